@@ -1,0 +1,119 @@
+//! Turns a collider's shapes into closed loops of points.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Affine2, Vec2};
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::float::simplify::SimplifyShape;
+
+/// Beyond this, `f32` no longer resolves a tenth of a pixel.
+const FARTHEST: f32 = 1e6;
+
+/// One shape of a collider, in the collider's space.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    /// A solid polygon of either winding.
+    Polygon(Vec<Vec2>),
+    /// Lines with no inside, as pairs of ends. Both their sides stop water.
+    Segments(Vec<Vec2>),
+}
+
+impl Shape {
+    pub fn rectangle(size: Vec2) -> Self {
+        let half = size / 2.0;
+        Self::Polygon(vec![-half, Vec2::new(half.x, -half.y), half, Vec2::new(-half.x, half.y)])
+    }
+
+    pub fn circle(radius: f32) -> Self {
+        Self::capsule(radius, 2.0 * radius)
+    }
+
+    /// Upright; `height` includes the round ends.
+    pub fn capsule(radius: f32, height: f32) -> Self {
+        const GAP_TO_TRUE_CURVE: f32 = 0.1;
+        let quarter_steps = (PI / 4.0 / (1.0 - GAP_TO_TRUE_CURVE / radius).acos()).ceil() as u16;
+        let half_steps = 2 * quarter_steps.clamp(8, 64);
+        let shift = Vec2::new(0.0, (height / 2.0 - radius).max(0.0));
+        let lower = (0..=half_steps)
+            .map(|step| radius * Vec2::from_angle(TAU * f32::from(step) / f32::from(2 * half_steps)) + shift);
+        Self::Polygon(lower.clone().chain(lower.map(|point| -point)).collect())
+    }
+
+    /// All that lies behind the line at `distance` along `normal`, as far as a level reaches.
+    pub fn half_plane(normal: Vec2, distance: f32) -> Self {
+        const REACH: f32 = 50_000.0;
+        let normal = normal.normalize_or_zero();
+        Self::rectangle(Vec2::new(REACH, 2.0 * REACH)).transformed(Affine2::from_cols(
+            normal,
+            normal.perp(),
+            normal * (distance - REACH / 2.0),
+        ))
+    }
+
+    pub fn transformed(mut self, transform: Affine2) -> Self {
+        let (Self::Polygon(points) | Self::Segments(points)) = &mut self;
+        points.iter_mut().for_each(|point| *point = transform.transform_point2(*point));
+        self
+    }
+}
+
+/// The boundary of the shapes' union. Each loop runs clockwise on screen around what is solid,
+/// so an edge that runs to the right is one that faces up.
+pub(crate) fn boundary(shapes: &[Shape]) -> Vec<Vec<Vec2>> {
+    let mut solids: Vec<Vec<[f64; 2]>> = Vec::new();
+    let mut loops = Vec::new();
+    for shape in shapes {
+        let (Shape::Polygon(points) | Shape::Segments(points)) = shape;
+        if !points.iter().all(|point| point.abs().cmplt(Vec2::splat(FARTHEST)).all()) {
+            continue;
+        }
+        match shape {
+            Shape::Polygon(_) if points.len() >= 3 => {
+                let mut solid: Vec<_> = points.iter().map(|point| point.as_dvec2().to_array()).collect();
+                if double_area(points) < 0.0 {
+                    solid.reverse();
+                }
+                solids.push(solid);
+            }
+            Shape::Polygon(_) => {}
+            Shape::Segments(_) => chains(points).into_iter().for_each(|chain| add_both_sides(chain, &mut loops)),
+        }
+    }
+    let union = solids.simplify_shape(FillRule::NonZero).into_iter().flatten();
+    loops.extend(union.map(|contour| contour.iter().map(|&[x, y]| Vec2::new(x as f32, y as f32)).collect()));
+    for points in &mut loops {
+        // A hair of an edge has a direction made of rounding, and could dam the water.
+        let same = |a: Vec2, b: Vec2| a.distance(b) < 0.01;
+        points.dedup_by(|a, b| same(*a, *b));
+        if points.len() > 1 && same(points[0], points[points.len() - 1]) {
+            points.pop();
+        }
+    }
+    loops.retain(|points| points.len() >= 2);
+    loops
+}
+
+fn double_area(points: &[Vec2]) -> f32 {
+    points.windows(2).map(|edge| (edge[0] - points[0]).perp_dot(edge[1] - points[0])).sum()
+}
+
+/// Joins each segment to the one before it, where it starts at that one's end.
+fn chains(ends: &[Vec2]) -> Vec<Vec<Vec2>> {
+    let mut chains: Vec<Vec<Vec2>> = Vec::new();
+    for segment in ends.chunks_exact(2) {
+        match chains.last_mut() {
+            Some(chain) if chain.last() == Some(&segment[0]) => chain.push(segment[1]),
+            _ => chains.push(segment.to_vec()),
+        }
+    }
+    chains
+}
+
+fn add_both_sides(chain: Vec<Vec2>, loops: &mut Vec<Vec<Vec2>>) {
+    let back: Vec<Vec2> = chain.iter().rev().copied().collect();
+    if chain.first() == chain.last() {
+        loops.extend([chain, back]);
+    } else {
+        loops.push([chain, back].concat());
+    }
+}

@@ -1,0 +1,77 @@
+use glam::{Affine2, Vec2};
+
+use crate::Bounds;
+
+/// Motion under constant acceleration: an arc, or with none a straight line.
+#[derive(Clone, Copy, Debug)]
+pub struct Trajectory {
+    pub origin: Vec2,
+    pub velocity: Vec2,
+    pub acceleration: Vec2,
+}
+
+impl Trajectory {
+    /// Reaches `to` at time 1.
+    pub(crate) fn line(from: Vec2, to: Vec2) -> Self {
+        Self { origin: from, velocity: to - from, acceleration: Vec2::ZERO }
+    }
+
+    pub fn position(&self, time: f32) -> Vec2 {
+        self.origin + (self.velocity + 0.5 * time * self.acceleration) * time
+    }
+
+    pub fn velocity_at(&self, time: f32) -> Vec2 {
+        self.velocity + self.acceleration * time
+    }
+
+    /// When it is `depth` below its origin, on the way down. The acceleration must point down.
+    pub(crate) fn time_to_drop(&self, depth: f32) -> f32 {
+        let (speed, gravity) = (self.velocity.y, self.acceleration.y);
+        ((speed * speed + 2.0 * gravity * depth).sqrt() - speed) / gravity
+    }
+
+    pub(crate) fn transformed(&self, transform: Affine2) -> Self {
+        Self {
+            origin: transform.transform_point2(self.origin),
+            velocity: transform.transform_vector2(self.velocity),
+            acceleration: transform.transform_vector2(self.acceleration),
+        }
+    }
+
+    pub(crate) fn bounds(&self, start: f32, end: f32) -> Bounds {
+        let turning = -self.velocity / self.acceleration;
+        let times = [start, end, turning.x, turning.y];
+        Bounds::around(times.into_iter().filter(|time| (start..=end).contains(time)).map(|time| self.position(time)))
+    }
+
+    /// When it crosses the edge from its outer side, which is the upper one of an edge that runs to the right.
+    pub(crate) fn enters_edge(&self, from: Vec2, to: Vec2) -> Option<f32> {
+        // Lets no water through the vertex between two edges.
+        const OVERLAP: f32 = 1e-3;
+        let length = from.distance(to);
+        let along = (to - from) / length;
+        let outward = -along.perp();
+        let height = outward.dot(self.origin - from);
+        let (rise, bend) = (outward.dot(self.velocity), outward.dot(self.acceleration));
+        let speed_at_edge = (rise * rise - 2.0 * bend * height).sqrt();
+        // Two forms of one root, each free of cancellation on its side.
+        let time = if rise < 0.0 { 2.0 * height / (speed_at_edge - rise) } else { -(rise + speed_at_edge) / bend };
+        (-OVERLAP..=length + OVERLAP).contains(&along.dot(self.position(time) - from)).then_some(time)
+    }
+
+    /// The time in `0..=end` at which it is nearest to `point`.
+    pub(crate) fn nearest_time(&self, point: Vec2, end: f32) -> f32 {
+        const SAMPLES: u8 = 16;
+        let distance = |time: &f32| self.position(*time).distance_squared(point);
+        let (mut best, mut reach) = (0.5 * end, 0.5 * end);
+        for _ in 0..4 {
+            let times = (0..=SAMPLES).map(|step| best + reach * (2.0 * f32::from(step) / f32::from(SAMPLES) - 1.0));
+            best = times
+                .map(|time| time.clamp(0.0, end))
+                .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+                .unwrap_or(best);
+            reach *= 2.0 / f32::from(SAMPLES);
+        }
+        best
+    }
+}

@@ -1,0 +1,23 @@
+//! Runs each script under `godot_project/benchmarks/<effect>/` whose name ends in `_bench.gd`.
+
+use anyhow::{Result, ensure};
+
+use crate::project::{self, FORWARD_PLUS, PATIENCE, Project};
+use crate::workspace;
+
+pub fn run(filter: &str) -> Result<()> {
+    let project = Project::samples()?;
+    let mut scripts = Vec::new();
+    for file in workspace::files_under(&project.folder.join("benchmarks"))? {
+        scripts.push(format!("res://{}", file.strip_prefix(&project.folder)?.display()).replace('\\', "/"));
+    }
+    scripts.retain(|script| script.ends_with("_bench.gd") && script.contains(filter));
+    ensure!(!scripts.is_empty(), "no benchmark's name contains `{filter}`");
+    for script in scripts {
+        // With a renderer, so that uploads are paid for.
+        let mut command = project.script(FORWARD_PLUS, &script)?;
+        command.args(["--no-header", "--resolution", "320x180"]);
+        project::run_cleanly(command, PATIENCE, project::echo)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! The project's commands: `cargo xtask --help` lists them.
+
+mod addon;
+mod bench;
+mod demo;
+mod display;
+mod engine;
+mod lint;
+mod log;
+mod process;
+mod project;
+mod sample_art;
+mod testing;
+mod workspace;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "Builds, shows and tests Setpiece.")]
+enum Task {
+    /// Open the samples. With no display, render them to PNG files.
+    Demo {
+        /// One sample to open, in place of the menu.
+        sample: Option<String>,
+        /// Render to PNG files even though there is a display.
+        #[arg(long)]
+        pictures: bool,
+    },
+    /// Run the Rust tests and the tests inside Godot.
+    Test {
+        /// Run only the tests whose name contains this, such as `buoyancy` or `headless/waterfall`.
+        filter: Option<String>,
+    },
+    /// Leave `addons/setpiece/` complete and ready to copy.
+    Build,
+    /// Build the addon and put it into a Godot project.
+    Install {
+        /// The folder that holds `project.godot`.
+        project: PathBuf,
+    },
+    /// Run the benchmarks.
+    Bench {
+        /// Run only the benchmarks whose name contains this.
+        filter: Option<String>,
+    },
+    /// Run rustfmt, clippy, gdlint and Godot's typed-script check.
+    Lint,
+    /// Bake the lighting sample's states again with Godot's lightmapper.
+    Bake,
+    /// Model and animate the sample characters again.
+    Characters,
+    /// Print the path of the Godot that the other commands use, fetching it if need be.
+    Godot,
+}
+
+fn run(task: Task) -> Result<()> {
+    match task {
+        Task::Demo { sample, pictures } => demo::run(sample.as_deref(), pictures),
+        Task::Test { filter } => testing::run(&filter.unwrap_or_default()),
+        Task::Build => addon::build().map(|addon| println!("Ready to copy: {}", addon.display())),
+        Task::Install { project } => addon::install(&project).map(|addon| println!("Installed {}", addon.display())),
+        Task::Bench { filter } => bench::run(&filter.unwrap_or_default()),
+        Task::Lint => lint::run(),
+        Task::Bake => sample_art::bake_room(),
+        Task::Characters => sample_art::model_characters(),
+        Task::Godot => engine::locate().map(|godot| println!("{}", godot.display())),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Task::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            if !error.is::<testing::TestsFailed>() {
+                eprintln!("error: {error:#}");
+            }
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Runs Godot on a project.
+
+use std::cell::OnceCell;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::display::{self, VirtualDisplay};
+use crate::{addon, engine, log, process, workspace};
+
+/// How long an import or a script may go without a sign of progress.
+pub const PATIENCE: Duration = Duration::from_secs(300);
+
+#[derive(Clone, Copy)]
+pub enum Screen {
+    Headless,
+    /// Drawn with the named rendering method.
+    Rendered(&'static str),
+}
+
+pub const FORWARD_PLUS: Screen = Screen::Rendered("forward_plus");
+
+pub struct Project {
+    godot: PathBuf,
+    pub folder: PathBuf,
+    display: OnceCell<VirtualDisplay>,
+}
+
+impl Project {
+    /// The sample project, with a fresh build of the addon in it, imported.
+    pub fn samples() -> Result<Self> {
+        Self::prepare(workspace::root().join("godot_project"))
+    }
+
+    /// Installs the addon in the project in `folder` and imports it.
+    pub fn prepare(folder: PathBuf) -> Result<Self> {
+        let project = Self { godot: engine::locate()?, folder, display: OnceCell::new() };
+        addon::install(&project.folder)?;
+        let mut import = project.command(Screen::Headless)?;
+        import.arg("--import");
+        let mut output = String::new();
+        run_cleanly(import, PATIENCE, |line| output += &format!("{line}\n"))
+            .with_context(|| format!("{output}the import of {} failed", project.folder.display()))?;
+        Ok(project)
+    }
+
+    /// Godot on this project, for a person to use.
+    pub fn interactive(&self) -> Command {
+        let mut command = Command::new(&self.godot);
+        command.arg("--path").arg(&self.folder).env("GODOT_SILENCE_ROOT_WARNING", "1");
+        command
+    }
+
+    /// Godot on this project, unattended: silent, and apart from the user's editor settings.
+    pub fn command(&self, screen: Screen) -> Result<Command> {
+        let mut command = self.interactive();
+        let home = workspace::output("godot-home")?;
+        command.env("XDG_CONFIG_HOME", &home).env("XDG_DATA_HOME", &home);
+        match screen {
+            Screen::Headless => command.arg("--headless"),
+            Screen::Rendered(method) => {
+                if !display::is_present() && self.display.get().is_none() {
+                    let _ = self.display.set(VirtualDisplay::start()?);
+                }
+                command.envs(self.display.get().map(|display| ("DISPLAY", &display.name)));
+                command.args(["--audio-driver", "Dummy", "--rendering-method", method])
+            }
+        };
+        Ok(command)
+    }
+
+    /// Godot running `script` in steps of 1/60 s, as fast as it can.
+    pub fn script(&self, screen: Screen, script: &str) -> Result<Command> {
+        let mut command = self.command(screen)?;
+        command.args(["--fixed-fps", "60", "--script", script]);
+        Ok(command)
+    }
+}
+
+/// Runs Godot, and fails if it hangs, exits badly or complains of anything.
+pub fn run_cleanly(command: Command, patience: Duration, mut on_line: impl FnMut(&str)) -> Result<()> {
+    let mut complaints = 0;
+    process::watch(command, patience, |line| {
+        on_line(line);
+        complaints += usize::from(log::is_complaint(line));
+        complaints == 0
+    })?;
+    ensure!(complaints == 0, "Godot printed {complaints} errors or warnings");
+    Ok(())
+}
+
+/// Prints a line of Godot's output.
+pub fn echo(line: &str) {
+    println!("{line}");
+}

@@ -1,0 +1,23 @@
+//! Makes the samples' generated files again.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::project::{self, FORWARD_PLUS, PATIENCE, Project, Screen};
+
+/// A bake is silent while it runs, and takes minutes on a software renderer.
+const BAKE_PATIENCE: Duration = Duration::from_secs(3600);
+
+pub fn bake_room() -> Result<()> {
+    let project = Project::samples()?;
+    let mut command = project.command(FORWARD_PLUS)?;
+    command.args(["--editor", "--script", "res://tools/bake_room.gd"]);
+    project::run_cleanly(command, BAKE_PATIENCE, project::echo)
+}
+
+pub fn model_characters() -> Result<()> {
+    let project = Project::samples()?;
+    let command = project.script(Screen::Headless, "res://tools/characters/export.gd")?;
+    project::run_cleanly(command, PATIENCE, project::echo)
+}

@@ -1,0 +1,100 @@
+//! Runs the tests inside Godot, once for each way that Godot can be set up.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Tally;
+use super::transcript::Transcript;
+use crate::project::{FORWARD_PLUS, PATIENCE, Project, Screen};
+use crate::{addon, process, workspace};
+
+struct Pass {
+    name: &'static str,
+    /// It runs the files in `tests/<effect>/` whose names end in one of these.
+    endings: &'static [&'static str],
+    screen: Screen,
+    /// A feature tag, for which project.godot overrides settings.
+    feature: &'static str,
+    in_editor: bool,
+}
+
+const HEADLESS: Pass = Pass {
+    name: "headless",
+    endings: &["_test.gd", "_physics.gd"],
+    screen: Screen::Headless,
+    feature: "",
+    in_editor: false,
+};
+
+const fn rendered(method: &'static str) -> Pass {
+    Pass { name: method, endings: &["_render.gd"], screen: Screen::Rendered(method), ..HEADLESS }
+}
+
+const PASSES: [Pass; 6] = [
+    HEADLESS,
+    Pass { name: "godot_physics", endings: &["_physics.gd"], feature: "godot_physics", ..HEADLESS },
+    rendered("forward_plus"),
+    rendered("mobile"),
+    rendered("gl_compatibility"),
+    Pass { name: "editor", endings: &["_editor.gd"], screen: FORWARD_PLUS, in_editor: true, ..HEADLESS },
+];
+
+/// Runs in a new project that holds only the addon and the tests.
+const EMPTY_PROJECT: Pass = Pass { name: "empty_project", endings: &["_install.gd"], ..HEADLESS };
+
+pub fn run(filter: &str, tally: &mut Tally) -> Result<()> {
+    if filter.starts_with("rust/") {
+        return Ok(());
+    }
+    let samples = Project::samples()?;
+    let tests = samples.folder.join("tests");
+    for pass in &PASSES {
+        let chosen = pass.choose(&tests, filter)?;
+        if !chosen.is_empty() {
+            pass.run(&samples, &chosen, tally)?;
+        }
+    }
+
+    let chosen = EMPTY_PROJECT.choose(&tests, filter)?;
+    if !chosen.is_empty() {
+        let folder = tempfile::tempdir()?;
+        fs::write(folder.path().join("project.godot"), "config_version=5\n")?;
+        let empty = Project::prepare(folder.path().to_owned())?;
+        addon::copy_folder(&tests, &folder.path().join("tests"))?;
+        EMPTY_PROJECT.run(&empty, &chosen, tally)?;
+    }
+    Ok(())
+}
+
+impl Pass {
+    /// The tests, as `effect/file/function`, whose name after the pass's own contains `filter`.
+    fn choose(&self, tests: &Path, filter: &str) -> Result<Vec<String>> {
+        let mut chosen = Vec::new();
+        for file in workspace::files_under(tests)? {
+            let path = file.strip_prefix(tests)?.to_string_lossy().replace('\\', "/");
+            if self.endings.iter().any(|ending| path.ends_with(ending)) {
+                let source = fs::read_to_string(&file)?;
+                let functions = source.lines().filter_map(|line| line.strip_prefix("func test_")?.split('(').next());
+                chosen.extend(functions.map(|function| format!("{}/{function}", path.trim_end_matches(".gd"))));
+            }
+        }
+        chosen.retain(|test| format!("{}/{test}", self.name).contains(filter));
+        Ok(chosen)
+    }
+
+    fn run(&self, project: &Project, tests: &[String], tally: &mut Tally) -> Result<()> {
+        let mut command = project.script(self.screen, "res://tests/runner.gd")?;
+        command.env("GODOT_EDITOR_CUSTOM_FEATURES", self.feature);
+        if std::env::var_os("SETPIECE_MODELS").is_none() {
+            command.env("SETPIECE_MODELS", workspace::root().with_file_name("shared"));
+        }
+        command.args(if self.in_editor { &["--editor"][..] } else { &["--resolution", "640x360"] });
+        command.arg("--").arg(self.name).args(tests);
+        let mut transcript = Transcript::default();
+        let ending = process::watch(command, PATIENCE, |line| transcript.read(line, tally));
+        transcript.finish(self.name, ending, tally);
+        Ok(())
+    }
+}

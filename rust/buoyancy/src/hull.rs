@@ -8,8 +8,7 @@ use crate::{Solid, union};
 pub struct Hull {
     /// Their surfaces together are closed, though one that was trimmed is not.
     pub(crate) parts: Vec<Solid>,
-    /// No point of it lies farther from the body's origin.
-    pub(crate) radius: f64,
+    radius: f64,
     volume: f64,
 }
 
@@ -29,6 +28,11 @@ impl Hull {
         let surface: Vec<_> = parts.iter().flat_map(|part| &part.surface).copied().collect();
         // The margin covers a true sphere's bulge between its facets' corners.
         Self { volume: enclosed_volume(&surface), parts, radius: radius * 1.05 }
+    }
+
+    /// No point of it lies farther from the body's origin.
+    pub fn radius(&self) -> f64 {
+        self.radius
     }
 
     pub fn volume(&self) -> f64 {

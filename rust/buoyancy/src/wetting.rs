@@ -41,14 +41,14 @@ thread_local! {
 impl Wetting {
     /// `pose` takes the hull to world space, without scale. `center_of_mass` is in world space.
     pub fn measure(hull: &Hull, pose: DAffine3, center_of_mass: DVec3, water: &Water) -> Self {
-        if !water.reaches(pose.translation, hull.radius) {
+        if !water.reaches(pose.translation, hull.radius()) {
             return Self::default();
         }
         let pose = DAffine3 { translation: pose.translation - center_of_mass, ..pose };
         let mut planes = [HalfSpace { normal: DVec3::Y, offset: water.center.y - center_of_mass.y }; 5];
         let mut count = 1;
         for wall in
-            water.walls(center_of_mass).into_iter().filter(|wall| wall.distance(pose.translation) > -hull.radius)
+            water.walls(center_of_mass).into_iter().filter(|wall| wall.distance(pose.translation) > -hull.radius())
         {
             planes[count] = wall;
             count += 1;
@@ -56,7 +56,7 @@ impl Wetting {
         let mut wetting = Self::below(hull, pose, &planes[..count]);
 
         planes[0].offset = water.bottom() - center_of_mass.y;
-        if planes[0].distance(pose.translation) < hull.radius {
+        if planes[0].distance(pose.translation) < hull.radius() {
             let beneath = Self::below(hull, pose, &planes[..count]);
             wetting.volume -= beneath.volume;
             wetting.moment -= beneath.moment;

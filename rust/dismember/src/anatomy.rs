@@ -64,6 +64,11 @@ impl Anatomy {
         anatomy
     }
 
+    /// Roughly that of the whole character, in model space.
+    pub fn volume(&self) -> f32 {
+        self.bones.iter().map(|bone| bone.volume).sum()
+    }
+
     /// The bone, then each that it hangs from.
     pub fn lineage(&self, bone: usize) -> impl Iterator<Item = usize> {
         successors(Some(bone), |&bone| self.bones[bone].parent)

@@ -29,7 +29,7 @@ impl Springs {
     /// of all that it carries. `pose`, `point` and `impulse` share one space; `mass` is the character's.
     pub fn hit(&mut self, anatomy: &Anatomy, pose: &[Affine3A], mass: f32, bone: usize, point: Vec3, impulse: Vec3) {
         self.springs.resize(pose.len(), Spring::default());
-        let total_volume: f32 = anatomy.bones.iter().map(|bone| bone.volume).sum();
+        let total_volume = anatomy.volume();
         let size = anatomy.bounding_ball(pose).1;
         for joint in anatomy.lineage(bone) {
             let pivot = Vec3::from(pose[joint].translation);

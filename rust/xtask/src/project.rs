@@ -71,6 +71,13 @@ impl Project {
         Ok(command)
     }
 
+    /// The editor, running a Node script through the sample project's `unattended` plugin.
+    pub fn editor(&self, script: &str) -> Result<Command> {
+        let mut command = self.command(FORWARD_PLUS)?;
+        command.arg("--editor").env("SETPIECE_EDITOR_SCRIPT", script);
+        Ok(command)
+    }
+
     /// Godot running `script` in steps of 1/60 s, as fast as it can.
     pub fn script(&self, screen: Screen, script: &str) -> Result<Command> {
         let mut command = self.command(screen)?;

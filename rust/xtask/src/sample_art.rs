@@ -4,16 +4,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::project::{self, FORWARD_PLUS, PATIENCE, Project, Screen};
+use crate::project::{self, PATIENCE, Project, Screen};
 
 /// A bake is silent while it runs, and takes minutes on a software renderer.
 const BAKE_PATIENCE: Duration = Duration::from_secs(3600);
 
 pub fn bake_room() -> Result<()> {
     let project = Project::samples()?;
-    let mut command = project.command(FORWARD_PLUS)?;
-    command.args(["--editor", "--script", "res://tools/bake_room.gd"]);
-    project::run_cleanly(command, BAKE_PATIENCE, project::echo)
+    project::run_cleanly(project.editor("res://tools/bake_room.gd")?, BAKE_PATIENCE, project::echo)
 }
 
 pub fn model_characters() -> Result<()> {

@@ -70,7 +70,7 @@ pub struct Route {
     pub dammed_flow: f32,
     /// A change to the level outside these cannot change the route.
     pub bounds: Bounds,
-    run_speed: f32,
+    pub run_speed: f32,
 }
 
 /// How thick `flow` is drawn. A square root keeps a trickle visible and a torrent in proportion.

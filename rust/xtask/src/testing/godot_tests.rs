@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::Tally;
 use super::transcript::Transcript;
-use crate::project::{FORWARD_PLUS, PATIENCE, Project, Screen};
+use crate::project::{PATIENCE, Project, Screen};
 use crate::{addon, process, workspace};
 
 struct Pass {
@@ -38,7 +38,7 @@ const PASSES: [Pass; 6] = [
     rendered("forward_plus"),
     rendered("mobile"),
     rendered("gl_compatibility"),
-    Pass { name: "editor", endings: &["_editor.gd"], screen: FORWARD_PLUS, in_editor: true, ..HEADLESS },
+    Pass { name: "editor", endings: &["_editor.gd"], in_editor: true, ..HEADLESS },
 ];
 
 /// Runs in a new project that holds only the addon and the tests.
@@ -85,12 +85,14 @@ impl Pass {
     }
 
     fn run(&self, project: &Project, tests: &[String], tally: &mut Tally) -> Result<()> {
-        let mut command = project.script(self.screen, "res://tests/runner.gd")?;
+        let mut command = if self.in_editor { project.editor("res://tests/runner.gd")? } else { project.command(self.screen)? };
+        if !self.in_editor {
+            command.args(["--fixed-fps", "60", "--resolution", "640x360", "res://tests/runner.tscn"]);
+        }
         command.env("GODOT_EDITOR_CUSTOM_FEATURES", self.feature);
         if std::env::var_os("SETPIECE_MODELS").is_none() {
             command.env("SETPIECE_MODELS", workspace::root().with_file_name("shared"));
         }
-        command.args(if self.in_editor { &["--editor"][..] } else { &["--resolution", "640x360"] });
         command.arg("--").arg(self.name).args(tests);
         let mut transcript = Transcript::default();
         let ending = process::watch(command, PATIENCE, |line| transcript.read(line, tally));

@@ -1,0 +1,33 @@
+extends "../case.gd"
+
+const CLASSES = [
+	"WaterfallRoot", "WaterCatcher", "WaterVolume", "Floater", "LightmapBlender", "DismemberableSkeleton"
+]
+
+
+func test_the_addon_holds_its_shaders_and_licence():
+	check(FileAccess.file_exists("res://addons/setpiece/LICENSE"), "the licence")
+	for shader in ["waterfall_fall", "waterfall_stream", "waterfall_foam", "water_surface", "limb_cap"]:
+		check(load("res://addons/setpiece/shaders/%s.gdshader" % shader) is Shader, shader)
+
+
+func test_nodes_and_resources_load_and_instantiate_on_a_thread():
+	var level = Node.new()
+	for type in CLASSES:
+		add(ClassDB.instantiate(type), {"name": type}, level).owner = level
+	level.get_node("WaterfallRoot").style = make(WaterfallStyle.new(), {"color": Color.RED})
+	level.get_node("LightmapBlender").states.append(make(LightmapState.new(), {"state_name": "day"}))
+	level.get_node("Floater").density = 321.0
+	var scene = PackedScene.new()
+	scene.pack(level)
+	level.free()
+	ResourceSaver.save(scene, "res://level.tscn")
+	ResourceLoader.load_threaded_request("res://level.tscn")
+	var thread = Thread.new()
+	scene = ResourceLoader.load_threaded_get("res://level.tscn")
+	thread.start(scene.instantiate)
+	level = thread.wait_to_finish()
+	check_equal(level.get_node("WaterfallRoot").style.color, Color.RED, "a style")
+	check_equal(level.get_node("LightmapBlender").states[0].state_name, &"day", "a state")
+	check_equal(level.get_node("Floater").density, 321.0, "a property")
+	level.free()

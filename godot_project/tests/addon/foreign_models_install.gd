@@ -1,0 +1,93 @@
+extends "../dismember/skinning.gd"
+## Other people's models, in a project that holds nothing but the addon.
+
+## For each rig: its walk if it has one, and a limb.
+const RIGS = {
+	"cesium_man": ["Animation", "leg_joint_L_2"],
+	"fox": ["Walk", "b_LeftLeg01_015"],
+	"mannequiny": ["run_root_001", "upperarm.l"],
+	"knight": ["Walking_A", "upperarm.r"],
+	"robot_expressive": ["Walking", "UpperArmL_17"],
+	"worker": ["", "UpperLeg.R"],
+	"trex": ["Armature|TRex_Walk", "BackUpLeg.L"],
+}
+
+
+func _add_rig(rig):
+	var model = load_model("rigs/%s.glb" % rig)
+	return add_character(model, RIGS[rig][0]) if model else null
+
+
+func test_each_rig_loses_and_regains_a_limb_while_it_walks():
+	for rig in RIGS:
+		var character = _add_rig(rig)
+		if character == null:
+			return
+		var model = character.get_parent()
+		var originals = meshes_of(model).map(func(instance): return instance.mesh)
+		await seconds(0.3)
+		var before = area(skin_of(model))
+		var limb = character.sever(RIGS[rig][1])
+		check_near(area(skin_of(model) + skin_of(limb)) / before, 1.0, 0.005, rig + "'s skin")
+		check(area(skin_of(limb)) > 0.01 * before, rig + "'s limb has skin")
+		var height = limb.get_center_of_mass().y
+		await seconds(0.5)
+		check_near(height - limb.get_center_of_mass().y, 4.9 * 0.25, 0.1, rig + "'s limb falls")
+		check_equal(character.attach(limb, RIGS[rig][1]), OK, rig + " regains it")
+		check_equal(meshes_of(model).map(func(instance): return instance.mesh), originals, rig + "'s meshes")
+		model.free()
+
+
+func test_each_rig_takes_the_next_ones_limb():
+	var rigs = RIGS.keys()
+	for index in rigs.size():
+		var pair = [rigs[index - 1], rigs[index]]
+		var characters = pair.map(_add_rig)
+		if null in characters:
+			return
+		var stump = RIGS[pair[0]][1]
+		var own = characters[0].sever(stump)
+		var own_size = bounds(skin_of(own)).size.length()
+		var socket = characters[0].get_stump_position(stump)
+		own.free()
+		check_equal(characters[0].attach(characters[1].sever(RIGS[pair[1]][1]), stump), OK, str(pair))
+		var box = bounds(skin_of(graft_of(characters[0])))
+		check(box.grow(0.1 * own_size).has_point(socket), "%s: it is at the stump" % [pair])
+		check_near(log(box.size.length() / own_size), 0.0, log(3.0), "%s: its size" % [pair])
+		for character in characters:
+			character.get_parent().free()
+
+
+func test_a_foot_on_an_ik_control_leaves_with_its_leg():
+	var trex = _add_rig("trex")
+	if trex:
+		trex.sever("BackUpLeg.L")
+		check_equal(["BackFoot.L", "BackFoot.R"].map(trex.is_severed), [true, false], "feet")
+
+
+## By the divergence theorem, which is exact for a closed mesh.
+func _enclosed_volume(instance):
+	var faces = instance.global_transform * instance.mesh.get_faces()
+	var volume = 0.0
+	for first in range(0, faces.size(), 3):
+		volume += faces[first].dot(faces[first + 2].cross(faces[first + 1])) / 6.0
+	return volume
+
+
+func test_meshes_float_as_hulls():
+	add(WaterVolume.new(), {"size": Vector3(200, 50, 200)})
+	var floaters = []
+	for path in ["rigs/cesium_man", "rigs/mannequiny", "hulls/rowing_boat", "hulls/viking_boat"]:
+		var model = load_model(path + ".glb")
+		if model == null:
+			return
+		var body = add(RigidBody3D.new(), {"position": Vector3(floaters.size() * 20, 0, 0)})
+		var instance = meshes_of(add(model, {}, body))[0]
+		var shape = make(ConvexPolygonShape3D.new(), {"points": body.global_transform.inverse() * instance.global_transform * instance.mesh.get_faces()})
+		add(CollisionShape3D.new(), {"shape": shape}, body)
+		floaters.append(add(Floater.new(), {"hull_mesh": instance.mesh, "density": 400.0}, body))
+		if path == "rigs/cesium_man":
+			check_near(floaters[0].get_volume() / _enclosed_volume(instance), 1.0, 0.002, "a closed mesh's volume")
+	await seconds(30)
+	for floater in floaters:
+		check_near(floater.get_submerged_volume() / floater.get_volume(), 0.4, 0.004, "the share under water")

@@ -1,0 +1,77 @@
+extends "pool.gd"
+
+
+func test_volumes_follow_shapes_meshes_and_their_transforms():
+	var capsule = add_body(make(CapsuleShape3D.new(), {"radius": 0.5, "height": 3.0}), 500.0)
+	check_near(capsule.get_node("Floater").get_volume(), PI * 0.25 * (2.0 + 2.0 / 3.0), 1e-5, "a capsule")
+	var corner = make(ConvexPolygonShape3D.new(), {"points": [Vector3.ZERO, Vector3.RIGHT, Vector3.UP, Vector3.BACK]})
+	check_near(add_body(corner, 100.0).get_node("Floater").get_volume(), 1.0 / 6.0, 1e-5, "a tetrahedron")
+
+	var pair = add_body(box(Vector3.ONE), 500.0)
+	add(CollisionShape3D.new(), {"shape": box(Vector3.ONE), "position": Vector3(0.5, 0, 0)}, pair)
+	var floater = pair.get_node("Floater")
+	check_near(floater.get_volume(), 1.5, 1e-5, "overlapping boxes")
+	floater.hull_mesh = PrismMesh.new()
+	check_near(floater.get_volume(), 0.5, 1e-5, "a prism mesh")
+	add(MeshInstance3D.new(), {"mesh": floater.hull_mesh}, add(Node3D.new(), {"scale": Vector3.ONE * 2}, pair))
+	check_near(floater.get_volume(), 4.0, 1e-5, "as the body shows it")
+	floater.scale = Vector3(3, 1, 1)
+	check_near(floater.get_volume(), 1.5, 1e-5, "at a scaled floater")
+
+
+func test_density_sets_the_mass_and_removal_puts_it_back():
+	var body = add_body(box(Vector3(2, 1, 1)), 7.0, Vector3.ZERO, {"density": 300.0})
+	await frames(2)
+	check_near(body.mass, 600.0, 1e-3, "with the floater")
+	body.get_child(0).shape.size.x = 1.0
+	await frames(2)
+	check_near(body.mass, 300.0, 1e-3, "after its shape shrank")
+	body.get_node("Floater").free()
+	check_equal(body.mass, 7.0, "without it")
+
+
+func test_water_answers_about_points_where_it_is_turned_and_scaled():
+	var properties = {"size": Vector3(4, 1, 1), "position": Vector3(0, 2, 0), "current": Vector3.RIGHT}
+	var water = add(WaterVolume.new(), properties.merged({"rotation": Vector3(0, PI / 2, 0), "scale": Vector3.ONE * 2}))
+	var points = [Vector3(0, 0.1, 3.9), Vector3(1.1, 1, 0), Vector3(0, 2.1, 0), Vector3(0, -0.1, 0)]
+	check_equal(points.map(water.contains_point), [true, false, false, false], "inside")
+	check_equal(points.slice(0, 2).map(water.get_velocity_at), [Vector3.RIGHT, Vector3.ZERO], "velocity")
+	check_equal([water.get_surface_height(points[0]), water.get_surface_normal(points[0])], [2.0, Vector3.UP], "surface")
+	check_equal(add(water.duplicate()).get_child_count(true), 1, "surfaces on a copy")
+
+
+func test_signals_name_the_water_and_a_handler_may_free_the_body():
+	var water = add(WaterVolume.new(), {"size": Vector3(9, 1, 9)})
+	var stone = add_body(box(Vector3.ONE), 8000.0, Vector3(0, 1, 0))
+	var heard = []
+	stone.get_node("Floater").entered_water.connect(func(entered): heard.append(["in", entered]))
+	stone.get_node("Floater").exited_water.connect(func(exited): heard.append(["out", exited]))
+	stone.get_node("Floater").exited_water.connect(func(_exited): stone.queue_free())
+	add_body(box(Vector3.ONE), 500.0, Vector3(3, 0, 0))
+	await seconds(2)
+	check_equal(heard, [["in", water], ["out", water]], "signals")
+	check(not is_instance_valid(stone), "freed")
+
+
+func test_a_sub_viewport_has_water_of_its_own():
+	add(WaterVolume.new(), {}, add(SubViewport.new(), {"own_world_3d": true}))
+	var body = add_body(box(Vector3.ONE), 500.0)
+	await seconds(1)
+	check(body.position.y < -4.0, "it falls past another world's water")
+
+
+func test_bad_input_is_named_and_gives_no_force():
+	var water = add(WaterVolume.new(), {"name": "Pond"})
+	expect_message("Pond': `size` cannot be")
+	water.size = Vector3(-1, NAN, 1)
+	expect_message("`density` cannot be")
+	water.density = NAN
+	check_equal([water.size, water.density], [Vector3(20, 5, 20), 1000.0], "the old settings")
+	expect_message("Put it under one")
+	add(Floater.new())
+	expect_message("no shape with a volume")
+	add(Floater.new(), {}, add(RigidBody3D.new(), {"position": Vector3(5, 0, 0)}))
+	expect_message("`hull_mesh` encloses no volume")
+	var flat = add_body(box(Vector3.ONE), 5.0, Vector3.ZERO, {"hull_mesh": PlaneMesh.new(), "density": 500.0})
+	await seconds(0.5)
+	check(flat.position.is_finite() and flat.position.y < -1.0 and flat.mass == 5.0, "it just falls")

@@ -1,0 +1,104 @@
+extends "panel.gd"
+
+
+func _add_blender(properties = [{}, {}, {}]):
+	var names = ["night", "dusk", "day"]
+	var states = range(3).map(func(index): return state(names[index], bake([Color.GRAY]), properties[index]))
+	return add_room(states[0].light_data, states).get_node("Blender")
+
+
+func test_blend_weights_and_transitions_take_over_from_each_other():
+	var blender = _add_blender()
+	blender.blend = 1.25
+	check_equal(Array(blender.get_weights()), [0.0, 0.75, 0.25], "by blend")
+	blender.set_weights([2.0, 0.0, 0.0])
+	check_equal(Array(blender.get_weights()), [2.0, 0.0, 0.0], "set directly")
+	var finishes = []
+	blender.transition_finished.connect(func(): finishes.append(blender.blend))
+	blender.transition_to("dusk", 5.0)
+	blender.transition_to("day", 1.0)
+	await seconds(0.5)
+	var halfway = blender.get_weights()
+	check_near(Vector3(halfway[0], halfway[1], halfway[2]), Vector3(1, 0, 0.5), 0.08, "halfway")
+	await seconds(6)
+	check_equal([finishes, Array(blender.get_weights())], [[2.0], [0.0, 0.0, 1.0]], "at the end")
+
+
+func test_groups_show_above_the_threshold_and_are_put_back():
+	var blender = _add_blender([{"visible_group": "lamps"}, {"visible_group": "bats"}, {}])
+	var nodes = [["lamps"], ["bats"], ["lamps", "bats"]].map(
+		func(groups):
+			var node = add(Node3D.new())
+			for group in groups:
+				node.add_to_group(group)
+			return node
+	)
+	for case in [[0.4, [true, false, true]], [0.6, [false, true, true]], [2.0, [false, false, false]]]:
+		blender.blend = case[0]
+		await frames(1)
+		check_equal(nodes.map(func(node): return node.visible), case[1], "at %s" % case[0])
+	blender.free()
+	check_equal(nodes.map(func(node): return node.visible), [true, true, true], "after removal")
+
+
+func test_two_rooms_switch_their_own_nodes():
+	var blenders = [0, 1].map(func(_room): return _add_blender([{"visible_group": "lamps"}, {}, {}]))
+	var lamps = blenders.map(func(blender): return add(Node3D.new(), {}, blender.get_parent()))
+	for lamp in lamps:
+		lamp.add_to_group("lamps")
+	blenders[0].blend = 2.0
+	await frames(2)
+	check_equal(lamps.map(func(lamp): return lamp.visible), [false, true], "lamps")
+
+
+func test_the_users_bake_is_what_is_saved_and_what_comes_back():
+	var blender = _add_blender()
+	var room = blender.get_parent()
+	var lightmap = room.get_node("LightmapGI")
+	var own = lightmap.light_data
+	blender.blend = 0.5
+	await frames(2)
+	check(lightmap.get_base() != own.get_rid(), "a private copy is shown")
+	lightmap.owner = room
+	room.get_node("Panel").owner = room
+	var scene = PackedScene.new()
+	scene.pack(room)
+	check_equal(add(scene.instantiate()).get_node("LightmapGI").light_data, own, "saved")
+	blender.free()
+	check_equal(lightmap.get_base(), own.get_rid(), "shown after removal")
+
+
+func test_bad_calls_are_named_and_change_nothing():
+	var blender = _add_blender()
+	blender.blend = 1.0
+	expect_message("got 1 weights for 3 states")
+	blender.set_weights([1.0])
+	for weight in [-1.0, NAN]:
+		expect_message("State 'day' cannot have the weight")
+		blender.set_weights([0.0, 0.0, weight])
+	expect_message("There is no state 'noon'")
+	blender.transition_to("noon", 1.0)
+	expect_message("`blend` is NaN")
+	blender.blend = NAN
+	check_equal(Array(blender.get_weights()), [0.0, 1.0, 0.0], "weights")
+
+
+func test_a_state_that_cannot_be_blended_is_named():
+	var plain = state("day", bake([Color.GRAY]))
+	var extra = bake([Color.GRAY])
+	extra.add_user("../Chair", Rect2(), 0, -1)
+	var cases = {
+		"`states` is empty": [],
+		"State 1 has no `light_data`": [plain, null],
+		"State 'night' holds no baked light": [plain, state("night", LightmapGIData.new())],
+		"State 'night' was baked for another scene": [plain, state("night", bake([Color.GRAY], false, "../Hall"))],
+		"only one of them is directional": [plain, state("night", bake([Color.GRAY, Color.GRAY, Color.GRAY, Color.GRAY], true))],
+		"only one of them has the mesh '../Chair'": [plain, state("night", extra)],
+	}
+	for message in cases:
+		expect_message(message)
+		add_room(plain.light_data, cases[message])
+		await frames(3)
+	expect_message("It has no LightmapGI")
+	add(LightmapBlender.new(), {}, add(Node.new()))
+	await frames(2)

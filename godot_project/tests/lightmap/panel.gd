@@ -1,0 +1,33 @@
+extends "../case.gd"
+## A white panel that fills the view, with made-up bakes whose light is known exactly.
+
+
+## One colour for each layer of the atlas. The panel uses the last slice.
+func bake(layers, is_directional = false, mesh_path = "../Panel"):
+	var images = layers.map(func(_layer): return Image.create_empty(12, 12, false, Image.FORMAT_RGBAH))
+	for index in layers.size():
+		images[index].fill(layers[index])
+	var atlas = Texture2DArray.new()
+	atlas.create_from_images(images)
+	var data = make(LightmapGIData.new(), {"_uses_packed_directional": is_directional})
+	data.set_lightmap_textures([atlas])
+	data.uses_spherical_harmonics = is_directional
+	data.add_user(mesh_path, Rect2(0, 0, 1, 1), layers.size() / (4 if is_directional else 1) - 1, -1)
+	return data
+
+
+func state(state_name, data, properties = {}):
+	return make(LightmapState.new(), properties.merged({"state_name": state_name, "light_data": data}))
+
+
+## Its children are Panel, LightmapGI and, unless `states` is null, Blender.
+func add_room(own_bake, states, position = Vector3.ZERO):
+	var room = Node3D.new()
+	room.position = position
+	var matte = make(StandardMaterial3D.new(), {"metallic_specular": 0.0})
+	var quad = make(QuadMesh.new(), {"add_uv2": true, "material": matte})
+	add(MeshInstance3D.new(), {"name": "Panel", "mesh": quad}, room)
+	add(LightmapGI.new(), {"name": "LightmapGI", "light_data": own_bake}, room)
+	if states != null:
+		add(LightmapBlender.new(), {"name": "Blender"}, room).states.assign(states)
+	return add(room)

@@ -1,0 +1,43 @@
+use godot::prelude::*;
+
+use crate::nodes::Handle;
+
+/// Signal connections to Rust closures, which end when this is dropped.
+#[derive(Default)]
+pub struct Connections(Vec<(Handle<Object>, &'static str, Callable)>);
+
+impl Connections {
+    pub fn add<T: Inherits<Object>>(&mut self, emitter: &Gd<T>, signal: &'static str, action: impl Fn() + 'static) {
+        self.connect(emitter, signal, Callable::from_fn(signal, move |_| action()));
+    }
+
+    /// For a signal whose argument is a node. Nodes that are no `N` are passed over.
+    pub fn add_for_nodes<N: Inherits<Node>>(
+        &mut self,
+        tree: &Gd<SceneTree>,
+        signal: &'static str,
+        action: impl Fn(Gd<N>) + 'static,
+    ) {
+        let callable = Callable::from_fn(signal, move |arguments| {
+            let node = arguments.first().and_then(|node| node.try_to::<Gd<Node>>().ok());
+            node.and_then(|node| node.try_cast().ok()).into_iter().for_each(&action);
+        });
+        self.connect(tree, signal, callable);
+    }
+
+    fn connect<T: Inherits<Object>>(&mut self, emitter: &Gd<T>, signal: &'static str, callable: Callable) {
+        let mut emitter = emitter.clone().upcast::<Object>();
+        emitter.connect(signal, &callable);
+        self.0.push((Handle::new(&emitter), signal, callable));
+    }
+}
+
+impl Drop for Connections {
+    fn drop(&mut self) {
+        for (emitter, signal, callable) in &self.0 {
+            if let Some(mut emitter) = emitter.get() {
+                emitter.disconnect(*signal, callable);
+            }
+        }
+    }
+}

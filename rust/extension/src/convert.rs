@@ -1,0 +1,63 @@
+//! Between Godot's vector types and glam's.
+
+use glam::{Affine2, Affine3A, Mat3, Vec2, Vec3, Vec4};
+use godot::prelude::*;
+
+pub trait ToGlam {
+    type Glam;
+    fn to_glam(self) -> Self::Glam;
+}
+
+pub trait ToEngine {
+    type Engine;
+    fn to_engine(self) -> Self::Engine;
+}
+
+macro_rules! convert {
+    ($engine:ty, $glam:ty, $to_glam:expr, $to_engine:expr) => {
+        impl ToGlam for $engine {
+            type Glam = $glam;
+            fn to_glam(self) -> $glam {
+                let convert: fn($engine) -> $glam = $to_glam;
+                convert(self)
+            }
+        }
+
+        impl ToEngine for $glam {
+            type Engine = $engine;
+            fn to_engine(self) -> $engine {
+                let convert: fn($glam) -> $engine = $to_engine;
+                convert(self)
+            }
+        }
+    };
+}
+
+convert!(Vector2, Vec2, |v| Vec2::new(v.x, v.y), |v| Vector2::new(v.x, v.y));
+convert!(Vector3, Vec3, |v| Vec3::new(v.x, v.y, v.z), |v| Vector3::new(v.x, v.y, v.z));
+convert!(Color, Vec4, |c| Vec4::new(c.r, c.g, c.b, c.a), |v| Color::from_rgba(v.x, v.y, v.z, v.w));
+convert!(Quaternion, glam::Quat, |q| glam::Quat::from_xyzw(q.x, q.y, q.z, q.w), |q| Quaternion::new(
+    q.x, q.y, q.z, q.w
+));
+convert!(
+    Basis,
+    Mat3,
+    |basis| Mat3::from_cols(basis.col_a().to_glam(), basis.col_b().to_glam(), basis.col_c().to_glam()),
+    |matrix| Basis::from_cols(matrix.x_axis.to_engine(), matrix.y_axis.to_engine(), matrix.z_axis.to_engine())
+);
+convert!(
+    Transform2D,
+    Affine2,
+    |transform| Affine2::from_cols(transform.a.to_glam(), transform.b.to_glam(), transform.origin.to_glam()),
+    |affine| Transform2D::from_cols(
+        affine.x_axis.to_engine(),
+        affine.y_axis.to_engine(),
+        affine.translation.to_engine()
+    )
+);
+convert!(
+    Transform3D,
+    Affine3A,
+    |transform| Affine3A::from_mat3_translation(transform.basis.to_glam(), transform.origin.to_glam()),
+    |affine| Transform3D::new(Mat3::from(affine.matrix3).to_engine(), Vec3::from(affine.translation).to_engine())
+);

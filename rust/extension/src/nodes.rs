@@ -1,0 +1,85 @@
+//! Finding nodes, and holding on to them safely.
+
+use std::marker::PhantomData;
+
+use godot::classes::node::InternalMode;
+use godot::prelude::*;
+
+/// Refers to an object that the user may free at any moment.
+pub struct Handle<T>(InstanceId, PhantomData<fn() -> T>);
+
+impl<T: GodotClass> Handle<T> {
+    pub fn new(object: &Gd<T>) -> Self {
+        Self(object.instance_id(), PhantomData)
+    }
+
+    pub fn get(self) -> Option<Gd<T>> {
+        Gd::try_from_instance_id(self.0).ok()
+    }
+
+    pub fn id(self) -> InstanceId {
+        self.0
+    }
+}
+
+impl<T> Clone for Handle<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Handle<T> {}
+
+impl<T> PartialEq for Handle<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Eq for Handle<T> {}
+
+impl<T> std::hash::Hash for Handle<T> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+/// Every `T` below `root`, in tree order, internal ones too.
+pub fn descendants<T: Inherits<Node>>(root: &Node) -> Vec<Gd<T>> {
+    let found = root.find_children_ex("*").type_(&T::class_id().to_gstring()).owned(false).done();
+    found.iter_shared().filter_map(|node| node.try_cast().ok()).collect()
+}
+
+/// The user's own children of `parent` that are a `T`.
+pub fn children<T: Inherits<Node>>(parent: &Node) -> Vec<Gd<T>> {
+    parent.get_children().iter_shared().filter_map(|node| node.try_cast().ok()).collect()
+}
+
+/// The parent, its parent, and so on.
+pub fn ancestors(node: &Node) -> impl Iterator<Item = Gd<Node>> + use<> {
+    std::iter::successors(node.get_parent(), |node| node.get_parent())
+}
+
+pub fn parent<T: Inherits<Node>>(node: &Node) -> Option<Gd<T>> {
+    node.get_parent()?.try_cast().ok()
+}
+
+/// The parent if it is a `T`, else the first `T` below the parent.
+pub fn nearby<T: Inherits<Node>>(node: &Node) -> Option<Gd<T>> {
+    parent(node).or_else(|| descendants(&*node.get_parent()?).into_iter().next())
+}
+
+/// Adds a helper that is neither listed, saved nor duplicated.
+pub fn add_internal<T: Inherits<Node>>(parent: &mut Node, helper: &Gd<T>) {
+    parent.add_child_ex(&helper.clone().upcast::<Node>()).internal(InternalMode::BACK).done();
+}
+
+/// Runs `action` once the engine has finished what it is doing, if the object still exists.
+pub fn later<T: GodotClass>(object: &Gd<T>, action: impl Fn(Gd<T>) + 'static) {
+    let handle = Handle::new(object);
+    Callable::from_fn("later", move |_| handle.get().into_iter().for_each(&action)).call_deferred(&[]);
+}
+
+pub fn in_editor() -> bool {
+    godot::classes::Engine::singleton().is_editor_hint()
+}

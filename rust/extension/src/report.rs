@@ -1,0 +1,67 @@
+//! Tells the user what is wrong: the node, the cause and the fix.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use godot::obj::{Bounds, bounds};
+use godot::prelude::*;
+
+use crate::nodes;
+
+fn describe(node: &Node) -> String {
+    let name = if node.is_inside_tree() && !nodes::in_editor() {
+        node.get_path().to_string()
+    } else {
+        node.get_name().to_string()
+    };
+    format!("{} '{name}'", node.get_class())
+}
+
+pub fn error(node: &Node, message: impl Display) {
+    godot_error!("{}: {message}", describe(node));
+}
+
+pub fn warning(node: &Node, message: impl Display) {
+    godot_warn!("{}: {message}", describe(node));
+}
+
+/// Sets `property` if `value` is in `range`, and otherwise reports it and keeps the old value.
+pub fn set_in_range(node: &Node, name: &str, property: &mut f32, value: f32, range: RangeInclusive<f32>) {
+    if range.contains(&value) {
+        *property = value;
+    } else {
+        let (least, most) = range.into_inner();
+        error(
+            node,
+            format_args!("`{name}` cannot be {value}, so it stays {property}. Give a value from {least} to {most}."),
+        );
+    }
+}
+
+/// Reports the value if it is not finite. Returns whether it is usable.
+pub fn require_finite(node: &Node, name: &str, is_finite: bool) -> bool {
+    if !is_finite {
+        error(node, format_args!("`{name}` is NaN or infinite, so it was ignored. Give finite numbers."));
+    }
+    is_finite
+}
+
+/// A node that can tell what is wrong with how it was set up.
+pub trait SetUp: Inherits<Node> + Bounds<Declarer = bounds::DeclUser> {
+    fn faults(&self) -> Vec<String>;
+
+    fn configuration_warnings(&self) -> PackedStringArray {
+        self.faults().iter().map(GString::from).collect()
+    }
+}
+
+/// A running game shows no configuration warnings, so they go to the log. This waits for the end
+/// of the frame, in which a script may still finish the set-up.
+pub fn log_set_up<T: SetUp>(node: &Gd<T>) {
+    if !nodes::in_editor() {
+        nodes::later(node, |node| {
+            let faults = node.bind().faults();
+            faults.iter().for_each(|fault| warning(node.upcast_ref(), fault));
+        });
+    }
+}

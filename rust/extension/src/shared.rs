@@ -1,0 +1,33 @@
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::rc::{Rc, Weak};
+
+/// One value for each key, which lives for as long as something holds it. Keyed by world, it gives
+/// a SubViewport or a second window a solver of its own.
+pub struct Shared<K, V>(RefCell<HashMap<K, Weak<V>>>);
+
+impl<K, V> Default for Shared<K, V> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<K: Eq + Hash, V> Shared<K, V> {
+    pub fn get_or_make(&self, key: K, make: impl FnOnce() -> Rc<V>) -> Rc<V> {
+        let known = self.0.borrow().get(&key).and_then(Weak::upgrade);
+        known.unwrap_or_else(|| {
+            let value = make();
+            let mut values = self.0.borrow_mut();
+            values.retain(|_, value| value.strong_count() > 0);
+            values.insert(key, Rc::downgrade(&value));
+            value
+        })
+    }
+}
+
+/// A closure that calls `action` on the value, for as long as something else keeps it alive.
+pub fn while_alive<V: 'static>(value: &Weak<V>, action: impl Fn(&Rc<V>) + 'static) -> impl Fn() + 'static {
+    let value = value.clone();
+    move || value.upgrade().iter().for_each(&action)
+}

@@ -5,12 +5,12 @@ render_mode cull_disabled, depth_draw_always;
 
 #include "noise.gdshaderinc"
 
-// What one metre of water lets through.
+// What about a metre of water lets through.
 uniform vec3 tint : source_color = vec3(0.55, 0.88, 0.92);
 // What deep water looks like.
 uniform vec3 deep_color : source_color = vec3(0.02, 0.36, 0.52);
 uniform vec3 foam_color : source_color = vec3(0.95, 0.98, 1.0);
-uniform float foam_width : hint_range(0.0, 1.0) = 0.12;
+uniform float foam_width : hint_range(0.0, 1.0) = 0.16;
 uniform float ripple_strength : hint_range(0.0, 1.0) = 0.16;
 // Along the world's x and z, in m/s.
 uniform vec2 current;
@@ -49,21 +49,24 @@ void fragment() {
 
 	vec3 straight = behind(SCREEN_UV, INV_PROJECTION_MATRIX);
 	vec2 bent_uv = SCREEN_UV + slope * 0.45 * min(distance(straight, VERTEX), 1.0) / max(length(VERTEX), 3.0);
-	vec3 bent = behind(bent_uv, INV_PROJECTION_MATRIX);
-	// Something in front of the water must not be bent into it.
-	if (bent.z > VERTEX.z) {
-		bent_uv = SCREEN_UV;
-		bent = straight;
+	// Something in front of the water must not be bent into it, nor must its antialiased fringe.
+	vec2 fringe = 1.5 / VIEWPORT_SIZE;
+	float nearest = -1e9;
+	for (int corner = 0; corner < 4; corner++) {
+		vec2 offset = fringe * (vec2(ivec2(corner % 2, corner / 2)) * 2.0 - 1.0);
+		nearest = max(nearest, behind(bent_uv + offset, INV_PROJECTION_MATRIX).z);
 	}
+	bent_uv = nearest > VERTEX.z ? SCREEN_UV : bent_uv;
+	vec3 bent = behind(bent_uv, INV_PROJECTION_MATRIX);
 	vec3 bed = (INV_VIEW_MATRIX * vec4(bent, 1.0)).xyz;
-	vec3 passes = FRONT_FACING ? pow(tint, vec3(0.75 * min(distance(bent, VERTEX), 100.0))) : tint;
+	vec3 passes = FRONT_FACING ? pow(tint, vec3(0.35 + 0.65 * min(distance(bent, VERTEX), 100.0))) : tint;
 
 	vec2 on_bed = (bed.xz - current * TIME + 0.4 * bed.y) * 1.5;
 	float caustic = pow(1.0 - min(abs(ripples(on_bed, TIME) - 0.75) * 4.0, 1.0), 4.0);
 	caustic *= 0.45 * smoothstep(0.0, 0.5, world_position.y - bed.y);
 
 	float gap = distance(straight, VERTEX) / max(foam_width, 1e-4);
-	float foam = smoothstep(1.0, 0.8, gap * (0.6 + value_noise(place * 9.0 + TIME * 0.75))) * 0.85;
+	float foam = 0.8 * (1.0 - smoothstep(0.3, 1.0, gap * (0.5 + 1.6 * value_noise(place * 11.0 + TIME * 0.75))));
 
 	float grazing = pow(1.0 - clamp(dot(NORMAL, VIEW), 0.0, 1.0), 5.0);
 	ALBEDO = mix(deep_color * (1.0 - passes.g), foam_color, foam);

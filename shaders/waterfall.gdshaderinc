@@ -21,13 +21,13 @@ float coverage(float inside) {
 
 // The patterns depend on when water passed a lip, so they scroll with it and stretch as it speeds up.
 float ripple(float phase, float lane) {
-	return value_noise(vec2(lane, phase * 9.0)) - 0.5;
+	return value_noise(vec2(lane, phase * 11.0)) - 0.5;
 }
 
 // `across` is in pixels, and `to_edge` is the distance to the nearest free edge.
 vec4 water_color(float across, float phase, float to_edge) {
-	float broad = value_noise(vec2(across * 0.16, phase * 4.0));
-	float fine = value_noise(vec2(across * 0.42 + 40.0, phase * 7.0));
+	float broad = value_noise(vec2(across * 0.16, phase * 7.0));
+	float fine = value_noise(vec2(across * 0.42 + 40.0, phase * 13.0));
 	vec4 body = vec4(color.rgb * mix(0.84, 1.08, smoothstep(0.35, 0.55, broad)), color.a);
 	body = mix(body, highlight_color, 0.55 * smoothstep(0.6, 0.66, fine));
 	body = mix(body, foam_color, smoothstep(0.76, 0.8, 0.65 * fine + 0.35 * broad));

@@ -46,7 +46,7 @@ void fragment() {
 	float inner = 0.5 * width_here + across + sway * ripple(phase, 7.0) * smoothstep(0.0, 0.15, age);
 	float outer = 0.5 * width_here - across + sway * ripple(phase, 0.0);
 	float to_edge = min(inner, outer);
-	vec4 water = water_color(across + 0.5 * width_here, phase, min(inner + 2.0 * smoothstep(0.1, 0.0, age), outer));
+	vec4 water = water_color(across + 0.5 * width_here, phase, min(inner + 2.0 - 2.0 * smoothstep(0.0, 0.1, age), outer));
 
 	float fade_in = fall.w == 0.0 ? smoothstep(0.0, min(0.14, 0.3 * fall.y), age) : 1.0;
 	float fade_out = max(fall.x, 1.0 - smoothstep(0.75 * fall.y, fall.y, age));

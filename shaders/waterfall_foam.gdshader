@@ -5,7 +5,7 @@ shader_type canvas_item;
 
 #include "waterfall.gdshaderinc"
 
-const int PUFFS = 9;
+const int PUFFS = 14;
 const int DROPS = 10;
 
 // In units of the foam's size, with y away from the surface.
@@ -18,11 +18,13 @@ void vertex() {
 	vec4 place = instance_texel(INSTANCE_ID, 0);
 	vec4 splash = instance_texel(INSTANCE_ID, 1);
 	strength = splash.y;
-	size = (0.62 * splash.x + 7.0) * mix(0.5, 1.0, strength);
+	size = (0.62 * splash.x + 10.0) * mix(0.5, 1.0, strength);
 	// Splashes must not beat in step, nor flicker as they move.
 	time = clock + 0.0037 * place.x + 0.0051 * place.y;
 	point = mix(vec2(-2.6, -0.5), vec2(2.6, 2.4), VERTEX);
-	VERTEX = place.xy + (vec2(-place.w, place.z) * point.x + place.zw * point.y) * size;
+	// Spray rises, so on a slope the splash leans only halfway.
+	vec2 up = normalize(place.zw + vec2(0.0, -0.99));
+	VERTEX = place.xy + (vec2(-up.y, up.x) * point.x + up * point.y) * size;
 }
 
 // A particle's age from 0 to 1, and two random numbers that last for one life.
@@ -39,7 +41,7 @@ void fragment() {
 		vec3 puff = particle(index, PUFFS, 2.0);
 		float side = float(index % 2) * 2.0 - 1.0;
 		vec2 center = vec2(side * (0.5 * puff.y + puff.x * (0.35 + 0.6 * puff.y)), 0.16 + 0.5 * puff.x * puff.z);
-		float radius = (0.34 + 0.2 * puff.z) * sqrt(sin(PI * pow(puff.x, 0.6)) + 0.001);
+		float radius = (0.27 + 0.17 * puff.z) * sqrt(sin(PI * pow(puff.x, 0.6)) + 0.001);
 		inside = max(inside, radius - distance(point, center));
 		lit = max(lit, 0.86 * radius - distance(point, center + vec2(0.0, 0.2 * radius)));
 	}
@@ -49,7 +51,7 @@ void fragment() {
 		vec2 center = vec2((drop.y * 2.0 - 1.0) * 2.4 * drop.x, (1.5 + 2.6 * drop.z) * strength * drop.x * (2.0 - 1.9 * drop.x));
 		spray = max(spray, (0.05 + 0.07 * drop.z) * (1.0 - drop.x * drop.x) - distance(point, center));
 	}
-	float mist = 0.2 * strength * smoothstep(2.0, 0.2, length((point - vec2(0.0, 0.4)) * vec2(0.85, 1.1)));
+	float mist = 0.2 * strength * (1.0 - smoothstep(0.2, 2.0, length((point - vec2(0.0, 0.4)) * vec2(0.85, 1.1))));
 	mist *= smoothstep(-0.5, 0.1, point.y);
 
 	float solid = coverage(max(inside, spray) * size);

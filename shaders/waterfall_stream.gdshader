@@ -26,7 +26,7 @@ void fragment() {
 	float to_top = stream.z - height + min(0.3 * stream.z, 3.2) * ripple(phase, 0.0);
 	vec4 water = water_color(height, phase, to_top);
 	// Water is white where it has just landed.
-	float churn = smoothstep(2.5 * stream.z, 0.0, stream.y - distance_left) * smoothstep(0.0, stream.z, distance_left);
+	float churn = (1.0 - smoothstep(0.0, 2.5 * stream.z, stream.y - distance_left)) * smoothstep(0.0, stream.z, distance_left);
 	water = mix(water, highlight_color, 0.7 * churn);
 	COLOR = vec4(water.rgb, water.a * coverage(to_top) * coverage(height));
 }

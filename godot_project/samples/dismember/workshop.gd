@@ -43,8 +43,8 @@ func play_tour() -> void:
 	await get_tree().create_timer(2.7).timeout
 	var gauntlet := _knight.sever(&"UpperArm_R", 0.55)
 	var fist := _ogre.sever(&"l_arm", 0.55)
-	gauntlet.apply_impulse(Vector3(-6, 8, 3))
-	fist.apply_impulse(Vector3(12, 22, 10))
+	gauntlet.apply_impulse(Vector3(-2.5, 2.5, 0.5))
+	fist.apply_impulse(Vector3(6, 9, 1))
 	await get_tree().create_timer(1.0).timeout
 	_knight.attach(fist, &"UpperArm_R")
 	_swap_heads()
@@ -59,11 +59,11 @@ func _grab_or_sever(cursor: Vector2) -> void:
 	elif hit and hit.target.get_parent().find_child("Skeleton3D").find_bone(hit.bone) != 0:
 		var limb: SeveredLimb = hit.target.sever(hit.bone, minf(hit.along, 0.6))
 		if limb:
-			limb.apply_impulse((hit.normal + Vector3.UP) * 6.0)
+			limb.apply_impulse((hit.normal + Vector3.UP) * 3.0)
 
 
 func _drag_to(cursor: Vector2) -> void:
-	_hand.global_position = _camera.project_position(cursor, 4.4).max(Vector3(-INF, 0.3, -INF))
+	_hand.global_position = _camera.project_position(cursor, 4.0).max(Vector3(-INF, 0.3, -INF))
 	var stump := _stump_near(cursor) if is_instance_valid(_dragged) else {}
 	_stump_marker.visible = not stump.is_empty()
 	_stump_marker.global_position = stump.get("position", Vector3.ZERO)

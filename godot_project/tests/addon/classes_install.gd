@@ -1,8 +1,6 @@
 extends "../case.gd"
 
-const CLASSES = [
-	"WaterfallRoot", "WaterCatcher", "WaterVolume", "Floater", "LightmapBlender", "DismemberableSkeleton"
-]
+const CLASSES = ["WaterfallRoot", "WaterCatcher", "WaterVolume", "Floater", "LightmapBlender", "DismemberableSkeleton"]
 
 
 func test_the_addon_holds_its_shaders_and_licence():

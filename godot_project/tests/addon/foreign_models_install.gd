@@ -83,7 +83,10 @@ func test_meshes_float_as_hulls():
 			return
 		var body = add(RigidBody3D.new(), {"position": Vector3(floaters.size() * 20, 0, 0)})
 		var instance = meshes_of(add(model, {}, body))[0]
-		var shape = make(ConvexPolygonShape3D.new(), {"points": body.global_transform.inverse() * instance.global_transform * instance.mesh.get_faces()})
+		var shape = make(
+			ConvexPolygonShape3D.new(),
+			{"points": body.global_transform.inverse() * instance.global_transform * instance.mesh.get_faces()}
+		)
 		add(CollisionShape3D.new(), {"shape": shape}, body)
 		floaters.append(add(Floater.new(), {"hull_mesh": instance.mesh, "density": 400.0}, body))
 		if path == "rigs/cesium_man":

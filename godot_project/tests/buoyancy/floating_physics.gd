@@ -131,7 +131,9 @@ func test_auto_float_and_the_mask_choose_what_floats():
 	masked.collision_layer = 2
 	var disabled = add_body(box(RAFT), 1000.0, Vector3(-3, 0, 0), {"enabled": false})
 	await seconds(2)
-	check_equal([early, late, masked, disabled].map(func(b): return b.position.y > -0.2), [true, true, false, false], "afloat")
+	check_equal(
+		[early, late, masked, disabled].map(func(b): return b.position.y > -0.2), [true, true, false, false], "afloat"
+	)
 
 
 func test_a_physical_bone_floats():

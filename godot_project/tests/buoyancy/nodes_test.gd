@@ -36,7 +36,9 @@ func test_water_answers_about_points_where_it_is_turned_and_scaled():
 	var points = [Vector3(0, 0.1, 3.9), Vector3(1.1, 1, 0), Vector3(0, 2.1, 0), Vector3(0, -0.1, 0)]
 	check_equal(points.map(water.contains_point), [true, false, false, false], "inside")
 	check_equal(points.slice(0, 2).map(water.get_velocity_at), [Vector3.RIGHT, Vector3.ZERO], "velocity")
-	check_equal([water.get_surface_height(points[0]), water.get_surface_normal(points[0])], [2.0, Vector3.UP], "surface")
+	check_equal(
+		[water.get_surface_height(points[0]), water.get_surface_normal(points[0])], [2.0, Vector3.UP], "surface"
+	)
 	check_equal(add(water.duplicate()).get_child_count(true), 1, "surfaces on a copy")
 
 

@@ -4,8 +4,14 @@ extends "skinning.gd"
 func test_a_cut_shows_its_cap_and_a_healed_character_is_as_before():
 	var ogre = add_character(OGRE)
 	player_of(ogre.get_parent()).stop(true)
-	var environment = make(Environment.new(), {"ambient_light_source": Environment.AMBIENT_SOURCE_COLOR, "ambient_light_color": Color.WHITE})
-	add(Camera3D.new(), {"position": Vector3(0, 2.6, 0.04), "rotation": Vector3(-PI / 2, 0, 0), "environment": environment})
+	var environment = make(
+		Environment.new(),
+		{"ambient_light_source": Environment.AMBIENT_SOURCE_COLOR, "ambient_light_color": Color.WHITE}
+	)
+	add(
+		Camera3D.new(),
+		{"position": Vector3(0, 2.6, 0.04), "rotation": Vector3(-PI / 2, 0, 0), "environment": environment}
+	)
 	var whole = await picture()
 	var head = ogre.sever("skull")
 	head.process_mode = Node.PROCESS_MODE_DISABLED

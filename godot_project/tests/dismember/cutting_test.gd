@@ -15,7 +15,9 @@ func test_at_the_cut_nothing_moves_and_the_animation_goes_on():
 	check_near(bounds(after).end, bounds(before).end, 1e-4, "its extent")
 	check(area(skin_of(limb)) > 0.02 * area(before), "the limb has skin")
 	check_near(area(skin_of(twin)), area(before), 1e-4, "another instance is whole")
-	check_equal([heard, limb.source_bone, limb.get_parent()], [[[&"UpperArm_L", limb]], &"UpperArm_L", self], "the limb")
+	check_equal(
+		[heard, limb.source_bone, limb.get_parent()], [[[&"UpperArm_L", limb]], &"UpperArm_L", self], "the limb"
+	)
 	check_equal(["UpperArm_L", "Hand_L", "Chest"].map(knight.is_severed), [true, true, false], "severed")
 	check_equal(Array(knight.get_stumps()), [&"UpperArm_L"], "stumps")
 	var skeleton = skeleton_of(model)
@@ -61,7 +63,11 @@ func test_a_graft_from_another_rig_moves_with_its_host_and_comes_off_again():
 	var bone_count = host.get_bone_count()
 	knight.sever("UpperArm_L").free()
 	check_equal(knight.attach(ogre.sever("l_arm"), "UpperArm_L"), OK, "attach")
-	check_equal([knight.is_severed("Hand_L"), knight.get_stumps().size(), host.get_bone_count()], [false, 0, bone_count], "the host")
+	check_equal(
+		[knight.is_severed("Hand_L"), knight.get_stumps().size(), host.get_bone_count()],
+		[false, 0, bone_count],
+		"the host"
+	)
 	var graft = graft_of(knight)
 	for moment in 5:
 		await seconds(0.2)
@@ -91,7 +97,9 @@ func test_a_limb_takes_its_graft_and_its_props_along():
 	var before = area(skin_of(knight.get_parent()))
 	var arm = knight.sever("UpperArm_R")
 	check_near(area(skin_of(knight.get_parent()) + skin_of(arm)), before, 1e-3, "nothing is lost or doubled")
-	check_equal([shield.is_visible_in_tree(), shield.can_process(), meshes_of(arm).size()], [false, false, 3], "what left")
+	check_equal(
+		[shield.is_visible_in_tree(), shield.can_process(), meshes_of(arm).size()], [false, false, 3], "what left"
+	)
 	await seconds(0.5)
 	check(bounds(skin_of(arm)).size.length() < 1.5, "it all falls together")
 	knight.attach(arm, "UpperArm_R")
@@ -111,7 +119,9 @@ func test_restoring_or_removing_the_node_puts_everything_back():
 		check(knight.is_severed("Shin_L"), "re-parenting keeps the cuts")
 		undo.call()
 		await frames(2)
-		check_equal([meshes_of(model)[0].mesh, skeleton_of(model).get_child_count(true)], [original, node_count], "the model")
+		check_equal(
+			[meshes_of(model)[0].mesh, skeleton_of(model).get_child_count(true)], [original, node_count], "the model"
+		)
 
 
 func test_a_hit_and_a_recoil_push_the_bones_which_spring_back():
@@ -122,7 +132,11 @@ func test_a_hit_and_a_recoil_push_the_bones_which_spring_back():
 	await frames(2)
 	var at_rest = marker.global_position
 	var swings = []
-	for push in [knight.hit.bind("Hand_R", at_rest, Vector3(0, 0, 2)), knight.hit.bind("Hand_R", at_rest, Vector3(0, 0, 4)), knight.recoil.bind("Hand_R", Vector3(0, 0, -4))]:
+	for push in [
+		knight.hit.bind("Hand_R", at_rest, Vector3(0, 0, 2)),
+		knight.hit.bind("Hand_R", at_rest, Vector3(0, 0, 4)),
+		knight.recoil.bind("Hand_R", Vector3(0, 0, -4))
+	]:
 		push.call()
 		await frames(6)
 		swings.append(marker.global_position.z - at_rest.z)
@@ -138,7 +152,9 @@ func test_a_cut_starts_from_the_pose_that_modifiers_show():
 	var marker = add(BoneAttachment3D.new(), {"bone_name": "Hand_R"}, skeleton_of(knight.get_parent()))
 	knight.recoil("Hand_R", Vector3(0, 0, 20))
 	await frames(6)
-	check_near(bone_position(skeleton_of(knight.sever("Forearm_R")), "Hand_R"), marker.global_position, 1e-3, "the hand")
+	check_near(
+		bone_position(skeleton_of(knight.sever("Forearm_R")), "Hand_R"), marker.global_position, 1e-3, "the hand"
+	)
 
 
 func test_a_character_can_be_cut_while_its_level_becomes_ready():

@@ -24,7 +24,9 @@ func test_a_limb_falls_as_a_jointed_ragdoll_and_comes_to_rest():
 	check_near(_forearm_length(limb), length, 0.02, "its joints held")
 	check(bodies.all(func(body): return body.linear_velocity.length() < 0.02), "at rest")
 	var center = limb.get_center_of_mass()
-	var hit = limb.get_world_3d().direct_space_state.intersect_ray(PhysicsRayQueryParameters3D.create(center + Vector3.UP, bodies[1].global_transform * bodies[1].center_of_mass))
+	var hit = limb.get_world_3d().direct_space_state.intersect_ray(
+		PhysicsRayQueryParameters3D.create(center + Vector3.UP, bodies[1].global_transform * bodies[1].center_of_mass)
+	)
 	check_equal(SeveredLimb.from_collider(hit.collider), limb, "found from a ray")
 
 

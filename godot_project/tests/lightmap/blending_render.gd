@@ -25,7 +25,9 @@ func _light_at(x):
 func test_light_adds_in_linear_hdr_over_more_states_than_one_pass_takes():
 	if not _blends():
 		return skip("Compatibility switches between states")
-	var colors = [Color(8, 0, 0), Color(0, 1, 0), Color(9, 9, 9), Color(0, 0, 0.2), Color(0.1, 0.1, 0), Color(0, 0.4, 0.4)]
+	var colors = [
+		Color(8, 0, 0), Color(0, 1, 0), Color(9, 9, 9), Color(0, 0, 0.2), Color(0.1, 0.1, 0), Color(0, 0.4, 0.4)
+	]
 	var states = colors.map(func(color): return state("", bake([Color.WHITE, color])))
 	var blender = add_room(null, states).get_node("Blender")
 	blender.set_weights([0.05, 0.2, 0.0, 2.0, 1.0, 0.5])
@@ -72,7 +74,7 @@ func test_ambient_light_follows_and_the_environment_is_untouched():
 
 func _add_real_room():
 	var room = load(ROOM).instantiate()
-	for extra in ["AnimationPlayer", "Dust", "Caption", "Sun", "Lamp/Bulb", "WorldEnvironment", "Garden"]:
+	for extra in ["AnimationPlayer", "Dust", "Caption", "Sun", "Skylight", "Lamp/Bulb", "WorldEnvironment", "Garden"]:
 		room.get_node(extra).free()
 	for each in room.get_node("LightmapBlender").states.size():
 		var plain = room.get_node("LightmapBlender").states[each].light_data

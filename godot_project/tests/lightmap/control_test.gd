@@ -92,7 +92,8 @@ func test_a_state_that_cannot_be_blended_is_named():
 		"State 1 has no `light_data`": [plain, null],
 		"State 'night' holds no baked light": [plain, state("night", LightmapGIData.new())],
 		"State 'night' was baked for another scene": [plain, state("night", bake([Color.GRAY], false, "../Hall"))],
-		"only one of them is directional": [plain, state("night", bake([Color.GRAY, Color.GRAY, Color.GRAY, Color.GRAY], true))],
+		"only one of them is directional":
+		[plain, state("night", bake([Color.GRAY, Color.GRAY, Color.GRAY, Color.GRAY], true))],
 		"only one of them has the mesh '../Chair'": [plain, state("night", extra)],
 	}
 	for message in cases:

@@ -4,6 +4,7 @@ mod buoyancy;
 mod connections;
 mod convert;
 mod dismember;
+mod first_import;
 mod lightmap;
 mod meshes;
 mod nodes;
@@ -19,5 +20,12 @@ mod entry {
     struct Setpiece;
 
     #[gdextension]
-    unsafe impl ExtensionLibrary for Setpiece {}
+    unsafe impl ExtensionLibrary for Setpiece {
+        fn on_stage_init(stage: InitStage) {
+            if stage == InitStage::Scene {
+                // gdext 0.5.5 panics on a class that it first meets as a typed array's element type.
+                godot::classes::TextureLayered::class_id();
+            }
+        }
+    }
 }

@@ -10,7 +10,6 @@ use serde::Deserialize;
 use crate::workspace;
 
 const ADDON: &str = "addons/setpiece";
-const EXTENSION: &str = "res://addons/setpiece/setpiece.gdextension";
 
 /// Builds the library and completes the addon's folder, which it returns.
 pub fn build() -> Result<PathBuf> {
@@ -37,7 +36,6 @@ pub fn install(project: &Path) -> Result<PathBuf> {
     );
     let installed = project.join(ADDON);
     copy_folder(&build()?, &installed)?;
-    register_extension(project)?;
     Ok(installed)
 }
 
@@ -66,21 +64,6 @@ fn compile_library() -> Result<PathBuf> {
         .context("cargo built no library")
 }
 
-/// Makes Godot load the extension at start-up, before the project's first scan.
-///
-/// An extension that the scan finds makes the editor rebuild its help on a thread. If the editor
-/// quits meanwhile, as `--import` does, that thread's last step runs on freed help and crashes.
-fn register_extension(project: &Path) -> Result<()> {
-    let list = project.join(".godot/extension_list.cfg");
-    let known = fs::read_to_string(&list).unwrap_or_default();
-    if known.lines().all(|line| line != EXTENSION) {
-        fs::create_dir_all(project.join(".godot"))?;
-        let lines: Vec<&str> = known.lines().chain([EXTENSION]).collect();
-        fs::write(list, lines.join("\n") + "\n")?;
-    }
-    Ok(())
-}
-
 pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     workspace::files_under(from)?.iter().try_for_each(|file| copy_file(file, &to.join(file.strip_prefix(from)?)))
 }
@@ -100,17 +83,6 @@ fn copy_file(from: &Path, to: &Path) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn registering_keeps_other_extensions_and_does_not_repeat() {
-        let project = tempfile::tempdir().unwrap();
-        let list = project.path().join(".godot/extension_list.cfg");
-        fs::create_dir(project.path().join(".godot")).unwrap();
-        fs::write(&list, "res://other.gdextension").unwrap();
-        register_extension(project.path()).unwrap();
-        register_extension(project.path()).unwrap();
-        assert_eq!(fs::read_to_string(list).unwrap(), format!("res://other.gdextension\n{EXTENSION}\n"));
-    }
 
     #[test]
     fn a_folder_that_is_no_project_is_refused_untouched() {

@@ -11,7 +11,13 @@ const BAKE_PATIENCE: Duration = Duration::from_secs(3600);
 
 pub fn bake_room() -> Result<()> {
     let project = Project::samples()?;
-    project::run_cleanly(project.editor("res://tools/bake_room.gd")?, BAKE_PATIENCE, project::echo)
+    // The editor opens the room with its old bakes, which is why they are being made again.
+    project::run_tolerating(
+        &["needs a rebake"],
+        project.editor("res://tools/bake_room.gd")?,
+        BAKE_PATIENCE,
+        project::echo,
+    )
 }
 
 pub fn model_characters() -> Result<()> {

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use super::shapes::HullShapes;
 use super::solver::Solver;
 use super::volume::WaterVolume;
-use crate::convert::ToEngine;
+use crate::convert::{ToEngine, ToGlam};
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
 
@@ -146,6 +146,9 @@ impl SetUp for Floater {
         };
         if nodes::children::<Self>(&body).first().is_some_and(|first| *first != self.to_gd()) {
             return vec!["Its body already has a Floater, so this one does nothing. Remove it.".into()];
+        }
+        if body.is_inside_tree() && !body.get_global_basis().get_scale().to_glam().abs_diff_eq(glam::Vec3::ONE, 1e-3) {
+            return vec!["Its body is scaled, which Godot's physics does not support. Scale the shapes and meshes under it instead.".into()];
         }
         let volume = self.get_volume();
         let density = body.get("mass").try_to::<f64>().unwrap_or(1.0) / volume;

@@ -158,7 +158,9 @@ impl Floating {
     /// Godot Physics would put a slow body to sleep in mid-bob, and its cargo with it. This changes
     /// only the server's state, not the node's `can_sleep`.
     fn keep_awake(&mut self, awake: bool) {
-        if std::mem::replace(&mut self.is_kept_awake, awake) != awake && let Some(body) = self.node.get() {
+        if std::mem::replace(&mut self.is_kept_awake, awake) != awake
+            && let Some(body) = self.node.get()
+        {
             let can_sleep = if awake { false.to_variant() } else { body.get("can_sleep") };
             PhysicsServer3D::singleton().body_set_state(body.get_rid(), BodyState::CAN_SLEEP, &can_sleep);
         }

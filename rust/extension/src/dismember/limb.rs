@@ -153,7 +153,14 @@ impl SeveredLimb {
         piece.move_under(&node);
         limb.bind_mut().source_bone = piece.name_of(&[], piece.region.root.map_or(0, |root| root.cut.bone));
         let ragdoll = Ragdoll::new(&piece, launch.matter, launch.velocity, &mut node);
-        let mut loose = Loose { piece, ragdoll, matter: launch.matter, ignored: Vec::new(), ticks_to_check: TICKS_BETWEEN_CHECKS, holder: None };
+        let mut loose = Loose {
+            piece,
+            ragdoll,
+            matter: launch.matter,
+            ignored: Vec::new(),
+            ticks_to_check: TICKS_BETWEEN_CHECKS,
+            holder: None,
+        };
         loose.show(&mut node);
         loose.ignore(launch.ignored.into_iter());
         limb.bind().loose.replace(Some(loose));

@@ -85,7 +85,8 @@ impl Pass {
     }
 
     fn run(&self, project: &Project, tests: &[String], tally: &mut Tally) -> Result<()> {
-        let mut command = if self.in_editor { project.editor("res://tests/runner.gd")? } else { project.command(self.screen)? };
+        let mut command =
+            if self.in_editor { project.editor("res://tests/runner.gd")? } else { project.command(self.screen)? };
         if !self.in_editor {
             command.args(["--fixed-fps", "60", "--resolution", "640x360", "res://tests/runner.tscn"]);
         }

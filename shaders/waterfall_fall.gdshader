@@ -13,6 +13,7 @@ varying float age;
 varying float width_here;
 varying flat vec4 fall;
 varying float height_above_landing;
+varying flat float overrun;
 
 void vertex() {
 	vec4 start = instance_texel(INSTANCE_ID, 0);
@@ -22,8 +23,11 @@ void vertex() {
 	vec2 landing = start.xy + (start.zw + 0.5 * gravity * fall.y) * fall.y;
 	bool lands = landing_normal != vec2(0.0);
 
-	// It runs past the landing and is cut off along the surface, however that slopes.
-	float overrun = lands ? fall.z / max(length(start.zw + gravity * fall.y), 50.0) : 0.0;
+	// It runs a little past the landing, and is cut off along a line that leans toward the surface.
+	// The surface's own line would tear a fall that meets a steep face or a corner.
+	vec2 impact = start.zw + gravity * fall.y + vec2(0.0, 0.01);
+	vec2 cut_normal = normalize(0.6 * landing_normal - normalize(impact));
+	overrun = lands ? 0.4 * fall.z / max(length(impact), 50.0) : 0.0;
 	age = pow(VERTEX.y, 1.6) * (fall.y + overrun);
 	vec2 center = start.xy + (start.zw + 0.5 * gravity * age) * age;
 	vec2 direction = normalize(start.zw + gravity * age + vec2(0.0, 0.01));
@@ -35,8 +39,7 @@ void vertex() {
 	across = (VERTEX.x - 0.5) * (width_here + 2.0 * MARGIN);
 	VERTEX = center + outward * (across + lift * width_here);
 
-	float near_landing = smoothstep(fall.y - 3.0 * overrun - 0.01, fall.y - overrun, age);
-	height_above_landing = lands ? mix(100.0, dot(VERTEX - landing, landing_normal), near_landing) : 100.0;
+	height_above_landing = dot(VERTEX - landing, cut_normal);
 	fall.x = lands ? 1.0 : 0.0;
 }
 
@@ -50,5 +53,6 @@ void fragment() {
 
 	float fade_in = fall.w == 0.0 ? smoothstep(0.0, min(0.14, 0.3 * fall.y), age) : 1.0;
 	float fade_out = max(fall.x, 1.0 - smoothstep(0.75 * fall.y, fall.y, age));
-	COLOR = vec4(water.rgb, water.a * coverage(to_edge) * coverage(height_above_landing) * fade_in * fade_out);
+	float uncut = fall.x > 0.0 && age > fall.y - 2.0 * overrun ? coverage(height_above_landing) : 1.0;
+	COLOR = vec4(water.rgb, water.a * coverage(to_edge) * uncut * fade_in * fade_out);
 }

@@ -22,8 +22,8 @@ void vertex() {
 	// Splashes must not beat in step, nor flicker as they move.
 	time = clock + 0.0037 * place.x + 0.0051 * place.y;
 	point = mix(vec2(-2.6, -0.5), vec2(2.6, 2.4), VERTEX);
-	// Spray rises, so on a slope the splash leans only halfway.
-	vec2 up = normalize(place.zw + vec2(0.0, -0.99));
+	// Spray rises, so on a slope the splash leans only a little.
+	vec2 up = normalize(place.zw + vec2(0.0, -1.8));
 	VERTEX = place.xy + (vec2(-up.y, up.x) * point.x + up * point.y) * size;
 }
 

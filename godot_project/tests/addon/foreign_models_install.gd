@@ -45,6 +45,9 @@ func test_each_rig_takes_the_next_ones_limb():
 		var characters = pair.map(_add_rig)
 		if null in characters:
 			return
+		# Sizes are those of the limbs, not of what they hold.
+		for sword in find_children("*Sword*", "MeshInstance3D", true, false):
+			sword.hide()
 		var stump = RIGS[pair[0]][1]
 		var own = characters[0].sever(stump)
 		var own_size = bounds(skin_of(own)).size.length()
@@ -53,7 +56,7 @@ func test_each_rig_takes_the_next_ones_limb():
 		check_equal(characters[0].attach(characters[1].sever(RIGS[pair[1]][1]), stump), OK, str(pair))
 		var box = bounds(skin_of(graft_of(characters[0])))
 		check(box.grow(0.1 * own_size).has_point(socket), "%s: it is at the stump" % [pair])
-		check_near(log(box.size.length() / own_size), 0.0, log(3.0), "%s: its size" % [pair])
+		check_near(log(box.size.length() / own_size), 0.0, log(2.0), "%s: its size" % [pair])
 		for character in characters:
 			character.get_parent().free()
 
@@ -65,13 +68,52 @@ func test_a_foot_on_an_ik_control_leaves_with_its_leg():
 		check_equal(["BackFoot.L", "BackFoot.R"].map(trex.is_severed), [true, false], "feet")
 
 
+func test_a_grafted_arm_is_as_long_as_the_arm_and_not_as_its_sword():
+	var characters = ["knight", "mannequiny"].map(_add_rig)
+	if null in characters:
+		return
+	var host = skeleton_of(characters[0].get_parent())
+	var wrist = bone_position(host, "hand.r")
+	var arm_length = bone_position(host, "upperarm.r").distance_to(wrist)
+	characters[0].sever("upperarm.r").free()
+	characters[0].attach(characters[1].sever("upperarm.r"), "upperarm.r")
+	check_near(bone_position(graft_of(characters[0]), "hand.r"), wrist, 0.4 * arm_length, "the new hand")
+
+
+func test_whatever_is_picked_on_a_rigid_head_can_be_severed():
+	var robot = _add_rig("robot_expressive")
+	if robot == null:
+		return
+	var top = bounds(skin_of(robot.get_parent())).end.y
+	var hit = robot.pick(Vector3(0, top - 0.4, 9), Vector3(0, top - 0.4, -9))
+	check(hit.along > 0.5, "the upper half was hit: %s" % hit)
+	check(robot.sever(hit.bone, hit.along) != null and robot.is_severed("Head_12"), "the head is off")
+
+
 ## By the divergence theorem, which is exact for a closed mesh.
-func _enclosed_volume(instance):
-	var faces = instance.global_transform * instance.mesh.get_faces()
+func _enclosed_volume(faces):
 	var volume = 0.0
 	for first in range(0, faces.size(), 3):
 		volume += faces[first].dot(faces[first + 2].cross(faces[first + 1])) / 6.0
 	return volume
+
+
+func test_a_skinned_hull_lies_where_its_rest_pose_is_drawn():
+	add(WaterVolume.new(), {"position": Vector3(0, 50, 0), "size": Vector3.ONE * 200})
+	for rig in ["cesium_man", "mannequiny", "trex", "fox"]:
+		var model = load_model("rigs/%s.glb" % rig)
+		if model == null:
+			return
+		var body = add(RigidBody3D.new(), {"freeze": true})
+		skeleton_of(add(model, {"scale": Vector3.ONE * 0.1}, body)).reset_bone_poses()
+		var floater = add(Floater.new(), {"hull_mesh": meshes_of(model)[0].mesh, "density": 500.0}, body)
+		await frames(3)
+		var drawn = skin_of(model)
+		var has_open_edges = rig == "mannequiny"
+		if not has_open_edges:
+			check_near(floater.get_volume() / _enclosed_volume(drawn), 1.0, 0.005, rig + "'s volume")
+		var box = bounds(drawn)
+		check_near(floater.get_center_of_buoyancy(), box.get_center(), 0.2 * box.size.length(), rig + "'s centre")
 
 
 func test_meshes_float_as_hulls():
@@ -89,8 +131,6 @@ func test_meshes_float_as_hulls():
 		)
 		add(CollisionShape3D.new(), {"shape": shape}, body)
 		floaters.append(add(Floater.new(), {"hull_mesh": instance.mesh, "density": 400.0}, body))
-		if path == "rigs/cesium_man":
-			check_near(floaters[0].get_volume() / _enclosed_volume(instance), 1.0, 0.002, "a closed mesh's volume")
 	await seconds(30)
 	for floater in floaters:
 		check_near(floater.get_submerged_volume() / floater.get_volume(), 0.4, 0.004, "the share under water")

@@ -182,6 +182,8 @@ func test_bad_input_is_named_and_changes_nothing():
 	var mesh = meshes_of(knight.get_parent())[0].mesh
 	var calls = {
 		"There is no bone 'Tail'": [knight.sever.bind("Tail"), null],
+		"The nearest are Shin_R": [knight.sever.bind("shin.r"), null],
+		"'Hand_L' is severed, so it cannot be pushed": [knight.recoil.bind("Hand_L", Vector3.UP), null],
 		"There is no bone 'Head/Head'": [knight.sever.bind("Head/Head"), null],
 		"'Hand_L' is already severed": [knight.sever.bind("Hand_L"), null],
 		"'Hips' is the root bone": [knight.sever.bind("Hips"), null],

@@ -11,6 +11,7 @@ func _ready():
 	_camera = add(Camera3D.new(), {"position": Vector3(0, 0, 1), "environment": _environment})
 
 
+## Compatibility shows the heaviest state instead.
 func _blends():
 	return RenderingServer.get_rendering_device() != null
 
@@ -23,30 +24,28 @@ func _light_at(x):
 
 
 func test_light_adds_in_linear_hdr_over_more_states_than_one_pass_takes():
-	if not _blends():
-		return skip("Compatibility switches between states")
 	var colors = [
 		Color(8, 0, 0), Color(0, 1, 0), Color(9, 9, 9), Color(0, 0, 0.2), Color(0.1, 0.1, 0), Color(0, 0.4, 0.4)
 	]
 	var states = colors.map(func(color): return state("", bake([Color.WHITE, color])))
 	var blender = add_room(null, states).get_node("Blender")
 	blender.set_weights([0.05, 0.2, 0.0, 2.0, 1.0, 0.5])
-	check_near(await _light_at(0), Vector3(0.5, 0.5, 0.6), 0.015, "the sum")
-	blender.set_weights([0, 0, 0, 0, 0, 0])
-	check_near(await _light_at(0), Vector3.ZERO, 0.005, "no weight at all")
+	check_near(await _light_at(0), Vector3(0.5, 0.5, 0.6) if _blends() else Vector3(0, 0, 0.2), 0.015, "the sum")
+	if _blends():
+		blender.set_weights([0, 0, 0, 0, 0, 0])
+		check_near(await _light_at(0), Vector3.ZERO, 0.005, "no weight at all")
 
 
 func test_directional_bakes_add_as_their_light_does():
-	if not _blends():
-		return skip("Compatibility switches between states")
 	var gray = func(values): return values.map(func(value): return Color(value, value, value))
 	# The third layer is the direction that the panel faces: 0.5 + a share of the first.
 	var bright = state("", bake(gray.call([0.3, 0.5, 0.6, 0.5]), true))
 	var dim = state("", bake(gray.call([0.1, 0.5, 0.4, 0.5]), true))
 	add_room(null, [bright, dim]).get_node("Blender").set_weights([1.0, 1.0])
-	add_room(bake(gray.call([0.4, 0.5, 0.5 + (0.03 - 0.01) / 0.4, 0.5]), true), null, Vector3(5, 0, 0))
+	var both = bake(gray.call([0.4, 0.5, 0.5 + (0.03 - 0.01) / 0.4, 0.5]), true)
+	add_room(both if _blends() else bright.light_data, null, Vector3(5, 0, 0))
 	var expected = await _light_at(5)
-	check(expected.x > 0.45, "the direction shows")
+	check(expected.x > (0.45 if _blends() else 0.35), "the direction shows")
 	check_near(await _light_at(0), expected, 0.015, "the sum")
 
 

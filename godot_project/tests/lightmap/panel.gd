@@ -11,6 +11,16 @@ func bake(layers, is_directional = false, mesh_path = "../Panel"):
 	atlas.create_from_images(images)
 	var data = make(LightmapGIData.new(), {"_uses_packed_directional": is_directional})
 	data.set_lightmap_textures([atlas])
+	# Godot draws a lightmap only where its bounds are in view, and keeps those only if it has a probe.
+	data.probe_data = {
+		"bounds": AABB(-Vector3.ONE, Vector3.ONE * 2),
+		"points": PackedVector3Array([Vector3.ZERO]),
+		"sh": PackedColorArray(range(9).map(func(_coefficient): return Color.BLACK)),
+		"tetrahedra": PackedInt32Array(),
+		"bsp": PackedInt32Array(),
+		"interior": false,
+		"baked_exposure": 1.0,
+	}
 	data.uses_spherical_harmonics = is_directional
 	data.add_user(mesh_path, Rect2(0, 0, 1, 1), layers.size() / (4 if is_directional else 1) - 1, -1)
 	return data

@@ -53,3 +53,13 @@ func test_draw_calls_do_not_grow_with_the_falls():
 	check(_is_wet(await picture(canvas), 395, 40), "the last root is drawn")
 	var calls = canvas.get_render_info(Viewport.RENDER_INFO_TYPE_CANVAS, Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME)
 	check(calls in [1, 2, 3], "%d draw calls" % calls)
+
+
+func test_a_wide_fall_that_lands_on_a_corner_is_whole_and_ends_there():
+	var canvas = _add_canvas()
+	var root = add(WaterfallRoot.new(), {"position": Vector2(200, 0), "width": 80.0}, canvas)
+	add_slab(Vector2(250, 160), 100.0, false, canvas).rotation = 0.1
+	var landing = root.get_falls()[0].to
+	var image = await picture(canvas)
+	check(_is_wet(image, 176, landing.y - 45) and _is_wet(image, 224, landing.y - 45), "both sides above it")
+	check(not _is_wet(image, 190, landing.y + 60), "nothing far below it")

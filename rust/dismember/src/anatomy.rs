@@ -33,6 +33,13 @@ pub struct Bone {
     pub(crate) carries_flesh: bool,
 }
 
+impl Bone {
+    /// Whether it moves any vertex more than the other bones do.
+    pub fn has_flesh(&self) -> bool {
+        !self.flesh.is_empty()
+    }
+}
+
 #[derive(Debug)]
 pub struct Anatomy {
     pub rig: Rig,
@@ -102,14 +109,14 @@ impl Anatomy {
             .filter(move |&bone| self.bones[bone].parent == Some(parent) && self.bones[bone].carries_flesh)
     }
 
-    fn rest_points(&self, bone: usize) -> impl Iterator<Item = Vec3> + Clone {
+    pub(crate) fn rest_points(&self, bone: usize) -> impl Iterator<Item = Vec3> + Clone {
         self.bones[bone].flesh.points(self.rig.rest[bone])
     }
 
     /// Rigs exported with their IK controls hang hands and feet on the root. A small branch that
     /// starts at the tip of a larger one belongs to that tip.
     fn adopt_loose_ends(&mut self) {
-        let fleshed: Vec<usize> = (0..self.bones.len()).filter(|&bone| !self.bones[bone].flesh.is_empty()).collect();
+        let fleshed: Vec<usize> = (0..self.bones.len()).filter(|&bone| self.bones[bone].has_flesh()).collect();
         let fleshed_in =
             |anatomy: &Self, root: usize| fleshed.iter().filter(|&&bone| anatomy.is_in_limb(bone, root)).count();
         for &bone in &fleshed {
@@ -133,7 +140,7 @@ impl Anatomy {
         for &index in self.order.iter().rev() {
             let bone = &mut self.bones[index];
             bone.limb_volume += bone.volume;
-            bone.carries_flesh |= !bone.flesh.is_empty();
+            bone.carries_flesh |= bone.has_flesh();
             let (volume, carries_flesh) = (bone.limb_volume, bone.carries_flesh);
             if let Some(parent) = bone.parent {
                 self.bones[parent].limb_volume += volume;

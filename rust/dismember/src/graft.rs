@@ -41,19 +41,29 @@ impl Graft {
         }
 
         let (donor_chain, host_chain) = (Chain::new(limb), Chain::new(stump));
-        let by_length = host_chain.length / donor_chain.length;
+        let by_length = reach(stump) / reach(limb);
         let by_width = stump.wound.rim.radius.zip(limb.wound.rim.radius).map_or(by_length, |(to, from)| to / from);
-        // The median: each measure alone is absurd somewhere, as length is for a head on an elbow.
         let mut scales = [by_length, by_width, present_scale].map(|scale| if scale.is_normal() { scale } else { 1.0 });
-        scales.sort_by(f32::total_cmp);
+        // A whole limb for a whole limb must be as long, or a leg would miss the ground. Otherwise
+        // the median: each measure alone is absurd somewhere, as length is for a head on an elbow.
+        let scale = if donor_chain.bones.len().min(host_chain.bones.len()) >= 3 {
+            scales[0]
+        } else {
+            scales.sort_by(f32::total_cmp);
+            scales[1]
+        };
         let offset = |from: usize, to: usize, turn: Quat| {
-            let fit = Affine3A::from_scale_rotation_translation(Vec3::splat(scales[1]), turn, stump.wound.rim.center)
+            let fit = Affine3A::from_scale_rotation_translation(Vec3::splat(scale), turn, stump.wound.rim.center)
                 * Affine3A::from_translation(-limb.wound.rim.center);
             host.rig.rest[to].inverse() * fit * donor.rig.rest[from]
         };
 
+        // A head faces the same way on any neck, upright or level.
+        let (from, to) = (donor.bones[root].axis, host.bones[socket].axis);
+        let keeps_facing = is_on_midline(limb) && is_on_midline(stump) && from.dot(to) > -0.6;
+        let mut turn = if keeps_facing { Quat::IDENTITY } else { swing(from, to) };
+
         // The skin at the cut is partly moved by the donor's body, for which the host's stands in.
-        let mut turn = swing(donor.bones[root].axis, host.bones[socket].axis);
         let holder = host.bones[socket].parent.filter(|_| stump.wound.cut.along == 0.0).unwrap_or(socket);
         let mut follows: Vec<Follow> = (0..donor.bones.len())
             .map(|bone| match donor.is_in_limb(bone, root) {
@@ -65,8 +75,9 @@ impl Graft {
 
         for (index, &(bone, middle)) in donor_chain.bones.iter().enumerate().skip(1) {
             let leader = host_chain.bone_at(middle);
-            // A hand or a foot keeps its angle to the bone before it: its own axis is only a guess.
-            if index + 1 < donor_chain.bones.len() && host.fleshed_children(leader).next().is_some() {
+            // An ankle keeps its angle, and so does a last bone, whose axis is only a guess.
+            let is_last = index + 1 == donor_chain.bones.len() || host.fleshed_children(leader).next().is_none();
+            if !(keeps_facing || is_last || is_bent(donor, bone) || (leader != socket && is_bent(host, leader))) {
                 turn = swing(turn * donor.bones[bone].axis, host.bones[leader].axis) * turn;
             }
             follows[bone] = Follow::Turn { bone: leader, offset: offset(bone, leader, turn) };
@@ -113,6 +124,26 @@ impl Follow {
     }
 }
 
+/// How far the limb's farthest point is from the cut.
+fn reach(GraftEnd { anatomy, wound }: GraftEnd) -> f32 {
+    let bones = (0..anatomy.bones.len()).filter(|&bone| anatomy.is_in_limb(bone, wound.cut.bone));
+    bones.flat_map(|bone| anatomy.rest_points(bone)).map(|point| point.distance(wound.rim.center)).fold(0.0, f32::max)
+}
+
+/// Whether the limb lies in the model's plane of symmetry, as a head or a tail does.
+fn is_on_midline(end: GraftEnd) -> bool {
+    let bones = &end.anatomy.bones;
+    let middle = end.anatomy.lineage(end.wound.cut.bone).last().map_or(0.0, |root| bones[root].joint.x);
+    let bone = &bones[end.wound.cut.bone];
+    (bone.joint.x - middle).abs() < 0.1 * reach(end) && bone.axis.x.abs() < 0.3
+}
+
+/// Whether the bone stands at more than 45° to the one before it, at rest.
+fn is_bent(anatomy: &Anatomy, bone: usize) -> bool {
+    let bone = &anatomy.bones[bone];
+    bone.parent.is_some_and(|parent| anatomy.bones[parent].axis.dot(bone.axis) < std::f32::consts::FRAC_1_SQRT_2)
+}
+
 fn are_alike(a: &Anatomy, b: &Anatomy) -> bool {
     a.rig.names == b.rig.names && a.rig.rest.iter().zip(&b.rig.rest).all(|(a, b)| a.abs_diff_eq(*b, 1e-3))
 }
@@ -130,7 +161,6 @@ fn swing(from: Vec3, to: Vec3) -> Quat {
 struct Chain {
     /// Each bone, with the place of its middle as a share of the length.
     bones: Vec<(usize, f32)>,
-    length: f32,
 }
 
 impl Chain {
@@ -145,7 +175,7 @@ impl Chain {
                 (bone, start.midpoint(length))
             })
             .collect();
-        Self { bones: middles.into_iter().map(|(bone, middle)| (bone, middle / length)).collect(), length }
+        Self { bones: middles.into_iter().map(|(bone, middle)| (bone, middle / length)).collect() }
     }
 
     fn bone_at(&self, place: f32) -> usize {

@@ -179,6 +179,16 @@ fn a_graft_from_an_unlike_rig_is_sized_to_the_stump_and_bends_with_the_host() {
 }
 
 #[test]
+fn a_head_from_a_level_neck_faces_the_same_way_on_an_upright_one() {
+    let host = Worm::new(3, Affine3A::IDENTITY, 1);
+    let donor = Worm::new(3, Affine3A::from_rotation_x(FRAC_PI_2), 2);
+    let neck = Cut { bone: 2, along: 0.0 };
+    let mut pose = donor.anatomy.rig.rest.clone();
+    Graft::new(donor.end(neck), host.end(neck), 1.0).pose(&donor.anatomy, &host.anatomy.rig.rest, &mut pose);
+    assert!((pose[2] * donor.anatomy.rig.rest[2].inverse()).transform_vector3(Vec3::Z).distance(Vec3::Z) < 0.01);
+}
+
+#[test]
 fn a_foot_that_hangs_on_the_root_leaves_with_its_leg() {
     let worm = Worm::new(6, Affine3A::IDENTITY, 4);
     let mut rig = worm.anatomy.rig.clone();

@@ -1,8 +1,11 @@
 //! Reads meshes back from the engine, which stalls the GPU: do it once per mesh.
 
+use glam::Affine3A;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, Mesh};
+use godot::classes::{ArrayMesh, Mesh, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
+
+use crate::convert::ToGlam;
 
 pub struct SurfaceArrays {
     pub arrays: VarArray,
@@ -35,6 +38,24 @@ pub fn read_surface(mesh: &Gd<Mesh>, surface: i32) -> SurfaceArrays {
     };
     triangles.retain(|triangle| triangle.iter().all(|&index| index < count));
     SurfaceArrays { arrays, positions, triangles }
+}
+
+/// For each bind of a skin: its bone, and the transform from the mesh to that bone.
+pub type Binds = Vec<(usize, Affine3A)>;
+
+/// The skeleton that moves the node's mesh, and how.
+pub fn read_skin(node: &Gd<MeshInstance3D>) -> Option<(Gd<Skeleton3D>, Binds)> {
+    let skin = node.get_skin_reference()?.get_skin()?;
+    let skeleton: Gd<Skeleton3D> = node.get_node_or_null(&node.get_skeleton_path())?.try_cast().ok()?;
+    let bind = |index: i32| {
+        let name = skin.get_bind_name(index);
+        let bone = if name.is_empty() { skin.get_bind_bone(index) } else { skeleton.find_bone(&GString::from(&name)) };
+        // As the engine does with a bind that names no bone.
+        let bone = if (0..skeleton.get_bone_count()).contains(&bone) { bone as usize } else { 0 };
+        (bone, skin.get_bind_pose(index).to_glam())
+    };
+    let binds = (0..skin.get_bind_count()).map(bind).collect();
+    (skeleton.get_bone_count() > 0).then_some((skeleton, binds))
 }
 
 /// An array with a place for each of a surface's arrays.

@@ -72,8 +72,8 @@ impl Project {
     }
 
     /// The editor, running a Node script through the sample project's `unattended` plugin.
-    pub fn editor(&self, script: &str) -> Result<Command> {
-        let mut command = self.command(FORWARD_PLUS)?;
+    pub fn editor(&self, screen: Screen, script: &str) -> Result<Command> {
+        let mut command = self.command(screen)?;
         command.arg("--editor").env("SETPIECE_EDITOR_SCRIPT", script);
         Ok(command)
     }

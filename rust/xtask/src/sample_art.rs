@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::project::{self, PATIENCE, Project, Screen};
+use crate::project::{self, FORWARD_PLUS, PATIENCE, Project, Screen};
 
 /// A bake is silent while it runs, and takes minutes on a software renderer.
 const BAKE_PATIENCE: Duration = Duration::from_secs(3600);
@@ -14,7 +14,7 @@ pub fn bake_room() -> Result<()> {
     // The editor opens the room with its old bakes, which is why they are being made again.
     project::run_tolerating(
         &["needs a rebake"],
-        project.editor("res://tools/bake_room.gd")?,
+        project.editor(FORWARD_PLUS, "res://tools/bake_room.gd")?,
         BAKE_PATIENCE,
         project::echo,
     )

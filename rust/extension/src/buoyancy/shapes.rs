@@ -1,6 +1,7 @@
 //! Reads what a body displaces from the scene.
 
 use glam::{Affine3A, DVec3, Vec3};
+use godot::classes::mesh::ArrayType;
 use godot::classes::{
     BoxShape3D, CapsuleShape3D, ConcavePolygonShape3D, ConvexPolygonShape3D, CylinderShape3D, Mesh, MeshInstance3D,
     PhysicsBody3D, Shape3D, SphereShape3D,
@@ -25,8 +26,13 @@ enum Shape {
     },
     Convex(PackedVector3Array),
     Concave(PackedVector3Array),
-    /// Its box shows most edits without a read-back.
-    Mesh(Gd<Mesh>, Aabb),
+    Mesh {
+        mesh: Gd<Mesh>,
+        /// Shows most edits without a read-back.
+        bounds: Aabb,
+        /// If it is skinned, each bind's transform in the rest pose.
+        rest_skin: Vec<Affine3A>,
+    },
 }
 
 /// A hull's shapes in the body's space: cheap to read and to compare, unlike the hull itself.
@@ -49,15 +55,17 @@ impl HullShapes {
     /// Imported models are often scaled and turned by their nodes, so an unmoved floater takes the
     /// mesh as the body shows it.
     pub fn of_mesh(mesh: &Gd<Mesh>, body: &Gd<PhysicsBody3D>, floater: Transform3D) -> Self {
-        let as_shown = || {
-            let shows_it = |instance: &Gd<MeshInstance3D>| instance.get_mesh().as_ref() == Some(mesh);
-            let instance = nodes::descendants(body).into_iter().find(shows_it)?;
-            let between = nodes::ancestors(&instance).take_while(|node| node.instance_id() != body.instance_id());
+        let shows_it = |instance: &Gd<MeshInstance3D>| instance.get_mesh().as_ref() == Some(mesh);
+        let instance = nodes::descendants(body).into_iter().find(shows_it).filter(|_| floater == Transform3D::IDENTITY);
+        let transform = instance.as_ref().map_or(floater, |instance| {
+            let between = nodes::ancestors(instance).take_while(|node| node.instance_id() != body.instance_id());
             let transforms = between.filter_map(|node| node.try_cast::<Node3D>().ok()).map(|node| node.get_transform());
-            Some(transforms.fold(instance.get_transform(), |below, above| above * below))
-        };
-        let transform = (floater == Transform3D::IDENTITY).then(as_shown).flatten().unwrap_or(floater);
-        Self(vec![(Shape::Mesh(mesh.clone(), mesh.get_aabb()), transform.to_glam())])
+            transforms.fold(instance.get_transform(), |below, above| above * below)
+        });
+        let rest_skin = instance.as_ref().and_then(meshes::read_skin).map_or(Vec::new(), |(skeleton, binds)| {
+            binds.iter().map(|&(bone, bind)| skeleton.get_bone_global_rest(bone as i32).to_glam() * bind).collect()
+        });
+        Self(vec![(Shape::Mesh { mesh: mesh.clone(), bounds: mesh.get_aabb(), rest_skin }, transform.to_glam())])
     }
 
     pub fn matches(&self, other: &Self) -> bool {
@@ -94,10 +102,10 @@ impl Shape {
             Self::Cylinder { radius, height } => Solid::cylinder((*radius).into(), (*height).into()),
             Self::Convex(corners) => Solid::convex(&points(corners)),
             Self::Concave(faces) => Solid::mesh(points(faces).as_chunks().0),
-            Self::Mesh(mesh, _) => {
+            Self::Mesh { mesh, rest_skin, .. } => {
                 let mut triangles: Vec<Triangle> = Vec::new();
                 for surface in (0..mesh.get_surface_count()).map(|index| meshes::read_surface(mesh, index)) {
-                    let corners = points(&surface.positions);
+                    let corners = skinned(points(&surface.positions), &surface.arrays, rest_skin);
                     triangles
                         .extend(surface.triangles.iter().map(|triangle| triangle.map(|index| corners[index as usize])));
                 }
@@ -105,4 +113,22 @@ impl Shape {
             }
         }
     }
+}
+
+fn skinned(mut points: Vec<DVec3>, arrays: &VarArray, skin: &[Affine3A]) -> Vec<DVec3> {
+    let binds: PackedInt32Array = meshes::slot(arrays, ArrayType::BONES);
+    let weights: PackedFloat32Array = meshes::slot(arrays, ArrayType::WEIGHTS);
+    let per_vertex = weights.len() / points.len().max(1);
+    if per_vertex > 0 && !skin.is_empty() {
+        let influences = binds.as_slice().chunks(per_vertex).zip(weights.as_slice().chunks(per_vertex));
+        for (point, (binds, weights)) in points.iter_mut().zip(influences) {
+            let moved = |(&bind, &weight): (&i32, &f32)| {
+                Some(skin.get(bind as usize)?.transform_point3(point.as_vec3()) * weight)
+            };
+            // The engine stores weights in 16 bits, so they do not quite add up to 1.
+            *point =
+                (binds.iter().zip(weights).filter_map(moved).sum::<Vec3>() / weights.iter().sum::<f32>()).as_dvec3();
+        }
+    }
+    points
 }

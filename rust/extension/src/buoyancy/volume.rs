@@ -205,7 +205,7 @@ impl SetUp for WaterVolume {
     fn faults(&self) -> Vec<String> {
         let is_tilted = self.world_transform().matrix3.y_axis.normalize_or_zero().y < 0.9999;
         let faults = [
-            (is_tilted, "It is tilted, but water lies level. Turn it about y only."),
+            (is_tilted, "It is tilted, but bodies will float as if it were level. Turn it about y only."),
             (self.collision_mask == 0, "`collision_mask` is empty, so nothing floats. Tick the layers of your bodies."),
         ];
         faults.into_iter().filter(|fault| fault.0).map(|fault| fault.1.to_owned()).collect()

@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use glam::{Affine3A, Vec3};
 use godot::classes::{CharacterBody3D, Material, PhysicsBody3D, RigidBody3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
-use setpiece_dismember::{Anatomy, Region};
+use setpiece_dismember::Region;
 
 use super::flinch::SetpieceFlinch;
 use super::limb::Launch;
@@ -51,7 +51,7 @@ impl Character {
         if outfit.is_empty() || skeleton.get_bone_count() == 0 {
             return None;
         }
-        let anatomy = Rc::new(Anatomy::new(rig::read(skeleton), outfit.meshes()));
+        let anatomy = Rc::new(outfit.anatomy(rig::read(skeleton)));
         let handle = Handle::new(skeleton);
         let pose = anatomy.rig.rest.clone();
         let piece = Piece {
@@ -81,7 +81,7 @@ impl Character {
         let Some(skeleton) = self.piece.skeleton.get() else { return };
         if self.piece.outfit.scan(&skeleton, &skeleton) {
             if self.piece.region.stumps.is_empty() {
-                self.piece.anatomy = Rc::new(Anatomy::new(self.piece.anatomy.rig.clone(), self.piece.outfit.meshes()));
+                self.piece.anatomy = Rc::new(self.piece.outfit.anatomy(self.piece.anatomy.rig.clone()));
             }
             self.piece.refit();
         }

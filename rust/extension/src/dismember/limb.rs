@@ -16,7 +16,7 @@ const TICKS_BETWEEN_CHECKS: u8 = 5;
 
 /// A limb that [method DismemberableSkeleton.sever] has cut off: a jointed ragdoll, whose origin is at the cut.
 ///
-/// Its children are its [RigidBody3D] nodes. Free it when it is no longer wanted.
+/// Its [RigidBody3D] nodes and joints are its children. Free it when it is no longer wanted.
 #[derive(GodotClass)]
 #[class(init, base = Node3D)]
 pub struct SeveredLimb {

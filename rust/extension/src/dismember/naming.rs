@@ -38,11 +38,13 @@ impl Piece {
     pub fn find(&self, name: &StringName) -> Result<Address, String> {
         let name = name.to_string();
         let unknown = |piece: &Self| {
-            let names = &piece.anatomy.rig.names;
-            let more = if names.len() > 12 { ", …" } else { "" };
+            let likeness = |other: &str| GString::from(&name.to_lowercase()).similarity(&other.to_lowercase());
+            let mut names: Vec<&str> = piece.anatomy.rig.names.iter().map(String::as_str).collect();
+            names.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
+            names.truncate(6);
             format!(
-                "There is no bone '{name}'. Use a name from `pick` or from the skeleton: {}{more}.",
-                names[..names.len().min(12)].join(", ")
+                "There is no bone '{name}'. Use a name from `pick` or from the skeleton. The nearest are {}.",
+                names.join(", ")
             )
         };
         let bone_in = |piece: &Self, step: &str| {

@@ -7,7 +7,7 @@ use glam::Vec3;
 use godot::classes::node::ProcessMode;
 use godot::classes::{BoneAttachment3D, Material, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
-use setpiece_dismember::{Anatomy, Binding, Cut, Knife, Region, Side, SkinnedMesh};
+use setpiece_dismember::{Anatomy, Binding, Cut, Knife, Region, Rig, Side, SkinnedMesh};
 
 use super::part::Part;
 use crate::nodes::{self, Handle};
@@ -45,6 +45,28 @@ impl Outfit {
     pub fn meshes(&self) -> impl Iterator<Item = (&SkinnedMesh, &Binding)> {
         let is_shown = |part: &Part| part.node.get().is_some_and(|node| node.is_visible());
         self.worn().filter(move |(_, part)| is_shown(part)).map(|(_, part)| (&*part.geometry, &part.binding))
+    }
+
+    /// Rigid parts count as the body only where no skin is above them, as on a robot. A sword or
+    /// a helmet would make its limb seem longer than it is.
+    pub fn anatomy(&self, rig: Rig) -> Anatomy {
+        let shown =
+            || self.worn().map(|(_, part)| part).filter(|part| part.node.get().is_some_and(|node| node.is_visible()));
+        let skin = Anatomy::new(
+            rig,
+            shown().filter(|part| part.holder.is_none()).map(|part| (&*part.geometry, &part.binding)),
+        );
+        let is_body = |part: &&Part| {
+            part.holder.is_none() || skin.lineage(part.binding.0[0].0).all(|bone| !skin.bones[bone].has_flesh())
+        };
+        if shown().filter(is_body).all(|part| part.holder.is_none()) {
+            return skin;
+        }
+        Anatomy::new(skin.rig.clone(), shown().filter(is_body).map(|part| (&*part.geometry, &part.binding)))
+    }
+
+    pub fn has_rigid_part_on(&self, bone: usize) -> bool {
+        self.worn().any(|(_, part)| part.holder.is_some() && part.binding.0[0].0 == bone)
     }
 
     pub fn visible_meshes(&self) -> impl Iterator<Item = (&SkinnedMesh, &Binding)> {

@@ -8,6 +8,7 @@ use setpiece_dismember::{Binding, SkinnedMesh};
 
 use super::source_mesh::SourceMesh;
 use crate::convert::{ToEngine, ToGlam};
+use crate::meshes;
 use crate::nodes::{self, Handle};
 
 #[derive(Clone)]
@@ -27,7 +28,8 @@ impl Part {
     /// `None` unless `skeleton` moves the node's mesh, by a skin or by an attachment.
     pub fn read(node: &Gd<MeshInstance3D>, skeleton: &Gd<Skeleton3D>) -> Option<Self> {
         let mesh = node.get_mesh().filter(|mesh| mesh.get_surface_count() > 0)?;
-        let skin = skin_binding(node, skeleton);
+        let skin =
+            meshes::read_skin(node).filter(|(moved_by, _)| moved_by == skeleton).map(|(_, binds)| Binding(binds));
         let rigid = rigid_binding(node, skeleton);
         if skin.is_none() && rigid.is_none() {
             return None;
@@ -92,19 +94,6 @@ impl Part {
         }
         Some(Self { node: Handle::new(&twin), holder, ..self.clone() })
     }
-}
-
-fn skin_binding(node: &Gd<MeshInstance3D>, skeleton: &Gd<Skeleton3D>) -> Option<Binding> {
-    let skin = node.get_skin_reference()?.get_skin()?;
-    node.get_node_or_null(&node.get_skeleton_path()).filter(|target| target.instance_id() == skeleton.instance_id())?;
-    let bind = |index: i32| {
-        let name = skin.get_bind_name(index);
-        let bone = if name.is_empty() { skin.get_bind_bone(index) } else { skeleton.find_bone(&GString::from(&name)) };
-        // As the engine does with a bind that names no bone.
-        let bone = if (0..skeleton.get_bone_count()).contains(&bone) { bone as usize } else { 0 };
-        (bone, skin.get_bind_pose(index).to_glam())
-    };
-    Some(Binding((0..skin.get_bind_count()).map(bind).collect()))
 }
 
 fn rigid_binding(node: &Gd<MeshInstance3D>, skeleton: &Gd<Skeleton3D>) -> Option<(Binding, Handle<BoneAttachment3D>)> {

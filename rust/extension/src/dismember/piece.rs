@@ -78,7 +78,12 @@ impl Piece {
         if !self.region.holds(cut, &self.anatomy) {
             return Err(Refusal::AlreadySevered);
         }
-        let offcut = self.outfit.offcut(cut, &self.anatomy).ok_or(Refusal::NothingToFree)?;
+        let Some(offcut) = self.outfit.offcut(cut, &self.anatomy) else {
+            // A rigid part cannot be cut, so a cut through its far half takes all of it.
+            let start = self.region.root.filter(|root| root.cut.bone == cut.bone).map_or(0.0, |root| root.cut.along);
+            let takes_it_whole = cut.along > start && self.outfit.has_rigid_part_on(cut.bone);
+            return if takes_it_whole { self.sever(Cut { along: start, ..cut }) } else { Err(Refusal::NothingToFree) };
+        };
         if self.region.root.is_some_and(|root| offcut.leaves_nothing || root.cut == cut) {
             return Err(Refusal::NothingWouldStay);
         }

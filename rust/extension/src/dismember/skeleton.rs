@@ -221,6 +221,9 @@ impl DismemberableSkeleton {
             Self::try_to(this, |character| {
                 let address = character.piece.find(bone)?;
                 let piece = character.piece.at(&address.path);
+                if character.piece.is_severed(&address) && !piece.region.has_bone(address.bone, &piece.anatomy) {
+                    return Err(format!("'{bone}' is severed, so it cannot be pushed. Check `is_severed` first."));
+                }
                 let end =
                     piece.model_to_world(address.bone).transform_point3(piece.anatomy.point_along(address.bone, 1.0));
                 let leader = character.piece.leader(&address).unwrap_or(0);

@@ -98,7 +98,8 @@ impl Atlas {
         format.set_format(DataFormat::R16G16B16A16_SFLOAT);
         format.set_width(size[0]);
         format.set_height(size[1]);
-        format.set_array_layers(layers.iter().sum());
+        // The RenderingServer refuses an array of one layer.
+        format.set_array_layers(layers.iter().sum::<u32>().max(2));
         format.set_usage_bits(
             TextureUsageBits::SAMPLING_BIT | TextureUsageBits::STORAGE_BIT | TextureUsageBits::CAN_COPY_FROM_BIT,
         );

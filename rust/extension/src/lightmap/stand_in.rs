@@ -21,12 +21,15 @@ pub struct StandIn {
     bakes: Vec<Bake>,
     /// For each state, its light at the first bake's probes.
     probes: Vec<Vec<Vec4>>,
-    heaviest: usize,
+    heaviest: Option<usize>,
 }
 
 impl StandIn {
     pub fn new(node: &mut Gd<LightmapGi>, bakes: Vec<Bake>) -> Self {
-        let data = bakes[0].data.duplicate_resource();
+        let mut data = LightmapGiData::new_gd();
+        data.set_lightmap_textures(&bakes[0].data.get_lightmap_textures());
+        data.set_uses_spherical_harmonics(bakes[0].is_directional());
+        data.set("probe_data", &bakes[0].probes.to_variant());
         // Only a LightmapGI can tell a bake its shadowmask mode.
         let mut messenger = LightmapGi::new_alloc();
         messenger.set_shadowmask_mode(node.get_shadowmask_mode());
@@ -57,7 +60,7 @@ impl StandIn {
             .iter()
             .map(|bake| resample_probes(&bake.probe_points(), &bake.probe_coefficients(), &points))
             .collect();
-        Self { node: Handle::new(node), mixer: Mixer::new(data.get_rid(), &bakes), data, bakes, probes, heaviest: 0 }
+        Self { node: Handle::new(node), mixer: Mixer::new(data.get_rid(), &bakes), data, bakes, probes, heaviest: None }
     }
 
     /// False once the node has been given a bake of its own again, as after baking in the editor.
@@ -79,9 +82,12 @@ impl StandIn {
     /// What is not blended comes from the state with the most weight.
     fn show_heaviest(&mut self, weights: &[f32]) {
         let heaviest = (0..weights.len()).rev().max_by(|&a, &b| weights[a].total_cmp(&weights[b])).unwrap_or(0);
-        if std::mem::replace(&mut self.heaviest, heaviest) != heaviest {
+        if self.heaviest.replace(heaviest) != Some(heaviest) {
             let bake = &self.bakes[heaviest].data;
-            self.data.set_shadowmask_textures(&bake.get_shadowmask_textures());
+            // Compatibility takes an empty list as an error.
+            if let Some(shadowmask) = Some(bake.get_shadowmask_textures()).filter(|textures| !textures.is_empty()) {
+                self.data.set_shadowmask_textures(&shadowmask);
+            }
             if self.mixer.is_none() {
                 self.data.set_lightmap_textures(&bake.get_lightmap_textures());
             }

@@ -38,7 +38,7 @@ const PASSES: [Pass; 6] = [
     rendered("forward_plus"),
     rendered("mobile"),
     rendered("gl_compatibility"),
-    Pass { name: "editor", endings: &["_editor.gd"], in_editor: true, ..HEADLESS },
+    Pass { name: "editor", endings: &["_editor.gd"], in_editor: true, ..rendered("gl_compatibility") },
 ];
 
 /// Runs in a new project that holds only the addon and the tests.
@@ -85,8 +85,11 @@ impl Pass {
     }
 
     fn run(&self, project: &Project, tests: &[String], tally: &mut Tally) -> Result<()> {
-        let mut command =
-            if self.in_editor { project.editor("res://tests/runner.gd")? } else { project.command(self.screen)? };
+        let mut command = if self.in_editor {
+            project.editor(self.screen, "res://tests/runner.gd")?
+        } else {
+            project.command(self.screen)?
+        };
         if !self.in_editor {
             command.args(["--fixed-fps", "60", "--resolution", "640x360", "res://tests/runner.tscn"]);
         }

@@ -11,7 +11,13 @@ const BAKE_PATH := "res://samples/lightmap/bakes/%s.lmbake"
 func _ready() -> void:
 	EditorInterface.open_scene_from_path(ROOM)
 	await get_tree().process_frame
-	get_tree().quit(0 if await _bake_states(EditorInterface.get_edited_scene_root()) else 1)
+	var has_baked := await _bake_states(EditorInterface.get_edited_scene_root())
+	# The editor logs an error if it quits while it inspects a node.
+	EditorInterface.get_selection().clear()
+	EditorInterface.inspect_object(null)
+	for frame: int in 5:
+		await get_tree().process_frame
+	get_tree().quit(0 if has_baked else 1)
 
 
 func _bake_states(room: Node) -> bool:

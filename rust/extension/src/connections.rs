@@ -27,7 +27,8 @@ impl Connections {
 
     fn connect<T: Inherits<Object>>(&mut self, emitter: &Gd<T>, signal: &'static str, callable: Callable) {
         let mut emitter = emitter.clone().upcast::<Object>();
-        emitter.connect(signal, &callable);
+        // gdext's own `connect` records this for hot reloading, and warns when the editor closes.
+        emitter.call("connect", &[signal.to_variant(), callable.to_variant()]);
         self.0.push((Handle::new(&emitter), signal, callable));
     }
 }

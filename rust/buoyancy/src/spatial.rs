@@ -63,13 +63,28 @@ impl Default for Resistance {
 }
 
 impl Resistance {
-    /// Adds `strength` against motion of the point at `arm` along the unit vector `direction`.
-    pub fn add_point(&mut self, arm: DVec3, direction: DVec3, strength: f64) {
+    /// Adds `strength`, shared evenly among the points at `arms`, against their motion along the
+    /// unit vector `direction`.
+    #[inline]
+    pub fn add_points<const N: usize>(&mut self, arms: [DVec3; N], direction: DVec3, strength: f64) {
         let outer = |a: DVec3, b: DVec3| DMat3::from_cols(a * b.x, a * b.y, a * b.z);
-        let lever = arm.cross(direction);
+        let (levers, each) = (arms.map(|arm| arm.cross(direction)), strength / N as f64);
         self.linear += outer(direction * strength, direction);
-        self.coupling += outer(direction * strength, lever);
-        self.angular += outer(lever * strength, lever);
+        self.coupling += outer(direction * each, levers.iter().sum());
+        levers.iter().for_each(|&lever| self.angular += outer(lever * each, lever));
+    }
+
+    /// As [`Self::add_points`] along y, where all but a few terms are zero.
+    #[inline]
+    pub fn add_vertical(&mut self, arm: DVec3, strength: f64) {
+        let (about_x, about_z) = (-arm.z * strength, arm.x * strength);
+        self.linear.y_axis.y += strength;
+        self.coupling.x_axis.y += about_x;
+        self.coupling.z_axis.y += about_z;
+        self.angular.x_axis.x -= about_x * arm.z;
+        self.angular.z_axis.z += about_z * arm.x;
+        self.angular.x_axis.z += about_x * arm.x;
+        self.angular.z_axis.x += about_x * arm.x;
     }
 
     pub fn apply(&self, motion: Spatial) -> Spatial {
@@ -107,5 +122,21 @@ impl Mul<f64> for Resistance {
     type Output = Self;
     fn mul(self, factor: f64) -> Self {
         Self { linear: self.linear * factor, coupling: self.coupling * factor, angular: self.angular * factor }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_point_resists_with_its_own_speed_along_the_direction() {
+        let arm = DVec3::new(2.0, -1.0, 3.0);
+        let motion = Spatial { linear: DVec3::new(1.0, 2.0, 3.0), angular: DVec3::new(-2.0, 0.5, 4.0) };
+        let (mut general, mut vertical) = (Resistance::default(), Resistance::default());
+        general.add_points([arm], DVec3::Y, 5.0);
+        vertical.add_vertical(arm, 5.0);
+        let expected = Spatial::at(arm, DVec3::Y * 5.0 * (motion.linear + motion.angular.cross(arm)).y);
+        assert_eq!([general.apply(motion), vertical.apply(motion)], [expected; 2]);
     }
 }

@@ -91,8 +91,16 @@ impl Wetting {
                     continue;
                 }
                 for triangle in &part.surface {
+                    let corners = triangle.map(|point| pose.transform_point3(point));
+                    if corners.iter().all(|corner| corner.y > level) {
+                        continue;
+                    }
+                    if planes.len() == 1 && corners.iter().all(|corner| corner.y <= level) {
+                        wetting.add_face(corners, level);
+                        continue;
+                    }
                     polygon.clear();
-                    polygon.extend(triangle.map(|point| pose.transform_point3(point)));
+                    polygon.extend(corners);
                     for plane in planes {
                         plane.clip(polygon, clipped);
                         std::mem::swap(polygon, clipped);
@@ -107,14 +115,16 @@ impl Wetting {
     fn add_face(&mut self, face: Triangle, level: f64) {
         let (normal, area) = area_vector(face).normalize_and_length();
         self.area += area;
-        let downward_area = -normal.y * area;
+        // A third of the area that it shows from below.
+        let share = -normal.y * area / 3.0;
         // The midpoints of the edges integrate any quadratic exactly.
-        for point in [face[0] + face[1], face[1] + face[2], face[2] + face[0]].map(|sum| sum / 2.0) {
-            let column = (level - point.y) * downward_area / 3.0;
+        let midpoints = [face[0] + face[1], face[1] + face[2], face[2] + face[0]].map(|sum| sum * 0.5);
+        self.faces.add_points(midpoints, normal, area);
+        for point in midpoints {
+            let column = (level - point.y) * share;
             self.volume += column;
             self.moment += point.with_y((level + point.y) / 2.0) * column;
-            self.faces.add_point(point, normal, area / 3.0);
-            self.waterplane.add_point(point, DVec3::Y, downward_area / 3.0);
+            self.waterplane.add_vertical(point, share);
         }
     }
 
@@ -132,9 +142,9 @@ impl Wetting {
         for (axis, share) in
             [(DVec3::Y, vertical), (DVec3::X, (1.0 - vertical) / 2.0), (DVec3::Z, (1.0 - vertical) / 2.0)]
         {
-            self.faces.add_point(center, axis, area * share);
+            self.faces.add_points([center], axis, area * share);
         }
-        self.waterplane.add_point(center, DVec3::Y, PI * draft * (2.0 * radius - draft));
+        self.waterplane.add_vertical(center, PI * draft * (2.0 * radius - draft));
     }
 }
 

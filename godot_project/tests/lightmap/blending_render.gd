@@ -73,7 +73,8 @@ func test_ambient_light_follows_and_the_environment_is_untouched():
 
 func _add_real_room():
 	var room = load(ROOM).instantiate()
-	for extra in ["AnimationPlayer", "Dust", "Caption", "Sun", "Skylight", "Lamp/Bulb", "WorldEnvironment", "Garden"]:
+	room.set_script(null)
+	for extra in ["AnimationPlayer", "Dust", "Caption", "Sun", "Skylight", "Lamp/Bulb", "Garden"]:
 		room.get_node(extra).free()
 	for each in room.get_node("LightmapBlender").states.size():
 		var plain = room.get_node("LightmapBlender").states[each].light_data

@@ -1,7 +1,8 @@
 //! Tells Godot's complaints from the rest of its output.
 
-/// Said by the engine about a virtual display or a missing device, whatever the project does.
-const ABOUT_THE_MACHINE: [&str; 2] = ["Could not set V-Sync mode", "XIM"];
+/// Said by the engine whatever the project does: of a virtual display, and of Jolt's workers
+/// waiting for a core, which costs only time.
+const ABOUT_THE_MACHINE: [&str; 2] = ["Could not set V-Sync mode", "job system exceeded the maximum number of jobs"];
 
 /// Whether the line opens an error, a warning, a panic, a crash or a report of a leak.
 pub fn is_complaint(line: &str) -> bool {

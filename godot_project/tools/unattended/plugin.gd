@@ -10,7 +10,7 @@ func _ready() -> void:
 	await get_tree().process_frame
 	while EditorInterface.get_resource_filesystem().is_scanning():
 		await get_tree().process_frame
-	# The editor opens the last session's scenes after its scan.
+	# The editor reopens its earlier scenes after its scan.
 	for frame: int in 10:
 		await get_tree().process_frame
 	var script: GDScript = load(path)

@@ -54,6 +54,16 @@ pub struct Region {
 }
 
 impl Region {
+    /// The bone at the cut that freed it; for a character, its first bone.
+    pub fn root_bone(&self) -> usize {
+        self.root.map_or(0, |root| root.cut.bone)
+    }
+
+    /// How far down `bone` this piece begins: 0 unless the cut that freed it went through that bone.
+    pub fn start_of(&self, bone: usize) -> f32 {
+        self.root.filter(|root| root.cut.bone == bone).map_or(0.0, |root| root.cut.along)
+    }
+
     /// Whether the place is still on this piece, and so can be cut.
     pub fn holds(&self, place: Cut, anatomy: &Anatomy) -> bool {
         self.root.is_none_or(|root| root.cut.takes(place, anatomy)) && self.stump_over(place, anatomy).is_none()
@@ -61,8 +71,7 @@ impl Region {
 
     /// Whether any of the bone is on this piece.
     pub fn has_bone(&self, bone: usize, anatomy: &Anatomy) -> bool {
-        let start = self.root.filter(|root| root.cut.bone == bone).map_or(0.0, |root| root.cut.along);
-        self.holds(Cut { bone, along: start }, anatomy)
+        self.holds(Cut { bone, along: self.start_of(bone) }, anatomy)
     }
 
     /// The stump whose cut took the place away.

@@ -151,7 +151,7 @@ impl SeveredLimb {
         let mut node = limb.clone().upcast::<Node3D>();
         node.set_as_top_level(true);
         piece.move_under(&node);
-        limb.bind_mut().source_bone = piece.name_of(&[], piece.region.root.map_or(0, |root| root.cut.bone));
+        limb.bind_mut().source_bone = piece.name_of(&[], piece.region.root_bone());
         let ragdoll = Ragdoll::new(&piece, launch.matter, launch.velocity, &mut node);
         let mut loose = Loose {
             piece,

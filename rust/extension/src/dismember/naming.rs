@@ -116,8 +116,8 @@ impl Piece {
         if along == 0.0 && piece.anatomy.bones[bone].parent.is_none() {
             return Err(format!("'{name}' is the root bone, so nothing would stay. Sever a bone below it."));
         }
-        let root = piece.region.root.map(|root| root.cut).filter(|root| root.bone == bone);
-        match (piece.sever(Cut { bone, along: along.max(root.map_or(0.0, |root| root.along)) }), path.split_last()) {
+        let start = piece.region.start_of(bone);
+        match (piece.sever(Cut { bone, along: along.max(start) }), path.split_last()) {
             (Ok(piece), _) => Ok(Severed { stump: self.name_of(&path, bone), piece }),
             (Err(Refusal::NothingWouldStay), Some((&mount, host))) => {
                 let stump = self.name_of(host, self.at(host).mounts[mount].stump.bone);

@@ -70,7 +70,7 @@ impl Piece {
 
     /// World units for each unit of model space.
     pub fn scale(&self) -> f32 {
-        self.model_to_world(self.region.root.map_or(0, |root| root.cut.bone)).matrix3.determinant().abs().cbrt()
+        self.model_to_world(self.region.root_bone()).matrix3.determinant().abs().cbrt()
     }
 
     /// Frees what lies beyond `cut`. The new piece's skeleton has no parent.
@@ -80,7 +80,7 @@ impl Piece {
         }
         let Some(offcut) = self.outfit.offcut(cut, &self.anatomy) else {
             // A rigid part cannot be cut, so a cut through its far half takes all of it.
-            let start = self.region.root.filter(|root| root.cut.bone == cut.bone).map_or(0.0, |root| root.cut.along);
+            let start = self.region.start_of(cut.bone);
             let takes_it_whole = cut.along > start && self.outfit.has_rigid_part_on(cut.bone);
             return if takes_it_whole { self.sever(Cut { along: start, ..cut }) } else { Err(Refusal::NothingToFree) };
         };
@@ -157,7 +157,7 @@ impl Piece {
 
     /// Poses a limb's skeleton, given its parent node's transform. Returns the skeleton's own.
     pub fn show_pose(&self, parent_to_world: Affine3A) -> Affine3A {
-        let to_world = self.model_to_world(self.region.root.map_or(0, |root| root.cut.bone));
+        let to_world = self.model_to_world(self.region.root_bone());
         let (local, to_skeleton) = (parent_to_world.inverse() * to_world, to_world.inverse());
         if let Some(mut skeleton) = self.skeleton.get().filter(|_| local.is_finite() && to_skeleton.is_finite()) {
             skeleton.set_transform(local.to_engine());

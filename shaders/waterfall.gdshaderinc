@@ -1,35 +1,39 @@
+// What the body and the foam of a waterfall share. The addon puts a header before each, by the style.
+
 #include "noise.gdshaderinc"
 
 const int INSTANCES_PER_ROW = 64;
 
-// Three texels for each instance. Each shader says what they hold.
+// Four texels for each of `count` instances.
 uniform highp sampler2D instances : filter_nearest, repeat_disable;
+uniform int count;
 // Seconds. It stops while the game is paused, and wraps at 1000.
 uniform float clock;
+
+// The properties of WaterfallStyle.
 uniform vec4 color : source_color;
+uniform vec4 deep_color : source_color;
 uniform vec4 highlight_color : source_color;
 uniform vec4 foam_color : source_color;
+uniform vec4 outline_color : source_color;
+uniform float outline_width;
+uniform float softness;
+uniform float refraction;
+uniform float crust;
+uniform float pixel_size;
+uniform float foam;
+uniform float spray;
+uniform float mist;
 
 vec4 instance_texel(int index, int texel) {
-	return texelFetch(instances, ivec2(3 * (index % INSTANCES_PER_ROW) + texel, index / INSTANCES_PER_ROW), 0);
+	return texelFetch(instances, ivec2(4 * (index % INSTANCES_PER_ROW) + texel, index / INSTANCES_PER_ROW), 0);
 }
 
-// 1 inside a shape and 0 outside, by a distance to its edge in pixels.
-float coverage(float inside) {
-	return smoothstep(-0.6, 0.6, inside);
+vec2 snap(vec2 point) {
+	return pixel_size > 0.0 ? (floor(point / pixel_size) + 0.5) * pixel_size : point;
 }
 
-// The patterns depend on when water passed a lip, so they scroll with it and stretch as it speeds up.
-float ripple(float phase, float lane) {
-	return value_noise(vec2(lane, phase * 11.0)) - 0.5;
-}
-
-// `across` is in pixels, and `to_edge` is the distance to the nearest free edge.
-vec4 water_color(float across, float phase, float to_edge) {
-	float broad = value_noise(vec2(across * 0.16, phase * 7.0));
-	float fine = value_noise(vec2(across * 0.42 + 40.0, phase * 13.0));
-	vec4 body = vec4(color.rgb * mix(0.84, 1.08, smoothstep(0.35, 0.55, broad)), color.a);
-	body = mix(body, highlight_color, 0.55 * smoothstep(0.6, 0.66, fine));
-	body = mix(body, foam_color, smoothstep(0.76, 0.8, 0.65 * fine + 0.35 * broad));
-	return mix(body, highlight_color, 1.0 - coverage(to_edge - 1.5));
+// 1 inside a shape and 0 outside, by the distance to its edge. `blur` is the size of a pixel of the screen.
+float coverage(float inside, float blur) {
+	return pixel_size > 0.0 ? step(0.0, inside) : smoothstep(-0.6 * blur, 0.6 * blur, inside);
 }

@@ -5,8 +5,24 @@ const CLASSES = ["WaterfallRoot", "WaterCatcher", "WaterVolume", "Floater", "Lig
 
 func test_the_addon_holds_its_shaders_and_licence():
 	check(FileAccess.file_exists("res://addons/setpiece/LICENSE"), "the licence")
-	for shader in ["waterfall_fall", "waterfall_stream", "waterfall_foam", "water_surface", "limb_cap"]:
+	for shader in ["water_surface", "limb_cap"]:
 		check(load("res://addons/setpiece/shaders/%s.gdshader" % shader) is Shader, shader)
+
+
+func test_the_addon_holds_a_style_for_each_preset():
+	for preset in ["clear", "cartoon", "pixel_art", "lava"]:
+		var style = load("res://addons/setpiece/styles/%s.tres" % preset)
+		check_equal(
+			style.preset, ClassDB.class_get_integer_constant("WaterfallStyle", "PRESET_" + preset.to_upper()), preset
+		)
+		style = style.duplicate()
+		style.pixel_size = WaterfallStyle.new().pixel_size
+		style.color = Color.RED
+		ResourceSaver.save(style, "res://mine.tres")
+		var mine = ResourceLoader.load("res://mine.tres", "", ResourceLoader.CACHE_MODE_IGNORE)
+		check_equal(
+			[mine.preset, mine.color, mine.pixel_size, mine.mist], [0, Color.RED, 0.0, style.mist], "changed and saved"
+		)
 
 
 func test_nodes_and_resources_load_and_instantiate_on_a_thread():

@@ -18,11 +18,13 @@ func _limbs(scene):
 
 func test_the_menu_opens_every_sample_and_escape_returns():
 	get_tree().change_scene_to_file("res://samples/menu.tscn")
-	for sample in ["Waterfall", "Buoyancy", "Lightmap", "Dismember"]:
+	for sample in [
+		"Waterfall", "WaterfallCave", "WaterfallMachine", "WaterfallStyles", "Buoyancy", "Lightmap", "Dismember"
+	]:
 		await frames(3)
 		get_tree().current_scene.find_child(sample).pressed.emit()
 		await seconds(1)
-		check_equal(get_tree().current_scene.scene_file_path.get_file(), sample.to_lower() + ".tscn", "the scene")
+		check_equal(get_tree().current_scene.scene_file_path.get_file(), sample.to_snake_case() + ".tscn", "the scene")
 		_press(KEY_ESCAPE)
 	await frames(3)
 	get_tree().unload_current_scene()
@@ -35,8 +37,33 @@ func test_dragging_a_rock_reroutes_the_water():
 	click(peak.position, true)
 	move_mouse(peak.position, peak.position + Vector2(400, 0))
 	click(peak.position, false)
-	await frames(2)
-	check_equal(scene.get_node("WaterfallRoot").get_falls()[0].collider, scene.get_node("Slider"), "after")
+	await seconds(1)
+	check(scene.get_node("WaterfallRoot").get_falls()[0].to.y > 400, "after")
+
+
+func test_digging_under_the_pond_puts_out_the_campfire():
+	var scene = await _open("waterfall_cave")
+	var miner_was = scene.get_node("Miner").position
+	check(scene.get_node("Campfire/Flames").visible, "it burns")
+	for row in [11, 12, 13]:
+		click(Vector2(27.5, row + 0.5) * 32, true)
+	await seconds(2.5)
+	check(not scene.get_node("Campfire/Flames").visible, "it is out")
+	check(absf(scene.get_node("Miner").position.x - miner_was.x) > 10, "the miner walks")
+
+
+func test_the_machine_keeps_going():
+	var scene = await _open("waterfall_machine")
+	var turned = 0.0
+	var swings = {"Tipper": [false], "Seesaw": [true]}
+	for frame in 1800:
+		await frames(1)
+		turned += scene.get_node("Wheel").angular_velocity / 60
+		for body in swings:
+			if (scene.get_node(body).rotation > 0.2) != swings[body][-1]:
+				swings[body].append(not swings[body][-1])
+	check(turned > TAU, "the wheel turned %s rad" % turned)
+	check(swings.Tipper.size() > 6 and swings.Seesaw.size() > 4, "swings: %s" % swings)
 
 
 func test_a_click_drops_a_body_that_floats():

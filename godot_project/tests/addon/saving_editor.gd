@@ -27,7 +27,9 @@ func _close_copy():
 
 
 func test_no_sample_gains_a_node_or_a_resource_by_saving():
-	for sample in ["waterfall", "buoyancy", "lightmap", "dismember"]:
+	for sample in [
+		"waterfall", "waterfall_cave", "waterfall_machine", "waterfall_styles", "buoyancy", "lightmap", "dismember"
+	]:
 		await _open_copy(sample)
 		var before = FileAccess.get_file_as_string(COPY)
 		var after = await _saved_text()
@@ -39,8 +41,16 @@ func test_no_sample_gains_a_node_or_a_resource_by_saving():
 func test_water_follows_an_edit_in_the_editor():
 	var scene = await _open_copy("waterfall")
 	scene.get_node("Peak").position.x += 400
-	await frames(2)
+	await get_tree().create_timer(1.5).timeout
 	check_equal(scene.get_node("WaterfallRoot").get_falls()[0].collider, scene.get_node("Slider"), "the first landing")
+	await _close_copy()
+
+
+func test_water_follows_a_painted_tile_in_the_editor():
+	var scene = await _open_copy("waterfall_cave")
+	scene.get_node("Ground").set_cell(Vector2i(33, 2), 0, Vector2i.ZERO)
+	await get_tree().create_timer(0.5).timeout
+	check_near(scene.get_node("Rain").get_falls()[0].to.y, 64.0, 0.01, "the landing")
 	await _close_copy()
 
 

@@ -25,17 +25,34 @@ pub fn warning(node: &Node, message: impl Display) {
     godot_warn!("{}: {message}", describe(node));
 }
 
+pub fn resource_error(resource: &Resource, message: impl Display) {
+    godot_error!("{} '{}': {message}", resource.get_class(), resource.get_path());
+}
+
 /// Sets `property` if `value` is in `range`, and otherwise reports it and keeps the old value.
 pub fn set_in_range(node: &Node, name: &str, property: &mut f32, value: f32, range: RangeInclusive<f32>) {
-    if range.contains(&value) {
-        *property = value;
-    } else {
+    try_set(name, property, value, range).unwrap_or_else(|message| error(node, message));
+}
+
+pub fn set_resource_in_range(
+    resource: &Resource,
+    name: &str,
+    property: &mut f32,
+    value: f32,
+    range: RangeInclusive<f32>,
+) {
+    try_set(name, property, value, range).unwrap_or_else(|message| resource_error(resource, message));
+}
+
+fn try_set(name: &str, property: &mut f32, value: f32, range: RangeInclusive<f32>) -> Result<(), String> {
+    if !range.contains(&value) {
         let (least, most) = range.into_inner();
-        error(
-            node,
-            format_args!("`{name}` cannot be {value}, so it stays {property}. Give a value from {least} to {most}."),
-        );
+        return Err(format!(
+            "`{name}` cannot be {value}, so it stays {property}. Give a value from {least} to {most}."
+        ));
     }
+    *property = value;
+    Ok(())
 }
 
 /// Reports the value if it is not finite. Returns whether it is usable.

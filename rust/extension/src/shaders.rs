@@ -1,4 +1,4 @@
-use godot::classes::{Shader, ShaderMaterial};
+use godot::classes::{ResourceLoader, Shader, ShaderMaterial};
 use godot::prelude::*;
 
 const FOLDER: &str = "res://addons/setpiece/shaders";
@@ -9,9 +9,23 @@ pub fn material(name: &str) -> Gd<ShaderMaterial> {
     let mut material = ShaderMaterial::new_gd();
     match try_load::<Shader>(&path) {
         Ok(shader) => material.set_shader(&shader),
-        Err(_) => godot_error!(
-            "Setpiece: {path} is missing. Copy the whole addon to res://addons/setpiece/, and export it whole."
-        ),
+        Err(_) => report_missing(&path),
     }
     material
+}
+
+/// A new 2D shader made of `header` and the addon's include of that name.
+pub fn canvas_variant(name: &str, header: &str) -> Gd<Shader> {
+    let path = format!("{FOLDER}/{name}.gdshaderinc");
+    let mut shader = Shader::new_gd();
+    if ResourceLoader::singleton().exists(&path) {
+        shader.set_code(&format!("shader_type canvas_item;\n{header}\n#include \"{path}\"\n"));
+    } else {
+        report_missing(&path);
+    }
+    shader
+}
+
+fn report_missing(path: &str) {
+    godot_error!("Setpiece: {path} is missing. Copy the whole addon to res://addons/setpiece/, and export it whole.");
 }

@@ -16,7 +16,19 @@ impl Default for Bounds {
 
 impl Bounds {
     pub fn around(points: impl IntoIterator<Item = Vec2>) -> Self {
-        points.into_iter().fold(Self::default(), |bounds, point| bounds.union(Self { min: point, max: point }))
+        points.into_iter().fold(Self::default(), |bounds, point| bounds.union(Self::at(point)))
+    }
+
+    pub fn at(point: Vec2) -> Self {
+        Self { min: point, max: point }
+    }
+
+    pub fn between(first: Vec2, second: Vec2) -> Self {
+        Self { min: first.min(second), max: first.max(second) }
+    }
+
+    pub fn center(self) -> Vec2 {
+        self.min.midpoint(self.max)
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -32,10 +44,10 @@ impl Bounds {
     }
 
     pub(crate) fn holds(self, other: Self) -> bool {
-        self.union(other) == self
+        self.min.cmple(other.min).all() && other.max.cmple(self.max).all()
     }
 
-    pub(crate) fn transformed(self, transform: Affine2) -> Self {
+    pub fn transformed(self, transform: Affine2) -> Self {
         let corners = [self.min, self.max, Vec2::new(self.min.x, self.max.y), Vec2::new(self.max.x, self.min.y)];
         Self::around(corners.map(|corner| transform.transform_point2(corner)))
     }

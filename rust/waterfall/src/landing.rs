@@ -1,57 +1,79 @@
 //! Decides which ways water goes from where it lands.
 
-use glam::Vec2;
+use glam::{FloatExt, Vec2};
 
-use crate::outline::{Edge, Way};
-use crate::run::FLAT;
+use crate::course::{CLEARANCE, Course, STEP, Spout, Way};
+use crate::level::{Edge, View};
 
-/// A share of landing water, and where on the outline it sets out.
-pub(crate) struct Branch<'a> {
-    pub start: Vec2,
-    pub edge: Edge<'a>,
-    pub share: f32,
+/// The cosine of 15°. A gentler corner is part of a curve, whose facets must not steer the water.
+pub(crate) const CURVED: f32 = 0.966;
+
+/// The ways to the left and to the right.
+pub(crate) struct Fork {
+    pub courses: [Course; 2],
+    pub right_share: f32,
+    /// Whether the share may lag: for a moment, water can take either way.
+    pub is_soft: bool,
 }
 
-/// The two ways from `point` on an edge that faces up. Their shares add up to 1; one may be 0.
-/// `is_clear` says whether the straight way between two points is free of other colliders.
-pub(crate) fn branches(
-    edge: Edge,
-    point: Vec2,
-    velocity: Vec2,
-    width: f32,
-    is_clear: impl Fn(Vec2, Vec2) -> bool,
-) -> [Branch; 2] {
-    let downhill = if edge.descent() >= 0.0 { edge } else { edge.facing(edge.way.opposite()) };
-    let uphill = downhill.facing(downhill.way.opposite());
-    let split = |start, first, share, second| {
-        [Branch { start, edge: first, share }, Branch { start, edge: second, share: 1.0 - share }]
-    };
-
-    // Water that only steps over to a neighbour keeps its way.
-    let onward = edge.facing(Way::of(velocity.x));
-    if velocity.x.abs() > velocity.y && onward.descent() > -FLAT {
-        return split(point, onward, 1.0, onward.facing(onward.way.opposite()));
+/// `velocity` is the water's, relative to the edge, and `height` is how far it has fallen.
+pub(crate) fn fork(view: View, edge: &Edge, point: Vec2, velocity: Vec2, width: f32, height: f32) -> Fork {
+    if !edge.faces_up() {
+        let outward = edge.outward();
+        let side = if outward.x.abs() > 0.5 { outward.x.signum() } else { 0.0 };
+        let spout =
+            Spout { origin: point + outward * CLEARANCE, velocity: Vec2::Y * velocity.y.max(0.0), side, wanders: true };
+        return Fork {
+            courses: [Course { body: edge.body, way: Way::Spill(spout) }; 2],
+            right_share: 1.0,
+            is_soft: false,
+        };
     }
-    if let Some(near_side) = climb_to_crest(uphill, point, width / 2.0, is_clear) {
+    let right = edge.toward(1.0);
+    let uphill = if right.descent() >= 0.0 { right.reversed() } else { right };
+    if let Some((near_side, far_side)) =
+        climb_to_crest(view, uphill, point, Vec2::new(width / 2.0, height.min(1.5 * width)))
+    {
+        let mut courses = [near_side.reversed(), far_side].map(|edge| Course::along(&edge, edge.from));
+        if far_side.side < 0.0 {
+            courses.reverse();
+        }
         // Each side gets the part of the fall's width that lies over it.
-        let share = 0.5 + (point.x - near_side.to.x).abs() / width;
-        return split(near_side.to, near_side.facing(downhill.way), share, near_side.next());
+        let right_share = (0.5 + (point.x - summit(&near_side, &far_side)) / width).clamp(0.0, 1.0);
+        return Fork { courses, right_share, is_soft: true };
     }
-    split(point, downhill, (0.5 + 0.5 * downhill.descent() / FLAT).min(1.0), uphill)
+    let slope = (right.descent() / right.flatness()).clamp(-1.0, 1.0);
+    let lean = (2.0 * velocity.normalize_or_zero().dot(right.direction)).clamp(-1.0, 1.0);
+    Fork {
+        courses: [right.reversed(), right].map(|edge| Course::along(&edge, point)),
+        right_share: 0.5 + 0.5 * (slope + (1.0 - slope.abs()) * lean),
+        is_soft: right.descent().abs() < 0.2,
+    }
 }
 
-/// The last rising edge before a crest that lies less than `reach` to the side of `start`.
-fn climb_to_crest(mut edge: Edge, start: Vec2, reach: f32, is_clear: impl Fn(Vec2, Vec2) -> bool) -> Option<Edge> {
+/// The edges before and after a crest that lies less than `reach` to the side of `start` and above it.
+fn climb_to_crest(view: View, mut edge: Edge, start: Vec2, reach: Vec2) -> Option<(Edge, Edge)> {
+    let (others, lift) = (view.beside(edge.part), Vec2::NEG_Y * STEP);
     let mut at = start;
-    while (edge.to.x - start.x).abs() < reach && is_clear(at, edge.to) {
-        let next = edge.next();
+    while (edge.to - start).abs().cmplt(reach).all() && others.probe(at + lift, edge.to + lift).is_none() {
+        let next = view.level.edge_after(&edge);
         if !next.faces_up() {
             return None;
         }
         if next.descent() > 1e-4 {
-            return Some(edge);
+            // The corner of a flat top is no crest, or a box that wobbles would gain and lose one.
+            return (next.outward().y < -0.2).then_some((edge, next));
         }
         (at, edge) = (edge.to, next);
     }
     None
+}
+
+/// The x of the highest point. On a curve that lies between the vertices, where the slope would be zero.
+fn summit(before: &Edge, after: &Edge) -> f32 {
+    if before.direction.dot(after.direction) < CURVED || before.length > 3.0 * after.length {
+        return before.to.x;
+    }
+    let share = before.descent() / (before.descent() - after.descent());
+    before.from.x.midpoint(before.to.x).lerp(after.from.x.midpoint(after.to.x), share.clamp(0.0, 1.0))
 }

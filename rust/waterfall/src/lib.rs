@@ -1,19 +1,25 @@
-//! Routes falling water over 2D outlines.
+//! Water that falls, runs and pools over 2D outlines.
 //!
-//! Units are pixels and seconds, and y points down, as in Godot. A [`Level`] holds the colliders;
-//! [`Route::trace`] follows the water of one [`Source`] through it.
+//! Units are pixels and seconds, y points down, as in Godot, and a volume is an area. A [`Level`] holds the
+//! colliders. [`Water`] holds what [`Source`]s have poured over it, as falls, films and pools that hand volume to
+//! each other once a tick.
 
 mod bounds;
+mod course;
+mod fall;
+mod film;
+mod index;
 mod landing;
 mod level;
-mod outline;
-mod route;
-mod run;
-mod shape;
+mod picture;
+mod pool;
+mod source;
 mod trajectory;
+mod water;
 
 pub use bounds::Bounds;
-pub use level::{ColliderId, Level, Surface};
-pub use route::{Fall, MOST_FALLS, Route, Source, Stream, StreamPoint, film_thickness};
-pub use shape::Shape;
+pub use level::{BodyId, Level, Part, PartId, Shape, Streamer, Surface, is_usable_place};
+pub use picture::{End, FallPiece, FilmPiece, Painter, PoolPiece, Splash};
+pub use source::{Source, SourceId};
 pub use trajectory::Trajectory;
+pub use water::{FallReport, Ledger, MOST_PIECES, Push, Water, Wetness};

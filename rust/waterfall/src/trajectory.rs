@@ -40,34 +40,39 @@ impl Trajectory {
 
     pub(crate) fn bounds(&self, start: f32, end: f32) -> Bounds {
         let turning = -self.velocity / self.acceleration;
-        let times = [start, end, turning.x, turning.y];
-        Bounds::around(times.into_iter().filter(|time| (start..=end).contains(time)).map(|time| self.position(time)))
+        let mut bounds = Bounds::between(self.position(start), self.position(end));
+        for time in turning.to_array().into_iter().filter(|time| (start..end).contains(time)) {
+            bounds = bounds.union(Bounds::at(self.position(time)));
+        }
+        bounds
     }
 
     /// When it crosses the edge from its outer side, which is the upper one of an edge that runs to the right.
-    pub(crate) fn enters_edge(&self, from: Vec2, to: Vec2) -> Option<f32> {
+    pub(crate) fn enters_edge(&self, from: Vec2, along: Vec2, length: f32) -> Option<f32> {
         // Lets no water through the vertex between two edges.
         const OVERLAP: f32 = 1e-3;
-        let length = from.distance(to);
-        let along = (to - from) / length;
-        let outward = -along.perp();
-        let height = outward.dot(self.origin - from);
-        let (rise, bend) = (outward.dot(self.velocity), outward.dot(self.acceleration));
-        let speed_at_edge = (rise * rise - 2.0 * bend * height).sqrt();
-        // Two forms of one root, each free of cancellation on its side.
-        let time = if rise < 0.0 { 2.0 * height / (speed_at_edge - rise) } else { -(rise + speed_at_edge) / bend };
+        let time = self.enters_line(from, -along.perp());
         (-OVERLAP..=length + OVERLAP).contains(&along.dot(self.position(time) - from)).then_some(time)
     }
 
-    /// The time in `0..=end` at which it is nearest to `point`.
-    pub(crate) fn nearest_time(&self, point: Vec2, end: f32) -> f32 {
+    /// When it crosses the line through `point`, against `outward`. Not finite if it never does.
+    pub(crate) fn enters_line(&self, point: Vec2, outward: Vec2) -> f32 {
+        let height = outward.dot(self.origin - point);
+        let (rise, bend) = (outward.dot(self.velocity), outward.dot(self.acceleration));
+        let speed_at_line = (rise * rise - 2.0 * bend * height).sqrt();
+        // Two forms of one root, each free of cancellation on its side.
+        if rise < 0.0 { 2.0 * height / (speed_at_line - rise) } else { -(rise + speed_at_line) / bend }
+    }
+
+    /// The time in `start..=end` at which it is nearest to `point`.
+    pub(crate) fn nearest_time(&self, point: Vec2, start: f32, end: f32) -> f32 {
         const SAMPLES: u8 = 16;
         let distance = |time: &f32| self.position(*time).distance_squared(point);
-        let (mut best, mut reach) = (0.5 * end, 0.5 * end);
+        let (mut best, mut reach) = (start.midpoint(end), 0.5 * (end - start));
         for _ in 0..4 {
             let times = (0..=SAMPLES).map(|step| best + reach * (2.0 * f32::from(step) / f32::from(SAMPLES) - 1.0));
             best = times
-                .map(|time| time.clamp(0.0, end))
+                .map(|time| time.max(start).min(end))
                 .min_by(|a, b| distance(a).total_cmp(&distance(b)))
                 .unwrap_or(best);
             reach *= 2.0 / f32::from(SAMPLES);

@@ -2,14 +2,25 @@ use std::rc::Rc;
 
 use godot::classes::{CollisionObject2D, INode2D, TileMapLayer};
 use godot::prelude::*;
+use setpiece_waterfall::{Part, Wetness, is_usable_place};
 
-use super::colliders::Catch;
-use super::shapes;
+use super::scene::{self, Member};
 use super::solver::Solver;
+use crate::convert::ToGlam;
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
 
-/// Makes the water of a [WaterfallRoot] run along its parent, a [CollisionObject2D], and spill from its ends.
+/// A catcher's settings.
+#[derive(Clone, Copy)]
+pub struct Catch {
+    pub enabled: bool,
+    pub absorption: f32,
+    pub pooling: bool,
+}
+
+/// Makes the water of a [WaterfallRoot] run along its parent, fill its hollows and spill from its ends.
+///
+/// The parent is a [CollisionObject2D] or a [TileMapLayer].
 #[derive(GodotClass)]
 #[class(tool, init, base = Node2D)]
 pub struct WaterCatcher {
@@ -19,20 +30,27 @@ pub struct WaterCatcher {
     #[init(val = true)]
     enabled: bool,
 
-    /// The share of landing water that the parent soaks up.
+    /// The share of arriving water that the parent soaks up.
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(set)]
     absorption: f32,
 
+    /// Whether the parent's hollows fill. When false, water that runs into one ends there.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    pooling: bool,
+
     /// The solver of its world and its parent, while it is in the tree under a collider.
-    place: Option<(Rc<Solver>, Handle<CollisionObject2D>)>,
+    place: Option<(Rc<Solver>, Member)>,
     base: Base<Node2D>,
 }
 
 #[godot_api]
 impl INode2D for WaterCatcher {
     fn enter_tree(&mut self) {
-        let parent = nodes::parent(&self.base());
+        let parent = nodes::parent::<Node2D>(&self.base());
+        let parent = parent.filter(|parent| parent.is_class("CollisionObject2D") || parent.is_class("TileMapLayer"));
         self.place = parent.map(|parent| (Solver::of(&self.to_gd()), Handle::new(&parent)));
         self.publish();
     }
@@ -54,7 +72,7 @@ impl INode2D for WaterCatcher {
 
 #[godot_api]
 impl WaterCatcher {
-    /// Water has begun to land on the parent.
+    /// Water has reached the parent.
     #[signal]
     fn wetted();
 
@@ -62,16 +80,28 @@ impl WaterCatcher {
     #[signal]
     fn dried();
 
-    /// Whether any water lands on the parent.
+    /// Whether water lands on the parent, runs along it or stands against it, or did within the last 0.2 s.
     #[func]
     fn is_wet(&self) -> bool {
-        self.get_inflow() > 0.0
+        self.wetness().is_some()
     }
 
-    /// The flow that lands on the parent, from all roots and before absorption, in px²/s.
+    /// The flow that lands or runs onto the parent, from all roots and before absorption, in px²/s.
     #[func]
     fn get_inflow(&self) -> f32 {
-        self.place.as_ref().map_or(0.0, |(solver, parent)| solver.inflow(*parent))
+        self.wetness().map_or(0.0, |wetness| wetness.inflow)
+    }
+
+    /// The water in the pools whose lowest point is on the parent, in px².
+    #[func]
+    fn get_stored_volume(&self) -> f32 {
+        self.wetness().map_or(0.0, |wetness| wetness.stored)
+    }
+
+    #[func]
+    fn set_pooling(&mut self, pooling: bool) {
+        self.pooling = pooling;
+        self.publish();
     }
 
     #[func]
@@ -86,9 +116,13 @@ impl WaterCatcher {
         self.publish();
     }
 
+    fn wetness(&self) -> Option<Wetness> {
+        self.place.as_ref().filter(|_| self.enabled).and_then(|(solver, parent)| solver.wetness(*parent))
+    }
+
     fn publish(&self) {
         if let Some((solver, parent)) = &self.place {
-            let catch = Catch { enabled: self.enabled, absorption: self.absorption };
+            let catch = Catch { enabled: self.enabled, absorption: self.absorption, pooling: self.pooling };
             solver.set_catch(*parent, Handle::new(&self.to_gd()), Some(catch));
         }
     }
@@ -96,18 +130,27 @@ impl WaterCatcher {
 
 impl SetUp for WaterCatcher {
     fn faults(&self) -> Vec<String> {
-        let fault = match nodes::parent::<CollisionObject2D>(&self.base()) {
-            Some(parent) if shapes::read(&parent).is_empty() => {
-                "Its parent has no shape to catch water with. Give the parent a CollisionShape2D or a CollisionPolygon2D."
-            }
-            Some(_) => return Vec::new(),
-            None if nodes::parent::<TileMapLayer>(&self.base()).is_some() => {
-                "Water does not land on a TileMapLayer. Trace the tiles with a StaticBody2D and put this node under that."
-            }
-            None => {
-                "Its parent is no CollisionObject2D, so it catches nothing. Put it under a body, such as a StaticBody2D."
-            }
+        let fault = if let Some(parent) = nodes::parent::<CollisionObject2D>(&self.base()) {
+            collider_fault(&parent)
+        } else if let Some(parent) = nodes::parent::<TileMapLayer>(&self.base()) {
+            let fault = "Its parent's tiles do not collide. Give the TileSet a physics layer, and turn on the layer's collision.";
+            scene::colliding_tile_set(&parent).is_none().then_some(fault)
+        } else {
+            Some("Its parent is no collider, so it catches nothing. Put it under a body or a TileMapLayer.")
         };
-        vec![fault.to_owned()]
+        fault.map(str::to_owned).into_iter().collect()
+    }
+}
+
+fn collider_fault(parent: &Gd<CollisionObject2D>) -> Option<&'static str> {
+    let (parts, shape_nodes) = scene::read_shapes(parent);
+    if parts.is_empty() && shape_nodes.is_empty() {
+        Some("Its parent has no shape to catch water with. Give the parent a CollisionShape2D or a CollisionPolygon2D.")
+    } else if !parts.is_empty() && !parts.iter().any(Part::encloses_anything) {
+        Some("Its parent's shapes are empty or too small to catch water. Give them points and a size.")
+    } else if parent.is_inside_tree() && !is_usable_place(parent.get_global_transform().to_glam()) {
+        Some("Its parent is scaled to nothing, so it catches nothing. Give the parent a scale that is not zero.")
+    } else {
+        None
     }
 }

@@ -1,11 +1,13 @@
 //! 2D waterfalls.
 
-mod batch;
+mod ballast;
 mod catcher;
-mod colliders;
-mod instances;
+mod drawing;
+mod forces;
+mod presets;
 mod root;
-mod shapes;
+mod roots;
+mod scene;
 mod solver;
 mod style;
-mod watcher;
+mod wetting;

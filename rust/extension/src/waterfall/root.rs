@@ -1,24 +1,26 @@
 use std::rc::Rc;
 
+use godot::classes::notify::CanvasItemNotification;
 use godot::classes::{INode2D, ProjectSettings};
 use godot::prelude::*;
-use setpiece_waterfall::Source;
+use setpiece_waterfall::{BodyId, FallReport, Source, SourceId, Water};
 
-use super::batch::Layer;
+use super::scene::Scene;
 use super::solver::Solver;
 use super::style::WaterfallStyle;
 use crate::convert::{ToEngine, ToGlam};
-use crate::nodes::{self, Handle};
+use crate::nodes::Handle;
 use crate::report::{self, SetUp};
 
-/// A source of water that falls, runs along what it lands on, and spills on.
+/// A source of water that falls, runs along what it lands on, fills hollows and spills on.
 ///
 /// Water runs along colliders that have a [WaterCatcher]. Any other collider ends a fall, with foam.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node2D)]
 pub struct WaterfallRoot {
-    /// Whether water flows.
+    /// Whether water flows. What has already left carries on.
     #[export]
+    #[var(set)]
     #[init(val = true)]
     emitting: bool,
 
@@ -39,13 +41,13 @@ pub struct WaterfallRoot {
     #[var(set)]
     initial_velocity: Vector2,
 
-    /// The speed of water along a surface, and so off its edge.
+    /// The speed of water along a flat, and so off its edge. Down the steepest slope it is twice this.
     #[export(range = (1.0, 1000.0, 1.0, or_greater, suffix = "px/s"))]
     #[var(set)]
-    #[init(val = 90.0)]
+    #[init(val = 120.0)]
     run_speed: f32,
 
-    /// How far a fall drops before it fades out, if it lands on nothing.
+    /// How far water falls without landing, or runs without falling, before it is gone.
     #[export(range = (1.0, 10000.0, 1.0, or_greater, suffix = "px"))]
     #[var(set)]
     #[init(val = 3000.0)]
@@ -53,36 +55,72 @@ pub struct WaterfallRoot {
 
     /// The physics layers that stop the water.
     #[export(flags_2d_physics)]
+    #[var(set)]
     #[init(val = 1)]
     collision_mask: u32,
 
     /// Whether water runs along every body, as if each had a [WaterCatcher].
     #[export]
+    #[var(set)]
     catch_all: bool,
+
+    /// Whether the water is already flowing, with its hollows full, when the root enters the tree.
+    #[export]
+    #[init(val = true)]
+    prewarm: bool,
 
     /// How the water looks. With none, it is blue.
     #[export]
+    #[var(set)]
     style: Option<Gd<WaterfallStyle>>,
+
+    /// The water's mass in kg for each square metre, with which it pushes rigid bodies. At 0 it pushes nothing.
+    #[export_group(name = "Weight")]
+    #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "kg/m²"))]
+    #[var(set)]
+    #[init(val = 5.0)]
+    density: f32,
+
+    /// The scale that [member density] is meant in.
+    #[export(range = (1.0, 1000.0, 1.0, or_greater, suffix = "px/m"))]
+    #[var(set)]
+    #[init(val = 100.0)]
+    pixels_per_meter: f32,
 
     gravity: f32,
     solver: Option<Rc<Solver>>,
     base: Base<Node2D>,
 }
 
+/// The project's, in px/s².
+pub(super) fn gravity() -> f32 {
+    let gravity = ProjectSettings::singleton().get_setting("physics/2d/default_gravity").try_to::<f32>();
+    // A game with no gravity of its own still wants its water to fall.
+    gravity.ok().filter(|gravity| *gravity > 0.0).unwrap_or(980.0)
+}
+
 #[godot_api]
 impl INode2D for WaterfallRoot {
     fn enter_tree(&mut self) {
-        let gravity = ProjectSettings::singleton().get_setting("physics/2d/default_gravity").try_to::<f32>();
-        // A game with no gravity of its own still wants its water to fall.
-        self.gravity = gravity.ok().filter(|gravity| *gravity > 0.0).unwrap_or(980.0);
+        self.gravity = gravity();
         let solver = Solver::of(&self.base());
-        solver.add_root(Handle::new(&self.to_gd()));
         self.solver = Some(solver);
+        self.publish();
+    }
+
+    fn ready(&mut self) {
+        report::log_set_up(&self.to_gd());
     }
 
     fn exit_tree(&mut self) {
         if let Some(solver) = self.solver.take() {
-            solver.remove_root(Handle::new(&self.to_gd()));
+            solver.remove_root(&self.to_gd());
+        }
+    }
+
+    fn on_notification(&mut self, what: CanvasItemNotification) {
+        if what == CanvasItemNotification::VISIBILITY_CHANGED {
+            self.publish();
         }
     }
 
@@ -98,62 +136,133 @@ impl WaterfallRoot {
     /// [code]collider[/code] (what it lands on, or null).
     #[func]
     fn get_falls(&self) -> Array<VarDictionary> {
-        let Some(solver) = &self.solver else { return Array::new() };
-        solver.with_route(Handle::new(&self.to_gd()), |route, colliders| {
-            let describe = |fall: &setpiece_waterfall::Fall| {
-                let node = |id: Option<_>| id.and_then(|id| colliders.node(id)).to_variant();
-                vdict! {
-                    "from" => fall.path.origin.to_engine(),
-                    "to" => fall.path.position(fall.duration).to_engine(),
-                    "flow" => fall.flow,
-                    "source" => &node(fall.source),
-                    "collider" => &node(fall.collider),
-                }
-            };
-            route.falls.iter().map(describe).collect()
-        })
+        let describe = |fall: &FallReport, scene: &Scene| {
+            let node = |body| scene.node(body).filter(|node| !node.is_class("WaterfallRoot"));
+            vdict! {
+                "from" => fall.from.to_engine(),
+                "to" => fall.to.to_engine(),
+                "flow" => fall.flow,
+                "source" => &node(fall.source).to_variant(),
+                "collider" => &fall.target.and_then(node).to_variant(),
+            }
+        };
+        self.ask(|water, id, scene| water.falls_of(id).iter().map(|fall| describe(fall, scene)).collect())
     }
 
-    /// The velocity of this root's water at a global point, in px/s. Zero where it is dry.
+    /// The velocity of this root's water at a global point, in px/s. Zero where it is dry, and in a still pool.
     #[func]
     fn get_flow_at(&self, point: Vector2) -> Vector2 {
-        let Some(solver) = &self.solver else { return Vector2::ZERO };
-        solver.with_route(Handle::new(&self.to_gd()), |route, _| route.velocity_at(point.to_glam()).to_engine())
+        self.ask(|water, id, _| water.velocity_at(id, point.to_glam()).unwrap_or_default().to_engine())
+    }
+
+    /// Whether this root's water is at a global point, moving or not.
+    #[func]
+    fn has_water_at(&self, point: Vector2) -> bool {
+        self.ask(|water, id, _| water.velocity_at(id, point.to_glam()).is_some())
+    }
+
+    /// Where the water of all roots in this world has gone, in px². [code]emitted[/code] is the sum of
+    /// [code]stored[/code], [code]in_flight[/code], [code]absorbed[/code] and [code]gone[/code].
+    #[func]
+    fn get_water_balance(&self) -> VarDictionary {
+        let ledger = self.ask(|water, _, _| water.ledger());
+        vdict! {
+            "emitted" => ledger.emitted,
+            "stored" => ledger.stored,
+            "in_flight" => ledger.in_flight,
+            "absorbed" => ledger.absorbed,
+            "gone" => ledger.gone,
+        }
+    }
+
+    #[func]
+    fn set_emitting(&mut self, emitting: bool) {
+        self.emitting = emitting;
+        self.publish();
     }
 
     #[func]
     fn set_flow(&mut self, flow: f32) {
         report::set_in_range(&self.to_gd(), "flow", &mut self.flow, flow, 0.0..=1e7);
+        self.publish();
     }
 
     #[func]
     fn set_width(&mut self, width: f32) {
-        report::set_in_range(&self.to_gd(), "width", &mut self.width, width, 0.0..=1e5);
+        report::set_in_range(&self.to_gd(), "width", &mut self.width, width, 0.01..=1e5);
+        self.publish();
     }
 
     #[func]
-    fn set_run_speed(&mut self, speed: f32) {
-        report::set_in_range(&self.to_gd(), "run_speed", &mut self.run_speed, speed, 1.0..=1e5);
+    fn set_run_speed(&mut self, run_speed: f32) {
+        report::set_in_range(&self.to_gd(), "run_speed", &mut self.run_speed, run_speed, 1.0..=1e5);
+        self.publish();
     }
 
     #[func]
     fn set_reach(&mut self, reach: f32) {
         report::set_in_range(&self.to_gd(), "reach", &mut self.reach, reach, 1.0..=1e6);
+        self.publish();
+    }
+
+    #[func]
+    fn set_density(&mut self, density: f32) {
+        report::set_in_range(&self.to_gd(), "density", &mut self.density, density, 0.0..=1e5);
+        self.publish();
+    }
+
+    #[func]
+    fn set_pixels_per_meter(&mut self, pixels_per_meter: f32) {
+        report::set_in_range(
+            &self.to_gd(),
+            "pixels_per_meter",
+            &mut self.pixels_per_meter,
+            pixels_per_meter,
+            1.0..=1e5,
+        );
+        self.publish();
+    }
+
+    #[func]
+    fn set_collision_mask(&mut self, collision_mask: u32) {
+        self.collision_mask = collision_mask;
+        self.publish();
+    }
+
+    #[func]
+    fn set_catch_all(&mut self, catch_all: bool) {
+        self.catch_all = catch_all;
+        self.publish();
+    }
+
+    #[func]
+    fn set_style(&mut self, style: Option<Gd<WaterfallStyle>>) {
+        self.style = style;
+        self.publish();
     }
 
     #[func]
     fn set_initial_velocity(&mut self, velocity: Vector2) {
         if report::require_finite(&self.base(), "initial_velocity", velocity.is_finite()) {
             self.initial_velocity = velocity;
+            self.publish();
         }
     }
 
-    pub(super) fn source(&self) -> Source {
-        let transform = self.base().get_global_transform().to_glam();
-        let velocity = self.initial_velocity.to_glam();
+    fn publish(&self) {
+        if let Some(solver) = &self.solver {
+            solver.touch_root(Handle::new(&self.to_gd()));
+        }
+    }
+
+    fn ask<R: Default>(&self, question: impl FnOnce(&Water, SourceId, &Scene) -> R) -> R {
+        self.solver.as_ref().and_then(|solver| solver.ask(Handle::new(&self.to_gd()), question)).unwrap_or_default()
+    }
+
+    pub(super) fn source(&self, body: BodyId) -> Source {
         Source {
-            position: transform.translation,
-            velocity: transform.transform_vector2(velocity).normalize_or_zero() * velocity.length(),
+            body,
+            velocity: self.initial_velocity.to_glam().clamp_length_max(1e5),
             flow: if self.emitting { self.flow } else { 0.0 },
             width: self.width,
             mask: self.collision_mask,
@@ -161,27 +270,29 @@ impl WaterfallRoot {
             gravity: self.gravity,
             run_speed: self.run_speed,
             reach: self.reach,
+            density: self.density / self.pixels_per_meter.powi(2),
         }
     }
 
-    /// Where and how its water is drawn; `None` while it is hidden.
-    pub(super) fn layer(&self) -> Option<Layer> {
-        let node = self.base();
-        let mut z_index = node.get_z_index();
-        let mut item = node.clone().upcast::<godot::classes::CanvasItem>();
-        while item.is_z_relative()
-            && let Some(parent) = nodes::parent(&item)
-        {
-            item = parent;
-            z_index += item.get_z_index();
-        }
-        node.is_visible_in_tree().then(|| Layer { canvas: node.get_canvas(), z_index, style: self.style.clone() })
+    pub(super) fn wants_prewarm(&self) -> bool {
+        self.prewarm
+    }
+
+    pub(super) fn style(&self) -> Option<Gd<WaterfallStyle>> {
+        self.style.clone()
     }
 }
 
 impl SetUp for WaterfallRoot {
     fn faults(&self) -> Vec<String> {
-        let fault = "`collision_mask` is empty, so the water lands on nothing. Tick the layers of your level.";
-        (self.collision_mask == 0).then(|| fault.to_owned()).into_iter().collect()
+        let no_mask = "`collision_mask` is empty, so the water lands on nothing. Tick the layers of your level.";
+        let blocker = self.ask(|water, id, scene| scene.node(water.blocker(id)?));
+        let blocked = blocker.map(|body| {
+            format!(
+                "It is inside '{}', so no water comes out. Move it out, or take that layer off `collision_mask`.",
+                body.get_name()
+            )
+        });
+        (self.collision_mask == 0).then(|| no_mask.to_owned()).into_iter().chain(blocked).collect()
     }
 }

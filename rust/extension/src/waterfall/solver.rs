@@ -1,25 +1,27 @@
-//! The waterfalls of one 2D world: gathers the scene, traces what changed, draws and signals.
+//! The water of one 2D world. Each physics tick it gathers the scene, steps, pushes and signals; each frame it draws.
 
-use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::cell::{RefCell, RefMut};
 use std::rc::{Rc, Weak};
 
-use godot::classes::{CollisionObject2D, RenderingServer};
+use godot::classes::{CollisionObject2D, Engine, RenderingServer, TileMapLayer};
 use godot::prelude::*;
-use setpiece_waterfall::{ColliderId, MOST_FALLS, Route, Source};
+use setpiece_waterfall::{MOST_PIECES, SourceId, Water, Wetness};
 
-use super::batch::{Batch, Layer};
-use super::catcher::WaterCatcher;
-use super::colliders::{Catch, Collider, Colliders};
-use super::root::WaterfallRoot;
+use super::catcher::{Catch, WaterCatcher};
+use super::drawing::Drawing;
+use super::forces::Forces;
+use super::root;
+use super::roots::{Root, Roots};
+use super::scene::{self, Member, Scene, Stale};
+use super::wetting::Wetting;
 use crate::connections::Connections;
 use crate::nodes::{self, Handle};
 use crate::report;
 use crate::shared::{Shared, while_alive};
 
-/// How many colliders are checked for edits each frame, in a game and in the editor.
-const AUDITS: usize = 4;
-const EDITOR_AUDITS: usize = 128;
+/// A longer tick, as under a raised time scale, is taken in several steps.
+const LONGEST_STEP: f32 = 0.04;
+const MOST_STEPS: f32 = 8.0;
 
 thread_local! {
     static SOLVERS: Shared<InstanceId, Solver> = Shared::default();
@@ -28,31 +30,20 @@ thread_local! {
 pub struct Solver {
     tree: Handle<SceneTree>,
     state: RefCell<State>,
-    /// Colliders to read again. Apart from the state, since nodes come and go at any moment.
-    stale: Rc<RefCell<Vec<Collider>>>,
-    drew_last_frame: Cell<bool>,
+    stale: Stale,
+    stale_roots: RefCell<Vec<Root>>,
     _connections: Connections,
 }
 
 struct State {
-    colliders: Colliders,
-    roots: Vec<Root>,
-    inflows: HashMap<ColliderId, f32>,
-    batches: Vec<Batch>,
-    /// The catchers that have signalled `wetted`, and whether that may be out of date.
-    wet: HashSet<Handle<WaterCatcher>>,
-    wet_is_stale: bool,
-    /// Seconds of unpaused time, which scroll the water.
-    clock: f64,
-}
-
-struct Root {
-    node: Handle<WaterfallRoot>,
-    source: Option<Source>,
-    layer: Option<Layer>,
-    route: Route,
-    is_traced: bool,
-    is_drawn: bool,
+    scene: Scene,
+    water: Water,
+    roots: Roots,
+    wetting: Wetting,
+    forces: Forces,
+    drawing: Drawing,
+    gravity: f32,
+    has_warned_of_crowding: bool,
 }
 
 impl Solver {
@@ -64,93 +55,109 @@ impl Solver {
     }
 
     fn new(this: &Weak<Self>, tree: &Gd<SceneTree>, world: InstanceId) -> Self {
-        let present = tree.get_root().map(|root| nodes::descendants::<CollisionObject2D>(&root)).unwrap_or_default();
-        let stale = Rc::new(RefCell::new(present.iter().map(Handle::new).collect::<Vec<_>>()));
+        let stale = Stale::default();
+        if let Some(root) = tree.get_root() {
+            let colliders = nodes::descendants::<CollisionObject2D>(&root).into_iter().map(Gd::upcast);
+            let layers = nodes::descendants::<TileMapLayer>(&root).into_iter().map(Gd::upcast);
+            stale.borrow_mut().extend(colliders.chain(layers).map(|node| Handle::new(&node)));
+        }
         let mut connections = Connections::default();
         for signal in ["node_added", "node_removed"] {
             let stale = Rc::clone(&stale);
-            // A collider's shapes are its children, and they come and go too.
-            connections.add_for_nodes(tree, signal, move |node: Gd<Node2D>| {
-                let is_shape = node.is_class("CollisionShape2D") || node.is_class("CollisionPolygon2D");
-                let collider = if is_shape { nodes::parent(&node) } else { node.try_cast().ok() };
-                stale.borrow_mut().extend(collider.as_ref().map(Handle::new));
-            });
+            connections.add_for_nodes(tree, signal, move |node| stale.borrow_mut().extend(scene::concerned(node)));
         }
-        connections.add(tree, "process_frame", while_alive(this, |solver| solver.begin_frame()));
+        connections.add(tree, "physics_frame", while_alive(this, |solver| solver.tick()));
+        connections.add(tree, "process_frame", while_alive(this, |solver| solver.animate()));
         // The last moment of a frame, when animations, tweens and scripts have moved everything.
         connections.add(&RenderingServer::singleton(), "frame_pre_draw", while_alive(this, |solver| solver.draw()));
         let state = State {
-            colliders: Colliders::new(world),
-            roots: Vec::new(),
-            inflows: HashMap::new(),
-            batches: Vec::new(),
-            wet: HashSet::new(),
-            wet_is_stale: false,
-            clock: 0.0,
+            scene: Scene::new(world, &stale),
+            water: Water::default(),
+            roots: Roots::default(),
+            wetting: Wetting::default(),
+            forces: Forces::default(),
+            drawing: Drawing::default(),
+            gravity: root::gravity(),
+            has_warned_of_crowding: false,
         };
-        Self {
-            tree: Handle::new(tree),
-            state: RefCell::new(state),
-            stale,
-            drew_last_frame: Cell::new(false),
-            _connections: connections,
+        let (tree, state) = (Handle::new(tree), RefCell::new(state));
+        Self { tree, state, stale, stale_roots: RefCell::default(), _connections: connections }
+    }
+
+    /// Has a root that is in the tree read again.
+    pub fn touch_root(&self, root: Root) {
+        self.stale_roots.borrow_mut().push(root);
+    }
+
+    pub fn remove_root(&self, root: &Gd<root::WaterfallRoot>) {
+        let handle = Handle::new(root);
+        self.stale_roots.borrow_mut().retain(|stale| *stale != handle);
+        self.stale.borrow_mut().push(Handle::new(&root.clone().upcast()));
+        let state = &mut *self.state.borrow_mut();
+        state.roots.remove(handle, &mut state.water, &mut state.drawing);
+    }
+
+    /// `None` takes the catcher away.
+    pub fn set_catch(&self, parent: Member, catcher: Handle<WaterCatcher>, catch: Option<Catch>) {
+        let mut state = self.state.borrow_mut();
+        let catchers = state.scene.catchers.entry(parent).or_default();
+        catchers.retain(|entry| entry.0 != catcher);
+        catchers.extend(catch.map(|catch| (catcher, catch)));
+        if catchers.is_empty() {
+            state.scene.catchers.remove(&parent);
         }
+        match catch {
+            Some(_) => state.wetting.to_check.push(parent),
+            None => state.wetting.forget(catcher),
+        }
+        self.stale.borrow_mut().push(parent);
     }
 
-    pub fn add_root(&self, node: Handle<WaterfallRoot>) {
-        let root = Root { node, source: None, layer: None, route: Route::default(), is_traced: false, is_drawn: false };
-        self.state.borrow_mut().roots.push(root);
+    pub fn ask<R>(&self, root: Root, question: impl FnOnce(&Water, SourceId, &Scene) -> R) -> Option<R> {
+        let state = self.gather();
+        Some(question(&state.water, state.roots.source(root)?, &state.scene))
     }
 
-    pub fn remove_root(&self, node: Handle<WaterfallRoot>) {
-        let mut state = self.state.borrow_mut();
-        state.roots.retain(|root| root.node != node);
-        state.sum_inflows();
+    pub fn wetness(&self, member: Member) -> Option<Wetness> {
+        let state = self.gather();
+        state.water.wetness(state.scene.body(member)?).copied()
     }
 
-    pub fn set_catch(&self, collider: Collider, catcher: Handle<WaterCatcher>, catch: Option<Catch>) {
-        let mut state = self.state.borrow_mut();
-        state.colliders.set_catch(collider, catcher, catch);
-        state.wet_is_stale = true;
-        self.stale.borrow_mut().push(collider);
-    }
-
-    pub fn with_route<R: Default>(&self, node: Handle<WaterfallRoot>, read: impl FnOnce(&Route, &Colliders) -> R) -> R {
-        let state = self.settle(|root| root.node == node);
-        let root = state.roots.iter().find(|root| root.node == node);
-        root.map(|root| read(&root.route, &state.colliders)).unwrap_or_default()
-    }
-
-    pub fn inflow(&self, collider: Collider) -> f32 {
-        let state = self.settle(|_| false);
-        state.colliders.id(collider).and_then(|id| state.inflows.get(&id).copied()).unwrap_or(0.0)
-    }
-
-    /// Brings every route up to date. Of the roots it reads the new ones, and those that `reads` picks.
-    fn settle(&self, reads: impl Fn(&Root) -> bool) -> std::cell::RefMut<'_, State> {
-        let mut state = self.state.borrow_mut();
-        state.colliders.apply_moves();
-        let mut stale = self.stale.take();
+    /// Takes in what has been added, removed or set.
+    fn gather(&self) -> RefMut<'_, State> {
+        let mut guard = self.state.borrow_mut();
+        let State { scene, water, roots, drawing, .. } = &mut *guard;
+        scene.read_stale();
+        let mut stale = self.stale_roots.take();
         stale.dedup();
-        stale.into_iter().for_each(|collider| state.colliders.read(collider));
-        state.roots.iter_mut().filter(|root| root.source.is_none() || reads(root)).for_each(Root::read);
-        state.trace();
-        state
+        stale.into_iter().for_each(|root| roots.read(root, scene, water, drawing));
+        let cold = roots.take_cold();
+        if !cold.is_empty() {
+            scene.read_moves();
+            let seconds = 1.0 / Engine::singleton().get_physics_ticks_per_second() as f32;
+            water.prewarm(&cold, &mut scene.level, &mut scene.tiles, seconds.min(LONGEST_STEP));
+        }
+        guard
     }
 
-    fn begin_frame(&self) {
+    fn tick(&self) {
         let Some(tree) = self.tree.get() else { return };
-        self.state.borrow_mut().colliders.audit(if nodes::in_editor() { EDITOR_AUDITS } else { AUDITS });
-        // Headless or minimised, nothing is drawn, and this is the frame's only chance.
-        let mut state = if self.drew_last_frame.take() { self.state.borrow_mut() } else { self.settle(|_| true) };
-        if !tree.is_paused() {
-            state.clock += tree.get_root().map_or(0.0, |root| root.get_process_delta_time());
+        let mut guard = self.gather();
+        let state = &mut *guard;
+        if let Some(root) = state.roots.next_to_audit() {
+            state.roots.read(root, &mut state.scene, &mut state.water, &mut state.drawing);
         }
-        let (watchers, signals) = (state.colliders.new_watchers(), state.take_signals());
-        drop(state);
+        state.scene.begin_tick(&state.water);
+        let seconds = tree.get_root().map_or(0.0, |root| root.get_physics_process_delta_time() as f32);
+        if seconds > 0.0 && state.is_running(&tree) {
+            state.step(seconds);
+        }
+        let (watchers, signals) =
+            (state.scene.new_watchers(), state.wetting.take_signals(&state.scene, &mut state.water));
+        drop(guard);
 
-        for (collider, watcher) in watchers {
-            match collider.get() {
+        for (member, watcher) in watchers {
+            match member.get() {
                 Some(mut parent) => nodes::add_internal(&mut parent, &watcher),
                 None => watcher.free(),
             }
@@ -162,82 +169,44 @@ impl Solver {
         }
     }
 
-    fn draw(&self) {
-        self.drew_last_frame.set(true);
-        let mut state = self.settle(|_| true);
-        let State { roots, batches, clock, .. } = &mut *state;
-        for layer in roots.iter().filter_map(|root| root.layer.as_ref()) {
-            if batches.iter().all(|batch| batch.layer != *layer) {
-                batches.push(Batch::new(layer.clone()));
-            }
+    fn animate(&self) {
+        let Some(tree) = self.tree.get() else { return };
+        let mut state = self.state.borrow_mut();
+        if state.is_running(&tree) {
+            state.drawing.advance_clock(tree.get_root().map_or(0.0, |root| root.get_process_delta_time()));
         }
-        batches.retain_mut(|batch| {
-            let layer = Some(batch.layer.clone());
-            let members = || roots.iter().filter(|root| root.layer == layer);
-            if members().any(|root| !root.is_drawn) || members().count() != batch.route_count() {
-                batch.fill(members().map(|root| &root.route));
-            }
-            batch.animate(*clock);
-            batch.route_count() > 0
-        });
-        roots.iter_mut().for_each(|root| root.is_drawn = true);
     }
-}
 
-impl Root {
-    fn read(&mut self) {
-        let Some(node) = self.node.get() else { return };
-        let (source, layer) = (Some(node.bind().source()), node.bind().layer());
-        self.is_traced &= source == self.source;
-        self.is_drawn &= layer == self.layer;
-        (self.source, self.layer) = (source, layer);
+    fn draw(&self) {
+        let is_interpolated = self.tree.get().is_some_and(|tree| tree.is_physics_interpolation_enabled());
+        let fraction = is_interpolated.then(|| Engine::singleton().get_physics_interpolation_fraction() as f32);
+        let state = &mut *self.gather();
+        let is_shifted = state.scene.show(fraction);
+        state.drawing.draw(&state.water, &state.scene.level, is_shifted);
     }
 }
 
 impl State {
-    fn trace(&mut self) {
-        for change in self.colliders.level.take_changes() {
-            self.roots
-                .iter_mut()
-                .for_each(|root| root.is_traced = root.is_traced && !root.route.bounds.touches(change));
-        }
-        let mut any_changed = false;
-        for root in self.roots.iter_mut().filter(|root| !root.is_traced) {
-            let route = root.source.map(|source| Route::trace(&self.colliders.level, &source)).unwrap_or_default();
-            if route.falls.len() == MOST_FALLS
-                && root.route.falls.len() < MOST_FALLS
-                && let Some(node) = root.node.get()
-            {
-                report::warning(
-                    &node,
-                    format_args!("Its water is cut off after {MOST_FALLS} falls. Use fewer catchers below it."),
-                );
-            }
-            (root.route, root.is_traced, root.is_drawn, any_changed) = (route, true, false, true);
-        }
-        if any_changed {
-            self.sum_inflows();
-        }
+    fn is_running(&self, tree: &SceneTree) -> bool {
+        !tree.is_paused() || self.roots.nodes().any(|root| root.can_process())
     }
 
-    fn sum_inflows(&mut self) {
-        self.inflows.clear();
-        for &(collider, flow) in self.roots.iter().flat_map(|root| &root.route.inflows) {
-            *self.inflows.entry(collider).or_default() += flow;
+    fn step(&mut self, seconds: f32) {
+        let steps = (seconds / LONGEST_STEP).ceil().min(MOST_STEPS);
+        for _ in 0..steps as u8 {
+            self.water.step(&mut self.scene.level, &mut self.scene.tiles, seconds / steps);
         }
-        self.wet_is_stale = true;
-    }
-
-    fn take_signals(&mut self) -> Vec<(Handle<WaterCatcher>, &'static str)> {
-        if !std::mem::take(&mut self.wet_is_stale) {
-            return Vec::new();
+        if !nodes::in_editor() {
+            self.forces.apply(&self.scene, &self.water, self.gravity, seconds);
         }
-        let wet: HashSet<_> = self.inflows.keys().flat_map(|&id| self.colliders.catchers_of(id)).collect();
-        let dried = self.wet.difference(&wet).map(|&catcher| (catcher, "dried"));
-        let mut signals: Vec<_> = dried.chain(wet.difference(&self.wet).map(|&catcher| (catcher, "wetted"))).collect();
-        // The same order in every run.
-        signals.sort_by_key(|(catcher, signal)| (*signal, catcher.id()));
-        self.wet = wet;
-        signals
+        if self.water.take_crowding()
+            && !std::mem::replace(&mut self.has_warned_of_crowding, true)
+            && let Some(root) = self.roots.nodes().next()
+        {
+            let message = format_args!(
+                "The world's water is cut off at {MOST_PIECES} pieces. Lower `reach`, or use fewer roots."
+            );
+            report::warning(&root, message);
+        }
     }
 }

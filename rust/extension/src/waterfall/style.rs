@@ -1,28 +1,221 @@
 use godot::prelude::*;
 
+use super::presets::Look;
+use crate::report;
+
 /// How a [WaterfallRoot]'s water looks. Roots that share a style are drawn together.
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct WaterfallStyle {
-    /// The body of the water.
+    /// Choosing one sets all the other properties, which can then be changed. It is not saved; they are.
+    #[var(get, set, hint = ENUM, hint_string = "Custom,Default,Clear,Cartoon,Pixel Art,Lava", usage_flags = [EDITOR])]
+    preset: PhantomVar<i32>,
+
+    /// The body of the water. With an alpha below 1, what is behind shows through.
+    #[export_group(name = "Colors")]
     #[export]
-    #[init(val = Color::from_rgba(0.16, 0.62, 0.9, 0.9))]
+    #[init(val = Look::DEFAULT.color)]
     color: Color,
 
-    /// The streaks and the edges.
+    /// The darker streaks, and the depths of a pool.
     #[export]
-    #[init(val = Color::from_rgba(0.68, 0.93, 1.0, 0.95))]
+    #[init(val = Look::DEFAULT.deep_color)]
+    deep_color: Color,
+
+    /// The lighter streaks, the rim and the mist.
+    #[export]
+    #[init(val = Look::DEFAULT.highlight_color)]
     highlight_color: Color,
 
     /// The foam and the spray where water lands.
     #[export]
-    #[init(val = Color::from_rgba(0.96, 0.99, 1.0, 1.0))]
+    #[init(val = Look::DEFAULT.foam_color)]
     foam_color: Color,
+
+    /// The outline, and the [member crust].
+    #[export]
+    #[init(val = Look::DEFAULT.outline_color)]
+    outline_color: Color,
+
+    /// The width of a line around the water.
+    #[export_group(name = "Surface")]
+    #[export(range = (0.0, 8.0, 0.1, suffix = "px"))]
+    #[var(set)]
+    #[init(val = Look::DEFAULT.outline_width)]
+    outline_width: f32,
+
+    /// From flat bands of colour, at 0, to smooth shading.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    #[init(val = Look::DEFAULT.softness)]
+    softness: f32,
+
+    /// How far see-through water displaces what is behind it.
+    #[export(range = (0.0, 32.0, 0.1, suffix = "px"))]
+    #[var(set)]
+    #[init(val = Look::DEFAULT.refraction)]
+    refraction: f32,
+
+    /// How much of the surface is covered by dark plates, as on lava.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    #[init(val = Look::DEFAULT.crust)]
+    crust: f32,
+
+    /// Above 0, the water is drawn in squares of this size, on the world's grid.
+    #[export(range = (0.0, 16.0, 1.0, suffix = "px"))]
+    #[var(set)]
+    #[init(val = Look::DEFAULT.pixel_size)]
+    pixel_size: f32,
+
+    /// Whether it glows: lights and a [CanvasModulate] do not change it.
+    #[export]
+    #[init(val = Look::DEFAULT.unshaded)]
+    unshaded: bool,
+
+    /// The size of the foam where water lands. It also grows with the flow.
+    #[export_group(name = "Splashes")]
+    #[export(range = (0.0, 2.0, 0.01))]
+    #[var(set)]
+    #[init(val = Look::DEFAULT.foam)]
+    foam: f32,
+
+    /// The amount of flying drops.
+    #[export(range = (0.0, 2.0, 0.01))]
+    #[var(set)]
+    #[init(val = Look::DEFAULT.spray)]
+    spray: f32,
+
+    /// The density of the haze around a landing.
+    #[export(range = (0.0, 2.0, 0.01))]
+    #[var(set)]
+    #[init(val = Look::DEFAULT.mist)]
+    mist: f32,
+
+    base: Base<Resource>,
 }
 
+#[godot_api]
 impl WaterfallStyle {
-    /// Each with the name of its shader uniform.
-    pub fn colors(&self) -> [(&'static str, Color); 3] {
-        [("color", self.color), ("highlight_color", self.highlight_color), ("foam_color", self.foam_color)]
+    /// What [member preset] reads when the properties match no preset.
+    #[constant]
+    const PRESET_CUSTOM: i32 = 0;
+    /// Opaque blue water, as with no style.
+    #[constant]
+    const PRESET_DEFAULT: i32 = 1;
+    /// See-through water that refracts what is behind it.
+    #[constant]
+    const PRESET_CLEAR: i32 = 2;
+    /// Flat colours and an outline.
+    #[constant]
+    const PRESET_CARTOON: i32 = 3;
+    /// Snapped to a grid of [member pixel_size].
+    #[constant]
+    const PRESET_PIXEL_ART: i32 = 4;
+    /// Glowing, with a dark crust. Lower the root's [member WaterfallRoot.run_speed] to make it creep.
+    #[constant]
+    const PRESET_LAVA: i32 = 5;
+
+    #[func]
+    fn get_preset(&self) -> i32 {
+        let index = Look::PRESETS.iter().position(|look| *look == self.look());
+        index.map_or(Self::PRESET_CUSTOM, |index| Self::PRESET_DEFAULT + index as i32)
+    }
+
+    #[func]
+    fn set_preset(&mut self, preset: i32) {
+        match (Self::PRESET_DEFAULT..).zip(Look::PRESETS).find(|(number, _)| *number == preset) {
+            Some((_, look)) => self.take_on(look),
+            None if preset == Self::PRESET_CUSTOM => {}
+            None => report::resource_error(
+                &self.base(),
+                format_args!("There is no preset {preset}. Use a `PRESET_` constant."),
+            ),
+        }
+    }
+
+    /// The inspector asks for these, so that undoing a preset brings back what it replaced.
+    #[func]
+    fn _get_linked_undo_properties(&self, property: GString, _new_value: Variant) -> Array<StringName> {
+        let names = Look::DEFAULT.uniforms().map(|(name, _)| name).chain(["unshaded"]);
+        names.filter(|_| property == "preset").map(StringName::from).collect()
+    }
+
+    #[func]
+    fn set_outline_width(&mut self, value: f32) {
+        report::set_resource_in_range(&self.to_gd(), "outline_width", &mut self.outline_width, value, 0.0..=64.0);
+    }
+
+    #[func]
+    fn set_softness(&mut self, value: f32) {
+        report::set_resource_in_range(&self.to_gd(), "softness", &mut self.softness, value, 0.0..=1.0);
+    }
+
+    #[func]
+    fn set_refraction(&mut self, value: f32) {
+        report::set_resource_in_range(&self.to_gd(), "refraction", &mut self.refraction, value, 0.0..=256.0);
+    }
+
+    #[func]
+    fn set_crust(&mut self, value: f32) {
+        report::set_resource_in_range(&self.to_gd(), "crust", &mut self.crust, value, 0.0..=1.0);
+    }
+
+    #[func]
+    fn set_pixel_size(&mut self, value: f32) {
+        report::set_resource_in_range(&self.to_gd(), "pixel_size", &mut self.pixel_size, value, 0.0..=64.0);
+    }
+
+    #[func]
+    fn set_foam(&mut self, value: f32) {
+        report::set_resource_in_range(&self.to_gd(), "foam", &mut self.foam, value, 0.0..=2.0);
+    }
+
+    #[func]
+    fn set_spray(&mut self, value: f32) {
+        report::set_resource_in_range(&self.to_gd(), "spray", &mut self.spray, value, 0.0..=2.0);
+    }
+
+    #[func]
+    fn set_mist(&mut self, value: f32) {
+        report::set_resource_in_range(&self.to_gd(), "mist", &mut self.mist, value, 0.0..=4.0);
+    }
+
+    pub(super) fn look(&self) -> Look {
+        Look {
+            color: self.color,
+            deep_color: self.deep_color,
+            highlight_color: self.highlight_color,
+            foam_color: self.foam_color,
+            outline_color: self.outline_color,
+            outline_width: self.outline_width,
+            softness: self.softness,
+            refraction: self.refraction,
+            crust: self.crust,
+            pixel_size: self.pixel_size,
+            unshaded: self.unshaded,
+            foam: self.foam,
+            spray: self.spray,
+            mist: self.mist,
+        }
+    }
+
+    fn take_on(&mut self, look: Look) {
+        Look {
+            color: self.color,
+            deep_color: self.deep_color,
+            highlight_color: self.highlight_color,
+            foam_color: self.foam_color,
+            outline_color: self.outline_color,
+            outline_width: self.outline_width,
+            softness: self.softness,
+            refraction: self.refraction,
+            crust: self.crust,
+            pixel_size: self.pixel_size,
+            unshaded: self.unshaded,
+            foam: self.foam,
+            spray: self.spray,
+            mist: self.mist,
+        } = look;
     }
 }

@@ -1,0 +1,63 @@
+//! The water of one layer, in its style.
+
+use super::Layer;
+use super::instances::Instances;
+use crate::shaders;
+use crate::waterfall::presets::Look;
+
+/// Steps along a fall's arc.
+const FALL_STEPS: u16 = 14;
+/// Pixel art moves in steps, this many a second.
+const PIXEL_FRAME_RATE: f64 = 20.0;
+
+pub struct Batch {
+    pub layer: Layer,
+    pub body: Instances,
+    pub foam: Instances,
+    shown: Option<Look>,
+}
+
+impl Batch {
+    pub fn new(layer: Layer, clock: f64) -> Self {
+        // The body is drawn twice: all rims first, and then all insides, which hide the rims where pieces join.
+        let (body, foam) = (Instances::new(FALL_STEPS, 2, &layer, 0), Instances::new(1, 1, &layer, 1));
+        let mut batch = Self { layer, body, foam, shown: None };
+        batch.follow_style();
+        batch.set_clock(clock);
+        batch
+    }
+
+    pub fn set_clock(&mut self, clock: f64) {
+        let is_pixel_art = self.shown.is_some_and(|look| look.pixel_size > 0.0);
+        let clock = if is_pixel_art { (clock * PIXEL_FRAME_RATE).floor() / PIXEL_FRAME_RATE } else { clock };
+        self.body.set_clock(clock);
+        self.foam.set_clock(clock);
+    }
+
+    pub fn follow_style(&mut self) {
+        let look = self.layer.style.as_ref().map_or(Look::DEFAULT, |style| style.bind().look());
+        let before = self.shown.replace(look);
+        if before == Some(look) {
+            return;
+        }
+        let variant = |look: &Look| (look.is_see_through(), look.unshaded);
+        if before.as_ref().map(variant) != Some(variant(&look)) {
+            let mode = if look.unshaded { "render_mode unshaded;" } else { "" };
+            let define = if look.is_see_through() { "#define SEE_THROUGH" } else { "" };
+            self.body.set_shader(
+                &shaders::canvas_variant("waterfall_body", &format!("{mode}\n{define}")),
+                look.is_see_through(),
+            );
+            self.foam.set_shader(&shaders::canvas_variant("waterfall_foam", mode), false);
+        }
+        for (name, value) in look.uniforms() {
+            self.body.set_uniform(name, &value);
+            self.foam.set_uniform(name, &value);
+        }
+    }
+
+    pub fn upload(&mut self) {
+        self.body.upload();
+        self.foam.upload();
+    }
+}

@@ -1,0 +1,84 @@
+//! Packs the water's shapes into the texels that the shaders read. Each shader's include says what they hold.
+
+use glam::{Vec2, Vec4};
+use setpiece_waterfall::{End, FallPiece, FilmPiece, Painter, PoolPiece, SourceId, Splash};
+use slotmap::SecondaryMap;
+
+use super::batch::Batch;
+use super::instances::Instance;
+
+// These match the constants in waterfall_body.gdshaderinc.
+const FILM: f32 = 0.0;
+const FALL: f32 = 1.0;
+const LANDED_FALL: f32 = 2.0;
+const FADING_FALL: f32 = 3.0;
+const POOL: f32 = 4.0;
+
+pub struct Packer<'a> {
+    pub batches: &'a mut [Batch],
+    pub batch_of: &'a SecondaryMap<SourceId, usize>,
+}
+
+impl Packer<'_> {
+    fn add(&mut self, source: SourceId, instance: Instance) {
+        if let Some(&batch) = self.batch_of.get(source) {
+            self.batches[batch].body.pending.push(instance);
+        }
+    }
+}
+
+fn pair(first: impl Into<Vec2>, second: impl Into<Vec2>) -> Vec4 {
+    (first.into(), second.into()).into()
+}
+
+fn cap(end: End) -> f32 {
+    match end {
+        End::Free(length) => length.max(0.5),
+        End::Joined(reach) => -reach,
+    }
+}
+
+impl Painter for Packer<'_> {
+    fn film(&mut self, source: SourceId, piece: &FilmPiece) {
+        let length = piece.direction.dot(piece.ends[1] - piece.ends[0]);
+        let instance = [
+            pair(piece.ends[0], piece.direction),
+            pair(piece.thickness, [length, piece.side]),
+            pair(piece.caps.map(cap), [piece.age, piece.speed]),
+            Vec4::W * FILM,
+        ];
+        self.add(source, instance);
+    }
+
+    fn fall(&mut self, source: SourceId, piece: &FallPiece) {
+        let (kind, end) = match piece.fades_by {
+            _ if piece.normal != Vec2::ZERO => (LANDED_FALL, piece.normal.to_angle()),
+            Some(time) => (FADING_FALL, time),
+            None => (FALL, cap(piece.caps[1])),
+        };
+        let instance = [
+            pair(piece.path.origin, piece.path.velocity),
+            pair(piece.path.acceleration, piece.times),
+            pair(piece.widths, [cap(piece.caps[0]), end]),
+            Vec4::new(piece.side, piece.age, piece.first_speed, kind),
+        ];
+        self.add(source, instance);
+    }
+
+    fn pool(&mut self, source: SourceId, piece: &PoolPiece) {
+        let instance = [
+            pair(piece.walls[0], piece.walls[1]),
+            Vec4::new(piece.bottom, piece.top, piece.level, piece.depth),
+            pair(piece.is_free.map(f32::from), [piece.unrest, 0.0]),
+            Vec4::W * POOL,
+        ];
+        self.add(source, instance);
+    }
+
+    fn splash(&mut self, source: SourceId, splash: &Splash) {
+        if let Some(&batch) = self.batch_of.get(source) {
+            let numbers = Vec4::new(splash.width, splash.strength, splash.seed, 0.0);
+            self.batches[batch].foam.pending.push([pair(splash.point, splash.normal), numbers, Vec4::ZERO, Vec4::ZERO]);
+        }
+    }
+}

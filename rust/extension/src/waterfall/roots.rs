@@ -1,0 +1,66 @@
+//! The roots of one world, as sources of its water.
+
+use godot::prelude::*;
+use indexmap::IndexMap;
+use setpiece_waterfall::{SourceId, Water};
+
+use super::drawing::{Drawing, Layer};
+use super::root::WaterfallRoot;
+use super::scene::Scene;
+use crate::nodes::Handle;
+
+pub type Root = Handle<WaterfallRoot>;
+
+#[derive(Default)]
+pub struct Roots {
+    sources: IndexMap<Root, SourceId>,
+    /// Those that have yet to start in the steady state.
+    cold: Vec<SourceId>,
+    next_audit: usize,
+}
+
+impl Roots {
+    pub fn source(&self, root: Root) -> Option<SourceId> {
+        self.sources.get(&root).copied()
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = Gd<WaterfallRoot>> {
+        self.sources.keys().filter_map(|root| root.get())
+    }
+
+    /// Adds or updates a root that is in the tree.
+    pub fn read(&mut self, root: Root, scene: &mut Scene, water: &mut Water, drawing: &mut Drawing) {
+        let Some(node) = root.get() else { return };
+        let member = Handle::new(&node.clone().upcast());
+        if scene.body(member).is_none() {
+            scene.read(member);
+        }
+        let Some(body) = scene.body(member) else { return };
+        let node = node.bind();
+        let id = *self.sources.entry(root).or_insert_with(|| {
+            let id = water.add_source(node.source(body));
+            self.cold.extend(node.wants_prewarm().then_some(id));
+            id
+        });
+        water.set_source(id, node.source(body));
+        drawing.set_layer(id, Layer::of(&node.base(), node.style()));
+    }
+
+    pub fn remove(&mut self, root: Root, water: &mut Water, drawing: &mut Drawing) {
+        if let Some(id) = self.sources.swap_remove(&root) {
+            self.cold.retain(|cold| *cold != id);
+            water.remove_source(id);
+            drawing.set_layer(id, None);
+        }
+    }
+
+    pub fn take_cold(&mut self) -> Vec<SourceId> {
+        std::mem::take(&mut self.cold)
+    }
+
+    /// Each root in turn. The engine has no signal for a change of z index.
+    pub fn next_to_audit(&mut self) -> Option<Root> {
+        self.next_audit = (self.next_audit + 1) % self.sources.len().max(1);
+        self.sources.get_index(self.next_audit).map(|(root, _)| *root)
+    }
+}

@@ -1,0 +1,290 @@
+//! Keeps the solver's level in step with the scene.
+
+mod movers;
+mod shapes;
+mod tiles;
+mod watcher;
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use godot::classes::{
+    Area2D, CharacterBody2D, CollisionObject2D, CollisionPolygon2D, CollisionShape2D, RigidBody2D, TileMapLayer,
+};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+use setpiece_waterfall::{BodyId, Level, Part, PartId, Surface, Water};
+use slotmap::SecondaryMap;
+
+use movers::Movers;
+pub use shapes::read as read_shapes;
+use tiles::Tiles;
+pub use tiles::colliding_tile_set;
+use watcher::{Notice, Notices, SetpieceColliderWatcher};
+
+use super::catcher::{Catch, WaterCatcher};
+use super::root::WaterfallRoot;
+use crate::connections::Connections;
+use crate::convert::ToGlam;
+use crate::nodes::{self, Handle};
+
+/// How many bodies and how many chunks of tiles are compared with the scene each tick, in a game.
+const BODY_AUDITS: usize = 2;
+const CHUNK_AUDITS: usize = 8;
+/// The editor compares this many times as much.
+const EDITOR_ZEAL: usize = 16;
+/// A body that was found edited is read again for this many ticks, since an animation may be at work.
+const SUSPICIOUS_TICKS: u8 = 30;
+const TICKS_BETWEEN_UNLOADS: u32 = 120;
+
+/// A collider, a tile map layer or a root.
+pub type Member = Handle<Node2D>;
+/// Members to read again. It is shared, since nodes come and go at any moment.
+pub type Stale = Rc<RefCell<Vec<Member>>>;
+
+struct Entry {
+    node: Member,
+    /// As last read, to tell whether the outlines have to be built again.
+    parts: Vec<Part>,
+    part_ids: Vec<PartId>,
+    watcher: Option<Handle<Node2D>>,
+    /// What tells of edits: the shape nodes, or the layer itself.
+    informers: Vec<InstanceId>,
+    connections: Connections,
+}
+
+pub struct Scene {
+    pub level: Level,
+    pub tiles: Tiles,
+    pub catchers: FxHashMap<Member, Vec<(Handle<WaterCatcher>, Catch)>>,
+    world: InstanceId,
+    ids: FxHashMap<Member, BodyId>,
+    entries: SecondaryMap<BodyId, Entry>,
+    stale: Stale,
+    changed_layers: Stale,
+    notices: Rc<Notices>,
+    movers: Movers,
+    unwatched: Vec<BodyId>,
+    audit_queue: VecDeque<Member>,
+    suspects: Vec<(Member, u8)>,
+    ticks: u32,
+    unloaded_at_revision: u64,
+}
+
+/// The member that has to be read again when `node` enters or leaves the tree.
+pub fn concerned(node: Gd<Node2D>) -> Option<Member> {
+    match_class! { node.clone(),
+        _ @ CollisionObject2D => Some(Handle::new(&node)),
+        _ @ TileMapLayer => Some(Handle::new(&node)),
+        _ @ CollisionShape2D => nodes::parent(&node).as_ref().map(Handle::new),
+        _ @ CollisionPolygon2D => nodes::parent(&node).as_ref().map(Handle::new),
+        _ => None,
+    }
+}
+
+impl Scene {
+    pub fn new(world: InstanceId, stale: &Stale) -> Self {
+        Self {
+            level: Level::default(),
+            tiles: Tiles::default(),
+            catchers: FxHashMap::default(),
+            world,
+            ids: FxHashMap::default(),
+            entries: SecondaryMap::new(),
+            stale: Rc::clone(stale),
+            changed_layers: Stale::default(),
+            notices: Rc::default(),
+            movers: Movers::default(),
+            unwatched: Vec::new(),
+            audit_queue: VecDeque::new(),
+            suspects: Vec::new(),
+            ticks: 0,
+            unloaded_at_revision: 0,
+        }
+    }
+
+    pub fn member(&self, body: BodyId) -> Option<Member> {
+        Some(self.entries.get(body)?.node)
+    }
+
+    pub fn node(&self, body: BodyId) -> Option<Gd<Node2D>> {
+        self.member(body)?.get()
+    }
+
+    pub fn body(&self, member: Member) -> Option<BodyId> {
+        self.ids.get(&member).copied()
+    }
+
+    /// Adds, updates and removes what is known to have changed.
+    pub fn read_stale(&mut self) {
+        let mut stale = self.stale.take();
+        stale.dedup();
+        stale.into_iter().for_each(|member| _ = self.read(member));
+        let mut layers = self.changed_layers.take();
+        layers.dedup();
+        for (member, body) in layers.into_iter().filter_map(|member| Some((member, *self.ids.get(&member)?))) {
+            member
+                .get()
+                .and_then(|node| node.try_cast().ok())
+                .into_iter()
+                .for_each(|layer| self.tiles.reset(body, layer, &mut self.level));
+        }
+        for (body, notice) in self.notices.take() {
+            if let Some(node) = self.node(body) {
+                self.movers.add(body, node, &self.level, notice == Notice::Teleported);
+            }
+        }
+    }
+
+    pub fn read_moves(&mut self) {
+        let layers_before: Vec<_> = self.tiles.bodies().map(|body| (body, self.level.transform(body))).collect();
+        for body in self.movers.read(&mut self.level) {
+            // This has the engine send its next notice.
+            let watcher = self.entries[body].watcher.and_then(Handle::get).filter(|watcher| watcher.is_inside_tree());
+            watcher.inspect(|watcher| _ = watcher.get_global_transform());
+        }
+        if layers_before.iter().any(|(body, transform)| self.level.transform(*body) != *transform) {
+            self.level.stream_again();
+        }
+    }
+
+    /// Reads the moves, and looks for the edits that the engine has no signal for.
+    pub fn begin_tick(&mut self, water: &Water) {
+        self.read_moves();
+        let zeal = if nodes::in_editor() { EDITOR_ZEAL } else { 1 };
+        self.audit(BODY_AUDITS * zeal);
+        self.tiles.audit(CHUNK_AUDITS * zeal, &mut self.level);
+        self.ticks = self.ticks.wrapping_add(1);
+        if self.ticks.is_multiple_of(TICKS_BETWEEN_UNLOADS)
+            && self.tiles.bodies().next().is_some()
+            && std::mem::replace(&mut self.unloaded_at_revision, water.revision()) != water.revision()
+        {
+            self.tiles.keep_only(&water.areas().collect::<Vec<_>>(), &mut self.level);
+        }
+    }
+
+    /// Returns whether the water is to be drawn differently than where it is, or than in the last frame.
+    pub fn show(&mut self, fraction: Option<f32>) -> bool {
+        let was_shifted = self.level.show_all_in_place();
+        self.movers.show(&mut self.level, fraction);
+        was_shifted || self.level.is_any_shown_elsewhere()
+    }
+
+    fn audit(&mut self, count: usize) {
+        if self.audit_queue.is_empty() {
+            self.audit_queue.extend(self.entries.values().map(|entry| entry.node));
+        }
+        let next: Vec<_> =
+            self.audit_queue.drain(..count.min(self.audit_queue.len())).map(|member| (member, 0)).collect();
+        for (member, ticks) in std::mem::take(&mut self.suspects).into_iter().chain(next) {
+            let ticks = if self.read(member) { SUSPICIOUS_TICKS } else { ticks };
+            if ticks > 0 && self.suspects.iter().all(|suspect| suspect.0 != member) {
+                self.suspects.push((member, ticks - 1));
+            }
+        }
+    }
+
+    /// Returns whether its shapes have changed.
+    pub fn read(&mut self, member: Member) -> bool {
+        let catch = self.catchers.get(&member).and_then(|catchers| catchers.last()).map(|entry| entry.1);
+        let is_here = |node: &Gd<Node2D>| {
+            node.is_inside_tree() && node.get_world_2d().is_some_and(|world| world.instance_id() == self.world)
+        };
+        let found = member.get().filter(is_here).and_then(|node| Some((surface(&node, catch)?, node)));
+        let Some((surface, node)) = found else {
+            if let Some(body) = self.ids.remove(&member) {
+                self.entries.remove(body);
+                self.movers.remove(body);
+                self.tiles.remove(body, &mut self.level);
+                self.level.remove_body(body);
+            }
+            return false;
+        };
+        let body = self.body(member).unwrap_or_else(|| self.add(&node));
+        self.level.set_surface(body, surface);
+        let Ok(collider) = node.try_cast::<CollisionObject2D>() else { return false };
+        let (parts, owners) = shapes::read(&collider);
+        let entry = &mut self.entries[body];
+        if !owners.iter().map(Gd::instance_id).eq(entry.informers.iter().copied()) {
+            (entry.informers, entry.connections) =
+                (owners.iter().map(Gd::instance_id).collect(), Connections::default());
+            // A shape node redraws itself when it or its resource is edited.
+            for owner in &owners {
+                let stale = Rc::clone(&self.stale);
+                entry.connections.add(owner, "draw", move || stale.borrow_mut().push(member));
+            }
+        }
+        if parts == entry.parts {
+            return false;
+        }
+        entry.part_ids.drain(..).for_each(|part| self.level.remove_part(part));
+        entry.part_ids.extend(parts.iter().filter_map(|part| self.level.add_part(body, part)));
+        entry.parts = parts;
+        true
+    }
+
+    fn add(&mut self, node: &Gd<Node2D>) -> BodyId {
+        let (member, body) = (Handle::new(node), self.level.add_body(node.get_global_transform().to_glam()));
+        let mut connections = Connections::default();
+        if let Ok(layer) = node.clone().try_cast::<TileMapLayer>() {
+            let changed = Rc::clone(&self.changed_layers);
+            connections.add(&layer, "changed", move || changed.borrow_mut().push(member));
+            self.tiles.reset(body, layer, &mut self.level);
+        }
+        let entry = Entry {
+            node: member,
+            parts: Vec::new(),
+            part_ids: Vec::new(),
+            watcher: None,
+            informers: Vec::new(),
+            connections,
+        };
+        self.entries.insert(body, entry);
+        self.ids.insert(member, body);
+        self.unwatched.push(body);
+        self.movers.add(body, node.clone(), &self.level, true);
+        body
+    }
+
+    /// Watchers for the members that have none, each with its parent. The caller adds them,
+    /// because adding a node runs the user's signal handlers.
+    pub fn new_watchers(&mut self) -> Vec<(Member, Gd<Node2D>)> {
+        let watch = |body| {
+            let entry = self.entries.get_mut(body)?;
+            let watcher = SetpieceColliderWatcher::new(body, &self.notices).upcast();
+            entry.watcher = Some(Handle::new(&watcher));
+            Some((entry.node, watcher))
+        };
+        self.unwatched.drain(..).filter_map(watch).collect()
+    }
+}
+
+/// `None` if water takes no notice of the node.
+fn surface(node: &Gd<Node2D>, catch: Option<Catch>) -> Option<Surface> {
+    let (wades, is_pushed) = match_class! { node.clone(),
+        _ @ RigidBody2D => (false, true),
+        _ @ CharacterBody2D => (true, false),
+        // An area is a trigger, which water passes unless it has a catcher.
+        _ @ Area2D => (catch.map(|_| true)?, false),
+        _ @ CollisionObject2D => (false, false),
+        _ @ TileMapLayer => (false, false),
+        _ @ WaterfallRoot => (false, false),
+        _ => return None,
+    };
+    Some(Surface {
+        catches: catch.map(|catch| catch.enabled),
+        absorption: catch.map_or(0.0, |catch| catch.absorption),
+        pools: catch.is_none_or(|catch| catch.pooling),
+        wades,
+        is_pushed,
+    })
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        if let Some(mut watcher) = self.watcher.and_then(Handle::get) {
+            watcher.queue_free();
+        }
+    }
+}

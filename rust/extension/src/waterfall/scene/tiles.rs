@@ -1,0 +1,187 @@
+//! Reads TileMapLayers in chunks, as water comes near them, so that the size of a map costs nothing.
+//!
+//! The engine sends no signal when a cell is edited. A few of the chunks near water are compared each tick.
+
+use std::collections::VecDeque;
+
+use glam::{Affine2, Vec2};
+use godot::classes::{TileMapLayer, TileSet, TileSetAtlasSource};
+use godot::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use setpiece_waterfall::{BodyId, Bounds, Level, Part, PartId, Shape, Streamer};
+
+use super::shapes::add_to_parts;
+use crate::convert::{ToEngine, ToGlam};
+
+/// Cells along each side of a chunk.
+const SIDE: i32 = 8;
+/// An area with more chunks than this is of tiles too tiny to matter.
+const MOST_CHUNKS: i64 = 20_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Tile {
+    source: i32,
+    atlas: Vector2i,
+    /// With the flags that flip and transpose it.
+    alternative: i32,
+}
+
+struct Chunk {
+    tiles: Vec<Option<Tile>>,
+    parts: Vec<PartId>,
+}
+
+struct Layer {
+    node: Gd<TileMapLayer>,
+    tile_set: Gd<TileSet>,
+    chunks: FxHashMap<Vector2i, Chunk>,
+    /// Each kind of tile's collision, around its centre.
+    kinds: FxHashMap<Tile, Vec<Part>>,
+}
+
+#[derive(Default)]
+pub struct Tiles {
+    layers: FxHashMap<BodyId, Layer>,
+    audit_queue: VecDeque<(BodyId, Vector2i)>,
+}
+
+/// Its tile set, if any of its tiles can collide.
+pub fn colliding_tile_set(layer: &Gd<TileMapLayer>) -> Option<Gd<TileSet>> {
+    layer
+        .get_tile_set()
+        .filter(|set| set.get_physics_layers_count() > 0 && layer.is_enabled() && layer.is_collision_enabled())
+}
+
+impl Tiles {
+    pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
+        self.layers.keys().copied()
+    }
+
+    /// Starts afresh with a layer that is new, or whose settings or tile set have changed.
+    pub fn reset(&mut self, body: BodyId, node: Gd<TileMapLayer>, level: &mut Level) {
+        self.remove(body, level);
+        if let Some(tile_set) = colliding_tile_set(&node) {
+            self.layers
+                .insert(body, Layer { node, tile_set, chunks: FxHashMap::default(), kinds: FxHashMap::default() });
+            level.stream_again();
+        }
+    }
+
+    pub fn remove(&mut self, body: BodyId, level: &mut Level) {
+        let chunks = self.layers.remove(&body).into_iter().flat_map(|layer| layer.chunks.into_values());
+        chunks.flat_map(|chunk| chunk.parts).for_each(|part| level.remove_part(part));
+    }
+
+    /// Compares the next `count` chunks with their layers.
+    pub fn audit(&mut self, count: usize, level: &mut Level) {
+        if self.audit_queue.is_empty() {
+            let keys = self.layers.iter().flat_map(|(body, layer)| layer.chunks.keys().map(|key| (*body, *key)));
+            self.audit_queue.extend(keys);
+        }
+        for (body, key) in self.audit_queue.drain(..count.min(self.audit_queue.len())) {
+            if let Some(layer) = self.layers.get_mut(&body)
+                && let Some(chunk) = layer.chunks.get(&key)
+                && !cells(key).map(|cell| layer.tile(cell)).eq(chunk.tiles.iter().copied())
+            {
+                layer.read(body, key, level);
+            }
+        }
+    }
+
+    /// Forgets the chunks that no water is near any more, so that edits to the others are seen sooner.
+    pub fn keep_only(&mut self, areas: &[Bounds], level: &mut Level) {
+        for (&body, layer) in &mut self.layers {
+            let to_local = level.transform(body).inverse();
+            let used: FxHashSet<_> = areas.iter().flat_map(|area| layer.chunks_in(*area, to_local)).collect();
+            let unused = layer.chunks.extract_if(|key, _| !used.contains(key));
+            unused.flat_map(|(_, chunk)| chunk.parts).for_each(|part| level.remove_part(part));
+        }
+    }
+}
+
+impl Streamer for Tiles {
+    fn load(&mut self, area: Bounds, level: &mut Level) {
+        for (&body, layer) in &mut self.layers {
+            for key in layer.chunks_in(area, level.transform(body).inverse()) {
+                if !layer.chunks.contains_key(&key) {
+                    layer.read(body, key, level);
+                }
+            }
+        }
+    }
+}
+
+fn cells(chunk: Vector2i) -> impl Iterator<Item = Vector2i> {
+    (0..SIDE * SIDE).map(move |index| chunk * SIDE + Vector2i::new(index % SIDE, index / SIDE))
+}
+
+impl Layer {
+    fn chunks_in(&self, area: Bounds, to_local: Affine2) -> impl Iterator<Item = Vector2i> + use<> {
+        let Bounds { min, max } = area.transformed(to_local);
+        let is_usable = to_local.is_finite() && min.abs().max(max.abs()).max_element() < 1e8;
+        let corners =
+            [min, max, min.with_x(max.x), max.with_x(min.x)].map(|corner| if is_usable { corner } else { Vec2::ZERO });
+        let cells = corners.map(|corner| self.node.local_to_map(corner.to_engine()));
+        // A tile's polygon may reach into the next cell.
+        let [low, high] =
+            [(-1, Vector2i::coord_min as fn(_, _) -> _), (1, Vector2i::coord_max)].map(|(margin, outer)| {
+                let cell = cells.into_iter().fold(cells[0], outer) + Vector2i::splat(margin);
+                Vector2i::new(cell.x.div_euclid(SIDE), cell.y.div_euclid(SIDE))
+            });
+        let size = high - low + Vector2i::ONE;
+        let count = i64::from(size.x) * i64::from(size.y);
+        let count = if is_usable && count <= MOST_CHUNKS { count as i32 } else { 0 };
+        (0..count).map(move |index| low + Vector2i::new(index % size.x, index / size.x))
+    }
+
+    fn tile(&self, cell: Vector2i) -> Option<Tile> {
+        let source = self.node.get_cell_source_id(cell);
+        (source >= 0).then(|| Tile {
+            source,
+            atlas: self.node.get_cell_atlas_coords(cell),
+            alternative: self.node.get_cell_alternative_tile(cell),
+        })
+    }
+
+    fn read(&mut self, body: BodyId, key: Vector2i, level: &mut Level) {
+        let tiles: Vec<_> = cells(key).map(|cell| self.tile(cell)).collect();
+        let mut parts = Vec::new();
+        for (cell, tile) in cells(key).zip(&tiles).filter_map(|(cell, tile)| Some((cell, (*tile)?))) {
+            let place = Affine2::from_translation(self.node.map_to_local(cell).to_glam());
+            for part in self.kinds.entry(tile).or_insert_with(|| collision(&self.tile_set, tile).unwrap_or_default()) {
+                let shapes = part.shapes.iter().map(|shape| shape.clone().transformed(place));
+                add_to_parts(&mut parts, shapes, part.layers, part.one_way);
+            }
+        }
+        let parts = parts.iter().filter_map(|part| level.add_part(body, part)).collect();
+        let replaced = self.chunks.insert(key, Chunk { tiles, parts });
+        replaced.into_iter().flat_map(|chunk| chunk.parts).for_each(|part| level.remove_part(part));
+    }
+}
+
+fn collision(tile_set: &Gd<TileSet>, tile: Tile) -> Option<Vec<Part>> {
+    let flags = [
+        TileSetAtlasSource::TRANSFORM_FLIP_H,
+        TileSetAtlasSource::TRANSFORM_FLIP_V,
+        TileSetAtlasSource::TRANSFORM_TRANSPOSE,
+    ];
+    let [flips_x, flips_y, transposes] = flags.map(|flag| tile.alternative & flag != 0);
+    let alternative = tile.alternative & !flags.iter().sum::<i32>();
+    let source = tile_set.has_source(tile.source).then(|| tile_set.get_source(tile.source))??;
+    let source = source.try_cast::<TileSetAtlasSource>().ok()?;
+    let exists = source.has_tile(tile.atlas) && source.has_alternative_tile(tile.atlas, alternative);
+    let data = exists.then(|| source.get_tile_data(tile.atlas, alternative))??;
+
+    let flip = Vec2::select([flips_x, flips_y].into(), Vec2::NEG_ONE, Vec2::ONE);
+    let turn = |point: &Vector2| flip * if transposes { Vec2::new(point.y, point.x) } else { point.to_glam() };
+    let mut parts = Vec::new();
+    for layer in 0..tile_set.get_physics_layers_count() {
+        for index in 0..data.get_collision_polygons_count(layer) {
+            let shape =
+                Shape::Polygon(data.get_collision_polygon_points(layer, index).as_slice().iter().map(turn).collect());
+            let one_way = data.is_collision_polygon_one_way(layer, index).then_some(Vec2::Y);
+            add_to_parts(&mut parts, [shape], tile_set.get_physics_layer_collision_layer(layer), one_way);
+        }
+    }
+    Some(parts)
+}

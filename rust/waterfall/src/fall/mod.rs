@@ -1,0 +1,306 @@
+//! Water in free fall.
+
+mod contact;
+mod ribbon;
+
+use glam::{FloatExt, Vec2};
+
+use contact::Contact;
+pub(crate) use contact::Target;
+pub(crate) use ribbon::{Knot, Ribbon};
+
+use crate::course::{Course, FallId, Giver, History, Intake, Node, PoolId, Spout, Transfer, Way, easing};
+use crate::index::Nearby;
+use crate::landing::{self, Fork};
+use crate::level::{Ground, Surroundings};
+use crate::pool::Pools;
+use crate::{BodyId, Bounds, Level, Source};
+
+/// A spout or a landing that pauses for less than this has not stopped.
+const GRACE_SECONDS: f32 = 0.07;
+/// A spout that jumps further than this starts a new fall.
+const SAME_SPOUT: f32 = 14.0;
+/// So does one whose body carries it further than this in a tick.
+const MOST_STRIDE: f32 = 60.0;
+/// A smaller flow is not split any further.
+const TRICKLE: f32 = 4.0;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Landing {
+    pub body: BodyId,
+    pub target: Target,
+    pub point: Vec2,
+    pub normal: Vec2,
+    /// The water that lands.
+    pub drop: Knot,
+    /// Both smoothed.
+    pub flow: f32,
+    right_share: f32,
+    /// Seconds since water last landed.
+    pub missed: f32,
+}
+
+pub(crate) struct Fall {
+    /// What it leaves.
+    pub body: BodyId,
+    pub spout: Spout,
+    /// The spout in the body's space, while water still comes from it.
+    pub anchor: Option<Vec2>,
+    /// Seconds since water last came.
+    pub unfed: f32,
+    pub ribbon: Ribbon,
+    pub history: History,
+    pub flow: f32,
+    pub landing: Option<Landing>,
+    /// Whether its old end has dropped out of the source's reach.
+    pub fades: bool,
+    pub links: [Option<Node>; 2],
+    pub intake: Intake,
+    intake_width_squared: f32,
+    given: f32,
+    pub surroundings: Surroundings,
+    pools: Nearby<PoolId>,
+}
+
+/// What a fall needs to know of the world in a tick.
+pub(crate) struct Sky<'a, 'b> {
+    pub ground: &'a mut Ground<'b>,
+    pub pools: &'a Pools,
+    pub source: &'a Source,
+    pub seconds: f32,
+}
+
+impl Fall {
+    pub fn new(body: BodyId, spout: Spout, history: History) -> Self {
+        Self {
+            body,
+            spout,
+            anchor: None,
+            unfed: 0.0,
+            ribbon: Ribbon::default(),
+            history,
+            flow: 0.0,
+            landing: None,
+            fades: false,
+            links: [None; 2],
+            intake: Intake::default(),
+            intake_width_squared: 0.0,
+            given: 0.0,
+            surroundings: Surroundings::default(),
+            pools: Nearby::default(),
+        }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.anchor.is_none() && self.ribbon.knots.is_empty()
+    }
+
+    /// Whether water from `spout` on `body` carries this fall on. `is_known` says that it did in the last tick.
+    pub fn admits(&self, body: BodyId, spout: &Spout, is_known: bool, level: &Level) -> bool {
+        let is_alike = self.spout.side == spout.side && (self.spout.velocity.x == 0.0) == (spout.velocity.x == 0.0);
+        let Some(anchor) = self.anchor.filter(|_| self.body == body && (is_alike || spout.side == 0.0 && is_known))
+        else {
+            return false;
+        };
+        let body = level.bodies.get(body);
+        let followed = body.map_or(self.spout.origin, |body| body.transform.transform_point2(anchor));
+        let may_wander =
+            is_known || (spout.wanders || self.spout.wanders) && body.is_some_and(|body| body.motion.is_some());
+        followed.distance(spout.origin) < if may_wander { SAME_SPOUT } else { 2.0 }
+            && self.spout.origin.distance(spout.origin) < MOST_STRIDE
+            && spout.velocity.distance(self.spout.velocity) < 400.0
+    }
+
+    pub fn receive(&mut self, spout: Spout, transfer: &Transfer, level: &Level) {
+        if self.intake.add(transfer, self.history.source) {
+            let anchor = level.bodies.get(self.body).map(|body| body.inverse.transform_point2(spout.origin));
+            let anchor = anchor.filter(|anchor| anchor.is_finite());
+            (self.spout, self.history, self.anchor) = (spout, transfer.history, anchor.or(Some(Vec2::ZERO)));
+        }
+        self.intake_width_squared += transfer.width * transfer.width;
+    }
+
+    pub fn forget_intake(&mut self) {
+        (self.intake, self.intake_width_squared, self.given) = (Intake::default(), 0.0, 0.0);
+    }
+
+    fn new_knot(&self, level: &Level, source: &Source) -> Knot {
+        let carried = level.bodies.get(self.body).filter(|_| self.body != source.body);
+        Knot {
+            origin: self.spout.origin,
+            velocity: self.spout.velocity + carried.map_or(Vec2::ZERO, |body| body.velocity_at(self.spout.origin)),
+            age: 0.0,
+            width: self.intake_width_squared.sqrt(),
+            volume: self.intake.volume,
+        }
+    }
+
+    /// Ends the tick. Returns whether it stayed as it was.
+    pub fn settle(&mut self, level: &Level, source: &Source, seconds: f32) -> bool {
+        if self.intake.volume <= 0.0 {
+            self.unfed += seconds;
+            self.anchor.take_if(|_| self.unfed > GRACE_SECONDS.max(seconds));
+            return false;
+        }
+        let mut knot = self.new_knot(level, source);
+        // A lip that swerves would put a kink in the fall.
+        if let Some(last) = self.ribbon.knots.last().filter(|_| self.body != source.body) {
+            knot.velocity = last.velocity.lerp(knot.velocity, easing(seconds, 0.12));
+        }
+        (self.ribbon.gravity, self.unfed, self.flow) = (source.gravity, 0.0, knot.volume / seconds);
+        self.ribbon.extend(knot, knot.velocity - self.spout.velocity, seconds);
+        let is_alike =
+            |old: &Knot| old.origin.abs_diff_eq(knot.origin, 0.05) && old.velocity.abs_diff_eq(knot.velocity, 0.1);
+        self.intake.balances(self.given) && self.ribbon.knots.iter().all(is_alike)
+    }
+
+    /// Moves the water on and lands what arrives. Returns whether the level around it changed, and the
+    /// lower part if something has cut it in two.
+    pub fn advance(&mut self, id: FallId, sky: &mut Sky, out: &mut Vec<Transfer>) -> (bool, Option<Self>) {
+        self.forget_intake();
+        let ends_before = self.ribbon.ends();
+        self.ribbon.knots.iter_mut().for_each(|knot| knot.age += sky.seconds);
+        self.keep_to_lip(sky);
+        self.landing.take_if(|landing| {
+            landing.missed += sky.seconds;
+            landing.missed > GRACE_SECONDS + sky.seconds
+        });
+        let Some(ends_before) = ends_before else { return (false, None) };
+        let reach = self.ribbon.bounds(2.0 * sky.seconds).grown(contact::STICKINESS.end);
+        let changed = sky.ground.look(&mut self.surroundings, reach, sky.source.falling());
+        let Some(contact) = self.find_contact(sky, ends_before) else { return (changed, None) };
+
+        let mut landed = self.ribbon.split_off(contact.age);
+        let lower = if matches!(contact.target, Target::Nothing) { None } else { self.rest_after_cut(&mut landed, sky) };
+        self.given = landed.volume();
+        self.land(id, &contact, self.given, sky, out);
+        (changed, lower)
+    }
+
+    /// Moves the water that has just left a lip along with that, so that a trembling body does not catch it again.
+    fn keep_to_lip(&mut self, sky: &Sky) {
+        /// Older water is on its own.
+        const HELD_SECONDS: f32 = 0.3;
+        let body =
+            sky.ground.level.bodies.get(self.body).filter(|body| body.motion.is_some() && self.body != sky.source.body);
+        let (Some(body), Some(anchor), Some(youngest)) = (body, self.anchor, self.ribbon.knots.last()) else { return };
+        let moved = body.transform.transform_point2(anchor) - self.spout.origin;
+        if moved.length() < MOST_STRIDE {
+            let jolt = moved - (youngest.velocity - self.spout.velocity) * sky.seconds;
+            self.spout.origin += moved;
+            for knot in &mut self.ribbon.knots {
+                knot.origin += jolt * (1.0 - (knot.age - sky.seconds) / HELD_SECONDS).max(0.0);
+            }
+        }
+    }
+
+    /// The water that was already past an obstacle when that came between.
+    fn rest_after_cut(&self, landed: &mut Ribbon, sky: &Sky) -> Option<Self> {
+        let (age, oldest, tick) = (landed.knots.last()?.age, landed.knots.first()?.age, sky.seconds);
+        let view = self.surroundings.view(sky.ground.level, sky.source.falling());
+        let is_clear = |age: &f32| {
+            let flight = landed.drop_at(*age).flight(landed.gravity);
+            let (before, now) = (flight.position(age - tick), flight.position(*age));
+            view.body_around(now).is_none() && view.sweep(before, now).is_none()
+        };
+        let mut ages = (2..64_u8).map(|step| age + f32::from(step) * tick).take_while(|age| *age < oldest);
+        let first_clear = ages.find(is_clear)?;
+        let last_clear = ages.find(|age| !is_clear(age)).map_or(oldest, |age| age - tick);
+        if last_clear < first_clear + 2.5 * tick {
+            return None;
+        }
+        let beyond = landed.split_off(last_clear).volume();
+        let ribbon = landed.split_off(first_clear);
+        landed.knots.last_mut()?.volume += beyond;
+        let rest = Self::new(self.body, self.spout, self.history);
+        Some(Self { ribbon, flow: self.flow, landing: self.landing, fades: self.fades, links: self.links, ..rest })
+    }
+
+    /// Draws it out to where it lands, with what it was just given on top of `had` px²/s, and passes that on.
+    pub fn fill(&mut self, id: FallId, [had, extra]: [f32; 2], sky: &mut Sky, out: &mut Vec<Transfer>) {
+        let knot = self.new_knot(sky.ground.level, sky.source);
+        let flight = knot.flight(sky.source.gravity);
+        (self.ribbon.gravity, self.flow) = (sky.source.gravity, had + extra);
+        // In stages, so that a short fall never looks at the level far below it.
+        let mut depth = 64.0_f32;
+        let contact = loop {
+            let age = flight.time_to_drop(depth.min(sky.source.reach)) + sky.seconds;
+            self.ribbon.knots = [Knot { age, ..knot }, knot].into_iter().collect();
+            sky.ground.look(&mut self.surroundings, self.ribbon.bounds(2.0 * sky.seconds), sky.source.falling());
+            match self.find_contact(sky, [knot.origin, flight.position(age)]) {
+                None if depth < sky.source.reach => depth *= 2.0,
+                contact => break contact,
+            }
+        };
+        let Some(contact) = contact else { return };
+        self.ribbon.knots[0].age = contact.age.max(sky.seconds);
+        self.ribbon.knots[1].volume = self.flow * self.ribbon.knots[0].age;
+        self.land(id, &contact, extra * sky.seconds, sky, out);
+        self.landing.iter_mut().for_each(|landing| landing.flow = self.flow);
+    }
+
+    fn land(&mut self, id: FallId, contact: &Contact, volume: f32, sky: &Sky, out: &mut Vec<Transfer>) {
+        let (level, drop) = (&*sky.ground.level, contact.drop);
+        let width = drop.width_now(self.ribbon.gravity);
+        let only = |course| Fork { courses: [course; 2], right_share: 1.0, is_soft: false };
+        let (normal, fork) = match contact.target {
+            Target::Nothing => (Vec2::ZERO, only(Course { body: self.body, way: Way::Lost })),
+            Target::Pool(id) => (Vec2::NEG_Y, only(sky.pools.all[id].inlet(id))),
+            Target::Edge(edge) => {
+                let view = self.surroundings.view(level, sky.source.resting_on(edge.body));
+                let velocity = drop.flight(self.ribbon.gravity).velocity_at(drop.age);
+                let relative = velocity - level.bodies[edge.body].velocity_at(contact.point);
+                let apex = drop.origin.y - drop.velocity.y.min(0.0).powi(2) / (2.0 * self.ribbon.gravity);
+                let height = contact.point.y - apex - 1.0;
+                (edge.outward(), landing::fork(view, &edge, contact.point, relative, drop.width.max(8.0), height))
+            }
+        };
+        let body = fork.courses[0].body;
+        let before =
+            self.landing.filter(|landing| landing.body == body && landing.point.distance(contact.point) < 60.0);
+        let ease = |from: Option<f32>, to: f32, time| from.map_or(to, |from| from.lerp(to, easing(sky.seconds, time)));
+        let flow = ease(before.map(|landing| landing.flow), volume / sky.seconds, 0.1);
+        let smoothed = ease(before.filter(|_| fork.is_soft).map(|landing| landing.right_share), fork.right_share, 0.15);
+        let least = (TRICKLE / flow).clamp(0.02, 0.5);
+        let right_share = if smoothed.min(1.0 - smoothed) < least { smoothed.round() } else { smoothed };
+
+        let (target, point) = (contact.target, contact.point);
+        self.fades = matches!(target, Target::Nothing);
+        self.landing = Some(Landing { body, target, point, normal, drop, flow, right_share: smoothed, missed: 0.0 });
+        self.landing.take_if(|_| self.fades);
+        let history =
+            History { age: self.history.age + contact.age, run: 0.0, ..self.history }.after_turn(point, level, body);
+        for (outlet, share) in [1.0 - right_share, right_share].into_iter().enumerate() {
+            let link = self.links[outlet].take_if(|_| share == 0.0).or(self.links[outlet]);
+            if share * volume > 0.0 {
+                let (giver, course) = (Giver::Fall(id, outlet), fork.courses[outlet]);
+                out.push(Transfer {
+                    giver,
+                    from: None,
+                    course,
+                    link,
+                    volume: share * volume,
+                    seconds: sky.seconds,
+                    width,
+                    history,
+                });
+            }
+        }
+    }
+
+    /// The velocity at `point`, if that is in the fall.
+    pub fn velocity_at(&self, point: Vec2) -> Option<Vec2> {
+        let widest = self.ribbon.knots.iter().map(|knot| knot.width).fold(0.0, f32::max);
+        if !self.surroundings.area().grown(widest).touches(Bounds::at(point)) {
+            return None;
+        }
+        (0..self.ribbon.piece_count()).find_map(|piece| {
+            let (path, (young, old)) = (self.ribbon.path(piece), self.ribbon.ages(piece));
+            let drop = self.ribbon.knot_at(piece, path.nearest_time(point, young, old));
+            let velocity = drop.flight(self.ribbon.gravity).velocity_at(drop.age);
+            let radius = drop.width_now(self.ribbon.gravity) / 2.0;
+            let center = path.position(drop.age) - self.spout.side * radius * velocity.normalize_or_zero().perp();
+            (center.distance(point) <= radius + 1.0).then_some(velocity)
+        })
+    }
+}

@@ -1,0 +1,85 @@
+use glam::{Affine2, Vec2};
+
+use super::PartId;
+
+/// What a body does to water.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Surface {
+    /// Whether water runs along it. `None` leaves that to the source's `catch_all`.
+    pub catches: Option<bool>,
+    /// The share of arriving water that it soaks up.
+    pub absorption: f32,
+    /// Whether its hollows fill.
+    pub pools: bool,
+    /// Falls land on it, but the films and pools of other bodies pass through it.
+    pub wades: bool,
+    /// Whether the water's forces on it are wanted.
+    pub is_pushed: bool,
+}
+
+impl Default for Surface {
+    fn default() -> Self {
+        Self { catches: None, absorption: 0.0, pools: true, wades: false, is_pushed: false }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Body {
+    pub transform: Affine2,
+    pub inverse: Affine2,
+    /// Where it is drawn, if that is not where it is.
+    pub shown: Option<Affine2>,
+    pub surface: Surface,
+    pub parts: Vec<PartId>,
+    pub motion: Option<Motion>,
+}
+
+/// A body's velocity, from its transforms, smoothed twice so that jitter does not shake the water off.
+pub(crate) struct Motion {
+    last: Affine2,
+    /// From the world into its space, as that was one tick before.
+    pub inverse_before: Affine2,
+    /// Each is (x, y, spin).
+    stages: [glam::Vec3; 2],
+}
+
+impl Motion {
+    pub fn from_rest(last: Affine2) -> Self {
+        Self { last, inverse_before: last.inverse(), stages: Default::default() }
+    }
+
+    /// Returns whether the body still moves.
+    pub fn follow(&mut self, transform: Affine2, seconds: f32) -> bool {
+        const SMOOTHING_SECONDS: f32 = 0.07;
+        /// Faster than this, in px/s and rad/s, it was put in a new place and did not travel there.
+        const JUMP: glam::Vec3 = glam::Vec3::new(2500.0, 2500.0, 25.0);
+        let (before, after) = (self.last.x_axis, transform.x_axis);
+        let turn = before.perp_dot(after) / before.dot(after).max(1e-12);
+        let measured = (transform.translation - self.last.translation).extend(turn) / seconds;
+        let (measured, before) =
+            if measured.abs().cmplt(JUMP).all() { (measured, self.last) } else { (glam::Vec3::ZERO, transform) };
+        self.inverse_before = before.inverse();
+        let share = crate::course::easing(seconds, SMOOTHING_SECONDS);
+        self.stages[0] = self.stages[0].lerp(measured, share);
+        self.stages[1] = self.stages[1].lerp(self.stages[0], share);
+        let has_moved = std::mem::replace(&mut self.last, transform) != transform;
+        has_moved || self.stages[1].abs().cmpgt(JUMP * 1e-5).any()
+    }
+}
+
+impl Body {
+    pub fn velocity_at(&self, point: Vec2) -> Vec2 {
+        self.motion.as_ref().filter(|_| self.is_usable()).map_or(Vec2::ZERO, |motion| {
+            motion.stages[1].truncate() + motion.stages[1].z * (point - self.transform.translation).perp()
+        })
+    }
+
+    pub fn is_usable(&self) -> bool {
+        is_usable_place(self.transform)
+    }
+}
+
+/// Whether a body there is finite and has an area. Godot turns a scale of zero into a tiny one.
+pub fn is_usable_place(transform: Affine2) -> bool {
+    transform.translation.is_finite() && (1e-4..1e12).contains(&transform.matrix2.determinant().abs())
+}

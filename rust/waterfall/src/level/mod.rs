@@ -1,0 +1,218 @@
+//! The colliders of one world.
+
+mod body;
+mod edge;
+mod outline;
+mod shape;
+mod view;
+
+use glam::{Affine2, Vec2};
+use slotmap::{SlotMap, new_key_type};
+
+use body::{Body, Motion};
+pub use body::{Surface, is_usable_place};
+pub(crate) use edge::{Cell, Edge, Spot};
+use outline::Outline;
+pub use shape::Shape;
+pub(crate) use view::{Ground, Hit, Solids, Surroundings, View};
+
+use crate::Bounds;
+use crate::index::Index;
+
+new_key_type! {
+    pub struct BodyId;
+    pub struct PartId;
+}
+
+/// Nothing lies further out, so that the index's areas stay finite.
+pub(crate) const WORLD: Bounds = Bounds { min: Vec2::splat(-1e8), max: Vec2::splat(1e8) };
+
+/// Shapes of one body that count as one outline.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    pub shapes: Vec<Shape>,
+    pub layers: u32,
+    /// For a one-way platform, the direction of travel that it stops, in the body's space.
+    pub one_way: Option<Vec2>,
+}
+
+/// Supplies the parts of a large level as water comes near them.
+pub trait Streamer {
+    fn load(&mut self, area: Bounds, level: &mut Level);
+}
+
+impl Part {
+    pub fn encloses_anything(&self) -> bool {
+        !shape::boundary(&self.shapes).is_empty()
+    }
+}
+
+/// For a level that is all there.
+impl Streamer for () {
+    fn load(&mut self, _: Bounds, _: &mut Level) {}
+}
+
+pub(crate) struct PlacedPart {
+    pub body: BodyId,
+    pub outline: Outline,
+    /// Empty while its body has no usable transform.
+    pub bounds: Bounds,
+    layers: u32,
+    pub is_one_way: bool,
+    pub wades: bool,
+    changed_at: u64,
+    indexed: Option<Bounds>,
+}
+
+/// Bodies, and their parts in a spatial index that serves all casts.
+#[derive(Default)]
+pub struct Level {
+    pub(crate) bodies: SlotMap<BodyId, Body>,
+    pub(crate) parts: SlotMap<PartId, PlacedPart>,
+    index: Index<PartId>,
+    /// Counts changes to parts.
+    clock: u64,
+    moving: Vec<BodyId>,
+    shifted: Vec<BodyId>,
+    /// The regions that changed since the water last looked.
+    pub(crate) changes: Vec<Bounds>,
+}
+
+impl Level {
+    pub fn add_body(&mut self, transform: Affine2) -> BodyId {
+        self.bodies.insert(Body { transform, inverse: transform.inverse(), ..Body::default() })
+    }
+
+    pub fn remove_body(&mut self, id: BodyId) {
+        for part in self.bodies.remove(id).into_iter().flat_map(|body| body.parts) {
+            self.remove_part(part);
+        }
+    }
+
+    /// Returns `None` if the shapes enclose nothing.
+    pub fn add_part(&mut self, body: BodyId, part: &Part) -> Option<PartId> {
+        let outline = Outline::new(&shape::boundary(&part.shapes), part.one_way);
+        if outline.sides.is_empty() {
+            return None;
+        }
+        let id = self.parts.insert(PlacedPart {
+            body,
+            outline,
+            bounds: Bounds::default(),
+            layers: part.layers,
+            is_one_way: part.one_way.is_some(),
+            wades: false,
+            changed_at: 0,
+            indexed: None,
+        });
+        self.bodies[body].parts.push(id);
+        self.place(id);
+        Some(id)
+    }
+
+    pub fn remove_part(&mut self, id: PartId) {
+        let Some(mut part) = self.parts.remove(id) else { return };
+        if let Some(body) = self.bodies.get_mut(part.body) {
+            body.parts.retain(|part| *part != id);
+        }
+        self.clock += 1;
+        self.changes.push(part.bounds);
+        self.index.relocate(id, &mut part.indexed, None);
+    }
+
+    pub fn transform(&self, id: BodyId) -> Affine2 {
+        self.bodies[id].transform
+    }
+
+    pub fn set_transform(&mut self, id: BodyId, transform: Affine2) {
+        let body = &mut self.bodies[id];
+        if body.transform == transform {
+            return;
+        }
+        if body.motion.is_none() {
+            body.motion = Some(Motion::from_rest(body.transform));
+            self.moving.push(id);
+        }
+        if body.parts.is_empty() {
+            // It may carry a source.
+            self.changes.push(Bounds::at(body.transform.translation));
+        }
+        (body.transform, body.inverse) = (transform, transform.inverse());
+        self.place_all(id);
+    }
+
+    pub fn set_surface(&mut self, id: BodyId, surface: Surface) {
+        if std::mem::replace(&mut self.bodies[id].surface, surface) != surface {
+            self.place_all(id);
+        }
+    }
+
+    /// Has the water on a body drawn as if the body were at `transform`, until [`Self::show_all_in_place`].
+    pub fn show_at(&mut self, id: BodyId, transform: Affine2) {
+        let body = &mut self.bodies[id];
+        if transform != body.transform && transform.is_finite() && body.shown.replace(transform).is_none() {
+            self.shifted.push(id);
+        }
+    }
+
+    /// Returns whether any body was shown elsewhere.
+    pub fn show_all_in_place(&mut self) -> bool {
+        let any = self.is_any_shown_elsewhere();
+        for id in self.shifted.drain(..) {
+            self.bodies.get_mut(id).into_iter().for_each(|body| body.shown = None);
+        }
+        any
+    }
+
+    pub fn is_any_shown_elsewhere(&self) -> bool {
+        !self.shifted.is_empty()
+    }
+
+    /// From where a body is to where it is drawn.
+    pub(crate) fn shift(&self, id: BodyId) -> Affine2 {
+        let shift = |body: &Body| Some(body.shown.filter(|_| body.is_usable())? * body.inverse);
+        self.bodies.get(id).and_then(shift).unwrap_or(Affine2::IDENTITY)
+    }
+
+    /// Has the water ask the [`Streamer`] again for all that is around it.
+    pub fn stream_again(&mut self) {
+        self.index.forget_answers();
+        self.changes.push(WORLD);
+    }
+
+    pub(crate) fn follow_motion(&mut self, seconds: f32) {
+        self.moving.retain(|&id| {
+            let Some(body) = self.bodies.get_mut(id) else { return false };
+            body.motion.take_if(|motion| !motion.follow(body.transform, seconds)).is_none()
+        });
+    }
+
+    fn place_all(&mut self, body: BodyId) {
+        for index in 0..self.bodies[body].parts.len() {
+            self.place(self.bodies[body].parts[index]);
+        }
+    }
+
+    fn place(&mut self, id: PartId) {
+        let part = &mut self.parts[id];
+        let body = &self.bodies[part.body];
+        let bounds = Some(part.outline.bounds.transformed(body.transform));
+        let bounds = bounds.filter(|bounds| body.is_usable() && WORLD.holds(*bounds));
+        self.changes.extend([part.bounds, bounds.unwrap_or_default()]);
+        self.clock += 1;
+        (part.bounds, part.wades, part.changed_at) = (bounds.unwrap_or_default(), body.surface.wades, self.clock);
+
+        let roomy = match (part.indexed, bounds) {
+            (Some(indexed), Some(bounds)) if indexed.holds(bounds) => return,
+            (None, None) => return,
+            // What moved once will move again: leave it room to turn without touching the index.
+            (Some(_), Some(bounds)) => {
+                let local = part.outline.bounds;
+                let radius = body.transform.transform_vector2(local.max - local.min).length() / 2.0;
+                Some(Bounds::at(bounds.center()).grown(radius.min(256.0)).union(bounds).grown(12.0))
+            }
+            (_, bounds) => bounds,
+        };
+        self.index.relocate(id, &mut part.indexed, roomy);
+    }
+}

@@ -1,0 +1,117 @@
+//! How water leaves a pool.
+
+use glam::Vec2;
+
+use super::basin::{Compartment, Lip};
+use super::slices::{Trapezoid, middle, width};
+use crate::course::{CLEARANCE, Course, Node, STEP, Spout, Way, thickness};
+use crate::level::View;
+use crate::{BodyId, Source};
+
+/// The share of an opening that a jet fills.
+const CONTRACTION: f32 = 0.61;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Outlet {
+    pub(super) lip: Lip,
+    course: Course,
+    /// How wide the way out is, up a gap in the side or across a hole. Infinite if it is open to the air.
+    aperture: f32,
+    /// px²/s.
+    pub flow: f32,
+    /// Of its stream, as drawn.
+    pub(super) width: f32,
+    /// Whether a higher pool lies beyond it.
+    pub(super) is_drowned: bool,
+    pub link: Option<Node>,
+}
+
+impl Outlet {
+    /// It takes over from the one of `before` that was at about the same place.
+    pub(super) fn new(lip: Lip, anchor: BodyId, view: View, before: &[Self]) -> Self {
+        let fall = |origin, side| Course {
+            body: anchor,
+            way: Way::Spill(Spout { origin, velocity: Vec2::X * side, side, wanders: true }),
+        };
+        let course = if lip.side == 0.0 {
+            fall(lip.beneath, 0.0)
+        } else {
+            let start = lip.point + Vec2::new(lip.side * CLEARANCE, -STEP);
+            let brink = lip.point.with_x(if lip.side < 0.0 { lip.drop[1] } else { lip.drop[0] });
+            let past_brink = brink + Vec2::new(lip.side * 3.0 * CLEARANCE, -STEP);
+            let is_clear = view.probe(start - Vec2::X * lip.side * STEP, past_brink).is_none();
+            let ground = view.probe(start, start + Vec2::Y * 3.0 * STEP).map(|hit| hit.edge.toward(lip.side));
+            match ground {
+                Some(edge) if edge.carries() && is_clear => Course::along(&edge, start),
+                None if is_clear => fall(start, lip.side),
+                // It seeps through a crack that is too fine to run along.
+                _ => fall(lip.beneath, 0.0),
+            }
+        };
+        let aperture = if lip.side == 0.0 { width(lip.drop) } else { f32::INFINITY };
+        let same = before.iter().find(|old| old.lip.side == lip.side && old.lip.point.distance(lip.point) < 12.0);
+        let (flow, link) = same.map_or((0.0, None), |old| (old.flow, old.link));
+        Self { lip, course, aperture, flow, width: 0.0, is_drowned: false, link }
+    }
+
+    /// Finds how much of the water's side above it is open.
+    pub(super) fn measure(&mut self, wet: &[Compartment], level: f32) {
+        if self.lip.side != 0.0 {
+            let end = usize::from(self.lip.side > 0.0);
+            let is_open = |shape: &&Trapezoid| {
+                shape.bodies[end].is_none() && (shape.walls[end][0] - self.lip.point.x).abs() < 1.0
+            };
+            let open = wet.iter().map(|wet| &wet.shape).filter(is_open);
+            let roof = open.fold(self.lip.point.y, |roof, shape| if shape.bottom == roof { shape.top } else { roof });
+            let is_covered = roof > level && self.head(level) > 2.0;
+            self.aperture = if is_covered { self.head(roof).max(STEP) } else { f32::INFINITY };
+        }
+    }
+
+    pub fn point(&self) -> Vec2 {
+        self.lip.point
+    }
+
+    /// How far the surface at `level` is above it.
+    pub fn head(&self, level: f32) -> f32 {
+        self.lip.point.y - level
+    }
+
+    /// A point just inside what lies beyond.
+    pub(super) fn beyond(&self) -> Vec2 {
+        let [left, right] = self.lip.drop;
+        let x = if self.lip.side == 0.0 { middle(self.lip.drop) } else { self.lip.point.x.clamp(left, right) };
+        Vec2::new(x + self.lip.side * STEP, self.lip.point.y)
+    }
+
+    /// Whether the air reaches it, so that all that enters the pool can pass.
+    pub(super) fn is_weir(&self) -> bool {
+        self.aperture.is_infinite() && !self.is_drowned
+    }
+
+    /// The flow that the head alone drives through it.
+    pub(super) fn discharge(&self, level: f32, source: &Source) -> f32 {
+        let head = self.head(level);
+        if head <= 0.0 || self.is_drowned {
+            return 0.0;
+        }
+        let torricelli = CONTRACTION * self.aperture * (2.0 * source.gravity * head).sqrt();
+        // The stream that is drawn as thick as the head. The other terms end the draining in good time.
+        let weir = source.run_speed * (head / thickness(1.0)).powi(2) + 80.0 * head + 12.0;
+        if self.lip.side == 0.0 { torricelli + 12.0 } else { weir.min(torricelli + 12.0) }
+    }
+
+    /// The course of its water, and how wide that is drawn.
+    pub(super) fn stream(&self, flow: f32, level: f32, source: &Source) -> (Course, f32) {
+        let pressed_head = self.head(level) - if self.lip.side == 0.0 { 0.0 } else { self.aperture };
+        let speed = (2.0 * source.gravity * pressed_head.max(0.0)).sqrt().max(source.run_speed);
+        let mut course = self.course;
+        if let Way::Spill(spout) = &mut course.way {
+            spout.velocity = speed * if spout.side == 0.0 { Vec2::Y } else { spout.velocity };
+        }
+        (
+            course,
+            thickness(flow / speed).max(if self.is_weir() { 0.0 } else { flow / speed }).min(self.aperture.max(2.0)),
+        )
+    }
+}

@@ -1,0 +1,189 @@
+//! All pools, and what happens between them.
+
+use glam::Vec2;
+use slotmap::SlotMap;
+
+use super::Pool;
+use crate::course::{Intake, PoolId, Transfer};
+use crate::index::{Index, Nearby};
+use crate::level::Ground;
+use crate::source::Springs;
+use crate::{Bounds, Source};
+
+/// Pools that touch become one when their surfaces are this close.
+const SAME_LEVEL: f32 = 2.0;
+
+#[derive(Default)]
+pub(crate) struct Pools {
+    pub all: SlotMap<PoolId, Pool>,
+    index: Index<PoolId>,
+}
+
+/// What came of a tick.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub lost: f64,
+    pub changed: bool,
+}
+
+impl Pools {
+    pub fn insert(&mut self, pool: Pool) -> PoolId {
+        let id = self.all.insert(pool);
+        self.file(id);
+        id
+    }
+
+    /// Returns all the water that it held.
+    pub fn remove(&mut self, id: PoolId) -> f64 {
+        self.take(id).map_or(0.0, |pool| pool.volume + f64::from(pool.intake.volume))
+    }
+
+    fn take(&mut self, id: PoolId) -> Option<Pool> {
+        let mut pool = self.all.remove(id)?;
+        self.index.relocate(id, &mut pool.indexed, None);
+        Some(pool)
+    }
+
+    fn file(&mut self, id: PoolId) {
+        let pool = &mut self.all[id];
+        let bounds = pool.bounds.grown(4.0);
+        if !pool.indexed.is_some_and(|indexed| indexed.holds(bounds)) {
+            self.index.relocate(id, &mut pool.indexed, Some(bounds.grown(24.0)));
+        }
+    }
+
+    fn near<'a>(&'a self, nearby: &'a mut Nearby<PoolId>, bounds: Bounds) -> impl Iterator<Item = PoolId> {
+        if !self.all.is_empty() && !self.index.is_current(nearby, bounds) {
+            self.index.ask(nearby, bounds.grown(32.0));
+        }
+        nearby.items.iter().copied().filter(|id| self.all.contains_key(*id))
+    }
+
+    /// The pool that `point` is under water in.
+    pub fn covering(&self, nearby: &mut Nearby<PoolId>, point: Vec2) -> Option<(PoolId, &Pool)> {
+        let id = self.near(nearby, Bounds::at(point)).find(|id| self.all[*id].holds(point, 0.0))?;
+        Some((id, &self.all[id]))
+    }
+
+    /// The pool that water which gathers at `point` belongs to.
+    pub fn at(&self, point: Vec2, hint: Option<PoolId>) -> Option<PoolId> {
+        let holds = |id: &PoolId| {
+            self.all.get(*id).is_some_and(|pool| point.y > pool.level - 2.0 && pool.basin.holds(point, 0.2))
+        };
+        hint.filter(holds).or_else(|| self.index.touching(Bounds::at(point)).find(holds))
+    }
+
+    pub fn advance(
+        &mut self,
+        ground: &mut Ground,
+        springs: &Springs,
+        seconds: f32,
+        out: &mut Vec<Transfer>,
+    ) -> Outcome {
+        let mut outcome = Outcome::default();
+        let ids: Vec<PoolId> = self.all.keys().collect();
+        for &id in &ids {
+            let pool = &mut self.all[id];
+            let source = &springs[pool.history.source].source;
+            match (!pool.is_empty()).then(|| pool.refresh(ground, source, seconds)).flatten() {
+                Some(changed) => {
+                    outcome.changed |= changed;
+                    self.file(id);
+                }
+                None => outcome.lost += self.take(id).map_or(0.0, |pool| pool.volume),
+            }
+        }
+        for &id in &ids {
+            while let Some(other) = self.partner(id) {
+                self.merge(id, other);
+                let source = &springs[self.all[id].history.source].source;
+                outcome.lost += self.resurvey(id, ground, source);
+                outcome.changed = true;
+            }
+        }
+        for id in ids {
+            let Some(pool) = self.all.get_mut(id) else { continue };
+            let source = &springs[pool.history.source].source;
+            let parts = pool.split();
+            let mut all = Vec::new();
+            if !parts.is_empty() {
+                all.extend(parts.into_iter().map(|part| self.all.insert(part)).chain([id]));
+            }
+            outcome.changed |= !all.is_empty();
+            outcome.lost += all.into_iter().map(|id| self.resurvey(id, ground, source)).sum::<f64>();
+            if let Some(pool) = self.all.get_mut(id) {
+                outcome.lost += pool.drain(id, source, seconds, out);
+            }
+        }
+        outcome
+    }
+
+    /// Returns the volume that is lost if the pool has no hollow.
+    fn resurvey(&mut self, id: PoolId, ground: &mut Ground, source: &Source) -> f64 {
+        self.all[id].is_stale = false;
+        if self.all[id].survey(ground, source, 0.0) {
+            self.file(id);
+            0.0
+        } else {
+            self.take(id).map_or(0.0, |pool| pool.volume)
+        }
+    }
+
+    /// Fills a pool to its brim at once, and on with those that it meets. Returns whether it is still there.
+    pub fn brim(&mut self, id: PoolId, ground: &mut Ground, source: &Source) -> bool {
+        while self.all.get_mut(id).is_some_and(|pool| pool.brim(ground, source)) {
+            self.file(id);
+            self.all[id].is_stale = false;
+            match self.partner(id) {
+                Some(other) => self.merge(id, other),
+                None => return true,
+            }
+        }
+        self.remove(id);
+        false
+    }
+
+    /// What runs into each pool, and out of each of its outlets.
+    pub fn flows(&mut self) -> impl Iterator<Item = (PoolId, &mut Intake, impl Iterator<Item = &mut f32>)> {
+        self.all
+            .iter_mut()
+            .map(|(id, pool)| (id, &mut pool.intake, pool.outlets.iter_mut().map(|outlet| &mut outlet.flow)))
+    }
+
+    fn merge(&mut self, id: PoolId, other: PoolId) {
+        if let Some(other) = self.take(other) {
+            self.all[id].absorb(other);
+        }
+    }
+
+    /// A pool that this one has met. On the way it notes which outlets a higher pool lies beyond.
+    fn partner(&mut self, id: PoolId) -> Option<PoolId> {
+        if self.all.len() < 2 {
+            self.all.get_mut(id)?.outlets.iter_mut().for_each(|outlet| outlet.is_drowned = false);
+            return None;
+        }
+        let mut nearby = std::mem::take(&mut self.all.get_mut(id)?.neighbours);
+        let mut outlets = std::mem::take(&mut self.all[id].outlets);
+        let pool = &self.all[id];
+        let reach = outlets.iter().fold(pool.bounds, |reach, outlet| reach.union(Bounds::at(outlet.beyond())));
+        outlets.iter_mut().for_each(|outlet| outlet.is_drowned = false);
+        let shores = pool.span.map(|x| Vec2::new(x, pool.level.midpoint(pool.basin.bottom())));
+        let partner = self.near(&mut nearby, reach).filter(|other| *other != id).find(|other| {
+            let other = &self.all[*other];
+            let mut meets = pool.markers.iter().any(|marker| other.holds(*marker, 0.05) && other.depth() > 0.0)
+                || shores.iter().any(|shore| pool.holds(*shore, 0.0) && other.holds(*shore, 0.0));
+            let is_full = pool.level <= pool.basin.top();
+            let lower_by = pool.level - other.level;
+            for outlet in outlets.iter_mut().filter(|outlet| outlet.head(pool.level) > -0.1) {
+                let beyond = outlet.beyond();
+                if other.level < beyond.y + 0.1 && other.depth() > 0.0 && other.holds(beyond, 0.15) {
+                    meets |= lower_by.abs() < SAME_LEVEL || (lower_by > 0.0 && (outlet.flow > 0.0 || is_full));
+                    outlet.is_drowned |= lower_by > 0.0;
+                }
+            }
+            meets
+        });
+        (self.all[id].neighbours, self.all[id].outlets) = (nearby, outlets);
+        partner
+    }
+}

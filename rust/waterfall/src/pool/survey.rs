@@ -1,0 +1,145 @@
+//! Finds a pool's basin again after the ground has changed.
+
+use glam::{Affine2, Vec2};
+
+use super::Pool;
+use super::basin::{Basin, HEADROOM, Start};
+use super::outlet::Outlet;
+use super::slices::{Slices, middle, width};
+use crate::level::{Edge, Ground, View};
+use crate::{Bounds, Source, Surface};
+
+/// How far above its floor a marker lies.
+pub(super) const LIFT: f32 = 0.5;
+/// A pool looks no further than this for its shores and its lips.
+const LARGEST: f32 = 12_000.0;
+
+impl Pool {
+    /// Returns false if there is no hollow here that may hold water.
+    pub(super) fn survey(&mut self, ground: &mut Ground, source: &Source, spread: f32) -> bool {
+        let carry = self.follow_anchor(ground);
+        let markers = Bounds::around(self.markers.iter().copied());
+        if !crate::level::WORLD.holds(markers) {
+            return false;
+        }
+        // A floor that tips has its lowest point at the other end, and a little lower.
+        let sinkage = 4.0 + 0.12 * width(self.span).min(200.0);
+        let mut region = Bounds {
+            min: Vec2::new(self.span[0].min(markers.min.x) - 32.0, self.level.min(markers.min.y) - 2.0 * HEADROOM),
+            max: Vec2::new(self.span[1].max(markers.max.x) + 32.0, markers.max.y + sinkage),
+        };
+        let solids = source.resting_on(self.anchor);
+        let heights: Vec<f32> = self.markers.iter().map(|marker| marker.y + LIFT).collect();
+        let (basin, floors) = loop {
+            ground.look(&mut self.surroundings, region, solids);
+            let parts = self.surroundings.view(ground.level, solids).parts().map(|(_, part)| part);
+            let parts = parts.filter(|part| !part.is_one_way || self.is_on_one_way);
+            let slices = Slices::cut(ground.level, parts, region, &heights);
+            let floors = self.find_floors(&slices, carry.inverse());
+            let size = region.max - region.min;
+            let cells: Vec<usize> = floors.iter().map(|floor| floor.0).collect();
+            let is_widest = size.x > LARGEST;
+            let mut basin = Basin::flood(
+                &slices,
+                &Start { floors: &cells, volume: self.volume, span: self.span, spread, is_widest },
+            );
+            basin.is_sealed |= size.y > LARGEST;
+            let is_low = !basin.is_sealed && basin.level(self.volume) - basin.top() < HEADROOM;
+            if !is_low && basin.is_cramped == [false; 2] {
+                break (basin, floors);
+            }
+            let growth = basin.is_cramped.map(|is_cramped| if is_cramped { 1.5 * size.x } else { 0.0 });
+            region.min -= Vec2::new(growth[0], if is_low && growth == [0.0; 2] { size.y } else { 0.0 });
+            region.max.x += growth[1];
+        };
+        if basin.compartments.is_empty() {
+            return false;
+        }
+        let marker = |&(cell, first): &(usize, usize)| {
+            let shape = &basin.compartments[first].shape;
+            let y = (shape.bottom - LIFT).max(shape.top);
+            floors
+                .iter()
+                .find_map(|floor| floor.1.filter(|_| floor.0 == cell))
+                .unwrap_or(Vec2::new(middle(shape.span_at(y)), y))
+        };
+        self.markers = basin.floors.iter().map(marker).collect();
+        (self.basin, self.region) = (basin, region);
+        self.find_level();
+
+        let view = self.surroundings.view(ground.level, solids);
+        if let Some(floor) = self.own_floor(view, source) {
+            (self.anchor, self.is_on_one_way) = (floor.body, ground.level.parts[floor.part].is_one_way);
+        }
+        let old_outlets = std::mem::take(&mut self.outlets);
+        self.outlets = self.basin.lips.iter().map(|lip| Outlet::new(*lip, self.anchor, view, &old_outlets)).collect();
+        let anchor = ground.level.bodies.get(self.anchor);
+        self.anchored_at = anchor.map_or(Affine2::IDENTITY, |body| body.transform);
+        // A pool whose body is gone drains away.
+        anchor.is_none_or(|body| holds_water(body.surface, source))
+    }
+
+    /// The edge under its lowest point, unless that is of a loose thing or of no catcher, which has come into the
+    /// hollow that it has.
+    fn own_floor(&self, view: View, source: &Source) -> Option<Edge> {
+        let floor = view.probe(self.markers[0], self.markers[0] + Vec2::Y * 4.0)?.edge;
+        let surface = view.level.bodies[floor.body].surface;
+        let is_held = self.under(self.level).iter().any(|wet| wet.shape.bodies.contains(&Some(self.anchor)));
+        (!is_held || (holds_water(surface, source) && !surface.is_pushed)).then_some(floor)
+    }
+
+    /// Moves what it knows of its place along with the body under it. Returns that move.
+    fn follow_anchor(&mut self, ground: &Ground) -> Affine2 {
+        let anchor = ground.level.bodies.get(self.anchor).filter(|body| body.is_usable());
+        let carry = anchor
+            .filter(|body| body.transform != self.anchored_at)
+            .map(|body| body.transform * self.anchored_at.inverse());
+        let Some(carry) = carry.filter(Affine2::is_finite) else { return Affine2::IDENTITY };
+        self.markers.iter_mut().for_each(|marker| *marker = carry.transform_point2(*marker));
+        let shift = carry.transform_point2(self.center) - self.center;
+        (self.span, self.level) = (self.span.map(|x| x + shift.x), self.level + shift.y);
+        carry
+    }
+
+    /// The cells that the water lies on: those that its markers slide down to, and any other floor that it
+    /// covered before. Where a marker stays put, because all below it is open, the marker comes with the cell.
+    fn find_floors(&self, slices: &Slices, carry_back: Affine2) -> Vec<(usize, Option<Vec2>)> {
+        let mut floors: Vec<_> = self.markers.iter().filter_map(|marker| sink(slices, *marker)).collect();
+        let old_level = self.basin.level(self.volume);
+        for (row, cells) in slices.rows.iter().enumerate().skip(1) {
+            for cell in cells.clone().filter(|cell| slices.under(*cell, row).next().is_none()) {
+                let shape = &slices.cells[cell];
+                let y = (shape.bottom - LIFT).max(shape.top);
+                let before = carry_back.transform_point2(Vec2::new(middle(shape.span_at(y)), y));
+                if before.y > old_level + 1.0 && self.basin.holds(before, 0.0) {
+                    floors.push((cell, None));
+                }
+            }
+        }
+        floors
+    }
+}
+
+fn holds_water(surface: Surface, source: &Source) -> bool {
+    surface.pools && surface.catches.unwrap_or(source.catch_all)
+}
+
+fn sink(slices: &Slices, marker: Vec2) -> Option<(usize, Option<Vec2>)> {
+    // Water that a solid has landed on is squeezed up or aside, never through the floor.
+    let effort = |cell: &usize| {
+        let offset = slices.cells[*cell].offset_to(marker);
+        offset.x.abs() + if offset.y > LIFT { 20.0 * offset.y } else { offset.y.abs() }
+    };
+    let start = (0..slices.cells.len()).min_by(|a, b| effort(a).total_cmp(&effort(b)))?;
+    let inside = marker + slices.cells[start].offset_to(marker);
+    let (mut cell, mut x) = (start, inside.x);
+    for row in (1..=slices.row_of(start)).rev() {
+        let floor = slices.cells[cell].floor();
+        x = x.clamp(floor[0], floor[1]);
+        match slices.under(cell, row).find(|(_, opening)| (opening[0] - 0.3..=opening[1] + 0.3).contains(&x)) {
+            Some((lower, _)) => cell = lower,
+            None => return Some((cell, None)),
+        }
+    }
+    Some((start, Some(inside)))
+}

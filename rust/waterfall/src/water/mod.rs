@@ -1,0 +1,181 @@
+//! All the water of one world.
+//!
+//! A tick has three passes. Each piece moves its water on and puts what leaves into transfers; each transfer is
+//! poured into the piece that its course leads to, which is made if need be; then each piece takes stock. Volume
+//! is only ever handed over, so it is conserved whatever the level does.
+
+mod pour;
+mod prewarm;
+mod queries;
+mod tallies;
+mod tick;
+
+use slotmap::{SecondaryMap, SlotMap};
+use smallvec::SmallVec;
+
+pub use pour::MOST_PIECES;
+pub use queries::FallReport;
+use tallies::Tallies;
+pub use tallies::{Push, Wetness};
+
+use crate::course::{FallId, Node, Transfer};
+use crate::fall::Fall;
+use crate::film::Films;
+use crate::index::Index;
+use crate::level::Ground;
+use crate::pool::Pools;
+use crate::source::{Spring, Springs};
+use crate::{BodyId, Level, Source, SourceId, Streamer};
+
+/// Where all the water has gone, in px². The other four add up to the first.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ledger {
+    pub emitted: f64,
+    /// In pools.
+    pub stored: f64,
+    /// Falling or running.
+    pub in_flight: f64,
+    pub absorbed: f64,
+    /// Out of reach, or ended by something that does not catch it.
+    pub gone: f64,
+}
+
+#[derive(Default)]
+pub struct Water {
+    pub(crate) springs: Springs,
+    pub(crate) falls: SlotMap<FallId, Fall>,
+    pub(crate) films: Films,
+    pub(crate) pools: Pools,
+    /// The falls that leave each body. Some may have ended.
+    spouts: SecondaryMap<BodyId, SmallVec<[FallId; 2]>>,
+    transfers: Vec<Transfer>,
+    tallies: Tallies,
+    /// What came and went in all, and in the last tick.
+    total: Turnover,
+    tick: Turnover,
+    tick_seconds: f32,
+    calm_seconds: f32,
+    /// While it rests: the areas in which a change to the level wakes it.
+    watched: Option<Index<()>>,
+    revision: u64,
+    is_crowded: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Turnover {
+    emitted: f64,
+    absorbed: f64,
+    gone: f64,
+}
+
+/// Water that has not changed for this long is no longer simulated.
+const CALM_SECONDS: f32 = 0.5;
+
+impl Water {
+    pub fn add_source(&mut self, source: Source) -> SourceId {
+        self.wake();
+        self.springs.insert(Spring::new(source))
+    }
+
+    pub fn set_source(&mut self, id: SourceId, source: Source) {
+        if std::mem::replace(&mut self.springs[id].source, source) != source {
+            self.wake();
+        }
+    }
+
+    /// Its water goes with it, except what other sources feed too.
+    pub fn remove_source(&mut self, id: SourceId) {
+        if self.springs.remove(id).is_none() {
+            return;
+        }
+        let mut reached = Default::default();
+        for other in self.springs.keys().collect::<Vec<_>>() {
+            for node in self.downstream(self.springs[other].link.into_iter().collect(), &mut reached) {
+                self.source_of_mut(node).into_iter().filter(|source| **source == id).for_each(|source| *source = other);
+            }
+        }
+        for node in self.nodes_of(id) {
+            self.total.gone += match node {
+                Node::Fall(id) => self.falls.remove(id).map_or(0.0, |fall| f64::from(fall.ribbon.volume())),
+                Node::Film(id) => self.films.remove(id).map_or(0.0, |film| f64::from(film.volume)),
+                Node::Pool(id) => self.pools.remove(id),
+            };
+        }
+        self.wake();
+    }
+
+    /// Moves the water on by one tick.
+    pub fn step(&mut self, level: &mut Level, streamer: &mut dyn Streamer, seconds: f32) {
+        if !(1e-5..1e3).contains(&seconds) {
+            return;
+        }
+        level.follow_motion(seconds);
+        if self.is_at_rest() && self.is_disturbed(level) {
+            self.wake();
+        }
+        level.changes.clear();
+        if self.is_at_rest() {
+            self.total.add(self.tick, f64::from(seconds / self.tick_seconds));
+            return;
+        }
+        (self.tick, self.tick_seconds) = (Turnover::default(), seconds);
+        let is_steady = self.run_tick(&mut Ground { level, streamer }, seconds);
+        let Turnover { emitted, absorbed, gone } = self.tick;
+        let is_calm = is_steady && (emitted - absorbed - gone).abs() <= 2e-4 * emitted;
+        self.calm_seconds = if is_calm { self.calm_seconds + seconds } else { 0.0 };
+        self.total.add(self.tick, 1.0);
+        self.revision += 1;
+    }
+
+    /// Whether it is steady, so that a step only looks for changes nearby.
+    pub fn is_at_rest(&self) -> bool {
+        self.calm_seconds > CALM_SECONDS
+    }
+
+    /// Changes whenever the water does.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Whether water has been dropped, since the last call, because there were [`MOST_PIECES`].
+    pub fn take_crowding(&mut self) -> bool {
+        std::mem::take(&mut self.is_crowded)
+    }
+
+    pub fn ledger(&self) -> Ledger {
+        let falling = self.falls.values().map(|fall| fall.ribbon.volume());
+        let running = self.films.all.values().map(|film| film.volume);
+        let arriving = self.pools.all.values().map(|pool| pool.intake.volume);
+        Ledger {
+            emitted: self.total.emitted,
+            stored: self.pools.all.values().map(|pool| pool.volume).sum(),
+            in_flight: falling.chain(running).chain(arriving).map(f64::from).sum(),
+            absorbed: self.total.absorbed,
+            gone: self.total.gone,
+        }
+    }
+
+    fn wake(&mut self) {
+        (self.calm_seconds, self.watched) = (0.0, None);
+        self.revision += 1;
+    }
+
+    fn is_disturbed(&mut self, level: &Level) -> bool {
+        if level.changes.is_empty() {
+            return false;
+        }
+        let watched = self.watched.take().unwrap_or_else(|| Index::of(self.areas().map(|area| (area, ()))));
+        let mut changes = level.changes.iter().filter(|change| change.min.cmple(change.max).all());
+        let is_touched = changes.any(|change| watched.touching(*change).next().is_some());
+        self.watched = Some(watched);
+        is_touched
+    }
+}
+
+impl Turnover {
+    fn add(&mut self, other: Self, times: f64) {
+        self.emitted += other.emitted * times;
+        self.absorbed += other.absorbed * times;
+        self.gone += other.gone * times;
+    }
+}

@@ -1,0 +1,152 @@
+//! What the water does to each body.
+
+use glam::{FloatExt, Vec2};
+use slotmap::SecondaryMap;
+
+use super::Water;
+use crate::course::easing;
+use crate::{BodyId, Bounds, Level};
+
+/// A body counts as wet for this long after the last water left, so that a dribble does not toggle it.
+const DRYING_SECONDS: f32 = 0.2;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wetness {
+    /// px²/s that arrive from the air or from other bodies, before absorption.
+    pub inflow: f32,
+    /// px² in the pools that rest on it.
+    pub stored: f32,
+    /// kg of water that lies on it, if it is pushed.
+    pub mass: f32,
+    /// That mass times its centre, from the body's origin.
+    pub moment: Vec2,
+    pub(super) arrived: f32,
+    dry_seconds: f32,
+    is_new: bool,
+}
+
+/// Water that strikes a body and takes on its velocity.
+#[derive(Clone, Copy, Debug)]
+pub struct Push {
+    pub body: BodyId,
+    pub point: Vec2,
+    pub velocity: Vec2,
+    /// kg/s.
+    pub mass_flow: f32,
+}
+
+#[derive(Default)]
+pub(super) struct Tallies {
+    pub by_body: SecondaryMap<BodyId, Wetness>,
+    pub wet: Vec<BodyId>,
+    /// The bodies that have become wet or dry.
+    pub toggled: Vec<BodyId>,
+    pub pushes: Vec<Push>,
+    spare: Wetness,
+}
+
+impl Tallies {
+    /// Marks the body as wet.
+    pub fn of(&mut self, body: BodyId) -> &mut Wetness {
+        let Some(entry) = self.by_body.entry(body) else { return &mut self.spare };
+        let tally = entry.or_insert_with(|| {
+            self.wet.push(body);
+            self.toggled.push(body);
+            Wetness { is_new: true, ..Wetness::default() }
+        });
+        tally.dry_seconds = 0.0;
+        tally
+    }
+
+    pub fn begin_tick(&mut self) {
+        self.pushes.clear();
+        self.forget_stock();
+    }
+
+    pub fn forget_stock(&mut self) {
+        for body in &self.wet {
+            if let Some(tally) = self.by_body.get_mut(*body) {
+                (tally.stored, tally.mass, tally.moment) = (0.0, 0.0, Vec2::ZERO);
+            }
+        }
+    }
+
+    /// Adds what has arrived to the inflows as they are, with no smoothing.
+    pub fn end_prewarm(&mut self, seconds: f32) {
+        for tally in self.by_body.values_mut() {
+            (tally.inflow, tally.is_new) = (tally.inflow + std::mem::take(&mut tally.arrived) / seconds, false);
+        }
+    }
+
+    /// Returns whether all stayed as they were.
+    pub fn end_tick(&mut self, seconds: f32) -> bool {
+        let mut is_steady = true;
+        self.wet.retain(|&body| {
+            let Some(tally) = self.by_body.get_mut(body) else { return false };
+            let inflow = std::mem::take(&mut tally.arrived) / seconds;
+            let is_there = std::mem::take(&mut tally.is_new) || (tally.inflow - inflow).abs() <= 1e-3 * inflow + 1e-2;
+            tally.inflow = if is_there { inflow } else { tally.inflow.lerp(inflow, easing(seconds, 0.06)) };
+            is_steady &= is_there && tally.dry_seconds == 0.0;
+            let is_dry = tally.dry_seconds > DRYING_SECONDS;
+            tally.dry_seconds += seconds;
+            if is_dry {
+                self.by_body.remove(body);
+                self.toggled.push(body);
+            }
+            !is_dry
+        });
+        is_steady
+    }
+
+    fn load(&mut self, level: &Level, body: BodyId, mass: f32, center: Vec2) {
+        let tally = self.of(body);
+        if let Some(body) =
+            level.bodies.get(body).filter(|body| body.surface.is_pushed && body.is_usable() && center.is_finite())
+        {
+            tally.mass += mass;
+            tally.moment += mass * (center - body.transform.translation);
+        }
+    }
+}
+
+impl Water {
+    /// Notes what lies on each body, and what stands in the water.
+    pub(super) fn take_stock(&mut self, level: &Level) {
+        for film in self.films.all.values() {
+            let wet = film.wet().map(|along| film.point(along));
+            let mass = film.volume * self.springs[film.history.source].source.density;
+            self.tallies.load(level, film.edge.body, mass, wet[0].midpoint(wet[1]));
+            if let Some(wall) = film.exit.wall.filter(|_| film.front >= film.exit.along) {
+                self.tallies.of(wall);
+            }
+            let reach =
+                || Bounds::between(wet[0], wet[1]).union(Bounds::at(wet[0] + film.edge.outward() * film.thickness));
+            for wader in film.surroundings.waders(level).filter(|wader| wader.bounds.touches(reach())) {
+                self.tallies.of(wader.body);
+            }
+        }
+        for pool in self.pools.all.values() {
+            // A crate under a lake's lowest point does not bear the lake.
+            let parts = level
+                .bodies
+                .get(pool.anchor)
+                .filter(|body| body.surface.is_pushed)
+                .into_iter()
+                .flat_map(|body| &body.parts);
+            let under = parts.fold(Bounds::default(), |bounds, part| bounds.union(level.parts[*part].bounds));
+            let covered = under.max.x.min(pool.bounds.max.x) - under.min.x.max(pool.bounds.min.x);
+            let share = (covered.max(1e-3) / (pool.bounds.max.x - pool.bounds.min.x).max(1e-3)).min(1.0);
+            let mass = share * pool.volume as f32 * self.springs[pool.history.source].source.density;
+            self.tallies.load(level, pool.anchor, mass, pool.center.max(under.min).min(under.max));
+            self.tallies.of(pool.anchor).stored += pool.volume as f32;
+            for wall in pool.under(pool.level).iter().flat_map(|wet| wet.shape.bodies).flatten() {
+                self.tallies.of(wall);
+            }
+            let feet = |bounds: Bounds| bounds.center().with_y(bounds.max.y.min(pool.bounds.max.y) - 1.0);
+            let waders = pool.surroundings.waders(level).filter(|wader| wader.bounds.touches(pool.bounds));
+            for wader in waders.filter(|wader| pool.holds(feet(wader.bounds), 1.0)) {
+                self.tallies.of(wader.body);
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+use glam::Vec2;
+use setpiece_waterfall::*;
+
+use crate::world::*;
+
+#[test]
+fn a_bucket_fills_at_the_flow_and_then_holds_its_area() {
+    let mut world = World::default();
+    let body = world.body(pose(0.0, 300.0, 0.0), bucket(80.0, 50.0));
+    world.source(10.0, 0.0, 1000.0);
+    world.until(|world| world.inflow(body) > 0.0);
+    // The rising surface shortens the fall, whose water joins the pool early.
+    let head_start = (600.0 / GRAVITY).sqrt() - (500.0 / GRAVITY).sqrt();
+    assert_near(world.until(|world| world.falls().len() > 1), 4000.0 / 1000.0 - head_start + 6.0 / RUN_SPEED, 0.06);
+    world.come_to_rest();
+    assert_near(world.stored(body), 4000.0, 4.0);
+    assert_eq!(world.spills(body).map(f32::round), [500.0; 2]);
+    world.adjust(|source| source.flow = 0.0);
+    world.come_to_rest();
+    assert_near(world.stored(body), 4000.0, 4.0);
+}
+
+#[test]
+fn hollows_of_any_shape_hold_their_area() {
+    let arc = |step: i32| 60.0 * Vec2::from_angle(step as f32 * std::f32::consts::PI / 64.0);
+    let bowl = Shape::Segments((0..64).flat_map(|step| [arc(step), arc(step + 1)]).collect());
+    let vee = polygon(&[(-60.0, 0.0), (0.0, 45.0), (60.0, 0.0), (0.0, 80.0)]);
+    let flask = polygon(&[(-15.0, 0.0), (-50.0, 60.0), (50.0, 60.0), (15.0, 0.0), (60.0, 70.0), (-60.0, 70.0)]);
+    let with_island = [bucket(80.0, 50.0), vec![block(-10.0, -30.0, 10.0, -10.0)]].concat();
+    let half_disc = std::f32::consts::PI * 59.5 * 59.5 / 2.0 + 0.5 * 119.0;
+    for (shapes, area) in [(vec![bowl], half_disc), (vec![vee], 2700.0), (vec![flask], 3900.0), (with_island, 3600.0)] {
+        for is_prewarmed in [false, true] {
+            let mut world = World::default();
+            let body = world.body(pose(0.0, 300.0, 0.0), shapes.clone());
+            world.source(3.0, 0.0, 1500.0);
+            if is_prewarmed {
+                world.prewarm()
+            } else {
+                world.come_to_rest()
+            }
+            assert_near(world.stored(body), area, 0.005 * area);
+        }
+    }
+}
+
+#[test]
+fn a_tipping_bucket_pours_over_its_lower_lip_down_to_the_area_below_it() {
+    let mut world = World::default();
+    let body = world.body(pose(0.0, 300.0, 0.0), bucket(80.0, 50.0));
+    world.source(0.0, 0.0, 1000.0);
+    world.prewarm();
+    world.adjust(|source| source.flow = 0.0);
+    world.come_to_rest();
+    let mut angle = 0.0_f32;
+    for (target, area) in [(0.4, 4000.0 - 3200.0 * 0.4_f32.tan()), (1.0, 1250.0 / 1.0_f32.tan()), (2.0, 0.0)] {
+        while angle < target {
+            angle = (angle + 0.02).min(target);
+            world.level.set_transform(body, pose(0.0, 300.0, angle));
+            world.tick();
+        }
+        assert!(world.spills(body)[0] == 0.0 && world.spills(body)[1] > 0.0, "at {angle}");
+        world.come_to_rest();
+        assert_near(world.stored(body), area, 0.01 * area + 0.1);
+    }
+}
+
+#[test]
+fn a_carried_and_rocked_bucket_keeps_its_water() {
+    let mut world = World::default();
+    let body = world.body(pose(0.0, 300.0, 0.0), bucket(80.0, 50.0));
+    world.source(0.0, 0.0, 1000.0);
+    world.run(1.5);
+    world.adjust(|source| source.flow = 0.0);
+    world.come_to_rest();
+    for tick in 0..300 {
+        let time = tick as f32 * TICK;
+        world
+            .level
+            .set_transform(body, pose(900.0 * time, 300.0 + 200.0 * (4.0 * time).sin(), 0.5 * (6.0 * time).sin()));
+        world.tick();
+    }
+    assert_near(world.stored(body), 1500.0, 1.0);
+}
+
+const TWO_HOLLOWS: [&str; 5] = ["#          ", "#         #", "#    #    #", "#    #    #", "###########"];
+
+#[test]
+fn hollows_fill_in_turn_join_and_part_again() {
+    let mut world = World::default();
+    let tiles = world.tiles(&TWO_HOLLOWS);
+    world.source(50.0, -100.0, 2000.0);
+    world.until(|world| world.water.ledger().stored > 3100.0);
+    assert!(world.is_wet_at(30.0, 45.0) && !world.is_wet_at(190.0, 78.0));
+    world.come_to_rest();
+    assert_near(world.water.ledger().stored, 2.0 * 3200.0 + 180.0 * 20.0, 10.0);
+
+    world.adjust(|source| source.flow = 0.0);
+    world.level.remove_body(tiles[4][8].unwrap());
+    world.run(0.2);
+    assert!(world.water.ledger().stored > 8000.0, "it drains through the hole, and not at once");
+    world.come_to_rest();
+    assert_near(world.water.ledger().stored, 3200.0, 0.03 * 3200.0);
+    assert!(world.is_wet_at(30.0, 45.0) && !world.is_wet_at(130.0, 78.0));
+}
+
+#[test]
+fn prewarming_fills_hollows_that_join() {
+    let mut world = World::default();
+    world.tiles(&TWO_HOLLOWS);
+    world.source(50.0, -100.0, 2000.0);
+    world.prewarm();
+    for _ in 0..2 {
+        assert_near(world.water.ledger().stored, 10_000.0, 10.0);
+        assert_near(world.falls()[1].flow, 2000.0, 60.0);
+        world.run(0.5);
+    }
+}
+
+#[test]
+fn water_finds_its_level_through_a_tunnel() {
+    let mut world = World::default();
+    world.tiles(&["#  #   ", "#  #  #", "#  #  #", "#     #", "#######"]);
+    world.source(40.0, -100.0, 2000.0);
+    world.come_to_rest();
+    assert_near(world.water.ledger().stored, 13.0 * 400.0, 10.0);
+}
+
+#[test]
+fn a_breached_tank_empties_as_torricelli_says() {
+    let mut world = World::default();
+    let rows = [vec!["#          #"; 10], vec!["############"]].concat();
+    let tiles = world.tiles(&rows);
+    world.source(100.0, -100.0, 1000.0);
+    world.prewarm();
+    world.adjust(|source| source.flow = 0.0);
+    world.come_to_rest();
+    world.level.remove_body(tiles[9][11].unwrap());
+    let seconds = world.until(|world| world.water.ledger().stored < 200.0 * 100.0);
+    let expected = 200.0 / (0.61 * 20.0) * (2.0 / GRAVITY).sqrt() * (200.0_f32.sqrt() - 100.0_f32.sqrt());
+    assert_near(seconds, expected, 0.05 * expected);
+    world.come_to_rest();
+    assert!(world.water.ledger().stored < 1.0);
+}
+
+#[test]
+fn a_body_that_sinks_in_displaces_its_area() {
+    let mut world = World::default();
+    let body = world.body(pose(0.0, 300.0, 0.0), bucket(120.0, 80.0));
+    let rock = world.body(pose(20.0, -300.0, 0.3), vec![Shape::rectangle(Vec2::splat(30.0))]);
+    world.source(-30.0, 0.0, 1000.0);
+    world.prewarm();
+    world.adjust(|source| source.flow = 0.0);
+    world.come_to_rest();
+    for y in 150..=283 {
+        world.level.set_transform(rock, pose(20.0, y as f32, 0.3));
+        world.tick();
+    }
+    world.come_to_rest();
+    assert_near(world.water.ledger().stored, 9600.0 - 900.0, 30.0);
+    assert!(world.stored(body) > 8000.0);
+}
+
+#[test]
+fn a_hollow_that_does_not_pool_ends_the_water() {
+    let mut world = World::default();
+    let body = world.body(pose(0.0, 300.0, 0.0), bucket(80.0, 50.0));
+    world.level.set_surface(body, Surface { pools: false, ..Surface::default() });
+    world.source(0.0, 0.0, 1000.0);
+    world.come_to_rest();
+    assert_eq!((world.stored(body), world.falls().len()), (0.0, 1));
+}
+
+#[test]
+fn a_sealed_room_fills_and_takes_no_more() {
+    let mut world = World::default();
+    world.tiles(&["#####", "#   #", "#   #", "#####"]);
+    world.source(50.0, 25.0, 1000.0);
+    world.come_to_rest();
+    assert_near(world.water.ledger().stored, 2400.0, 3.0);
+}
+
+#[test]
+fn no_water_gets_out_of_a_turning_drum_with_thin_walls() {
+    for (speed, inner) in [(0.01, 70.0), (0.02, 70.0), (-0.05, 50.0), (0.08, 90.0)] {
+        let corner = |step: i32| {
+            Vec2::from_angle((step % 16) as f32 * std::f32::consts::TAU / 16.0) * [100.0, inner][step as usize % 2]
+        };
+        let mut world = World::default();
+        let drum = world.fixed(Shape::Segments((0..16).flat_map(|step| [corner(step), corner(step + 1)]).collect()));
+        world.source(0.0, 0.0, 1000.0);
+        world.run(2.0);
+        world.adjust(|source| source.flow = 0.0);
+        for tick in 0..600 {
+            world.level.set_transform(drum, pose(0.0, 0.0, speed * tick as f32));
+            world.tick();
+        }
+        assert_near(world.water.ledger().gone, 0.0, 1.0);
+    }
+}

@@ -1,0 +1,102 @@
+//! Water neither flickers nor works when it need not.
+
+use glam::Vec2;
+use setpiece_waterfall::*;
+
+use crate::world::*;
+
+/// Moves the body each tick, and returns what `measure` gave after each.
+fn record<T>(
+    world: &mut World,
+    body: BodyId,
+    place: impl Fn(u32) -> glam::Affine2,
+    measure: impl Fn(&World) -> T,
+) -> Vec<T> {
+    let step = |tick| {
+        world.level.set_transform(body, place(tick));
+        world.tick();
+        measure(world)
+    };
+    (0..480).map(step).skip(180).collect()
+}
+
+fn shake(tick: u32) -> f32 {
+    fastrand::Rng::with_seed(u64::from(tick)).f32() * 2.0 - 1.0
+}
+
+#[test]
+fn a_slab_that_trembles_about_level_spills_both_ways_without_a_break() {
+    let mut world = World::default();
+    let slab = world.body(pose(0.0, 200.0, 0.0), vec![Shape::rectangle(Vec2::new(160.0, 20.0))]);
+    world.source(0.0, 0.0, 1000.0);
+    let place = |tick| pose(shake(tick + 999), 200.0 + shake(tick + 555), 0.05 * shake(tick));
+    for (count, spills) in record(&mut world, slab, place, |world| (world.falls().len(), world.spills(slab))) {
+        assert!(count == 3 && spills.iter().all(|flow| (200.0..800.0).contains(flow)), "{count} falls: {spills:?}");
+    }
+}
+
+#[test]
+fn a_corner_that_trembles_under_the_fall_keeps_it() {
+    let mut world = World::default();
+    let slab = world.body(pose(0.0, 200.0, 0.1), vec![block(0.0, 0.0, 100.0, 20.0)]);
+    world.source(0.0, 0.0, 1000.0);
+    let targets = record(&mut world, slab, |tick| pose(2.5 * shake(tick), 200.0, 0.1), |world| world.falls()[0].target);
+    assert!(targets.iter().all(|target| *target == Some(slab)));
+}
+
+#[test]
+fn the_facets_of_a_turning_wheel_do_not_show_in_its_falls() {
+    let mut world = World::default();
+    let wheel = world.body(pose(0.0, 200.0, 0.0), vec![Shape::circle(50.0)]);
+    world.source(0.0, 0.0, 1000.0);
+    let measure =
+        |world: &World| (world.falls().len(), world.is_wet_at(-100.0, 345.0) || world.is_wet_at(100.0, 345.0));
+    let seen = record(&mut world, wheel, |tick| pose(0.0, 200.0, tick as f32 * 0.01), measure);
+    assert!(seen.iter().all(|seen| *seen == (3, false)), "{seen:?}");
+}
+
+#[test]
+fn a_slab_that_turns_through_level_hands_the_water_over_once() {
+    let mut world = World::default();
+    let slab = world.body(pose(0.0, 200.0, 0.0), vec![Shape::rectangle(Vec2::new(160.0, 20.0))]);
+    world.source(0.0, 0.0, 1000.0);
+    let place = |tick| pose(0.0, 200.0, (tick as f32 - 280.0) * 0.001 + 0.004 * shake(tick));
+    let mut wet_sides = record(&mut world, slab, place, |world| {
+        [-60.0, 60.0].map(|x| world.is_wet_at(x, 189.0 + x * world.level.transform(slab).x_axis.y))
+    });
+    wet_sides.dedup();
+    assert_eq!(wet_sides, [[true, false], [true, true], [false, true]]);
+}
+
+#[test]
+fn steady_water_rests_until_something_near_it_changes() {
+    let mut world = World::default();
+    let near = world.body(pose(0.0, 300.0, 0.0), bucket(80.0, 50.0));
+    let far = world.body(pose(2000.0, 0.0, 0.0), bucket(80.0, 50.0));
+    world.source(0.0, 0.0, 1000.0);
+    world.prewarm();
+    assert!(world.until(|world| world.water.is_at_rest()) < 3.0);
+    for (body, x, rests) in [(far, 2100.0, true), (near, 1.0, false)] {
+        world.level.set_transform(body, pose(x, 300.0, 0.0));
+        world.tick();
+        assert_eq!(world.water.is_at_rest(), rests);
+    }
+}
+
+#[test]
+fn a_board_of_pegs_costs_a_fall_or_two_a_peg() {
+    let mut world = World::default();
+    for row in 0..40 {
+        for column in 0..=row {
+            world.body(
+                pose((2 * column - row) as f32 * 70.0, 100.0 + row as f32 * 150.0, 0.0),
+                vec![block(-25.0, 0.0, 25.0, 10.0)],
+            );
+        }
+    }
+    world.source(0.0, 0.0, 100_000.0);
+    world.prewarm();
+    assert!((400..2000).contains(&world.falls().len()), "{}", world.falls().len());
+    let leaving: f32 = world.falls().iter().filter(|fall| fall.target.is_none()).map(|fall| fall.flow).sum();
+    assert_near(leaving, 100_000.0, 100.0);
+}

@@ -8,29 +8,33 @@ const PlainCatcher := preload("plain_catcher.gd")
 const BOX := Vector2(110, 20)
 const ROOTS := 100
 ## Long enough for still water to come to rest.
-const WARM_UP := 300
+const WARM_UP := 900
 ## The cases take turns this often, so that the machine's moods hit them alike.
 const ROUNDS := 3
 
 
 func _run() -> void:
-	var turning := 0.0
+	var costs: Array[float] = []
 	for turns: bool in [false, true]:
-		var costs := await _costs([Water.SETPIECE, Water.BASELINE], ROOTS, turns)
-		compare("waterfalls: 100 roots, 500 %s catchers" % ("turning" if turns else "still"), costs[0], costs[1])
-		turning = costs[0]
-	var tenfold := await _costs([Water.SETPIECE], 10 * ROOTS, true)
-	note("waterfalls: ten times that, %.1f× the time" % (tenfold[0] / turning), tenfold[0])
+		costs = await _costs([Water.SETPIECE, Water.BASELINE], ROOTS, turns)
+		compare("waterfalls: 100 roots, 500 %s catchers" % ("turning" if turns else "still"), costs[1], costs[2])
+	for roots: int in [10, 1000]:
+		var other := await _costs([Water.SETPIECE], roots, true)
+		var growth := "%.2f× (the dry level: %.2f×)" % [other[1] / costs[1], other[0] / costs[0]]
+		note("waterfalls: %d roots, turning, %s" % [roots, growth], other[1])
 
 
+## The time of the dry level, and what each kind of water adds to it.
 func _costs(kinds: Array[Water], roots: int, turns: bool) -> Array[float]:
-	var times: Array[Array] = []
+	var times: Array[Array] = [[] as Array[float]]
 	for kind: Water in kinds:
 		times.append([] as Array[float])
 	for turn: int in ROUNDS:
-		var dry := await time_frames(level(Water.NONE, roots, turns), 30)
+		var dry := await time_frames(level(Water.NONE, roots, turns), 30, 60)
+		times[0].append(dry)
 		for index: int in kinds.size():
-			times[index].append(await time_frames(level(kinds[index], roots, turns), WARM_UP) - dry)
+			var warm_up := 60 if turns or kinds[index] == Water.BASELINE else WARM_UP
+			times[index + 1].append(await time_frames(level(kinds[index], roots, turns), warm_up, 60) - dry)
 	var costs: Array[float] = []
 	costs.assign(times.map(median))
 	return costs

@@ -81,7 +81,7 @@ pub trait Painter {
 }
 
 impl Water {
-    pub fn paint(&self, level: &Level, painter: &mut impl Painter) {
+    pub fn paint(&self, level: &Level, painter: &mut dyn Painter) {
         // Where a wall sends a film back over itself, the same one of the two is on top all along.
         for side in [1.0, -1.0] {
             for film in self.films.all.values().filter(|film| film.edge.side == side) {
@@ -95,7 +95,7 @@ impl Water {
         self.pools.all.values().for_each(|pool| paint_pool(pool, level, painter));
     }
 
-    fn paint_film(&self, film: &Film, level: &Level, painter: &mut impl Painter) {
+    fn paint_film(&self, film: &Film, level: &Level, painter: &mut dyn Painter) {
         let shift = level.shift(film.edge.body);
         let [rear, front] = film.wet();
         let ends = [rear, front].map(|along| shift.transform_point2(film.point(along)));
@@ -146,7 +146,7 @@ impl Water {
         }
     }
 
-    fn paint_fall(&self, fall: &Fall, seed: f32, level: &Level, painter: &mut impl Painter) {
+    fn paint_fall(&self, fall: &Fall, seed: f32, level: &Level, painter: &mut dyn Painter) {
         let (ribbon, source) = (&fall.ribbon, fall.history.source);
         let is_own = fall.body == self.springs[source].source.body;
         let follows = fall
@@ -214,7 +214,7 @@ fn splash(fall: &Fall, landing: &Landing, point: Vec2, normal: Vec2, seed: f32) 
     (strength > 0.12).then_some(Splash { point, normal, width, strength, seed })
 }
 
-fn paint_pool(pool: &Pool, level: &Level, painter: &mut impl Painter) {
+fn paint_pool(pool: &Pool, level: &Level, painter: &mut dyn Painter) {
     /// The height of the tallest ripple.
     const RIPPLES: f32 = 3.0;
     let shift = level.shift(pool.anchor);

@@ -16,6 +16,8 @@ pub struct Roots {
     sources: IndexMap<Root, SourceId>,
     /// Those that have yet to start in the steady state.
     cold: Vec<SourceId>,
+    /// Those that have left. They go together, since each removal looks at all the water.
+    gone: Vec<SourceId>,
     next_audit: usize,
 }
 
@@ -46,11 +48,17 @@ impl Roots {
         drawing.set_layer(id, Layer::of(&node.base(), node.style()));
     }
 
-    pub fn remove(&mut self, root: Root, water: &mut Water, drawing: &mut Drawing) {
+    pub fn remove(&mut self, root: Root, drawing: &mut Drawing) {
         if let Some(id) = self.sources.swap_remove(&root) {
             self.cold.retain(|cold| *cold != id);
-            water.remove_source(id);
+            self.gone.push(id);
             drawing.set_layer(id, None);
+        }
+    }
+
+    pub fn remove_gone(&mut self, water: &mut Water) {
+        if !self.gone.is_empty() {
+            water.remove_sources(&std::mem::take(&mut self.gone));
         }
     }
 

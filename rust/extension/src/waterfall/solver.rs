@@ -94,7 +94,7 @@ impl Solver {
         self.stale_roots.borrow_mut().retain(|stale| *stale != handle);
         self.stale.borrow_mut().push(Handle::new(&root.clone().upcast()));
         let state = &mut *self.state.borrow_mut();
-        state.roots.remove(handle, &mut state.water, &mut state.drawing);
+        state.roots.remove(handle, &mut state.drawing);
     }
 
     /// `None` takes the catcher away.
@@ -127,6 +127,7 @@ impl Solver {
     fn gather(&self) -> RefMut<'_, State> {
         let mut guard = self.state.borrow_mut();
         let State { scene, water, roots, drawing, .. } = &mut *guard;
+        roots.remove_gone(water);
         scene.read_stale();
         let mut stale = self.stale_roots.take();
         stale.dedup();

@@ -171,7 +171,8 @@ impl Fall {
         let Some(contact) = self.find_contact(sky, ends_before) else { return (changed, None) };
 
         let mut landed = self.ribbon.split_off(contact.age);
-        let lower = if matches!(contact.target, Target::Nothing) { None } else { self.rest_after_cut(&mut landed, sky) };
+        let lower =
+            if matches!(contact.target, Target::Nothing) { None } else { self.rest_after_cut(&mut landed, sky) };
         self.given = landed.volume();
         self.land(id, &contact, self.given, sky, out);
         (changed, lower)

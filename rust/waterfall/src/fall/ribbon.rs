@@ -28,6 +28,7 @@ pub(crate) struct Ribbon {
     pub gravity: f32,
     /// How far the spout has strayed from the steady motion that the youngest piece assumes.
     stray: f32,
+    last_given: f32,
 }
 
 impl Knot {
@@ -125,6 +126,7 @@ impl Ribbon {
 
     /// Adds the water of the last `seconds`, with `knot` as its young end, from a spout that moves at `drift`.
     pub fn extend(&mut self, knot: Knot, drift: Vec2, seconds: f32) {
+        let is_single = self.piece_count() == 1;
         let [.., before, last] = &mut self.knots[..] else {
             self.knots.extend([Knot { origin: knot.origin - drift * seconds, age: seconds, ..knot }, knot]);
             return;
@@ -133,7 +135,10 @@ impl Ribbon {
         let expected_aim = last.aim() + (last.aim() - before.aim()) * last.age / duration.max(seconds);
         self.stray = self.stray * (1.0 - seconds) + knot.aim() - expected_aim;
         let flow_ratio = (knot.volume * duration) / (last.volume * last.age);
-        let is_alike = self.stray.abs() < 3.0 && (0.85..1.18).contains(&flow_ratio);
+        // A spout that has become steady gets a piece of its own, so that the fall is steady once that has landed.
+        let is_steady = (std::mem::replace(&mut self.last_given, knot.volume) / knot.volume - 1.0).abs() < 1e-5;
+        let tolerance = if is_steady && is_single { 5e-4 } else { 0.16 };
+        let is_alike = self.stray.abs() < 3.0 && (flow_ratio - 1.0).abs() < tolerance;
         if is_alike || duration < 0.06 || self.knots.len() >= MOST_KNOTS {
             let last = self.piece_count();
             self.knots[last] = Knot { volume: self.knots[last].volume + knot.volume, ..knot };

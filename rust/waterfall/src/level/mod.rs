@@ -57,6 +57,8 @@ pub(crate) struct PlacedPart {
     pub outline: Outline,
     /// Empty while its body has no usable transform.
     pub bounds: Bounds,
+    /// About how far its last move took it.
+    stride: f32,
     layers: u32,
     pub is_one_way: bool,
     pub wades: bool,
@@ -99,6 +101,7 @@ impl Level {
             body,
             outline,
             bounds: Bounds::default(),
+            stride: 0.0,
             layers: part.layers,
             is_one_way: part.one_way.is_some(),
             wades: false,
@@ -200,6 +203,9 @@ impl Level {
         let bounds = bounds.filter(|bounds| body.is_usable() && WORLD.holds(*bounds));
         self.changes.extend([part.bounds, bounds.unwrap_or_default()]);
         self.clock += 1;
+        let moved =
+            bounds.map_or(Vec2::ZERO, |now| (now.min - part.bounds.min).abs().max((now.max - part.bounds.max).abs()));
+        part.stride = (moved.max_element() + 1.0).min(64.0);
         (part.bounds, part.wades, part.changed_at) = (bounds.unwrap_or_default(), body.surface.wades, self.clock);
 
         let roomy = match (part.indexed, bounds) {

@@ -126,16 +126,15 @@ impl<'a> View<'a> {
     /// What a drop that went `from` one point `to` another in the last tick has entered, as the bodies moved too.
     /// Returns the edge, and the place on it.
     pub fn sweep(self, from: Vec2, to: Vec2) -> Option<(Edge, Vec2)> {
-        /// As far as a body moves in a tick, unless it jumps.
-        const STRIDE: f32 = 48.0;
-        let reach = Bounds::between(from, to).grown(STRIDE);
-        let entries = self.parts().filter(|(_, part)| part.bounds.touches(reach)).filter_map(|(id, part)| {
-            let body = &self.level.bodies[part.body];
-            let inverse_before = body.motion.as_ref().map_or(&body.inverse, |motion| &motion.inverse_before);
-            let path = Trajectory::line(inverse_before.transform_point2(from), body.inverse.transform_point2(to));
-            let (time, side) = part.outline.cast(&path, 0.0..=1.0)?;
-            Some((time, id, side, body.transform.transform_point2(path.position(time))))
-        });
+        let way = Bounds::between(from, to);
+        let entries =
+            self.parts().filter(|(_, part)| part.bounds.grown(part.stride).touches(way)).filter_map(|(id, part)| {
+                let body = &self.level.bodies[part.body];
+                let inverse_before = body.motion.as_ref().map_or(&body.inverse, |motion| &motion.inverse_before);
+                let path = Trajectory::line(inverse_before.transform_point2(from), body.inverse.transform_point2(to));
+                let (time, side) = part.outline.cast(&path, 0.0..=1.0)?;
+                Some((time, id, side, body.transform.transform_point2(path.position(time))))
+            });
         let (_, part, side, point) = entries.min_by(|a, b| a.0.total_cmp(&b.0))?;
         Some((self.level.edge(part, side, true), point))
     }

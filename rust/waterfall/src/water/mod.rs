@@ -83,18 +83,19 @@ impl Water {
         }
     }
 
-    /// Its water goes with it, except what other sources feed too.
-    pub fn remove_source(&mut self, id: SourceId) {
-        if self.springs.remove(id).is_none() {
-            return;
-        }
+    /// Their water goes with them, except what other sources feed too.
+    pub fn remove_sources(&mut self, ids: &[SourceId]) {
+        ids.iter().for_each(|id| _ = self.springs.remove(*id));
+        let is_orphan = |water: &Self, node| water.source_of(node).is_some_and(|id| !water.springs.contains_key(id));
         let mut reached = Default::default();
-        for other in self.springs.keys().collect::<Vec<_>>() {
-            for node in self.downstream(self.springs[other].link.into_iter().collect(), &mut reached) {
-                self.source_of_mut(node).into_iter().filter(|source| **source == id).for_each(|source| *source = other);
+        for heir in self.springs.keys().collect::<Vec<_>>() {
+            for node in self.downstream(self.springs[heir].link.into_iter().collect(), &mut reached) {
+                if is_orphan(self, node) {
+                    self.source_of_mut(node).into_iter().for_each(|source| *source = heir);
+                }
             }
         }
-        for node in self.nodes_of(id) {
+        for node in self.nodes().filter(|node| is_orphan(self, *node)).collect::<Vec<_>>() {
             self.total.gone += match node {
                 Node::Fall(id) => self.falls.remove(id).map_or(0.0, |fall| f64::from(fall.ribbon.volume())),
                 Node::Film(id) => self.films.remove(id).map_or(0.0, |film| f64::from(film.volume)),

@@ -46,7 +46,12 @@ impl Water {
 
         self.follow(sources, ground, seconds);
         self.tallies.forget_stock();
-        self.take_stock(ground.level);
+        for film in self.films.all.values() {
+            self.tallies.note_film(film, &self.springs[film.history.source].source, ground.level);
+        }
+        for pool in self.pools.all.values() {
+            self.tallies.note_pool(pool, &self.springs[pool.history.source].source, ground.level);
+        }
         self.tallies.end_prewarm(seconds);
         self.tick = Turnover::default();
         self.total.emitted += held(self) - before;

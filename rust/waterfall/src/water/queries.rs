@@ -101,7 +101,8 @@ impl Water {
         let reached = &mut FxHashSet::default();
         let fed =
             self.downstream(self.springs.get(source).and_then(|spring| spring.link).into_iter().collect(), reached);
-        [fed, self.downstream(self.nodes_of(source), reached)].concat()
+        let own = self.nodes().filter(|node| self.source_of(*node) == Some(source));
+        [fed, self.downstream(own.collect(), reached)].concat()
     }
 
     /// `nodes` and all that they lead to, nearest first, except what has been `reached` before.
@@ -126,12 +127,10 @@ impl Water {
         nodes
     }
 
-    pub(super) fn nodes_of(&self, source: SourceId) -> Vec<Node> {
+    pub(super) fn nodes(&self) -> impl Iterator<Item = Node> {
         (self.falls.keys().map(Node::Fall))
             .chain(self.films.all.keys().map(Node::Film))
             .chain(self.pools.all.keys().map(Node::Pool))
-            .filter(|node| self.source_of(*node) == Some(source))
-            .collect()
     }
 
     pub(super) fn source_of(&self, node: Node) -> Option<SourceId> {

@@ -3,9 +3,10 @@
 use glam::{FloatExt, Vec2};
 use slotmap::SecondaryMap;
 
-use super::Water;
 use crate::course::easing;
-use crate::{BodyId, Bounds, Level};
+use crate::film::Film;
+use crate::pool::Pool;
+use crate::{BodyId, Bounds, Level, Source};
 
 /// A body counts as wet for this long after the last water left, so that a dribble does not toggle it.
 const DRYING_SECONDS: f32 = 0.2;
@@ -107,46 +108,43 @@ impl Tallies {
             tally.moment += mass * (center - body.transform.translation);
         }
     }
-}
 
-impl Water {
-    /// Notes what lies on each body, and what stands in the water.
-    pub(super) fn take_stock(&mut self, level: &Level) {
-        for film in self.films.all.values() {
-            let wet = film.wet().map(|along| film.point(along));
-            let mass = film.volume * self.springs[film.history.source].source.density;
-            self.tallies.load(level, film.edge.body, mass, wet[0].midpoint(wet[1]));
-            if let Some(wall) = film.exit.wall.filter(|_| film.front >= film.exit.along) {
-                self.tallies.of(wall);
-            }
-            let reach =
-                || Bounds::between(wet[0], wet[1]).union(Bounds::at(wet[0] + film.edge.outward() * film.thickness));
-            for wader in film.surroundings.waders(level).filter(|wader| wader.bounds.touches(reach())) {
-                self.tallies.of(wader.body);
-            }
+    /// Notes what a film lies on, runs against, and wets on its way.
+    pub fn note_film(&mut self, film: &Film, source: &Source, level: &Level) {
+        let wet = film.wet().map(|along| film.point(along));
+        let mass = film.volume * source.density;
+        self.load(level, film.edge.body, mass, wet[0].midpoint(wet[1]));
+        if let Some(wall) = film.exit.wall.filter(|_| film.front >= film.exit.along) {
+            self.of(wall);
         }
-        for pool in self.pools.all.values() {
-            // A crate under a lake's lowest point does not bear the lake.
-            let parts = level
-                .bodies
-                .get(pool.anchor)
-                .filter(|body| body.surface.is_pushed)
-                .into_iter()
-                .flat_map(|body| &body.parts);
-            let under = parts.fold(Bounds::default(), |bounds, part| bounds.union(level.parts[*part].bounds));
-            let covered = under.max.x.min(pool.bounds.max.x) - under.min.x.max(pool.bounds.min.x);
-            let share = (covered.max(1e-3) / (pool.bounds.max.x - pool.bounds.min.x).max(1e-3)).min(1.0);
-            let mass = share * pool.volume as f32 * self.springs[pool.history.source].source.density;
-            self.tallies.load(level, pool.anchor, mass, pool.center.max(under.min).min(under.max));
-            self.tallies.of(pool.anchor).stored += pool.volume as f32;
-            for wall in pool.under(pool.level).iter().flat_map(|wet| wet.shape.bodies).flatten() {
-                self.tallies.of(wall);
-            }
-            let feet = |bounds: Bounds| bounds.center().with_y(bounds.max.y.min(pool.bounds.max.y) - 1.0);
-            let waders = pool.surroundings.waders(level).filter(|wader| wader.bounds.touches(pool.bounds));
-            for wader in waders.filter(|wader| pool.holds(feet(wader.bounds), 1.0)) {
-                self.tallies.of(wader.body);
-            }
+        let reach = || Bounds::between(wet[0], wet[1]).union(Bounds::at(wet[0] + film.edge.outward() * film.thickness));
+        for wader in film.surroundings.waders(level).filter(|wader| wader.bounds.touches(reach())) {
+            self.of(wader.body);
+        }
+    }
+
+    /// Notes what a pool rests on, stands against, and has standing in it.
+    pub fn note_pool(&mut self, pool: &Pool, source: &Source, level: &Level) {
+        // A crate under a lake's lowest point does not bear the lake.
+        let parts = level
+            .bodies
+            .get(pool.anchor)
+            .filter(|body| body.surface.is_pushed)
+            .into_iter()
+            .flat_map(|body| &body.parts);
+        let under = parts.fold(Bounds::default(), |bounds, part| bounds.union(level.parts[*part].bounds));
+        let covered = under.max.x.min(pool.bounds.max.x) - under.min.x.max(pool.bounds.min.x);
+        let share = (covered.max(1e-3) / (pool.bounds.max.x - pool.bounds.min.x).max(1e-3)).min(1.0);
+        let mass = share * pool.volume as f32 * source.density;
+        self.load(level, pool.anchor, mass, pool.center.max(under.min).min(under.max));
+        self.of(pool.anchor).stored += pool.volume as f32;
+        for wall in pool.under(pool.level).iter().flat_map(|wet| wet.shape.bodies).flatten() {
+            self.of(wall);
+        }
+        let feet = |bounds: Bounds| bounds.center().with_y(bounds.max.y.min(pool.bounds.max.y) - 1.0);
+        let waders = pool.surroundings.waders(level).filter(|wader| wader.bounds.touches(pool.bounds));
+        for wader in waders.filter(|wader| pool.holds(feet(wader.bounds), 1.0)) {
+            self.of(wader.body);
         }
     }
 }

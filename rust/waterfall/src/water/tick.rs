@@ -132,7 +132,9 @@ impl Water {
         let mut dry = Vec::new();
         for (id, film) in &mut self.films.all {
             is_steady &= film.settle(seconds);
-            if film.volume <= 0.0 {
+            if film.volume > 0.0 {
+                self.tallies.note_film(film, &springs[film.history.source].source, level);
+            } else {
                 dry.push(id);
             }
         }
@@ -140,9 +142,10 @@ impl Water {
             self.films.remove(id);
         }
         for pool in self.pools.all.values_mut() {
-            is_steady &= pool.settle(&springs[pool.history.source].source, seconds);
+            let source = &springs[pool.history.source].source;
+            is_steady &= pool.settle(source, seconds);
+            self.tallies.note_pool(pool, source, level);
         }
-        self.take_stock(level);
         self.tallies.end_tick(seconds) && is_steady
     }
 }

@@ -73,7 +73,7 @@ fn streams_from_two_sources_merge_and_absorption_takes_its_share() {
     assert_eq!([world.falls().len(), world.water.falls_of(second).len()], [2, 2]);
     assert_near(world.falls()[1].flow, 1200.0, 1.0);
 
-    world.water.remove_source(second);
+    world.water.remove_sources(&[second]);
     world.come_to_rest();
     assert_near(world.falls()[1].flow, 300.0, 1.0);
 }

@@ -31,9 +31,9 @@ use crate::nodes::{self, Handle};
 
 /// How many bodies and how many chunks of tiles are compared with the scene each tick, in a game.
 const BODY_AUDITS: usize = 2;
-const CHUNK_AUDITS: usize = 8;
+const CHUNK_AUDITS: usize = 5;
 /// The editor compares this many times as much.
-const EDITOR_ZEAL: usize = 16;
+const EDITOR_ZEAL: usize = 8;
 /// A body that was found edited is read again for this many ticks, since an animation may be at work.
 const SUSPICIOUS_TICKS: u8 = 30;
 const TICKS_BETWEEN_UNLOADS: u32 = 120;

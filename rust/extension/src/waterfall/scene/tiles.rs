@@ -15,6 +15,7 @@ use crate::convert::{ToEngine, ToGlam};
 
 /// Cells along each side of a chunk.
 const SIDE: i32 = 8;
+const ROUNDS_PER_THOROUGH_ONE: u32 = 4;
 /// An area with more chunks than this is of tiles too tiny to matter.
 const MOST_CHUNKS: i64 = 20_000;
 
@@ -43,6 +44,7 @@ struct Layer {
 pub struct Tiles {
     layers: FxHashMap<BodyId, Layer>,
     audit_queue: VecDeque<(BodyId, Vector2i)>,
+    rounds: u32,
 }
 
 /// Its tile set, if any of its tiles can collide.
@@ -77,11 +79,17 @@ impl Tiles {
         if self.audit_queue.is_empty() {
             let keys = self.layers.iter().flat_map(|(body, layer)| layer.chunks.keys().map(|key| (*body, *key)));
             self.audit_queue.extend(keys);
+            self.rounds = self.rounds.wrapping_add(1);
         }
+        // Digging and placing show in a cell's source alone, which is a third of the calls.
+        let is_thorough = self.rounds.is_multiple_of(ROUNDS_PER_THOROUGH_ONE);
         for (body, key) in self.audit_queue.drain(..count.min(self.audit_queue.len())) {
             if let Some(layer) = self.layers.get_mut(&body)
                 && let Some(chunk) = layer.chunks.get(&key)
-                && !cells(key).map(|cell| layer.tile(cell)).eq(chunk.tiles.iter().copied())
+                && cells(key).zip(&chunk.tiles).any(|(cell, known)| match is_thorough {
+                    true => layer.tile(cell) != *known,
+                    false => layer.node.get_cell_source_id(cell) != known.map_or(-1, |tile| tile.source),
+                })
             {
                 layer.read(body, key, level);
             }

@@ -57,7 +57,8 @@ Place fall_place(vec2 point, float time, float kind, vec4 start, vec4 arc, vec4 
 	} else if (kind == LANDED_FALL) {
 		// It is cut along a line that leans toward the ground's. That itself would tear a fall on a steep face.
 		vec2 impact = normalize(fall_velocity(arc.w, start, arc));
-		vec2 normal = normalize(vec2(cos(size.w), sin(size.w)) - 0.4 * impact);
+		vec2 normal = vec2(cos(size.w), sin(size.w));
+		normal = normalize(normal - mix(2.5, 0.3, smoothstep(0.0, 0.7, -dot(normal, impact))) * impact);
 		vec2 from_landing = point - fall_point(arc.w, start, arc);
 		if (dot(from_landing, impact) > -2.0 * radius && length(from_landing) < 4.0 * radius + 8.0) {
 			bound = min(bound, dot(from_landing, normal) + 0.6);
@@ -66,12 +67,15 @@ Place fall_place(vec2 point, float time, float kind, vec4 start, vec4 arc, vec4 
 	} else {
 		alpha = 1.0 - smoothstep(0.75 * size.w, size.w, time);
 	}
-	float sway = across > 0.0 ? ripple(2.0 * radius, phase, 0.0) : ripple(2.0 * radius, phase, 7.0) * smoothstep(0.0, 0.15, time);
+	float sway = across > 0.0
+			? ripple(2.0 * radius, phase, 0.0)
+			: ripple(2.0 * radius, phase, 7.0) * smoothstep(0.0, 0.15, time);
 	float edge = radius + sway - length(vec2(past, across));
 	// The underside of a spill has just left the ground, and gains its rim by degrees.
-	float unrimmed = abs(flow.x) * (across < 0.0 ? 3.0 + outline_width : 0.0) * (1.0 - smoothstep(0.0, 0.08, time));
-	bound = min(bound, unrimmed > 0.0 ? edge + 0.6 + outline_width * smoothstep(0.0, 0.03, time) : 1000.0);
-	edge = min(edge + unrimmed, radius + ripple(2.0 * radius, phase, 0.0) - length(vec2(past, max(across, 0.0))) + 100.0 * step(unrimmed, 0.0));
+	if (flow.x != 0.0 && across < 0.0 && past == 0.0) {
+		bound = min(bound, edge + 0.6 + 2.0 * outline_width * smoothstep(0.0, 0.03, time));
+		edge += (3.0 + outline_width) * (1.0 - smoothstep(0.0, 0.08, time));
+	}
 	float lane = (across + radius) * 0.5 * max(size.x, size.y) / radius;
 	return Place(edge, bound, lane, phase, smoothstep(0.1, 0.9, time), 0.0, 1.0, alpha);
 }

@@ -16,8 +16,9 @@ void vertex() {
 	vec4 place = instance_texel(INSTANCE_ID, 0);
 	vec4 numbers = instance_texel(INSTANCE_ID, 1);
 	splash = vec3((0.7 * numbers.x + 7.0) * mix(0.45, 1.0, numbers.y), numbers.y, clock + 0.618 * numbers.z);
-	// Spray rises, so on a slope the splash leans only a little.
-	frame = vec4(place.xy, normalize(place.zw + vec2(0.0, -1.8)));
+	// Spray rises, so on a slope the splash leans only a little, and on a wall it stands off.
+	vec2 up = place.w > 0.5 ? place.zw : normalize(place.zw + vec2(0.0, -2.5));
+	frame = vec4(place.xy + 0.5 * splash.x * place.zw * (1.0 - abs(place.w)), up);
 	vec2 corner = mix(vec2(-3.0, -0.9), vec2(3.0, 3.2), VERTEX) * splash.x + (2.0 * VERTEX - 1.0) * pixel_size;
 	spot = frame.xy + vec2(-frame.w, frame.z) * corner.x + frame.zw * corner.y;
 	VERTEX = spot;

@@ -1,6 +1,6 @@
 // One level slice of a pool.
 // Texels: (the left side's x at the bottom and the top, the right side's), (bottom, top, surface, the pool's depth),
-// (whether the left and the right side stand in the open, unrest).
+// (whether the left and the right side stand in the open, unrest, swell).
 
 vec2 pool_corner(vec2 unit, vec4 walls, vec4 heights) {
 	float x = unit.x > 0.5 ? max(walls.z, walls.w) + margin() : min(walls.x, walls.y) - margin();
@@ -22,8 +22,10 @@ Place pool_place(vec2 point, vec4 walls, vec4 heights, vec4 state) {
 	float roof = heights.y > heights.z - 2.9 ? point.y - heights.y + 0.6 : 1000.0;
 	float bound = min(min(covered.x, covered.y) + 0.6, min(heights.x - point.y + 0.6, roof));
 	float depth = max(point.y - heights.z, 0.0);
+	// The swell is part of the stream that leaves, and looks like it.
+	float still_depth = max(depth - 0.8 * state.w, 0.0);
 	float drift = 0.5 * value_noise(vec2(depth * 0.12, clock));
-	float life = mix(0.5, 1.0, unrest) * exp(-depth / 34.0);
+	float life = mix(0.5, 1.0, unrest) * exp(-still_depth / 30.0);
 	float phase = point.x / 240.0 + 0.2 * drift;
-	return Place(edge, bound, depth * 1.1 + 3.0 * drift, phase, 0.0, 1.0 - exp(-depth / 60.0), life, smoothstep(0.3, 1.5, heights.w));
+	return Place(edge, bound, depth * 1.1 + 3.0 * drift, phase, 0.0, 1.0 - exp(-still_depth / 55.0), life, smoothstep(0.3, 1.5, heights.w));
 }

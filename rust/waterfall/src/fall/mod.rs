@@ -1,17 +1,17 @@
 //! Water in free fall.
 
+mod arrival;
 mod contact;
 mod ribbon;
 
-use glam::{FloatExt, Vec2};
+use glam::Vec2;
 
 use contact::Contact;
 pub(crate) use contact::Target;
 pub(crate) use ribbon::{Knot, Ribbon};
 
-use crate::course::{Course, FallId, Giver, History, Intake, Node, PoolId, Spout, Transfer, Way, easing};
+use crate::course::{FallId, History, Intake, Node, PoolId, Spout, Transfer, easing};
 use crate::index::Nearby;
-use crate::landing::{self, Fork};
 use crate::level::{Ground, Surroundings};
 use crate::pool::Pools;
 use crate::{BodyId, Bounds, Level, Source};
@@ -22,8 +22,6 @@ const GRACE_SECONDS: f32 = 0.07;
 const SAME_SPOUT: f32 = 14.0;
 /// So does one whose body carries it further than this in a tick.
 const MOST_STRIDE: f32 = 60.0;
-/// A smaller flow is not split any further.
-const TRICKLE: f32 = 4.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Landing {
@@ -195,28 +193,6 @@ impl Fall {
         }
     }
 
-    /// The water that was already past an obstacle when that came between.
-    fn rest_after_cut(&self, landed: &mut Ribbon, sky: &Sky) -> Option<Self> {
-        let (age, oldest, tick) = (landed.knots.last()?.age, landed.knots.first()?.age, sky.seconds);
-        let view = self.surroundings.view(sky.ground.level, sky.source.falling());
-        let is_clear = |age: &f32| {
-            let flight = landed.drop_at(*age).flight(landed.gravity);
-            let (before, now) = (flight.position(age - tick), flight.position(*age));
-            view.body_around(now).is_none() && view.sweep(before, now).is_none()
-        };
-        let mut ages = (2..64_u8).map(|step| age + f32::from(step) * tick).take_while(|age| *age < oldest);
-        let first_clear = ages.find(is_clear)?;
-        let last_clear = ages.find(|age| !is_clear(age)).map_or(oldest, |age| age - tick);
-        if last_clear < first_clear + 2.5 * tick {
-            return None;
-        }
-        let beyond = landed.split_off(last_clear).volume();
-        let ribbon = landed.split_off(first_clear);
-        landed.knots.last_mut()?.volume += beyond;
-        let rest = Self::new(self.body, self.spout, self.history);
-        Some(Self { ribbon, flow: self.flow, landing: self.landing, fades: self.fades, links: self.links, ..rest })
-    }
-
     /// Draws it out to where it lands, with what it was just given on top of `had` px²/s, and passes that on.
     pub fn fill(&mut self, id: FallId, [had, extra]: [f32; 2], sky: &mut Sky, out: &mut Vec<Transfer>) {
         let knot = self.new_knot(sky.ground.level, sky.source);
@@ -240,55 +216,6 @@ impl Fall {
         self.landing.iter_mut().for_each(|landing| landing.flow = self.flow);
     }
 
-    fn land(&mut self, id: FallId, contact: &Contact, volume: f32, sky: &Sky, out: &mut Vec<Transfer>) {
-        let (level, drop) = (&*sky.ground.level, contact.drop);
-        let width = drop.width_now(self.ribbon.gravity);
-        let only = |course| Fork { courses: [course; 2], right_share: 1.0, is_soft: false };
-        let (normal, fork) = match contact.target {
-            Target::Nothing => (Vec2::ZERO, only(Course { body: self.body, way: Way::Lost })),
-            Target::Pool(id) => (Vec2::NEG_Y, only(sky.pools.all[id].inlet(id))),
-            Target::Edge(edge) => {
-                let view = self.surroundings.view(level, sky.source.resting_on(edge.body));
-                let velocity = drop.flight(self.ribbon.gravity).velocity_at(drop.age);
-                let relative = velocity - level.bodies[edge.body].velocity_at(contact.point);
-                let apex = drop.origin.y - drop.velocity.y.min(0.0).powi(2) / (2.0 * self.ribbon.gravity);
-                let height = contact.point.y - apex - 1.0;
-                (edge.outward(), landing::fork(view, &edge, contact.point, relative, drop.width.max(8.0), height))
-            }
-        };
-        let body = fork.courses[0].body;
-        let before =
-            self.landing.filter(|landing| landing.body == body && landing.point.distance(contact.point) < 60.0);
-        let ease = |from: Option<f32>, to: f32, time| from.map_or(to, |from| from.lerp(to, easing(sky.seconds, time)));
-        let flow = ease(before.map(|landing| landing.flow), volume / sky.seconds, 0.1);
-        let smoothed = ease(before.filter(|_| fork.is_soft).map(|landing| landing.right_share), fork.right_share, 0.15);
-        let least = (TRICKLE / flow).clamp(0.02, 0.5);
-        let right_share = if smoothed.min(1.0 - smoothed) < least { smoothed.round() } else { smoothed };
-
-        let (target, point) = (contact.target, contact.point);
-        self.fades = matches!(target, Target::Nothing);
-        self.landing = Some(Landing { body, target, point, normal, drop, flow, right_share: smoothed, missed: 0.0 });
-        self.landing.take_if(|_| self.fades);
-        let history =
-            History { age: self.history.age + contact.age, run: 0.0, ..self.history }.after_turn(point, level, body);
-        for (outlet, share) in [1.0 - right_share, right_share].into_iter().enumerate() {
-            let link = self.links[outlet].take_if(|_| share == 0.0).or(self.links[outlet]);
-            if share * volume > 0.0 {
-                let (giver, course) = (Giver::Fall(id, outlet), fork.courses[outlet]);
-                out.push(Transfer {
-                    giver,
-                    from: None,
-                    course,
-                    link,
-                    volume: share * volume,
-                    seconds: sky.seconds,
-                    width,
-                    history,
-                });
-            }
-        }
-    }
-
     /// The velocity at `point`, if that is in the fall.
     pub fn velocity_at(&self, point: Vec2) -> Option<Vec2> {
         let widest = self.ribbon.knots.iter().map(|knot| knot.width).fold(0.0, f32::max);
@@ -301,7 +228,10 @@ impl Fall {
             let velocity = drop.flight(self.ribbon.gravity).velocity_at(drop.age);
             let radius = drop.width_now(self.ribbon.gravity) / 2.0;
             let center = path.position(drop.age) - self.spout.side * radius * velocity.normalize_or_zero().perp();
-            (center.distance(point) <= radius + 1.0).then_some(velocity)
+            let is_underground = self
+                .landing
+                .is_some_and(|at| at.point.distance(point) < 2.0 * radius && at.normal.dot(point - at.point) < -1.0);
+            (center.distance(point) <= radius + 1.0 && !is_underground).then_some(velocity)
         })
     }
 }

@@ -69,7 +69,7 @@ impl Painter for Packer<'_> {
         let instance = [
             pair(piece.walls[0], piece.walls[1]),
             Vec4::new(piece.bottom, piece.top, piece.level, piece.depth),
-            pair(piece.is_free.map(f32::from), [piece.unrest, 0.0]),
+            pair(piece.is_free.map(f32::from), [piece.unrest, piece.swell]),
             Vec4::W * POOL,
         ];
         self.add(source, instance);

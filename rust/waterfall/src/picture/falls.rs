@@ -1,0 +1,87 @@
+use glam::{FloatExt, Vec2};
+
+use super::{End, FallPiece, Painter, Splash};
+use crate::course::thickness;
+use crate::fall::{Fall, Landing, Target};
+use crate::pool::Pool;
+use crate::{Level, Trajectory, Water};
+
+impl Water {
+    pub(super) fn paint_fall(&self, fall: &Fall, seed: f32, level: &Level, painter: &mut dyn Painter) {
+        let (ribbon, source) = (&fall.ribbon, fall.history.source);
+        let settings = &self.springs[source].source;
+        let is_own = fall.body == settings.body;
+        let follows = fall
+            .anchor
+            .map_or(Vec2::ZERO, |_| level.shift(fall.body).transform_point2(fall.spout.origin) - fall.spout.origin);
+        for index in 0..ribbon.piece_count() {
+            let (old, young) = (&ribbon.knots[index], &ribbon.knots[index + 1]);
+            let path = ribbon.path(index);
+            let mut piece = FallPiece {
+                path: Trajectory { origin: path.origin + follows, ..path },
+                times: [young.age, old.age],
+                caps: [End::Joined(0.0); 2],
+                widths: [young.width, old.width],
+                first_speed: young.velocity.length(),
+                side: fall.spout.side,
+                age: fall.history.age,
+                normal: Vec2::ZERO,
+                fades_by: fall.fades.then(|| ribbon.knots[0].age),
+            };
+            if index + 1 == ribbon.piece_count() && (young.age > 0.0 || is_own) {
+                let length = young.width * if young.age > 0.0 { 1.5 } else { 0.3 };
+                piece.caps[0] =
+                    End::Free(length.min(path.position(young.age).distance(young.origin) + 0.3 * young.width));
+            }
+            match fall.landing.filter(|_| index == 0) {
+                Some(landing) => {
+                    let (point, normal) = self.shown_landing(&landing, level);
+                    let time = piece.path.enters_line(point, normal);
+                    let time = if (time - old.age).abs() < 0.15 { time } else { old.age };
+                    (piece.times[1], piece.normal) = (time.max(young.age), normal);
+                    let splash = splash(fall, &landing, piece.path.position(time), normal, settings.run_speed, seed);
+                    splash.iter().for_each(|splash| painter.splash(source, splash));
+                }
+                None if index == 0 => piece.caps[1] = End::Free(0.7 * old.width),
+                None => {}
+            }
+            let apex = -path.velocity.y / path.acceleration.y;
+            if (young.age..old.age).contains(&apex) && path.velocity_at(apex).x.abs() < -0.08 * young.velocity.y {
+                // A jet that falls back into itself boils at the top.
+                let point = piece.path.position(apex) + Vec2::Y * 0.2 * young.width;
+                painter.splash(source, &Splash { point, normal: Vec2::NEG_Y, width: young.width, strength: 0.7, seed });
+            }
+            painter.fall(source, &piece);
+        }
+    }
+
+    fn shown_landing(&self, landing: &Landing, level: &Level) -> (Vec2, Vec2) {
+        let shift = level.shift(landing.body);
+        match landing.target {
+            Target::Pool(id) => {
+                let level = self.pools.all.get(id).map_or(landing.point.y, Pool::drawn_level);
+                (shift.transform_point2(landing.point.with_y(level)), Vec2::NEG_Y)
+            }
+            _ => (
+                shift.transform_point2(landing.point),
+                shift.transform_vector2(landing.normal).normalize_or(Vec2::NEG_Y),
+            ),
+        }
+    }
+}
+
+fn splash(fall: &Fall, landing: &Landing, point: Vec2, normal: Vec2, run_speed: f32, seed: f32) -> Option<Splash> {
+    /// Water that lands at this speed foams fully. A step between two bodies makes none.
+    const FULL_SPEED: f32 = 420.0;
+    let velocity = landing.drop.flight(fall.ribbon.gravity).velocity_at(landing.drop.age);
+    let impact = 0.5.lerp(1.0, -velocity.normalize_or_zero().dot(normal)) * velocity.length();
+    let strength = (impact / FULL_SPEED).min(1.0) * (landing.drop.age * 6.0).min(1.0) * (landing.flow / 150.0).min(1.0);
+    let width = landing.drop.width_now(fall.ribbon.gravity);
+    let point = point - fall.spout.side * 0.5 * width * velocity.normalize_or_zero().perp();
+    // Foam rides on the stream that the fall makes.
+    let stream =
+        if matches!(landing.target, Target::Edge(_)) { thickness(0.5 * landing.flow / run_speed) } else { 0.0 };
+    let (point, width) = (point + 0.5 * stream * normal, width.max(1.3 * stream));
+    let strength = if fall.links == [None; 2] { strength.max(0.3) } else { strength };
+    (strength > 0.12).then_some(Splash { point, normal, width, strength, seed })
+}

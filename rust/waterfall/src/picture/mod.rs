@@ -1,0 +1,99 @@
+//! The water as shapes to draw, on the bodies where those are shown.
+
+mod falls;
+mod films;
+mod pools;
+
+use glam::Vec2;
+
+use crate::{Level, SourceId, Trajectory, Water};
+
+/// How a stretch of water ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum End {
+    /// Other water or a solid carries on. It reaches this much further, to close a corner.
+    Joined(f32),
+    /// In the open, rounded off over this length.
+    Free(f32),
+}
+
+/// Each pair is for the upstream and the downstream end.
+pub struct FilmPiece {
+    pub ends: [Vec2; 2],
+    pub caps: [End; 2],
+    pub direction: Vec2,
+    /// 1 if the water lies to the left of `direction` on screen, -1 to the right.
+    pub side: f32,
+    pub thickness: [f32; 2],
+    /// Seconds of travel at the upstream end.
+    pub age: f32,
+    pub speed: f32,
+}
+
+/// Each pair is for the upstream and the downstream end.
+pub struct FallPiece {
+    pub path: Trajectory,
+    pub times: [f32; 2],
+    pub caps: [End; 2],
+    /// As it left the spout, and the speed that it had there.
+    pub widths: [f32; 2],
+    pub first_speed: f32,
+    /// As for a film; 0 if it is centred on its path.
+    pub side: f32,
+    /// Seconds of travel at the path's time 0.
+    pub age: f32,
+    /// Of what it ends on; otherwise zero.
+    pub normal: Vec2,
+    /// The time by which it has faded away, if it does.
+    pub fades_by: Option<f32>,
+}
+
+pub struct PoolPiece {
+    pub bottom: f32,
+    pub top: f32,
+    /// The x of the left and the right side, each at the bottom and at the top.
+    pub walls: [[f32; 2]; 2],
+    /// Whether each side stands in the open.
+    pub is_free: [bool; 2],
+    pub level: f32,
+    /// Of the whole pool.
+    pub depth: f32,
+    /// How far `level` is above the water that it stores.
+    pub swell: f32,
+    /// From 0 for still water to 1 for water that a torrent runs through.
+    pub unrest: f32,
+}
+
+pub struct Splash {
+    pub point: Vec2,
+    pub normal: Vec2,
+    pub width: f32,
+    /// From 0 to 1.
+    pub strength: f32,
+    /// The same for as long as the splash lasts.
+    pub seed: f32,
+}
+
+/// Takes the shapes in the order in which they cover each other.
+pub trait Painter {
+    fn film(&mut self, source: SourceId, piece: &FilmPiece);
+    fn fall(&mut self, source: SourceId, piece: &FallPiece);
+    fn pool(&mut self, source: SourceId, piece: &PoolPiece);
+    fn splash(&mut self, source: SourceId, splash: &Splash);
+}
+
+impl Water {
+    pub fn paint(&self, level: &Level, painter: &mut dyn Painter) {
+        // Where a wall sends a film back over itself, the same one of the two is on top all along.
+        for side in [1.0, -1.0] {
+            for film in self.films.all.values().filter(|film| film.edge.side == side) {
+                self.paint_film(film, level, painter);
+            }
+        }
+        for (id, fall) in &self.falls {
+            let seed = (slotmap::Key::data(&id).as_ffi() % 997) as f32;
+            self.paint_fall(fall, seed, level, painter);
+        }
+        self.pools.all.values().for_each(|pool| pools::paint_pool(pool, level, painter));
+    }
+}

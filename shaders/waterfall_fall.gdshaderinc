@@ -14,7 +14,7 @@ vec2 fall_velocity(float time, vec4 start, vec4 arc) {
 // As `Knot::width_now` has it.
 float fall_width(float time, float speed, vec4 arc, vec4 size, float first_speed) {
 	float width = mix(size.x, size.y, clamp((time - arc.z) / max(arc.w - arc.z, 0.001), 0.0, 1.0));
-	return max(width * pow(max(first_speed, 200.0) / max(speed, max(first_speed, 200.0)), 0.25), pixel_size);
+	return max(width * pow(first_speed / max(speed, first_speed), 0.25), pixel_size);
 }
 
 // Returns the corner, and the time on the arc there.

@@ -10,11 +10,12 @@ vec2 pool_corner(vec2 unit, vec4 walls, vec4 heights) {
 Place pool_place(vec2 point, vec4 walls, vec4 heights, vec4 state) {
 	float share = clamp((heights.x - point.y) / max(heights.x - heights.y, 0.01), 0.0, 1.0);
 	float unrest = state.z;
-	float waves = value_noise(vec2(point.x * 0.055 + clock * 2.0, clock)) + value_noise(vec2(point.x * 0.09 - clock * 3.0, 50.0 + clock * 2.0));
+	float waves = value_noise(vec2(point.x * 0.055 + clock * 2.0, clock));
+	waves += value_noise(vec2(point.x * 0.09 - clock * 3.0, 50.0 + clock * 2.0));
 	float below = point.y - heights.z + (waves - 1.0) * min(mix(0.9, 2.6, unrest), 0.25 * heights.w);
 	vec2 sides = vec2(point.x - mix(walls.x, walls.y, share), mix(walls.z, walls.w, share) - point.x);
 	vec2 open = mix(vec2(1000.0), sides, state.xy);
-	float rounding = min(5.0, heights.w);
+	float rounding = min(12.0, heights.w);
 	vec2 corner = rounding - vec2(min(open.x, open.y), below);
 	float edge = rounding - length(max(corner, 0.0)) - min(max(corner.x, corner.y), 0.0);
 
@@ -27,5 +28,6 @@ Place pool_place(vec2 point, vec4 walls, vec4 heights, vec4 state) {
 	float drift = 0.5 * value_noise(vec2(depth * 0.12, clock));
 	float life = mix(0.5, 1.0, unrest) * exp(-still_depth / 30.0);
 	float phase = point.x / 240.0 + 0.2 * drift;
-	return Place(edge, bound, depth * 1.1 + 3.0 * drift, phase, 0.0, 1.0 - exp(-still_depth / 55.0), life, smoothstep(0.3, 1.5, heights.w));
+	float alpha = smoothstep(0.3, 1.5, heights.w);
+	return Place(edge, bound, depth * 1.1 + 3.0 * drift, phase, 0.0, 1.0 - exp(-still_depth / 55.0), life, alpha);
 }

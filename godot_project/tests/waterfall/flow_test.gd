@@ -136,3 +136,11 @@ func test_a_jittering_body_neither_flickers_nor_toggles_its_signals():
 		await frames(1)
 		counts[root.get_falls().filter(func(fall): return fall.source == slab).size()] = true
 	check_equal([counts.keys(), heard], [[2], []], "spills and signals")
+
+
+func test_has_water_at_tells_lava_from_water_in_a_shared_pool():
+	add_built(StaticBody2D.new(), bucket(), {"position": Vector2(0, 100)})
+	var lava = make(WaterfallStyle.new(), {"preset": WaterfallStyle.PRESET_LAVA})
+	var roots = [add_root(), add_root({"flow": 100.0}), add_root({"flow": 100.0, "style": lava})]
+	roots[2].position.x = 20
+	check_equal(roots.map(func(root): return root.has_water_at(Vector2(0, 90))), [true, true, false], "who is there")

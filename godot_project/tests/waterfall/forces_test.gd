@@ -97,3 +97,17 @@ func test_a_seesaw_bucket_tips_when_its_water_outweighs_the_counterweight():
 	add_root({"position": Vector2(60, -55), "flow": 200.0, "prewarm": false})
 	check(await until(func(): return body.angular_velocity > 0.03) < 20.0, "it tips")
 	check_near(body.get_node("Catcher").get_stored_volume(), 1.0 / DENSITY, 150.0, "at 1 kg of water")
+
+
+func test_a_stream_washes_a_light_crate_away_and_leaves_a_heavy_one():
+	var crates = []
+	for mass in [0.03, 5.0]:
+		var x = crates.size() * 2000
+		add_root({"position": Vector2(x, 0), "catch_all": true, "flow": 2400.0, "prewarm": false})
+		add_built(StaticBody2D.new(), [box(-20, 100, 600, 130), box(-40, 40, -20, 130)], {"position": Vector2(x, 0)})
+		crates.append(
+			add_built(RigidBody2D.new(), [box(-12, -12, 12, 12)], {"position": Vector2(x + 100, 88), "mass": mass})
+		)
+	await seconds(5)
+	check(crates[0].position.x > 200, "the light one is at %s" % crates[0].position)
+	check_near(crates[1].position.x, 2100.0, 2.0, "the heavy one")

@@ -72,8 +72,8 @@ pub(crate) struct History {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Transfer {
     pub giver: Giver,
-    /// The body that it leaves; `None` if it comes from the air.
-    pub from: Option<BodyId>,
+    /// The body that it was last on.
+    pub from: BodyId,
     pub course: Course,
     /// What took it last time.
     pub link: Option<Node>,

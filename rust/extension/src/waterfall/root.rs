@@ -152,13 +152,16 @@ impl WaterfallRoot {
     /// The velocity of this root's water at a global point, in px/s. Zero where it is dry, and in a still pool.
     #[func]
     fn get_flow_at(&self, point: Vector2) -> Vector2 {
-        self.ask(|water, id, _| water.velocity_at(id, point.to_glam()).unwrap_or_default().to_engine())
+        self.ask(|water, id, _| {
+            water.sample(id, point.to_glam()).map_or(Vector2::ZERO, |(velocity, _)| velocity.to_engine())
+        })
     }
 
-    /// Whether this root's water is at a global point, moving or not.
+    /// Whether this root's water is at a global point, moving or not, and has this root's [member style] there.
     #[func]
     fn has_water_at(&self, point: Vector2) -> bool {
-        self.ask(|water, id, _| water.velocity_at(id, point.to_glam()).is_some())
+        let owner = self.ask(|water, id, scene| scene.node(water.sample(id, point.to_glam())?.1.body));
+        owner.and_then(|owner| owner.try_cast::<Self>().ok()).is_some_and(|owner| owner.bind().style == self.style)
     }
 
     /// Where the water of all roots in this world has gone, in px². [code]emitted[/code] is the sum of

@@ -47,7 +47,7 @@ impl Fall {
                 let (giver, course) = (Giver::Fall(id, outlet), fork.courses[outlet]);
                 out.push(Transfer {
                     giver,
-                    from: None,
+                    from: self.body,
                     course,
                     link,
                     volume: share * volume,

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::{Bounds, Trajectory};
 
-const MOST_KNOTS: usize = 48;
+const MOST_KNOTS: usize = 160;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Knot {
@@ -27,7 +27,7 @@ pub(crate) struct Ribbon {
     pub knots: SmallVec<[Knot; 4]>,
     pub gravity: f32,
     /// How far the spout has strayed from the steady motion that the youngest piece assumes.
-    stray: f32,
+    stray: Vec2,
     last_given: f32,
 }
 
@@ -39,13 +39,18 @@ impl Knot {
     /// Falling water speeds up and so narrows. Spray keeps it from looking as thin as it is.
     pub fn width_now(&self, gravity: f32) -> f32 {
         let speed = self.flight(gravity).velocity_at(self.age).length();
-        let first_speed = self.velocity.length().max(200.0);
+        let first_speed = self.first_speed();
         self.width * (first_speed / speed.max(first_speed)).sqrt().sqrt()
     }
 
-    /// Where it will be to the side a moment later, which is what shows.
-    fn aim(&self) -> f32 {
-        self.origin.x + 0.3 * self.origin.y + 0.4 * (self.velocity.x + 0.3 * self.velocity.y)
+    /// The speed above which it narrows.
+    pub fn first_speed(&self) -> f32 {
+        self.velocity.length().max(200.0)
+    }
+
+    /// Where it will be a moment later. A shift downward is mostly along the fall, and hardly shows.
+    fn aim(&self) -> Vec2 {
+        (self.origin + 0.4 * self.velocity) * Vec2::new(1.0, 0.4)
     }
 }
 
@@ -138,13 +143,13 @@ impl Ribbon {
         // A spout that has become steady gets a piece of its own, so that the fall is steady once that has landed.
         let is_steady = (std::mem::replace(&mut self.last_given, knot.volume) / knot.volume - 1.0).abs() < 1e-5;
         let tolerance = if is_steady && is_single { 5e-4 } else { 0.16 };
-        let is_alike = self.stray.abs() < 3.0 && (flow_ratio - 1.0).abs() < tolerance;
-        if is_alike || duration < 0.06 || self.knots.len() >= MOST_KNOTS {
+        let is_alike = self.stray.length() < 3.0 && (flow_ratio - 1.0).abs() < tolerance;
+        if is_alike || duration < 0.025 || self.knots.len() >= MOST_KNOTS {
             let last = self.piece_count();
             self.knots[last] = Knot { volume: self.knots[last].volume + knot.volume, ..knot };
         } else {
             self.knots.push(knot);
-            self.stray = 0.0;
+            self.stray = Vec2::ZERO;
         }
     }
 }

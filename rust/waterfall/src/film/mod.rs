@@ -205,7 +205,7 @@ impl Film {
             _ if history.run > source.reach => Course { way: Way::Lost, ..self.exit.course },
             _ => self.exit.course,
         };
-        let (giver, from) = (Giver::Film(id), Some(self.edge.body));
+        let (giver, from) = (Giver::Film(id), self.edge.body);
         Transfer { giver, from, course, link: self.link, volume, seconds, width: self.thickness, history }
     }
 

@@ -6,6 +6,9 @@ use crate::fall::{Fall, Landing, Target};
 use crate::pool::Pool;
 use crate::{Level, Trajectory, Water};
 
+/// A wide sheet of water is not rounded off any further than this.
+const LONGEST_NOSE: f32 = 24.0;
+
 impl Water {
     pub(super) fn paint_fall(&self, fall: &Fall, seed: f32, level: &Level, painter: &mut dyn Painter) {
         let (ribbon, source) = (&fall.ribbon, fall.history.source);
@@ -21,15 +24,16 @@ impl Water {
                 path: Trajectory { origin: path.origin + follows, ..path },
                 times: [young.age, old.age],
                 caps: [End::Joined(0.0); 2],
-                widths: [young.width, old.width],
-                first_speed: young.velocity.length(),
+                widths: [young.width, old.width * (old.first_speed() / young.first_speed()).powf(0.25)],
+                first_speed: young.first_speed(),
                 side: fall.spout.side,
                 age: fall.history.age,
                 normal: Vec2::ZERO,
                 fades_by: fall.fades.then(|| ribbon.knots[0].age),
             };
             if index + 1 == ribbon.piece_count() && (young.age > 0.0 || is_own) {
-                let length = young.width * if young.age > 0.0 { 1.5 } else { 0.3 };
+                let length =
+                    if young.age > 0.0 { 1.5 * young.width } else { (0.3 * young.width).min(0.5 * LONGEST_NOSE) };
                 piece.caps[0] =
                     End::Free(length.min(path.position(young.age).distance(young.origin) + 0.3 * young.width));
             }
@@ -42,7 +46,7 @@ impl Water {
                     let splash = splash(fall, &landing, piece.path.position(time), normal, settings.run_speed, seed);
                     splash.iter().for_each(|splash| painter.splash(source, splash));
                 }
-                None if index == 0 => piece.caps[1] = End::Free(0.7 * old.width),
+                None if index == 0 => piece.caps[1] = End::Free((0.7 * old.width).min(LONGEST_NOSE)),
                 None => {}
             }
             let apex = -path.velocity.y / path.acceleration.y;
@@ -81,7 +85,7 @@ fn splash(fall: &Fall, landing: &Landing, point: Vec2, normal: Vec2, run_speed: 
     // Foam rides on the stream that the fall makes.
     let stream =
         if matches!(landing.target, Target::Edge(_)) { thickness(0.5 * landing.flow / run_speed) } else { 0.0 };
-    let (point, width) = (point + 0.5 * stream * normal, width.max(1.3 * stream));
+    let (point, width) = (point + 0.5 * stream * normal, width.max(1.3 * stream).min(90.0));
     let strength = if fall.links == [None; 2] { strength.max(0.3) } else { strength };
     (strength > 0.12).then_some(Splash { point, normal, width, strength, seed })
 }

@@ -10,7 +10,9 @@ impl Water {
         let shift = level.shift(film.edge.body);
         let [rear, front] = film.wet();
         let ends = [rear, front].map(|along| shift.transform_point2(film.point(along)));
-        let thickness = film.thickness;
+        // A front has had no time to thicken, and would be a wall at the end of the film behind it.
+        let behind = if let Rear::Film(upstream) = film.fed_by { upstream } else { 0.0 };
+        let thickness = if front < film.exit.along { film.thickness.max(0.9 * behind) } else { film.thickness };
         // A rounded end must not stick out past the end of the edge.
         let room_behind = (film.cell.index as f32 + rear) * film.length + 1.0;
         let cells_ahead = (film.cell.count - 1 - film.cell.index) as f32;

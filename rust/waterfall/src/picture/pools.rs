@@ -8,7 +8,7 @@ pub(super) fn paint_pool(pool: &Pool, level: &Level, painter: &mut dyn Painter) 
     /// The height of the tallest ripple.
     const RIPPLES: f32 = 3.0;
     let shift = level.shift(pool.anchor);
-    let surface = pool.drawn_level();
+    let surface = pool.surface_above().unwrap_or_else(|| pool.drawn_level());
     let sink = (shift.transform_point2(pool.center) - pool.center).y;
     let unrest = (pool.stir / 3000.0).sqrt().min(1.0);
     for shape in pool.under(surface - RIPPLES).iter().map(|wet| &wet.shape) {
@@ -22,7 +22,7 @@ pub(super) fn paint_pool(pool: &Pool, level: &Level, painter: &mut dyn Painter) 
             is_free: [0, 1].map(|end| shape.bodies[end].is_none() && !pool.meets_its_stream(end, surface)),
             level: surface + sink,
             depth: pool.depth() + pool.level - surface,
-            swell: pool.level - surface,
+            swell: pool.level - pool.drawn_level(),
             unrest,
         };
         painter.pool(pool.history.source, &piece);

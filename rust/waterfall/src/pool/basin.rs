@@ -12,6 +12,9 @@ use crate::Bounds;
 /// How much dry basin is kept above the water.
 pub(super) const HEADROOM: f32 = 28.0;
 
+/// The water takes a shorter flat at once.
+const SHORTEST_FLAT: f32 = 3.0;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Compartment {
     pub shape: Trapezoid,
@@ -29,6 +32,8 @@ pub(super) struct Lip {
     pub drop: [f32; 2],
     /// A point in the open, just under the nearest part of that.
     pub beneath: Vec2,
+    /// Whether it is only where the water stops on a flat. `drop` is then the rest of that flat.
+    pub is_front: bool,
 }
 
 /// The height at which the water over two floors becomes one.
@@ -53,8 +58,8 @@ pub(super) struct Basin {
     pub lips: Vec<Lip>,
     /// The slices' cells that the water rises from, each with its first compartment.
     pub floors: Vec<(usize, usize)>,
-    /// The lowest dry flat that the water has yet to spread across.
-    pub flat_ahead: Option<f32>,
+    /// Where the water has yet to spread across a flat, the lowest first.
+    pub fronts: Vec<Lip>,
     /// Whether there is no more room above.
     pub is_sealed: bool,
     /// Whether the region was too narrow on the left and on the right.
@@ -69,9 +74,16 @@ pub(super) struct Start<'a> {
     pub volume: f64,
     /// How far the water has come to the left and the right, and how much further it may come across a flat.
     pub span: [f32; 2],
-    pub spread: f32,
+    pub spread: [f32; 2],
     /// Whether the region's sides count as lips, since it cannot grow.
     pub is_widest: bool,
+}
+
+impl Lip {
+    /// 0 on the left, 1 on the right.
+    pub fn end(&self) -> usize {
+        usize::from(self.side > 0.0)
+    }
 }
 
 impl Layer {
@@ -140,7 +152,13 @@ impl Basin {
         let holes = openings.iter().map(|(opening, lower)| (overlap(*opening, wet_span), lower));
         for (hole, lower) in holes.filter(|(hole, _)| width(*hole) > NARROWEST) {
             let point = Vec2::new(middle(hole), y);
-            self.lips.push(Lip { point, side: 0.0, drop: hole, beneath: lower.under_ceiling(point.x) });
+            self.lips.push(Lip {
+                point,
+                side: 0.0,
+                drop: hole,
+                beneath: lower.under_ceiling(point.x),
+                is_front: false,
+            });
         }
 
         for (end, side) in [(0, -1.0_f32), (1, 1.0)] {
@@ -152,16 +170,20 @@ impl Basin {
                 .map(|(opening, lower)| (opening, lower.under_ceiling(shore + side * NARROWEST)))
                 .or((start.is_widest && shape.bodies[end].is_none())
                     .then_some(([shore; 2], Vec2::new(shore + side, y - 1.0))));
-            let furthest = side * ((side * shore).max(side * start.span[end]) + start.spread);
+            let furthest = side * ((side * shore).max(side * start.span[end]) + start.spread[end]);
             let limit = if was_free {
                 Some(shore).filter(|_| beyond(floor_span[end]) > 0.01 || shape.bodies[end].is_none())
             } else if let Some((drop, beneath)) = drop {
-                self.lips.push(Lip { point: Vec2::new(shore, y), side, drop, beneath });
+                self.lips.push(Lip { point: Vec2::new(shore, y), side, drop, beneath, is_front: false });
                 Some(shore)
             } else {
                 self.is_cramped[end] |= shape.bodies[end].is_none();
-                Some(furthest).filter(|x| beyond(floor_span[end]) > beyond(*x)).inspect(|_| {
-                    self.flat_ahead.get_or_insert(y);
+                let is_short = beyond(floor_span[end]) - beyond(furthest) < SHORTEST_FLAT;
+                (!is_short).then(|| {
+                    let point = Vec2::new(furthest, y);
+                    let drop = [furthest.min(floor_span[end]), furthest.max(floor_span[end])];
+                    self.fronts.push(Lip { point, side, drop, beneath: point + Vec2::new(side, -0.1), is_front: true });
+                    furthest
                 })
             };
             if let Some(limit) = limit {
@@ -210,6 +232,16 @@ impl Basin {
 
     pub fn under(&self, level: f32) -> &[Compartment] {
         &self.compartments[..self.compartments.partition_point(|wet| wet.shape.bottom >= level)]
+    }
+
+    /// The height of the gap above a side lip, if a roof closes that below the surface.
+    pub fn gap_over(&self, lip: &Lip, level: f32) -> Option<f32> {
+        let end = lip.end();
+        let is_open =
+            |shape: &&Trapezoid| shape.bodies[end].is_none() && (shape.walls[end][0] - lip.point.x).abs() < 1.0;
+        let open = self.under(level).iter().map(|wet| &wet.shape).filter(is_open);
+        let roof = open.fold(lip.point.y, |roof, shape| if shape.bottom == roof { shape.top } else { roof });
+        (roof > level && lip.point.y - level > 2.0).then_some(lip.point.y - roof)
     }
 
     pub fn bounds_under(&self, level: f32) -> Bounds {

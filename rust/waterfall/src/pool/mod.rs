@@ -18,7 +18,7 @@ pub(crate) use pools::Pools;
 use crate::course::{Course, History, Intake, PoolId, Transfer, Way, easing};
 use crate::index::Nearby;
 use crate::level::{Ground, Surroundings};
-use crate::{BodyId, Bounds, Level, Source};
+use crate::{BodyId, Bounds, Level, Source, SourceId};
 
 pub(crate) struct Pool {
     /// The body under its lowest point. The pool moves with it, and counts as stored on it.
@@ -38,6 +38,13 @@ pub(crate) struct Pool {
     region: Bounds,
     /// Whether the basin has to be found again though the ground is the same.
     is_stale: bool,
+    /// Whether a higher pool stands against its left and its right end.
+    is_fenced: [bool; 2],
+    /// The surface of the pool that it was cut off from under water.
+    buried_under: Option<f32>,
+    /// The source that gives it the most just now, and how much has come since that was not its own.
+    leader: SourceId,
+    foreign_volume: f32,
     pub level: f32,
     pub bounds: Bounds,
     pub center: Vec2,
@@ -67,6 +74,10 @@ impl Pool {
             basin: Basin::default(),
             region: bounds,
             is_stale: true,
+            is_fenced: [false; 2],
+            buried_under: None,
+            leader: history.source,
+            foreign_volume: 0.0,
             level: bounds.min.y,
             bounds,
             center: bounds.center(),
@@ -94,13 +105,24 @@ impl Pool {
         Course { body: self.anchor, way: Way::Join(id) }
     }
 
-    pub fn receive(&mut self, transfer: &Transfer, level: &Level, seconds: f32) {
+    pub fn receive(&mut self, transfer: &Transfer, level: &Level) {
         if self.intake.add(transfer, self.history.source) {
-            // It changes its look only when it has little water of its own.
-            let is_small = self.volume < f64::from(transfer.volume / seconds);
-            let source = if is_small { transfer.history.source } else { self.history.source };
-            self.history = History { source, ..transfer.history }.after_turn(Vec2::Y * self.level, level, self.anchor);
+            let history = History { source: self.history.source, ..transfer.history };
+            self.history = history.after_turn(Vec2::Y * self.level, level, self.anchor);
+            self.leader = transfer.history.source;
         }
+    }
+
+    /// For when that source may be gone.
+    pub fn forget_leader(&mut self) {
+        self.leader = self.history.source;
+    }
+
+    /// For a closed pocket, the surface that it is drawn as lying under.
+    pub fn surface_above(&self) -> Option<f32> {
+        let is_closed = self.basin.is_sealed && self.outlets.is_empty();
+        let is_full = self.level <= self.basin.top();
+        self.buried_under.or(is_full.then_some(self.level - 6.0)).filter(|_| is_closed)
     }
 
     pub fn depth(&self) -> f32 {
@@ -167,7 +189,8 @@ impl Pool {
     fn refresh(&mut self, ground: &mut Ground, source: &Source, seconds: f32) -> Option<bool> {
         self.volume += f64::from(self.intake.volume);
         let level = self.basin.level(self.volume);
-        let is_spreading = self.basin.flat_ahead.is_some_and(|flat| level < flat);
+        let is_spreading = self.basin.fronts.iter().any(|front| level < front.point.y)
+            || self.outlets.iter().any(|outlet| outlet.lip.is_front && outlet.is_weir() && outlet.head(level) > 0.0);
         let has_outgrown = !self.basin.is_sealed && level - self.basin.top() < HEADROOM / 2.0;
         let anchor = ground.level.bodies.get(self.anchor).filter(|body| body.is_usable());
         let has_moved = anchor.is_some_and(|body| body.transform != self.anchored_at);
@@ -185,7 +208,7 @@ impl Pool {
 
     /// Fills it to its lowest lip at once. Returns false if it has lost its hollow.
     fn brim(&mut self, ground: &mut Ground, source: &Source) -> bool {
-        while self.survey(ground, source, 1e6) {
+        while self.survey(ground, source, f32::INFINITY) {
             if let Some(lip) =
                 self.basin.lips.first().map(|lip| lip.point.y).or(self.basin.is_sealed.then(|| self.basin.top()))
             {
@@ -203,6 +226,11 @@ impl Pool {
         let target = self.full_swell(source);
         self.swell = self.swell.lerp(target, easing(seconds, 0.12));
         self.stir = self.stir.lerp(self.intake.volume / seconds, easing(seconds, 0.2));
-        self.intake.balances(self.given) && (self.swell - target).abs() < 0.2 && !self.is_stale
+        let is_taken_over = self.leader != self.history.source && self.intake.volume > 0.0;
+        self.foreign_volume = if is_taken_over { self.foreign_volume + self.intake.volume } else { 0.0 };
+        if f64::from(self.foreign_volume) > 0.2 * self.volume {
+            self.history.source = self.leader;
+        }
+        !is_taken_over && self.intake.balances(self.given) && (self.swell - target).abs() < 0.2 && !self.is_stale
     }
 }

@@ -2,11 +2,12 @@
 
 use glam::Vec2;
 
-use super::basin::{Compartment, Lip};
-use super::slices::{Trapezoid, middle, width};
+use super::Pool;
+use super::basin::{Basin, Lip};
+use super::slices::{Trapezoid, overlap, width};
 use crate::course::{CLEARANCE, Course, Node, STEP, Spout, Way, thickness};
 use crate::level::View;
-use crate::{BodyId, Source};
+use crate::{BodyId, Bounds, Source};
 
 /// The share of an opening that a jet fills.
 const CONTRACTION: f32 = 0.61;
@@ -23,6 +24,9 @@ pub(crate) struct Outlet {
     pub(super) width: f32,
     /// Whether a higher pool lies beyond it.
     pub(super) is_drowned: bool,
+    /// The surface of a lower pool beyond it, which holds the flow back.
+    pub(super) tailwater: Option<f32>,
+    has_clear_drop: bool,
     pub link: Option<Node>,
 }
 
@@ -51,20 +55,14 @@ impl Outlet {
         let aperture = if lip.side == 0.0 { width(lip.drop) } else { f32::INFINITY };
         let same = before.iter().find(|old| old.lip.side == lip.side && old.lip.point.distance(lip.point) < 12.0);
         let (flow, link) = same.map_or((0.0, None), |old| (old.flow, old.link));
-        Self { lip, course, aperture, flow, width: 0.0, is_drowned: false, link }
+        let has_clear_drop = lip.side == 0.0 && view.probe(lip.beneath, lip.beneath + Vec2::Y * 12.0).is_none();
+        Self { lip, course, tailwater: None, has_clear_drop, aperture, flow, width: 0.0, is_drowned: false, link }
     }
 
     /// Finds how much of the water's side above it is open.
-    pub(super) fn measure(&mut self, wet: &[Compartment], level: f32) {
+    pub(super) fn measure(&mut self, basin: &Basin, level: f32) {
         if self.lip.side != 0.0 {
-            let end = usize::from(self.lip.side > 0.0);
-            let is_open = |shape: &&Trapezoid| {
-                shape.bodies[end].is_none() && (shape.walls[end][0] - self.lip.point.x).abs() < 1.0
-            };
-            let open = wet.iter().map(|wet| &wet.shape).filter(is_open);
-            let roof = open.fold(self.lip.point.y, |roof, shape| if shape.bottom == roof { shape.top } else { roof });
-            let is_covered = roof > level && self.head(level) > 2.0;
-            self.aperture = if is_covered { self.head(roof).max(STEP) } else { f32::INFINITY };
+            self.aperture = basin.gap_over(&self.lip, level).map_or(f32::INFINITY, |gap| gap.max(STEP));
         }
     }
 
@@ -77,11 +75,28 @@ impl Outlet {
         self.lip.point.y - level
     }
 
-    /// A point just inside what lies beyond.
-    pub(super) fn beyond(&self) -> Vec2 {
-        let [left, right] = self.lip.drop;
-        let x = if self.lip.side == 0.0 { middle(self.lip.drop) } else { self.lip.point.x.clamp(left, right) };
-        Vec2::new(x + self.lip.side * STEP, self.lip.point.y)
+    /// Holds all that it opens into.
+    pub(super) fn reach(&self) -> Bounds {
+        Bounds::around(self.lip.drop.map(|x| self.lip.point.with_x(x))).grown(1.0)
+    }
+
+    /// Whether the water of `pool` stands right beyond it, as high as it is or higher.
+    pub(super) fn opens_into(&self, pool: &Pool) -> bool {
+        let Lip { point, side, drop, .. } = self.lip;
+        if self.lip.is_front {
+            let on_the_flat = |shape: &Trapezoid| {
+                (shape.top..shape.bottom + 0.2).contains(&(point.y - 0.05))
+                    && width(overlap(shape.span_at(point.y), drop)) > -0.3
+            };
+            return pool.level < point.y && pool.under(pool.level).iter().any(|wet| on_the_flat(&wet.shape));
+        }
+        let x = if side == 0.0 { point.x } else { point.x.clamp(drop[0], drop[1]) + side * STEP };
+        pool.level < point.y + 0.1 && pool.depth() > 0.0 && pool.holds(point.with_x(x), 0.15)
+    }
+
+    /// Whether it is a hole with a clear drop under it.
+    pub(super) fn is_shaft(&self) -> bool {
+        self.lip.side == 0.0 && self.has_clear_drop
     }
 
     /// Whether the air reaches it, so that all that enters the pool can pass.
@@ -91,7 +106,7 @@ impl Outlet {
 
     /// The flow that the head alone drives through it.
     pub(super) fn discharge(&self, level: f32, source: &Source) -> f32 {
-        let head = self.head(level);
+        let head = self.head(level).min(self.tailwater.map_or(f32::INFINITY, |tailwater| tailwater - level));
         if head <= 0.0 || self.is_drowned {
             return 0.0;
         }
@@ -109,9 +124,7 @@ impl Outlet {
         if let Way::Spill(spout) = &mut course.way {
             spout.velocity = speed * if spout.side == 0.0 { Vec2::Y } else { spout.velocity };
         }
-        (
-            course,
-            thickness(flow / speed).max(if self.is_weir() { 0.0 } else { flow / speed }).min(self.aperture.max(2.0)),
-        )
+        let jet = if self.is_weir() { 0.0 } else { flow / speed / CONTRACTION };
+        (course, thickness(flow / speed).max(jet).min(self.aperture.max(2.0)))
     }
 }

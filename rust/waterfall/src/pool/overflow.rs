@@ -24,8 +24,10 @@ impl Pool {
         let brim =
             self.outlets.iter().zip(&shares).find(|(_, share)| **share > 0.0).map(|(outlet, _)| outlet.point().y);
         let above_brim = brim.map_or(0.0, |lip| (self.volume - self.basin.volume_to(lip)) as f32);
-        // Through however wide a hole, the water needs time to fall.
-        let leak = |outlet: &Outlet| outlet.discharge(level, source).min(self.volume as f32 / 0.3 + 600.0);
+        // Off a floor that has tipped, the water needs time to slide.
+        let fastest =
+            |outlet: &Outlet| if outlet.is_shaft() { f32::INFINITY } else { self.volume as f32 / 0.3 + 600.0 };
+        let leak = |outlet: &Outlet| outlet.discharge(level, source).min(fastest(outlet));
         let leaks = self.outlets.iter().filter(|outlet| !outlet.is_weir());
         let leaked = leaks.map(|outlet| leak(outlet) * seconds).sum::<f32>();
         // A weir passes all that comes, so that the pool holds no more than its hollow does.
@@ -59,7 +61,7 @@ impl Pool {
     /// Passes `flow` through a full pool.
     pub fn pass(&mut self, id: PoolId, flow: f32, source: &Source, seconds: f32, out: &mut Vec<Transfer>) {
         self.measure_apertures();
-        self.stir = self.stir.max(flow);
+        (self.stir, self.history.source) = (self.stir.max(flow), self.leader);
         let mut shares = self.overflow_shares();
         if let Some(first) = shares.iter().all(|share| *share == 0.0).then(|| shares.first_mut()).flatten() {
             *first = 1.0;
@@ -80,8 +82,7 @@ impl Pool {
     }
 
     fn measure_apertures(&mut self) {
-        let wet = self.basin.under(self.level);
-        self.outlets.iter_mut().for_each(|outlet| outlet.measure(wet, self.level));
+        self.outlets.iter_mut().for_each(|outlet| outlet.measure(&self.basin, self.level));
     }
 
     /// How the water that passes through is shared among the outlets.
@@ -102,14 +103,14 @@ impl Pool {
         let outlet = &mut self.outlets[index];
         outlet.link.take_if(|_| volume <= 0.0);
         let (course, width) = outlet.stream(outlet.flow, self.level, source);
-        let width = width.min(widest);
+        let width = if outlet.is_shaft() { width } else { width.min(widest) };
         outlet.width = width;
         let reach = self.bounds.max.x - self.bounds.min.x;
         let (giver, history) =
             (Giver::Pool { id, outlet: index, reach }, History { age: 0.0, run: 0.0, ..self.history });
         (volume > 0.0).then_some(Transfer {
             giver,
-            from: Some(self.anchor),
+            from: self.anchor,
             course,
             link: outlet.link,
             volume,

@@ -25,9 +25,15 @@ impl Pool {
             let volume = shapes.map(|shape| f64::from(shape.below(self.level).0)).sum::<f64>().min(self.volume);
             self.volume -= volume;
             let part = Self::new(self.anchor, self.anchored_at, markers, bounds, self.history);
-            parts.push(Self { volume, is_on_one_way: self.is_on_one_way, ..part });
+            parts.push(Self {
+                volume,
+                is_on_one_way: self.is_on_one_way,
+                buried_under: Some(self.buried_under.unwrap_or(self.drawn_level())),
+                ..part
+            });
         }
         if !parts.is_empty() {
+            self.buried_under.get_or_insert(self.level);
             let mut groups = groups.iter();
             self.markers.retain(|_| groups.next() == Some(&0));
             (self.basin, self.is_stale) = (Basin::default(), true);

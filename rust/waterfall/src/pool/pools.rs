@@ -156,34 +156,40 @@ impl Pools {
         }
     }
 
-    /// A pool that this one has met. On the way it notes which outlets a higher pool lies beyond.
+    /// A pool that this one has met. On the way it notes what lies beyond its outlets and its ends.
     fn partner(&mut self, id: PoolId) -> Option<PoolId> {
-        if self.all.len() < 2 {
-            self.all.get_mut(id)?.outlets.iter_mut().for_each(|outlet| outlet.is_drowned = false);
-            return None;
-        }
         let mut nearby = std::mem::take(&mut self.all.get_mut(id)?.neighbours);
         let mut outlets = std::mem::take(&mut self.all[id].outlets);
         let pool = &self.all[id];
-        let reach = outlets.iter().fold(pool.bounds, |reach, outlet| reach.union(Bounds::at(outlet.beyond())));
-        outlets.iter_mut().for_each(|outlet| outlet.is_drowned = false);
+        let reach = outlets.iter().fold(pool.bounds.grown(2.0), |reach, outlet| reach.union(outlet.reach()));
+        outlets.iter_mut().for_each(|outlet| (outlet.is_drowned, outlet.tailwater) = (false, None));
         let shores = pool.span.map(|x| Vec2::new(x, pool.level.midpoint(pool.basin.bottom())));
+        let is_full = pool.level <= pool.basin.top();
+        let mut is_fenced = [false; 2];
         let partner = self.near(&mut nearby, reach).filter(|other| *other != id).find(|other| {
             let other = &self.all[*other];
-            let mut meets = pool.markers.iter().any(|marker| other.holds(*marker, 0.05) && other.depth() > 0.0)
-                || shores.iter().any(|shore| pool.holds(*shore, 0.0) && other.holds(*shore, 0.0));
-            let is_full = pool.level <= pool.basin.top();
             let lower_by = pool.level - other.level;
-            for outlet in outlets.iter_mut().filter(|outlet| outlet.head(pool.level) > -0.1) {
-                let beyond = outlet.beyond();
-                if other.level < beyond.y + 0.1 && other.depth() > 0.0 && other.holds(beyond, 0.15) {
-                    meets |= lower_by.abs() < SAME_LEVEL || (lower_by > 0.0 && (outlet.flow > 0.0 || is_full));
-                    outlet.is_drowned |= lower_by > 0.0;
-                }
+            let (mut meets, mut is_gated) = (false, false);
+            for outlet in outlets.iter_mut().filter(|outlet| outlet.head(pool.level) > -0.1 && outlet.opens_into(other))
+            {
+                meets |= lower_by.abs() < SAME_LEVEL || (lower_by > 0.0 && (outlet.flow > 0.0 || is_full));
+                outlet.is_drowned |= lower_by > 0.0;
+                outlet.tailwater = Some(other.level);
+                is_gated |= outlet.lip.is_front;
             }
-            meets
+            for gate in other.outlets.iter().filter(|gate| gate.lip.is_front && gate.opens_into(pool)) {
+                let end = 1 - gate.lip.end();
+                is_fenced[end] |= lower_by > 0.0 && gate.lip.side * (pool.span[end] - gate.point().x) < 1.0;
+                is_gated = true;
+            }
+            let overlaps = || {
+                pool.markers.iter().any(|marker| other.holds(*marker, 0.05) && other.depth() > 0.0)
+                    || shores.iter().any(|shore| pool.holds(*shore, 0.0) && other.holds(*shore, 0.0))
+            };
+            meets || (!is_gated && overlaps())
         });
-        (self.all[id].neighbours, self.all[id].outlets) = (nearby, outlets);
+        let pool = &mut self.all[id];
+        (pool.neighbours, pool.outlets, pool.is_fenced) = (nearby, outlets, is_fenced);
         partner
     }
 }

@@ -3,7 +3,7 @@
 use glam::{Affine2, Vec2};
 
 use super::Pool;
-use super::basin::{Basin, HEADROOM, Start};
+use super::basin::{Basin, HEADROOM, Lip, Start};
 use super::outlet::Outlet;
 use super::slices::{Slices, middle, width};
 use crate::level::{Edge, Ground, View};
@@ -15,7 +15,7 @@ pub(super) const LIFT: f32 = 0.5;
 const LARGEST: f32 = 12_000.0;
 
 impl Pool {
-    /// Returns false if there is no hollow here that may hold water.
+    /// The water may come `spread` further across a flat. Returns false if there is no hollow here that may hold water.
     pub(super) fn survey(&mut self, ground: &mut Ground, source: &Source, spread: f32) -> bool {
         let carry = self.follow_anchor(ground);
         let markers = Bounds::around(self.markers.iter().copied());
@@ -39,10 +39,8 @@ impl Pool {
             let size = region.max - region.min;
             let cells: Vec<usize> = floors.iter().map(|floor| floor.0).collect();
             let is_widest = size.x > LARGEST;
-            let mut basin = Basin::flood(
-                &slices,
-                &Start { floors: &cells, volume: self.volume, span: self.span, spread, is_widest },
-            );
+            let start = Start { floors: &cells, volume: self.volume, span: self.span, spread: [0.0; 2], is_widest };
+            let mut basin = self.flood(&slices, start, spread);
             basin.is_sealed |= size.y > LARGEST;
             let is_low = !basin.is_sealed && basin.level(self.volume) - basin.top() < HEADROOM;
             if !is_low && basin.is_cramped == [false; 2] {
@@ -64,6 +62,7 @@ impl Pool {
                 .unwrap_or(Vec2::new(middle(shape.span_at(y)), y))
         };
         self.markers = basin.floors.iter().map(marker).collect();
+        self.buried_under.take_if(|_| !basin.is_sealed);
         (self.basin, self.region) = (basin, region);
         self.find_level();
 
@@ -77,6 +76,24 @@ impl Pool {
         self.anchored_at = anchor.map_or(Affine2::IDENTITY, |body| body.transform);
         // A pool whose body is gone drains away.
         anchor.is_none_or(|body| holds_water(body.surface, source))
+    }
+
+    /// Water spreads over a flat as a wave, but under a roof it can only jet out, and it stays out of a higher
+    /// pool. There its front becomes a lip, so that what lies beyond fills by degrees.
+    fn flood(&self, slices: &Slices, start: Start, spread: f32) -> Basin {
+        let held = Basin::flood(slices, &start);
+        let level = held.level(self.volume);
+        let is_gate =
+            |front: &Lip| spread.is_finite() && (self.is_fenced[front.end()] || held.gap_over(front, level).is_some());
+        let gates: Vec<Lip> = held.fronts.iter().copied().filter(is_gate).collect();
+        let spread =
+            [0, 1].map(|end| if gates.iter().any(|gate| gate.end() == end) { 0.0 } else { spread.min(LARGEST) });
+        let spreads = held.fronts.iter().any(|front| spread[front.end()] > 0.0 && front.point.y >= level);
+        let mut basin = if spreads { Basin::flood(slices, &Start { spread, ..start }) } else { held };
+        basin.fronts.retain(|front| gates.iter().all(|gate| gate.end() != front.end()));
+        basin.lips.extend(gates);
+        basin.lips.sort_by(|a, b| b.point.y.total_cmp(&a.point.y));
+        basin
     }
 
     /// The edge under its lowest point, unless that is of a loose thing or of no catcher, which has come into the

@@ -102,6 +102,7 @@ impl Water {
                 Node::Pool(id) => self.pools.remove(id),
             };
         }
+        self.pools.all.values_mut().for_each(|pool| pool.forget_leader());
         self.wake();
     }
 

@@ -16,8 +16,7 @@ impl Water {
     pub(super) fn pour(&mut self, mut transfer: Transfer, ground: &mut Ground, seconds: f32) -> Option<(Node, f32)> {
         let source = self.springs[transfer.history.source].source;
         self.note_push(&transfer, &source, ground.level, seconds);
-        let node =
-            self.enter(&mut transfer, &source, ground.level).then(|| self.deliver(&transfer, &source, ground, seconds));
+        let node = self.enter(&mut transfer, &source, ground.level).then(|| self.deliver(&transfer, &source, ground));
         let node = node.flatten();
         if node.is_none() {
             self.tick.gone += f64::from(transfer.volume);
@@ -41,7 +40,7 @@ impl Water {
             // A pool outlives the body under it while it drains.
             return matches!(transfer.course.way, Way::Spill(_) | Way::Join(_));
         };
-        if matches!(transfer.course.way, Way::Lost) || transfer.from == Some(body) {
+        if matches!(transfer.course.way, Way::Lost) || transfer.from == body {
             return true;
         }
         if !surface.catches.unwrap_or(source.catch_all) {
@@ -54,7 +53,7 @@ impl Water {
         left > 0.0
     }
 
-    fn deliver(&mut self, transfer: &Transfer, source: &Source, ground: &mut Ground, seconds: f32) -> Option<Node> {
+    fn deliver(&mut self, transfer: &Transfer, source: &Source, ground: &mut Ground) -> Option<Node> {
         let pool = match transfer.course.way {
             _ if transfer.history.is_trapped() => return None,
             Way::Lost => return None,
@@ -89,7 +88,7 @@ impl Water {
             }
         };
         let taker = self.pools.all.get_mut(pool)?;
-        taker.receive(transfer, ground.level, seconds);
+        taker.receive(transfer, ground.level);
         Some(Node::Pool(pool))
     }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Push, Water, Wetness};
 use crate::course::Node;
-use crate::{BodyId, Bounds, SourceId};
+use crate::{BodyId, Bounds, Source, SourceId};
 
 /// One stretch of free fall.
 #[derive(Clone, Copy, Debug)]
@@ -37,8 +37,9 @@ impl Water {
         self.water_of(source).into_iter().filter_map(report).collect()
     }
 
-    /// The velocity at `point` of the water that a source feeds or fed. `None` where that is dry.
-    pub fn velocity_at(&self, source: SourceId, point: Vec2) -> Option<Vec2> {
+    /// The velocity at `point` of the water that a source feeds or fed, and the source whose look it has there.
+    /// `None` where that is dry.
+    pub fn sample(&self, source: SourceId, point: Vec2) -> Option<(Vec2, &Source)> {
         let pools = self.pools.all.iter().filter_map(|(id, pool)| Some((Node::Pool(id), pool.velocity_at(point)?)));
         let falls = self.falls.iter().filter_map(|(id, fall)| Some((Node::Fall(id), fall.velocity_at(point)?)));
         let films = self.films.all.iter().filter_map(|(id, film)| Some((Node::Film(id), film.velocity_at(point)?)));
@@ -48,11 +49,9 @@ impl Water {
         });
         // Where a stream runs into a pool, the pool has the say.
         let first = here.next()?;
-        Some(
-            here.find(|(node, _)| matches!(node, Node::Pool(id) if point.y > self.pools.all[*id].level + 2.0))
-                .unwrap_or(first)
-                .1,
-        )
+        let is_deep = |node: &Node| matches!(node, Node::Pool(id) if point.y > self.pools.all[*id].level + 2.0);
+        let (node, velocity) = here.find(|(node, _)| is_deep(node)).unwrap_or(first);
+        Some((velocity, &self.springs.get(self.source_of(node)?)?.source))
     }
 
     /// `None` if the body is dry.

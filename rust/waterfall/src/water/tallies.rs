@@ -138,8 +138,19 @@ impl Tallies {
         let mass = share * pool.volume as f32 * source.density;
         self.load(level, pool.anchor, mass, pool.center.max(under.min).min(under.max));
         self.of(pool.anchor).stored += pool.volume as f32;
-        for wall in pool.under(pool.level).iter().flat_map(|wet| wet.shape.bodies).flatten() {
-            self.of(wall);
+        for shape in pool.under(pool.level).iter().map(|wet| &wet.shape) {
+            let top = shape.top.max(pool.level);
+            let y = top.midpoint(shape.bottom);
+            for (end, body) in shape.bodies.into_iter().enumerate().filter_map(|(end, body)| Some((end, body?))) {
+                self.of(body);
+                if body != pool.anchor && level.bodies.get(body).is_some_and(|body| body.surface.is_pushed) {
+                    // The pressure, as the jet that would exert it, so that it drives nothing faster than water runs.
+                    let speed = (2.0 * source.gravity * (y - pool.level)).sqrt();
+                    let mass_flow = 0.5 * source.density * speed * (shape.bottom - top);
+                    let (point, velocity) = (Vec2::new(shape.span_at(y)[end], y), Vec2::X * [-speed, speed][end]);
+                    self.pushes.push(Push { body, point, velocity, mass_flow });
+                }
+            }
         }
         let feet = |bounds: Bounds| bounds.center().with_y(bounds.max.y.min(pool.bounds.max.y) - 1.0);
         let waders = pool.surroundings.waders(level).filter(|wader| wader.bounds.touches(pool.bounds));

@@ -39,7 +39,7 @@ impl Water {
         let (course, volume, width) = (course?, spring.source.flow * seconds, spring.source.width);
         self.tick.emitted += f64::from(volume);
         let (giver, history) = (Giver::Source(id), History::new(id));
-        Some(Transfer { giver, from: Some(course.body), course, link: spring.link, volume, seconds, width, history })
+        Some(Transfer { giver, from: course.body, course, link: spring.link, volume, seconds, width, history })
     }
 
     fn advance_falls(&mut self, ground: &mut Ground, seconds: f32, transfers: &mut Vec<Transfer>) -> bool {

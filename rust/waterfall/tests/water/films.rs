@@ -119,3 +119,17 @@ fn water_runs_down_a_stair_of_tiny_steps() {
         1.0,
     );
 }
+
+#[test]
+fn water_that_lands_on_one_body_again_and_again_arrives_once() {
+    let mut world = World::default();
+    let stair = world.body(
+        pose(0.0, 100.0, 0.1),
+        (0..4).map(|step| block(-20.0, step as f32 * 40.0, step as f32 * 90.0 + 30.0, 200.0)).collect(),
+    );
+    world.level.set_surface(stair, Surface { absorption: 0.5, ..Surface::default() });
+    world.source(0.0, 0.0, 1000.0);
+    world.come_to_rest();
+    assert_near(world.inflow(stair), 1000.0, 1.0);
+    assert_near(world.falls()[4].flow, 500.0, 1.0);
+}

@@ -197,3 +197,54 @@ fn no_water_gets_out_of_a_turning_drum_with_thin_walls() {
         assert_near(world.water.ledger().gone, 0.0, 1.0);
     }
 }
+
+#[test]
+fn two_tanks_level_out_through_a_breach_in_the_time_that_torricelli_gives() {
+    for low_rows in [0, 2] {
+        let mut world = World::default();
+        let tiles = world.tiles(&[vec!["#     #     #"; 10], vec!["#############"]].concat());
+        world.source(60.0, -50.0, 4000.0);
+        let second = world.source(190.0, -50.0, low_rows as f32 * 500.0);
+        world.run(4.0);
+        world.adjust(|source| source.flow = 0.0);
+        world.water.set_source(second, Source { flow: 0.0, ..world.sources[1].1 });
+        world.come_to_rest();
+        world.level.remove_body(tiles[9][6].unwrap());
+        let depth = (16_000.0 + low_rows as f32 * 2000.0 - 400.0) / 200.0;
+        let seconds = world.until(|world| !world.is_wet_at(60.0, 200.0 - depth - 3.0));
+        // Between the times for a jet into the open and for one that the other tank holds back from the start.
+        let drain_time =
+            |from: f32, to: f32| 200.0 * (from.sqrt() - to.sqrt()) / (0.61 * 20.0 * (2.0 * GRAVITY).sqrt());
+        let (free, held_back) = (drain_time(160.0, depth + 3.0), drain_time(160.0 - low_rows as f32 * 20.0, 6.0) / 2.0);
+        assert!((0.95 * free..1.1 * held_back).contains(&seconds), "{seconds} s, not {free} to {held_back}");
+        world.come_to_rest();
+        assert_eq!(world.water.piece_count(), 1);
+        assert!(world.is_wet_at(200.0, 201.0 - depth) && !world.is_wet_at(200.0, 199.0 - depth));
+    }
+}
+
+#[test]
+fn a_pool_whose_floor_goes_drops_across_its_whole_width() {
+    let mut world = World::default();
+    let floor = world.fixed(block(-140.0, 0.0, 140.0, 10.0));
+    world.body(pose(0.0, 0.0, 0.0), vec![block(-150.0, -100.0, -140.0, 10.0), block(140.0, -100.0, 150.0, 10.0)]);
+    world.source(0.0, -200.0, 1000.0);
+    world.prewarm();
+    world.adjust(|source| source.flow = 0.0);
+    world.come_to_rest();
+    world.level.remove_body(floor);
+    world.run(0.2);
+    assert!(world.is_wet_at(-110.0, 30.0) && world.is_wet_at(110.0, 30.0));
+    assert!(world.until(|world| world.water.ledger().stored < 1.0) < 0.7);
+}
+
+#[test]
+fn a_pool_takes_on_the_look_of_the_source_that_gives_it_the_most() {
+    let mut world = World::default();
+    world.body(pose(0.0, 300.0, 0.0), bucket(80.0, 50.0));
+    let trickle = world.source(-10.0, 0.0, 100.0);
+    world.prewarm();
+    world.source(10.0, 0.0, 2000.0);
+    world.come_to_rest();
+    assert_eq!(world.water.sample(trickle, Vec2::new(0.0, 290.0)).unwrap().1.flow, 2000.0);
+}

@@ -137,7 +137,7 @@ impl World {
     }
 
     pub fn flow_at(&self, x: f32, y: f32) -> Option<Vec2> {
-        self.water.velocity_at(self.sources[0].0, Vec2::new(x, y))
+        Some(self.water.sample(self.sources[0].0, Vec2::new(x, y))?.0)
     }
 
     pub fn is_wet_at(&self, x: f32, y: f32) -> bool {

@@ -46,6 +46,19 @@ func test_water_follows_an_edit_in_the_editor():
 	await _close_copy()
 
 
+func test_a_root_dragged_into_a_rock_has_its_warning_refreshed():
+	var scene = await _open_copy("waterfall")
+	var root = scene.get_node("WaterfallRoot")
+	var refreshed = []
+	var note = func(node): refreshed.append(node)
+	get_tree().node_configuration_warning_changed.connect(note)
+	root.position = scene.get_node("Peak").position
+	await get_tree().create_timer(0.5).timeout
+	get_tree().node_configuration_warning_changed.disconnect(note)
+	check_equal(refreshed.count(root), 1, "refreshes")
+	await _close_copy()
+
+
 func test_water_follows_a_painted_tile_in_the_editor():
 	var scene = await _open_copy("waterfall_cave")
 	scene.get_node("Ground").set_cell(Vector2i(33, 2), 0, Vector2i.ZERO)

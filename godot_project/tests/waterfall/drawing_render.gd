@@ -129,7 +129,7 @@ func test_the_joins_of_see_through_water_have_no_gap_and_no_overlap():
 	for y in range(4, 296):
 		for x in range(4, 396):
 			brightest = maxf(brightest, image.get_pixel(x, y).r)
-			var around = [Vector2.ZERO, Vector2(4, 0), Vector2(-4, 0), Vector2(0, 4), Vector2(0, -4)]
+			var around = [Vector2.ZERO, Vector2(3, 3), Vector2(-3, 3), Vector2(3, -3), Vector2(-3, -3)]
 			if image.get_pixel(x, y).r < 0.3 and around.all(func(step): return root.has_water_at(Vector2(x, y) + step)):
 				gaps.append(Vector2i(x, y))
 	check_near(brightest, 0.4, 0.02, "the brightest pixel is tinted once")

@@ -18,6 +18,8 @@ pub struct Roots {
     cold: Vec<SourceId>,
     /// Those that have left. They go together, since each removal looks at all the water.
     gone: Vec<SourceId>,
+    /// Those that were inside a solid at the last look.
+    blocked: Vec<Root>,
     next_audit: usize,
 }
 
@@ -60,6 +62,15 @@ impl Roots {
         if !self.gone.is_empty() {
             water.remove_sources(&std::mem::take(&mut self.gone));
         }
+    }
+
+    /// The roots that have gone into a solid, or come out of one, since the last call.
+    pub fn take_reblocked(&mut self, water: &Water) -> Vec<Root> {
+        let is_blocked = |(_, id): &(&Root, &SourceId)| water.blocker(**id).is_some();
+        let now = self.sources.iter().filter(is_blocked).map(|(root, _)| *root).collect();
+        let before = std::mem::replace(&mut self.blocked, now);
+        let is_news = |root: &Root| before.contains(root) != self.blocked.contains(root);
+        before.iter().chain(&self.blocked).copied().filter(is_news).collect()
     }
 
     pub fn take_cold(&mut self) -> Vec<SourceId> {

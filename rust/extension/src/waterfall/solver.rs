@@ -155,8 +155,10 @@ impl Solver {
         }
         let (watchers, signals) =
             (state.scene.new_watchers(), state.wetting.take_signals(&state.scene, &mut state.water));
+        let reblocked = if nodes::in_editor() { state.roots.take_reblocked(&state.water) } else { Vec::new() };
         drop(guard);
 
+        reblocked.into_iter().filter_map(Handle::get).for_each(|mut root| root.update_configuration_warnings());
         for (member, watcher) in watchers {
             match member.get() {
                 Some(mut parent) => nodes::add_internal(&mut parent, &watcher),

@@ -16,6 +16,8 @@ use crate::convert::{ToEngine, ToGlam};
 /// Cells along each side of a chunk.
 const SIDE: i32 = 8;
 const ROUNDS_PER_THOROUGH_ONE: u32 = 4;
+/// A fall that leaves the map passes many chunks that nothing is likely to be built in.
+const ROUNDS_PER_LOOK_AT_SKY: u32 = 8;
 /// An area with more chunks than this is of tiles too tiny to matter.
 const MOST_CHUNKS: i64 = 20_000;
 
@@ -77,13 +79,16 @@ impl Tiles {
     /// Compares the next `count` chunks with their layers.
     pub fn audit(&mut self, count: usize, level: &mut Level) {
         if self.audit_queue.is_empty() {
-            let keys = self.layers.iter().flat_map(|(body, layer)| layer.chunks.keys().map(|key| (*body, *key)));
-            self.audit_queue.extend(keys);
             self.rounds = self.rounds.wrapping_add(1);
+            for (&body, layer) in &self.layers {
+                let is_due =
+                    |key: &&Vector2i| is_turn(**key, self.rounds, ROUNDS_PER_LOOK_AT_SKY) || !layer.is_open_sky(**key);
+                self.audit_queue.extend(layer.chunks.keys().filter(is_due).map(|key| (body, *key)));
+            }
         }
-        // Digging and placing show in a cell's source alone, which is a third of the calls.
-        let is_thorough = self.rounds.is_multiple_of(ROUNDS_PER_THOROUGH_ONE);
         for (body, key) in self.audit_queue.drain(..count.min(self.audit_queue.len())) {
+            // Digging and placing show in a cell's source alone, which is a third of the calls.
+            let is_thorough = is_turn(key, self.rounds, ROUNDS_PER_THOROUGH_ONE);
             if let Some(layer) = self.layers.get_mut(&body)
                 && let Some(chunk) = layer.chunks.get(&key)
                 && cells(key).zip(&chunk.tiles).any(|(cell, known)| match is_thorough {
@@ -119,6 +124,11 @@ impl Streamer for Tiles {
     }
 }
 
+/// True in one of every `period` rounds, and for neighbours in different ones.
+fn is_turn(chunk: Vector2i, round: u32, period: u32) -> bool {
+    round.wrapping_add_signed(chunk.x.wrapping_add(chunk.y)).is_multiple_of(period)
+}
+
 fn cells(chunk: Vector2i) -> impl Iterator<Item = Vector2i> {
     (0..SIDE * SIDE).map(move |index| chunk * SIDE + Vector2i::new(index % SIDE, index / SIDE))
 }
@@ -140,6 +150,12 @@ impl Layer {
         let count = i64::from(size.x) * i64::from(size.y);
         let count = if is_usable && count <= MOST_CHUNKS { count as i32 } else { 0 };
         (0..count).map(move |index| low + Vector2i::new(index % size.x, index / size.x))
+    }
+
+    /// Whether no known tile collides in it or next to it.
+    fn is_open_sky(&self, chunk: Vector2i) -> bool {
+        let around = (0..9).map(|index| chunk + Vector2i::new(index % 3 - 1, index / 3 - 1));
+        around.filter_map(|key| self.chunks.get(&key)).all(|chunk| chunk.parts.is_empty())
     }
 
     fn tile(&self, cell: Vector2i) -> Option<Tile> {

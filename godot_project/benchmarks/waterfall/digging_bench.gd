@@ -1,39 +1,50 @@
 extends "../benchmark.gd"
-## Digs a cell under a stream and fills it in again, in a small and a large map. The engine's own work is left out.
+## Digs a cell under a stream and fills it in again, in a small and a large map by turns.
 
 const TILE := 16
-const DIGS := 12
-## Frames after each edit, in which it is found and the water moves.
-const FRAMES := 30
+const SIDES: Array[int] = [50, 500]
+const DIGS := 10
+## Ticks after each edit, in which it is found and the water moves.
+const TICKS := 30
 
 
 func _run() -> void:
-	for side: int in [50, 500]:
-		var dry := await _time_digs(side, false)
-		note(
-			"waterfalls: a dig and the next 0.5 s, in %d × %d tiles" % [side, side], await _time_digs(side, true) - dry
-		)
+	var maps: Array[TileMapLayer] = []
+	var times: Array[Array] = []
+	for side: int in SIDES:
+		maps.append(_map(side))
+		times.append([] as Array[float])
+	for turn: int in 4:
+		for index: int in SIDES.size():
+			times[index].append_array(await _time_digs(maps[index]))
+	for index: int in SIDES.size():
+		note("waterfalls: a dig and the next 0.5 s, in %d² tiles" % SIDES[index], median(times[index]))
+		maps[index].free()
 
 
-func _time_digs(side: int, has_water: bool) -> float:
-	var map := _map(side)
-	if has_water:
-		var source := WaterfallRoot.new()
-		source.catch_all = true
-		source.position = Vector2(5 * TILE, -100)
-		map.add_child(source)
+func _time_digs(map: TileMapLayer) -> Array[float]:
+	var source := WaterfallRoot.new()
+	source.catch_all = true
+	source.position = Vector2(5 * TILE, -100)
 	root.add_child(map)
+	root.add_child(source)
+	await physics_frame
+	await process_frame
 	var times: Array[float] = []
-	for dig: int in DIGS + 2:
-		var start := Time.get_ticks_usec()
-		map.set_cell(Vector2i(2, 0), -1 if dig % 2 else 0, Vector2i.ZERO)
-		for frame: int in FRAMES:
-			await process_frame
-			RenderingServer.frame_pre_draw.emit()
-		if dig >= 2:
-			times.append((Time.get_ticks_usec() - start) / 1000.0)
-	map.free()
-	return median(times)
+	for dig: int in DIGS:
+		map.set_cell(Vector2i(2, 0), 0 if dig % 2 else -1, Vector2i.ZERO)
+		times.append(time_call(_run_water_alone))
+		await process_frame
+	source.free()
+	root.remove_child(map)
+	return times
+
+
+## The water ticks and draws on these signals, so the engine's own work on the map is left out.
+func _run_water_alone() -> void:
+	for tick: int in TICKS:
+		physics_frame.emit()
+		RenderingServer.frame_pre_draw.emit()
 
 
 ## Solid, but for a shaft that takes the stream, so that both maps hold the same water.

@@ -25,6 +25,8 @@ func _run() -> void:
 func _time_digs(map: TileMapLayer) -> Array[float]:
 	var source := WaterfallRoot.new()
 	source.catch_all = true
+	# Both maps are deeper than this, so the water passes the same tiles in each.
+	source.reach = 500.0
 	source.position = Vector2(5 * TILE, -100)
 	root.add_child(map)
 	root.add_child(source)

@@ -189,8 +189,11 @@ impl Pool {
     fn refresh(&mut self, ground: &mut Ground, source: &Source, seconds: f32) -> Option<bool> {
         self.volume += f64::from(self.intake.volume);
         let level = self.basin.level(self.volume);
-        let is_spreading = self.basin.fronts.iter().any(|front| level < front.point.y)
-            || self.outlets.iter().any(|outlet| outlet.lip.is_front && outlet.is_weir() && outlet.head(level) > 0.0);
+        let is_spreading = self.basin.fronts.iter().any(|front| self.level < front.point.y)
+            || self
+                .outlets
+                .iter()
+                .any(|outlet| outlet.lip.is_front && outlet.is_weir() && outlet.head(self.level) > 0.0);
         let has_outgrown = !self.basin.is_sealed && level - self.basin.top() < HEADROOM / 2.0;
         let anchor = ground.level.bodies.get(self.anchor).filter(|body| body.is_usable());
         let has_moved = anchor.is_some_and(|body| body.transform != self.anchored_at);

@@ -6,7 +6,7 @@ use crate::fall::Fall;
 use crate::film::Film;
 use crate::level::Ground;
 use crate::pool::Pool;
-use crate::{Level, Source};
+use crate::{Bounds, Level, Source};
 
 /// No more falls, films and pools are made once there are this many, so that no level can make a tick take long.
 pub const MOST_PIECES: usize = 100_000;
@@ -75,7 +75,9 @@ impl Water {
             Way::Gather(point) => {
                 let known = if let Some(Node::Pool(id)) = transfer.link { Some(id) } else { None };
                 let is_same_dam = matches!(transfer.giver, Giver::Film(id) if !self.films.all[id].has_new_exit);
-                let kept = known.filter(|id| is_same_dam && self.pools.all.contains_key(*id));
+                // The pool may lie a little way down from the dam.
+                let is_near = |pool: &Pool| pool.bounds.grown(12.0).touches(Bounds::at(point));
+                let kept = known.filter(|id| is_same_dam && self.pools.all.get(*id).is_some_and(is_near));
                 match kept.or_else(|| self.pools.at(point, known)) {
                     Some(id) => id,
                     None if !self.has_room() || !ground.level.bodies[transfer.course.body].surface.pools => {

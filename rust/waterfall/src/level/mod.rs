@@ -74,6 +74,8 @@ pub struct Level {
     index: Index<PartId>,
     /// Counts changes to parts.
     clock: u64,
+    /// What was streamed in an earlier round has to be asked for again.
+    stream_round: u32,
     moving: Vec<BodyId>,
     shifted: Vec<BodyId>,
     /// The regions that changed since the water last looked.
@@ -179,6 +181,7 @@ impl Level {
 
     /// Has the water ask the [`Streamer`] again for all that is around it.
     pub fn stream_again(&mut self) {
+        self.stream_round = self.stream_round.wrapping_add(1);
         self.index.forget_answers();
         self.changes.push(WORLD);
     }

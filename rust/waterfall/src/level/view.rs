@@ -21,6 +21,7 @@ pub(crate) struct Solids {
 pub(crate) struct Surroundings {
     nearby: Nearby<PartId>,
     seen_at: u64,
+    streamed_in: u32,
     /// The number of solid parts, and when the last of them changed.
     signature: (u32, u64),
 }
@@ -58,7 +59,13 @@ impl Ground<'_> {
         if !self.level.index.is_current(&surroundings.nearby, bounds) {
             // Room for the water to move in before it has to ask again.
             let area = bounds.grown(12.0 + 0.15 * (bounds.max.y - bounds.min.y).min(400.0));
-            self.streamer.load(area, self.level);
+            let old = surroundings.nearby.area;
+            let is_loaded = surroundings.streamed_in == self.level.stream_round && old.holds(bounds);
+            let area = if is_loaded && area.grown(64.0).holds(old) { old } else { area };
+            if !(is_loaded && old.holds(area)) {
+                self.streamer.load(area, self.level);
+                surroundings.streamed_in = self.level.stream_round;
+            }
             self.level.index.ask(&mut surroundings.nearby, area);
         } else if surroundings.seen_at == self.level.clock {
             return false;

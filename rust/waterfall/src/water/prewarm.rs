@@ -31,7 +31,7 @@ impl Water {
         let held = |water: &Self| water.ledger().stored + water.ledger().in_flight;
         let before = held(self);
 
-        // A first pass fills the hollows, and is otherwise undone: what ran over their floors now ends at their surfaces.
+        // A first pass fills the hollows. The rest of it is undone, since water now ends at their surfaces.
         let kept = (std::mem::take(&mut self.falls), std::mem::take(&mut self.films), std::mem::take(&mut self.spouts));
         let tallies = std::mem::take(&mut self.tallies);
         let flows: FxHashMap<_, (Intake, Vec<f32>)> =

@@ -100,3 +100,19 @@ fn a_board_of_pegs_costs_a_fall_or_two_a_peg() {
     let leaving: f32 = world.falls().iter().filter(|fall| fall.target.is_none()).map(|fall| fall.flow).sum();
     assert_near(leaving, 100_000.0, 100.0);
 }
+
+#[test]
+fn a_world_stops_growing_at_its_limit_and_loses_no_count_of_the_water() {
+    let mut world = World::default();
+    for row in 0..30 {
+        let y = row as f32 * 100.0;
+        world.fixed(block(-80_000.0, y + 50.0, 80_000.0, y + 60.0));
+        let id = world.source(0.0, y, 1000.0);
+        world.water.set_source(id, Source { reach: 1e6, ..world.sources[row].1 });
+    }
+    world.prewarm();
+    world.run(0.05);
+    assert!(world.water.take_crowding() && world.water.piece_count() == MOST_PIECES);
+    let Ledger { emitted, in_flight, gone, .. } = world.water.ledger();
+    assert!(gone > 0.0 && (in_flight + gone - emitted).abs() < 1e-6 * emitted);
+}

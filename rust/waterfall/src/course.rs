@@ -118,8 +118,7 @@ impl History {
     }
 
     pub fn after_turn(self, point: Vec2, level: &Level, body: BodyId) -> Self {
-        let is_carried = level.bodies.get(body).is_some_and(|body| body.motion.is_some());
-        match is_carried || point.y > self.lowest + 2.0 {
+        match level.is_moving(body) || point.y > self.lowest + 2.0 {
             true => Self { lowest: point.y, stalls: 0, ..self },
             false => Self { stalls: self.stalls.saturating_add(1), ..self },
         }

@@ -3,7 +3,7 @@ use slotmap::{SlotMap, new_key_type};
 
 use crate::course::{Course, Node, Spout, Way};
 use crate::level::{Ground, Solids, Surroundings, WORLD};
-use crate::{BodyId, Bounds};
+use crate::{BodyId, Bounds, Surface};
 
 new_key_type! {
     pub struct SourceId;
@@ -42,6 +42,10 @@ pub(crate) struct Spring {
 }
 
 impl Source {
+    pub(crate) fn is_caught_by(&self, surface: Surface) -> bool {
+        surface.catches.unwrap_or(self.catch_all)
+    }
+
     pub(crate) fn falling(&self) -> Solids {
         Solids { mask: self.mask, resting_on: None }
     }

@@ -1,5 +1,6 @@
 //! The values of a style, and the ready-made ones.
 
+use godot::builtin::ColorChannelOrder;
 use godot::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,8 +23,7 @@ pub struct Look {
 
 /// From 0xRRGGBBAA.
 const fn color(code: u32) -> Color {
-    let [red, green, blue, alpha] = code.to_be_bytes();
-    Color::from_rgba(red as f32 / 255.0, green as f32 / 255.0, blue as f32 / 255.0, alpha as f32 / 255.0)
+    Color::from_u32_rgba(code, ColorChannelOrder::RGBA)
 }
 
 impl Look {

@@ -184,7 +184,8 @@ impl Solver {
         let is_interpolated = self.tree.get().is_some_and(|tree| tree.is_physics_interpolation_enabled());
         let fraction = is_interpolated.then(|| Engine::singleton().get_physics_interpolation_fraction() as f32);
         let state = &mut *self.gather();
-        let is_shifted = state.scene.show(fraction);
+        state.scene.show(fraction);
+        let is_shifted = state.water.is_shown_elsewhere(&state.scene.level);
         state.drawing.draw(&state.water, &state.scene.level, is_shifted);
     }
 }

@@ -19,7 +19,7 @@ impl Fall {
             Target::Pool(id) => (Vec2::NEG_Y, only(sky.pools.all[id].inlet(id))),
             Target::Edge(edge) => {
                 let view = self.surroundings.view(level, sky.source.resting_on(edge.body));
-                let velocity = drop.flight(self.ribbon.gravity).velocity_at(drop.age);
+                let velocity = drop.velocity_now(self.ribbon.gravity);
                 let relative = velocity - level.bodies[edge.body].velocity_at(contact.point);
                 let apex = drop.origin.y - drop.velocity.y.min(0.0).powi(2) / (2.0 * self.ribbon.gravity);
                 let height = contact.point.y - apex - 1.0;

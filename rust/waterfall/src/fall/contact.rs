@@ -74,10 +74,9 @@ impl Fall {
     fn hold_on(&self, view: View, path: &Trajectory, ages: Range<f32>) -> Option<(Hit, Vec2)> {
         let landing = self.landing.as_ref()?;
         let is_same = |hit: &Hit| hit.edge.body == landing.body && hit.edge.faces_up();
-        let moves = |body| view.level.bodies.get(body).is_some_and(|body| body.motion.is_some());
         if !matches!(landing.target, Target::Edge(_))
             || landing.body == self.body
-            || !(moves(landing.body) || moves(self.body))
+            || !(view.level.is_moving(landing.body) || view.level.is_moving(self.body))
             || view.cast(path, ages.end..=ages.end + 0.1).is_some_and(|hit| is_same(&hit))
         {
             return None;

@@ -100,10 +100,8 @@ impl Fall {
         else {
             return false;
         };
-        let body = level.bodies.get(body);
-        let followed = body.map_or(self.spout.origin, |body| body.transform.transform_point2(anchor));
-        let may_wander =
-            is_known || (spout.wanders || self.spout.wanders) && body.is_some_and(|body| body.motion.is_some());
+        let followed = level.bodies.get(body).map_or(self.spout.origin, |body| body.transform.transform_point2(anchor));
+        let may_wander = is_known || (spout.wanders || self.spout.wanders) && level.is_moving(body);
         followed.distance(spout.origin) < if may_wander { SAME_SPOUT } else { 2.0 }
             && self.spout.origin.distance(spout.origin) < MOST_STRIDE
             && spout.velocity.distance(self.spout.velocity) < 400.0
@@ -225,7 +223,7 @@ impl Fall {
         (0..self.ribbon.piece_count()).find_map(|piece| {
             let (path, (young, old)) = (self.ribbon.path(piece), self.ribbon.ages(piece));
             let drop = self.ribbon.knot_at(piece, path.nearest_time(point, young, old));
-            let velocity = drop.flight(self.ribbon.gravity).velocity_at(drop.age);
+            let velocity = drop.velocity_now(self.ribbon.gravity);
             let radius = drop.width_now(self.ribbon.gravity) / 2.0;
             let center = path.position(drop.age) - self.spout.side * radius * velocity.normalize_or_zero().perp();
             let is_underground = self

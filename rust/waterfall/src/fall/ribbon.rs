@@ -36,9 +36,13 @@ impl Knot {
         Trajectory { origin: self.origin, velocity: self.velocity, acceleration: Vec2::new(0.0, gravity) }
     }
 
+    pub fn velocity_now(&self, gravity: f32) -> Vec2 {
+        self.flight(gravity).velocity_at(self.age)
+    }
+
     /// Falling water speeds up and so narrows. Spray keeps it from looking as thin as it is.
     pub fn width_now(&self, gravity: f32) -> f32 {
-        let speed = self.flight(gravity).velocity_at(self.age).length();
+        let speed = self.velocity_now(gravity).length();
         let first_speed = self.first_speed();
         self.width * (first_speed / speed.max(first_speed)).sqrt().sqrt()
     }
@@ -106,14 +110,19 @@ impl Ribbon {
         }
     }
 
+    /// The youngest piece that has water older than `age`.
+    fn piece_past(&self, age: f32) -> Option<usize> {
+        (0..self.piece_count()).rev().find(|&piece| self.knots[piece].age > age)
+    }
+
     pub fn drop_at(&self, age: f32) -> Knot {
-        self.knot_at((1..self.piece_count()).rev().find(|&piece| self.knots[piece].age > age).unwrap_or(0), age)
+        self.knot_at(self.piece_past(age).unwrap_or(0), age)
     }
 
     /// Takes off and returns all that is older than `age`.
     pub fn split_off(&mut self, age: f32) -> Self {
         let mut older = Self { gravity: self.gravity, ..Self::default() };
-        let Some(piece) = (0..self.piece_count()).rev().find(|&piece| self.knots[piece].age > age) else {
+        let Some(piece) = self.piece_past(age) else {
             return older;
         };
         if age <= self.knots[self.piece_count()].age {

@@ -89,11 +89,7 @@ impl Run<'_> {
         }
         let hit = hit?;
         let along = ((point - start).dot(end - start) / start.distance_squared(end)).max(entry).min(1.0);
-        let onward = hit.edge.toward(self.edge.side);
-        Some(match self.is_open(&onward) {
-            true => Exit { along, ..self.at_end(Course::along(&onward, point), onward.direction) },
-            false => self.dam(along, onward.body),
-        })
+        Some(self.meet(&hit.edge, point, along))
     }
 
     /// Looks for a surface other than the `next` edge right after the edge's end, at about its height.
@@ -101,11 +97,16 @@ impl Run<'_> {
         let from = self.ends[1] + Vec2::new(self.edge.side * OVERSHOOT, -STEP);
         let to = from + Vec2::Y * 4.0 * STEP;
         let hit = view.probe(from, to).filter(|hit| (hit.edge.part, hit.edge.index) != (next.part, next.index))?;
-        let onward = hit.edge.toward(self.edge.side);
-        Some(match self.is_open(&onward) {
-            true => self.at_end(Course::along(&onward, from.lerp(to, hit.time)), onward.direction),
-            false => self.dam(1.0, onward.body),
-        })
+        Some(self.meet(&hit.edge, from.lerp(to, hit.time), 1.0))
+    }
+
+    /// At `along` in the cell the water comes to `point` on another edge, which carries it on or dams it.
+    fn meet(&self, other: &Edge, point: Vec2, along: f32) -> Exit {
+        let onward = other.toward(self.edge.side);
+        match self.is_open(&onward) {
+            true => Exit { along, ..self.at_end(Course::along(&onward, point), onward.direction) },
+            false => self.dam(along, onward.body),
+        }
     }
 
     fn at_end(&self, course: Course, direction: Vec2) -> Exit {

@@ -160,17 +160,17 @@ impl Level {
         }
     }
 
-    /// Returns whether any body was shown elsewhere.
-    pub fn show_all_in_place(&mut self) -> bool {
-        let any = self.is_any_shown_elsewhere();
+    pub fn show_all_in_place(&mut self) {
         for id in self.shifted.drain(..) {
             self.bodies.get_mut(id).into_iter().for_each(|body| body.shown = None);
         }
-        any
     }
 
-    pub fn is_any_shown_elsewhere(&self) -> bool {
-        !self.shifted.is_empty()
+    /// Where the bodies are that are shown elsewhere: their parts, and their origins, which may carry a source.
+    pub(crate) fn shifted_places(&self) -> impl Iterator<Item = Bounds> {
+        self.shifted.iter().filter_map(|id| self.bodies.get(*id)).flat_map(|body| {
+            body.parts.iter().map(|part| self.parts[*part].bounds).chain([Bounds::at(body.transform.translation)])
+        })
     }
 
     /// From where a body is to where it is drawn.
@@ -184,6 +184,10 @@ impl Level {
         self.stream_round = self.stream_round.wrapping_add(1);
         self.index.forget_answers();
         self.changes.push(WORLD);
+    }
+
+    pub(crate) fn is_moving(&self, id: BodyId) -> bool {
+        self.bodies.get(id).is_some_and(|body| body.motion.is_some())
     }
 
     pub(crate) fn follow_motion(&mut self, seconds: f32) {

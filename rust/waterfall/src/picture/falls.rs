@@ -77,7 +77,7 @@ impl Water {
 fn splash(fall: &Fall, landing: &Landing, point: Vec2, normal: Vec2, run_speed: f32, seed: f32) -> Option<Splash> {
     /// Water that lands at this speed foams fully. A step between two bodies makes none.
     const FULL_SPEED: f32 = 420.0;
-    let velocity = landing.drop.flight(fall.ribbon.gravity).velocity_at(landing.drop.age);
+    let velocity = landing.drop.velocity_now(fall.ribbon.gravity);
     let impact = 0.5.lerp(1.0, -velocity.normalize_or_zero().dot(normal)) * velocity.length();
     let strength = (impact / FULL_SPEED).min(1.0) * (landing.drop.age * 6.0).min(1.0) * (landing.flow / 150.0).min(1.0);
     let width = landing.drop.width_now(fall.ribbon.gravity);

@@ -97,7 +97,6 @@ impl Pool {
         ground.look(&mut pool.surroundings, bounds, source.resting_on(body));
         let floor = pool.surroundings.view(ground.level, source.resting_on(body)).probe(point, point + Vec2::Y * 4.0);
         pool.is_on_one_way = floor.is_some_and(|hit| ground.level.parts[hit.edge.part].is_one_way);
-        pool.is_stale = false;
         pool.survey(ground, source, 0.0).then_some(pool)
     }
 
@@ -198,8 +197,10 @@ impl Pool {
         let anchor = ground.level.bodies.get(self.anchor).filter(|body| body.is_usable());
         let has_moved = anchor.is_some_and(|body| body.transform != self.anchored_at);
         let changed = ground.look(&mut self.surroundings, self.region, source.resting_on(self.anchor))
-            | std::mem::take(&mut self.is_stale)
-            | (is_spreading || has_outgrown || has_moved);
+            || self.is_stale
+            || is_spreading
+            || has_outgrown
+            || has_moved;
         if changed {
             // A wave's speed in water of this depth, and a running stream's at least.
             let speed = (source.gravity * self.depth().max(0.0)).sqrt() + 2.0 * source.run_speed;

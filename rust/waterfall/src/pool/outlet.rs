@@ -26,7 +26,8 @@ pub(crate) struct Outlet {
     pub(super) is_drowned: bool,
     /// The surface of a lower pool beyond it, which holds the flow back.
     pub(super) tailwater: Option<f32>,
-    has_clear_drop: bool,
+    /// Whether it is a hole with a clear drop under it.
+    pub(super) is_shaft: bool,
     pub link: Option<Node>,
 }
 
@@ -55,8 +56,8 @@ impl Outlet {
         let aperture = if lip.side == 0.0 { width(lip.drop) } else { f32::INFINITY };
         let same = before.iter().find(|old| old.lip.side == lip.side && old.lip.point.distance(lip.point) < 12.0);
         let (flow, link) = same.map_or((0.0, None), |old| (old.flow, old.link));
-        let has_clear_drop = lip.side == 0.0 && view.probe(lip.beneath, lip.beneath + Vec2::Y * 12.0).is_none();
-        Self { lip, course, tailwater: None, has_clear_drop, aperture, flow, width: 0.0, is_drowned: false, link }
+        let is_shaft = lip.side == 0.0 && view.probe(lip.beneath, lip.beneath + Vec2::Y * 12.0).is_none();
+        Self { lip, course, tailwater: None, is_shaft, aperture, flow, width: 0.0, is_drowned: false, link }
     }
 
     /// Finds how much of the water's side above it is open.
@@ -92,11 +93,6 @@ impl Outlet {
         }
         let x = if side == 0.0 { point.x } else { point.x.clamp(drop[0], drop[1]) + side * STEP };
         pool.level < point.y + 0.1 && pool.depth() > 0.0 && pool.holds(point.with_x(x), 0.15)
-    }
-
-    /// Whether it is a hole with a clear drop under it.
-    pub(super) fn is_shaft(&self) -> bool {
-        self.lip.side == 0.0 && self.has_clear_drop
     }
 
     /// Whether the air reaches it, so that all that enters the pool can pass.

@@ -25,8 +25,7 @@ impl Pool {
             self.outlets.iter().zip(&shares).find(|(_, share)| **share > 0.0).map(|(outlet, _)| outlet.point().y);
         let above_brim = brim.map_or(0.0, |lip| (self.volume - self.basin.volume_to(lip)) as f32);
         // Off a floor that has tipped, the water needs time to slide.
-        let fastest =
-            |outlet: &Outlet| if outlet.is_shaft() { f32::INFINITY } else { self.volume as f32 / 0.3 + 600.0 };
+        let fastest = |outlet: &Outlet| if outlet.is_shaft { f32::INFINITY } else { self.volume as f32 / 0.3 + 600.0 };
         let leak = |outlet: &Outlet| outlet.discharge(level, source).min(fastest(outlet));
         let leaks = self.outlets.iter().filter(|outlet| !outlet.is_weir());
         let leaked = leaks.map(|outlet| leak(outlet) * seconds).sum::<f32>();
@@ -103,7 +102,7 @@ impl Pool {
         let outlet = &mut self.outlets[index];
         outlet.link.take_if(|_| volume <= 0.0);
         let (course, width) = outlet.stream(outlet.flow, self.level, source);
-        let width = if outlet.is_shaft() { width } else { width.min(widest) };
+        let width = if outlet.is_shaft { width } else { width.min(widest) };
         outlet.width = width;
         let reach = self.bounds.max.x - self.bounds.min.x;
         let (giver, history) =

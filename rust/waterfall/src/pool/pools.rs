@@ -105,12 +105,11 @@ impl Pools {
             let Some(pool) = self.all.get_mut(id) else { continue };
             let source = &springs[pool.history.source].source;
             let parts = pool.split();
-            let mut all = Vec::new();
             if !parts.is_empty() {
-                all.extend(parts.into_iter().map(|part| self.all.insert(part)).chain([id]));
+                let parts: Vec<PoolId> = parts.into_iter().map(|part| self.all.insert(part)).chain([id]).collect();
+                outcome.lost += parts.into_iter().map(|part| self.resurvey(part, ground, source)).sum::<f64>();
+                outcome.changed = true;
             }
-            outcome.changed |= !all.is_empty();
-            outcome.lost += all.into_iter().map(|id| self.resurvey(id, ground, source)).sum::<f64>();
             if let Some(pool) = self.all.get_mut(id) {
                 outcome.lost += pool.drain(id, source, seconds, out);
             }
@@ -120,7 +119,6 @@ impl Pools {
 
     /// Returns the volume that is lost if the pool has no hollow.
     fn resurvey(&mut self, id: PoolId, ground: &mut Ground, source: &Source) -> f64 {
-        self.all[id].is_stale = false;
         if self.all[id].survey(ground, source, 0.0) {
             self.file(id);
             0.0
@@ -133,7 +131,6 @@ impl Pools {
     pub fn brim(&mut self, id: PoolId, ground: &mut Ground, source: &Source) -> bool {
         while self.all.get_mut(id).is_some_and(|pool| pool.brim(ground, source)) {
             self.file(id);
-            self.all[id].is_stale = false;
             match self.partner(id) {
                 Some(other) => self.merge(id, other),
                 None => return true,

@@ -62,7 +62,7 @@ impl Trapezoid {
     pub fn below(&self, level: f32) -> (f32, Vec2) {
         let top = level.clamp(self.top, self.bottom);
         let (low, high) = (self.floor(), self.span_at(top));
-        let (low_width, high_width) = (low[1] - low[0], high[1] - high[0]);
+        let (low_width, high_width) = (width(low), width(high));
         let share = (low_width + 2.0 * high_width) / (3.0 * (low_width + high_width)).max(1e-6);
         let center = Vec2::new(middle(low), self.bottom).lerp(Vec2::new(middle(high), top), share);
         (low_width.midpoint(high_width) * (self.bottom - top), center)

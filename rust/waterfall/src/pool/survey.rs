@@ -5,18 +5,19 @@ use glam::{Affine2, Vec2};
 use super::Pool;
 use super::basin::{Basin, HEADROOM, Lip, Start};
 use super::outlet::Outlet;
-use super::slices::{Slices, middle, width};
+use super::slices::{Slices, Trapezoid, middle, width};
 use crate::level::{Edge, Ground, View};
 use crate::{Bounds, Source, Surface};
 
 /// How far above its floor a marker lies.
-pub(super) const LIFT: f32 = 0.5;
+const LIFT: f32 = 0.5;
 /// A pool looks no further than this for its shores and its lips.
 const LARGEST: f32 = 12_000.0;
 
 impl Pool {
     /// The water may come `spread` further across a flat. Returns false if there is no hollow here that may hold water.
     pub(super) fn survey(&mut self, ground: &mut Ground, source: &Source, spread: f32) -> bool {
+        self.is_stale = false;
         let carry = self.follow_anchor(ground);
         let markers = Bounds::around(self.markers.iter().copied());
         if !crate::level::WORLD.holds(markers) {
@@ -54,12 +55,8 @@ impl Pool {
             return false;
         }
         let marker = |&(cell, first): &(usize, usize)| {
-            let shape = &basin.compartments[first].shape;
-            let y = (shape.bottom - LIFT).max(shape.top);
-            floors
-                .iter()
-                .find_map(|floor| floor.1.filter(|_| floor.0 == cell))
-                .unwrap_or(Vec2::new(middle(shape.span_at(y)), y))
+            let kept = floors.iter().find_map(|floor| floor.1.filter(|_| floor.0 == cell));
+            kept.unwrap_or(marker_on(&basin.compartments[first].shape))
         };
         self.markers = basin.floors.iter().map(marker).collect();
         self.buried_under.take_if(|_| !basin.is_sealed);
@@ -125,9 +122,7 @@ impl Pool {
         let old_level = self.basin.level(self.volume);
         for (row, cells) in slices.rows.iter().enumerate().skip(1) {
             for cell in cells.clone().filter(|cell| slices.under(*cell, row).next().is_none()) {
-                let shape = &slices.cells[cell];
-                let y = (shape.bottom - LIFT).max(shape.top);
-                let before = carry_back.transform_point2(Vec2::new(middle(shape.span_at(y)), y));
+                let before = carry_back.transform_point2(marker_on(&slices.cells[cell]));
                 if before.y > old_level + 1.0 && self.basin.holds(before, 0.0) {
                     floors.push((cell, None));
                 }
@@ -137,8 +132,13 @@ impl Pool {
     }
 }
 
+fn marker_on(floor: &Trapezoid) -> Vec2 {
+    let y = (floor.bottom - LIFT).max(floor.top);
+    Vec2::new(middle(floor.span_at(y)), y)
+}
+
 fn holds_water(surface: Surface, source: &Source) -> bool {
-    surface.pools && surface.catches.unwrap_or(source.catch_all)
+    surface.pools && source.is_caught_by(surface)
 }
 
 fn sink(slices: &Slices, marker: Vec2) -> Option<(usize, Option<Vec2>)> {

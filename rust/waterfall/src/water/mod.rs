@@ -25,7 +25,7 @@ use crate::index::Index;
 use crate::level::Ground;
 use crate::pool::Pools;
 use crate::source::{Spring, Springs};
-use crate::{BodyId, Level, Source, SourceId, Streamer};
+use crate::{BodyId, Bounds, Level, Source, SourceId, Streamer};
 
 /// Where all the water has gone, in px². The other four add up to the first.
 #[derive(Clone, Copy, Debug, Default)]
@@ -112,7 +112,7 @@ impl Water {
             return;
         }
         level.follow_motion(seconds);
-        if self.is_at_rest() && self.is_disturbed(level) {
+        if self.is_at_rest() && self.is_near_any(level.changes.iter().copied()) {
             self.wake();
         }
         level.changes.clear();
@@ -132,6 +132,15 @@ impl Water {
     /// Whether it is steady, so that a step only looks for changes nearby.
     pub fn is_at_rest(&self) -> bool {
         self.calm_seconds > CALM_SECONDS
+    }
+
+    /// Whether a body that is shown elsewhere may move any of the water in the picture.
+    pub fn is_shown_elsewhere(&mut self, level: &Level) -> bool {
+        if self.is_at_rest() {
+            self.is_near_any(level.shifted_places())
+        } else {
+            level.shifted_places().next().is_some()
+        }
     }
 
     /// Changes whenever the water does.
@@ -162,13 +171,14 @@ impl Water {
         self.revision += 1;
     }
 
-    fn is_disturbed(&mut self, level: &Level) -> bool {
-        if level.changes.is_empty() {
+    /// For water at rest.
+    fn is_near_any(&mut self, places: impl Iterator<Item = Bounds>) -> bool {
+        let mut places = places.filter(|place| place.min.cmple(place.max).all()).peekable();
+        if places.peek().is_none() {
             return false;
         }
         let watched = self.watched.take().unwrap_or_else(|| Index::of(self.areas().map(|area| (area, ()))));
-        let mut changes = level.changes.iter().filter(|change| change.min.cmple(change.max).all());
-        let is_touched = changes.any(|change| watched.touching(*change).next().is_some());
+        let is_touched = places.any(|place| watched.touching(place).next().is_some());
         self.watched = Some(watched);
         is_touched
     }

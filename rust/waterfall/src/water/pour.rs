@@ -43,7 +43,7 @@ impl Water {
         if matches!(transfer.course.way, Way::Lost) || transfer.from == body {
             return true;
         }
-        if !surface.catches.unwrap_or(source.catch_all) {
+        if !source.is_caught_by(surface) {
             return false;
         }
         self.tallies.of(body).arrived += transfer.volume;
@@ -122,9 +122,9 @@ impl Water {
     /// Water that lands, or runs into a wall, gives up its momentum.
     fn note_push(&mut self, transfer: &Transfer, source: &Source, level: &Level, seconds: f32) {
         let impact = match transfer.giver {
-            Giver::Fall(id, _) => self.falls[id].landing.map(|landing| {
-                (landing.body, landing.point, landing.drop.flight(source.gravity).velocity_at(landing.drop.age))
-            }),
+            Giver::Fall(id, _) => self.falls[id]
+                .landing
+                .map(|landing| (landing.body, landing.point, landing.drop.velocity_now(source.gravity))),
             Giver::Film(id) => {
                 let film = &self.films.all[id];
                 let wall = film.exit.wall.filter(|wall| *wall != film.edge.body);

@@ -28,7 +28,10 @@ struct Visits {
 impl Water {
     pub fn prewarm(&mut self, sources: &[SourceId], level: &mut Level, streamer: &mut dyn Streamer, seconds: f32) {
         let ground = &mut Ground { level, streamer };
-        let held = |water: &Self| water.ledger().stored + water.ledger().in_flight;
+        let held = |water: &Self| {
+            let ledger = water.ledger();
+            ledger.stored + ledger.in_flight
+        };
         let before = held(self);
 
         // A first pass fills the hollows. The rest of it is undone, since water now ends at their surfaces.

@@ -116,3 +116,18 @@ fn a_world_stops_growing_at_its_limit_and_loses_no_count_of_the_water() {
     let Ledger { emitted, in_flight, gone, .. } = world.water.ledger();
     assert!(gone > 0.0 && (in_flight + gone - emitted).abs() < 1e-6 * emitted);
 }
+
+#[test]
+fn water_at_rest_is_redrawn_only_for_a_body_near_it() {
+    let mut world = World::default();
+    let landing = world.body(pose(0.0, 300.0, 0.0), vec![block(-50.0, 0.0, 50.0, 10.0)]);
+    world.level.set_surface(landing, Surface { catches: Some(false), ..Surface::default() });
+    let far = world.body(pose(2000.0, 0.0, 0.0), bucket(80.0, 50.0));
+    world.source(0.0, 0.0, 1000.0);
+    world.come_to_rest();
+    for (body, matters) in [(far, false), (landing, true), (world.sources[0].1.body, true)] {
+        world.level.show_all_in_place();
+        world.level.show_at(body, pose(3.0, 0.0, 0.0) * world.level.transform(body));
+        assert_eq!(world.water.is_shown_elsewhere(&world.level), matters);
+    }
+}

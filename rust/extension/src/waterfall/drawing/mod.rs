@@ -33,6 +33,8 @@ pub struct Drawing {
     batch_of: SecondaryMap<SourceId, usize>,
     has_new_layers: bool,
     drawn_revision: u64,
+    /// Whether the last frame had water on a body that was shown elsewhere.
+    was_shifted: bool,
     /// Seconds of unpaused time, which scroll the water.
     clock: f64,
 }
@@ -72,7 +74,8 @@ impl Drawing {
         }
         self.batches.iter_mut().for_each(Batch::follow_style);
         let has_changed = std::mem::replace(&mut self.drawn_revision, water.revision()) != water.revision();
-        if (has_changed || has_new_layers || is_shifted) && !self.batches.is_empty() {
+        let was_shifted = std::mem::replace(&mut self.was_shifted, is_shifted);
+        if (has_changed || has_new_layers || is_shifted || was_shifted) && !self.batches.is_empty() {
             water.paint(level, &mut Packer { batches: &mut self.batches, batch_of: &self.batch_of });
             self.batches.iter_mut().for_each(Batch::upload);
         }

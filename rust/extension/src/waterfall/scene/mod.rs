@@ -164,11 +164,10 @@ impl Scene {
         }
     }
 
-    /// Returns whether the water is to be drawn differently than where it is, or than in the last frame.
-    pub fn show(&mut self, fraction: Option<f32>) -> bool {
-        let was_shifted = self.level.show_all_in_place();
+    /// Tells the level where the bodies are drawn in this frame.
+    pub fn show(&mut self, fraction: Option<f32>) {
+        self.level.show_all_in_place();
         self.movers.show(&mut self.level, fraction);
-        was_shifted || self.level.is_any_shown_elsewhere()
     }
 
     fn audit(&mut self, count: usize) {

@@ -1,77 +1,199 @@
 shader_type spatial;
-render_mode cull_disabled, depth_draw_always;
+render_mode cull_disabled, depth_draw_always, world_vertex_coords;
 
-// A flat water surface that ripples, refracts, darkens with depth and foams round what it touches.
+// A water surface that refracts, reflects, darkens with depth, and foams on crests and round what it touches.
 
-#include "noise.gdshaderinc"
+#include "water_mesh.gdshaderinc"
+#include "water_light.gdshaderinc"
 
-// What about a metre of water lets through.
-uniform vec3 tint : source_color = vec3(0.55, 0.88, 0.92);
-// What deep water looks like.
-uniform vec3 deep_color : source_color = vec3(0.02, 0.36, 0.52);
-uniform vec3 foam_color : source_color = vec3(0.95, 0.98, 1.0);
-uniform float foam_width : hint_range(0.0, 1.0) = 0.16;
-uniform float ripple_strength : hint_range(0.0, 1.0) = 0.16;
-// Along the world's x and z, in m/s.
-uniform vec2 current;
+uniform vec3 foam_color : source_color = vec3(0.93, 0.96, 0.98);
+// How deep the water may be and still foam, in metres.
+uniform float foam_width : hint_range(0.0, 3.0) = 0.2;
+uniform float crest_foam : hint_range(0.0, 2.0) = 1.0;
+uniform float ripple_strength : hint_range(0.0, 3.0) = 1.0;
+// Steps of the search for what the surface mirrors on the screen. At 0 it mirrors only the sky.
+uniform int reflection_steps : hint_range(0, 32) = 14;
 
-uniform sampler2D screen : hint_screen_texture, filter_linear, repeat_disable;
-uniform sampler2D depths : hint_depth_texture, filter_nearest, repeat_disable;
+uniform int mark_count;
+// Two for each: x, z, radius and age; strength, whether it is a wake, and y.
+uniform vec4 marks[96];
+
+const float MARK_SECONDS = 4.0;
+const float REFRACTIVE_INDEX = 1.33;
 
 varying vec3 world_position;
+varying vec2 rest;
+// The standard deviations of the surface's height and of its slope.
+varying flat vec2 sea_state;
 
 void vertex() {
-	world_position = (MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz;
+	vec2 at_rest;
+	VERTEX = water_vertex(VERTEX, UV, UV2, MODEL_MATRIX, CAMERA_POSITION_WORLD, at_rest);
+	world_position = VERTEX;
+	rest = at_rest;
+	vec2 variance = vec2(0.0);
+	for (int index = 0; index < wave_count && UV2.x != WATER_BILGE; index++) {
+		vec4 term = wave_terms[index];
+		variance += 0.5 * term.z * term.z * vec2(1.0, dot(term.xy, term.xy));
+	}
+	sea_state = sqrt(variance);
+	// The water has a clock of its own, but the editor redraws only for shaders that name TIME.
+	VERTEX.y += 0.0 * TIME;
 }
 
-float ripples(vec2 place, float time) {
-	vec2 turned = mat2(vec2(0.8, 0.6), vec2(-0.6, 0.8)) * place;
-	return value_noise(place * 1.3 + time * vec2(0.5, 0.25)) + 0.5 * value_noise(turned * 2.9 - time * vec2(0.25, 0.75));
+vec2 ripple(vec2 uv) {
+	return (texture(water_ripples, uv).xy - 0.5) * vec2(-1.0, 1.0);
 }
 
-// The point in view space that is drawn behind the water at `uv`.
-vec3 behind(vec2 uv, mat4 inverse_projection) {
-	float depth = texture(depths, uv).r;
-#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
-	depth = depth * 2.0 - 1.0;
-#endif
-	vec4 point = inverse_projection * vec4(uv * 2.0 - 1.0, depth, 1.0);
-	return point.xyz / max(point.w, 1e-6);
+// The slope of the ripples that are too fine for waves. `unrest` is from 0 for a pool to 1 for a gale.
+vec2 ripples(vec2 place, float unrest) {
+	float time = water_motion.w;
+	vec2 broad = ripple(place * 0.03 + time * vec2(0.013, 0.004)) + ripple(TURN * place * 0.04 - time * vec2(0.011, 0.012)) * TURN;
+	vec2 fine = ripple(place * 0.13 + time * vec2(0.03, 0.017)) + ripple(TURN * place * 0.21 - time * vec2(0.014, 0.043)) * TURN;
+	return ripple_strength * (broad * mix(0.04, 0.42, unrest) + fine * mix(0.13, 0.36, unrest));
+}
+
+// Crests foam where the waves squeeze the water, and leave the foam a little behind them.
+float whitecaps(vec2 at_rest, vec2 state, float spacing) {
+	float squeeze = 0.0;
+	for (int index = 0; index < wave_count; index++) {
+		vec4 term = wave_terms[index];
+		squeeze += length(term.xy) * term.z * wave_share(term, 0.5 * spacing) * cos(dot(term.xy, at_rest) + term.w + 0.45);
+	}
+	float storm = smoothstep(0.008, 0.07, state.x * state.y);
+	return crest_foam * max(storm * smoothstep(0.5, 3.0, squeeze / max(state.y, 1e-3)), smoothstep(0.4, 0.9, squeeze));
+}
+
+// The slope of the rings that bodies have made, and their foam.
+vec3 rings(vec3 position, float spacing) {
+	vec3 sum = vec3(0.0);
+	for (int index = 0; index < mark_count; index++) {
+		vec4 mark = marks[2 * index];
+		vec4 kind = marks[2 * index + 1];
+		vec2 offset = position.xz - mark.xy;
+		float away = length(offset) + 1e-4;
+		float size = 0.12 + 0.4 * mark.z + 0.1 * mark.w;
+		float lead = (away - mark.z - sqrt(2.5 * size) * mark.w) / size;
+		if (lead < 2.0) {
+			float life = 1.0 - mark.w / MARK_SECONDS;
+			float bell = exp(-lead * lead * (lead < 0.0 ? 0.3 : 1.5)) * life * life * smoothstep(0.0, 0.15, mark.w);
+			float tilt = sin(5.0 * lead) * bell * (0.25 + 0.5 * kind.x) * (1.0 - 0.65 * kind.y) * (1.0 - smoothstep(0.1, 0.5, spacing / size));
+			float patch = 1.0 - smoothstep(0.3, 1.0, away / (mark.z * (1.3 + kind.x * sqrt(mark.w))));
+			sum += vec3(offset / away * tilt, patch * life * life * kind.x * mix(1.2 * life, 0.5, kind.y));
+		}
+	}
+	return sum;
+}
+
+// Lace that closes up as `amount` goes to 1.
+float foam_pattern(vec2 place, float amount) {
+	float time = water_motion.w;
+	place += 0.5 * ripple(place * 0.11 + time * 0.012);
+	float lace = 0.55 * texture(water_cells, place * 0.19).r + 0.45 * texture(water_cells, TURN * place * 0.63 + time * 0.02).r;
+	return smoothstep(0.0, 0.3, lace + 0.85 * min(amount, 1.0) - 0.72) * smoothstep(0.0, 0.25, amount);
+}
+
+// What a ray in view space meets on the screen, and how sure that is.
+vec4 mirrored(vec3 from, vec3 direction, mat4 projection, mat4 inverse_projection) {
+	float near = 0.0;
+	float far = 0.06 + 0.008 * length(from);
+	float growth = pow(250.0, 1.0 / float(max(reflection_steps, 1)));
+	vec4 found = vec4(0.0);
+	bool is_closing_in = false;
+	for (int attempt = 0; attempt < reflection_steps; attempt++) {
+		float reach = is_closing_in ? 0.5 * (near + far) : far;
+		vec3 point = from + direction * reach;
+		vec4 clip = projection * vec4(point, 1.0);
+		vec2 uv = 0.5 + 0.5 * clip.xy / clip.w;
+		vec2 margin = min(uv, 1.0 - uv);
+		float sunk = behind(uv, inverse_projection).z - point.z;
+		if (clip.w <= 0.0 || min(margin.x, margin.y) < 0.0) {
+			is_closing_in = true;
+			far = reach;
+		} else if (sunk > 0.0 && sunk < 2.0 * (far - near) + 0.4) {
+			found = vec4(uv, 0.0, smoothstep(0.0, 0.06, min(margin.x, margin.y)));
+			is_closing_in = true;
+			far = reach;
+		} else {
+			near = reach;
+			far *= is_closing_in ? 1.0 : growth;
+		}
+	}
+	return vec4(scene_color(found.xy), found.w);
+}
+
+// Something in front of the water must not be bent into it, nor must its antialiased fringe.
+bool is_behind(vec2 uv, vec2 fringe, float z, mat4 inverse_projection) {
+	float nearest = 0.0;
+	for (int corner = 0; corner < 4; corner++) {
+		nearest = max(nearest, textureLod(depths, uv + fringe * (vec2(ivec2(corner % 2, corner / 2)) * 2.0 - 1.0), 0.0).r);
+	}
+	return to_view(uv, nearest, inverse_projection).z < z;
 }
 
 void fragment() {
-	vec2 place = world_position.xz - current * TIME;
-	float height = ripples(place, TIME);
-	vec2 slope = vec2(ripples(place + vec2(0.05, 0.0), TIME) - height, ripples(place + vec2(0.0, 0.05), TIME) - height) / 0.05;
-	// Ripples smaller than a pixel would only sparkle.
-	slope *= ripple_strength / (1.0 + 8.0 * length(fwidth(place)));
-	NORMAL = mat3(VIEW_MATRIX) * normalize(vec3(-slope.x, FRONT_FACING ? 1.0 : -1.0, -slope.y));
+	bool is_river = round(UV2.x) == WATER_RIVER;
+	vec2 state = sea_state;
+	vec3 base = mat3(INV_VIEW_MATRIX) * NORMAL;
+	vec2 base_slope = is_river ? -base.xz / base.y : vec2(0.0);
+	float rapids = smoothstep(0.03, 0.35, length(base_slope));
+	float unrest = is_river ? 0.35 + rapids : smoothstep(0.0, 0.45, sqrt(state.x * state.y * 3.0));
+	vec2 place = is_river ? UV - vec2(0.0, water_motion.z) : rest - water_motion.xy;
+	float spacing = length(fwidth(rest));
+
+	mat2 stretch;
+	vec2 swell = state.x > 0.0 ? wave_slope(rest, spacing, stretch) : vec2(0.0);
+	vec2 fine = ripples(place, unrest);
+	if (is_river) {
+		vec2 ahead = vec2(sin(UV2.y), cos(UV2.y));
+		fine = vec2(ahead.y, -ahead.x) * fine.x + ahead * fine.y;
+	}
+	vec3 marked = rings(world_position, spacing);
+	vec2 slope = base_slope + swell + fine + marked.xy;
+	vec3 up = normalize(vec3(-slope.x, 1.0, -slope.y));
+	vec3 normal = mat3(VIEW_MATRIX) * (FRONT_FACING ? up : -up);
+	// A facet that leans away from the eye would be hidden by the one before it.
+	normal = normalize(normal + VIEW * max(0.04 - dot(normal, VIEW), 0.0));
+	float facing = clamp(dot(normal, VIEW), 0.0, 1.0);
 
 	vec3 straight = behind(SCREEN_UV, INV_PROJECTION_MATRIX);
-	vec2 bent_uv = SCREEN_UV + slope * 0.45 * min(distance(straight, VERTEX), 1.0) / max(length(VERTEX), 3.0);
-	// Something in front of the water must not be bent into it, nor must its antialiased fringe.
-	vec2 fringe = 1.5 / VIEWPORT_SIZE;
-	float nearest = -1e9;
-	for (int corner = 0; corner < 4; corner++) {
-		vec2 offset = fringe * (vec2(ivec2(corner % 2, corner / 2)) * 2.0 - 1.0);
-		nearest = max(nearest, behind(bent_uv + offset, INV_PROJECTION_MATRIX).z);
-	}
-	bent_uv = nearest > VERTEX.z ? SCREEN_UV : bent_uv;
+	vec2 bend = (mat3(VIEW_MATRIX) * vec3(slope.x - base_slope.x, 0.0, slope.y - base_slope.y)).xy * vec2(1.0, -1.0);
+	vec2 bent_uv = SCREEN_UV + bend * 0.5 * min(distance(straight, VERTEX), 1.5) / max(length(VERTEX), 3.0);
+	bent_uv = is_behind(bent_uv, 1.5 / VIEWPORT_SIZE, VERTEX.z, INV_PROJECTION_MATRIX) ? bent_uv : SCREEN_UV;
 	vec3 bent = behind(bent_uv, INV_PROJECTION_MATRIX);
 	vec3 bed = (INV_VIEW_MATRIX * vec4(bent, 1.0)).xyz;
-	vec3 passes = FRONT_FACING ? pow(tint, vec3(0.35 + 0.65 * min(distance(bent, VERTEX), 100.0))) : tint;
+	float lit = caustics(bed, world_position.y - bed.y);
 
-	vec2 on_bed = (bed.xz - current * TIME + 0.4 * bed.y) * 1.5;
-	float caustic = pow(1.0 - min(abs(ripples(on_bed, TIME) - 0.75) * 4.0, 1.0), 4.0);
-	caustic *= 0.45 * smoothstep(0.0, 0.5, world_position.y - bed.y);
+	vec3 shore = (INV_VIEW_MATRIX * vec4(straight, 1.0)).xyz;
+	float gap = mix(abs(world_position.y - shore.y), distance(world_position, shore), 0.35);
+	float lapping = (0.62 + 0.25 * unrest) * (1.0 - smoothstep(0.0, 1.0, gap / max(foam_width * (1.0 + 2.5 * unrest), 1e-4)));
+	float crests = state.x > 0.0 ? whitecaps(rest, state, spacing) : 0.0;
+	float foam = foam_pattern(place, max(max(lapping, crests), 0.55 * rapids) + marked.z);
 
-	float gap = distance(straight, VERTEX) / max(foam_width, 1e-4);
-	float foam = 0.8 * (1.0 - smoothstep(0.3, 1.0, gap * (0.5 + 1.6 * value_noise(place * 11.0 + TIME * 0.75))));
-
-	float grazing = pow(1.0 - clamp(dot(NORMAL, VIEW), 0.0, 1.0), 5.0);
-	ALBEDO = mix(deep_color * (1.0 - passes.g), foam_color, foam);
-	vec3 seen_through = texture(screen, bent_uv).rgb * (1.0 + caustic) * passes;
-	EMISSION = seen_through * (1.0 - foam) * (1.0 - grazing);
-	ROUGHNESS = mix(0.07, 0.8, foam);
-	SPECULAR = 0.35;
+	float metres = FRONT_FACING ? min(distance(bent, VERTEX), 1e4) : length(VERTEX);
+	// Light comes through the thin water of a crest.
+	float thin = smoothstep(-0.5, 2.5, (world_position.y - water_level) / max(state.x, 0.05)) * (1.0 - facing) * float(!is_river);
+	vec3 glow = water_deep + water_shallow * (0.1 * thin * unrest + 0.16 * min(crests + marked.z, 1.0));
+	if (FRONT_FACING) {
+		float reflected = 0.02 + 0.98 * pow(1.0 - facing, 5.0);
+		EMISSION = TO_OUTPUT(scene_color(bent_uv) * lit * transmittance(metres + 0.1) * (1.0 - foam) * (1.0 - reflected));
+		ALBEDO = mix(TO_OUTPUT(glow * veil(metres + 0.1) * (1.0 - 0.6 * reflected)), foam_color, foam);
+		NORMAL = normal;
+		// Waves that are smaller than a pixel blur what it mirrors.
+		ROUGHNESS = mix(0.05 + (0.06 + 0.2 * unrest) * smoothstep(0.02, 1.5, spacing), 0.8, foam);
+		SPECULAR = 0.36;
+		RADIANCE = mirrored(VERTEX, reflect(-VIEW, normal), PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
+	} else {
+		// From below the sky is seen through a round window, outside which the surface mirrors the deep.
+		float window = smoothstep(-0.25, 0.1, facing - sqrt(1.0 - 1.0 / (REFRACTIVE_INDEX * REFRACTIVE_INDEX)));
+		vec3 through = transmittance(0.5 * metres) * mix(0.1 + 0.5 * facing, 1.0, window);
+		EMISSION = TO_OUTPUT(scene_color(bent_uv) * through * (1.0 - 0.5 * foam));
+		ALBEDO = TO_OUTPUT(water_deep * (1.0 - through.g) + 0.5 * foam * transmittance(metres));
+		NORMAL = mat3(VIEW_MATRIX) * vec3(0.0, 1.0, 0.0);
+		ROUGHNESS = 1.0;
+		SPECULAR = 0.0;
+	}
+	if (water_is_hidden(world_position, UV2)) {
+		discard;
+	}
 }

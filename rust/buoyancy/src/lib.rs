@@ -1,24 +1,20 @@
 //! Submerged volumes, and the force that water gives a body.
 //!
-//! Units are metres, kilograms and seconds, and y points up. [`Solid`]s make a [`Hull`];
-//! [`Wetting`] measures the part of it that is in a [`Water`]; [`push`] turns that into a force.
+//! Units are metres, kilograms and seconds, and y points up. [`Solid`]s make a [`Hull`], once. Each tick a [`Float`]
+//! cuts its hull by the [`Water`]s around it and finds the force. A 2D body is a prism of unit depth along z.
 
-mod clip;
+mod crew;
+mod cut;
+mod float;
 mod hull;
-mod mending;
-mod response;
-mod solid;
 mod spatial;
-mod union;
 mod water;
-mod wetting;
 
-pub use hull::Hull;
-pub use response::{Body, push};
-pub use solid::Solid;
+pub use crew::Crew;
+pub use float::{Body, Float, Outcome};
+pub use hull::{Dimensions, Hold, Hull, Solid};
 pub use spatial::Spatial;
-pub use water::Water;
-pub use wetting::Wetting;
+pub use water::{Bed, Flow, MOST_WAVES, Ripples, River, Tank, Water, Wave, Waves, Wind};
 
 /// Counter-clockwise when seen from outside.
 pub type Triangle = [glam::DVec3; 3];

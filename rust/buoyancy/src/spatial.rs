@@ -1,27 +1,39 @@
 //! Vectors and matrices over a rigid body's six degrees of freedom.
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, AddAssign, Mul, Sub};
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, Mat3A, Vec3A};
 
-/// A velocity with its spin, or a force with its torque, about the centre of mass in world axes.
+/// A velocity with its spin, or a force with its torque, about the centre of mass.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Spatial {
-    pub linear: DVec3,
-    pub angular: DVec3,
+    pub linear: Vec3A,
+    pub angular: Vec3A,
 }
 
 impl Spatial {
+    pub fn straight(linear: Vec3A) -> Self {
+        Self { linear, angular: Vec3A::ZERO }
+    }
+
     /// `force` acting at `arm` from the centre of mass.
-    pub(crate) fn at(arm: DVec3, force: DVec3) -> Self {
+    pub(crate) fn at(arm: Vec3A, force: Vec3A) -> Self {
         Self { linear: force, angular: arm.cross(force) }
     }
 
-    pub(crate) fn dot(self, other: Self) -> f64 {
+    pub(crate) fn velocity_at(self, arm: Vec3A) -> Vec3A {
+        self.linear + self.angular.cross(arm)
+    }
+
+    pub(crate) fn turned(self, rotation: &Mat3A) -> Self {
+        Self { linear: *rotation * self.linear, angular: *rotation * self.angular }
+    }
+
+    pub(crate) fn dot(self, other: Self) -> f32 {
         self.linear.dot(other.linear) + self.angular.dot(other.angular)
     }
 
-    pub(crate) fn is_finite(self) -> bool {
+    pub fn is_finite(self) -> bool {
         self.linear.is_finite() && self.angular.is_finite()
     }
 }
@@ -33,60 +45,63 @@ impl Add for Spatial {
     }
 }
 
-impl Sub for Spatial {
-    type Output = Self;
-    fn sub(self, other: Self) -> Self {
-        self + other * -1.0
+impl AddAssign for Spatial {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
     }
 }
 
-impl Mul<f64> for Spatial {
+impl Sub for Spatial {
     type Output = Self;
-    fn mul(self, factor: f64) -> Self {
+    fn sub(self, other: Self) -> Self {
+        Self { linear: self.linear - other.linear, angular: self.angular - other.angular }
+    }
+}
+
+impl Mul<f32> for Spatial {
+    type Output = Self;
+    fn mul(self, factor: f32) -> Self {
         Self { linear: self.linear * factor, angular: self.angular * factor }
     }
+}
+
+pub(crate) fn outer(a: Vec3A, b: Vec3A) -> Mat3A {
+    Mat3A::from_cols(a * b.x, a * b.y, a * b.z)
 }
 
 /// A symmetric 6 × 6 matrix from motion to force.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Resistance {
-    pub linear: DMat3,
+    pub linear: Mat3A,
     /// From spin to force. Its transpose leads from velocity to torque.
-    pub coupling: DMat3,
-    pub angular: DMat3,
+    pub coupling: Mat3A,
+    pub angular: Mat3A,
 }
 
 impl Default for Resistance {
     fn default() -> Self {
-        Self { linear: DMat3::ZERO, coupling: DMat3::ZERO, angular: DMat3::ZERO }
+        Self { linear: Mat3A::ZERO, coupling: Mat3A::ZERO, angular: Mat3A::ZERO }
     }
 }
 
 impl Resistance {
-    /// Adds `strength`, shared evenly among the points at `arms`, against their motion along the
-    /// unit vector `direction`.
-    #[inline]
-    pub fn add_points<const N: usize>(&mut self, arms: [DVec3; N], direction: DVec3, strength: f64) {
-        let outer = |a: DVec3, b: DVec3| DMat3::from_cols(a * b.x, a * b.y, a * b.z);
-        let (levers, each) = (arms.map(|arm| arm.cross(direction)), strength / N as f64);
-        self.linear += outer(direction * strength, direction);
-        self.coupling += outer(direction * each, levers.iter().sum());
-        levers.iter().for_each(|&lever| self.angular += outer(lever * each, lever));
+    /// The same in every direction.
+    pub fn even(linear: f32, angular: f32) -> Self {
+        Self { linear: Mat3A::IDENTITY * linear, coupling: Mat3A::ZERO, angular: Mat3A::IDENTITY * angular }
     }
 
-    /// As [`Self::add_points`] along y, where all but a few terms are zero.
-    #[inline]
-    pub fn add_vertical(&mut self, arm: DVec3, strength: f64) {
-        let (about_x, about_z) = (-arm.z * strength, arm.x * strength);
-        self.linear.y_axis.y += strength;
-        self.coupling.x_axis.y += about_x;
-        self.coupling.z_axis.y += about_z;
-        self.angular.x_axis.x -= about_x * arm.z;
-        self.angular.z_axis.z += about_z * arm.x;
-        self.angular.x_axis.z += about_x * arm.x;
-        self.angular.z_axis.x += about_x * arm.x;
+    /// As if all that resists were moved by `offset`.
+    pub fn shifted(&self, offset: Vec3A) -> Self {
+        let cross = Mat3A::from_cols(offset.cross(Vec3A::X), offset.cross(Vec3A::Y), offset.cross(Vec3A::Z));
+        let coupling = self.coupling - self.linear * cross;
+        Self {
+            linear: self.linear,
+            coupling,
+            angular: self.angular + cross * coupling - self.coupling.transpose() * cross,
+        }
     }
 
+    #[inline]
     pub fn apply(&self, motion: Spatial) -> Spatial {
         Spatial {
             linear: self.linear * motion.linear + self.coupling * motion.angular,
@@ -94,49 +109,53 @@ impl Resistance {
         }
     }
 
-    /// Solves `motion + inverse_mass · self · motion = unresisted`. It is written with the inverse
-    /// mass, because that is zero, not infinite, on a locked axis.
-    pub fn solve(&self, inverse_mass: f64, inverse_inertia: DMat3, unresisted: Spatial) -> Spatial {
-        let linear_inverse = (DMat3::IDENTITY + self.linear * inverse_mass).inverse();
-        let spin_to_velocity = linear_inverse * self.coupling * inverse_mass;
-        let velocity_to_spin = inverse_inertia * self.coupling.transpose();
-        let without_spin = linear_inverse * unresisted.linear;
-        let schur = DMat3::IDENTITY + inverse_inertia * self.angular - velocity_to_spin * spin_to_velocity;
-        let angular = schur.inverse() * (unresisted.angular - velocity_to_spin * without_spin);
-        Spatial { linear: without_spin - spin_to_velocity * angular, angular }
+    /// What is left of `impulse` once the motion that it causes has been resisted: it solves
+    /// `left + self · inverse mass · left = impulse`. The inverse mass is zero, not infinite, on a locked axis.
+    pub fn relieve(&self, inverse_mass: f32, inverse_inertia: &Mat3A, impulse: Spatial) -> Spatial {
+        // A light plate is resisted 100,000 times more one way than another, which is too much for an f32 determinant.
+        let [linear, coupling, angular, inverse_inertia] =
+            [&self.linear, &self.coupling, &self.angular, inverse_inertia].map(|matrix| matrix.as_dmat3());
+        let inverse_mass = f64::from(inverse_mass);
+        let linear_inverse = (DMat3::IDENTITY + linear * inverse_mass).inverse();
+        let spin_to_force = linear_inverse * coupling;
+        let force_to_torque = coupling.transpose() * inverse_mass;
+        let without_spin = linear_inverse * impulse.linear.as_dvec3();
+        let schur = DMat3::IDENTITY + (angular - force_to_torque * spin_to_force) * inverse_inertia;
+        let torque = schur.inverse() * (impulse.angular.as_dvec3() - force_to_torque * without_spin);
+        let force = without_spin - spin_to_force * (inverse_inertia * torque);
+        Spatial { linear: force.as_vec3a(), angular: torque.as_vec3a() }
     }
-}
 
-impl Add for Resistance {
-    type Output = Self;
-    fn add(self, other: Self) -> Self {
-        Self {
-            linear: self.linear + other.linear,
-            coupling: self.coupling + other.coupling,
-            angular: self.angular + other.angular,
-        }
-    }
-}
-
-impl Mul<f64> for Resistance {
-    type Output = Self;
-    fn mul(self, factor: f64) -> Self {
-        Self { linear: self.linear * factor, coupling: self.coupling * factor, angular: self.angular * factor }
+    #[inline]
+    pub fn add_scaled(&mut self, other: &Self, factor: f32) {
+        self.linear += other.linear * factor;
+        self.coupling += other.coupling * factor;
+        self.angular += other.angular * factor;
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::vec3a;
+
     use super::*;
 
+    const MOTION: Spatial = Spatial { linear: vec3a(1.0, 2.0, 3.0), angular: vec3a(-2.0, 0.5, 4.0) };
+
     #[test]
-    fn a_point_resists_with_its_own_speed_along_the_direction() {
-        let arm = DVec3::new(2.0, -1.0, 3.0);
-        let motion = Spatial { linear: DVec3::new(1.0, 2.0, 3.0), angular: DVec3::new(-2.0, 0.5, 4.0) };
-        let (mut general, mut vertical) = (Resistance::default(), Resistance::default());
-        general.add_points([arm], DVec3::Y, 5.0);
-        vertical.add_vertical(arm, 5.0);
-        let expected = Spatial::at(arm, DVec3::Y * 5.0 * (motion.linear + motion.angular.cross(arm)).y);
-        assert_eq!([general.apply(motion), vertical.apply(motion)], [expected; 2]);
+    fn a_shifted_point_resists_with_its_own_velocity() {
+        let (first, second) = (vec3a(2.0, -1.0, 3.0), vec3a(0.5, 1.0, -2.0));
+        let expected = Spatial::at(first + second, 5.0 * MOTION.velocity_at(first + second));
+        assert_eq!(Resistance::even(5.0, 0.0).shifted(first).shifted(second).apply(MOTION), expected);
+    }
+
+    #[test]
+    fn what_is_left_and_what_is_resisted_add_up_to_the_impulse() {
+        let resistance = Resistance::even(5.0, 2.0).shifted(vec3a(2.0, -1.0, 3.0));
+        let inverse_inertia = Mat3A::from_diagonal(glam::vec3(0.5, 0.0, 3.0));
+        let left = resistance.relieve(0.25, &inverse_inertia, MOTION);
+        let motion = Spatial { linear: left.linear * 0.25, angular: inverse_inertia * left.angular };
+        let error = left + resistance.apply(motion) - MOTION;
+        assert!(error.dot(error) < 1e-9, "{error:?}");
     }
 }

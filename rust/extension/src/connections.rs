@@ -1,3 +1,4 @@
+use godot::classes::RenderingServer;
 use godot::prelude::*;
 
 use crate::nodes::Handle;
@@ -9,6 +10,12 @@ pub struct Connections(Vec<(Handle<Object>, &'static str, Callable)>);
 impl Connections {
     pub fn add<T: Inherits<Object>>(&mut self, emitter: &Gd<T>, signal: &'static str, action: impl Fn() + 'static) {
         self.connect(emitter, signal, Callable::from_fn(signal, move |_| action()));
+    }
+
+    /// Runs at the last moment of each frame that is drawn, when animations, tweens and scripts have moved everything.
+    pub fn add_before_drawing<T: GodotClass>(&mut self, node: &Gd<T>, action: impl Fn(Gd<T>) + 'static) {
+        let node = Handle::new(node);
+        self.add(&RenderingServer::singleton(), "frame_pre_draw", move || node.get().into_iter().for_each(&action));
     }
 
     /// For a signal whose argument is a node. Nodes that are no `N` are passed over.

@@ -1,6 +1,6 @@
 //! Reads meshes back from the engine, which stalls the GPU: do it once per mesh.
 
-use glam::Affine3A;
+use glam::{Affine3A, DVec3, Vec3};
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, Mesh, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
@@ -38,6 +38,35 @@ pub fn read_surface(mesh: &Gd<Mesh>, surface: i32) -> SurfaceArrays {
     };
     triangles.retain(|triangle| triangle.iter().all(|&index| index < count));
     SurfaceArrays { arrays, positions, triangles }
+}
+
+/// The triangles of all its surfaces. `skin` has a transform for each bind, or is empty.
+pub fn read_triangles(mesh: &Gd<Mesh>, skin: &[Affine3A]) -> Vec<[DVec3; 3]> {
+    let mut triangles = Vec::new();
+    for surface in (0..mesh.get_surface_count()).map(|index| read_surface(mesh, index)) {
+        let points = surface.positions.as_slice().iter().map(|point| point.to_glam().as_dvec3()).collect();
+        let corners = skinned(points, &surface.arrays, skin);
+        triangles.extend(surface.triangles.iter().map(|triangle| triangle.map(|index| corners[index as usize])));
+    }
+    triangles
+}
+
+fn skinned(mut points: Vec<DVec3>, arrays: &VarArray, skin: &[Affine3A]) -> Vec<DVec3> {
+    let binds: PackedInt32Array = slot(arrays, ArrayType::BONES);
+    let weights: PackedFloat32Array = slot(arrays, ArrayType::WEIGHTS);
+    let per_vertex = weights.len() / points.len().max(1);
+    if per_vertex > 0 && !skin.is_empty() {
+        let influences = binds.as_slice().chunks(per_vertex).zip(weights.as_slice().chunks(per_vertex));
+        for (point, (binds, weights)) in points.iter_mut().zip(influences) {
+            let moved = |(&bind, &weight): (&i32, &f32)| {
+                Some(skin.get(bind as usize)?.transform_point3(point.as_vec3()) * weight)
+            };
+            // The engine stores weights in 16 bits, so they do not quite add up to 1.
+            *point =
+                (binds.iter().zip(weights).filter_map(moved).sum::<Vec3>() / weights.iter().sum::<f32>()).as_dvec3();
+        }
+    }
+    points
 }
 
 /// For each bind of a skin: its bone, and the transform from the mesh to that bone.

@@ -2,6 +2,8 @@
 
 use std::marker::PhantomData;
 
+use godot::classes::MeshInstance3D;
+use godot::classes::geometry_instance_3d::{GiMode, ShadowCastingSetting};
 use godot::classes::node::InternalMode;
 use godot::prelude::*;
 
@@ -15,6 +17,14 @@ impl<T: GodotClass> Handle<T> {
 
     pub fn get(self) -> Option<Gd<T>> {
         Gd::try_from_instance_id(self.0).ok()
+    }
+
+    pub fn upcast<Base>(self) -> Handle<Base>
+    where
+        T: Inherits<Base>,
+        Base: GodotClass,
+    {
+        Handle(self.0, PhantomData)
     }
 
     pub fn id(self) -> InstanceId {
@@ -74,10 +84,39 @@ pub fn add_internal<T: Inherits<Node>>(parent: &mut Node, helper: &Gd<T>) {
     parent.add_child_ex(&helper.clone().upcast::<Node>()).internal(InternalMode::BACK).done();
 }
 
+/// Frees a helper that is not wanted, or makes one that is. A new one is returned, for the caller to add.
+pub fn keep_helper<T: Inherits<Node>>(
+    helper: &mut Option<Handle<T>>,
+    is_wanted: bool,
+    make: fn() -> Gd<T>,
+) -> Option<Gd<T>> {
+    if let Some(old) = helper.take_if(|_| !is_wanted).and_then(Handle::get) {
+        old.upcast::<Node>().queue_free();
+    }
+    (is_wanted && helper.is_none()).then(make).inspect(|new| *helper = Some(Handle::new(new)))
+}
+
+/// A mesh node that casts no shadow, and is left out of baked light.
+pub fn effect_mesh() -> Gd<MeshInstance3D> {
+    let mut node = MeshInstance3D::new_alloc();
+    node.set_cast_shadows_setting(ShadowCastingSetting::OFF);
+    node.set_gi_mode(GiMode::DISABLED);
+    node
+}
+
 /// Runs `action` once the engine has finished what it is doing, if the object still exists.
 pub fn later<T: GodotClass>(object: &Gd<T>, action: impl Fn(Gd<T>) + 'static) {
     let handle = Handle::new(object);
     Callable::from_fn("later", move |_| handle.get().into_iter().for_each(&action)).call_deferred(&[]);
+}
+
+/// Its global transform, or its own if it is in no tree.
+pub fn place_3d(node: &Node3D) -> Transform3D {
+    if node.is_inside_tree() { node.get_global_transform() } else { node.get_transform() }
+}
+
+pub fn place_2d(node: &Node2D) -> Transform2D {
+    if node.is_inside_tree() { node.get_global_transform() } else { node.get_transform() }
 }
 
 pub fn in_editor() -> bool {

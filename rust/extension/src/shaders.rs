@@ -1,4 +1,4 @@
-use godot::classes::{ResourceLoader, Shader, ShaderMaterial};
+use godot::classes::{RenderingServer, ResourceLoader, Shader, ShaderMaterial};
 use godot::prelude::*;
 
 const FOLDER: &str = "res://addons/setpiece/shaders";
@@ -24,6 +24,11 @@ pub fn canvas_variant(name: &str, header: &str) -> Gd<Shader> {
         report_missing(&path);
     }
     shader
+}
+
+/// Sets it in the rendering server alone, so that a user's material stays as it is saved.
+pub fn set_uniform(material: Rid, name: &'static str, value: impl ToGodot) {
+    RenderingServer::singleton().material_set_param(material, name, &value.to_variant());
 }
 
 fn report_missing(path: &str) {

@@ -14,9 +14,12 @@ impl<K, V> Default for Shared<K, V> {
 }
 
 impl<K: Eq + Hash, V> Shared<K, V> {
+    pub fn get(&self, key: &K) -> Option<Rc<V>> {
+        self.0.borrow().get(key).and_then(Weak::upgrade)
+    }
+
     pub fn get_or_make(&self, key: K, make: impl FnOnce() -> Rc<V>) -> Rc<V> {
-        let known = self.0.borrow().get(&key).and_then(Weak::upgrade);
-        known.unwrap_or_else(|| {
+        self.get(&key).unwrap_or_else(|| {
             let value = make();
             let mut values = self.0.borrow_mut();
             values.retain(|_, value| value.strong_count() > 0);

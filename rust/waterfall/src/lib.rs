@@ -22,4 +22,4 @@ pub use level::{BodyId, Level, Part, PartId, Shape, Streamer, Surface, is_usable
 pub use picture::{End, FallPiece, FilmPiece, Painter, PoolPiece, Splash};
 pub use source::{Source, SourceId};
 pub use trajectory::Trajectory;
-pub use water::{FallReport, Ledger, MOST_PIECES, Push, Water, Wetness};
+pub use water::{FallReport, Ledger, MOST_PIECES, Pond, Push, Water, Wetness};

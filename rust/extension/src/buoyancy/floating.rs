@@ -1,74 +1,81 @@
-//! One body that water acts on.
+//! One body that water acts on: what the scene knows of it, beside its `Float`.
 
-use glam::{DVec3, Vec3};
-use godot::classes::physics_server_3d::{BodyMode, BodyState};
-use godot::classes::{PhysicsBody3D, PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D};
+use std::sync::Arc;
+
+use glam::Vec3A;
 use godot::prelude::*;
-use setpiece_buoyancy::{Body, Hull, Spatial, Wetting, push};
+use setpiece_buoyancy::{Float, Outcome, Spatial};
+use smallvec::SmallVec;
 
-use super::floater::Floater;
+use super::link::Link;
 use super::rest::Rest;
-use super::shapes::HullShapes;
-use super::solver::Volume;
-use super::volume::WaterVolume;
-use crate::convert::{ToEngine, ToGlam};
-use crate::nodes::Handle;
+use super::solver::Event;
+use super::space::{Member, Settings, Space};
+use super::splashes::Splasher;
+use super::waters::{Facts, Waters};
 
-pub type Signal = (Handle<Floater>, &'static str, Handle<WaterVolume>);
+/// A body that skips over waves has not left the water until it has been out for this long.
+const LEAVING_SECONDS: f32 = 0.1;
+/// The density of a character that is given none, as a share of the water's: its head stays out.
+const SWIMMER: f32 = 0.8;
 
 pub struct Floating {
-    pub node: Handle<PhysicsBody3D>,
+    pub node: Member,
     /// The first one counts. With none, only `auto_float` water acts on the body.
-    pub floaters: Vec<Handle<Floater>>,
+    pub floaters: SmallVec<[Member; 1]>,
     pub is_stale: bool,
-    enabled: bool,
-    shapes: HullShapes,
-    pub hull: Hull,
+    pub settings: Settings,
+    /// Where its points start in the batch that a height source is being asked for.
+    pub first_probe: Option<usize>,
+    link: Link,
+    rest: Rest,
+    splasher: Splasher,
     /// The body's own mass and the one that `density` gave it.
     masses: Option<(f32, f32)>,
-    /// The volume under water and its centre.
-    pub submerged: Option<(f64, DVec3)>,
-    waters: Vec<Handle<WaterVolume>>,
-    /// The last force, and the velocity that it should have led to.
-    last_push: Option<(Spatial, Spatial)>,
-    rest: Rest,
-    /// Where it was at its last force.
-    position: Vector3,
+    /// The waters that it is in, and for how long it has been out of each.
+    waters: SmallVec<[(u64, Member, f32); 1]>,
     is_kept_awake: bool,
+    is_swamped: bool,
+    /// Whether the engine has it asleep, and whether a force moves it.
+    is_sleeping: bool,
+    is_dynamic: bool,
 }
 
 impl Floating {
-    pub fn new(node: Handle<PhysicsBody3D>) -> Self {
+    pub fn new(node: &Gd<Node>, space: &dyn Space) -> Self {
         Self {
-            node,
-            floaters: Vec::new(),
+            node: Member::new(node),
+            floaters: SmallVec::new(),
             is_stale: true,
-            enabled: true,
-            shapes: HullShapes::default(),
-            hull: Hull::default(),
-            masses: None,
-            submerged: None,
-            waters: Vec::new(),
-            last_push: None,
+            settings: Settings::default(),
+            first_probe: None,
+            link: space.link(node),
             rest: Rest::default(),
-            position: Vector3::ZERO,
+            splasher: Splasher::default(),
+            masses: None,
+            waters: SmallVec::new(),
             is_kept_awake: false,
+            is_swamped: false,
+            is_sleeping: false,
+            is_dynamic: false,
         }
     }
 
-    /// Reads the floater and the shapes, and builds the hull if they changed.
-    pub fn read(&mut self) {
+    pub fn is_in_water(&self) -> bool {
+        !self.waters.is_empty()
+    }
+
+    /// Reads the floater and the shapes.
+    pub fn read(&mut self, float: &mut Float, space: &dyn Space) {
         let Some(body) = self.node.get() else { return };
-        let floater = self.floaters.first().and_then(|floater| floater.get());
-        let (enabled, density, shapes) = match floater.as_ref().map(Gd::bind) {
-            Some(floater) => (floater.enabled, floater.density, floater.shapes(&body)),
-            None => (true, 0.0, HullShapes::of_body(&body)),
-        };
-        if !shapes.matches(&self.shapes) {
-            (self.hull, self.shapes, self.is_stale) = (shapes.build(), shapes, true);
+        let (settings, shapes) = space.read_floater(self.floaters.first().and_then(|floater| floater.get()), &body);
+        let hull = shapes.hull();
+        if !Arc::ptr_eq(&hull, float.hull()) {
+            float.set_hull(hull);
+            self.is_stale = true;
         }
-        self.enabled = enabled;
-        self.set_mass(Some(density * self.hull.volume() as f32).filter(|mass| mass.is_normal()));
+        (self.settings, float.is_watertight) = (settings, !settings.can_swamp);
+        self.set_mass(Some(settings.density * float.hull().volume()).filter(|mass| mass.is_normal()));
         if std::mem::take(&mut self.is_stale) {
             self.disturb();
         }
@@ -76,7 +83,8 @@ impl Floating {
 
     /// `None` gives the body its own mass back.
     pub fn set_mass(&mut self, wanted: Option<f32>) {
-        let Some(mut body) = self.node.get().filter(|_| wanted.is_some() || self.masses.is_some()) else { return };
+        let is_asked = !self.link.is_character() && (wanted.is_some() || self.masses.is_some());
+        let Some(mut body) = self.node.get().filter(|_| is_asked) else { return };
         let Ok(mass) = body.get("mass").try_to::<f32>() else { return };
         // A mass that the user has set since then is the body's own.
         let own = self.masses.filter(|(_, given)| *given == mass).map_or(mass, |(own, _)| own);
@@ -88,126 +96,161 @@ impl Floating {
 
     /// Has a sleeping body measured again, because it or the water changed.
     pub fn disturb(&mut self) {
-        if self.rest.wake()
-            && self.last_push.take().is_some()
-            && let Some(mut body) = self.rigid_body()
-        {
-            body.set_sleeping(false);
+        if self.rest.wake() && self.is_in_water() {
+            self.set_sleeping(false);
         }
     }
 
-    pub fn tick(&mut self, volumes: &[Volume], seconds: f64, signals: &mut Vec<Signal>) {
-        let Some(node) = self.node.get() else { return };
-        let mut server = PhysicsServer3D::singleton();
-        let rid = node.get_rid();
-        let Some(mut state) = server.body_get_direct_state(rid) else { return };
-        if self.rest.sleeps_on(state.is_sleeping(), seconds) {
-            return;
+    /// Reads the body's state, unless it is asleep or far from water. Returns whether it did.
+    #[inline]
+    pub fn gather(
+        &mut self,
+        float: &mut Float,
+        waters: &Waters,
+        seconds: f32,
+        is_in_pool: impl Fn(u64, &Float) -> bool,
+    ) -> bool {
+        if self.rest.is_asleep() {
+            let is_near = |facts: &Facts| {
+                facts.reaches(float.body.pose.transform_point3a(float.hull().center()), float.hull().radius())
+            };
+            if waters.changed.iter().any(is_near) {
+                self.disturb();
+            } else if self.link.is_sleeping() {
+                self.rest.sleep_on(seconds);
+                return false;
+            }
         }
         let was_woken = self.rest.wake();
-        let (wetting, is_flowing) = self.measure(&state, node.get_collision_layer(), volumes, signals);
-        let last_push = self.last_push.take();
-        let is_dynamic = || matches!(server.body_get_mode(rid), BodyMode::RIGID | BodyMode::RIGID_LINEAR);
-        if wetting.volume == 0.0 || !is_dynamic() {
-            if wetting.volume == 0.0 && state.is_sleeping() {
+        let Some(glance) = self.link.glance() else {
+            float.forget();
+            return false;
+        };
+        let moved = glance.pose.translation - std::mem::replace(&mut float.body.pose, glance.pose).translation;
+        self.is_sleeping = glance.is_sleeping;
+
+        // It has to be known a tick or two before it gets wet.
+        let reach = float.hull().radius() + (2.0 * moved.length()).min(50.0 * seconds) + 20.0 * seconds * seconds;
+        let center = glance.pose.transform_point3a(float.hull().center());
+        float.waters.clear();
+        for (index, facts) in waters.facts.iter().enumerate().filter(|_| self.settings.enabled) {
+            let acts = facts.mask & glance.layers != 0 && (facts.auto_float || !self.floaters.is_empty());
+            if acts && facts.reaches(center, reach) && facts.pool.is_none_or(|pool| is_in_pool(pool, float)) {
+                float.waters.push(index as u32);
+            }
+        }
+        if float.waters.is_empty() && self.waters.is_empty() && float.flooded_volume() == 0.0 {
+            self.stay_dry(float);
+            return false;
+        }
+
+        self.is_dynamic = self.link.read(&mut float.body);
+        if self.link.is_character() {
+            let water = float.waters.first().map_or(1.0, |&index| waters.list[index as usize].density);
+            let density = if self.settings.density > 0.0 { self.settings.density } else { SWIMMER * water };
+            float.body.inverse_mass = (density * float.hull().volume()).recip();
+        } else if !self.is_dynamic {
+            // It is measured all the same, for whoever asks.
+            (float.body.inverse_mass, float.body.velocity) = (1e-9, Spatial::default());
+            float.forget();
+        }
+        // A contact woke the body during a step, and it fell for that step with no buoyancy.
+        float.has_missed_a_push = was_woken && moved != Vec3A::ZERO;
+        true
+    }
+
+    fn stay_dry(&mut self, float: &mut Float) {
+        self.splasher.stay_dry();
+        self.keep_awake(false);
+        float.forget();
+        if self.is_sleeping {
+            self.rest.sleep();
+        }
+    }
+
+    /// Pushes the body, or lets it sleep, and notes what scripts have to be told.
+    #[inline]
+    pub fn apply(&mut self, float: &mut Float, waters: &Waters, seconds: f32, events: &mut Vec<Event>) {
+        self.note_waters(float, waters, seconds, events);
+        if let Some(splash) = self.splasher.watch(self.node, float, seconds) {
+            events.extend(waters.with_key(float.outcome.waters[0]).map(|facts| Event::Splash(facts.node, splash)));
+        }
+        if self.link.is_character() {
+            return;
+        }
+        let is_restless = float.waters.iter().any(|&index| waters.facts[index as usize].is_restless);
+        if float.outcome.push == Spatial::default() || !self.is_dynamic {
+            if self.is_sleeping
+                && self.is_dynamic
+                && !is_restless
+                && float.outcome.waters.is_empty()
+                && self.waters.is_empty()
+            {
                 self.rest.sleep();
             }
             return self.keep_awake(false);
         }
-
-        let mut body = read_body(&state);
-        let mut missed = Spatial::default();
-        let position = state.get_transform().origin;
-        let has_moved = std::mem::replace(&mut self.position, position) != position;
-        match last_push {
-            Some(_) if was_woken && !has_moved => {}
-            // A contact woke the body during a step, and it fell for that step with no buoyancy.
-            Some((force, _)) if was_woken => {
-                missed = force;
-                body.velocity = Body { gravity: DVec3::ZERO, ..body }.velocity_after(force, seconds);
-            }
-            Some((_, expected)) => body.outside_kick = body.velocity - expected,
-            None => {}
-        }
-        let force = push(&body, &wetting, seconds);
-        self.last_push = Some((force, body.velocity_after(force, seconds)));
-
-        // Cargo would wake a raft at once.
-        let is_loaded = body.outside_kick.linear.dot(body.gravity) > 1e-3 * body.gravity.length_squared() * seconds;
-        let radius = self.hull.radius();
-        let speed = body.velocity.linear.length() + body.velocity.angular.length() * radius;
-        let froude =
-            if is_flowing || is_loaded { f64::INFINITY } else { speed / (body.gravity.length() * radius).sqrt() };
-        if self.rest.settles(froude, seconds)
-            && let Some(mut body) = self.rigid_body().filter(|body| body.is_able_to_sleep())
-        {
+        if self.rest.settles(is_calm(float, is_restless, seconds), seconds) && self.can_sleep() && self.is_rigid() {
             self.rest.sleep();
             self.keep_awake(false);
-            body.set_sleeping(true);
-            return;
+            self.set_sleeping(true);
+            return float.lie_still();
         }
         self.keep_awake(true);
-        let [linear, angular]: [Vec3; 2] =
-            [force.linear + missed.linear, force.angular + missed.angular].map(|part| part.as_vec3());
-        if linear.is_finite() && angular.is_finite() {
-            state.apply_central_force_ex().force(linear.to_engine()).done();
-            state.apply_torque(angular.to_engine());
+        self.link.push(float.outcome.push);
+    }
+
+    fn note_waters(&mut self, float: &Float, waters: &Waters, seconds: f32, events: &mut Vec<Event>) {
+        let (floater, now) = (self.floaters.first().copied(), &float.outcome.waters);
+        let known = self.waters.len();
+        // One node may own several waters, as a waterfall does its pools.
+        let is_of = |all: &[(u64, Member, f32)], node: Member| all.iter().any(|water| water.1 == node);
+        for &key in now {
+            if self.waters[..known].iter().all(|water| water.0 != key)
+                && let Some(facts) = waters.with_key(key)
+            {
+                events.extend(
+                    floater
+                        .filter(|_| !is_of(&self.waters, facts.node))
+                        .map(|floater| Event::Entered(floater, facts.node)),
+                );
+                self.waters.push((key, facts.node, 0.0));
+            }
+        }
+        for index in (0..known).rev() {
+            let (key, node, out_for) = &mut self.waters[index];
+            *out_for = if now.contains(key) { 0.0 } else { *out_for + seconds };
+            if *out_for > LEAVING_SECONDS {
+                let node = *node;
+                self.waters.remove(index);
+                events
+                    .extend(floater.filter(|_| !is_of(&self.waters, node)).map(|floater| Event::Exited(floater, node)));
+            }
+        }
+        if !std::mem::replace(&mut self.is_swamped, float.is_swamped()) && self.is_swamped {
+            events.extend(floater.map(Event::Swamped));
         }
     }
 
-    /// Godot Physics would put a slow body to sleep in mid-bob, and its cargo with it. This changes
-    /// only the server's state, not the node's `can_sleep`.
+    /// Godot Physics would put a slow body to sleep in mid-bob, and its cargo with it.
+    #[inline]
     fn keep_awake(&mut self, awake: bool) {
-        if std::mem::replace(&mut self.is_kept_awake, awake) != awake
-            && let Some(body) = self.node.get()
-        {
-            let can_sleep = if awake { false.to_variant() } else { body.get("can_sleep") };
-            PhysicsServer3D::singleton().body_set_state(body.get_rid(), BodyState::CAN_SLEEP, &can_sleep);
+        if std::mem::replace(&mut self.is_kept_awake, awake) != awake && self.node.get().is_some() {
+            self.link.allow_sleep(!awake && self.can_sleep());
         }
     }
 
-    fn rigid_body(&self) -> Option<Gd<RigidBody3D>> {
-        self.node.get()?.try_cast().ok()
+    fn can_sleep(&self) -> bool {
+        self.node.get().is_some_and(|body| body.get("can_sleep").booleanize())
     }
 
-    /// Returns the wet part, and whether any of its water flows.
-    fn measure(
-        &mut self,
-        state: &Gd<PhysicsDirectBodyState3D>,
-        layer: u32,
-        volumes: &[Volume],
-        signals: &mut Vec<Signal>,
-    ) -> (Wetting, bool) {
-        let pose = state.get_transform().to_glam().as_daffine3();
-        let center_of_mass = pose.translation + state.get_center_of_mass().to_glam().as_dvec3();
-        let acts = |volume: &&Volume| {
-            self.enabled && volume.mask & layer != 0 && (volume.auto_float || !self.floaters.is_empty())
-        };
-        let mut wet: Vec<(&Volume, Wetting)> = (volumes.iter().filter(acts))
-            .map(|volume| (volume, Wetting::measure(&self.hull, pose, center_of_mass, &volume.water)))
-            .filter(|(_, wetting)| wetting.volume > 0.0)
-            .collect();
+    /// A physical bone cannot be put to sleep.
+    fn is_rigid(&self) -> bool {
+        self.node.get().is_some_and(|body| body.has_method("set_sleeping"))
+    }
 
-        if let Some(&floater) = self.floaters.first() {
-            let now = || wet.iter().map(|(volume, _)| volume.node);
-            signals.extend(
-                self.waters
-                    .iter()
-                    .filter(|old| !now().any(|new| new == **old))
-                    .map(|&old| (floater, "exited_water", old)),
-            );
-            signals.extend(now().filter(|new| !self.waters.contains(new)).map(|new| (floater, "entered_water", new)));
-            self.waters.clear();
-            self.waters.extend(now());
-        }
-
-        // Of waters that overlap, only the one that lifts most counts.
-        wet.sort_by(|a, b| b.1.displaced_mass.total_cmp(&a.1.displaced_mass));
-        let counted =
-            (0..wet.len()).filter(|&i| wet[..i].iter().all(|(other, _)| !other.water.overlaps(&wet[i].0.water)));
-        let wetting = counted.fold(Wetting::default(), |sum, index| sum + wet[index].1);
-        self.submerged = (wetting.volume > 0.0).then(|| (wetting.volume, center_of_mass + wetting.arm()));
-        (wetting, wet.iter().any(|(volume, _)| volume.water.current != DVec3::ZERO))
+    fn set_sleeping(&self, is_sleeping: bool) {
+        self.node.get().into_iter().for_each(|mut body| body.set("sleeping", &is_sleeping.to_variant()));
     }
 }
 
@@ -219,16 +262,16 @@ impl Drop for Floating {
     }
 }
 
-fn read_body(state: &Gd<PhysicsDirectBodyState3D>) -> Body {
-    let vector = |vector: Vector3| vector.to_glam().as_dvec3();
-    Body {
-        velocity: Spatial {
-            linear: vector(state.get_linear_velocity()),
-            angular: vector(state.get_angular_velocity()),
-        },
-        inverse_mass: state.get_inverse_mass().into(),
-        inverse_inertia: state.get_inverse_inertia_tensor().to_glam().as_dmat3(),
-        gravity: vector(state.get_total_gravity()),
-        outside_kick: Spatial::default(),
-    }
+#[inline]
+fn is_calm(float: &Float, is_restless: bool, seconds: f32) -> bool {
+    /// About 5 mm/s for a crate.
+    const CALM_FROUDE: f32 = 0.0015;
+    let (body, Outcome { flow, outside_kick, waterplane_area, .. }) = (&float.body, &float.outcome);
+    let radius = float.hull().radius();
+    let speed = |motion: &Spatial| motion.linear.length() + motion.angular.length() * radius;
+    // Cargo would wake a raft at once.
+    let is_loaded = || outside_kick.dot(body.gravity) > 1e-3 * body.gravity.length_squared() * seconds;
+    !(is_restless && *waterplane_area > 0.0)
+        && speed(&body.velocity) + speed(flow) < CALM_FROUDE * (body.gravity.length() * radius).sqrt()
+        && !is_loaded()
 }

@@ -1,8 +1,23 @@
-//! Buoyancy in 3D.
+//! Buoyancy. One solver serves both `three` and `two` dimensions, through a `Space`.
 
-mod floater;
+mod berth;
+mod drift;
 mod floating;
+mod height_source;
+mod link;
 mod rest;
+mod sea;
 mod shapes;
+mod sketch;
 mod solver;
-mod volume;
+mod space;
+mod splashes;
+mod three;
+mod two;
+mod water_checks;
+mod water_wave;
+mod waters;
+mod wave_set;
+mod wave_uniforms;
+
+pub use two::Floater2D;

@@ -1,15 +1,13 @@
 //! Decides when a floating body may sleep. The engines cannot: it would lose its buoyancy.
 
-/// A body is calm below this Froude number: about 5 mm/s for a crate.
-const CALM_FROUDE: f64 = 0.0015;
-const CALM_SECONDS: f64 = 1.5;
+const CALM_SECONDS: f32 = 1.5;
 
 pub struct Rest {
-    calm_for: f64,
+    calm_for: f32,
     /// Doubles whenever the body is woken at once, as by a neighbour that touches it.
-    patience: f64,
-    /// For how long it has been left alone; `None` while it gets a force.
-    asleep_for: Option<f64>,
+    patience: f32,
+    /// For how long it has been left alone; `None` while it is measured.
+    asleep_for: Option<f32>,
 }
 
 impl Default for Rest {
@@ -19,15 +17,19 @@ impl Default for Rest {
 }
 
 impl Rest {
-    /// Whether the body was put to sleep, and the engine still has it asleep.
-    pub fn sleeps_on(&mut self, is_sleeping: bool, seconds: f64) -> bool {
-        if let Some(time) = self.asleep_for.as_mut().filter(|_| is_sleeping) {
-            *time += seconds;
-        }
-        is_sleeping && self.asleep_for.is_some()
+    pub fn is_asleep(&self) -> bool {
+        self.asleep_for.is_some()
     }
 
-    /// Returns whether the body had been put to sleep.
+    pub fn sleep(&mut self) {
+        self.asleep_for = Some(0.0);
+    }
+
+    pub fn sleep_on(&mut self, seconds: f32) {
+        self.asleep_for = self.asleep_for.map(|time| time + seconds);
+    }
+
+    /// Returns whether the body had been left alone.
     pub fn wake(&mut self) -> bool {
         let Some(slept) = self.asleep_for.take() else { return false };
         self.patience = if slept < CALM_SECONDS { (2.0 * self.patience).min(600.0) } else { CALM_SECONDS };
@@ -35,13 +37,9 @@ impl Rest {
         true
     }
 
-    /// `froude` is the body's speed over that of a wave of its size. Returns whether to put it to sleep.
-    pub fn settles(&mut self, froude: f64, seconds: f64) -> bool {
-        self.calm_for = if froude < CALM_FROUDE { self.calm_for + seconds } else { 0.0 };
+    /// Returns whether to put it to sleep. If that is not done, the wait starts again.
+    pub fn settles(&mut self, is_calm: bool, seconds: f32) -> bool {
+        self.calm_for = if is_calm && self.calm_for < self.patience { self.calm_for + seconds } else { 0.0 };
         self.calm_for >= self.patience
-    }
-
-    pub fn sleep(&mut self) {
-        self.asleep_for = Some(0.0);
     }
 }

@@ -1,182 +1,313 @@
-//! The water and the floating bodies of one 3D world.
+//! The water and the floating bodies of one world. Each tick it gathers, solves, pushes and then signals.
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
-use glam::DVec3;
-use godot::classes::{PhysicsBody3D, RigidBody3D};
 use godot::prelude::*;
 use indexmap::IndexMap;
-use setpiece_buoyancy::Water;
+use rustc_hash::FxBuildHasher;
+use setpiece_buoyancy::{Crew, Float};
 
-use super::floater::Floater;
 use super::floating::Floating;
-use super::volume::WaterVolume;
+use super::height_source;
+use super::sketch::Sketch;
+use super::space::{Member, Space, Volume};
+use super::splashes::Splash;
+use super::waters::Waters;
 use crate::connections::Connections;
 use crate::nodes::{self, Handle};
 use crate::shared::{Shared, while_alive};
 
 /// How many bodies are checked for edited shapes each tick. The engine has no signal for that.
-const AUDITS: usize = 4;
+const AUDITS: usize = 2;
 
 thread_local! {
     static SOLVERS: Shared<InstanceId, Solver> = Shared::default();
 }
 
-type Body = Handle<PhysicsBody3D>;
-
-/// A volume's settings.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Volume {
-    pub node: Handle<WaterVolume>,
-    pub water: Water,
-    pub mask: u32,
-    pub auto_float: bool,
+/// What has to be told once nothing is borrowed. The first member is who is told.
+pub enum Event {
+    Entered(Member, Member),
+    Exited(Member, Member),
+    Swamped(Member),
+    Splash(Member, Splash),
 }
 
 pub struct Solver {
     tree: Handle<SceneTree>,
     world: InstanceId,
+    space: &'static dyn Space,
     state: RefCell<State>,
     _connections: Connections,
 }
 
 #[derive(Default)]
 struct State {
-    volume_nodes: Vec<Handle<WaterVolume>>,
-    volumes: Vec<Volume>,
-    bodies: IndexMap<Body, Floating>,
+    volume_nodes: Vec<Member>,
+    waters: Waters,
+    bodies: IndexMap<Member, Floating, FxBuildHasher>,
+    /// In the order of `bodies`. They are apart so that threads see plain data only.
+    floats: Vec<Float>,
+    /// The bodies that have holds.
+    boats: Vec<Member>,
+    crew: Crew,
     next_audit: usize,
     /// While any water has `auto_float`: follows rigid bodies as they come and go.
     census: Option<Connections>,
+    /// Kept for their capacity.
+    volumes: Vec<Volume>,
+    events: Vec<Event>,
+    probes: height_source::Batch,
 }
 
 impl Solver {
     /// The solver of the world that `node` is in. The editor has none: nothing may move there.
-    pub fn of(node: &Node3D) -> Option<Rc<Self>> {
-        let world = node.get_world_3d().filter(|_| !nodes::in_editor())?.instance_id();
+    pub fn of(node: &Gd<Node>, space: &'static dyn Space) -> Option<Rc<Self>> {
+        let world = space.world_of(node).filter(|_| !nodes::in_editor())?;
         let tree = node.get_tree();
         let make = |this: &Weak<Self>| {
             let mut connections = Connections::default();
-            // Deferred, to come after the scripts of this tick and see the bodies that they wake.
-            let tick = while_alive(this, Self::tick);
+            let (advance, tick) = (while_alive(this, |solver| solver.advance()), while_alive(this, Self::tick));
             let tick = Callable::from_fn("float bodies", move |_| tick());
-            connections.add(&tree, "physics_frame", move || tick.call_deferred(&[]));
-            Self { tree: Handle::new(&tree), world, state: RefCell::default(), _connections: connections }
+            connections.add(&tree, "physics_frame", move || {
+                advance();
+                // To come after the scripts of this tick, and see the bodies that they wake.
+                tick.call_deferred(&[]);
+            });
+            Self { tree: Handle::new(&tree), world, space, state: RefCell::default(), _connections: connections }
         };
         Some(SOLVERS.with(|solvers| solvers.get_or_make(world, || Rc::new_cyclic(make))))
     }
 
-    pub fn add_volume(&self, node: Handle<WaterVolume>) {
+    pub fn add_volume(&self, node: Member) {
         self.state.borrow_mut().volume_nodes.push(node);
     }
 
-    pub fn remove_volume(&self, node: Handle<WaterVolume>) {
+    pub fn remove_volume(&self, node: Member) {
         self.state.borrow_mut().volume_nodes.retain(|&other| other != node);
     }
 
-    pub fn add_floater(&self, body: Body, floater: Handle<Floater>) {
+    pub fn add_floater(&self, body: &Gd<Node>, floater: Member) {
         let mut state = self.state.borrow_mut();
-        let floating = state.bodies.entry(body).or_insert_with(|| Floating::new(body));
+        let floating = state.admit(body, self.space);
         floating.floaters.push(floater);
         floating.is_stale = true;
     }
 
-    pub fn remove_floater(&self, body: Body, floater: Handle<Floater>) {
+    pub fn remove_floater(&self, body: Member, floater: Member) {
         let mut state = self.state.borrow_mut();
-        let keeps_every_body = state.census.is_some();
+        let is_counted = state.census.is_some() && body.get().is_some_and(|body| self.space.is_rigid(&body));
         let Some(floating) = state.bodies.get_mut(&body) else { return };
-        floating.floaters.retain(|&other| other != floater);
+        floating.floaters.retain(|other| *other != floater);
         floating.set_mass(None);
         floating.is_stale = true;
-        if floating.floaters.is_empty() && !keeps_every_body {
-            state.bodies.swap_remove(&body);
+        if floating.floaters.is_empty() && !is_counted {
+            state.dismiss(body);
         }
     }
 
-    pub fn mark_stale(&self, body: Body) {
-        self.state.borrow_mut().bodies.get_mut(&body).into_iter().for_each(|floating| floating.is_stale = true);
+    /// `None` if the body is not known.
+    pub fn visit<R>(&self, body: Member, action: impl FnOnce(&mut Floating, &mut Float) -> R) -> Option<R> {
+        let State { bodies, floats, .. } = &mut *self.state.borrow_mut();
+        let (index, _, floating) = bodies.get_full_mut(&body)?;
+        Some(action(floating, &mut floats[index]))
     }
 
-    pub fn hull_volume(&self, body: Body) -> f64 {
-        self.state.borrow_mut().bodies.get_mut(&body).map_or(0.0, |floating| {
-            floating.read();
-            floating.hull.volume()
-        })
+    /// Has the body's floater and shapes read now, and not at its turn.
+    pub fn refresh(&self, body: Member) {
+        let mut state = self.state.borrow_mut();
+        state.bodies.get_index_of(&body).into_iter().for_each(|index| state.read(index, self.space));
     }
 
-    /// The volume under water and its centre; `None` when dry.
-    pub fn submerged(&self, body: Body) -> Option<(f64, DVec3)> {
-        self.state.borrow().bodies.get(&body)?.submerged
+    /// Shows each body that has holds and is in the water of that key.
+    pub fn for_boats(&self, water: u64, mut action: impl FnMut(Member, &Float)) {
+        let state = self.state.borrow();
+        let boats =
+            state.boats.iter().filter_map(|boat| Some((*boat, &state.floats[state.bodies.get_index_of(boat)?])));
+        boats.filter(|(_, float)| float.outcome.waters.contains(&water)).for_each(|(boat, float)| action(boat, float));
+    }
+
+    /// The length of this tick, unless the engine takes no step. Forces would then pile up for the next one.
+    fn tick_seconds(&self) -> Option<f64> {
+        let tree = self.tree.get().filter(|tree| !tree.is_paused())?;
+        Some(tree.get_root()?.get_physics_process_delta_time()).filter(|&seconds| seconds > 0.0)
+    }
+
+    fn advance(&self) {
+        let Some(seconds) = self.tick_seconds() else { return };
+        let state = self.state.borrow();
+        let running = state.volume_nodes.iter().filter_map(|node| node.get()).filter(|node| node.can_process());
+        running.for_each(|node| self.space.advance(node, seconds));
     }
 
     fn tick(self: &Rc<Self>) {
-        let Some(tree) = self.tree.get() else { return };
-        let seconds = tree.get_root().map_or(0.0, |root| root.get_physics_process_delta_time());
-        // The engine takes no step, and forces would pile up for the next one.
-        if tree.is_paused() || seconds <= 0.0 {
-            return;
+        let Some(seconds) = self.tick_seconds().map(|seconds| seconds as f32) else { return };
+        self.read_waters(seconds);
+        let is_busy = self.state.borrow_mut().gather(self, seconds);
+        if is_busy {
+            self.ask_height_sources(seconds);
         }
-        self.read_volumes(&tree);
-
-        let mut signals = Vec::new();
         let mut state = self.state.borrow_mut();
-        let State { volumes, bodies, next_audit, .. } = &mut *state;
-        let audited = *next_audit..*next_audit + AUDITS;
-        *next_audit = if audited.end < bodies.len() { audited.end } else { 0 };
-        for (index, floating) in bodies.values_mut().enumerate() {
-            if floating.is_stale || audited.contains(&index) {
-                floating.read();
-            }
-            floating.tick(volumes, seconds, &mut signals);
+        if is_busy {
+            state.solve_and_apply(self.space, seconds);
         }
+        state.displace_pools(self);
+        // A 2D water changes its ripples in place only if nothing else holds them.
+        state.waters.list.clear();
+        let mut events = std::mem::take(&mut state.events);
         drop(state);
-
-        for (floater, signal, water) in signals {
-            if let Some(mut floater) = floater.get() {
-                floater.emit_signal(signal, &[water.get().to_variant()]);
-            }
-        }
+        events.drain(..).for_each(|event| self.tell(event));
+        self.state.borrow_mut().events = events;
     }
 
-    fn read_volumes(self: &Rc<Self>, tree: &Gd<SceneTree>) {
+    fn read_waters(self: &Rc<Self>, seconds: f32) {
         let mut state = self.state.borrow_mut();
-        let volumes: Vec<Volume> =
-            state.volume_nodes.iter().filter_map(|node| Some(node.get()?.bind().settings())).collect();
-        if volumes == state.volumes {
-            return;
-        }
-        let floats_all = volumes.iter().any(|volume| volume.auto_float);
-        state.volumes = volumes;
-        state.bodies.values_mut().for_each(Floating::disturb);
-        if !floats_all {
-            state.census = None;
-            state.bodies.retain(|_, floating| !floating.floaters.is_empty());
-        } else if state.census.is_none() {
+        let State { volume_nodes, volumes, waters, .. } = &mut *state;
+        volumes.extend(volume_nodes.iter().filter_map(|node| self.space.read_water(node.get()?, seconds)));
+        self.space.read_pools(self.world, volumes);
+        waters.replace(volumes);
+        let floats_all = waters.facts.iter().any(|facts| facts.auto_float);
+        if !floats_all && state.census.take().is_some() {
+            let strays: Vec<Member> =
+                state.bodies.values().filter(|body| body.floaters.is_empty()).map(|body| body.node).collect();
+            strays.into_iter().for_each(|body| state.dismiss(body));
+        } else if floats_all && state.census.is_none() {
             drop(state);
-            self.start_census(tree);
+            self.start_census();
         }
     }
 
-    fn start_census(self: &Rc<Self>, tree: &Gd<SceneTree>) {
+    /// A height source is the user's code, which may add and free bodies while it runs.
+    fn ask_height_sources(&self, seconds: f32) {
+        let count = self.state.borrow().waters.list.len();
+        for index in (0..count).filter(|&index| self.state.borrow().waters.list[index].is_probed) {
+            let mut state = self.state.borrow_mut();
+            let (mut batch, facts) = (std::mem::take(&mut state.probes), state.waters.facts[index]);
+            let State { bodies, floats, .. } = &mut *state;
+            batch.points.clear();
+            for (floating, float) in bodies.values_mut().zip(floats) {
+                floating.first_probe =
+                    (float.is_active && float.waters.contains(&(index as u32))).then_some(batch.points.len());
+                if floating.first_probe.is_some() {
+                    float.list_probes(&mut batch.points);
+                }
+            }
+            drop(state);
+            batch.ask(facts.node);
+            let State { bodies, floats, probes, .. } = &mut *self.state.borrow_mut();
+            for (floating, float) in bodies.values().zip(floats) {
+                if let Some(heights) = floating.first_probe.and_then(|first| batch.heights.get(first..)) {
+                    float.take_heights(facts.key, heights, seconds);
+                }
+            }
+            *probes = batch;
+        }
+    }
+
+    fn tell(&self, event: Event) {
+        let emit = |floater: Member, signal: &str, water: Option<Member>| {
+            let water = water.map(|water| water.get().to_variant());
+            floater.get().into_iter().for_each(|mut floater| _ = floater.emit_signal(signal, water.as_slice()));
+        };
+        match event {
+            Event::Entered(floater, water) => emit(floater, "entered_water", Some(water)),
+            Event::Exited(floater, water) => emit(floater, "exited_water", Some(water)),
+            Event::Swamped(floater) => emit(floater, "swamped", None),
+            Event::Splash(water, splash) => water.get().into_iter().for_each(|water| self.space.splash(water, &splash)),
+        }
+    }
+
+    fn start_census(self: &Rc<Self>) {
+        let Some(tree) = self.tree.get() else { return };
         let mut census = Connections::default();
         for (signal, is_present) in [("node_added", true), ("node_removed", false)] {
             let this = Rc::downgrade(self);
-            census.add_for_nodes(tree, signal, move |body| {
-                this.upgrade().iter().for_each(|solver| solver.count(&body, is_present))
+            census.add_for_nodes(&tree, signal, move |node| {
+                this.upgrade().iter().for_each(|solver| solver.count(&node, is_present))
             });
         }
         self.state.borrow_mut().census = Some(census);
-        tree.get_root().iter().flat_map(|root| nodes::descendants(root)).for_each(|body| self.count(&body, true));
+        tree.get_root().iter().flat_map(|root| nodes::descendants(root)).for_each(|node| self.count(&node, true));
     }
 
-    fn count(&self, node: &Gd<RigidBody3D>, is_present: bool) {
-        let body = Handle::new(&node.clone().upcast());
-        let bodies = &mut self.state.borrow_mut().bodies;
-        if !is_present {
-            bodies.swap_remove(&body);
-        } else if node.get_world_3d().is_some_and(|world| world.instance_id() == self.world) {
-            bodies.entry(body).or_insert_with(|| Floating::new(body));
+    fn count(&self, node: &Gd<Node>, is_present: bool) {
+        if !self.space.is_rigid(node) {
+            return;
         }
+        if !is_present {
+            self.state.borrow_mut().dismiss(Member::new(node));
+        } else if self.space.world_of(node) == Some(self.world) {
+            self.state.borrow_mut().admit(node, self.space);
+        }
+    }
+}
+
+impl State {
+    fn admit(&mut self, body: &Gd<Node>, space: &dyn Space) -> &mut Floating {
+        self.bodies.entry(Member::new(body)).or_insert_with(|| {
+            self.floats.push(Float::default());
+            Floating::new(body, space)
+        })
+    }
+
+    fn dismiss(&mut self, body: Member) {
+        if let Some((index, ..)) = self.bodies.swap_remove_full(&body) {
+            self.floats.swap_remove(index);
+            self.boats.retain(|boat| *boat != body);
+        }
+    }
+
+    fn read(&mut self, index: usize, space: &dyn Space) {
+        let (floating, float) = (&mut self.bodies[index], &mut self.floats[index]);
+        floating.read(float, space);
+        if !float.hull().holds().is_empty() && !self.boats.contains(&floating.node) {
+            self.boats.push(floating.node);
+        }
+    }
+
+    /// Returns whether any body needs a step.
+    fn gather(&mut self, solver: &Solver, seconds: f32) -> bool {
+        let audited = self.next_audit..self.next_audit + AUDITS;
+        self.next_audit = if audited.end < self.bodies.len() { audited.end } else { 0 };
+        let mut is_busy = false;
+        for index in 0..self.bodies.len() {
+            if self.bodies[index].is_stale || audited.contains(&index) {
+                self.read(index, solver.space);
+            }
+            let (floating, float) = (&mut self.bodies[index], &mut self.floats[index]);
+            let body = floating.node;
+            let is_in_pool = |pool, float: &Float| solver.space.is_in_pool(solver.world, pool, body, float);
+            float.is_active = floating.gather(float, &self.waters, seconds, is_in_pool);
+            is_busy |= float.is_active;
+        }
+        is_busy
+    }
+
+    fn solve_and_apply(&mut self, space: &dyn Space, seconds: f32) {
+        self.crew.step(&mut self.floats, &self.waters.list, seconds);
+        for (floating, float) in self.bodies.values_mut().zip(&mut self.floats).filter(|(_, float)| float.is_active) {
+            floating.apply(float, &self.waters, seconds, &mut self.events);
+            if floating.settings.debug_draw
+                && let Some(floater) = floating.floaters.first().and_then(|floater| floater.get())
+            {
+                space.draw_debug(floater, &Sketch::of(float, &self.waters.list));
+            }
+        }
+    }
+
+    fn displace_pools(&self, solver: &Solver) {
+        let has_pools = self.waters.facts.iter().any(|facts| facts.pool.is_some());
+        let in_pool = |float: &Float| {
+            Some((self.waters.with_key(*float.outcome.waters.first()?)?.pool?, float.outcome.displaced_volume))
+        };
+        solver
+            .space
+            .displace_pools(solver.world, &mut self.floats.iter().take_while(|_| has_pools).filter_map(in_pool));
+    }
+}
+
+impl Drop for Solver {
+    fn drop(&mut self) {
+        self.space.displace_pools(self.world, &mut std::iter::empty());
     }
 }

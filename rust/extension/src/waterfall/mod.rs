@@ -4,6 +4,7 @@ mod ballast;
 mod catcher;
 mod drawing;
 mod forces;
+pub mod ponds;
 mod presets;
 mod root;
 mod roots;

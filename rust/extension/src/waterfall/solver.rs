@@ -54,6 +54,22 @@ impl Solver {
         SOLVERS.with(|solvers| solvers.get_or_make(world, || Rc::new_cyclic(|this| Self::new(this, &tree, world))))
     }
 
+    pub fn existing(world: InstanceId) -> Option<Rc<Self>> {
+        SOLVERS.with(|solvers| solvers.get(&world))
+    }
+
+    /// `None` if the world has no waterfalls.
+    pub fn visit<R>(world: InstanceId, action: impl FnOnce(&mut Water, &Scene) -> R) -> Option<R> {
+        let solver = Self::existing(world)?;
+        let State { water, scene, .. } = &mut *solver.state.borrow_mut();
+        Some(action(water, scene))
+    }
+
+    /// Has a collider read again.
+    pub fn touch(&self, member: Member) {
+        self.stale.borrow_mut().push(member);
+    }
+
     fn new(this: &Weak<Self>, tree: &Gd<SceneTree>, world: InstanceId) -> Self {
         let stale = Stale::default();
         if let Some(root) = tree.get_root() {

@@ -30,7 +30,11 @@ pub(crate) struct Pool {
     /// How far it reaches to the left and to the right.
     span: [f32; 2],
     pub history: History,
+    /// With what floating bodies displace.
     pub volume: f64,
+    pub displaced: f64,
+    /// That, while it is being added up.
+    pub to_displace: f32,
     /// What has arrived in this tick. It joins the volume in the next.
     pub intake: Intake,
     given: f32,
@@ -69,6 +73,8 @@ impl Pool {
             span: [bounds.min.x, bounds.max.x],
             history,
             volume: 0.0,
+            displaced: 0.0,
+            to_displace: 0.0,
             intake: Intake::default(),
             given: 0.0,
             basin: Basin::default(),
@@ -156,13 +162,16 @@ impl Pool {
         (lowest_lip.max(self.level) - self.swell).min(self.level).max(self.basin.top())
     }
 
-    /// The velocity at `point`, if that is in the pool as it is drawn. It drifts toward its strongest outlet.
+    /// The velocity at `point`, if that is in the pool as it is drawn.
     pub fn velocity_at(&self, point: Vec2) -> Option<Vec2> {
+        (point.y >= self.drawn_level() && self.basin.holds(point, 1.0)).then(|| self.drift(point))
+    }
+
+    /// Toward its strongest outlet.
+    pub fn drift(&self, point: Vec2) -> Vec2 {
         let depth = (self.basin.bottom() - self.drawn_level()).max(1.0);
         let outlet = self.outlets.iter().max_by(|a, b| a.flow.total_cmp(&b.flow));
-        (point.y >= self.drawn_level() && self.basin.holds(point, 1.0)).then(|| {
-            outlet.map_or(Vec2::ZERO, |outlet| (outlet.point() - point).normalize_or_zero() * outlet.flow / depth)
-        })
+        outlet.map_or(Vec2::ZERO, |outlet| (outlet.point() - point).normalize_or_zero() * outlet.flow / depth)
     }
 
     /// Whether the stream that leaves at its left (0) or right (1) end is as high as `surface`.

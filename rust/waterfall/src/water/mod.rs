@@ -4,6 +4,7 @@
 //! poured into the piece that its course leads to, which is made if need be; then each piece takes stock. Volume
 //! is only ever handed over, so it is conserved whatever the level does.
 
+mod ponds;
 mod pour;
 mod prewarm;
 mod queries;
@@ -13,6 +14,7 @@ mod tick;
 use slotmap::{SecondaryMap, SlotMap};
 use smallvec::SmallVec;
 
+pub use ponds::Pond;
 pub use pour::MOST_PIECES;
 pub use queries::FallReport;
 use tallies::Tallies;
@@ -54,6 +56,8 @@ pub struct Water {
     total: Turnover,
     tick: Turnover,
     tick_seconds: f32,
+    /// All that has been added to pools for the bodies in them. It is no water.
+    displaced: f64,
     calm_seconds: f32,
     /// While it rests: the areas in which a change to the level wakes it.
     watched: Option<Index<()>>,
@@ -157,12 +161,13 @@ impl Water {
         let falling = self.falls.values().map(|fall| fall.ribbon.volume());
         let running = self.films.all.values().map(|film| film.volume);
         let arriving = self.pools.all.values().map(|pool| pool.intake.volume);
+        let displaced: f64 = self.pools.all.values().map(|pool| pool.displaced).sum();
         Ledger {
             emitted: self.total.emitted,
-            stored: self.pools.all.values().map(|pool| pool.volume).sum(),
+            stored: self.pools.all.values().map(|pool| pool.volume).sum::<f64>() - displaced,
             in_flight: falling.chain(running).chain(arriving).map(f64::from).sum(),
             absorbed: self.total.absorbed,
-            gone: self.total.gone,
+            gone: self.total.gone - (self.displaced - displaced),
         }
     }
 

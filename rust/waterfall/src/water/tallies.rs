@@ -135,9 +135,10 @@ impl Tallies {
         let under = parts.fold(Bounds::default(), |bounds, part| bounds.union(level.parts[*part].bounds));
         let covered = under.max.x.min(pool.bounds.max.x) - under.min.x.max(pool.bounds.min.x);
         let share = (covered.max(1e-3) / (pool.bounds.max.x - pool.bounds.min.x).max(1e-3)).min(1.0);
+        // What floats in it weighs as much as the water that it displaces.
         let mass = share * pool.volume as f32 * source.density;
         self.load(level, pool.anchor, mass, pool.center.max(under.min).min(under.max));
-        self.of(pool.anchor).stored += pool.volume as f32;
+        self.of(pool.anchor).stored += (pool.volume - pool.displaced).max(0.0) as f32;
         for shape in pool.under(pool.level).iter().map(|wet| &wet.shape) {
             let top = shape.top.max(pool.level);
             let y = top.midpoint(shape.bottom);

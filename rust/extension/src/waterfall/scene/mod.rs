@@ -25,6 +25,7 @@ use watcher::{Notice, Notices, SetpieceColliderWatcher};
 
 use super::catcher::{Catch, WaterCatcher};
 use super::root::WaterfallRoot;
+use crate::buoyancy::Floater2D;
 use crate::connections::Connections;
 use crate::convert::ToGlam;
 use crate::nodes::{self, Handle};
@@ -262,7 +263,7 @@ impl Scene {
 /// `None` if water takes no notice of the node.
 fn surface(node: &Gd<Node2D>, catch: Option<Catch>) -> Option<Surface> {
     let (wades, is_pushed) = match_class! { node.clone(),
-        _ @ RigidBody2D => (false, true),
+        _ @ RigidBody2D => (Floater2D::floats(node), true),
         _ @ CharacterBody2D => (true, false),
         // An area is a trigger, which water passes unless it has a catcher.
         _ @ Area2D => (catch.map(|_| true)?, false),

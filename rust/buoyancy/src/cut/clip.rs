@@ -1,0 +1,56 @@
+//! Splits a closed surface into two closed surfaces.
+
+use arrayvec::ArrayVec;
+use glam::Vec3A;
+
+/// The points with `normal · point <= offset` are inside.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HalfSpace {
+    pub normal: Vec3A,
+    pub offset: f32,
+}
+
+/// A triangle, counter-clockwise when seen from outside.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Face {
+    pub corners: [Vec3A; 3],
+    /// False for one that only closes a cut, and so meets no water.
+    pub is_skin: bool,
+}
+
+impl HalfSpace {
+    pub fn distance(&self, point: Vec3A) -> f32 {
+        self.normal.dot(point) - self.offset
+    }
+}
+
+/// Appends the two sides of `surface`. Their caps are fans whose triangles may overlap and cancel, which is all that
+/// an integral needs.
+pub(crate) fn split(surface: &[Face], plane: &HalfSpace, inside: &mut Vec<Face>, outside: &mut Vec<Face>) {
+    let mut hub = None;
+    for face in surface {
+        let distances = face.corners.map(|corner| plane.distance(corner));
+        let mut sides: [ArrayVec<Vec3A, 4>; 2] = Default::default();
+        // Where the outline enters the half-space, and where it leaves.
+        let mut crossings = [None; 2];
+        for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+            let ends_outside = usize::from(distances[to] > 0.0);
+            if (distances[from] > 0.0) != (distances[to] > 0.0) {
+                let share = distances[from] / (distances[from] - distances[to]);
+                let crossing = face.corners[from].lerp(face.corners[to], share);
+                sides.iter_mut().for_each(|side| side.push(crossing));
+                crossings[ends_outside] = Some(crossing);
+            }
+            sides[ends_outside].push(face.corners[to]);
+        }
+        for (polygon, faces) in sides.iter().zip([&mut *inside, &mut *outside]) {
+            let fan = polygon.windows(2).skip(1).map(|edge| [polygon[0], edge[0], edge[1]]);
+            faces.extend(fan.map(|corners| Face { corners, is_skin: face.is_skin }));
+        }
+        if let [Some(entry), Some(exit)] = crossings {
+            let hub = *hub.get_or_insert(entry);
+            inside.push(Face { corners: [hub, entry, exit], is_skin: false });
+            outside.push(Face { corners: [hub, exit, entry], is_skin: false });
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Lets water into a float's holds, and out.
+
+use glam::Vec3A;
+
+use super::Float;
+use crate::Water;
+use crate::cut::Level;
+use crate::water::{Banks, Extent};
+
+impl Float {
+    /// The water in its holds, in m³.
+    pub fn flooded_volume(&self) -> f32 {
+        self.bilges.iter().fold(0.0, |sum, bilge| sum + bilge.volume)
+    }
+
+    /// The share of its holds that is full of water.
+    pub fn flooding(&self) -> f32 {
+        self.flooded_volume() / self.hull.holds().iter().map(|hold| hold.volume).sum::<f32>().max(f32::MIN_POSITIVE)
+    }
+
+    /// `density` is that of the water, if the holds have had none yet.
+    pub fn set_flooding(&mut self, share: f32, density: f32) {
+        for (bilge, hold) in self.bilges.iter_mut().zip(self.hull.holds()) {
+            bilge.volume = share * hold.volume;
+            bilge.is_swamped &= share > 0.3;
+            bilge.density = if bilge.density > 0.0 { bilge.density } else { density };
+        }
+    }
+
+    /// Whether the water in a hold has joined the water outside.
+    pub fn is_swamped(&self) -> bool {
+        self.bilges.iter().any(|bilge| bilge.is_swamped)
+    }
+
+    /// The index of each hold that keeps the water out, with the height of its own water, if any, over the centre of mass.
+    pub fn dry_holds(&self) -> impl Iterator<Item = (usize, Option<f32>)> {
+        let dry = self.bilges.iter().enumerate().filter(|(_, bilge)| !bilge.is_swamped);
+        dry.map(|(hold, bilge)| (hold, (bilge.volume > 0.0).then_some(bilge.height)))
+    }
+
+    pub(super) fn flood(&mut self, waters: &[Water], seconds: f32) {
+        for (index, hold) in self.hull.holds().iter().enumerate() {
+            let body = &self.body;
+            let upright =
+                Level { origin: body.center_of_mass, up: body.pose.matrix3.transpose() * Vec3A::Y, height: 0.0 };
+            let mut bilge = self.bilges[index];
+            let opening = if self.is_watertight { 0.0 } else { seconds };
+            bilge.step(hold, upright, body.gravity.length(), opening, |sill| self.water_over(sill, waters));
+            self.bilges[index] = bilge;
+        }
+    }
+
+    /// The depth of a point of the hull, and the density of the water there.
+    fn water_over(&self, local_point: Vec3A, waters: &[Water]) -> (f32, f32) {
+        let point = self.body.pose.transform_point3a(local_point);
+        let depth_in = |water: &Water| {
+            let mut banks = Banks::new();
+            let mut flow = water.locate(point, Extent::default(), &mut banks);
+            if water.is_probed {
+                let blocks = self.hull.blocks().iter().map(|block| block.center).enumerate();
+                let (block, center) = blocks
+                    .min_by(|a, b| a.1.distance_squared(local_point).total_cmp(&b.1.distance_squared(local_point)))?;
+                self.apply_probe(water.key, block, point, &mut flow);
+                let offset = point - self.body.pose.transform_point3a(center);
+                flow.height += flow.slope.x * offset.x + flow.slope.y * offset.z;
+            }
+            banks.iter().all(|bank| bank.offset >= 0.0).then_some((flow.height - point.y, water.density))
+        };
+        let depths = self.waters.iter().filter_map(|&index| depth_in(&waters[index as usize]));
+        depths.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((0.0, 0.0))
+    }
+}

@@ -1,0 +1,81 @@
+//! How hard the water resists a body in one tick.
+//!
+//! All of it is taken at the velocity that the body will have after the tick. Taken at the present one, it would throw
+//! a light body out of the water. The matrices are masses, in the body's axes, and each can only take energy away.
+
+use glam::Vec3A;
+
+use super::wetting::Wetting;
+use crate::Hull;
+use crate::spatial::{Resistance, Spatial};
+
+/// Of a blunt body. Half of it acts on the faces in front and half on those behind.
+const DRAG_COEFFICIENT: f32 = 1.0;
+/// Slow motion is resisted as if it had this Froude number, or it would never quite stop.
+const SLOWEST_FROUDE: f32 = 0.05;
+/// Of a turbulent boundary layer. Blasius's laminar friction is added to it.
+const SKIN_FRICTION: f32 = 0.003;
+/// Kinematic, in m²/s.
+const VISCOSITY: f32 = 1e-6;
+/// The share of critical damping that a deep hull loses to the waves it makes. One that skims loses all of it.
+const WAVE_DAMPING: f32 = 0.12;
+
+pub(super) struct Response {
+    /// The water that moves with the body.
+    pub added_mass: Resistance,
+    /// That, and drag, and the change of buoyancy, over one tick.
+    pub total: Resistance,
+}
+
+impl Response {
+    /// `slip` is the body's velocity through the water.
+    pub fn new(hull: &Hull, wetting: &Wetting, slip: Spatial, inverse_mass: f32, gravity: f32, seconds: f32) -> Self {
+        let (mut added_mass, mut total) = (Resistance::default(), Resistance::default());
+        if wetting.volume == 0.0 {
+            return Self { added_mass, total };
+        }
+        let (arm, wet_share) = (wetting.arm(), wetting.area / hull.area());
+        // A face that only touches the water moves less of it than a whole hull would.
+        let entrained_depth = hull.entrained_depth * (3.0 * wet_share).min(1.0).sqrt();
+        added_mass.add_scaled(&wetting.faces, entrained_depth);
+
+        let size = 0.4 * wetting.area.sqrt() + 1e-6;
+        let velocity = slip.velocity_at(arm);
+        let speed = (velocity.length_squared() + slip.angular.length_squared() * size * size).sqrt()
+            + SLOWEST_FROUDE * (gravity * size).sqrt();
+        // The pressure on a face is its normal speed times the whole speed: drag when square on, lift when aslant.
+        let pressure = 0.25 * DRAG_COEFFICIENT * speed * seconds;
+        match hull.plate {
+            Some((normal, lead)) => {
+                // It acts toward a plate's leading edge, which is what makes a sinking one flutter.
+                let ahead = velocity.reject_from_normalized(normal) / speed * lead * wet_share.powi(4);
+                total = added_mass;
+                total.add_scaled(&wetting.faces.shifted(ahead), pressure);
+            }
+            None => total.add_scaled(&wetting.faces, entrained_depth + pressure),
+        }
+
+        let rubbing = SKIN_FRICTION * speed + 1.33 * (VISCOSITY * speed / size).sqrt();
+        let friction = 0.5 * wetting.density() * wetting.area * rubbing * seconds;
+        // A small body that hangs from its centre of buoyancy swings faster than the ticks come.
+        let swing = wetting.mass * gravity * arm.length() * seconds * seconds;
+        total.add_scaled(&Resistance::even(friction, friction * size * size + swing).shifted(arm), 1.0);
+
+        let stiffness = wetting.density() * wetting.waterplane_area * gravity;
+        if stiffness > 0.0 {
+            let carried = wetting.density() * wetting.waterplane_area * entrained_depth;
+            let heaving = inverse_mass.recip() + carried;
+            let damping = WAVE_DAMPING + (1.0 - WAVE_DAMPING) * (carried / heaving).powi(4);
+            let lag = 2.0 * damping * (heaving / stiffness).sqrt().min(10.0);
+            total.add_scaled(&wetting.waterplane, gravity * seconds * (seconds + lag));
+        }
+        Self { added_mass, total }
+    }
+
+    /// Adds water that the body carries.
+    pub fn load(&mut self, mass: f32, arm: Vec3A) {
+        let load = Resistance::even(mass, 0.0).shifted(arm);
+        self.added_mass.add_scaled(&load, 1.0);
+        self.total.add_scaled(&load, 1.0);
+    }
+}

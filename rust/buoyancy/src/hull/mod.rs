@@ -1,0 +1,162 @@
+//! All that a body displaces. It is built once, in `f64`, and then cut each tick, in `f32`.
+
+mod envelope;
+mod hold;
+mod hollows;
+mod mending;
+mod piece;
+mod simplify;
+mod solid;
+mod surface;
+mod union;
+
+use std::f32::consts::{PI, TAU};
+use std::sync::OnceLock;
+
+use glam::{Mat3A, Vec3A};
+
+use envelope::Envelope;
+pub use hold::Hold;
+pub(crate) use piece::Piece;
+pub use solid::Solid;
+
+use crate::Triangle;
+use crate::cut::{Face, Level};
+
+/// Facets round the axis of a curved solid that is cut by more than the water's surface.
+const FINE_SIDES: u8 = 32;
+/// On waves, a hull is felt in at most so many blocks along its length.
+const BLOCKS_IN_LENGTH: f32 = 10.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dimensions {
+    /// The solids are prisms along z, whose ends meet no water.
+    Two = 2,
+    #[default]
+    Three = 3,
+}
+
+/// In the body's space.
+#[derive(Debug, Default)]
+pub struct Hull {
+    pub(crate) whole: Vec<Piece>,
+    blocks: OnceLock<Vec<Piece>>,
+    holds: Vec<Hold>,
+    dimensions: Dimensions,
+    volume: f32,
+    area: f32,
+    center: Vec3A,
+    radius: f32,
+    /// The thickness of the water that a face moves with it.
+    pub(crate) entrained_depth: f32,
+    /// For a plate, its normal and how far its lift acts ahead of its middle.
+    pub(crate) plate: Option<(Vec3A, f32)>,
+}
+
+impl Hull {
+    /// Solids that are flat or not finite are left out. Those that overlap count once.
+    pub fn new(solids: Vec<Solid>, dimensions: Dimensions) -> Self {
+        let envelope = Envelope::new(solids, dimensions);
+        let mut whole: Vec<Piece> = envelope.rounds.iter().map(|&round| Piece::round(round, dimensions)).collect();
+        if !envelope.surface.is_empty() {
+            whole.push(Piece::faceted(faces(&envelope.surface, dimensions), dimensions));
+        }
+        if whole.is_empty() {
+            return Self::default();
+        }
+        let mut hull =
+            Self { volume: envelope.volume() as f32, whole, holds: envelope.holds, dimensions, ..Self::default() };
+        hull.center = Vec3A::from(Vec3A::AXES.map(|axis| (hull.support(axis) - hull.support(-axis)) / 2.0));
+        hull.radius =
+            hull.whole.iter().map(|piece| piece.center.distance(hull.center) + piece.radius).fold(0.0, f32::max);
+        hull.measure_skin();
+        hull
+    }
+
+    /// With its holds.
+    pub fn volume(&self) -> f32 {
+        self.volume
+    }
+
+    pub fn area(&self) -> f32 {
+        self.area
+    }
+
+    pub fn center(&self) -> Vec3A {
+        self.center
+    }
+
+    /// No point of it lies farther from its centre.
+    pub fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    pub fn holds(&self) -> &[Hold] {
+        &self.holds
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.whole.iter().map(|piece| piece.faces.len()).sum()
+    }
+
+    /// The hull in pieces so small that a wave is nearly flat across each.
+    pub(crate) fn blocks(&self) -> &[Piece] {
+        self.blocks.get_or_init(|| {
+            let shortest = if self.dimensions == Dimensions::Two { 0.8 } else { 2.0 };
+            let side = (2.0 * self.radius / BLOCKS_IN_LENGTH).max(shortest);
+            self.whole.iter().flat_map(|piece| piece.diced(side, self.dimensions)).collect()
+        })
+    }
+
+    /// How far it reaches along a unit vector.
+    pub fn support(&self, direction: Vec3A) -> f32 {
+        self.whole.iter().map(|piece| piece.support(direction)).fold(f32::MIN, f32::max)
+    }
+
+    fn width(&self, direction: Vec3A) -> f32 {
+        self.support(direction) + self.support(-direction)
+    }
+
+    fn measure_skin(&mut self) {
+        const DIRECTIONS: u8 = 128;
+        let drowned = Level { origin: self.center, up: Vec3A::Y, height: 2.0 * self.radius };
+        let cuts = || self.whole.iter().map(|piece| piece.cut(&drowned));
+        self.area = cuts().map(|cut| cut.area).sum();
+        let spiral = (0..DIRECTIONS).map(|step| {
+            let rise = (f32::from(step) + 0.5) / f32::from(DIRECTIONS);
+            let (sin, cos) = (f32::from(step) * PI * (3.0 - 5.0_f32.sqrt())).sin_cos();
+            (Vec3A::new(cos, 0.0, sin) * (1.0 - rise * rise).sqrt()).with_y(rise)
+        });
+        // These give the exact added mass of a sphere, a long cylinder and a circle, and a cube's to 1%.
+        self.entrained_depth = match self.dimensions {
+            Dimensions::Two => self.area / TAU,
+            Dimensions::Three => {
+                let mean_width = spiral.map(|direction| self.width(direction)).sum::<f32>() / f32::from(DIRECTIONS);
+                self.area / (4.0 * PI * mean_width)
+            }
+        };
+        self.plate = self.as_plate(cuts().map(|cut| cut.faces.linear).sum());
+    }
+
+    /// `shown` is the area that it shows in each direction.
+    fn as_plate(&self, shown: Mat3A) -> Option<(Vec3A, f32)> {
+        let shown = shown / self.area;
+        let normal = (0..24).fold(Vec3A::new(0.48, 0.64, 0.6), |guess, _| (shown * guess).normalize_or_zero());
+        // 0 for a rod, which shows half its area each way, and 1 for a thin plate.
+        let flatness = 2.0 * normal.dot(shown * normal) - 1.0;
+        let chord = match self.dimensions {
+            Dimensions::Two => self.area / 2.0,
+            Dimensions::Three => (self.area / 2.0).sqrt().min(8.0 * self.entrained_depth),
+        };
+        (flatness > 0.3).then_some((normal, flatness * chord / 4.0))
+    }
+}
+
+fn faces(surface: &[Triangle], dimensions: Dimensions) -> Vec<Face> {
+    let is_end = |&triangle: &Triangle| surface::area_vector(triangle).normalize_or_zero().z.abs() > 0.5;
+    let face = |triangle: &Triangle| Face {
+        corners: triangle.map(|corner| corner.as_vec3a()),
+        is_skin: dimensions == Dimensions::Three || !is_end(triangle),
+    };
+    surface.iter().map(face).collect()
+}

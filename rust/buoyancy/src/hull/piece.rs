@@ -1,0 +1,112 @@
+use glam::{Vec3A, Vec3Swizzles};
+
+use super::solid::facets;
+use super::surface::area;
+use super::{Dimensions, FINE_SIDES, faces};
+use crate::cut::{Cut, Face, HalfSpace, Level, Panels, Round, cut_ball, split};
+use crate::water::Extent;
+
+/// Drag needs fewer facets than volume does.
+const COARSE_SIDES: u8 = 12;
+const MOST_BLOCKS: f32 = 24.0;
+
+/// A closed part of a hull, which meets the water's surface as one plane.
+#[derive(Clone, Debug)]
+pub(crate) struct Piece {
+    pub center: Vec3A,
+    /// No point of it lies farther from its centre.
+    pub radius: f32,
+    /// The radius of the patch of water that it feels.
+    pub footprint: f32,
+    pub faces: Vec<Face>,
+    size: Vec3A,
+    shape: Shape,
+}
+
+#[derive(Clone, Debug)]
+enum Shape {
+    Faceted(Panels),
+    Ball(f32),
+    /// With coarse facets for its drag.
+    Round(Box<Round>, Panels),
+}
+
+impl Piece {
+    pub fn faceted(faces: Vec<Face>, dimensions: Dimensions) -> Self {
+        let corners = || faces.iter().flat_map(|face| face.corners);
+        let (min, max) = corners().fold((Vec3A::MAX, Vec3A::MIN), |(min, max), point| (min.min(point), max.max(point)));
+        let (center, size) = (min.midpoint(max), max - min);
+        let footprint = match dimensions {
+            Dimensions::Two => size.xy().max_element() / 2.0,
+            Dimensions::Three => ((size.length_squared() - size.min_element().powi(2)) / 6.0).sqrt(),
+        };
+        let radius = corners().map(|point| point.distance(center)).fold(0.0, f32::max);
+        Self { center, radius, footprint, size, shape: Shape::Faceted(Panels::new(&faces)), faces }
+    }
+
+    pub fn round(round: Round, dimensions: Dimensions) -> Self {
+        let (fine, coarse) = (facets(&round, FINE_SIDES), facets(&round, COARSE_SIDES));
+        let shape = round.ball_radius().map(|radius| Shape::Ball(radius as f32)).unwrap_or_else(|| {
+            let mut panels = Panels::new(&faces(&coarse, dimensions));
+            panels.stretch_skin((area(&fine) / area(&coarse)) as f32);
+            Shape::Round(Box::new(round), panels)
+        });
+        let faceted = Self::faceted(faces(&fine, dimensions), dimensions);
+        Self { shape, radius: faceted.radius * 1.01, center: round.transform.translation.as_vec3a(), ..faceted }
+    }
+
+    #[inline]
+    pub fn cut(&self, level: &Level) -> Cut {
+        match &self.shape {
+            Shape::Faceted(panels) => panels.cut(level),
+            Shape::Ball(radius) => cut_ball(self.center, *radius, level),
+            Shape::Round(round, panels) => {
+                let Cut { area, faces, .. } = panels.cut(level);
+                Cut { area, faces, ..round.cut(level) }
+            }
+        }
+    }
+
+    pub fn extent(&self, up: Vec3A) -> Extent {
+        Extent { radius: self.radius, footprint: self.footprint, half_height: 0.5 * (self.size * up).length() }
+    }
+
+    /// How far it reaches along a unit vector.
+    pub fn support(&self, direction: Vec3A) -> f32 {
+        match &self.shape {
+            Shape::Faceted(panels) => panels.support(direction),
+            Shape::Ball(radius) => self.center.dot(direction) + radius,
+            Shape::Round(round, _) => round.support(direction.as_dvec3()) as f32,
+        }
+    }
+
+    /// Splits it into blocks that are `side` long, or longer if there would be too many.
+    pub fn diced(&self, side: f32, dimensions: Dimensions) -> Vec<Self> {
+        let size = if dimensions == Dimensions::Two { self.size.with_z(0.0) } else { self.size };
+        let counts_at = |step: i32| (size / (side * 1.1_f32.powi(step)) - 0.01).ceil().max(Vec3A::ONE);
+        let counts =
+            (0..100).map(counts_at).find(|counts| counts.element_product() <= MOST_BLOCKS).unwrap_or(Vec3A::ONE);
+        let mut blocks = match &self.shape {
+            // A round body that is not long is cheaper and truer in one piece.
+            Shape::Ball(_) | Shape::Round(..) if counts.max_element() < 3.0 * counts.min_element() => {
+                return vec![self.clone()];
+            }
+            Shape::Round(round, _) => vec![faces(&facets(round, 16), dimensions)],
+            _ => vec![self.faces.clone()],
+        };
+        for (axis, count) in counts.to_array().map(|count| count as u8).into_iter().enumerate() {
+            let normal = Vec3A::AXES[axis];
+            for mut rest in std::mem::take(&mut blocks) {
+                for step in 1..count {
+                    let offset = (self.center + self.size * (f32::from(step) / f32::from(count) - 0.5)).dot(normal);
+                    let mut block = Vec::new();
+                    split(&std::mem::take(&mut rest), &HalfSpace { normal, offset }, &mut block, &mut rest);
+                    blocks.push(block);
+                }
+                blocks.push(rest);
+            }
+        }
+        blocks.retain(|block| !block.is_empty());
+        blocks.into_iter().map(|block| Self::faceted(block, dimensions)).collect()
+    }
+}

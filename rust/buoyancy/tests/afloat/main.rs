@@ -1,0 +1,9 @@
+//! Expected values are closed forms, published coefficients, or counts of points.
+
+mod boats;
+mod hydrostatics;
+mod meshes;
+mod motion;
+mod rig;
+mod sea;
+mod stability;

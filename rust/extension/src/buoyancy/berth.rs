@@ -1,0 +1,85 @@
+//! What a 2D and a 3D floater share: their place in a solver, and what they ask it.
+
+use std::rc::Rc;
+
+use glam::Vec3A;
+use godot::prelude::*;
+use setpiece_buoyancy::Float;
+
+use super::solver::Solver;
+use super::space::{Member, Space};
+use crate::report;
+
+/// A floater that is in a running game, under a body. It leaves the solver when this is dropped.
+pub struct Berth {
+    solver: Rc<Solver>,
+    body: Member,
+    floater: Member,
+}
+
+impl Berth {
+    pub fn take(floater: Gd<Node>, body: Gd<Node>, space: &'static dyn Space) -> Option<Self> {
+        let solver = Solver::of(&floater, space)?;
+        solver.add_floater(&body, Member::new(&floater));
+        Some(Self { solver, body: Member::new(&body), floater: Member::new(&floater) })
+    }
+
+    pub fn mark_stale(&self) {
+        self.solver.visit(self.body, |floating, _| floating.is_stale = true);
+    }
+
+    pub fn ask<R: Default>(&self, question: impl FnOnce(&Float) -> R) -> R {
+        self.solver.visit(self.body, |_, float| question(float)).unwrap_or_default()
+    }
+
+    pub fn volume(&self) -> f32 {
+        self.solver.refresh(self.body);
+        self.ask(|float| float.hull().volume())
+    }
+
+    pub fn is_in_water(&self) -> bool {
+        self.solver.visit(self.body, |floating, _| floating.is_in_water()).unwrap_or_default()
+    }
+
+    /// `None` when dry.
+    pub fn center_of_buoyancy(&self) -> Option<Vec3A> {
+        self.ask(|float| float.outcome.waters.first().map(|_| float.outcome.center_of_buoyancy))
+    }
+
+    pub fn acceleration(&self) -> Vec3A {
+        self.ask(|float| float.outcome.push.linear * float.body.inverse_mass)
+    }
+}
+
+impl Drop for Berth {
+    fn drop(&mut self) {
+        self.solver.remove_floater(self.body, self.floater);
+    }
+}
+
+/// `density` is that of the water, should the boat have met none yet.
+pub fn set_flooding(floater: &Node, berth: Option<&Berth>, share: f32, density: f32) {
+    if let Some(Berth { solver, body, .. }) =
+        berth.filter(|_| report::require_finite(floater, "flooding", share.is_finite()))
+    {
+        solver.refresh(*body);
+        solver.visit(*body, |floating, float| {
+            float.set_flooding(share.clamp(0.0, 1.0), density);
+            floating.disturb();
+        });
+    }
+}
+
+/// What is wrong with a floater's body, if it has a hull. `water` is the density of the usual water.
+pub fn body_fault(body: &Gd<Node>, density: f32, volume: f32, water: f32, advice: &str) -> Option<String> {
+    let own_density = body.get("mass").try_to::<f32>().map_or(f32::MAX, |mass| mass / volume);
+    if body.get("custom_integrator").booleanize() {
+        Some("Its body has `custom_integrator` on, so the engine drops the water's force. Turn that off.".into())
+    } else if density == 0.0 && own_density < 0.02 * water {
+        Some(format!(
+            "Its body's density is only {own_density:.2}, so it will ride on top of the water. Set `density`: {advice}."
+        ))
+    } else {
+        None
+    }
+}

@@ -1,0 +1,71 @@
+//! Notices when a body breaks the surface, and when it ploughs through it.
+
+use glam::Vec3A;
+use setpiece_buoyancy::Float;
+
+/// A slower entry, in m/s, makes no splash.
+const SLOWEST_SPLASH: f32 = 0.8;
+/// A slower body leaves no wake.
+const SLOWEST_WAKE: f32 = 0.9;
+const SECONDS_BETWEEN_SPLASHES: f32 = 0.4;
+
+#[derive(Clone, Copy)]
+pub struct Splash {
+    pub body: super::space::Member,
+    /// Near the surface.
+    pub position: Vec3A,
+    pub radius: f32,
+    /// The body's, through the water.
+    pub velocity: Vec3A,
+    pub is_wake: bool,
+}
+
+#[derive(Default)]
+pub struct Splasher {
+    /// `None` until the first tick, so that what starts afloat does not splash.
+    was_at_surface: Option<bool>,
+    was_wet: bool,
+    last_rise: f32,
+    since_splash: f32,
+    /// How far it has gone since its last wake.
+    travel: f32,
+}
+
+impl Splasher {
+    /// For a tick in which the body is nowhere near water.
+    pub fn stay_dry(&mut self) {
+        *self = Self { was_at_surface: Some(false), since_splash: SECONDS_BETWEEN_SPLASHES, ..Self::default() };
+    }
+
+    #[inline]
+    pub fn watch(&mut self, body: super::space::Member, float: &Float, seconds: f32) -> Option<Splash> {
+        let outcome = &float.outcome;
+        let mut velocity = float.body.velocity.linear - outcome.flow.linear;
+        let last_rise = std::mem::replace(&mut self.last_rise, velocity.y);
+        let is_wet = !outcome.waters.is_empty();
+        // A small, fast body goes from dry to drowned in one tick.
+        let is_at_surface = outcome.waterplane_area > 0.0 || (is_wet && !self.was_wet);
+        let is_new = self.was_at_surface.replace(is_at_surface) == Some(false);
+        self.was_wet = is_wet;
+        self.since_splash += seconds;
+        if !is_at_surface {
+            return None;
+        }
+
+        let (hull, pose) = (float.hull(), &float.body.pose);
+        let half_width = || 1.5 * hull.volume() / hull.area() + 0.25 * hull.radius();
+        let position = outcome.center_of_buoyancy.midpoint(pose.transform_point3a(hull.center()));
+        // A light body is slowed before it is wet.
+        velocity.y = if last_rise.abs() > velocity.y.abs() { last_rise } else { velocity.y };
+        if is_new && velocity.y.abs() > SLOWEST_SPLASH && self.since_splash > SECONDS_BETWEEN_SPLASHES {
+            self.since_splash = 0.0;
+            return Some(Splash { body, position, radius: half_width(), velocity, is_wake: false });
+        }
+        let speed = velocity.with_y(0.0).length();
+        self.travel = if speed > SLOWEST_WAKE { self.travel + speed * seconds } else { 0.0 };
+        (self.travel > 0.0 && self.travel > half_width().max(0.12 * speed)).then(|| {
+            self.travel = 0.0;
+            Splash { body, position, radius: half_width(), velocity, is_wake: true }
+        })
+    }
+}

@@ -1,0 +1,45 @@
+//! Draws a floater's sketch over the scene.
+
+use godot::classes::base_material_3d::{CullMode, Flags, ShadingMode, Transparency};
+use godot::classes::mesh::PrimitiveType;
+use godot::classes::{ImmediateMesh, MeshInstance3D, StandardMaterial3D};
+use godot::prelude::*;
+
+use super::state::narrow;
+use crate::buoyancy::sketch::{Sketch, WET};
+use crate::nodes;
+
+pub fn new_view() -> Gd<MeshInstance3D> {
+    let mut material = StandardMaterial3D::new_gd();
+    material.set_shading_mode(ShadingMode::UNSHADED);
+    material.set_transparency(Transparency::ALPHA);
+    material.set_cull_mode(CullMode::DISABLED);
+    for flag in
+        [Flags::DISABLE_DEPTH_TEST, Flags::ALBEDO_FROM_VERTEX_COLOR, Flags::SRGB_VERTEX_COLOR, Flags::DISABLE_FOG]
+    {
+        material.set_flag(flag, true);
+    }
+    let mut view = nodes::effect_mesh();
+    view.set_mesh(&ImmediateMesh::new_gd());
+    view.set_material_override(&material);
+    view
+}
+
+pub fn draw(view: &MeshInstance3D, sketch: &Sketch) {
+    let Some(mut mesh) = view.get_mesh().map(Gd::cast::<ImmediateMesh>) else { return };
+    mesh.clear_surfaces();
+    let to_local = nodes::place_3d(view).affine_inverse();
+    let faces: Vec<_> = sketch.wet_faces.as_flattened().iter().map(|&corner| (corner, WET)).collect();
+    let lines = sketch.lines.iter().flat_map(|&(ends, color)| ends.map(|end| (end, color))).collect();
+    for (primitive, points) in [(PrimitiveType::TRIANGLES, faces), (PrimitiveType::LINES, lines)] {
+        if points.is_empty() {
+            continue;
+        }
+        mesh.surface_begin(primitive);
+        for (point, color) in points {
+            mesh.surface_set_color(color);
+            mesh.surface_add_vertex(to_local * narrow(point));
+        }
+        mesh.surface_end();
+    }
+}

@@ -1,0 +1,247 @@
+use godot::classes::{INode3D, Mesh, MeshInstance3D, PhysicsBody3D};
+use godot::prelude::*;
+
+use super::state::narrow;
+use super::{Space3D, debug, shapes};
+use crate::buoyancy::berth::{self, Berth};
+use crate::buoyancy::shapes::{HullShapes, forget_hulls_of};
+use crate::buoyancy::sketch::Sketch;
+use crate::buoyancy::space::Settings;
+use crate::connections::Connections;
+use crate::nodes::{self, Handle};
+use crate::report::{self, SetUp};
+
+const FRESH_WATER: f32 = 1000.0;
+const BODY_CLASSES: [&str; 3] = ["RigidBody3D", "PhysicalBone3D", "CharacterBody3D"];
+
+/// Makes its parent, a [RigidBody3D] or a [PhysicalBone3D], float in any [WaterVolume].
+///
+/// The force is the weight of the water that the body's shapes displace. Under a [CharacterBody3D] it only
+/// measures: add [method get_acceleration] to the velocity.
+#[derive(GodotClass)]
+#[class(tool, init, base = Node3D)]
+pub struct Floater {
+    /// When false, water leaves the body alone, even with [member WaterVolume.auto_float].
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    enabled: bool,
+
+    /// The shape that displaces water, in place of the body's collision shapes. It lies where a
+    /// [MeshInstance3D] under the body shows it, or, if this node is moved or scaled, at this node.
+    #[export]
+    #[var(set)]
+    hull_mesh: Option<Gd<Mesh>>,
+
+    /// When above 0, the body's mass is this times [method get_volume] while the game runs. Wood is about 500, and an
+    /// open boat, with the air in it, about 150.
+    #[export(range = (0.0, 12000.0, 0.1, or_greater, suffix = "kg/m³"))]
+    #[var(set)]
+    density: f32,
+
+    /// Whether an open boat takes in the water that comes over its gunwale.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    can_swamp: bool,
+
+    /// Draws the wet hull, the weight (red), the buoyancy (green) and the water's other forces (yellow) in the game.
+    #[export]
+    #[var(set)]
+    debug_draw: bool,
+
+    /// How full of water an open boat is, from 0 to 1. Lower it to bail.
+    #[var(get, set, usage_flags = [NONE])]
+    flooding: PhantomVar<f32>,
+
+    berth: Option<Berth>,
+    debug_view: Option<Handle<MeshInstance3D>>,
+    mesh_edits: Connections,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for Floater {
+    fn enter_tree(&mut self) {
+        self.berth = self.body().and_then(|body| Berth::take(self.to_gd().upcast(), body.upcast(), &Space3D));
+    }
+
+    fn ready(&mut self) {
+        report::log_set_up(&self.to_gd());
+    }
+
+    fn exit_tree(&mut self) {
+        self.berth = None;
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.configuration_warnings()
+    }
+}
+
+#[godot_api]
+impl Floater {
+    /// The body has begun to displace [param water].
+    #[signal]
+    fn entered_water(water: Gd<super::WaterVolume>);
+
+    /// The body has left [param water], which is null if it was freed.
+    #[signal]
+    fn exited_water(water: Option<Gd<super::WaterVolume>>);
+
+    /// An open boat has filled, so that it no longer keeps the water out.
+    #[signal]
+    fn swamped();
+
+    /// The volume of the whole hull, in m³. An open boat's reaches up to its gunwale.
+    #[func]
+    fn get_volume(&self) -> f32 {
+        match &self.berth {
+            Some(berth) => berth.volume(),
+            None => self.body().map_or(0.0, |body| self.shapes(&body).hull().volume()),
+        }
+    }
+
+    /// The water that it displaced at the last physics tick, in m³.
+    #[func]
+    fn get_submerged_volume(&self) -> f32 {
+        self.berth.as_ref().map_or(0.0, |berth| berth.ask(|float| float.outcome.displaced_volume))
+    }
+
+    /// The global centre of the volume under water. When dry, this node's position.
+    #[func]
+    fn get_center_of_buoyancy(&self) -> Vector3 {
+        let center = self.berth.as_ref().and_then(Berth::center_of_buoyancy);
+        center.map_or_else(|| nodes::place_3d(&self.base()).origin, narrow)
+    }
+
+    /// How far the hull's lowest point is under the surface, in metres; 0 when dry.
+    #[func]
+    fn get_depth(&self) -> f32 {
+        self.berth.as_ref().map_or(0.0, |berth| berth.ask(|float| float.outcome.depth))
+    }
+
+    /// What the water does to the body's velocity, in m/s² and without gravity: buoyancy, drag and current.
+    #[func]
+    fn get_acceleration(&self) -> Vector3 {
+        self.berth.as_ref().map_or(Vector3::ZERO, |berth| narrow(berth.acceleration()))
+    }
+
+    /// True from [signal entered_water] until it has left all water.
+    #[func]
+    fn is_in_water(&self) -> bool {
+        self.berth.as_ref().is_some_and(Berth::is_in_water)
+    }
+
+    /// True from [signal swamped] until the boat is bailed or lifted out.
+    #[func]
+    fn is_swamped(&self) -> bool {
+        self.berth.as_ref().is_some_and(|berth| berth.ask(|float| float.is_swamped()))
+    }
+
+    #[func]
+    fn get_flooding(&self) -> f32 {
+        self.berth.as_ref().map_or(0.0, |berth| berth.ask(|float| float.flooding()))
+    }
+
+    #[func]
+    fn set_flooding(&self, share: f32) {
+        berth::set_flooding(&self.base(), self.berth.as_ref(), share, FRESH_WATER);
+    }
+
+    #[func]
+    fn set_enabled(&mut self, enabled: bool) {
+        self.enabled = enabled;
+        self.announce_change();
+    }
+
+    #[func]
+    fn set_hull_mesh(&mut self, mesh: Option<Gd<Mesh>>) {
+        self.mesh_edits = Connections::default();
+        if let Some(mesh) = &mesh {
+            let id = mesh.instance_id();
+            self.mesh_edits.add(mesh, "changed", move || forget_hulls_of(id));
+        }
+        self.hull_mesh = mesh;
+        self.announce_change();
+    }
+
+    #[func]
+    fn set_density(&mut self, density: f32) {
+        report::set_in_range(&self.to_gd(), "density", &mut self.density, density, 0.0..=1e6);
+        self.announce_change();
+    }
+
+    #[func]
+    fn set_can_swamp(&mut self, can_swamp: bool) {
+        self.can_swamp = can_swamp;
+        self.announce_change();
+    }
+
+    #[func]
+    fn set_debug_draw(&mut self, is_drawn: bool) {
+        self.debug_draw = is_drawn;
+        self.announce_change();
+        if let Some(view) = nodes::keep_helper(&mut self.debug_view, is_drawn, debug::new_view) {
+            nodes::add_internal(&mut self.base_mut(), &view);
+        }
+    }
+
+    fn announce_change(&mut self) {
+        match &self.berth {
+            Some(berth) => berth.mark_stale(),
+            None => self.base_mut().update_configuration_warnings(),
+        }
+    }
+
+    fn body(&self) -> Option<Gd<PhysicsBody3D>> {
+        nodes::parent::<PhysicsBody3D>(&self.base())
+            .filter(|body| BODY_CLASSES.iter().any(|class| body.is_class(*class)))
+    }
+
+    pub(super) fn settings(&self) -> Settings {
+        Settings {
+            enabled: self.enabled,
+            density: self.density,
+            can_swamp: self.can_swamp,
+            debug_draw: self.debug_draw,
+        }
+    }
+
+    pub(super) fn shapes(&self, body: &Gd<PhysicsBody3D>) -> HullShapes {
+        match &self.hull_mesh {
+            Some(mesh) => shapes::of_mesh(mesh, body, self.base().get_transform()),
+            None => shapes::of_body(body),
+        }
+    }
+
+    pub(super) fn draw_debug(&self, sketch: &Sketch) {
+        self.debug_view.and_then(Handle::get).inspect(|view| debug::draw(view, sketch));
+    }
+}
+
+impl SetUp for Floater {
+    fn faults(&self) -> Vec<String> {
+        let Some(body) = self.body() else {
+            return vec![
+                "Its parent is no RigidBody3D, PhysicalBone3D or CharacterBody3D, so nothing floats. Put it under one."
+                    .into(),
+            ];
+        };
+        if nodes::children::<Self>(&body).first().is_some_and(|first| *first != self.to_gd()) {
+            return vec!["Its body already has a Floater, so this one does nothing. Remove it.".into()];
+        }
+        let volume = self.get_volume();
+        if volume > 0.0 {
+            let advice = "wood is about 500 kg/m³";
+            berth::body_fault(&body.upcast(), self.density, volume, FRESH_WATER, advice).into_iter().collect()
+        } else if self.hull_mesh.is_some() {
+            vec!["`hull_mesh` encloses no volume, so nothing floats. Use a mesh that is not flat or empty.".into()]
+        } else {
+            vec![
+                "Its body has no shape with a volume, so nothing floats. Add a CollisionShape3D, or set `hull_mesh`."
+                    .into(),
+            ]
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Buoyancy in 3D.
+
+mod bed;
+mod debug;
+mod direct_state;
+mod floater;
+mod shapes;
+pub mod state;
+mod surface;
+mod volume;
+
+use godot::classes::{CharacterBody3D, PhysicsBody3D, RigidBody3D};
+use godot::prelude::*;
+
+use floater::Floater;
+pub use volume::WaterVolume;
+
+use super::link::Link;
+use super::shapes::HullShapes;
+use super::sketch::Sketch;
+use super::space::{Settings, Space, Volume};
+use super::splashes::Splash;
+use crate::nodes::Handle;
+
+struct Space3D;
+
+impl Space for Space3D {
+    fn world_of(&self, node: &Gd<Node>) -> Option<InstanceId> {
+        Some(node.clone().try_cast::<Node3D>().ok()?.get_world_3d()?.instance_id())
+    }
+
+    fn is_rigid(&self, node: &Gd<Node>) -> bool {
+        node.clone().try_cast::<RigidBody3D>().is_ok()
+    }
+
+    fn link(&self, body: &Gd<Node>) -> Link {
+        match body.clone().try_cast::<CharacterBody3D>() {
+            Ok(character) => Link::Character3D(Handle::new(&character)),
+            Err(body) => Link::Rigid3D(body.cast::<PhysicsBody3D>().get_rid()),
+        }
+    }
+
+    fn read_floater(&self, floater: Option<Gd<Node>>, body: &Gd<Node>) -> (Settings, HullShapes) {
+        let body = body.clone().cast();
+        let Some(floater) = floater.map(Gd::cast::<Floater>) else {
+            return (Settings::default(), shapes::of_body(&body));
+        };
+        let floater = floater.bind();
+        (floater.settings(), floater.shapes(&body))
+    }
+
+    fn advance(&self, water: Gd<Node>, seconds: f64) {
+        water.cast::<WaterVolume>().bind_mut().advance(seconds);
+    }
+
+    fn read_water(&self, water: Gd<Node>, seconds: f32) -> Option<Volume> {
+        water.cast::<WaterVolume>().bind_mut().read(seconds)
+    }
+
+    fn splash(&self, water: Gd<Node>, splash: &Splash) {
+        WaterVolume::splash(water.cast(), splash);
+    }
+
+    fn draw_debug(&self, floater: Gd<Node>, sketch: &Sketch) {
+        floater.cast::<Floater>().bind().draw_debug(sketch);
+    }
+}

@@ -1,0 +1,112 @@
+//! Keeps the drawn water out of open boats.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3, Vec3A};
+use godot::classes::image::Format;
+use godot::classes::{Image, ImageTexture};
+use godot::prelude::*;
+use setpiece_buoyancy::{Hold, Hull};
+
+use crate::buoyancy::solver::Solver;
+use crate::convert::ToGlam;
+use crate::shaders::set_uniform;
+
+/// The shaders have the same figure.
+pub const MOST_HOLDS: usize = 16;
+/// Stands for the level in a dry hold.
+const DRY: f32 = -1e9;
+
+struct Sighting {
+    hull: Arc<Hull>,
+    index: usize,
+    /// From a cube of ±1 to the world.
+    frame: Affine3A,
+    level: f32,
+}
+
+#[derive(Default)]
+pub struct Holds {
+    /// Those whose radii are in the texture, from its top.
+    in_texture: Vec<(Arc<Hull>, usize)>,
+    texture: Option<Gd<ImageTexture>>,
+    is_drawn_empty: bool,
+}
+
+impl Holds {
+    /// Returns whether any has water in it.
+    pub fn draw(&mut self, solver: &Solver, water: u64, surface: &Node3D, materials: [Rid; 2]) -> bool {
+        let mut seen = sight(solver, water);
+        if std::mem::replace(&mut self.is_drawn_empty, seen.is_empty()) && seen.is_empty() {
+            return false;
+        }
+        if seen.len() > MOST_HOLDS {
+            let camera = surface.get_viewport().and_then(|viewport| viewport.get_camera_3d());
+            let eye = camera.map_or(Vec3A::ZERO, |camera| camera.get_global_position().to_glam().into());
+            let remoteness = |hold: &Sighting| hold.frame.translation.distance(eye) / hold.hull.radius();
+            seen.sort_by(|a, b| remoteness(a).total_cmp(&remoteness(b)));
+            seen.truncate(MOST_HOLDS);
+        }
+        if seen.iter().any(|hold| self.row_of(hold).is_none()) {
+            self.fill_texture(&seen);
+            let texture = self.texture.as_ref().map_or(Rid::Invalid, |texture| texture.get_rid());
+            materials.into_iter().for_each(|material| set_uniform(material, "hold_radii", texture));
+        }
+        let mut packed = PackedVector4Array::new();
+        for hold in &seen {
+            let to_cube = glam::Mat4::from(hold.frame.inverse());
+            let reach = hold.frame.matrix3.to_cols_array().iter().map(|part| part * part).sum::<f32>().sqrt();
+            let row = self.row_of(hold).unwrap_or_default() as f32;
+            let rows = [
+                to_cube.row(0),
+                to_cube.row(1),
+                to_cube.row(2),
+                hold.frame.translation.extend(reach),
+                glam::vec4(row, hold.level, 0.0, 0.0),
+            ];
+            packed.extend(rows.map(|row| Vector4::from_array(row.into())));
+        }
+        for material in materials {
+            set_uniform(material, "hold_count", seen.len() as i32);
+            set_uniform(material, "holds", packed.clone());
+        }
+        seen.iter().any(|hold| hold.level != DRY)
+    }
+
+    fn row_of(&self, hold: &Sighting) -> Option<usize> {
+        self.in_texture.iter().position(|(hull, index)| Arc::ptr_eq(hull, &hold.hull) && *index == hold.index)
+    }
+
+    fn fill_texture(&mut self, seen: &[Sighting]) {
+        self.in_texture = seen.iter().map(|hold| (Arc::clone(&hold.hull), hold.index)).collect();
+        let mut radii: Vec<f32> = seen.iter().flat_map(|hold| &hold.hull.holds()[hold.index].radii).copied().collect();
+        radii.resize(Hold::SPOKES * Hold::LAYERS * MOST_HOLDS, 0.0);
+        let bytes = PackedByteArray::from(bytemuck::cast_slice::<f32, u8>(&radii));
+        let image =
+            Image::create_from_data(Hold::SPOKES as i32, (Hold::LAYERS * MOST_HOLDS) as i32, false, Format::RF, &bytes);
+        self.texture = image.and_then(|mut image| {
+            // Phones cannot filter full floats.
+            image.convert(Format::RH);
+            ImageTexture::create_from_image(&image)
+        });
+    }
+}
+
+/// The holds that are in this water, where they are drawn in this frame.
+fn sight(solver: &Solver, water: u64) -> Vec<Sighting> {
+    let mut seen = Vec::new();
+    solver.for_boats(water, |boat, float| {
+        let Some(mut node) = boat.get().map(Gd::cast::<Node3D>) else { return };
+        let pose = node.get_global_transform_interpolated().orthonormalized().to_glam();
+        let center_of_mass = pose.transform_point3a(float.body.center_of_mass);
+        for (index, height) in float.dry_holds() {
+            let hold = &float.hull().holds()[index];
+            let frame = pose
+                * Affine3A::from_translation(hold.center)
+                * Affine3A::from_scale(hold.half_size.max(Vec3::splat(1e-4)));
+            let level = height.map_or(DRY, |height| center_of_mass.y + height);
+            seen.push(Sighting { hull: Arc::clone(float.hull()), index, frame, level });
+        }
+    });
+    seen
+}

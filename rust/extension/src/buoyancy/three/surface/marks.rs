@@ -1,0 +1,92 @@
+//! The rings, the foam and the spray that bodies leave.
+
+use arrayvec::ArrayVec;
+use glam::Vec3A;
+use godot::prelude::*;
+
+use crate::buoyancy::splashes::Splash;
+use crate::shaders::set_uniform;
+
+/// The shaders have the same figures.
+const MOST_MARKS: usize = 48;
+pub const MOST_SPRAYS: usize = 16;
+const MARK_SECONDS: f32 = 4.0;
+const FASTEST_SPRAY: f32 = 14.0;
+pub const HIGHEST_SPRAY: f32 = 12.0;
+
+#[derive(Clone, Copy)]
+struct Mark {
+    splash: Splash,
+    flow: Vec3A,
+    age: f32,
+}
+
+#[derive(Default)]
+pub struct Marks {
+    /// The oldest first.
+    live: ArrayVec<Mark, MOST_MARKS>,
+    is_drawn_empty: bool,
+}
+
+impl Mark {
+    /// The speed at which its fastest drops rise.
+    fn vigour(&self) -> f32 {
+        let Splash { velocity, radius, is_wake, .. } = self.splash;
+        let speed =
+            if is_wake { 0.35 * velocity.length() - 0.6 } else { velocity.length() * (0.45 + 0.35 * radius.min(1.0)) };
+        speed.min(FASTEST_SPRAY)
+    }
+}
+
+impl Marks {
+    pub fn add(&mut self, splash: &Splash, flow: Vec3A) {
+        if self.live.is_full() {
+            // In a crowd, a wake is not worth a mark that vanishes in mid-life.
+            if splash.is_wake && self.live[0].age < 0.6 * MARK_SECONDS {
+                return;
+            }
+            self.live.remove(0);
+        }
+        self.live.push(Mark { splash: *splash, flow, age: 0.0 });
+    }
+
+    pub fn redraw(&mut self) {
+        self.is_drawn_empty = false;
+    }
+
+    /// Returns whether any spray is in the air.
+    pub fn draw(&mut self, seconds: f32, are_shown: bool, surface: Rid, spray: Rid) -> bool {
+        self.live.retain(|mark| {
+            mark.age += seconds;
+            mark.splash.position += mark.flow * seconds;
+            are_shown && mark.age < MARK_SECONDS
+        });
+        if std::mem::replace(&mut self.is_drawn_empty, self.live.is_empty()) && self.live.is_empty() {
+            return false;
+        }
+        let (mut marks, mut sprays) = (PackedVector4Array::new(), PackedVector4Array::new());
+        for mark in self.live.iter().rev() {
+            let Splash { position, radius, velocity, is_wake, .. } = mark.splash;
+            let strength = (velocity.length() / 6.0).min(1.0);
+            marks.extend([
+                Vector4::new(position.x, position.z, radius, mark.age),
+                Vector4::new(strength, f32::from(is_wake), position.y, 0.0),
+            ]);
+            if mark.vigour() > 0.0 && mark.age < 0.25 * mark.vigour() + 0.1 && sprays.len() < 3 * MOST_SPRAYS {
+                // The seed must not change as the mark drifts.
+                let seed = (velocity.x + 7.0 * velocity.y + 13.0 * velocity.z).abs().fract() * 1000.0;
+                sprays.extend([
+                    Vector4::new(position.x, position.y, position.z, radius),
+                    Vector4::new(velocity.x, mark.vigour(), velocity.z, mark.age),
+                    Vector4::new(seed, f32::from(is_wake), 0.0, 0.0),
+                ]);
+            }
+        }
+        set_uniform(surface, "mark_count", self.live.len() as i32);
+        set_uniform(surface, "marks", marks);
+        let count = sprays.len() / 3;
+        set_uniform(spray, "spray_count", count as i32);
+        set_uniform(spray, "sprays", sprays);
+        count > 0
+    }
+}

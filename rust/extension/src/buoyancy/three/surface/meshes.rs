@@ -1,0 +1,153 @@
+//! The meshes of a water. `water_mesh.gdshaderinc` tells them apart by `UV2.x`, and places their vertices.
+
+use glam::Vec3A;
+use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::{ArrayMesh, Mesh, PlaneMesh};
+use godot::prelude::*;
+use setpiece_buoyancy::River;
+
+use super::holds::MOST_HOLDS;
+use super::marks::MOST_SPRAYS;
+use crate::buoyancy::three::state::narrow;
+use crate::meshes::empty_arrays;
+
+/// The grid is square rings, each with cells twice the size of the last. The shader has the same figures.
+const FINEST_CELL: f32 = 0.125;
+const CELLS_TO_EDGE: i32 = 48;
+const MOST_LEVELS: u32 = 16;
+const DROPS_PER_SPRAY: usize = 160;
+const RIVER_LANES: u8 = 8;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Grid = 1,
+    /// The edge of a ring's hole.
+    GridSeam = 2,
+    Bilge = 3,
+    River = 4,
+}
+
+#[derive(Default)]
+struct Builder {
+    positions: Vec<Vector3>,
+    normals: Vec<Vector3>,
+    uvs: Vec<Vector2>,
+    kinds: Vec<Vector2>,
+    indices: Vec<i32>,
+}
+
+impl Builder {
+    fn add(&mut self, position: Vector3, normal: Vector3, uv: Vector2, kind: Vector2) {
+        self.positions.push(position);
+        self.normals.push(normal);
+        self.uvs.push(uv);
+        self.kinds.push(kind);
+    }
+
+    /// The cell from `corner` to the next vertex, and to the next row.
+    fn join(&mut self, corner: usize, row_length: usize) {
+        let offsets = [0, 1, row_length + 1, 0, row_length + 1, row_length];
+        self.indices.extend(offsets.map(|offset| (corner + offset) as i32));
+    }
+
+    /// Its corners differ only in their UV.
+    fn add_card(&mut self, kind: Vector2) {
+        self.join(self.positions.len(), 2);
+        for (x, y) in [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)] {
+            self.add(Vector3::ZERO, Vector3::UP, Vector2::new(x, y), kind);
+        }
+    }
+
+    fn finish(self) -> Gd<Mesh> {
+        let mut arrays = empty_arrays();
+        let slots = [
+            (ArrayType::VERTEX, PackedArray::from(self.positions).to_variant()),
+            (ArrayType::NORMAL, PackedArray::from(self.normals).to_variant()),
+            (ArrayType::TEX_UV, PackedArray::from(self.uvs).to_variant()),
+            (ArrayType::TEX_UV2, PackedArray::from(self.kinds).to_variant()),
+            (ArrayType::INDEX, PackedArray::from(self.indices).to_variant()),
+        ];
+        slots.iter().for_each(|(slot, array)| arrays.set(slot.ord() as usize, array));
+        let mut mesh = ArrayMesh::new_gd();
+        mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
+        mesh.upcast()
+    }
+}
+
+impl Kind {
+    fn with(self, value: f32) -> Vector2 {
+        Vector2::new(f32::from(self as u8), value)
+    }
+}
+
+pub fn sheet(size: Vector2, cells: u32) -> Gd<Mesh> {
+    let mut plane = PlaneMesh::new_gd();
+    plane.set_size(size);
+    plane.set_subdivide_width(cells as i32 - 1);
+    plane.set_subdivide_depth(cells as i32 - 1);
+    plane.upcast()
+}
+
+/// How many rings reach across a water of this length, from any point in it.
+pub fn levels_for(length: f32) -> u32 {
+    let reach = FINEST_CELL * (CELLS_TO_EDGE - 4) as f32;
+    ((1.1 * length / reach).log2().ceil() as u32).min(MOST_LEVELS - 1) + 1
+}
+
+/// A vertex's UV counts cells from the middle, and `UV2.y` is its level.
+pub fn grid(levels: u32) -> Gd<Mesh> {
+    const HOLE: i32 = CELLS_TO_EDGE / 2;
+    let (mut builder, steps) = (Builder::default(), -CELLS_TO_EDGE..=CELLS_TO_EDGE);
+    for level in 0..levels {
+        for (z, x) in steps.clone().flat_map(|z| steps.clone().map(move |x| (z, x))) {
+            let is_hole = level > 0 && (-HOLE..HOLE).contains(&x) && (-HOLE..HOLE).contains(&z);
+            if x.max(z) < CELLS_TO_EDGE && !is_hole {
+                builder.join(builder.positions.len(), 2 * CELLS_TO_EDGE as usize + 1);
+            }
+            let kind = if level > 0 && x.abs().max(z.abs()) == HOLE { Kind::GridSeam } else { Kind::Grid };
+            builder.add(Vector3::ZERO, Vector3::UP, Vector2::new(x as f32, z as f32), kind.with(level as f32));
+        }
+    }
+    builder.finish()
+}
+
+/// Its UV is in metres, across and along, and `UV2.y` is the angle that it runs at.
+pub fn ribbon(river: &River, to_local: Transform3D) -> Gd<Mesh> {
+    let mut builder = Builder::default();
+    let (mut along, mut last) = (0.0, None::<Vec3A>);
+    for (point, tangent) in river.course() {
+        if let Some(last) = last.replace(point) {
+            along += last.distance(point);
+            let (row, lanes) = (builder.positions.len(), usize::from(RIVER_LANES));
+            (0..lanes).for_each(|lane| builder.join(row - lanes - 1 + lane, lanes + 1));
+        }
+        let side = Vec3A::Y.cross(tangent).normalize_or(Vec3A::X);
+        let normal = (to_local.basis * narrow(tangent.cross(side))).normalized_or_zero();
+        for across in (0..=RIVER_LANES).map(|lane| (f32::from(lane) / f32::from(RIVER_LANES) - 0.5) * river.width()) {
+            let position = to_local * narrow(point + side * across);
+            builder.add(position, normal, Vector2::new(across, along), Kind::River.with(tangent.x.atan2(tangent.z)));
+        }
+    }
+    builder.finish()
+}
+
+pub fn bilges() -> Gd<Mesh> {
+    let mut builder = Builder::default();
+    (0..MOST_HOLDS).for_each(|hold| builder.add_card(Kind::Bilge.with(hold as f32)));
+    builder.finish()
+}
+
+/// A drop's UV2 is its spray and its own number.
+pub fn spray() -> Gd<Mesh> {
+    let mut builder = Builder::default();
+    for drop in 0..MOST_SPRAYS * DROPS_PER_SPRAY {
+        builder.add_card(Vector2::new((drop / DROPS_PER_SPRAY) as f32, (drop % DROPS_PER_SPRAY) as f32));
+    }
+    builder.finish()
+}
+
+pub fn screen() -> Gd<Mesh> {
+    let mut builder = Builder::default();
+    builder.add_card(Vector2::ZERO);
+    builder.finish()
+}

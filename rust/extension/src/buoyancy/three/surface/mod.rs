@@ -1,0 +1,226 @@
+//! Draws a 3D water. The shaders do the work: this chooses the meshes and keeps the uniforms up to date.
+
+mod form;
+mod holds;
+mod marks;
+mod meshes;
+mod textures;
+
+use std::rc::Rc;
+
+use glam::{DVec2, Vec3A, Vec3Swizzles};
+use godot::classes::{Material, MeshInstance3D, ShaderMaterial};
+use godot::prelude::*;
+use setpiece_buoyancy::{Bed, Water};
+
+use form::{Form, local_bounds};
+use holds::Holds;
+use marks::Marks;
+use textures::Textures;
+
+use super::state::narrow;
+use crate::buoyancy::solver::Solver;
+use crate::buoyancy::splashes::Splash;
+use crate::buoyancy::wave_uniforms;
+use crate::convert::{ToEngine, ToGlam};
+use crate::nodes::{self, Handle};
+use crate::shaders::{self, set_uniform};
+
+/// Patterns repeat after so many seconds and metres, so that no shader sees a large number.
+const PERIOD: f64 = 1000.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Look {
+    pub shallow: Color,
+    pub deep: Color,
+    pub clarity: f32,
+}
+
+/// A water as it is to be drawn in this frame.
+pub struct View<'a> {
+    pub water: &'a Water,
+    /// Without the motion of the node.
+    pub current: Vec3A,
+    pub place: Transform3D,
+    pub seconds: f64,
+    pub look: Look,
+    pub material: Option<&'a Gd<Material>>,
+    pub shows_surface: bool,
+    pub shows_splashes: bool,
+    pub solver: Option<&'a Solver>,
+}
+
+/// All that changes seldom.
+#[derive(PartialEq)]
+struct Settings {
+    form: Form,
+    look: Look,
+    material: Rid,
+    bounds: Aabb,
+    size: Vec3A,
+}
+
+pub struct Surface {
+    top: Handle<MeshInstance3D>,
+    /// The view from under water, the water in boats, and the spray.
+    haze: Handle<MeshInstance3D>,
+    bilges: Handle<MeshInstance3D>,
+    spray: Handle<MeshInstance3D>,
+    own_material: Gd<ShaderMaterial>,
+    haze_material: Gd<ShaderMaterial>,
+    spray_material: Gd<ShaderMaterial>,
+    textures: Rc<Textures>,
+    settings: Option<Settings>,
+    /// The last material of the user's, and whether its shader can place a grid.
+    foreign: Option<(Rid, bool)>,
+    holds: Holds,
+    marks: Marks,
+    seconds: f64,
+    /// How far the current and the river have carried the foam.
+    carried: DVec2,
+    run: f64,
+    /// The level of flat water, once the shaders have been told that it is flat.
+    flat_at: Option<f32>,
+}
+
+impl Surface {
+    /// Also returns the node to add under the water.
+    pub fn new() -> (Self, Gd<Node3D>) {
+        let mut root = Node3D::new_alloc();
+        let [top, mut haze, mut bilges, mut spray] = [(); 4].map(|()| {
+            let mut part = nodes::effect_mesh();
+            part.set_visible(false);
+            root.add_child(&part);
+            part
+        });
+        let [mut own_material, mut haze_material, spray_material] =
+            ["water_surface", "water_haze", "water_spray"].map(shaders::material);
+        // Other transparent things are drawn over the water, which cannot see them.
+        haze_material.set_render_priority(-101);
+        own_material.set_render_priority(-100);
+        haze.set_mesh(&meshes::screen());
+        haze.set_material_override(&haze_material);
+        bilges.set_mesh(&meshes::bilges());
+        spray.set_material_override(&spray_material);
+        let [top, haze, bilges, spray] = [top, haze, bilges, spray].map(|part| Handle::new(&part));
+        let surface = Self {
+            top,
+            haze,
+            bilges,
+            spray,
+            own_material,
+            haze_material,
+            spray_material,
+            textures: Textures::shared(),
+            settings: None,
+            foreign: None,
+            holds: Holds::default(),
+            marks: Marks::default(),
+            seconds: 0.0,
+            carried: DVec2::ZERO,
+            run: 0.0,
+            flat_at: None,
+        };
+        (surface, root)
+    }
+
+    /// `flow` carries its foam away.
+    pub fn splash(&mut self, splash: &Splash, flow: Vec3A) {
+        self.marks.add(splash, flow);
+    }
+
+    pub fn draw(&mut self, view: &View) {
+        let material = view.material.cloned().unwrap_or_else(|| self.own_material.clone().upcast());
+        let targets = [material.get_rid(), self.haze_material.get_rid()];
+        let places_grid = view.material.is_none_or(|material| self.can_place_grid(material));
+        self.arrange(view, &material, places_grid);
+
+        // A clock that is set has jumped, and carries nothing along.
+        let elapsed = view.seconds - std::mem::replace(&mut self.seconds, view.seconds);
+        let elapsed = if (0.0..1.0).contains(&elapsed) { elapsed } else { 0.0 };
+        let has_spray = self.marks.draw(elapsed as f32, view.shows_splashes, targets[0], self.spray_material.get_rid());
+        if let Some(mut spray) = self.spray.get() {
+            if has_spray && spray.get_mesh().is_none() {
+                spray.set_mesh(&meshes::spray());
+            }
+            spray.set_visible(has_spray);
+        }
+        let has_bilges = view.shows_surface && self.draw_surface(view, elapsed, targets);
+        self.bilges.get().into_iter().for_each(|mut bilges| bilges.set_visible(has_bilges && places_grid));
+    }
+
+    /// Returns whether any boat has water in it.
+    fn draw_surface(&mut self, view: &View, elapsed: f64, targets: [Rid; 2]) -> bool {
+        let (waves, level) = (view.water.waves.as_ref(), view.place.origin.y);
+        let was_flat_at = std::mem::replace(&mut self.flat_at, waves.is_none().then_some(level));
+        if waves.is_some() || was_flat_at != self.flat_at {
+            targets.into_iter().for_each(|material| wave_uniforms::set(material, waves, level));
+        }
+        let speed = if let Bed::River { speed, .. } = view.water.bed { speed } else { 0.0 };
+        self.carried = (self.carried + view.current.xz().as_dvec2() * elapsed) % PERIOD;
+        self.run = (self.run + f64::from(speed) * elapsed) % PERIOD;
+        let motion = Vector4::new(
+            self.carried.x as f32,
+            self.carried.y as f32,
+            self.run as f32,
+            view.seconds.rem_euclid(PERIOD) as f32,
+        );
+        targets.into_iter().for_each(|material| set_uniform(material, "water_motion", motion));
+        let (Some(solver), Some(top)) = (view.solver, self.top.get()) else { return false };
+        self.holds.draw(solver, view.water.key, &top, targets)
+    }
+
+    fn arrange(&mut self, view: &View, material: &Gd<Material>, places_grid: bool) {
+        let size = match &view.water.bed {
+            Bed::Tank(tank) => tank.size,
+            Bed::River { course, .. } => Vec3A::new(course.width(), 0.0, 0.0),
+        };
+        let form = Form::of(view, places_grid);
+        let settings =
+            Settings { form, look: view.look, material: material.get_rid(), bounds: local_bounds(view), size };
+        if self.settings.as_ref() == Some(&settings) {
+            return;
+        }
+        let parts = [self.top, self.haze, self.bilges, self.spray].map(Handle::get);
+        let [Some(mut top), Some(mut haze), Some(mut bilges), Some(mut spray)] = parts else { return };
+        if self.settings.as_ref().is_none_or(|old| old.form != settings.form) {
+            top.set_mesh(settings.form.mesh().as_ref());
+            top.set_visible(settings.form != Form::Nothing);
+        }
+        if self.settings.as_ref().is_none_or(|old| old.material != settings.material) {
+            top.set_material_override(material);
+            bilges.set_material_override(material);
+            (self.flat_at, self.holds) = Default::default();
+            self.marks.redraw();
+        }
+        haze.set_visible(matches!(settings.form, Form::Sheet { .. } | Form::Grid { .. }) && places_grid);
+        [&mut top, &mut haze, &mut bilges].into_iter().for_each(|part| part.set_custom_aabb(settings.bounds));
+        spray.set_custom_aabb(settings.bounds.grow(marks::HIGHEST_SPRAY));
+        for target in [settings.material, self.haze_material.get_rid()] {
+            let Look { shallow, deep, clarity } = view.look;
+            let linear = |color: Color| color.srgb_to_linear().to_glam().truncate().to_engine();
+            set_uniform(target, "water_shallow", linear(shallow));
+            set_uniform(target, "water_deep", linear(deep));
+            set_uniform(target, "water_clarity", clarity);
+            set_uniform(target, "water_size", narrow(size));
+            self.textures.give_to(target);
+        }
+        self.settings = Some(settings);
+    }
+
+    fn can_place_grid(&mut self, material: &Gd<Material>) -> bool {
+        let Some(shader) =
+            material.clone().try_cast::<ShaderMaterial>().ok().and_then(|material| material.get_shader())
+        else {
+            return false;
+        };
+        self.foreign.take_if(|(known, _)| *known != shader.get_rid() || nodes::in_editor());
+        let look_inside = || {
+            let uniforms = shader.get_shader_uniform_list();
+            let mut names =
+                uniforms.iter_shared().filter_map(|uniform| uniform.try_to::<VarDictionary>().ok()?.get("name"));
+            (shader.get_rid(), names.any(|name| name.to_string() == "water_size"))
+        };
+        self.foreign.get_or_insert_with(look_inside).1
+    }
+}

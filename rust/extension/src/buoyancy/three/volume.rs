@@ -1,0 +1,366 @@
+use std::rc::Rc;
+
+use glam::Vec3A;
+use godot::classes::{INode3D, Material, Path3D, PhysicsBody3D, ShaderMaterial};
+use godot::prelude::*;
+use setpiece_buoyancy::{Bed, Flow, Water};
+
+use super::Space3D;
+use super::bed::{self, Survey};
+use super::state::{narrow, wide};
+use super::surface::{Look, Surface, View};
+use crate::buoyancy::drift::Drift;
+use crate::buoyancy::height_source::{self, Asking};
+use crate::buoyancy::sea::{self, Clock};
+use crate::buoyancy::solver::Solver;
+use crate::buoyancy::space::{Member, Volume};
+use crate::buoyancy::splashes::Splash;
+use crate::buoyancy::water_checks::{self, flow_at};
+use crate::buoyancy::wave_set::WaveSet;
+use crate::buoyancy::wave_uniforms;
+use crate::connections::Connections;
+use crate::convert::ToGlam;
+use crate::nodes::{self, Handle};
+use crate::report::{self, SetUp};
+
+/// A box of water, whose surface is centred on the node, or a river. It floats bodies that have a [Floater].
+#[derive(GodotClass)]
+#[class(tool, init, base = Node3D)]
+pub struct WaterVolume {
+    /// Its width, depth and length, in metres.
+    #[export]
+    #[var(set)]
+    #[init(val = Vector3::new(20.0, 5.0, 20.0))]
+    size: Vector3,
+
+    /// 1000 is fresh water, 1025 the sea.
+    #[export(range = (0.0, 14000.0, 0.1, or_greater, suffix = "kg/m³"))]
+    #[var(set)]
+    #[init(val = 1000.0)]
+    density: f32,
+
+    /// The water's velocity, in m/s and global axes.
+    #[export]
+    #[var(set)]
+    current: Vector3,
+
+    /// With none, the surface is flat.
+    #[export]
+    waves: Option<Gd<WaveSet>>,
+
+    /// Whether it floats every [RigidBody3D], as if each had a [Floater].
+    #[export]
+    auto_float: bool,
+
+    /// The physics layers of the bodies that it acts on.
+    #[export(flags_3d_physics)]
+    #[init(val = 1)]
+    collision_mask: u32,
+
+    #[export_group(name = "River")]
+    /// Makes it a river: the path is the middle of the surface, and [member size] gives the width and the depth.
+    #[export]
+    #[var(get, set)]
+    river_path: PhantomVar<Option<Gd<Path3D>>>,
+
+    /// How fast the water runs along [member river_path].
+    #[export(range = (-10.0, 10.0, 0.01, or_greater, or_less, suffix = "m/s"))]
+    #[var(set)]
+    #[init(val = 1.5)]
+    flow_speed: f32,
+
+    #[export_group(name = "Look")]
+    /// Whether the surface is drawn.
+    #[export]
+    #[init(val = true)]
+    show_surface: bool,
+
+    /// Whether bodies throw up spray and leave foam.
+    #[export]
+    #[init(val = true)]
+    show_splashes: bool,
+
+    /// The tint of what is seen through [member clarity] metres of water.
+    #[export(color_no_alpha)]
+    #[init(val = Color::from_rgb(0.42, 0.86, 0.88))]
+    shallow_color: Color,
+
+    /// The colour of water that is too deep to see through.
+    #[export(color_no_alpha)]
+    #[init(val = Color::from_rgb(0.02, 0.26, 0.4))]
+    deep_color: Color,
+
+    /// About how far one can see in it.
+    #[export(range = (0.01, 50.0, 0.01, or_greater, exp, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 5.0)]
+    clarity: f32,
+
+    /// Replaces the surface's own material.
+    #[export]
+    surface_material: Option<Gd<Material>>,
+
+    /// Materials of other meshes that include `waves.gdshaderinc`. They are given this water's waves each frame.
+    #[export]
+    wave_materials: Array<Option<Gd<ShaderMaterial>>>,
+
+    /// The waves' clock, in seconds. It runs with the physics. Peers that set the same time share a sea.
+    #[var(get, set, usage_flags = [NONE])]
+    wave_time: PhantomVar<f64>,
+
+    /// Gives the surface of an ocean of your own, once a tick: it takes a [PackedVector3Array] of global positions and
+    /// returns a [PackedFloat32Array] of global heights. The built-in surface is then not drawn.
+    #[var(set, usage_flags = [NONE])]
+    #[init(val = Callable::invalid())]
+    height_source: Callable,
+
+    chosen_path: Option<Handle<Path3D>>,
+    survey: Survey,
+    clock: Clock,
+    drift: Drift,
+    asking: Rc<Asking>,
+    surface: Option<Surface>,
+    solver: Option<Rc<Solver>>,
+    each_frame: Connections,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for WaterVolume {
+    fn enter_tree(&mut self) {
+        let this = self.to_gd();
+        self.solver = Solver::of(&this.clone().upcast(), &Space3D);
+        self.solver.iter().for_each(|solver| solver.add_volume(Member::new(&this.clone().upcast())));
+        self.each_frame.add_before_drawing(&this, |mut water| water.bind_mut().draw());
+    }
+
+    fn ready(&mut self) {
+        report::log_set_up(&self.to_gd());
+        if self.surface.is_none() {
+            let (surface, root) = Surface::new();
+            self.surface = Some(surface);
+            nodes::add_internal(&mut self.base_mut(), &root);
+        }
+    }
+
+    fn exit_tree(&mut self) {
+        (self.each_frame, self.drift) = Default::default();
+        self.solver.take().inspect(|solver| solver.remove_volume(Member::new(&self.to_gd().upcast())));
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.configuration_warnings()
+    }
+}
+
+#[godot_api]
+impl WaterVolume {
+    /// A body has broken the surface at a global position, at [param speed] m/s.
+    #[signal]
+    fn splashed(body: Gd<PhysicsBody3D>, position: Vector3, speed: f32);
+
+    /// The global height of the surface above or below a global position.
+    #[func(gd_self)]
+    fn get_surface_height(this: Gd<Self>, position: Vector3) -> f32 {
+        let mut heights = Vec::new();
+        Self::heights(&this, &[wide(position)], &mut heights);
+        heights[0]
+    }
+
+    /// As [method get_surface_height], for many positions in one call.
+    #[func(gd_self)]
+    fn get_surface_heights(this: Gd<Self>, positions: PackedVector3Array) -> PackedFloat32Array {
+        let mut heights = Vec::new();
+        Self::heights(&this, &positions.as_slice().iter().copied().map(wide).collect::<Vec<_>>(), &mut heights);
+        heights.into()
+    }
+
+    /// The surface's normal above or below a global position.
+    #[func(gd_self)]
+    fn get_surface_normal(this: Gd<Self>, position: Vector3) -> Vector3 {
+        const STEP: f32 = 0.05;
+        let point = wide(position);
+        if !this.bind().height_source.is_valid() {
+            return narrow(this.bind().flow(point).normal());
+        }
+        let mut heights = Vec::new();
+        Self::heights(
+            &this,
+            &[Vec3A::X, Vec3A::NEG_X, Vec3A::Z, Vec3A::NEG_Z].map(|side| point + side * STEP),
+            &mut heights,
+        );
+        Vector3::new(heights[1] - heights[0], 2.0 * STEP, heights[3] - heights[2]).normalized()
+    }
+
+    /// The water's velocity at a global position, waves included; zero outside it.
+    #[func(gd_self)]
+    fn get_velocity_at(this: Gd<Self>, position: Vector3) -> Vector3 {
+        let is_inside = Self::contains_point(this.clone(), position) && this.is_instance_valid();
+        if is_inside { narrow(this.bind().flow(wide(position)).velocity) } else { Vector3::ZERO }
+    }
+
+    /// Whether a global position is in the water.
+    #[func(gd_self)]
+    fn contains_point(this: Gd<Self>, position: Vector3) -> bool {
+        let is_within_banks = this.bind().water().surrounds(wide(position));
+        is_within_banks && position.y <= Self::get_surface_height(this, position)
+    }
+
+    #[func]
+    fn set_size(&mut self, size: Vector3) {
+        if water_checks::accepts_size(&self.base(), size.to_glam().as_ref(), size, self.size) {
+            self.size = size;
+            self.base_mut().update_configuration_warnings();
+        }
+    }
+
+    #[func]
+    fn set_density(&mut self, density: f32) {
+        report::set_in_range(&self.to_gd(), "density", &mut self.density, density, 0.0..=1e6);
+        self.base_mut().update_configuration_warnings();
+    }
+
+    #[func]
+    fn set_current(&mut self, current: Vector3) {
+        if report::require_finite(&self.base(), "current", current.length().is_finite()) {
+            self.current = current;
+        }
+    }
+
+    #[func]
+    fn get_river_path(&self) -> Option<Gd<Path3D>> {
+        self.chosen_path?.get()
+    }
+
+    #[func]
+    fn set_river_path(&mut self, path: Option<Gd<Path3D>>) {
+        self.chosen_path = path.as_ref().map(Handle::new);
+        self.base_mut().update_configuration_warnings();
+    }
+
+    #[func]
+    fn set_flow_speed(&mut self, speed: f32) {
+        report::set_in_range(&self.to_gd(), "flow_speed", &mut self.flow_speed, speed, -1e3..=1e3);
+    }
+
+    #[func]
+    fn set_clarity(&mut self, clarity: f32) {
+        report::set_in_range(&self.to_gd(), "clarity", &mut self.clarity, clarity, 0.001..=1e4);
+    }
+
+    #[func]
+    fn get_wave_time(&self) -> f64 {
+        self.clock.seconds
+    }
+
+    #[func]
+    fn set_wave_time(&mut self, seconds: f64) {
+        self.clock.set(&self.to_gd(), seconds);
+    }
+
+    #[func]
+    fn set_height_source(&mut self, source: Callable) {
+        self.height_source = source;
+        self.asking.has_warned.set(false);
+    }
+
+    /// Appends the surface's height at each point. The water is not borrowed while a height source runs.
+    pub fn heights(this: &Gd<Self>, points: &[Vec3A], heights: &mut Vec<f32>) {
+        let (water, source, asking) = {
+            let node = this.bind();
+            (node.water(), node.height_source.clone(), Rc::clone(&node.asking))
+        };
+        heights.extend(points.iter().map(|&point| flow_at(&water, point).height));
+        if water.is_probed && !asking.is_under_way.replace(true) {
+            let fault = height_source::overwrite(&source, points, heights);
+            asking.is_under_way.set(false);
+            fault.filter(|_| this.is_instance_valid()).inspect(|fault| asking.report(this, fault));
+        }
+    }
+
+    pub(super) fn advance(&mut self, seconds: f64) {
+        self.clock.advance(seconds);
+    }
+
+    /// `None` if there is no water.
+    pub(super) fn read(&mut self, seconds: f32) -> Option<Volume> {
+        let water = self.water();
+        if let Bed::Tank(tank) = &water.bed {
+            self.drift.follow(tank.center, seconds);
+        }
+        let (node, mask, auto_float) = (Member::new(&self.to_gd().upcast()), self.collision_mask, self.auto_float);
+        (!water.is_empty()).then_some(Volume { node, water, mask, auto_float, pool: None })
+    }
+
+    pub(super) fn splash(mut this: Gd<Self>, splash: &Splash) {
+        let height = Self::get_surface_height(this.clone(), narrow(splash.position));
+        if !this.is_instance_valid() {
+            return;
+        }
+        let splash = Splash { position: splash.position.with_y(height), ..*splash };
+        let flow = this.bind().water().rest_velocity(splash.position);
+        this.bind_mut().surface.iter_mut().for_each(|surface| surface.splash(&splash, flow));
+        if let Some(body) = splash.body.get().filter(|_| !splash.is_wake) {
+            this.emit_signal("splashed", vslice![body, narrow(splash.position), splash.velocity.length()]);
+        }
+    }
+
+    fn flow(&self, point: Vec3A) -> Flow {
+        flow_at(&self.water(), point)
+    }
+
+    fn water(&self) -> Water {
+        self.water_at(self.clock.seconds, nodes::place_3d(&self.base()))
+    }
+
+    fn water_at(&self, seconds: f64, place: Transform3D) -> Water {
+        let mut tank = bed::tank(place, self.size);
+        let course = self.get_river_path().and_then(|path| self.survey.river(&path, tank.size.x, tank.size.y));
+        if self.chosen_path.is_some() {
+            tank.size = Vec3A::ZERO;
+        }
+        let bed = course.map_or(Bed::Tank(tank), |course| Bed::River { course, speed: self.flow_speed });
+        Water {
+            current: wide(self.current) + self.drift.velocity,
+            waves: sea::waves_at(self.waves.as_ref(), seconds, 1.0),
+            is_probed: self.height_source.is_valid(),
+            ..Water::still(self.base().instance_id().to_i64() as u64, bed, self.density)
+        }
+    }
+
+    fn draw(&mut self) {
+        let mut node = self.to_gd().upcast::<Node3D>();
+        let (seconds, place) = (self.clock.shown(&node), node.get_global_transform_interpolated());
+        let water = self.water_at(seconds, place);
+        for material in self.wave_materials.iter_shared().flatten() {
+            wave_uniforms::set(material.get_rid(), water.waves.as_ref(), place.origin.y);
+        }
+        let view = View {
+            water: &water,
+            current: wide(self.current),
+            place,
+            seconds,
+            look: Look { shallow: self.shallow_color, deep: self.deep_color, clarity: self.clarity },
+            material: self.surface_material.as_ref(),
+            shows_surface: self.show_surface && !water.is_probed,
+            shows_splashes: self.show_splashes,
+            solver: self.solver.as_deref(),
+        };
+        self.surface.iter_mut().for_each(|surface| surface.draw(&view));
+    }
+}
+
+impl SetUp for WaterVolume {
+    fn faults(&self) -> Vec<String> {
+        let place = nodes::place_3d(&self.base());
+        let (tank, is_river) = (bed::tank(place, self.size), self.chosen_path.is_some());
+        let is_flat = tank.size.x * tank.size.y == 0.0 || (tank.size.z == 0.0 && !is_river);
+        let is_tilted = wide(place.basis.col_b()).normalize_or(Vec3A::Y).y < 0.9999 && !is_river;
+        let is_lost = is_river && matches!(self.water().bed, Bed::Tank(_));
+        let own = [
+            (is_tilted, "It is tilted, but bodies will float as if it were level. Turn it about y only."),
+            (is_lost, "`river_path` leads nowhere, so there is no water. Give its curve two points that lie apart."),
+        ];
+        water_checks::water_faults(is_flat, self.density, self.collision_mask, self.waves.as_ref(), &own)
+    }
+}

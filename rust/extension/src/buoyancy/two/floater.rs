@@ -1,0 +1,264 @@
+use godot::classes::{INode2D, PhysicsBody2D};
+use godot::prelude::*;
+
+use super::units::{PIXELS, WATER_DENSITY, solver_density, to_pixels};
+use super::{Space2D, debug, shapes};
+use crate::buoyancy::berth::{self, Berth};
+use crate::buoyancy::shapes::HullShapes;
+use crate::buoyancy::sketch::Sketch;
+use crate::buoyancy::space::Settings;
+use crate::nodes::{self, Handle};
+use crate::report::{self, SetUp};
+use crate::waterfall::ponds;
+
+/// Makes its parent, a [RigidBody2D], float in any [WaterVolume2D] and in the pools of a [WaterfallRoot].
+///
+/// Under a [CharacterBody2D] it only measures: add [method get_acceleration] to the velocity.
+#[derive(GodotClass)]
+#[class(tool, init, base = Node2D)]
+pub struct Floater2D {
+    /// When false, water leaves the body alone, even with [member WaterVolume2D.auto_float].
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    enabled: bool,
+
+    /// The outline that displaces water, in this node's space, in place of the body's collision shapes.
+    #[export]
+    #[var(set)]
+    hull_polygon: PackedVector2Array,
+
+    /// When above 0, the body's mass is this times its area while the game runs. Water has 5 by default.
+    #[export(range = (0.0, 60.0, 0.01, or_greater, suffix = "kg/m²"))]
+    #[var(set)]
+    density: f32,
+
+    /// The scale at which [member density] is meant.
+    #[export(range = (1.0, 1000.0, 1.0, or_greater, suffix = "px/m"))]
+    #[var(set)]
+    #[init(val = PIXELS)]
+    pixels_per_meter: f32,
+
+    /// Whether an open boat takes in the water that comes over its gunwale.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    can_swamp: bool,
+
+    /// Draws the wet hull, the weight (red), the buoyancy (green) and the water's other forces (yellow) in the game.
+    #[export]
+    #[var(set)]
+    debug_draw: bool,
+
+    /// How full of water an open boat is, from 0 to 1. Lower it to bail.
+    #[var(get, set, usage_flags = [NONE])]
+    flooding: PhantomVar<f32>,
+
+    berth: Option<Berth>,
+    debug_view: Option<Handle<Node2D>>,
+    base: Base<Node2D>,
+}
+
+#[godot_api]
+impl INode2D for Floater2D {
+    fn enter_tree(&mut self) {
+        self.berth = self.body().and_then(|body| Berth::take(self.to_gd().upcast(), body.upcast(), &Space2D));
+        self.tell_waterfalls();
+    }
+
+    fn ready(&mut self) {
+        report::log_set_up(&self.to_gd());
+    }
+
+    fn exit_tree(&mut self) {
+        self.berth = None;
+        self.tell_waterfalls();
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.configuration_warnings()
+    }
+}
+
+#[godot_api]
+impl Floater2D {
+    /// The body has begun to displace [param water]: a [WaterVolume2D], or the [WaterfallRoot] that fills a pool.
+    #[signal]
+    fn entered_water(water: Gd<Node2D>);
+
+    /// The body has left [param water], which is null if it was freed.
+    #[signal]
+    fn exited_water(water: Option<Gd<Node2D>>);
+
+    /// An open boat has filled, so that it no longer keeps the water out.
+    #[signal]
+    fn swamped();
+
+    /// The area of the whole hull, in px². An open boat's reaches up to its gunwale.
+    #[func]
+    fn get_volume(&self) -> f32 {
+        let unberthed = || self.body().map_or(0.0, |body| self.shapes(&body).hull().volume());
+        self.berth.as_ref().map_or_else(unberthed, Berth::volume) * PIXELS * PIXELS
+    }
+
+    /// The water that it displaced at the last physics tick, in px².
+    #[func]
+    fn get_submerged_volume(&self) -> f32 {
+        self.berth.as_ref().map_or(0.0, |berth| berth.ask(|float| float.outcome.displaced_volume) * PIXELS * PIXELS)
+    }
+
+    /// The global centre of the area under water. When dry, this node's position.
+    #[func]
+    fn get_center_of_buoyancy(&self) -> Vector2 {
+        let center = self.berth.as_ref().and_then(Berth::center_of_buoyancy);
+        center.map_or_else(|| nodes::place_2d(&self.base()).origin, to_pixels)
+    }
+
+    /// How far the hull's lowest point is under the surface, in pixels; 0 when dry.
+    #[func]
+    fn get_depth(&self) -> f32 {
+        self.berth.as_ref().map_or(0.0, |berth| berth.ask(|float| float.outcome.depth) * PIXELS)
+    }
+
+    /// What the water does to the body's velocity, in px/s² and without gravity: buoyancy, drag and current.
+    #[func]
+    fn get_acceleration(&self) -> Vector2 {
+        self.berth.as_ref().map_or(Vector2::ZERO, |berth| to_pixels(berth.acceleration()))
+    }
+
+    /// True from [signal entered_water] until it has left all water.
+    #[func]
+    fn is_in_water(&self) -> bool {
+        self.berth.as_ref().is_some_and(Berth::is_in_water)
+    }
+
+    /// True from [signal swamped] until the boat is bailed or lifted out.
+    #[func]
+    fn is_swamped(&self) -> bool {
+        self.berth.as_ref().is_some_and(|berth| berth.ask(|float| float.is_swamped()))
+    }
+
+    #[func]
+    fn get_flooding(&self) -> f32 {
+        self.berth.as_ref().map_or(0.0, |berth| berth.ask(|float| float.flooding()))
+    }
+
+    #[func]
+    fn set_flooding(&self, share: f32) {
+        berth::set_flooding(
+            &self.base(),
+            self.berth.as_ref(),
+            share,
+            solver_density(WATER_DENSITY, self.pixels_per_meter),
+        );
+    }
+
+    #[func]
+    fn set_enabled(&mut self, enabled: bool) {
+        self.enabled = enabled;
+        self.announce_change();
+        self.tell_waterfalls();
+    }
+
+    #[func]
+    fn set_hull_polygon(&mut self, polygon: PackedVector2Array) {
+        if report::require_finite(
+            &self.base(),
+            "hull_polygon",
+            polygon.as_slice().iter().all(|point| point.is_finite()),
+        ) {
+            self.hull_polygon = polygon;
+            self.announce_change();
+        }
+    }
+
+    #[func]
+    fn set_density(&mut self, density: f32) {
+        report::set_in_range(&self.to_gd(), "density", &mut self.density, density, 0.0..=1e6);
+        self.announce_change();
+    }
+
+    #[func]
+    fn set_pixels_per_meter(&mut self, pixels: f32) {
+        report::set_in_range(&self.to_gd(), "pixels_per_meter", &mut self.pixels_per_meter, pixels, 0.01..=1e5);
+        self.announce_change();
+    }
+
+    #[func]
+    fn set_can_swamp(&mut self, can_swamp: bool) {
+        self.can_swamp = can_swamp;
+        self.announce_change();
+    }
+
+    #[func]
+    fn set_debug_draw(&mut self, is_drawn: bool) {
+        self.debug_draw = is_drawn;
+        self.announce_change();
+        if let Some(view) = nodes::keep_helper(&mut self.debug_view, is_drawn, debug::new_view) {
+            nodes::add_internal(&mut self.base_mut(), &view);
+        }
+    }
+
+    /// Whether the body floats in a waterfall's pools, and so does not dam them.
+    pub fn floats(body: &Node) -> bool {
+        nodes::children::<Self>(body).first().is_some_and(|floater| floater.bind().enabled)
+    }
+
+    fn tell_waterfalls(&self) {
+        self.body().filter(|body| body.is_inside_tree()).inspect(|body| ponds::read_again(&body.clone().upcast()));
+    }
+
+    fn announce_change(&mut self) {
+        match &self.berth {
+            Some(berth) => berth.mark_stale(),
+            None => self.base_mut().update_configuration_warnings(),
+        }
+    }
+
+    fn body(&self) -> Option<Gd<PhysicsBody2D>> {
+        nodes::parent::<PhysicsBody2D>(&self.base())
+            .filter(|body| body.is_class("RigidBody2D") || body.is_class("CharacterBody2D"))
+    }
+
+    pub(super) fn settings(&self) -> Settings {
+        let density = solver_density(self.density, self.pixels_per_meter);
+        Settings { enabled: self.enabled, density, can_swamp: self.can_swamp, debug_draw: self.debug_draw }
+    }
+
+    pub(super) fn shapes(&self, body: &Gd<PhysicsBody2D>) -> HullShapes {
+        match self.hull_polygon.is_empty() {
+            true => shapes::of_body(body),
+            false => shapes::of_polygon(&self.hull_polygon, body, self.base().get_transform()),
+        }
+    }
+
+    pub(super) fn draw_debug(&self, sketch: &Sketch) {
+        self.debug_view.and_then(Handle::get).inspect(|view| debug::draw(view, sketch));
+    }
+}
+
+impl SetUp for Floater2D {
+    fn faults(&self) -> Vec<String> {
+        let Some(body) = self.body() else {
+            return vec![
+                "Its parent is no RigidBody2D or CharacterBody2D, so nothing floats. Put it under one.".into(),
+            ];
+        };
+        if nodes::children::<Self>(&body).first().is_some_and(|first| *first != self.to_gd()) {
+            return vec!["Its body already has a Floater2D, so this one does nothing. Remove it.".into()];
+        }
+        let area = self.get_volume() / self.pixels_per_meter.powi(2);
+        if area > 0.0 {
+            berth::body_fault(&body.upcast(), self.density, area, WATER_DENSITY, "wood is about 2.5 kg/m²")
+                .into_iter()
+                .collect()
+        } else if self.hull_polygon.is_empty() {
+            vec![
+                "Its body has no shape with an area, so nothing floats. Add a CollisionShape2D, or set `hull_polygon`."
+                    .into(),
+            ]
+        } else {
+            vec!["`hull_polygon` is flat or crosses itself, so nothing floats. Give it a simple outline.".into()]
+        }
+    }
+}

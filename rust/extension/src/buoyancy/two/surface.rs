@@ -1,0 +1,149 @@
+//! Draws a 2D water as a strip of columns, whose tops the shader moves.
+
+use godot::classes::image::Format;
+use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::{ArrayMesh, Image, ImageTexture, Material, MeshInstance2D, RenderingServer, ShaderMaterial};
+use godot::prelude::*;
+use setpiece_buoyancy::{Ripples, Waves};
+
+use super::droplets::Droplets;
+use super::units::PIXELS;
+use crate::buoyancy::splashes::Splash;
+use crate::buoyancy::wave_uniforms;
+use crate::nodes::Handle;
+use crate::shaders::{self, set_uniform};
+
+/// Patterns repeat after so many seconds, and after so many pixels.
+const PERIOD: f64 = 1000.0;
+const SPAN: f64 = 100_000.0;
+
+/// A water as it is to be drawn in this frame.
+pub struct View<'a> {
+    /// In its own pixels, and in the solver's units.
+    pub size: Vector2,
+    pub width: f32,
+    pub waves: Option<Waves>,
+    pub ripples: &'a Ripples,
+    pub colors: [Color; 2],
+    pub material: Option<&'a Gd<Material>>,
+    pub current: f32,
+    pub seconds: f64,
+}
+
+/// All that changes seldom.
+#[derive(Clone, Copy, PartialEq)]
+struct Settings {
+    size: Vector2,
+    columns: usize,
+    colors: [Color; 2],
+    material: Rid,
+    /// How far the surface may rise, in pixels.
+    headroom: f32,
+}
+
+pub struct Surface {
+    strip: Handle<MeshInstance2D>,
+    droplets: Droplets,
+    own_material: Gd<ShaderMaterial>,
+    heights: Gd<ImageTexture>,
+    settings: Option<Settings>,
+    is_drawn_flat: bool,
+    seconds: f64,
+    carried: f64,
+}
+
+impl Surface {
+    /// Also returns the node to add under the water.
+    pub fn new() -> (Self, Gd<Node2D>) {
+        let (mut root, strip) = (Node2D::new_alloc(), MeshInstance2D::new_alloc());
+        root.set_z_index(1);
+        let droplets = Droplets::new(&mut root);
+        root.add_child(&strip);
+        let (strip, own_material, heights) =
+            (Handle::new(&strip), shaders::material("water_2d"), ImageTexture::new_gd());
+        (
+            Self {
+                strip,
+                droplets,
+                own_material,
+                heights,
+                settings: None,
+                is_drawn_flat: false,
+                seconds: 0.0,
+                carried: 0.0,
+            },
+            root,
+        )
+    }
+
+    pub fn splash(&self, position: Vector2, splash: &Splash, color: Color) {
+        self.droplets.throw(position, splash.radius * PIXELS, splash.velocity.length() * PIXELS, color);
+    }
+
+    pub fn draw(&mut self, view: &View) {
+        let material = view.material.cloned().unwrap_or_else(|| self.own_material.clone().upcast());
+        self.arrange(view, &material);
+        let material = material.get_rid();
+        let elapsed = view.seconds - std::mem::replace(&mut self.seconds, view.seconds);
+        self.carried = (self.carried + f64::from(view.current) * elapsed.clamp(0.0, 1.0)) % SPAN;
+        set_uniform(
+            material,
+            "water_motion",
+            Vector2::new(self.carried as f32, view.seconds.rem_euclid(PERIOD) as f32),
+        );
+
+        let is_flat = view.waves.is_none() && !view.ripples.is_stirred();
+        if std::mem::replace(&mut self.is_drawn_flat, is_flat) && is_flat {
+            return;
+        }
+        wave_uniforms::set(material, view.waves.as_ref(), 0.0);
+        let heights = if view.ripples.is_stirred() { view.ripples.heights() } else { &[0.0] };
+        let bytes = PackedByteArray::from(bytemuck::cast_slice::<f32, u8>(heights));
+        let Some(image) = Image::create_from_data(heights.len() as i32, 1, false, Format::RF, &bytes) else { return };
+        match self.heights.get_width() == heights.len() as i32 {
+            true => self.heights.update(&image),
+            false => self.heights.set_image(&image),
+        }
+        set_uniform(material, "ripple_heights", self.heights.get_rid());
+    }
+
+    fn arrange(&mut self, view: &View, material: &Gd<Material>) {
+        let settings = Settings {
+            size: view.size,
+            columns: Ripples::columns_for(view.width),
+            colors: view.colors,
+            material: material.get_rid(),
+            headroom: (view.waves.as_ref().map_or(0.0, Waves::reach) + 2.0).ceil() * PIXELS,
+        };
+        let old = self.settings.replace(settings);
+        let Some(mut strip) = self.strip.get().filter(|_| old != Some(settings)) else { return };
+        let is_shown = view.size.x * view.size.y > 0.0;
+        strip.set_visible(is_shown);
+        if old.is_none_or(|old| (old.size, old.columns) != (settings.size, settings.columns)) && is_shown {
+            let mesh = columns(view.size, settings.columns);
+            strip.set_mesh(&mesh);
+            // The node would draw the new mesh only in the next frame, and the old one is gone.
+            RenderingServer::singleton().canvas_item_clear(strip.get_canvas_item());
+            RenderingServer::singleton().canvas_item_add_mesh(strip.get_canvas_item(), mesh.get_rid());
+        }
+        let rect = Rect2::new(Vector2::new(-view.size.x / 2.0, 0.0), view.size).grow(settings.headroom);
+        RenderingServer::singleton().canvas_item_set_custom_rect_ex(strip.get_canvas_item(), true).rect(rect).done();
+        strip.set_material(material);
+        set_uniform(settings.material, "water_shallow", view.colors[0]);
+        set_uniform(settings.material, "water_deep", view.colors[1]);
+        set_uniform(settings.material, "water_size", view.size);
+        self.is_drawn_flat = false;
+    }
+}
+
+fn columns(size: Vector2, count: usize) -> Gd<ArrayMesh> {
+    let ends = |column: usize| [0.0, 1.0].map(|y| Vector2::new(column as f32 / (count - 1) as f32, y));
+    let uvs: PackedVector2Array = (0..count).flat_map(ends).collect();
+    let positions: PackedVector2Array = uvs.as_slice().iter().map(|&uv| (uv - Vector2::new(0.5, 0.0)) * size).collect();
+    let mut arrays = crate::meshes::empty_arrays();
+    arrays.set(ArrayType::VERTEX.ord() as usize, &positions.to_variant());
+    arrays.set(ArrayType::TEX_UV.ord() as usize, &uvs.to_variant());
+    let mut mesh = ArrayMesh::new_gd();
+    mesh.add_surface_from_arrays(PrimitiveType::TRIANGLE_STRIP, &arrays);
+    mesh
+}

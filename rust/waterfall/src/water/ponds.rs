@@ -1,0 +1,76 @@
+//! Pools, as the bodies that float in them see them.
+//!
+//! What those bodies displace is added to a pool's volume, so that its surface rises and it overflows.
+
+use glam::Vec2;
+use slotmap::{Key, KeyData};
+
+use super::Water;
+use crate::course::PoolId;
+use crate::{BodyId, Bounds};
+
+/// A smaller change of the surface, in pixels, is not worth waking the water for.
+const LEAST_RISE: f32 = 0.02;
+/// A body that passes through a pool's walls could seem to displace more than the pool holds.
+const MOST_DISPLACED: f32 = 9.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pond {
+    pub id: u64,
+    /// The body of the source that fills it.
+    pub source: BodyId,
+    /// Its top is the surface as it is drawn.
+    pub bounds: Bounds,
+    /// Its speed toward its outlet, along x.
+    pub drift: f32,
+    pub density: f32,
+    pub mask: u32,
+}
+
+impl Water {
+    pub fn ponds(&self) -> impl Iterator<Item = Pond> {
+        self.pools.all.iter().filter(|(_, pool)| pool.depth() > 0.0).map(|(id, pool)| {
+            let source = &self.springs[pool.history.source].source;
+            let bounds = Bounds { min: pool.bounds.min.with_y(pool.drawn_level()), ..pool.bounds };
+            let drift = pool.drift(pool.center).x.clamp(-source.run_speed, source.run_speed);
+            Pond {
+                id: id.data().as_ffi(),
+                source: source.body,
+                bounds,
+                drift,
+                density: source.density,
+                mask: source.mask,
+            }
+        })
+    }
+
+    /// If the point is in that pond or straight above it, the body that the pond rests on.
+    pub fn holder_under(&self, pond: u64, point: Vec2) -> Option<BodyId> {
+        let pool = self.pools.all.get(pool_id(pond))?;
+        pool.holds(point.with_y(point.y.max(pool.level)), 1.0).then_some(pool.anchor)
+    }
+
+    /// Sets what floating bodies displace, in px², by pond. A pond may be named more than once.
+    pub fn displace(&mut self, displaced: impl Iterator<Item = (u64, f32)>) {
+        for (pond, area) in displaced {
+            self.pools.all.get_mut(pool_id(pond)).into_iter().for_each(|pool| pool.to_displace += area);
+        }
+        let mut has_changed = false;
+        for pool in self.pools.all.values_mut() {
+            let water = (pool.volume - pool.displaced).max(0.0);
+            let wanted = f64::from(std::mem::take(&mut pool.to_displace)).min(water * f64::from(MOST_DISPLACED));
+            let least = if wanted > 0.0 { LEAST_RISE * (pool.bounds.max.x - pool.bounds.min.x) } else { 0.0 };
+            if (wanted - pool.displaced).abs() > least.into() {
+                self.displaced += water + wanted - pool.volume;
+                (pool.volume, pool.displaced, has_changed) = (water + wanted, wanted, true);
+            }
+        }
+        if has_changed {
+            self.wake();
+        }
+    }
+}
+
+fn pool_id(pond: u64) -> PoolId {
+    KeyData::from_ffi(pond).into()
+}

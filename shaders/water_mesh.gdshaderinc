@@ -1,0 +1,91 @@
+// Places the vertices of a WaterVolume's surface, and keeps it out of boats. Use `render_mode world_vertex_coords`.
+
+#include "waves.gdshaderinc"
+
+const float WATER_GRID = 1.0;
+const float WATER_GRID_SEAM = 2.0;
+const float WATER_BILGE = 3.0;
+const float WATER_RIVER = 4.0;
+const float FINEST_CELL = 0.125;
+const float CELLS_TO_EDGE = 48.0;
+const float HOLD_LAYERS = 32.0;
+const float MOST_HOLDS = 16.0;
+
+uniform vec3 water_size;
+uniform int hold_count;
+// Five for each: the rows of a transform to a cube of ±1, a sphere about it, and its row in `hold_radii` and its level.
+uniform vec4 holds[80];
+uniform sampler2D hold_radii : filter_linear, repeat_enable;
+
+bool is_in_hold(int hold, vec3 position) {
+	vec4 point = vec4(position, 1.0);
+	vec3 inside = vec3(dot(holds[5 * hold], point), dot(holds[5 * hold + 1], point), dot(holds[5 * hold + 2], point));
+	if (any(greaterThan(abs(inside), vec3(1.0)))) {
+		return false;
+	}
+	float row = holds[5 * hold + 4].x * HOLD_LAYERS + 0.5 + (0.5 + 0.5 * inside.y) * (HOLD_LAYERS - 1.0);
+	vec2 uv = vec2(atan(inside.z, inside.x) / TAU + 0.5 / 64.0, row / (HOLD_LAYERS * MOST_HOLDS));
+	return length(inside.xz) < textureLod(hold_radii, uv, 0.0).r;
+}
+
+bool is_in_a_boat(vec3 position) {
+	for (int hold = 0; hold < hold_count; hold++) {
+		if (is_in_hold(hold, position)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+// Whether to discard a fragment at a global position.
+bool water_is_hidden(vec3 position, vec2 uv2) {
+	return round(uv2.x) == WATER_BILGE ? !is_in_hold(int(round(uv2.y)), position) : is_in_a_boat(position);
+}
+
+// From the water's own x and z, in metres, to the world's.
+mat2 water_axes(mat4 model) {
+	vec2 heading = normalize(model[0].xz);
+	return mat2(heading, vec2(-heading.y, heading.x));
+}
+
+// Each ring snaps to its own cells, so that no vertex swims. Toward its edge it turns into the next.
+vec2 grid_point(vec2 cell, float level, bool is_seam, vec2 eye) {
+	float size = FINEST_CELL * exp2(level);
+	float snap = is_seam ? size : 2.0 * size;
+	vec2 point = floor(eye / snap) * snap + cell * size;
+	vec2 away = abs(point - eye) / size;
+	return point - mod(cell, 2.0) * size * (is_seam ? 0.0 : smoothstep(32.0, CELLS_TO_EDGE - 3.0, max(away.x, away.y)));
+}
+
+// The global position of a vertex. Pass VERTEX, UV, UV2, MODEL_MATRIX and CAMERA_POSITION_WORLD.
+vec3 water_vertex(vec3 vertex, vec2 uv, vec2 uv2, mat4 model, vec3 camera, out vec2 rest) {
+	if (uv2.x == WATER_BILGE) {
+		int hold = int(uv2.y);
+		rest = holds[5 * hold + 3].xz + uv * holds[5 * hold + 3].w;
+		float level = holds[5 * hold + 4].y;
+		return hold < hold_count && level > -1e8 ? vec3(rest.x, level, rest.y) : camera;
+	}
+	if (uv2.x != WATER_GRID && uv2.x != WATER_GRID_SEAM) {
+		float spacing = uv2.x == WATER_RIVER ? water_size.x / 16.0 : 0.0;
+		rest = wave_rest(vertex.xz, spacing);
+		return vertex + vec3(0.0, wave_displacement(rest, spacing).y, 0.0);
+	}
+	mat2 axes = water_axes(model);
+	vec2 middle = model[3].xz;
+	vec2 edge = water_size.xz / 2.0;
+	vec2 eye = clamp((camera.xz - middle) * axes, -edge, edge);
+	vec2 point = grid_point(uv, uv2.y, uv2.x == WATER_GRID_SEAM, eye);
+	vec2 away = abs(clamp(point, -edge, edge) - eye);
+	float spacing = max(FINEST_CELL, max(away.x, away.y) / 26.0);
+	rest = middle + axes * point;
+	vec3 moved = vec3(rest.x, model[3].y, rest.y) + wave_displacement(rest, spacing);
+	// The waves do not pull the water from its walls.
+	vec2 local = (moved.xz - middle) * axes;
+	vec2 held = mix(clamp(local, -edge, edge), edge * sign(point), greaterThan(abs(point), edge - 0.5 * spacing));
+	if (held != local) {
+		moved.xz = middle + axes * held;
+		rest = wave_rest(moved.xz, spacing);
+		moved.y = model[3].y + wave_displacement(rest, spacing).y;
+	}
+	return moved;
+}

@@ -53,8 +53,9 @@ float caustics(vec3 bed, float depth) {
 	float time = water_motion.w;
 	vec2 place = bed.xz - water_motion.xy + 0.3 * bed.y;
 	place += 0.55 * (texture(water_ripples, place * 0.05 + time * vec2(0.017, 0.009)).xy - 0.5);
-	float one = texture(water_cells, place * 0.17 + time * vec2(0.021, 0.012)).r;
-	float other = texture(water_cells, TURN * place * 0.22 - time * vec2(0.011, 0.026)).r;
-	float net = pow(min(0.5 * (one + other) * 1.9, 1.15), 4.0) - 0.2;
-	return 1.0 + 0.9 * net * smoothstep(0.0, 0.4, depth) * exp(-0.12 * max(depth, 0.0));
+	float one = texture(water_cells, place * 0.09 + time * vec2(0.013, 0.008)).r;
+	float other = texture(water_cells, TURN * place * 0.12 - time * vec2(0.007, 0.016)).r;
+	// The lines on which two patterns are equal wander and cross as focused light does.
+	float net = pow(max(1.0 - 4.5 * abs(one - other), 0.0), 5.0) * (one + other) - 0.08;
+	return 1.0 + 1.3 * net * smoothstep(0.0, 0.4, depth) * exp(-0.12 * max(depth, 0.0));
 }

@@ -19,14 +19,14 @@ void vertex() {
 	vec4 motion = sprays[spray + 1];
 	float seed = sprays[spray + 2].x;
 	bool is_wake = sprays[spray + 2].y > 0.5;
-	vec4 dice = vec4(hash(vec2(UV2.y, seed)), hash(vec2(UV2.y + 200.0, seed)), hash(vec2(UV2.y + 400.0, seed)), hash(vec2(UV2.y + 600.0, seed)));
+	vec4 dice = vec4(hash(vec2(UV2.y, seed)), hash(vec2(UV2.y + 500.0, seed)), hash(vec2(UV2.y + 1000.0, seed)), hash(vec2(UV2.y + 1500.0, seed)));
 
 	vec3 travel = vec3(motion.x, 0.0, motion.z);
 	// A bow throws its spray to both sides.
 	float angle = is_wake ? atan(travel.z, travel.x) + sign(dice.x - 0.5) * mix(0.3, 1.4, dice.w) : TAU * dice.x;
 	vec3 outward = vec3(cos(angle), 0.0, sin(angle));
 	bool is_jet = !is_wake && dice.w > 0.8;
-	float zeal = mix(0.15, 1.0, dice.y * dice.y);
+	float zeal = mix(0.3, 1.0, dice.y);
 	vec3 velocity = motion.y * zeal * (vec3(0.0, 1.0, 0.0) + outward * (is_jet ? 0.12 : 0.45) * (0.4 + dice.z)) + (is_wake ? 0.6 : 0.3) * travel;
 	float age = motion.w - (is_jet ? 0.02 * motion.y : 0.0) - 0.08 * dice.z;
 	float flight = 2.0 * velocity.y / GRAVITY;
@@ -35,7 +35,7 @@ void vertex() {
 	velocity.y -= GRAVITY * age;
 
 	// The slow drops are large, and make a sheet.
-	float size = sqrt(origin.w * motion.y) * mix(0.13, 0.022, sqrt(dice.y)) * (is_wake ? 0.8 : 1.0);
+	float size = sqrt(origin.w * motion.y) * mix(0.14, 0.008, pow(dice.y, 0.4)) * (is_wake ? 0.8 : 1.0);
 	size *= float(int(UV2.x) < spray_count && age > 0.0 && age < flight + 0.1);
 	vec3 toward = normalize(CAMERA_POSITION_WORLD - center);
 	vec3 across = normalize(cross(velocity, toward) + 1e-4);
@@ -46,9 +46,9 @@ void vertex() {
 
 void fragment() {
 	// A large drop is a cloud of small ones, which thins as it flies.
-	float grain = value_noise(UV * (1.0 + 4.0 * drop.y) + drop.x);
+	float grain = value_noise(UV * (1.0 + 5.0 * drop.y) + drop.x);
 	float body = 1.0 - dot(UV, UV) - drop.y * grain * (0.5 + 1.2 * drop.z);
-	ALPHA = 0.85 * smoothstep(0.0, 0.45, body) * (1.0 - smoothstep(0.75, 1.0, drop.z));
+	ALPHA = mix(0.9, 0.6, drop.y) * smoothstep(0.0, 0.6, body) * (1.0 - smoothstep(0.75, 1.0, drop.z));
 	ALBEDO = vec3(0.92, 0.96, 1.0);
 	NORMAL = mat3(VIEW_MATRIX) * vec3(0.0, 1.0, 0.0);
 	ROUGHNESS = 1.0;

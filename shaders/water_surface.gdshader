@@ -50,7 +50,8 @@ vec2 ripples(vec2 place, float unrest) {
 	float time = water_motion.w;
 	vec2 broad = ripple(place * 0.03 + time * vec2(0.013, 0.004)) + ripple(TURN * place * 0.04 - time * vec2(0.011, 0.012)) * TURN;
 	vec2 fine = ripple(place * 0.13 + time * vec2(0.03, 0.017)) + ripple(TURN * place * 0.21 - time * vec2(0.014, 0.043)) * TURN;
-	return ripple_strength * (broad * mix(0.04, 0.42, unrest) + fine * mix(0.13, 0.36, unrest));
+	fine += 0.6 * unrest * ripple(place * 0.53 + time * vec2(-0.05, 0.06));
+	return ripple_strength * (broad * mix(0.04, 0.42, unrest) + fine * mix(0.2, 0.55, unrest));
 }
 
 // Crests foam where the waves squeeze the water, and leave the foam a little behind them.
@@ -79,7 +80,7 @@ vec3 rings(vec3 position, float spacing) {
 			float bell = exp(-lead * lead * (lead < 0.0 ? 0.3 : 1.5)) * life * life * smoothstep(0.0, 0.15, mark.w);
 			float tilt = sin(5.0 * lead) * bell * (0.25 + 0.5 * kind.x) * (1.0 - 0.65 * kind.y) * (1.0 - smoothstep(0.1, 0.5, spacing / size));
 			float patch = 1.0 - smoothstep(0.3, 1.0, away / (mark.z * (1.3 + kind.x * sqrt(mark.w))));
-			sum += vec3(offset / away * tilt, patch * life * life * kind.x * mix(1.2 * life, 0.5, kind.y));
+			sum += vec3(offset / away * tilt, patch * life * life * kind.x * mix(2.0 * life, 0.36, kind.y));
 		}
 	}
 	return sum;
@@ -89,12 +90,15 @@ vec3 rings(vec3 position, float spacing) {
 float foam_pattern(vec2 place, float amount) {
 	float time = water_motion.w;
 	place += 0.5 * ripple(place * 0.11 + time * 0.012);
-	float lace = 0.55 * texture(water_cells, place * 0.19).r + 0.45 * texture(water_cells, TURN * place * 0.63 + time * 0.02).r;
-	return smoothstep(0.0, 0.3, lace + 0.85 * min(amount, 1.0) - 0.72) * smoothstep(0.0, 0.25, amount);
+	place += 0.12 * ripple(place * 0.47 - time * 0.02);
+	float lace = 0.5 * texture(water_cells, place * 0.13).r + 0.35 * texture(water_cells, TURN * place * 0.41 + time * 0.02).r;
+	float bubbles = texture(water_cells, place * 1.7).r;
+	return smoothstep(0.0, 0.5, lace + 0.22 * bubbles + 0.75 * (1.0 - exp(-1.5 * amount)) - 0.62) * smoothstep(0.0, 0.3, amount);
 }
 
 // What a ray in view space meets on the screen, and how sure that is.
-vec4 mirrored(vec3 from, vec3 direction, mat4 projection, mat4 inverse_projection) {
+vec4 mirrored(vec3 from, vec3 direction, vec3 up, mat4 projection, mat4 inverse_projection) {
+	direction += up * max(0.03 - dot(direction, up), 0.0);
 	float near = 0.0;
 	float far = 0.06 + 0.008 * length(from);
 	float growth = pow(250.0, 1.0 / float(max(reflection_steps, 1)));
@@ -106,7 +110,9 @@ vec4 mirrored(vec3 from, vec3 direction, mat4 projection, mat4 inverse_projectio
 		vec4 clip = projection * vec4(point, 1.0);
 		vec2 uv = 0.5 + 0.5 * clip.xy / clip.w;
 		vec2 margin = min(uv, 1.0 - uv);
-		float sunk = behind(uv, inverse_projection).z - point.z;
+		vec3 drawn = behind(uv, inverse_projection);
+		// What lies on the surface's other side is not mirrored in it.
+		float sunk = dot(drawn - from, up) > 0.0 ? drawn.z - point.z : 0.0;
 		if (clip.w <= 0.0 || min(margin.x, margin.y) < 0.0) {
 			is_closing_in = true;
 			far = reach;
@@ -152,8 +158,9 @@ void fragment() {
 	vec2 slope = base_slope + swell + fine + marked.xy;
 	vec3 up = normalize(vec3(-slope.x, 1.0, -slope.y));
 	vec3 normal = mat3(VIEW_MATRIX) * (FRONT_FACING ? up : -up);
-	// A facet that leans away from the eye would be hidden by the one before it.
-	normal = normalize(normal + VIEW * max(0.04 - dot(normal, VIEW), 0.0));
+	// A facet that leans away from the eye would be hidden by the one before it, so a far sea is seen to lean toward it.
+	float least_facing = 0.04 + 0.2 * unrest * smoothstep(0.2, 8.0, spacing);
+	normal = normalize(normal + VIEW * max(least_facing - dot(normal, VIEW), 0.0));
 	float facing = clamp(dot(normal, VIEW), 0.0, 1.0);
 
 	vec3 straight = behind(SCREEN_UV, INV_PROJECTION_MATRIX);
@@ -166,7 +173,7 @@ void fragment() {
 
 	vec3 shore = (INV_VIEW_MATRIX * vec4(straight, 1.0)).xyz;
 	float gap = mix(abs(world_position.y - shore.y), distance(world_position, shore), 0.35);
-	float lapping = (0.62 + 0.25 * unrest) * (1.0 - smoothstep(0.0, 1.0, gap / max(foam_width * (1.0 + 2.5 * unrest), 1e-4)));
+	float lapping = (0.9 + 0.5 * unrest) * (1.0 - smoothstep(0.0, 1.0, gap / max(foam_width * (1.0 + 2.5 * unrest), 1e-4)));
 	float crests = state.x > 0.0 ? whitecaps(rest, state, spacing) : 0.0;
 	float foam = foam_pattern(place, max(max(lapping, crests), 0.55 * rapids) + marked.z);
 
@@ -174,6 +181,8 @@ void fragment() {
 	// Light comes through the thin water of a crest.
 	float thin = smoothstep(-0.5, 2.5, (world_position.y - water_level) / max(state.x, 0.05)) * (1.0 - facing) * float(!is_river);
 	vec3 glow = water_deep + water_shallow * (0.1 * thin * unrest + 0.16 * min(crests + marked.z, 1.0));
+	vec3 outward = VIEW_MATRIX[1].xyz * (FRONT_FACING ? 1.0 : -1.0);
+	vec4 mirror = mirrored(VERTEX, reflect(-VIEW, normal), outward, PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
 	if (FRONT_FACING) {
 		float reflected = 0.02 + 0.98 * pow(1.0 - facing, 5.0);
 		EMISSION = TO_OUTPUT(scene_color(bent_uv) * lit * transmittance(metres + 0.1) * (1.0 - foam) * (1.0 - reflected));
@@ -182,13 +191,15 @@ void fragment() {
 		// Waves that are smaller than a pixel blur what it mirrors.
 		ROUGHNESS = mix(0.05 + (0.06 + 0.2 * unrest) * smoothstep(0.02, 1.5, spacing), 0.8, foam);
 		SPECULAR = 0.36;
-		RADIANCE = mirrored(VERTEX, reflect(-VIEW, normal), PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
+		RADIANCE = mirror;
 	} else {
 		// From below the sky is seen through a round window, outside which the surface mirrors the deep.
 		float window = smoothstep(-0.25, 0.1, facing - sqrt(1.0 - 1.0 / (REFRACTIVE_INDEX * REFRACTIVE_INDEX)));
-		vec3 through = transmittance(0.5 * metres) * mix(0.1 + 0.5 * facing, 1.0, window);
-		EMISSION = TO_OUTPUT(scene_color(bent_uv) * through * (1.0 - 0.5 * foam));
-		ALBEDO = TO_OUTPUT(water_deep * (1.0 - through.g) + 0.5 * foam * transmittance(metres));
+		float clear = mix(0.08 + 0.6 * facing, 1.0, window);
+		vec3 through = transmittance(0.5 * metres) * clear;
+		vec3 back = transmittance(metres + 1.0) * mirror.a * (1.0 - clear);
+		EMISSION = TO_OUTPUT((scene_color(bent_uv) * through + mirror.rgb * back) * (1.0 - 0.5 * foam));
+		ALBEDO = TO_OUTPUT(water_deep * (1.0 - through.g - back.g) + 0.5 * foam * transmittance(metres));
 		NORMAL = mat3(VIEW_MATRIX) * vec3(0.0, 1.0, 0.0);
 		ROUGHNESS = 1.0;
 		SPECULAR = 0.0;

@@ -4,8 +4,8 @@ use glam::Vec3A;
 use godot::prelude::*;
 use setpiece_buoyancy::{Float, Water};
 
-pub const WET: Color = Color::from_rgba(0.1, 1.0, 0.9, 0.22);
-const WET_EDGE: Color = Color::from_rgba(0.1, 1.0, 0.9, 0.7);
+pub const WET: Color = Color::from_rgba(0.1, 1.0, 0.9, 0.14);
+const WET_EDGE: Color = Color::from_rgba(0.1, 1.0, 0.9, 0.22);
 const WEIGHT: Color = Color::from_rgb(1.0, 0.2, 0.15);
 const BUOYANCY: Color = Color::from_rgb(0.2, 1.0, 0.2);
 const DYNAMIC: Color = Color::from_rgb(1.0, 0.85, 0.1);

@@ -21,7 +21,7 @@ pub fn draw(view: &Node2D, sketch: &Sketch) {
     for (ends, color) in &sketch.lines {
         let [from, to] = ends.map(|end| to_local * to_pixels(end));
         if from.distance_to(to) > 0.01 {
-            server.canvas_item_add_line_ex(item, from, to, *color).width(2.0).done();
+            server.canvas_item_add_line_ex(item, from, to, color.with_alpha(1.0)).width(2.0).done();
         }
     }
 }

@@ -84,7 +84,7 @@ pub struct WaterVolume2D {
 
     /// The colour at the bottom.
     #[export]
-    #[init(val = Color::from_rgba(0.03, 0.2, 0.45, 0.82))]
+    #[init(val = Color::from_rgba(0.03, 0.2, 0.45, 0.75))]
     deep_color: Color,
 
     /// Replaces the water's own material.

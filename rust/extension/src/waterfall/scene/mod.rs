@@ -273,7 +273,8 @@ fn surface(node: &Gd<Node2D>, catch: Option<Catch>) -> Option<Surface> {
         _ => return None,
     };
     Some(Surface {
-        catches: catch.map(|catch| catch.enabled),
+        // A log that drifts under the fall must not cut off the pool's supply.
+        catches: catch.map(|catch| catch.enabled).or((wades && is_pushed).then_some(true)),
         absorption: catch.map_or(0.0, |catch| catch.absorption),
         pools: catch.is_none_or(|catch| catch.pooling),
         wades,

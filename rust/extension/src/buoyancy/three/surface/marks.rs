@@ -33,7 +33,7 @@ impl Mark {
     fn vigour(&self) -> f32 {
         let Splash { velocity, radius, is_wake, .. } = self.splash;
         let speed =
-            if is_wake { 0.35 * velocity.length() - 0.6 } else { velocity.length() * (0.45 + 0.35 * radius.min(1.0)) };
+            if is_wake { 0.6 * velocity.length() - 0.8 } else { velocity.length() * (0.6 + 0.35 * radius.min(1.0)) };
         speed.min(FASTEST_SPRAY)
     }
 }

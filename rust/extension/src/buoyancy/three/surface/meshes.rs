@@ -15,7 +15,7 @@ use crate::meshes::empty_arrays;
 const FINEST_CELL: f32 = 0.125;
 const CELLS_TO_EDGE: i32 = 48;
 const MOST_LEVELS: u32 = 16;
-const DROPS_PER_SPRAY: usize = 160;
+const DROPS_PER_SPRAY: usize = 400;
 const RIVER_LANES: u8 = 8;
 
 #[derive(Clone, Copy)]

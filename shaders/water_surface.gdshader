@@ -173,7 +173,7 @@ void fragment() {
 
 	vec3 shore = (INV_VIEW_MATRIX * vec4(straight, 1.0)).xyz;
 	float gap = mix(abs(world_position.y - shore.y), distance(world_position, shore), 0.35);
-	float lapping = (0.9 + 0.5 * unrest) * (1.0 - smoothstep(0.0, 1.0, gap / max(foam_width * (1.0 + 2.5 * unrest), 1e-4)));
+	float lapping = (0.7 + 0.1 * unrest) * (1.0 - smoothstep(0.0, 1.0, gap / max(foam_width * (1.0 + 2.5 * unrest), 1e-4)));
 	float crests = state.x > 0.0 ? whitecaps(rest, state, spacing) : 0.0;
 	float foam = foam_pattern(place, max(max(lapping, crests), 0.55 * rapids) + marked.z);
 
@@ -203,6 +203,8 @@ void fragment() {
 		NORMAL = mat3(VIEW_MATRIX) * vec3(0.0, 1.0, 0.0);
 		ROUGHNESS = 1.0;
 		SPECULAR = 0.0;
+		// Far off it gives way to the haze, which the air's fog does not tint.
+		ALPHA = 1.0 - smoothstep(0.8, 4.0, metres / water_clarity);
 	}
 	if (water_is_hidden(world_position, UV2)) {
 		discard;

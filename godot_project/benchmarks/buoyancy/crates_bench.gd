@@ -1,37 +1,112 @@
 extends "../benchmark.gd"
-## 1,000 crates on flat water. Each time is less that of the same crates drifting with no gravity.
+## Crates on eight waves. The cases take turns, so that a machine whose speed wavers treats them alike.
 
-enum Lift { NONE, SETPIECE, BASELINE }
+enum Lift { NONE, FLOOR, SETPIECE, PROBES, PROBES_ON_SINES }
 
 const ProbeBody := preload("probe_body.gd")
+const ScriptSea := preload("script_sea.gd")
+const FloorScript := preload("floor_script.gd")
+
+const ROUNDS := 5
+
+var _waves := WaveSet.new()
+
+
+## What a tick's scripts and deferred calls take, and the whole frame. Setpiece's solver is such a call.
+class Times:
+	var scripts: Array[float] = []
+	var frames: Array[float] = []
 
 
 func _run() -> void:
-	var engine_step := await time_frames(_crates(Lift.NONE, false))
-	var ours := await time_frames(_crates(Lift.SETPIECE, false))
-	var baseline := await time_frames(_crates(Lift.BASELINE, false))
-	compare("buoyancy: 1,000 bobbing crates", ours - engine_step, baseline - engine_step)
-	note("  the engine's own step", engine_step)
-	note("  a whole frame once they sleep", await time_frames(_crates(Lift.SETPIECE, true), 300))
+	_waves.wind_speed = 6.0
+	_waves.wave_count = 8
+	var times: Array[Times] = []
+	for lift: int in Lift.size() + 1:
+		times.append(Times.new())
+	for turn: int in ROUNDS:
+		for lift: Lift in Lift.values():
+			await _time(_crates(lift, 1000, _waves), times[lift])
+		await _time(_crates(Lift.SETPIECE, 10000, _waves), times[-1])
+
+	var ours := median(times[Lift.SETPIECE].scripts)
+	compare("buoyancy: 1,000 crates on 8 waves", ours, median(times[Lift.PROBES].scripts))
+	compare("  if the baseline takes the waves for sines", ours, median(times[Lift.PROBES_ON_SINES].scripts))
+	var engine_step := median(times[Lift.NONE].frames)
+	note("  the engine's own step; Setpiece takes %d%% of that" % (100.0 * ours / engine_step), engine_step)
+	var least := median(times[Lift.FLOOR].scripts)
+	note("  the floor; Setpiece takes %.1f times that" % (ours / least), least)
+	note("  the whole frame with Setpiece", median(times[Lift.SETPIECE].frames))
+	note("  10,000 crates: %.1f times 1,000" % (median(times[-1].scripts) / ours), median(times[-1].scripts))
+	await _time_idle("  1,000 asleep on still water", 0.0, 0.0)
+	await _time_idle("  1,000 awake and dry", 50.0, 1.0)
 
 
-func _crates(lift: Lift, at_rest: bool) -> Node:
-	var sea := WaterVolume.new()
-	sea.size = Vector3(400, 10, 400)
+func _time_idle(what: String, height: float, spin: float) -> void:
+	var sea := _crates(Lift.SETPIECE, 1000, null)
+	for crate: RigidBody3D in sea.find_children("*", "RigidBody3D", false, false):
+		crate.position.y = height + 0.35
+		crate.mass = 150.0
+		crate.rotation = Vector3.ZERO
+		crate.angular_velocity = Vector3.UP * spin
+		crate.gravity_scale = 1.0 - spin
+	var times := Times.new()
+	await _time(sea, times, 240)
+	note(what, median(times.scripts))
+
+
+func _time(scene: Node, times: Times, warm_up := 20) -> void:
+	var marks: Array[int] = [0, 0]
+	var begin := func() -> void: marks[0] = Time.get_ticks_usec()
+	var finish := func() -> void: marks[1] = Time.get_ticks_usec()
+	var end := func() -> void: finish.call_deferred()
+	physics_frame.connect(begin)
+	root.add_child(scene)
+	physics_frame.connect(end)
+	for frame: int in warm_up + 25:
+		var start := Time.get_ticks_usec()
+		await process_frame
+		if frame >= warm_up:
+			times.scripts.append((marks[1] - marks[0]) / 1000.0)
+			times.frames.append((Time.get_ticks_usec() - start) / 1000.0)
+	physics_frame.disconnect(begin)
+	physics_frame.disconnect(end)
+	scene.free()
+
+
+func _crates(lift: Lift, count: int, waves: WaveSet) -> Node:
+	var sea := _sea(lift, waves)
 	var shape := BoxShape3D.new()
+	var row := ceili(sqrt(count))
 	seed(1)
-	for index: int in 1000:
-		var crate: RigidBody3D = ProbeBody.new() if lift == Lift.BASELINE else RigidBody3D.new()
+	for index: int in count:
+		var crate: RigidBody3D = ProbeBody.new() if sea is ScriptSea else RigidBody3D.new()
+		crate.set("sea", sea)
 		crate.mass = 500.0
-		crate.position = Vector3(index % 32 * 4, 0, (index >> 5) * 4)
-		if not at_rest:
-			crate.rotation = Vector3(randf(), randf(), randf())
-			crate.linear_velocity = Vector3(0, -1, 0)
-		crate.gravity_scale = 0.0 if lift == Lift.NONE else 1.0
+		crate.position = Vector3(index % row, 0, floorf(float(index) / row)) * 4.0
+		crate.rotation = Vector3(randf(), randf(), randf())
 		var collision := CollisionShape3D.new()
 		collision.shape = shape
 		crate.add_child(collision)
 		if lift == Lift.SETPIECE:
 			crate.add_child(Floater.new())
+		elif lift <= Lift.FLOOR:
+			crate.gravity_scale = 0.0
+			crate.angular_velocity = Vector3.ONE
+		if sea is FloorScript:
+			(sea as FloorScript).bodies.append(crate.get_rid())
 		sea.add_child(crate)
 	return sea
+
+
+func _sea(lift: Lift, waves: WaveSet) -> Node:
+	if lift == Lift.SETPIECE:
+		var water := WaterVolume.new()
+		water.size = Vector3(2000, 20, 2000)
+		water.waves = waves
+		return water
+	if lift >= Lift.PROBES:
+		var sea := ScriptSea.new(waves)
+		sea.corrections = 1 if lift == Lift.PROBES else 0
+		return sea
+	return FloorScript.new() if lift == Lift.FLOOR else Node.new()

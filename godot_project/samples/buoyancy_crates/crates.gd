@@ -4,7 +4,7 @@ extends Node3D
 const COUNT := 1000
 const SPACING := 1.15
 const BLAST_RADIUS := 7.0
-const BLAST_SPEED := 17.0
+const BLAST_SPEED := 30.0
 
 @export var crate: PackedScene
 @export var paints: Array[Material] = []

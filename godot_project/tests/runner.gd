@@ -25,6 +25,8 @@ func _ready():
 			checks = case.checks
 			case.queue_free()
 		tree.paused = false
+		Engine.time_scale = 1.0
+		Engine.physics_ticks_per_second = 60
 		await tree.process_frame
 		await tree.process_frame
 		Case.report("end", checks)

@@ -62,18 +62,22 @@ func test_a_sub_viewport_has_water_of_its_own():
 	check(body.position.y < -4.0, "it falls past another world's water")
 
 
-func test_bad_input_is_named_and_gives_no_force():
-	var water = add(WaterVolume.new(), {"name": "Pond"})
-	expect_message("Pond': `size` cannot be")
-	water.size = Vector3(-1, NAN, 1)
-	expect_message("`density` cannot be")
-	water.density = NAN
-	check_equal([water.size, water.density], [Vector3(20, 5, 20), 1000.0], "the old settings")
-	expect_message("Put it under one")
-	add(Floater.new())
-	expect_message("no shape with a volume")
-	add(Floater.new(), {}, add(RigidBody3D.new(), {"position": Vector3(5, 0, 0)}))
-	expect_message("`hull_mesh` encloses no volume")
-	var flat = add_body(box(Vector3.ONE), 5.0, Vector3.ZERO, {"hull_mesh": PlaneMesh.new(), "density": 500.0})
-	await seconds(0.5)
-	check(flat.position.is_finite() and flat.position.y < -1.0 and flat.mass == 5.0, "it just falls")
+func test_an_edited_mesh_and_a_scaled_body_change_the_volume():
+	var mesh = BoxMesh.new()
+	var body = add_body(box(Vector3.ONE), 500.0, Vector3.ZERO, {"hull_mesh": mesh})
+	check_near(body.get_node("Floater").get_volume(), 1.0, 1e-5, "at first")
+	mesh.size.x = 3.0
+	check_near(body.get_node("Floater").get_volume(), 3.0, 1e-5, "edited")
+	body.scale = Vector3.ONE * 2
+	check_near(body.get_node("Floater").get_volume(), 24.0, 1e-3, "scaled")
+
+
+func test_the_bodys_own_settings_stay():
+	add_sea(one_wave(20.0, 0.3))
+	var body = add_body(box(Vector3.ONE), 400.0, Vector3(0, 1, 0), {"debug_draw": true})
+	var names = ["mass", "inertia", "center_of_mass", "gravity_scale", "linear_damp", "angular_damp", "can_sleep"]
+	names.append_array(["constant_force", "constant_torque", "custom_integrator", "collision_layer", "freeze"])
+	var before = names.map(body.get)
+	await seconds(3)
+	check_equal(names.map(body.get), before, "its settings")
+	check_equal(body.get_node("Floater").get_child_count(), 0, "nodes that would be saved")

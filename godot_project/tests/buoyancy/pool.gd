@@ -18,3 +18,25 @@ func add_body(shape, mass, position = Vector3.ZERO, floater = {}):
 func add_floor(height):
 	var ground = add(StaticBody3D.new(), {"position": Vector3(0, height - 0.5, 0)})
 	add(CollisionShape3D.new(), {"shape": box(Vector3(40, 1, 40))}, ground)
+
+
+func add_sea(waves, properties = {}):
+	return add(WaterVolume.new(), properties.merged({"size": Vector3(4000, 200, 4000), "waves": waves}))
+
+
+func one_wave(wavelength, amplitude):
+	var waves = WaveSet.new()
+	waves.listed_waves.append(make(WaterWave.new(), {"wavelength": wavelength, "amplitude": amplitude}))
+	return waves
+
+
+## A box of single faces with no top, 2 m by 4 m and 1 m deep, whose origin is the middle of its floor.
+func add_punt(mass, position = Vector3.ZERO):
+	var faces = BoxMesh.new().get_faces()
+	var tool = SurfaceTool.new()
+	tool.begin(Mesh.PRIMITIVE_TRIANGLES)
+	for first in range(0, faces.size(), 3):
+		if faces[first].y + faces[first + 1].y + faces[first + 2].y < 1.4:
+			for corner in faces.slice(first, first + 3):
+				tool.add_vertex((corner + Vector3(0, 0.5, 0)) * Vector3(2, 1, 4))
+	return add_body(box(Vector3(2, 0.1, 4)), mass, position, {"hull_mesh": tool.commit()})

@@ -7,12 +7,14 @@ mod crew;
 mod cut;
 mod float;
 mod hull;
+mod shelter;
 mod spatial;
 mod water;
 
 pub use crew::Crew;
 pub use float::{Body, Float, Outcome};
 pub use hull::{Dimensions, Hold, Hull, Solid};
+pub use shelter::Shelters;
 pub use spatial::Spatial;
 pub use water::{Bed, Flow, MOST_WAVES, Ripples, River, Tank, Water, Wave, Waves, Wind};
 

@@ -106,6 +106,18 @@ impl Float {
         &self.hull
     }
 
+    /// The middle of its hull, in the world.
+    #[inline]
+    pub fn center(&self) -> Vec3A {
+        self.body.pose.transform_point3a(self.hull.center())
+    }
+
+    /// Straight under its middle, a little over its lowest point.
+    pub fn foot(&self) -> Vec3A {
+        let (pose, center) = (&self.body.pose, self.center());
+        center.with_y(pose.translation.y - self.hull.support(pose.matrix3.transpose() * Vec3A::NEG_Y)).lerp(center, 0.1)
+    }
+
     pub fn set_hull(&mut self, hull: Arc<Hull>) {
         self.bilges.resize(hull.holds().len(), Bilge::default());
         self.bilges.iter_mut().zip(hull.holds()).for_each(|(bilge, hold)| bilge.volume = bilge.volume.min(hold.volume));

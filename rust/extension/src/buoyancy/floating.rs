@@ -76,9 +76,18 @@ impl Floating {
         }
         (self.settings, float.is_watertight) = (settings, !settings.can_swamp);
         self.set_mass(Some(settings.density * float.hull().volume()).filter(|mass| mass.is_normal()));
-        if std::mem::take(&mut self.is_stale) {
+        if std::mem::take(&mut self.is_stale) || (self.rest.is_asleep() && self.has_changed_weight(float)) {
             self.disturb();
         }
+    }
+
+    /// The engine lets a body sleep on through that.
+    fn has_changed_weight(&self, float: &Float) -> bool {
+        let (old, mut new) = (&float.body, float.body);
+        self.is_in_water()
+            && self.link.read(&mut new)
+            && (new.inverse_mass != old.inverse_mass
+                || new.center_of_mass.distance(old.center_of_mass) > 1e-3 * float.hull().radius())
     }
 
     /// `None` gives the body its own mass back.
@@ -111,9 +120,7 @@ impl Floating {
         is_in_pool: impl Fn(u64, &Float) -> bool,
     ) -> bool {
         if self.rest.is_asleep() {
-            let is_near = |facts: &Facts| {
-                facts.reaches(float.body.pose.transform_point3a(float.hull().center()), float.hull().radius())
-            };
+            let is_near = |facts: &Facts| facts.reaches(float.center(), float.hull().radius());
             if waters.changed.iter().any(is_near) {
                 self.disturb();
             } else if self.link.is_sleeping() {
@@ -131,7 +138,7 @@ impl Floating {
 
         // It has to be known a tick or two before it gets wet.
         let reach = float.hull().radius() + (2.0 * moved.length()).min(50.0 * seconds) + 20.0 * seconds * seconds;
-        let center = glance.pose.transform_point3a(float.hull().center());
+        let center = float.center();
         float.waters.clear();
         for (index, facts) in waters.facts.iter().enumerate().filter(|_| self.settings.enabled) {
             let acts = facts.mask & glance.layers != 0 && (facts.auto_float || !self.floaters.is_empty());

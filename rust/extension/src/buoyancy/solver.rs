@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use godot::prelude::*;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use setpiece_buoyancy::{Crew, Float};
+use setpiece_buoyancy::{Crew, Float, Shelters};
 
 use super::floating::Floating;
 use super::height_source;
@@ -50,6 +50,7 @@ struct State {
     floats: Vec<Float>,
     /// The bodies that have holds.
     boats: Vec<Member>,
+    shelters: Shelters,
     crew: Crew,
     next_audit: usize,
     /// While any water has `auto_float`: follows rigid bodies as they come and go.
@@ -279,6 +280,9 @@ impl State {
             let is_in_pool = |pool, float: &Float| solver.space.is_in_pool(solver.world, pool, body, float);
             float.is_active = floating.gather(float, &self.waters, seconds, is_in_pool);
             is_busy |= float.is_active;
+        }
+        if is_busy {
+            self.shelters.keep_dry(&mut self.floats, self.boats.iter().filter_map(|boat| self.bodies.get_index_of(boat)));
         }
         is_busy
     }

@@ -52,9 +52,9 @@ impl Splasher {
             return None;
         }
 
-        let (hull, pose) = (float.hull(), &float.body.pose);
+        let hull = float.hull();
         let half_width = || 1.5 * hull.volume() / hull.area() + 0.25 * hull.radius();
-        let position = outcome.center_of_buoyancy.midpoint(pose.transform_point3a(hull.center()));
+        let position = outcome.center_of_buoyancy.midpoint(float.center());
         // A light body is slowed before it is wet.
         velocity.y = if last_rise.abs() > velocity.y.abs() { last_rise } else { velocity.y };
         if is_new && velocity.y.abs() > SLOWEST_SPLASH && self.since_splash > SECONDS_BETWEEN_SPLASHES {

@@ -298,8 +298,8 @@ impl WaterVolume {
             return;
         }
         let splash = Splash { position: splash.position.with_y(height), ..*splash };
-        let flow = this.bind().water().rest_velocity(splash.position);
-        this.bind_mut().surface.iter_mut().for_each(|surface| surface.splash(&splash, flow));
+        let (flow, seconds) = (this.bind().water().rest_velocity(splash.position), this.bind().clock.seconds);
+        this.bind_mut().surface.iter_mut().for_each(|surface| surface.splash(&splash, flow, seconds));
         if let Some(body) = splash.body.get().filter(|_| !splash.is_wake) {
             this.emit_signal("splashed", vslice![body, narrow(splash.position), splash.velocity.length()]);
         }

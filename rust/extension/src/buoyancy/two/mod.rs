@@ -96,10 +96,7 @@ impl Space for Space2D {
     }
 
     fn is_in_pool(&self, world: InstanceId, pool: u64, body: Member, float: &Float) -> bool {
-        let (pose, hull) = (&float.body.pose, float.hull());
-        let center = pose.transform_point3a(hull.center());
-        let keel = center.with_y(pose.translation.y - hull.support(pose.matrix3.transpose() * Vec3A::NEG_Y));
-        ponds::is_over(world, pool, body, [center, keel.lerp(center, 0.1)].map(|point| to_pixels(point).to_glam()))
+        ponds::is_over(world, pool, body, [float.center(), float.foot()].map(|point| to_pixels(point).to_glam()))
     }
 
     fn displace_pools(&self, world: InstanceId, displaced: &mut dyn Iterator<Item = (u64, f32)>) {

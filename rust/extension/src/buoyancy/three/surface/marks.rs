@@ -18,7 +18,8 @@ pub const HIGHEST_SPRAY: f32 = 12.0;
 struct Mark {
     splash: Splash,
     flow: Vec3A,
-    age: f32,
+    /// By the waves' clock.
+    made_at: f64,
 }
 
 #[derive(Default)]
@@ -29,6 +30,10 @@ pub struct Marks {
 }
 
 impl Mark {
+    fn age(&self, seconds: f64) -> f32 {
+        (seconds - self.made_at) as f32
+    }
+
     /// The speed at which its fastest drops rise.
     fn vigour(&self) -> f32 {
         let Splash { velocity, radius, is_wake, .. } = self.splash;
@@ -39,15 +44,15 @@ impl Mark {
 }
 
 impl Marks {
-    pub fn add(&mut self, splash: &Splash, flow: Vec3A) {
+    pub fn add(&mut self, splash: &Splash, flow: Vec3A, seconds: f64) {
         if self.live.is_full() {
             // In a crowd, a wake is not worth a mark that vanishes in mid-life.
-            if splash.is_wake && self.live[0].age < 0.6 * MARK_SECONDS {
+            if splash.is_wake && (0.0..0.6 * MARK_SECONDS).contains(&self.live[0].age(seconds)) {
                 return;
             }
             self.live.remove(0);
         }
-        self.live.push(Mark { splash: *splash, flow, age: 0.0 });
+        self.live.push(Mark { splash: *splash, flow, made_at: seconds });
     }
 
     pub fn redraw(&mut self) {
@@ -55,29 +60,28 @@ impl Marks {
     }
 
     /// Returns whether any spray is in the air.
-    pub fn draw(&mut self, seconds: f32, are_shown: bool, surface: Rid, spray: Rid) -> bool {
-        self.live.retain(|mark| {
-            mark.age += seconds;
-            mark.splash.position += mark.flow * seconds;
-            are_shown && mark.age < MARK_SECONDS
-        });
+    pub fn draw(&mut self, seconds: f64, are_shown: bool, surface: Rid, spray: Rid) -> bool {
+        // A clock that was set back would show it again.
+        self.live.retain(|mark| are_shown && (-0.5..MARK_SECONDS).contains(&mark.age(seconds)));
         if std::mem::replace(&mut self.is_drawn_empty, self.live.is_empty()) && self.live.is_empty() {
             return false;
         }
         let (mut marks, mut sprays) = (PackedVector4Array::new(), PackedVector4Array::new());
         for mark in self.live.iter().rev() {
             let Splash { position, radius, velocity, is_wake, .. } = mark.splash;
+            let age = mark.age(seconds).max(0.0);
+            let position = position + mark.flow * age;
             let strength = (velocity.length() / 6.0).min(1.0);
             marks.extend([
-                Vector4::new(position.x, position.z, radius, mark.age),
+                Vector4::new(position.x, position.z, radius, age),
                 Vector4::new(strength, f32::from(is_wake), position.y, 0.0),
             ]);
-            if mark.vigour() > 0.0 && mark.age < 0.25 * mark.vigour() + 0.1 && sprays.len() < 3 * MOST_SPRAYS {
+            if mark.vigour() > 0.0 && age < 0.25 * mark.vigour() + 0.1 && sprays.len() < 3 * MOST_SPRAYS {
                 // The seed must not change as the mark drifts.
                 let seed = (velocity.x + 7.0 * velocity.y + 13.0 * velocity.z).abs().fract() * 1000.0;
                 sprays.extend([
                     Vector4::new(position.x, position.y, position.z, radius),
-                    Vector4::new(velocity.x, mark.vigour(), velocity.z, mark.age),
+                    Vector4::new(velocity.x, mark.vigour(), velocity.z, age),
                     Vector4::new(seed, f32::from(is_wake), 0.0, 0.0),
                 ]);
             }

@@ -125,8 +125,8 @@ impl Surface {
     }
 
     /// `flow` carries its foam away.
-    pub fn splash(&mut self, splash: &Splash, flow: Vec3A) {
-        self.marks.add(splash, flow);
+    pub fn splash(&mut self, splash: &Splash, flow: Vec3A, seconds: f64) {
+        self.marks.add(splash, flow, seconds);
     }
 
     pub fn draw(&mut self, view: &View) {
@@ -138,7 +138,7 @@ impl Surface {
         // A clock that is set has jumped, and carries nothing along.
         let elapsed = view.seconds - std::mem::replace(&mut self.seconds, view.seconds);
         let elapsed = if (0.0..1.0).contains(&elapsed) { elapsed } else { 0.0 };
-        let has_spray = self.marks.draw(elapsed as f32, view.shows_splashes, targets[0], self.spray_material.get_rid());
+        let has_spray = self.marks.draw(view.seconds, view.shows_splashes, targets[0], self.spray_material.get_rid());
         if let Some(mut spray) = self.spray.get() {
             if has_spray && spray.get_mesh().is_none() {
                 spray.set_mesh(&meshes::spray());

@@ -5,68 +5,104 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::Dimensions;
-use super::surface::{Indexed, area_vector, centroid, convex_hull, reversed};
+use super::surface::{Crossing, Indexed, area_vector, bounds, centroid, convex_hull, reversed};
 use crate::Triangle;
 
 /// Of a denser surface, only so many faces are looked at.
 const MOST_FACES: usize = 4000;
+/// The rim is looked for over so many of a hollow's widest floors.
+const SOUNDINGS: usize = 9;
+/// A bow may rise over the lowest point of the rim by this share of the hollow's depth. Masts and stems rise more.
+const MOST_SHEER: f64 = 0.8;
+
+/// All faces, and the level directions in which they have to stand round a hollow.
+struct Walls {
+    faces: Indexed,
+    sideways: &'static [DVec3],
+}
+
+/// A corner of a face that lies over a floor, with walls on all sides or all but one.
+struct Corner {
+    point: DVec3,
+    /// Just off its face.
+    eye: DVec3,
+    floor: usize,
+}
 
 /// The convex hull of each hollow that has a floor and walls all round. `sheets` are faces with two outsides.
-pub(super) fn hollows(
-    surface: &[Triangle],
-    sheets: &[Triangle],
-    dimensions: Dimensions,
-    tolerance: f64,
-) -> Vec<Vec<Triangle>> {
-    let walls = Indexed::new([surface, sheets].concat());
-    let sideways = match dimensions {
-        Dimensions::Two => &[DVec3::X, DVec3::NEG_X][..],
-        Dimensions::Three => &[DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z],
-    };
-    let hit = |from: DVec3, direction: DVec3| {
-        walls
-            .crossings(from, direction)
-            .min_by(|a, b| a.distance.total_cmp(&b.distance))
-            .map(|crossing| crossing.triangle)
-    };
-    // The floor and the walls that are seen from a point.
-    let view = |from: DVec3| -> Vec<usize> {
-        let Some(floor) = hit(from, DVec3::NEG_Y) else { return Vec::new() };
-        sideways.iter().filter_map(|&direction| hit(from, direction)).chain([floor]).collect()
-    };
-    let walled = sideways.len() + 1;
+pub(super) fn hollows(surface: &[Triangle], sheets: &[Triangle], dimensions: Dimensions, tolerance: f64) -> Vec<Vec<Triangle>> {
+    let sideways = &[DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z][..2 * (dimensions as usize - 1)];
+    let walls = Walls { faces: Indexed::new([surface, sheets].concat()), sideways };
     // From a high bow one looks out over the stern.
-    let nearly_walled = if dimensions == Dimensions::Three { walled - 1 } else { walled };
+    let most_gaps = usize::from(dimensions == Dimensions::Three);
 
     let backs = sheets.iter().enumerate().map(|(index, &sheet)| (surface.len() + index, reversed(sheet)));
-    let faces = walls.triangles.iter().copied().enumerate().chain(backs);
-    let mut groups = DisjointSet::with_len(walls.triangles.len());
+    let faces = walls.faces.triangles.iter().copied().enumerate().chain(backs);
+    let mut groups = DisjointSet::with_len(walls.faces.triangles.len());
     let (mut corners, mut floors) = (Vec::new(), Vec::new());
-    for (index, face) in faces.step_by(walls.triangles.len() / MOST_FACES + 1) {
+    for (index, face) in faces.step_by(walls.faces.triangles.len() / MOST_FACES + 1) {
         let (center, lift) = (centroid(&face), area_vector(face).normalize_or_zero() * 4.0 * tolerance);
-        let seen = view(center + lift);
-        if seen.len() == walled {
-            floors.push(index);
+        if let Some((seen, 0)) = walls.view(center + lift) {
+            floors.push((index, center + lift, area_vector(face).y));
             seen.into_iter().for_each(|other| _ = groups.join(index, other));
         }
-        for corner in face {
-            let seen = view(corner.lerp(center, 0.01) + lift);
-            corners.extend(seen.last().filter(|_| seen.len() >= nearly_walled).map(|&floor| (floor, corner)));
+        for point in face {
+            let eye = point.lerp(center, 0.01) + lift;
+            let view = walls.view(eye).filter(|(_, gaps)| *gaps <= most_gaps);
+            corners.extend(view.map(|(seen, _)| Corner { point, eye, floor: seen[0] }));
         }
     }
     // Faces that share a corner are of one hollow.
     let mut owners = FxHashMap::default();
-    for &(floor, corner) in &corners {
-        groups.join(floor, *owners.entry(corner.to_array().map(f64::to_bits)).or_insert(floor));
+    for Corner { point, floor, .. } in &corners {
+        groups.join(*floor, *owners.entry(point.to_array().map(f64::to_bits)).or_insert(*floor));
     }
-    let mut found: Vec<usize> = floors.into_iter().map(|floor| groups.root_of(floor)).collect();
-    found.sort_unstable();
-    found.dedup();
-    let points_of = |group: usize| {
-        corners.iter().filter(|(floor, _)| groups.root_of(*floor) == group).map(|corner| corner.1).collect::<Vec<_>>()
-    };
-    let outlines = found.into_iter().map(|group| convex_hull(&points_of(group)));
-    outlines.filter(|outline| has_floor(outline, &walls)).collect()
+    floors.sort_by(|a, b| groups.root_of(a.0).cmp(&groups.root_of(b.0)).then(b.2.total_cmp(&a.2)));
+    let outlines = floors.chunk_by(|a, b| groups.is_joined(a.0, b.0)).map(|floors| {
+        let own = corners.iter().filter(|corner| groups.is_joined(corner.floor, floors[0].0));
+        let widest = floors.iter().take(SOUNDINGS).filter(|floor| floor.2 >= 0.2 * floors[0].2);
+        walls.outline(&widest.map(|floor| floor.1).collect::<Vec<_>>(), own)
+    });
+    outlines.filter(|outline| has_floor(outline, &walls.faces)).collect()
+}
+
+impl Walls {
+    fn hit(&self, from: DVec3, direction: DVec3) -> Option<Crossing> {
+        self.faces.crossings(from, direction).min_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+
+    /// The floor and then the walls that are seen from a point, and in how many directions there is none.
+    fn view(&self, from: DVec3) -> Option<(Vec<usize>, usize)> {
+        let floor = self.hit(from, DVec3::NEG_Y)?;
+        let walls = self.sideways.iter().filter_map(|&direction| self.hit(from, direction));
+        let seen: Vec<usize> = [floor].into_iter().chain(walls).map(|crossing| crossing.triangle).collect();
+        let gaps = self.sideways.len() + 1 - seen.len();
+        Some((seen, gaps))
+    }
+
+    /// The greatest height over a floor at which there are walls all round.
+    fn brim_over(&self, floor: DVec3) -> f64 {
+        let mut bracket = [floor.y, self.faces.max.y];
+        for _ in 0..16 {
+            let middle = bracket[0].midpoint(bracket[1]);
+            bracket[usize::from(!matches!(self.view(floor.with_y(middle)), Some((_, 0))))] = middle;
+        }
+        bracket[0]
+    }
+
+    /// Leaves out the corners of what stands in the hollow or hangs over its side, as masts and oars do.
+    fn outline<'a>(&self, floors: &[DVec3], corners: impl Iterator<Item = &'a Corner>) -> Vec<Triangle> {
+        let mut brims: Vec<f64> = floors.iter().map(|&floor| self.brim_over(floor)).collect();
+        brims.sort_by(f64::total_cmp);
+        let Some(&brim) = brims.get(brims.len() / 2) else { return Vec::new() };
+        let highest = brim + MOST_SHEER * (brim - bounds(floors).0.y);
+        let is_in_sight = |corner: &Corner| {
+            let mut eyes = floors.iter().flat_map(|floor| [1.0, 0.5, 0.1].map(|share| floor.lerp(floor.with_y(brim), share)));
+            eyes.any(|eye| self.hit(corner.eye, eye - corner.eye).is_none_or(|hit| hit.distance > 1.0))
+        };
+        let own = corners.filter(|corner| corner.eye.y <= highest && is_in_sight(corner));
+        convex_hull(&own.map(|corner| corner.point).collect::<Vec<_>>())
+    }
 }
 
 /// The hole of a life ring has walls all round too.

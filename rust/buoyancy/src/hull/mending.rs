@@ -14,6 +14,8 @@ use crate::Triangle;
 const MOST_TRIANGLES: usize = 800;
 /// No part of it is left with fewer.
 const FEWEST_TRIANGLES: usize = 12;
+/// Vertices that are half this share of the mesh's size apart are one. Godot rounds each surface to 16 bits of its own.
+const WELD: f64 = 5e-5;
 
 pub(super) type Face = [usize; 3];
 
@@ -69,11 +71,15 @@ fn edges([a, b, c]: Face) -> [(usize, usize); 3] {
 fn weld(triangles: &[Triangle]) -> (Vec<DVec3>, Vec<Face>) {
     let finite = || triangles.iter().filter(|triangle| triangle.iter().all(|point| point.is_finite()));
     let (min, max) = bounds(&finite().flatten().copied().collect::<Vec<_>>());
-    let cell = 1e-6 * (max - min).max_element();
+    let cell = WELD * (max - min).max_element();
     let mut points = Vec::new();
     let mut known: FxHashMap<I64Vec3, usize> = FxHashMap::default();
     let mut index_of = |point: DVec3| {
-        *known.entry(((point - min) / cell).round().as_i64vec3()).or_insert_with(|| {
+        let place = (point - min) / cell;
+        let (own, toward) = (place.round().as_i64vec3(), (place - place.round()).signum().as_i64vec3());
+        let mut nearest_cells = (0..8).map(|bits| own + toward * I64Vec3::new(bits & 1, (bits >> 1) & 1, bits >> 2));
+        nearest_cells.find_map(|cell| known.get(&cell).copied()).unwrap_or_else(|| {
+            known.insert(own, points.len());
             points.push(point);
             points.len() - 1
         })

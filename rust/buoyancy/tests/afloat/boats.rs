@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Quat, Vec3, Vec3A, dvec3, vec3};
+use glam::{DAffine3, DQuat, DVec2, DVec3, Quat, Vec3, Vec3A, dvec3, vec3};
 use setpiece_buoyancy::{Dimensions, Hull, Solid};
 
 use crate::meshes::box_faces;
@@ -128,4 +128,28 @@ fn a_plane_cup_is_an_open_boat() {
     let mut rig = Rig::new(&cup, 300.0, vec3(2.0, 1.0, 1.0), Vec3::NEG_Y.into());
     (0..120).for_each(|_| rig.step_with(&[sea()], |rig| rig.velocity = Default::default()));
     assert_within(rig.float.flooded_volume(), 1.8 * 0.9, 1e-3);
+}
+
+#[test]
+fn oars_and_a_crows_nest_are_no_part_of_the_hold() {
+    let mut parts = planks();
+    for (side, z) in [-1.0, 1.0].into_iter().flat_map(|side| [-1.5, -0.5, 0.5, 1.5].map(|z| (side, z))) {
+        let tilt = DAffine3::from_rotation_translation(DQuat::from_rotation_z(-0.5 * side), dvec3(1.4 * side, 0.1, z));
+        parts.push(Solid::cuboid(dvec3(1.6, 0.02, 0.02)).transformed(tilt));
+    }
+    let nest = DAffine3::from_translation(DVec3::Y * 2.7) * DAffine3::from_scale(DVec3::splat(0.1));
+    parts.extend(planks().into_iter().take(5).map(|part| part.transformed(nest)));
+    let boat = hull(parts);
+    assert_eq!(boat.holds().len(), 1);
+    assert_within(boat.volume(), 4.8, 0.05);
+    assert_within(boat.holds()[0].half_size.x, 0.95, 0.06);
+}
+
+#[test]
+fn a_ledge_inside_is_no_gunwale() {
+    let ledges = [-0.85, 0.85].map(|x| block(dvec3(0.25, 0.2, 3.95), dvec3(x, -0.17, 0.0)));
+    let mut rig = launch(&hull([planks(), ledges.to_vec()].concat()), 900.0);
+    rig.position.y = -0.24;
+    rig.run(5.0, |_| {});
+    assert_eq!(rig.float.flooded_volume(), 0.0);
 }

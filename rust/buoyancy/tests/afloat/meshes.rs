@@ -68,3 +68,18 @@ fn small_holes_and_a_missing_bottom_are_closed_for_good() {
     assert!(hull([leaky.clone()]).holds().is_empty());
     assert_within(at_height(leaky, 0.2).displaced_volume, 0.3, 1e-5);
 }
+
+#[test]
+fn surfaces_that_were_each_rounded_to_16_bits_are_joined() {
+    let turn = glam::DQuat::from_scaled_axis(dvec3(0.1, 0.7, 0.05));
+    let surfaces = box_faces(dvec3(1.0, 2.0, 3.0), DVec3::ZERO, 3).map(|face| {
+        let face: Vec<Triangle> = face.into_iter().map(|triangle| triangle.map(|point| turn * point)).collect();
+        let corners = || face.iter().flatten().copied();
+        let (min, max) = (corners().fold(DVec3::MAX, DVec3::min), corners().fold(DVec3::MIN, DVec3::max));
+        let step = (max - min) / 65535.0;
+        face.iter().map(|triangle| triangle.map(|point| min + ((point - min) / step).floor() * step)).collect::<Vec<_>>()
+    });
+    let joined = hull([Solid::mesh(&surfaces.concat())]);
+    assert!(joined.holds().is_empty());
+    assert_within(joined.volume(), 6.0, 1e-3);
+}

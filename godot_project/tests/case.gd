@@ -72,6 +72,10 @@ func load_model(path):
 	return document.generate_scene(state)
 
 
+func sample_names():
+	return Array(DirAccess.get_directories_at("res://samples")).filter(func(folder): return folder != "common")
+
+
 ## Draws a few frames and returns the last.
 func picture(viewport = get_viewport()):
 	RenderingServer.render_loop_enabled = true

@@ -18,13 +18,12 @@ func _limbs(scene):
 
 func test_the_menu_opens_every_sample_and_escape_returns():
 	get_tree().change_scene_to_file("res://samples/menu.tscn")
-	for sample in [
-		"Waterfall", "WaterfallCave", "WaterfallMachine", "WaterfallStyles", "Buoyancy", "Lightmap", "Dismember"
-	]:
+	for sample in sample_names():
 		await frames(3)
-		get_tree().current_scene.find_child(sample).pressed.emit()
+		var buttons = get_tree().current_scene.find_children("*", "Button")
+		buttons.filter(func(button): return button.name.to_snake_case() == sample)[0].pressed.emit()
 		await seconds(1)
-		check_equal(get_tree().current_scene.scene_file_path.get_file(), sample.to_snake_case() + ".tscn", "the scene")
+		check_equal(get_tree().current_scene.scene_file_path.get_file(), sample + ".tscn", "the scene")
 		_press(KEY_ESCAPE)
 	await frames(3)
 	get_tree().unload_current_scene()
@@ -72,6 +71,56 @@ func test_a_click_drops_a_body_that_floats():
 	var floater = scene.get_child(-1).get_node("Floater")
 	await seconds(15)
 	check_near(floater.get_submerged_volume() / floater.get_volume(), floater.density / 1000.0, 0.01, "its draft")
+
+
+func test_the_boat_steers_through_a_rising_sea_and_stays_dry():
+	var scene = await _open("buoyancy_sea")
+	var boat = scene.get_node("Boat")
+	var first_height = scene.get_node("WaterVolume").waves.get_significant_height()
+	Input.action_press("ui_up")
+	await seconds(10)
+	check(boat.position.z < -20.0, "it went ahead, to %s" % boat.position)
+	var heading = boat.rotation.y
+	Input.action_press("ui_right")
+	await seconds(3)
+	check(angle_difference(heading, boat.rotation.y) < -0.5, "it turned to starboard: %s" % boat.rotation.y)
+	Input.action_release("ui_right")
+	Input.action_release("ui_up")
+	await seconds(60)
+	check(scene.get_node("WaterVolume").waves.get_significant_height() > 3.0 * first_height, "the sea rose")
+	check(boat.basis.y.y > 0.8 and boat.get_node("Floater").flooding < 0.1, "upright and dry")
+
+
+func test_cargo_capsizes_the_boat():
+	var scene = await _open("buoyancy_sea")
+	for crate in 8:
+		_press(KEY_SPACE)
+		await seconds(1)
+	var lowest = 1.0
+	for frame in 1200:
+		await frames(1)
+		lowest = minf(lowest, scene.get_node("Boat").basis.y.y)
+	check(lowest < 0.1, "its mast dipped to %s" % lowest)
+
+
+func test_a_charge_throws_some_of_a_thousand_crates_and_all_float_on():
+	var scene = await _open("buoyancy_crates")
+	var crates = scene.get_node("Crates").get_children()
+	click(scene.get_node("Camera").unproject_position(Vector3(0, 0, 15)), true)
+	await seconds(0.6)
+	check(crates.any(func(crate): return crate.position.y > 3.0), "thrown")
+	await seconds(8)
+	check_equal(crates.filter(func(crate): return absf(crate.position.y) < 2.5).size(), 1000, "afloat")
+
+
+func test_things_float_on_the_2d_lake_and_in_its_waterfalls_pool():
+	var scene = await _open("buoyancy_2d")
+	click(Vector2(1000, 100), true)
+	_press(KEY_TAB)
+	await seconds(6)
+	check(scene.get_child(-1).position.y > 600, "a stone sinks")
+	check_near(scene.get_node("Boat").position.y, 440.0, 15.0, "the boat")
+	check_near(scene.get_node("Log").position.y, 305.0, 20.0, "the log")
 
 
 func test_the_curtains_drive_the_blend():

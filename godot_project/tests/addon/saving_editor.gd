@@ -27,9 +27,7 @@ func _close_copy():
 
 
 func test_no_sample_gains_a_node_or_a_resource_by_saving():
-	for sample in [
-		"waterfall", "waterfall_cave", "waterfall_machine", "waterfall_styles", "buoyancy", "lightmap", "dismember"
-	]:
+	for sample in sample_names():
 		await _open_copy(sample)
 		var before = FileAccess.get_file_as_string(COPY)
 		var after = await _saved_text()

@@ -73,8 +73,11 @@ func test_other_peoples_boats_ride_a_sea_upright_and_dry():
 		add(Floater.new(), {"name": "Floater", "hull_mesh": instance.mesh, "density": 200.0}, body)
 		boats.append(body)
 	await seconds(30)
+	# Length × beam × depth to the gunwale, times a block coefficient of 0.7.
+	var volumes = [3.2 * 1.82 * 0.65 * 0.7, 9.2 * 1.53 * 1.4 * 0.7]
 	for boat in boats:
 		var floater = boat.get_node("Floater")
+		check_near(floater.get_volume() / volumes.pop_front(), 1.0, 0.15, "its volume")
 		check(boat.basis.y.y > 0.9, "upright: %s" % boat.basis.y)
 		check_near(floater.flooding, 0.0, 0.02, "dry")
 		check_near(floater.get_submerged_volume() / floater.get_volume(), 0.2, 0.06, "the share under water")

@@ -106,7 +106,7 @@ func test_a_pool_that_a_waterfall_fills_lifts_a_raft_and_rises_by_what_that_disp
 	raft.get_node("Floater").entered_water.connect(heard.append)
 	await seconds(4)
 	root.emitting = false
-	await seconds(30)
+	await seconds(16)
 	var stored = catcher.get_stored_volume()
 	check_near(stored, 24000.0, 120.0, "the water")
 	check_near(raft.get_node("Floater").get_submerged_volume(), 1440.0, 7.0, "two fifths of the raft")

@@ -149,7 +149,7 @@ func test_2d_water_is_drawn_up_to_its_ripples_and_waves():
 	var image = await picture()
 	var scale = image.get_width() / get_viewport().get_visible_rect().size.x
 	var wrong = []
-	for x in range(100, 1200, 20):
+	for x in range(101, 1200, 20):
 		var surface = Vector2(x, lake.get_surface_height(Vector2(x, 0)))
 		var sides = [-3, 3].map(func(down): return image.get_pixelv((surface + Vector2(0, down)) * scale).r > 0.7)
 		if sides != [false, true]:

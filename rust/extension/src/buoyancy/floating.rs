@@ -105,7 +105,7 @@ impl Floating {
 
     /// Has a sleeping body measured again, because it or the water changed.
     pub fn disturb(&mut self) {
-        if self.rest.wake() && self.is_in_water() {
+        if std::mem::take(&mut self.rest).is_asleep() && self.is_in_water() {
             self.set_sleeping(false);
         }
     }

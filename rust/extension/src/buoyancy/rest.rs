@@ -1,6 +1,7 @@
 //! Decides when a floating body may sleep. The engines cannot: it would lose its buoyancy.
 
 const CALM_SECONDS: f32 = 1.5;
+const LONGEST_PATIENCE: f32 = 60.0;
 
 pub struct Rest {
     calm_for: f32,
@@ -32,7 +33,7 @@ impl Rest {
     /// Returns whether the body had been left alone.
     pub fn wake(&mut self) -> bool {
         let Some(slept) = self.asleep_for.take() else { return false };
-        self.patience = if slept < CALM_SECONDS { (2.0 * self.patience).min(600.0) } else { CALM_SECONDS };
+        self.patience = if slept < CALM_SECONDS { (2.0 * self.patience).min(LONGEST_PATIENCE) } else { CALM_SECONDS };
         self.calm_for = 0.0;
         true
     }

@@ -26,7 +26,8 @@ pub struct Splasher {
     was_at_surface: Option<bool>,
     was_wet: bool,
     last_rise: f32,
-    since_splash: f32,
+    /// Until it may splash again.
+    pause: f32,
     /// How far it has gone since its last wake.
     travel: f32,
 }
@@ -34,7 +35,7 @@ pub struct Splasher {
 impl Splasher {
     /// For a tick in which the body is nowhere near water.
     pub fn stay_dry(&mut self) {
-        *self = Self { was_at_surface: Some(false), since_splash: SECONDS_BETWEEN_SPLASHES, ..Self::default() };
+        *self = Self { was_at_surface: Some(false), ..Self::default() };
     }
 
     #[inline]
@@ -47,7 +48,7 @@ impl Splasher {
         let is_at_surface = outcome.waterplane_area > 0.0 || (is_wet && !self.was_wet);
         let is_new = self.was_at_surface.replace(is_at_surface) == Some(false);
         self.was_wet = is_wet;
-        self.since_splash += seconds;
+        self.pause -= seconds;
         if !is_at_surface {
             return None;
         }
@@ -57,8 +58,8 @@ impl Splasher {
         let position = outcome.center_of_buoyancy.midpoint(float.center());
         // A light body is slowed before it is wet.
         velocity.y = if last_rise.abs() > velocity.y.abs() { last_rise } else { velocity.y };
-        if is_new && velocity.y.abs() > SLOWEST_SPLASH && self.since_splash > SECONDS_BETWEEN_SPLASHES {
-            self.since_splash = 0.0;
+        if is_new && velocity.y.abs() > SLOWEST_SPLASH && self.pause <= 0.0 {
+            self.pause = SECONDS_BETWEEN_SPLASHES;
             return Some(Splash { body, position, radius: half_width(), velocity, is_wake: false });
         }
         let speed = velocity.with_y(0.0).length();

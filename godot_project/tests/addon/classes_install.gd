@@ -1,6 +1,6 @@
 extends "../case.gd"
 
-const CLASSES = ["WaterfallRoot", "WaterCatcher", "WaterVolume", "Floater", "LightmapBlender", "DismemberableSkeleton"]
+const CLASSES = ["WaterfallRoot", "WaterCatcher", "WaterVolume", "Floater", "WaterVolume2D", "Floater2D", "LightmapBlender", "DismemberableSkeleton"]
 
 
 func test_the_addon_holds_its_shaders_and_licence():
@@ -32,6 +32,9 @@ func test_nodes_and_resources_load_and_instantiate_on_a_thread():
 	level.get_node("WaterfallRoot").style = make(WaterfallStyle.new(), {"color": Color.RED})
 	level.get_node("LightmapBlender").states.append(make(LightmapState.new(), {"state_name": "day"}))
 	level.get_node("Floater").density = 321.0
+	level.get_node("WaterVolume").waves = WaveSet.new()
+	level.get_node("WaterVolume").waves.listed_waves.append(make(WaterWave.new(), {"wavelength": 7.0}))
+	level.get_node("WaterVolume").wave_materials.append(ShaderMaterial.new())
 	var scene = PackedScene.new()
 	scene.pack(level)
 	level.free()
@@ -44,4 +47,5 @@ func test_nodes_and_resources_load_and_instantiate_on_a_thread():
 	check_equal(level.get_node("WaterfallRoot").style.color, Color.RED, "a style")
 	check_equal(level.get_node("LightmapBlender").states[0].state_name, &"day", "a state")
 	check_equal(level.get_node("Floater").density, 321.0, "a property")
+	check_equal(level.get_node("WaterVolume").waves.get_waves()[0].wavelength, 7.0, "a wave")
 	level.free()

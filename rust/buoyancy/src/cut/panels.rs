@@ -15,7 +15,12 @@ type Lanes3 = [f32x4; 3];
 const PAIRS: [(usize, usize); 6] = [(0, 0), (0, 1), (0, 2), (1, 1), (1, 2), (2, 2)];
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Panels(Vec<Four>);
+pub(crate) struct Panels {
+    fours: Vec<Four>,
+    /// A sphere about it.
+    center: Vec3A,
+    radius: f32,
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Four {
@@ -47,13 +52,16 @@ impl Panels {
     }
 
     pub fn fill(&mut self, faces: &[Face]) {
-        self.0.clear();
-        self.0.extend(faces.chunks(4).map(Four::new));
+        self.fours.clear();
+        self.fours.extend(faces.chunks(4).map(Four::new));
+        let corners = faces.iter().flat_map(|face| face.corners);
+        let (min, max) = corners.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), corner| (min.min(corner), max.max(corner)));
+        (self.center, self.radius) = if faces.is_empty() { Default::default() } else { (min.midpoint(max), min.distance(max) / 2.0) };
     }
 
     /// Counts the skin as so much larger than it is.
     pub fn stretch_skin(&mut self, factor: f32) {
-        self.0.iter_mut().for_each(|four| four.skin_area *= f32x4::splat(factor));
+        self.fours.iter_mut().for_each(|four| four.skin_area *= f32x4::splat(factor));
     }
 
     /// How far the surface reaches along `direction`.
@@ -63,17 +71,18 @@ impl Panels {
             dot(four.corner, direction)
                 + dot(four.edges[0], direction).fast_max(dot(four.edges[1], direction)).fast_max(f32x4::ZERO)
         };
-        largest(self.0.iter().map(reach).fold(f32x4::splat(f32::MIN), f32x4::fast_max))
+        largest(self.fours.iter().map(reach).fold(f32x4::splat(f32::MIN), f32x4::fast_max))
     }
 
     pub fn cut(&self, level: &Level) -> Cut {
         let zero = f32x4::ZERO;
-        let tip = level.up * level.height;
+        // With all of it wet, any tip will do, and a far one would drown the sums in rounding error.
+        let tip = self.center - level.origin + level.up * level.depth_of(self.center).min(1.01 * self.radius);
         let (x_axis, y_axis) = level.axes();
         let [origin, up, tips, x_axis, y_axis] = [level.origin, level.up, tip, x_axis, y_axis].map(splat);
         let (mut volume, mut moment, mut area, mut deepest) = (zero, [zero; 3], zero, f32x4::splat(f32::MIN));
         let (mut linear, mut coupling, mut angular, mut plane) = ([zero; 6], [[zero; 3]; 3], [zero; 6], [zero; 6]);
-        for four in &self.0 {
+        for four in &self.fours {
             let corner: Lanes3 = each(|axis| four.corner[axis] - origin[axis]);
             let first = f32x4::splat(level.height) - dot(corner, up);
             let depths = [first, first - dot(four.edges[0], up), first - dot(four.edges[1], up)];

@@ -10,6 +10,8 @@ use crate::Triangle;
 
 /// Of a denser surface, only so many faces are looked at.
 const MOST_FACES: usize = 4000;
+/// Floors that add up to a smaller share of the plan are crevices.
+const SMALLEST_FLOOR: f64 = 0.01;
 /// The rim is looked for over so many of a hollow's widest floors.
 const SOUNDINGS: usize = 9;
 /// A bow may rise over the lowest point of the rim by this share of the hollow's depth. Masts and stems rise more.
@@ -19,6 +21,14 @@ const MOST_SHEER: f64 = 0.8;
 struct Walls {
     faces: Indexed,
     sideways: &'static [DVec3],
+}
+
+/// A face whose middle has a floor under it and walls all round.
+struct Floor {
+    index: usize,
+    eye: DVec3,
+    /// Its area, seen from above.
+    plan: f64,
 }
 
 /// A corner of a face that lies over a floor, with walls on all sides or all but one.
@@ -37,31 +47,38 @@ pub(super) fn hollows(surface: &[Triangle], sheets: &[Triangle], dimensions: Dim
     let most_gaps = usize::from(dimensions == Dimensions::Three);
 
     let backs = sheets.iter().enumerate().map(|(index, &sheet)| (surface.len() + index, reversed(sheet)));
-    let faces = walls.faces.triangles.iter().copied().enumerate().chain(backs);
+    let stride = walls.faces.triangles.len() / MOST_FACES + 1;
+    let faces = walls.faces.triangles.iter().copied().enumerate().chain(backs).step_by(stride);
+    let lift = |face: Triangle| area_vector(face).normalize_or_zero() * 4.0 * tolerance;
     let mut groups = DisjointSet::with_len(walls.faces.triangles.len());
-    let (mut corners, mut floors) = (Vec::new(), Vec::new());
-    for (index, face) in faces.step_by(walls.faces.triangles.len() / MOST_FACES + 1) {
-        let (center, lift) = (centroid(&face), area_vector(face).normalize_or_zero() * 4.0 * tolerance);
-        if let Some((seen, 0)) = walls.view(center + lift) {
-            floors.push((index, center + lift, area_vector(face).y));
+    let mut floors = Vec::new();
+    for (index, face) in faces.clone() {
+        let eye = centroid(&face) + lift(face);
+        if let Some(seen) = walls.view(eye, 0) {
+            floors.push(Floor { index, eye, plan: area_vector(face).y });
             seen.into_iter().for_each(|other| _ = groups.join(index, other));
         }
-        for point in face {
-            let eye = point.lerp(center, 0.01) + lift;
-            let view = walls.view(eye).filter(|(_, gaps)| *gaps <= most_gaps);
-            corners.extend(view.map(|(seen, _)| Corner { point, eye, floor: seen[0] }));
-        }
     }
+    let plan = (walls.faces.max - walls.faces.min).with_y(1.0).element_product();
+    let is_wide = |floors: &[Floor]| floors.iter().map(|floor| floor.plan.max(0.0)).sum::<f64>() * stride as f64 > SMALLEST_FLOOR * plan;
+    if !is_wide(&floors) {
+        return Vec::new();
+    }
+    let corner = |face: Triangle, point: DVec3| {
+        let eye = point.lerp(centroid(&face), 0.01) + lift(face);
+        Some(Corner { point, eye, floor: walls.view(eye, most_gaps)?[0] })
+    };
+    let corners: Vec<Corner> = faces.flat_map(|(_, face)| face.map(|point| corner(face, point))).flatten().collect();
     // Faces that share a corner are of one hollow.
     let mut owners = FxHashMap::default();
     for Corner { point, floor, .. } in &corners {
         groups.join(*floor, *owners.entry(point.to_array().map(f64::to_bits)).or_insert(*floor));
     }
-    floors.sort_by(|a, b| groups.root_of(a.0).cmp(&groups.root_of(b.0)).then(b.2.total_cmp(&a.2)));
-    let outlines = floors.chunk_by(|a, b| groups.is_joined(a.0, b.0)).map(|floors| {
-        let own = corners.iter().filter(|corner| groups.is_joined(corner.floor, floors[0].0));
-        let widest = floors.iter().take(SOUNDINGS).filter(|floor| floor.2 >= 0.2 * floors[0].2);
-        walls.outline(&widest.map(|floor| floor.1).collect::<Vec<_>>(), own)
+    floors.sort_by(|a, b| groups.root_of(a.index).cmp(&groups.root_of(b.index)).then(b.plan.total_cmp(&a.plan)));
+    let outlines = floors.chunk_by(|a, b| groups.is_joined(a.index, b.index)).filter(|floors| is_wide(floors)).map(|floors| {
+        let own = corners.iter().filter(|corner| groups.is_joined(corner.floor, floors[0].index));
+        let widest = floors.iter().take(SOUNDINGS).filter(|floor| floor.plan >= 0.2 * floors[0].plan);
+        walls.outline(&widest.map(|floor| floor.eye).collect::<Vec<_>>(), own)
     });
     outlines.filter(|outline| has_floor(outline, &walls.faces)).collect()
 }
@@ -71,13 +88,16 @@ impl Walls {
         self.faces.crossings(from, direction).min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
-    /// The floor and then the walls that are seen from a point, and in how many directions there is none.
-    fn view(&self, from: DVec3) -> Option<(Vec<usize>, usize)> {
-        let floor = self.hit(from, DVec3::NEG_Y)?;
-        let walls = self.sideways.iter().filter_map(|&direction| self.hit(from, direction));
-        let seen: Vec<usize> = [floor].into_iter().chain(walls).map(|crossing| crossing.triangle).collect();
-        let gaps = self.sideways.len() + 1 - seen.len();
-        Some((seen, gaps))
+    /// The floor and then the walls that are seen from a point, unless too many directions have none.
+    fn view(&self, from: DVec3, mut most_gaps: usize) -> Option<Vec<usize>> {
+        let mut seen = vec![self.hit(from, DVec3::NEG_Y)?.triangle];
+        for &direction in self.sideways {
+            match self.hit(from, direction) {
+                Some(wall) => seen.push(wall.triangle),
+                None => most_gaps = most_gaps.checked_sub(1)?,
+            }
+        }
+        Some(seen)
     }
 
     /// The greatest height over a floor at which there are walls all round.
@@ -85,7 +105,7 @@ impl Walls {
         let mut bracket = [floor.y, self.faces.max.y];
         for _ in 0..16 {
             let middle = bracket[0].midpoint(bracket[1]);
-            bracket[usize::from(!matches!(self.view(floor.with_y(middle)), Some((_, 0))))] = middle;
+            bracket[usize::from(self.view(floor.with_y(middle), 0).is_none())] = middle;
         }
         bracket[0]
     }

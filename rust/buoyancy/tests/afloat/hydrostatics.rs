@@ -175,3 +175,15 @@ fn flat_empty_and_senseless_solids_displace_nothing() {
     solids.iter().for_each(|solid| assert_eq!(hull([solid.clone()]).volume(), 0.0, "{solid:?}"));
     assert_eq!(hull(solids).volume(), 0.0);
 }
+
+#[test]
+fn a_pebble_has_its_volume_and_its_centre_at_any_depth() {
+    let pebble = hull([Solid::convex(&[DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z].map(|corner| corner * 0.02))]);
+    let turn = glam::Quat::from_rotation_x(0.7) * glam::Quat::from_rotation_z(0.4);
+    for depth in [0.1, 5.0, 90.0] {
+        let pose = Affine3A::from_rotation_translation(turn, Vec3::NEG_Y * depth);
+        let outcome = held(&pebble, pose, &[sea()]);
+        assert_within(outcome.displaced_volume, 0.02_f32.powi(3) / 6.0, 1e-4);
+        assert!(outcome.center_of_buoyancy.distance(pose.transform_point3a(Vec3A::splat(0.005))) < 2e-5);
+    }
+}

@@ -1,6 +1,15 @@
 extends "../case.gd"
 
-const CLASSES = ["WaterfallRoot", "WaterCatcher", "WaterVolume", "Floater", "WaterVolume2D", "Floater2D", "LightmapBlender", "DismemberableSkeleton"]
+const CLASSES = [
+	"WaterfallRoot",
+	"WaterCatcher",
+	"WaterVolume",
+	"Floater",
+	"WaterVolume2D",
+	"Floater2D",
+	"LightmapBlender",
+	"DismemberableSkeleton"
+]
 
 
 func test_the_addon_holds_its_shaders_and_licence():

@@ -65,7 +65,10 @@ func test_other_peoples_boats_ride_a_sea_upright_and_dry():
 		if model == null:
 			return
 		var body = add(RigidBody3D.new(), {"position": Vector3(boats.size() * 30, 0, 0)})
-		var instance = add(model, {"scale": Vector3.ONE * scales[model_name]}, body).find_children("*", "MeshInstance3D", true, false)[-1]
+		var instance = (
+			add(model, {"scale": Vector3.ONE * scales[model_name]}, body)
+			. find_children("*", "MeshInstance3D", true, false)[-1]
+		)
 		body.center_of_mass_mode = RigidBody3D.CENTER_OF_MASS_MODE_CUSTOM
 		body.center_of_mass = Vector3(0, 0.25, 0)
 		var corners = body.global_transform.inverse() * instance.global_transform * instance.mesh.get_faces()

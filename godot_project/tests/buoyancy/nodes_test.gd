@@ -23,8 +23,9 @@ func test_density_sets_the_mass_and_removal_puts_it_back():
 	var body = add_body(box(Vector3(2, 1, 1)), 7.0, Vector3.ZERO, {"density": 300.0})
 	await frames(2)
 	check_near(body.mass, 600.0, 1e-3, "with the floater")
+	await frames(5)
 	body.get_child(0).shape.size.x = 1.0
-	await frames(2)
+	await seconds(0.3)
 	check_near(body.mass, 300.0, 1e-3, "after its shape shrank")
 	body.get_node("Floater").free()
 	check_equal(body.mass, 7.0, "without it")

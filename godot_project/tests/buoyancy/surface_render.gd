@@ -86,7 +86,9 @@ func test_a_users_shader_gets_the_same_waves_while_the_game_runs_slowly():
 	var scale = get_viewport().get_visible_rect().size / Vector2(image.get_size())
 	for index in 2000:
 		var pixel = Vector2i(index * 37 % image.get_width(), index * 101 % image.get_height())
-		var over = water.get_surface_height(camera.project_position((Vector2(pixel) + Vector2(0.5, 0.5)) * scale, 1)) - 2.2
+		var over = (
+			water.get_surface_height(camera.project_position((Vector2(pixel) + Vector2(0.5, 0.5)) * scale, 1)) - 2.2
+		)
 		counts.red += int(over > 0.0)
 		counts["right" if absf(over) < 0.01 or _is_red(image.get_pixelv(pixel)) == (over > 0.0) else "wrong"] += 1
 	check(counts.wrong == 0 and counts.red > 100 and counts.red < 1900, str(counts))
@@ -155,3 +157,25 @@ func test_2d_water_is_drawn_up_to_its_ripples_and_waves():
 		if sides != [false, true]:
 			wrong.append(x)
 	check_equal(wrong, [], "where the drawn surface is off")
+
+
+func test_the_manuals_own_surface_shader_follows_the_waves():
+	var manual = FileAccess.get_file_as_string(ProjectSettings.globalize_path("res://").path_join("../docs/water.md"))
+	var shader = make(Shader.new(), {"code": manual.get_slice("```glsl", 1).get_slice("```", 0)})
+	var material = make(ShaderMaterial.new(), {"shader": shader})
+	var water = add_sea(make(WaveSet.new(), {"wind_speed": 6.0}), {"surface_material": material})
+	get_tree().paused = true
+	await _check_tiles(water, _add_camera_above(8.0, 6.0), "of it")
+
+
+func test_the_debug_view_covers_the_wet_part_only():
+	add(Camera3D.new(), {"position": Vector3(0, 0, 9), "projection": Camera3D.PROJECTION_ORTHOGONAL, "size": 3.6})
+	add(WaterVolume.new(), {"show_surface": false})
+	var floater = add_body(box(Vector3(3, 1, 3)), 4500.0, Vector3.ZERO, {"debug_draw": true}).get_node("Floater")
+	await seconds(1)
+	var image = await picture()
+	var places = [Vector2(1, 0.25), Vector2(1, -0.25)].map(func(place): return place * image.get_height() / 3.6)
+	var colors = places.map(func(place): return image.get_pixelv(image.get_size() / 2 + Vector2i(place)))
+	check_equal(colors.map(func(color): return color.g > color.r + 0.1), [true, false], "tinted, below and above")
+	floater.debug_draw = false
+	check(difference(await picture(), image) > 0.5, "it is gone when turned off")

@@ -15,7 +15,9 @@ impl Shelters {
     pub fn keep_dry(&mut self, floats: &mut [Float], boats: impl Iterator<Item = usize>) {
         let is_afloat = |&index: &usize| !floats[index].waters.is_empty() && floats[index].dry_holds().next().is_some();
         self.boats.clear();
-        self.boats.extend(boats.filter(is_afloat).map(|index| (floats[index].center(), floats[index].hull().radius(), index)));
+        self.boats.extend(
+            boats.filter(is_afloat).map(|index| (floats[index].center(), floats[index].hull().radius(), index)),
+        );
         self.boats.sort_unstable_by(|a, b| a.0.x.total_cmp(&b.0.x));
         let Some(reach) = self.boats.iter().map(|boat| boat.1).reduce(f32::max) else { return };
         for index in 0..floats.len() {
@@ -26,7 +28,8 @@ impl Shelters {
             let center = float.center();
             let first = self.boats.partition_point(|boat| boat.0.x < center.x - reach);
             let mut near = self.boats[first..].iter().take_while(|boat| boat.0.x <= center.x + reach);
-            let is_within = |middle: Vec3A, radius: f32| middle.distance_squared(center) < (radius + float.hull().radius()).powi(2);
+            let is_within =
+                |middle: Vec3A, radius: f32| middle.distance_squared(center) < (radius + float.hull().radius()).powi(2);
             if near.any(|&(middle, radius, boat)| is_within(middle, radius) && shelters(&floats[boat], float)) {
                 floats[index].waters.clear();
             }

@@ -55,8 +55,10 @@ impl Panels {
         self.fours.clear();
         self.fours.extend(faces.chunks(4).map(Four::new));
         let corners = faces.iter().flat_map(|face| face.corners);
-        let (min, max) = corners.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), corner| (min.min(corner), max.max(corner)));
-        (self.center, self.radius) = if faces.is_empty() { Default::default() } else { (min.midpoint(max), min.distance(max) / 2.0) };
+        let (min, max) =
+            corners.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), corner| (min.min(corner), max.max(corner)));
+        (self.center, self.radius) =
+            if faces.is_empty() { Default::default() } else { (min.midpoint(max), min.distance(max) / 2.0) };
     }
 
     /// Counts the skin as so much larger than it is.

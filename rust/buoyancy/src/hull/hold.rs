@@ -61,9 +61,11 @@ impl Hold {
     /// For a point in the body's space.
     pub(crate) fn contains(&self, point: Vec3) -> bool {
         let inside = (point - self.center) / self.half_size;
-        let spoke = (f64::from(inside.xz().to_angle()) / TAU * Self::SPOKES as f64).round().rem_euclid(Self::SPOKES as f64);
+        let spoke =
+            (f64::from(inside.xz().to_angle()) / TAU * Self::SPOKES as f64).round().rem_euclid(Self::SPOKES as f64);
         let layer = ((inside.y + 1.0) / 2.0 * (Self::LAYERS - 1) as f32).round();
-        inside.abs().max_element() <= 1.0 && inside.xz().length() < self.radii[layer as usize * Self::SPOKES + spoke as usize]
+        inside.abs().max_element() <= 1.0
+            && inside.xz().length() < self.radii[layer as usize * Self::SPOKES + spoke as usize]
     }
 }
 

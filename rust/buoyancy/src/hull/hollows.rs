@@ -40,7 +40,12 @@ struct Corner {
 }
 
 /// The convex hull of each hollow that has a floor and walls all round. `sheets` are faces with two outsides.
-pub(super) fn hollows(surface: &[Triangle], sheets: &[Triangle], dimensions: Dimensions, tolerance: f64) -> Vec<Vec<Triangle>> {
+pub(super) fn hollows(
+    surface: &[Triangle],
+    sheets: &[Triangle],
+    dimensions: Dimensions,
+    tolerance: f64,
+) -> Vec<Vec<Triangle>> {
     let sideways = &[DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z][..2 * (dimensions as usize - 1)];
     let walls = Walls { faces: Indexed::new([surface, sheets].concat()), sideways };
     // From a high bow one looks out over the stern.
@@ -60,7 +65,9 @@ pub(super) fn hollows(surface: &[Triangle], sheets: &[Triangle], dimensions: Dim
         }
     }
     let plan = (walls.faces.max - walls.faces.min).with_y(1.0).element_product();
-    let is_wide = |floors: &[Floor]| floors.iter().map(|floor| floor.plan.max(0.0)).sum::<f64>() * stride as f64 > SMALLEST_FLOOR * plan;
+    let is_wide = |floors: &[Floor]| {
+        floors.iter().map(|floor| floor.plan.max(0.0)).sum::<f64>() * stride as f64 > SMALLEST_FLOOR * plan
+    };
     if !is_wide(&floors) {
         return Vec::new();
     }
@@ -75,11 +82,12 @@ pub(super) fn hollows(surface: &[Triangle], sheets: &[Triangle], dimensions: Dim
         groups.join(*floor, *owners.entry(point.to_array().map(f64::to_bits)).or_insert(*floor));
     }
     floors.sort_by(|a, b| groups.root_of(a.index).cmp(&groups.root_of(b.index)).then(b.plan.total_cmp(&a.plan)));
-    let outlines = floors.chunk_by(|a, b| groups.is_joined(a.index, b.index)).filter(|floors| is_wide(floors)).map(|floors| {
-        let own = corners.iter().filter(|corner| groups.is_joined(corner.floor, floors[0].index));
-        let widest = floors.iter().take(SOUNDINGS).filter(|floor| floor.plan >= 0.2 * floors[0].plan);
-        walls.outline(&widest.map(|floor| floor.eye).collect::<Vec<_>>(), own)
-    });
+    let outlines =
+        floors.chunk_by(|a, b| groups.is_joined(a.index, b.index)).filter(|floors| is_wide(floors)).map(|floors| {
+            let own = corners.iter().filter(|corner| groups.is_joined(corner.floor, floors[0].index));
+            let widest = floors.iter().take(SOUNDINGS).filter(|floor| floor.plan >= 0.2 * floors[0].plan);
+            walls.outline(&widest.map(|floor| floor.eye).collect::<Vec<_>>(), own)
+        });
     outlines.filter(|outline| has_floor(outline, &walls.faces)).collect()
 }
 
@@ -117,7 +125,8 @@ impl Walls {
         let Some(&brim) = brims.get(brims.len() / 2) else { return Vec::new() };
         let highest = brim + MOST_SHEER * (brim - bounds(floors).0.y);
         let is_in_sight = |corner: &Corner| {
-            let mut eyes = floors.iter().flat_map(|floor| [1.0, 0.5, 0.1].map(|share| floor.lerp(floor.with_y(brim), share)));
+            let mut eyes =
+                floors.iter().flat_map(|floor| [1.0, 0.5, 0.1].map(|share| floor.lerp(floor.with_y(brim), share)));
             eyes.any(|eye| self.hit(corner.eye, eye - corner.eye).is_none_or(|hit| hit.distance > 1.0))
         };
         let own = corners.filter(|corner| corner.eye.y <= highest && is_in_sight(corner));

@@ -82,7 +82,7 @@ impl Indexed {
     pub fn crossings(&self, from: DVec3, direction: DVec3) -> impl Iterator<Item = Crossing> {
         let size = self.min.distance(self.max).min(1e12);
         // Models are built on round numbers, so that a ray from such a point would run along their edges.
-        let from = from + DVec3::new(1.414_213, 2.236_067, 3.316_624) * 1e-9 * size;
+        let from = from + DVec3::new(1.732_051, 2.236_067, 3.316_624) * 1e-9 * size;
         let to = from + direction.normalize() * (size + from.distance(self.min).min(1e12));
         self.near(&[from, to], 0.0).filter_map(move |triangle| {
             let [a, b, c] = self.triangles[triangle].map(|corner| corner - from);

@@ -77,7 +77,9 @@ fn surfaces_that_were_each_rounded_to_16_bits_are_joined() {
         let corners = || face.iter().flatten().copied();
         let (min, max) = (corners().fold(DVec3::MAX, DVec3::min), corners().fold(DVec3::MIN, DVec3::max));
         let step = (max - min) / 65535.0;
-        face.iter().map(|triangle| triangle.map(|point| min + ((point - min) / step).floor() * step)).collect::<Vec<_>>()
+        face.iter()
+            .map(|triangle| triangle.map(|point| min + ((point - min) / step).floor() * step))
+            .collect::<Vec<_>>()
     });
     let joined = hull([Solid::mesh(&surfaces.concat())]);
     assert!(joined.holds().is_empty());

@@ -70,13 +70,17 @@ impl Floating {
         let Some(body) = self.node.get() else { return };
         let (settings, shapes) = space.read_floater(self.floaters.first().and_then(|floater| floater.get()), &body);
         let hull = shapes.hull();
-        if !Arc::ptr_eq(&hull, float.hull()) {
+        let is_edited = !Arc::ptr_eq(&hull, float.hull());
+        if is_edited {
             float.set_hull(hull);
-            self.is_stale = true;
         }
         (self.settings, float.is_watertight) = (settings, !settings.can_swamp);
         self.set_mass(Some(settings.density * float.hull().volume()).filter(|mass| mass.is_normal()));
-        if std::mem::take(&mut self.is_stale) || (self.rest.is_asleep() && self.has_changed_weight(float)) {
+        // An animation may be at work, so an edited body is read again in the next tick.
+        if std::mem::replace(&mut self.is_stale, is_edited)
+            || is_edited
+            || (self.rest.is_asleep() && self.has_changed_weight(float))
+        {
             self.disturb();
         }
     }

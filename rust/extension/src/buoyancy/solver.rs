@@ -20,6 +20,8 @@ use crate::shared::{Shared, while_alive};
 
 /// How many bodies are checked for edited shapes each tick. The engine has no signal for that.
 const AUDITS: usize = 2;
+/// No body is checked more often than once in so many ticks, until it is found edited.
+const TICKS_BETWEEN_AUDITS: usize = 15;
 
 thread_local! {
     static SOLVERS: Shared<InstanceId, Solver> = Shared::default();
@@ -269,7 +271,8 @@ impl State {
     /// Returns whether any body needs a step.
     fn gather(&mut self, solver: &Solver, seconds: f32) -> bool {
         let audited = self.next_audit..self.next_audit + AUDITS;
-        self.next_audit = if audited.end < self.bodies.len() { audited.end } else { 0 };
+        self.next_audit =
+            if audited.end < self.bodies.len().max(AUDITS * TICKS_BETWEEN_AUDITS) { audited.end } else { 0 };
         let mut is_busy = false;
         for index in 0..self.bodies.len() {
             if self.bodies[index].is_stale || audited.contains(&index) {
@@ -282,7 +285,8 @@ impl State {
             is_busy |= float.is_active;
         }
         if is_busy {
-            self.shelters.keep_dry(&mut self.floats, self.boats.iter().filter_map(|boat| self.bodies.get_index_of(boat)));
+            self.shelters
+                .keep_dry(&mut self.floats, self.boats.iter().filter_map(|boat| self.bodies.get_index_of(boat)));
         }
         is_busy
     }

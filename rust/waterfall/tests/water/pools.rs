@@ -248,3 +248,20 @@ fn a_pool_takes_on_the_look_of_the_source_that_gives_it_the_most() {
     world.come_to_rest();
     assert_eq!(world.water.sample(trickle, Vec2::new(0.0, 290.0)).unwrap().1.flow, 2000.0);
 }
+
+#[test]
+fn what_floats_in_a_pool_raises_it_and_spills_it_but_is_no_water() {
+    let mut world = World::default();
+    let body = world.body(pose(0.0, 300.0, 0.0), bucket(80.0, 50.0));
+    world.source(10.0, 0.0, 1000.0);
+    world.run(3.0);
+    world.adjust(|source| source.flow = 0.0);
+    world.come_to_rest();
+    let pond = world.water.ponds().next().unwrap().id;
+    for (displaced, depth, stored) in [(600.0, 45.0, 3000.0), (1500.0, 50.0, 2500.0), (0.0, 31.25, 2500.0)] {
+        world.water.displace([(pond, displaced)].into_iter());
+        world.run(30.0);
+        assert_near(300.0 - world.water.ponds().next().unwrap().bounds.min.y, depth, 0.5);
+        assert_near(world.stored(body), stored, 30.0);
+    }
+}

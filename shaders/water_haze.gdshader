@@ -10,7 +10,8 @@ varying flat mat4 to_box;
 
 void vertex() {
 	mat2 axes = water_axes(MODEL_MATRIX);
-	to_box = inverse(mat4(vec4(axes[0].x, 0.0, axes[0].y, 0.0), vec4(0.0, 1.0, 0.0, 0.0), vec4(axes[1].x, 0.0, axes[1].y, 0.0), MODEL_MATRIX[3]));
+	to_box = inverse(mat4(vec4(axes[0].x, 0.0, axes[0].y, 0.0), vec4(0.0, 1.0, 0.0, 0.0),
+			vec4(axes[1].x, 0.0, axes[1].y, 0.0), MODEL_MATRIX[3]));
 	vec3 eye = (to_box * vec4(CAMERA_POSITION_WORLD, 1.0)).xyz;
 	float margin = 2.0 * length(to_view(vec2(1.0), 1.0, INV_PROJECTION_MATRIX));
 	bool is_near = all(lessThan(abs(eye.xz), water_size.xz / 2.0 + margin)) && eye.y > -water_size.y - margin
@@ -27,7 +28,8 @@ void fragment() {
 	float metres = min(distance(seen, lens), min(to_walls.x, to_walls.y));
 
 	vec3 color = scene_color(SCREEN_UV) * caustics(seen, water_level - seen.y);
-	EMISSION = TO_OUTPUT(color * transmittance(0.5 * (metres + clamp(water_level - seen.y, 0.0, metres + water_clarity))));
+	float way_down = clamp(water_level - seen.y, 0.0, metres + water_clarity);
+	EMISSION = TO_OUTPUT(color * transmittance(0.5 * (metres + way_down)));
 	ALBEDO = TO_OUTPUT(water_deep * veil(0.5 * metres) * (1.0 + 0.6 * min(direction.y, 0.0)));
 	NORMAL = mat3(VIEW_MATRIX) * vec3(0.0, 1.0, 0.0);
 	LIGHT_VERTEX = (VIEW_MATRIX * vec4(lens, 1.0)).xyz;

@@ -1,5 +1,6 @@
 // Places the vertices of a WaterVolume's surface, and keeps it out of boats. Use `render_mode world_vertex_coords`.
 
+#include "water_holds.gdshaderinc"
 #include "waves.gdshaderinc"
 
 const float WATER_GRID = 1.0;
@@ -8,34 +9,8 @@ const float WATER_BILGE = 3.0;
 const float WATER_RIVER = 4.0;
 const float FINEST_CELL = 0.125;
 const float CELLS_TO_EDGE = 48.0;
-const float HOLD_LAYERS = 32.0;
-const float MOST_HOLDS = 16.0;
 
 uniform vec3 water_size;
-uniform int hold_count;
-// Five for each: the rows of a transform to a cube of ±1, a sphere about it, and its row in `hold_radii` and its level.
-uniform vec4 holds[80];
-uniform sampler2D hold_radii : filter_linear, repeat_enable;
-
-bool is_in_hold(int hold, vec3 position) {
-	vec4 point = vec4(position, 1.0);
-	vec3 inside = vec3(dot(holds[5 * hold], point), dot(holds[5 * hold + 1], point), dot(holds[5 * hold + 2], point));
-	if (any(greaterThan(abs(inside), vec3(1.0)))) {
-		return false;
-	}
-	float row = holds[5 * hold + 4].x * HOLD_LAYERS + 0.5 + (0.5 + 0.5 * inside.y) * (HOLD_LAYERS - 1.0);
-	vec2 uv = vec2(atan(inside.z, inside.x) / TAU + 0.5 / 64.0, row / (HOLD_LAYERS * MOST_HOLDS));
-	return length(inside.xz) < textureLod(hold_radii, uv, 0.0).r;
-}
-
-bool is_in_a_boat(vec3 position) {
-	for (int hold = 0; hold < hold_count; hold++) {
-		if (is_in_hold(hold, position)) {
-			return true;
-		}
-	}
-	return false;
-}
 
 // Whether to discard a fragment at a global position.
 bool water_is_hidden(vec3 position, vec2 uv2) {

@@ -4,9 +4,11 @@ render_mode cull_disabled, depth_draw_never, world_vertex_coords, specular_disab
 // The drops of each splash: a crown that opens, and a jet from its middle. Each flies on a parabola of its own.
 
 #include "noise.gdshaderinc"
+#include "water_holds.gdshaderinc"
 
 uniform int spray_count;
-// Three for each: position and radius; the body's x speed, the drops' rise, its z speed and age; seed, and whether it is a wake.
+// Three for each: position and radius; the body's x speed, the drops' rise, its z speed and age; seed, and
+// whether it is a wake.
 uniform vec4 sprays[48];
 
 const float GRAVITY = 9.8;
@@ -19,24 +21,28 @@ void vertex() {
 	vec4 motion = sprays[spray + 1];
 	float seed = sprays[spray + 2].x;
 	bool is_wake = sprays[spray + 2].y > 0.5;
-	vec4 dice = vec4(hash(vec2(UV2.y, seed)), hash(vec2(UV2.y + 500.0, seed)), hash(vec2(UV2.y + 1000.0, seed)), hash(vec2(UV2.y + 1500.0, seed)));
+	vec4 dice = vec4(hash(vec2(UV2.y, seed)), hash(vec2(UV2.y + 500.0, seed)),
+			hash(vec2(UV2.y + 1000.0, seed)), hash(vec2(UV2.y + 1500.0, seed)));
 
 	vec3 travel = vec3(motion.x, 0.0, motion.z);
 	// A bow throws its spray to both sides.
-	float angle = is_wake ? atan(travel.z, travel.x) + sign(dice.x - 0.5) * mix(0.3, 1.4, dice.w) : TAU * dice.x;
+	float angle = is_wake ? atan(travel.z, travel.x) + sign(dice.x - 0.5) * mix(1.2, 1.9, dice.w) : TAU * dice.x;
 	vec3 outward = vec3(cos(angle), 0.0, sin(angle));
 	bool is_jet = !is_wake && dice.w > 0.8;
 	float zeal = mix(0.3, 1.0, dice.y);
-	vec3 velocity = motion.y * zeal * (vec3(0.0, 1.0, 0.0) + outward * (is_jet ? 0.12 : 0.45) * (0.4 + dice.z)) + (is_wake ? 0.6 : 0.3) * travel;
+	vec3 velocity = motion.y * zeal * (vec3(0.0, 1.0, 0.0) + outward * (is_jet ? 0.12 : 0.45) * (0.4 + dice.z))
+			+ (is_wake ? 0.6 : 0.3) * travel;
 	float age = motion.w - (is_jet ? 0.02 * motion.y : 0.0) - 0.08 * dice.z;
 	float flight = 2.0 * velocity.y / GRAVITY;
-	vec3 center = origin.xyz + outward * origin.w * (is_jet ? 0.3 * dice.z : 1.0) + velocity * age;
+	vec3 start = origin.xyz + outward * origin.w * (is_jet ? 0.3 * dice.z : 1.0);
+	vec3 center = start + velocity * age;
 	center.y -= 0.5 * GRAVITY * age * age;
 	velocity.y -= GRAVITY * age;
 
 	// The slow drops are large, and make a sheet.
 	float size = sqrt(origin.w * motion.y) * mix(0.14, 0.008, pow(dice.y, 0.4)) * (is_wake ? 0.8 : 1.0);
 	size *= float(int(UV2.x) < spray_count && age > 0.0 && age < flight + 0.1);
+	size *= float(!is_in_a_boat(vec3(center.x, origin.y + 0.3 * origin.w, center.z)));
 	vec3 toward = normalize(CAMERA_POSITION_WORLD - center);
 	vec3 across = normalize(cross(velocity, toward) + 1e-4);
 	VERTEX = center + size * (across * UV.x + cross(toward, across) * UV.y * (1.0 + min(0.3 * length(velocity), 1.5)));

@@ -25,6 +25,7 @@ varying vec3 world_position;
 varying vec2 rest;
 // The standard deviations of the surface's height and of its slope.
 varying flat vec2 sea_state;
+varying flat float eye_depth;
 
 void vertex() {
 	vec2 at_rest;
@@ -37,6 +38,9 @@ void vertex() {
 		variance += 0.5 * term.z * term.z * vec2(1.0, dot(term.xy, term.xy));
 	}
 	sea_state = sqrt(variance);
+	vec2 eye = CAMERA_POSITION_WORLD.xz;
+	float over_eye = wave_displacement(eye - wave_displacement(eye, 0.0).xz, 0.0).y;
+	eye_depth = UV2.x == WATER_GRID || UV2.x == WATER_GRID_SEAM ? water_level + over_eye - CAMERA_POSITION_WORLD.y : 0.0;
 	// The water has a clock of its own, but the editor redraws only for shaders that name TIME.
 	VERTEX.y += 0.0 * TIME;
 }
@@ -48,8 +52,10 @@ vec2 ripple(vec2 uv) {
 // The slope of the ripples that are too fine for waves. `unrest` is from 0 for a pool to 1 for a gale.
 vec2 ripples(vec2 place, float unrest) {
 	float time = water_motion.w;
-	vec2 broad = ripple(place * 0.03 + time * vec2(0.013, 0.004)) + ripple(TURN * place * 0.04 - time * vec2(0.011, 0.012)) * TURN;
-	vec2 fine = ripple(place * 0.13 + time * vec2(0.03, 0.017)) + ripple(TURN * place * 0.21 - time * vec2(0.014, 0.043)) * TURN;
+	vec2 broad = ripple(place * 0.03 + time * vec2(0.013, 0.004))
+			+ ripple(TURN * place * 0.04 - time * vec2(0.011, 0.012)) * TURN;
+	vec2 fine = ripple(place * 0.13 + time * vec2(0.03, 0.017))
+			+ ripple(TURN * place * 0.21 - time * vec2(0.014, 0.043)) * TURN;
 	fine += 0.6 * unrest * ripple(place * 0.53 + time * vec2(-0.05, 0.06));
 	return ripple_strength * (broad * mix(0.04, 0.42, unrest) + fine * mix(0.2, 0.55, unrest));
 }
@@ -59,7 +65,8 @@ float whitecaps(vec2 at_rest, vec2 state, float spacing) {
 	float squeeze = 0.0;
 	for (int index = 0; index < wave_count; index++) {
 		vec4 term = wave_terms[index];
-		squeeze += length(term.xy) * term.z * wave_share(term, 0.5 * spacing) * cos(dot(term.xy, at_rest) + term.w + 0.45);
+		squeeze += length(term.xy) * term.z * wave_share(term, 0.5 * spacing)
+				* cos(dot(term.xy, at_rest) + term.w + 0.45);
 	}
 	float storm = smoothstep(0.008, 0.07, state.x * state.y);
 	return crest_foam * max(storm * smoothstep(0.5, 3.0, squeeze / max(state.y, 1e-3)), smoothstep(0.4, 0.9, squeeze));
@@ -78,7 +85,8 @@ vec3 rings(vec3 position, float spacing) {
 		if (lead < 2.0) {
 			float life = 1.0 - mark.w / MARK_SECONDS;
 			float bell = exp(-lead * lead * (lead < 0.0 ? 0.3 : 1.5)) * life * life * smoothstep(0.0, 0.15, mark.w);
-			float tilt = sin(5.0 * lead) * bell * (0.25 + 0.5 * kind.x) * (1.0 - 0.65 * kind.y) * (1.0 - smoothstep(0.1, 0.5, spacing / size));
+			float tilt = sin(5.0 * lead) * bell * (0.25 + 0.5 * kind.x) * (1.0 - 0.65 * kind.y)
+					* (1.0 - smoothstep(0.1, 0.5, spacing / size));
 			float patch = 1.0 - smoothstep(0.3, 1.0, away / (mark.z * (1.3 + kind.x * sqrt(mark.w))));
 			sum += vec3(offset / away * tilt, patch * life * life * kind.x * mix(2.0 * life, 0.36, kind.y));
 		}
@@ -91,9 +99,11 @@ float foam_pattern(vec2 place, float amount) {
 	float time = water_motion.w;
 	place += 0.5 * ripple(place * 0.11 + time * 0.012);
 	place += 0.12 * ripple(place * 0.47 - time * 0.02);
-	float lace = 0.5 * texture(water_cells, place * 0.13).r + 0.35 * texture(water_cells, TURN * place * 0.41 + time * 0.02).r;
+	float lace = 0.5 * texture(water_cells, place * 0.13).r
+			+ 0.35 * texture(water_cells, TURN * place * 0.41 + time * 0.02).r;
 	float bubbles = texture(water_cells, place * 1.7).r;
-	return smoothstep(0.0, 0.5, lace + 0.22 * bubbles + 0.75 * (1.0 - exp(-1.5 * amount)) - 0.62) * smoothstep(0.0, 0.3, amount);
+	return smoothstep(0.0, 0.5, lace + 0.22 * bubbles + 0.75 * (1.0 - exp(-1.5 * amount)) - 0.62)
+			* smoothstep(0.0, 0.3, amount);
 }
 
 // What a ray in view space meets on the screen, and how sure that is.
@@ -132,7 +142,8 @@ vec4 mirrored(vec3 from, vec3 direction, vec3 up, mat4 projection, mat4 inverse_
 bool is_behind(vec2 uv, vec2 fringe, float z, mat4 inverse_projection) {
 	float nearest = 0.0;
 	for (int corner = 0; corner < 4; corner++) {
-		nearest = max(nearest, textureLod(depths, uv + fringe * (vec2(ivec2(corner % 2, corner / 2)) * 2.0 - 1.0), 0.0).r);
+		nearest = max(nearest, textureLod(depths, uv
+				+ fringe * (vec2(ivec2(corner % 2, corner / 2)) * 2.0 - 1.0), 0.0).r);
 	}
 	return to_view(uv, nearest, inverse_projection).z < z;
 }
@@ -158,13 +169,15 @@ void fragment() {
 	vec2 slope = base_slope + swell + fine + marked.xy;
 	vec3 up = normalize(vec3(-slope.x, 1.0, -slope.y));
 	vec3 normal = mat3(VIEW_MATRIX) * (FRONT_FACING ? up : -up);
-	// A facet that leans away from the eye would be hidden by the one before it, so a far sea is seen to lean toward it.
+	// A facet that leans away from the eye would be hidden by the one before it, so a far sea is seen to lean
+	// toward it.
 	float least_facing = 0.04 + 0.2 * unrest * smoothstep(0.2, 8.0, spacing);
 	normal = normalize(normal + VIEW * max(least_facing - dot(normal, VIEW), 0.0));
 	float facing = clamp(dot(normal, VIEW), 0.0, 1.0);
 
 	vec3 straight = behind(SCREEN_UV, INV_PROJECTION_MATRIX);
-	vec2 bend = (mat3(VIEW_MATRIX) * vec3(slope.x - base_slope.x, 0.0, slope.y - base_slope.y)).xy * vec2(1.0, -1.0);
+	vec2 lens = swell + fine + 0.3 * marked.xy;
+	vec2 bend = (mat3(VIEW_MATRIX) * vec3(lens.x, 0.0, lens.y)).xy * vec2(1.0, -1.0);
 	vec2 bent_uv = SCREEN_UV + bend * 0.5 * min(distance(straight, VERTEX), 1.5) / max(length(VERTEX), 3.0);
 	bent_uv = is_behind(bent_uv, 1.5 / VIEWPORT_SIZE, VERTEX.z, INV_PROJECTION_MATRIX) ? bent_uv : SCREEN_UV;
 	vec3 bent = behind(bent_uv, INV_PROJECTION_MATRIX);
@@ -173,19 +186,24 @@ void fragment() {
 
 	vec3 shore = (INV_VIEW_MATRIX * vec4(straight, 1.0)).xyz;
 	float gap = mix(abs(world_position.y - shore.y), distance(world_position, shore), 0.35);
-	float lapping = (0.7 + 0.1 * unrest) * (1.0 - smoothstep(0.0, 1.0, gap / max(foam_width * (1.0 + 2.5 * unrest), 1e-4)));
+	float lapping = (0.5 + 0.15 * unrest)
+			* (1.0 - smoothstep(0.0, 1.0, gap / max(foam_width * (1.0 + 2.5 * unrest), 1e-4)));
 	float crests = state.x > 0.0 ? whitecaps(rest, state, spacing) : 0.0;
 	float foam = foam_pattern(place, max(max(lapping, crests), 0.55 * rapids) + marked.z);
 
 	float metres = FRONT_FACING ? min(distance(bent, VERTEX), 1e4) : length(VERTEX);
+	// What sloshes in a boat is murky, so that it is seen.
+	metres += round(UV2.x) == WATER_BILGE ? 0.25 * water_clarity : 0.0;
 	// Light comes through the thin water of a crest.
-	float thin = smoothstep(-0.5, 2.5, (world_position.y - water_level) / max(state.x, 0.05)) * (1.0 - facing) * float(!is_river);
+	float thin = smoothstep(-0.5, 2.5, (world_position.y - water_level) / max(state.x, 0.05)) * (1.0 - facing)
+			* float(!is_river);
 	vec3 glow = water_deep + water_shallow * (0.1 * thin * unrest + 0.16 * min(crests + marked.z, 1.0));
 	vec3 outward = VIEW_MATRIX[1].xyz * (FRONT_FACING ? 1.0 : -1.0);
 	vec4 mirror = mirrored(VERTEX, reflect(-VIEW, normal), outward, PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
 	if (FRONT_FACING) {
 		float reflected = 0.02 + 0.98 * pow(1.0 - facing, 5.0);
-		EMISSION = TO_OUTPUT(scene_color(bent_uv) * lit * transmittance(metres + 0.1) * (1.0 - foam) * (1.0 - reflected));
+		vec3 through = transmittance(metres + 0.1) * (1.0 - foam) * (1.0 - reflected);
+		EMISSION = TO_OUTPUT(scene_color(bent_uv) * lit * through);
 		ALBEDO = mix(TO_OUTPUT(glow * veil(metres + 0.1) * (1.0 - 0.6 * reflected)), foam_color, foam);
 		NORMAL = normal;
 		// Waves that are smaller than a pixel blur what it mirrors.
@@ -203,9 +221,9 @@ void fragment() {
 		NORMAL = mat3(VIEW_MATRIX) * vec3(0.0, 1.0, 0.0);
 		ROUGHNESS = 1.0;
 		SPECULAR = 0.0;
-		// Far off it gives way to the haze, which the air's fog does not tint.
-		ALPHA = 1.0 - smoothstep(0.8, 4.0, metres / water_clarity);
 	}
+	// From below it gives way to the haze far off, which the air's fog does not tint.
+	ALPHA = FRONT_FACING && eye_depth < 0.2 ? 1.0 : 1.0 - smoothstep(0.8, 4.0, length(VERTEX) / water_clarity);
 	if (water_is_hidden(world_position, UV2)) {
 		discard;
 	}

@@ -39,18 +39,22 @@ vec2 wave_slope(vec2 rest, float spacing, out mat2 stretch) {
 	return inverse(stretch) * rise;
 }
 
+// By Newton's method. The loop must not end early: that crashes Mesa's software renderer.
 vec2 wave_rest(vec2 place, float spacing) {
 	vec2 rest = place;
-	for (int attempt = 0; attempt < 8; attempt++) {
-		vec2 miss = place - rest - wave_displacement(rest, spacing).xz;
-		if (dot(miss, miss) < 1e-6) {
-			break;
+	for (int attempt = 0; attempt < 5; attempt++) {
+		vec2 miss = place - rest;
+		mat2 stretch = mat2(1.0);
+		for (int index = 0; index < wave_count; index++) {
+			vec4 term = wave_terms[index];
+			float angle = dot(term.xy, rest) + term.w;
+			vec2 aside = normalize(term.xy) * (wave_choppiness * term.z * wave_share(term, spacing));
+			miss += aside * sin(angle);
+			stretch -= outerProduct(aside, term.xy) * cos(angle);
 		}
-		mat2 stretch;
-		wave_slope(rest, spacing, stretch);
-		// Newton's step, held back where a crest would throw it too far.
+		// Held back at first, where a crest would throw it too far.
 		vec2 stride = inverse(stretch) * miss;
-		rest += stride * min(1.0, (attempt < 2 ? 1.3 : 3.0) * length(miss) / length(stride));
+		rest += stride * min(1.0, (1.3 + float(attempt)) * length(miss) / max(length(stride), 1e-9));
 	}
 	return rest;
 }

@@ -20,9 +20,12 @@ float billows(vec2 place) {
 void sky() {
 	float height = abs(EYEDIR.y);
 	float to_sun = max(dot(EYEDIR, LIGHT0_DIRECTION), 0.0);
-	COLOR = mix(zenith, horizon, pow(1.0 - height, 5.0)) + LIGHT0_COLOR * (0.25 * pow(to_sun, 24.0) + 4.0 * pow(to_sun, 3000.0));
+	COLOR = mix(zenith, horizon, pow(1.0 - height, 5.0))
+			+ LIGHT0_COLOR * (0.25 * pow(to_sun, 24.0) + 4.0 * pow(to_sun, 3000.0));
 	vec2 place = 1.3 * EYEDIR.xz / (height + 0.16);
 	float thickness = billows(place) + cover - 1.0;
-	float lit = clamp(0.6 + 4.0 * (billows(place) - billows(place * 0.97 + 0.1 * LIGHT0_DIRECTION.xz)) - thickness, 0.0, 1.0);
-	COLOR = mix(COLOR, mix(cloud_shade, vec3(1.05), lit), smoothstep(0.0, 0.16, thickness) * smoothstep(0.0, 0.09, height));
+	float lit = clamp(0.6 + 4.0 * (billows(place) - billows(place * 0.97 + 0.1 * LIGHT0_DIRECTION.xz))
+			- thickness, 0.0, 1.0);
+	COLOR = mix(COLOR, mix(cloud_shade, vec3(1.05), lit),
+			smoothstep(0.0, 0.16, thickness) * smoothstep(0.0, 0.09, height));
 }

@@ -61,8 +61,8 @@ func test_a_height_source_that_talks_nonsense_is_reported_once_and_passed_over()
 	var raft = add_body(box(RAFT), 1000.0)
 	var sources = {
 		"returned NaN": func(points): return PackedFloat32Array(Array(points).map(func(_point): return NAN)),
-		"one for each position": func(_points): return PackedFloat32Array(),
-		"did not return": func(_points): return "high",
+		"returned 0 heights for": func(_points): return PackedFloat32Array(),
+		"returned high for": func(_points): return "high",
 	}
 	for message in sources:
 		expect_message(message)
@@ -105,3 +105,14 @@ func test_handlers_may_free_the_water_the_floater_and_the_body():
 		check(doomed.is_empty() and bodies[0].position.is_finite(), "victim %d" % victim)
 		for child in get_children():
 			child.free()
+
+
+func test_a_hull_mesh_that_is_set_later_is_checked_too():
+	var floater = add_body(box(RAFT), 500.0).get_node("Floater")
+	var meshes = {"encloses no volume": PlaneMesh.new(), "scale seems lost": BoxMesh.new()}
+	meshes["scale seems lost"].size = RAFT / 100.0
+	for message in meshes:
+		await frames(2)
+		expect_message(message)
+		floater.hull_mesh = meshes[message]
+	await frames(2)

@@ -16,7 +16,7 @@ func test_volumes_follow_shapes_meshes_and_their_transforms():
 	add(MeshInstance3D.new(), {"mesh": floater.hull_mesh}, add(Node3D.new(), {"scale": Vector3.ONE * 2}, pair))
 	check_near(floater.get_volume(), 4.0, 1e-5, "as the body shows it")
 	floater.scale = Vector3(3, 1, 1)
-	check_near(floater.get_volume(), 1.5, 1e-5, "at a scaled floater")
+	check_near(floater.get_volume(), 12.0, 1e-4, "times the floater's scale")
 
 
 func test_density_sets_the_mass_and_removal_puts_it_back():
@@ -82,3 +82,15 @@ func test_the_bodys_own_settings_stay():
 	await seconds(3)
 	check_equal(names.map(body.get), before, "its settings")
 	check_equal(body.get_node("Floater").get_child_count(), 0, "nodes that would be saved")
+
+
+func test_a_body_that_gets_a_new_parent_leaves_the_water_and_enters_it_again():
+	add(WaterVolume.new())
+	var body = add_body(box(Vector3.ONE), 500.0)
+	var heard = []
+	body.get_node("Floater").entered_water.connect(func(_water): heard.append("in"))
+	body.get_node("Floater").exited_water.connect(func(_water): heard.append("out"))
+	await frames(3)
+	body.reparent(add(Node3D.new()))
+	await frames(3)
+	check_equal(heard, ["in", "out", "in"], "signals")

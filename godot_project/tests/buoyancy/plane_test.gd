@@ -113,7 +113,7 @@ func test_a_pool_that_a_waterfall_fills_lifts_a_raft_and_rises_by_what_that_disp
 	check_near(raft.position.y + 3.0, 200.0 - (stored + 1440.0) / 300.0, 0.3, "the surface")
 	check_equal([heard, raft.sleeping], [[root], true], "signals and sleep")
 	raft.free()
-	await seconds(1)
+	await seconds(5)
 	check_near(catcher.get_stored_volume(), stored, 0.5, "the water without the raft")
 	check_equal(root.get_flow_at(Vector2(0, 198.0 - stored / 300.0)), Vector2.ZERO, "the surface has sunk")
 
@@ -138,3 +138,21 @@ func test_a_body_under_a_pool_is_not_lifted_by_it():
 	var below = _add_float(Vector2(20, 20), 1.0, Vector2(150, 150))
 	await seconds(0.5)
 	check(below.position.y > 260 and not below.get_node("Floater").is_in_water(), "it is at %s" % below.position)
+
+
+func test_a_boat_with_water_in_it_comes_to_rest_in_a_pool_that_overflows():
+	_add_tub()
+	add(WaterfallRoot.new(), {"position": Vector2(120, -100)})
+	await seconds(1)
+	var boat = add(RigidBody2D.new(), {"position": Vector2(-60, -20)})
+	var outline = [-70, -40, -64, -40, -64, 0, 64, 0, 64, -40, 70, -40, 70, 6, -70, 6]
+	add(CollisionPolygon2D.new(), {"polygon": PackedFloat32Array(outline).to_byte_array().to_vector2_array()}, boat)
+	var floater = add(Floater2D.new(), {"density": 1.0}, boat)
+	await seconds(5)
+	floater.flooding = 0.5
+	await seconds(20)
+	var heights = []
+	for frame in 180:
+		await frames(1)
+		heights.append(boat.position.y)
+	check_near(heights.max(), heights.min(), 1.0, "its height")

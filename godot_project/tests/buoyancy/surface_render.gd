@@ -166,6 +166,11 @@ func test_the_manuals_own_surface_shader_follows_the_waves():
 	var water = add_sea(make(WaveSet.new(), {"wind_speed": 6.0}), {"surface_material": material})
 	get_tree().paused = true
 	await _check_tiles(water, _add_camera_above(8.0, 6.0), "of it")
+	get_tree().paused = false
+	var punt = add_punt(4000.0, Vector3(0, water.get_surface_height(Vector3.ZERO) - 0.5, 0))
+	add(MeshInstance3D.new(), {"mesh": make(PlaneMesh.new(), {"material": _unshaded(Color.RED)})}, punt)
+	var image = await picture()
+	check(_is_red(image.get_pixelv(image.get_size() / 2)), "it is kept out of a boat")
 
 
 func test_the_debug_view_covers_the_wet_part_only():
@@ -179,3 +184,16 @@ func test_the_debug_view_covers_the_wet_part_only():
 	check_equal(colors.map(func(color): return color.g > color.r + 0.1), [true, false], "tinted, below and above")
 	floater.debug_draw = false
 	check(difference(await picture(), image) > 0.5, "it is gone when turned off")
+
+
+func test_no_2d_water_is_drawn_in_a_boat_above_its_own():
+	add(WaterVolume2D.new(), {"position": Vector2(640, 300), "shallow_color": Color.RED, "deep_color": Color.RED})
+	var boat = add(RigidBody2D.new(), {"position": Vector2(640, 380), "freeze": true})
+	var outline = [-110, -100, -100, -100, -100, 0, 100, 0, 100, -100, 110, -100, 110, 9, -110, 9]
+	add(CollisionPolygon2D.new(), {"polygon": PackedFloat32Array(outline).to_byte_array().to_vector2_array()}, boat)
+	add(Floater2D.new(), {}, boat).flooding = 0.3
+	await frames(5)
+	var image = await picture()
+	var scale = image.get_width() / get_viewport().get_visible_rect().size.x
+	var places = [Vector2(600, 340), Vector2(600, 360), Vector2(500, 340)]
+	check_equal(places.map(func(place): return _is_red(image.get_pixelv(place * scale))), [false, true, true], "water")

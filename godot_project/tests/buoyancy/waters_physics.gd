@@ -151,3 +151,28 @@ func test_a_splash_tells_the_speed_of_entry():
 	if check_equal(heard.map(func(splash): return splash[0]), [stone], "what splashed"):
 		check_near(heard[0][1], Vector3(4, 0, 0), 0.01, "where")
 		check_near(heard[0][2], sqrt(2 * 9.8 * 5), 0.3, "how fast")
+
+
+func test_a_raft_keeps_to_the_middle_of_a_river_that_runs_in_a_ring():
+	var path = add(Path3D.new(), {"curve": Curve3D.new()})
+	for step in 121:
+		path.curve.add_point(Vector3(12, 0, 0).rotated(Vector3.UP, step * TAU / 120))
+	add(WaterVolume.new(), {"river_path": path, "size": Vector3(6, 2, 1)})
+	var raft = add_body(box(RAFT), 100.0, Vector3(12, 0, 0))
+	raft.linear_velocity = Vector3(0, 0, -1.5)
+	await seconds(TAU * 12 / 1.5)
+	check_near(raft.position, Vector3(12, 0, 0), 1.0, "after one round")
+
+
+func test_a_passenger_on_a_layer_of_their_own_rides_along_dry():
+	var water = add_sea(make(WaveSet.new(), {"wind_speed": 5.0}), {"collision_mask": 3})
+	var punt = add_punt(3200.0, Vector3(0, water.get_surface_height(Vector3.ZERO) - 0.4, 0))
+	var rider = add(CharacterBody3D.new(), {"position": punt.position + Vector3.UP, "collision_layer": 2})
+	add(CollisionShape3D.new(), {"shape": make(CapsuleShape3D.new(), {"radius": 0.3, "height": 1.8})}, rider)
+	var floater = add(Floater.new(), {}, rider)
+	for tick in 900:
+		await get_tree().physics_frame
+		rider.velocity += (rider.get_gravity() + floater.get_acceleration()) / 60.0
+		rider.move_and_slide()
+	check_near(punt.to_local(rider.position), Vector3(0, 0.95, 0), 0.8, "on board")
+	check_equal([floater.is_in_water(), punt.get_node("Floater").flooding], [false, 0.0], "dry")

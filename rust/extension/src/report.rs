@@ -26,7 +26,9 @@ pub fn warning(node: &Node, message: impl Display) {
 }
 
 pub fn resource_error(resource: &Resource, message: impl Display) {
-    godot_error!("{} '{}': {message}", resource.get_class(), resource.get_path());
+    let path = resource.get_path();
+    let name = if path.is_empty() { String::new() } else { format!(" '{path}'") };
+    godot_error!("{}{name}: {message}", resource.get_class());
 }
 
 /// Sets `property` if `value` is in `range`, and otherwise reports it and keeps the old value.
@@ -80,5 +82,12 @@ pub fn log_set_up<T: SetUp>(node: &Gd<T>) {
             let faults = node.bind().faults();
             faults.iter().for_each(|fault| warning(node.upcast_ref(), fault));
         });
+    }
+}
+
+/// For a change to a node that has been through [`log_set_up`].
+pub fn log_set_up_again<T: SetUp>(node: &Gd<T>) {
+    if node.upcast_ref().is_node_ready() {
+        log_set_up(node);
     }
 }

@@ -32,7 +32,8 @@ impl Float {
         self.bilges.iter().any(|bilge| bilge.is_swamped)
     }
 
-    /// The index of each hold that keeps the water out, with the height of its own water, if any, over the centre of mass.
+    /// The index of each hold that keeps the water out, with the height of its own water, if any, over the
+    /// centre of mass.
     pub fn dry_holds(&self) -> impl Iterator<Item = (usize, Option<f32>)> {
         let dry = self.bilges.iter().enumerate().filter(|(_, bilge)| !bilge.is_swamped);
         dry.map(|(hold, bilge)| (hold, (bilge.volume > 0.0).then_some(bilge.height)))

@@ -195,7 +195,8 @@ impl Float {
         steady.linear +=
             now.flow.linear * (body.linear_damping * (now.mass * body.inverse_mass).min(1.0) / body.inverse_mass);
 
-        // A kick that came twice is taken to come again, so that a body that is held gets its full buoyancy and no drag.
+        // A kick that came twice is taken to come again, so that a body that is held gets its full buoyancy
+        // and no drag.
         let kick = memory.map_or(Spatial::default(), |memory| body.velocity - memory.expected);
         let foreseen = memory.map_or(kick, |memory| kick * self.steadiness(kick, memory.kick));
         // Water that the hull has only now met is at rest, and slams it.

@@ -42,7 +42,7 @@ impl Response {
         let size = 0.4 * wetting.area.sqrt() + 1e-6;
         let velocity = slip.velocity_at(arm);
         let speed = (velocity.length_squared() + slip.angular.length_squared() * size * size).sqrt()
-            + SLOWEST_FROUDE * (gravity * size).sqrt();
+            + SLOWEST_FROUDE * (gravity * size).max(1e-12).sqrt();
         // The pressure on a face is its normal speed times the whole speed: drag when square on, lift when aslant.
         let pressure = 0.25 * DRAG_COEFFICIENT * speed * seconds;
         match hull.plate {

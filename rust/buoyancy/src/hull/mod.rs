@@ -78,6 +78,10 @@ impl Hull {
         self.volume
     }
 
+    pub fn dimensions(&self) -> Dimensions {
+        self.dimensions
+    }
+
     pub fn area(&self) -> f32 {
         self.area
     }
@@ -113,7 +117,7 @@ impl Hull {
         self.whole.iter().map(|piece| piece.support(direction)).fold(f32::MIN, f32::max)
     }
 
-    fn width(&self, direction: Vec3A) -> f32 {
+    pub fn width(&self, direction: Vec3A) -> f32 {
         self.support(direction) + self.support(-direction)
     }
 

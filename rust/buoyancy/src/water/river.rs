@@ -98,6 +98,9 @@ impl River {
                 banks.push(HalfSpace { normal, offset: normal.dot(self.points[end] - point) });
             }
         }
-        Flow { height: point.y - offset.y, slope, velocity: tangent * speed, ..Flow::default() }
+        // The pressure that turns the water in a bend turns what floats in it too.
+        let bend = ((self.tangents[index + 1] - self.tangents[index]) / stretch.length()).with_y(0.0);
+        let acceleration = bend * speed * speed / (1.0 - bend.dot(offset)).max(0.2);
+        Flow { height: point.y - offset.y, slope, velocity: tangent * speed, acceleration, ..Flow::default() }
     }
 }

@@ -152,7 +152,8 @@ impl Waves {
         }
         let (velocity, acceleration) =
             (lane_sums([sums[0], sums[1], sums[2], sums[3]]), lane_sums([sums[4], sums[5], sums[6], sums[7]]));
-        // The water runs through the drawn waves, with the current and with what choppiness leaves out, and so climbs them.
+        // The water runs through the drawn waves, with the current and with what choppiness leaves out, and
+        // so climbs them.
         let through = Vec2::new(flow.velocity.x, flow.velocity.z) + (1.0 - self.choppiness) * velocity.xz();
         let climb = -through.dot(lane_sums([sums[8], sums[9], zero, zero]).xy());
         flow.height += height;

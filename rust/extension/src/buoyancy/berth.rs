@@ -71,13 +71,14 @@ pub fn set_flooding(floater: &Node, berth: Option<&Berth>, share: f32, density: 
 }
 
 /// What is wrong with a floater's body, if it has a hull. `water` is the density of the usual water.
-pub fn body_fault(body: &Gd<Node>, density: f32, volume: f32, water: f32, advice: &str) -> Option<String> {
+pub fn body_fault(body: &Gd<Node>, density: f32, volume: f32, water: f32, unit: &str) -> Option<String> {
     let own_density = body.get("mass").try_to::<f32>().map_or(f32::MAX, |mass| mass / volume);
     if body.get("custom_integrator").booleanize() {
         Some("Its body has `custom_integrator` on, so the engine drops the water's force. Turn that off.".into())
     } else if density == 0.0 && own_density < 0.02 * water {
         Some(format!(
-            "Its body's density is only {own_density:.2}, so it will ride on top of the water. Set `density`: {advice}."
+            "Its body weighs only {own_density:.2} {unit}, so it will ride on top of the water. Set `density`: wood is about {}.",
+            water / 2.0
         ))
     } else {
         None

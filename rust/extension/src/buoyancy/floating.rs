@@ -65,6 +65,17 @@ impl Floating {
         !self.waters.is_empty()
     }
 
+    /// Takes a floater away, which thereby leaves the water.
+    pub fn remove_floater(&mut self, floater: Member, events: &mut Vec<Event>) {
+        if self.floaters.first() == Some(&floater) {
+            self.disturb();
+            events.extend(self.waters.drain(..).map(|water| Event::Exited(floater, water.1)));
+        }
+        self.floaters.retain(|other| *other != floater);
+        self.set_mass(None);
+        self.is_stale = true;
+    }
+
     /// Reads the floater and the shapes.
     pub fn read(&mut self, float: &mut Float, space: &dyn Space) {
         let Some(body) = self.node.get() else { return };

@@ -41,7 +41,12 @@ pub fn overwrite(source: &Callable, points: &[Vec3A], heights: &mut [f32]) -> Op
     let answer = source.call(&[positions.to_variant()]);
     let Some(given) = answer.try_to_relaxed::<PackedFloat32Array>().ok().filter(|given| given.len() == points.len())
     else {
-        return Some(format!("did not return a PackedFloat32Array of {} heights, one for each position", points.len()));
+        let length = answer.try_to_relaxed::<PackedFloat32Array>().map(|given| format!("{} heights", given.len()));
+        return Some(format!(
+            "returned {} for {} positions",
+            length.unwrap_or_else(|_| answer.to_string()),
+            points.len()
+        ));
     };
     let mut fault = None;
     for ((height, &given), point) in heights.iter_mut().zip(given.as_slice()).zip(points) {
@@ -58,7 +63,9 @@ impl Asking {
         if !self.has_warned.replace(true) {
             report::warning(
                 water,
-                format_args!("`height_source` {fault}, so the water's own height is used there. Mend it."),
+                format_args!(
+                    "`height_source` {fault}, so the water's own height is used there. It must take a PackedVector3Array, and return a PackedFloat32Array with a finite height for each position."
+                ),
             );
         }
     }

@@ -4,6 +4,7 @@ mod berth;
 mod drift;
 mod floating;
 mod height_source;
+mod holds;
 mod link;
 mod rest;
 mod sea;

@@ -100,10 +100,9 @@ impl Solver {
     pub fn remove_floater(&self, body: Member, floater: Member) {
         let mut state = self.state.borrow_mut();
         let is_counted = state.census.is_some() && body.get().is_some_and(|body| self.space.is_rigid(&body));
-        let Some(floating) = state.bodies.get_mut(&body) else { return };
-        floating.floaters.retain(|other| *other != floater);
-        floating.set_mass(None);
-        floating.is_stale = true;
+        let State { bodies, events, .. } = &mut *state;
+        let Some(floating) = bodies.get_mut(&body) else { return };
+        floating.remove_floater(floater, events);
         if floating.floaters.is_empty() && !is_counted {
             state.dismiss(body);
         }
@@ -160,7 +159,10 @@ impl Solver {
         let mut events = std::mem::take(&mut state.events);
         drop(state);
         events.drain(..).for_each(|event| self.tell(event));
-        self.state.borrow_mut().events = events;
+        // A handler may have taken a floater away, which is told in the next tick.
+        let mut state = self.state.borrow_mut();
+        events.append(&mut state.events);
+        state.events = events;
     }
 
     fn read_waters(self: &Rc<Self>, seconds: f32) {

@@ -1,7 +1,7 @@
 //! Notices when a body breaks the surface, and when it ploughs through it.
 
 use glam::Vec3A;
-use setpiece_buoyancy::Float;
+use setpiece_buoyancy::{Dimensions, Float};
 
 /// A slower entry, in m/s, makes no splash.
 const SLOWEST_SPLASH: f32 = 0.8;
@@ -15,6 +15,8 @@ pub struct Splash {
     /// Near the surface.
     pub position: Vec3A,
     pub radius: f32,
+    /// For a wake, how far the bow is ahead of that.
+    pub ahead: f32,
     /// The body's, through the water.
     pub velocity: Vec3A,
     pub is_wake: bool,
@@ -60,13 +62,18 @@ impl Splasher {
         velocity.y = if last_rise.abs() > velocity.y.abs() { last_rise } else { velocity.y };
         if is_new && velocity.y.abs() > SLOWEST_SPLASH && self.pause <= 0.0 {
             self.pause = SECONDS_BETWEEN_SPLASHES;
-            return Some(Splash { body, position, radius: half_width(), velocity, is_wake: false });
+            return Some(Splash { body, position, radius: half_width(), ahead: 0.0, velocity, is_wake: false });
         }
         let speed = velocity.with_y(0.0).length();
         self.travel = if speed > SLOWEST_WAKE { self.travel + speed * seconds } else { 0.0 };
         (self.travel > 0.0 && self.travel > half_width().max(0.12 * speed)).then(|| {
             self.travel = 0.0;
-            Splash { body, position, radius: half_width(), velocity, is_wake: true }
+            let heading = velocity.with_y(0.0) / speed;
+            let half = |direction: Vec3A| hull.width(float.body.pose.matrix3.transpose() * direction) / 2.0;
+            // A plane hull has no beam.
+            let radius =
+                if hull.dimensions() == Dimensions::Two { half_width() } else { half(heading.cross(Vec3A::Y)) };
+            Splash { body, position, radius, ahead: half(heading), velocity, is_wake: true }
         })
     }
 }

@@ -33,7 +33,7 @@ pub(crate) struct Pool {
     /// With what floating bodies displace.
     pub volume: f64,
     pub displaced: f64,
-    /// That, while it is being added up.
+    /// What that is on its way to.
     pub to_displace: f32,
     /// What has arrived in this tick. It joins the volume in the next.
     pub intake: Intake,

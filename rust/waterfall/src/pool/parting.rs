@@ -49,6 +49,7 @@ impl Pool {
         self.span = [self.span[0].min(other.span[0]), self.span[1].max(other.span[1])];
         self.volume += other.volume;
         self.displaced += other.displaced;
+        self.to_displace += other.to_displace;
         self.intake.volume += other.intake.volume;
         self.swell = self.swell.max(other.swell);
         // The old basin, at the new volume, would seem to have covered floors that are dry.

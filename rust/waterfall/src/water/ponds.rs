@@ -6,11 +6,14 @@ use glam::Vec2;
 use slotmap::{Key, KeyData};
 
 use super::Water;
-use crate::course::PoolId;
+use crate::course::{PoolId, easing};
+use crate::pool::Pool;
 use crate::{BodyId, Bounds};
 
 /// A smaller change of the surface, in pixels, is not worth waking the water for.
-const LEAST_RISE: f32 = 0.02;
+const LEAST_RISE: f32 = 0.005;
+/// A surface that followed a bobbing body at once, a tick late, would keep it bobbing.
+const RISING_SECONDS: f32 = 1.0;
 /// A body that passes through a pool's walls could seem to displace more than the pool holds.
 const MOST_DISPLACED: f32 = 9.0;
 
@@ -52,22 +55,38 @@ impl Water {
 
     /// Sets what floating bodies displace, in px², by pond. A pond may be named more than once.
     pub fn displace(&mut self, displaced: impl Iterator<Item = (u64, f32)>) {
+        self.pools.all.values_mut().for_each(|pool| pool.to_displace = 0.0);
         for (pond, area) in displaced {
             self.pools.all.get_mut(pool_id(pond)).into_iter().for_each(|pool| pool.to_displace += area);
         }
-        let mut has_changed = false;
-        for pool in self.pools.all.values_mut() {
-            let water = (pool.volume - pool.displaced).max(0.0);
-            let wanted = f64::from(std::mem::take(&mut pool.to_displace)).min(water * f64::from(MOST_DISPLACED));
-            let least = if wanted > 0.0 { LEAST_RISE * (pool.bounds.max.x - pool.bounds.min.x) } else { 0.0 };
-            if (wanted - pool.displaced).abs() > least.into() {
-                self.displaced += water + wanted - pool.volume;
-                (pool.volume, pool.displaced, has_changed) = (water + wanted, wanted, true);
-            }
-        }
-        if has_changed {
+        if self.pools.all.values().any(|pool| pool.displacement_to_come() != 0.0) {
             self.wake();
         }
+    }
+
+    /// Returns whether any pool changed.
+    pub(super) fn follow_displacement(&mut self, seconds: f32) -> bool {
+        let mut has_changed = false;
+        for pool in self.pools.all.values_mut().filter(|pool| pool.displacement_to_come() != 0.0) {
+            let (water, to_come) = ((pool.volume - pool.displaced).max(0.0), pool.displacement_to_come());
+            let most = (to_come.abs() * easing(seconds, RISING_SECONDS)).max(pool.least_displacement());
+            pool.displaced = (pool.displaced + f64::from(to_come.clamp(-most, most))).max(0.0);
+            self.displaced += water + pool.displaced - pool.volume;
+            (pool.volume, has_changed) = (water + pool.displaced, true);
+        }
+        has_changed
+    }
+}
+
+impl Pool {
+    fn least_displacement(&self) -> f32 {
+        LEAST_RISE * (self.bounds.max.x - self.bounds.min.x).max(1.0)
+    }
+
+    fn displacement_to_come(&self) -> f32 {
+        let wanted = self.to_displace.min(MOST_DISPLACED * (self.volume - self.displaced).max(0.0) as f32);
+        let to_come = wanted - self.displaced as f32;
+        if to_come.abs() > self.least_displacement() { to_come } else { 0.0 }
     }
 }
 

@@ -17,9 +17,11 @@ impl Water {
     pub(super) fn run_tick(&mut self, ground: &mut Ground, seconds: f32) -> bool {
         self.tallies.begin_tick();
         let mut transfers = std::mem::take(&mut self.transfers);
+        let has_risen = self.follow_displacement(seconds);
         let pooled = self.pools.advance(ground, &self.springs, seconds, &mut transfers);
         self.tick.gone += pooled.lost;
-        let changed = pooled.changed
+        let changed = has_risen
+            | pooled.changed
             | self.advance_films(ground, seconds, &mut transfers)
             | self.advance_falls(ground, seconds, &mut transfers);
         for id in self.springs.keys().collect::<Vec<_>>() {

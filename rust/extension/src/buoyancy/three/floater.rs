@@ -28,7 +28,7 @@ pub struct Floater {
     enabled: bool,
 
     /// The shape that displaces water, in place of the body's collision shapes. It lies where a
-    /// [MeshInstance3D] under the body shows it, or, if this node is moved or scaled, at this node.
+    /// [MeshInstance3D] under the body shows it, moved by this node's own transform.
     #[export]
     #[var(set)]
     hull_mesh: Option<Gd<Mesh>>,
@@ -163,6 +163,7 @@ impl Floater {
             self.mesh_edits.add(mesh, "changed", move || forget_hulls_of(id));
         }
         self.hull_mesh = mesh;
+        report::log_set_up_again(&self.to_gd());
         self.announce_change();
     }
 
@@ -232,9 +233,14 @@ impl SetUp for Floater {
             return vec!["Its body already has a Floater, so this one does nothing. Remove it.".into()];
         }
         let volume = self.get_volume();
-        if volume > 0.0 {
-            let advice = "wood is about 500 kg/m³";
-            berth::body_fault(&body.upcast(), self.density, volume, FRESH_WATER, advice).into_iter().collect()
+        let shapes_volume = self.hull_mesh.as_ref().map_or(0.0, |_| shapes::of_body(&body).hull().volume());
+        if volume > 0.0 && shapes_volume > 0.0 && (volume / shapes_volume).log10().abs() > 3.0 {
+            vec![format!(
+                "`hull_mesh` holds {volume:.2e} m³ and the collision shapes {shapes_volume:.2e} m³, so its scale seems lost. \
+                 Use the very mesh that a MeshInstance3D under the body shows, or scale this node."
+            )]
+        } else if volume > 0.0 {
+            berth::body_fault(&body.upcast(), self.density, volume, FRESH_WATER, "kg/m³").into_iter().collect()
         } else if self.hull_mesh.is_some() {
             vec!["`hull_mesh` encloses no volume, so nothing floats. Use a mesh that is not flat or empty.".into()]
         } else {

@@ -23,11 +23,11 @@ pub fn of_body(body: &Gd<PhysicsBody3D>) -> HullShapes {
     placed(shapes, body)
 }
 
-/// Imported models are often scaled and turned by their nodes, so an unmoved floater takes the mesh as the body shows it.
+/// Imported models are often scaled and turned by their nodes, so the mesh is taken as the body shows it.
 pub fn of_mesh(mesh: &Gd<Mesh>, body: &Gd<PhysicsBody3D>, floater: Transform3D) -> HullShapes {
     let shows_it = |instance: &Gd<MeshInstance3D>| instance.get_mesh().as_ref() == Some(mesh);
-    let instance = nodes::descendants(body).into_iter().find(shows_it).filter(|_| floater == Transform3D::IDENTITY);
-    let transform = instance.as_ref().map_or(floater, |instance| {
+    let instance = nodes::descendants(body).into_iter().find(shows_it);
+    let transform = instance.as_ref().map_or(Transform3D::IDENTITY, |instance| {
         let between = nodes::ancestors(instance).take_while(|node| node.instance_id() != body.instance_id());
         let transforms = between.filter_map(|node| node.try_cast::<Node3D>().ok()).map(|node| node.get_transform());
         transforms.fold(instance.get_transform(), |below, above| above * below)
@@ -35,7 +35,7 @@ pub fn of_mesh(mesh: &Gd<Mesh>, body: &Gd<PhysicsBody3D>, floater: Transform3D) 
     let rest_skin = instance.as_ref().and_then(meshes::read_skin).map_or(Vec::new(), |(skeleton, binds)| {
         binds.iter().map(|&(bone, bind)| skeleton.get_bone_global_rest(bone as i32).to_glam() * bind).collect()
     });
-    placed([(Shape::Mesh(mesh.clone(), rest_skin), transform)].into_iter(), body)
+    placed([(Shape::Mesh(mesh.clone(), rest_skin), floater * transform)].into_iter(), body)
 }
 
 fn placed(shapes: impl Iterator<Item = (Shape, Transform3D)>, body: &PhysicsBody3D) -> HullShapes {

@@ -168,6 +168,7 @@ impl Floater2D {
             polygon.as_slice().iter().all(|point| point.is_finite()),
         ) {
             self.hull_polygon = polygon;
+            report::log_set_up_again(&self.to_gd());
             self.announce_change();
         }
     }
@@ -249,9 +250,7 @@ impl SetUp for Floater2D {
         }
         let area = self.get_volume() / self.pixels_per_meter.powi(2);
         if area > 0.0 {
-            berth::body_fault(&body.upcast(), self.density, area, WATER_DENSITY, "wood is about 2.5 kg/m²")
-                .into_iter()
-                .collect()
+            berth::body_fault(&body.upcast(), self.density, area, WATER_DENSITY, "kg/m²").into_iter().collect()
         } else if self.hull_polygon.is_empty() {
             vec![
                 "Its body has no shape with an area, so nothing floats. Add a CollisionShape2D, or set `hull_polygon`."

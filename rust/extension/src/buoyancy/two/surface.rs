@@ -7,7 +7,9 @@ use godot::prelude::*;
 use setpiece_buoyancy::{Ripples, Waves};
 
 use super::droplets::Droplets;
-use super::units::PIXELS;
+use super::units::{PIXELS, to_solver};
+use crate::buoyancy::holds::{self, Holds};
+use crate::buoyancy::solver::Solver;
 use crate::buoyancy::splashes::Splash;
 use crate::buoyancy::wave_uniforms;
 use crate::nodes::Handle;
@@ -28,6 +30,8 @@ pub struct View<'a> {
     pub material: Option<&'a Gd<Material>>,
     pub current: f32,
     pub seconds: f64,
+    pub solver: Option<&'a Solver>,
+    pub key: u64,
 }
 
 /// All that changes seldom.
@@ -47,6 +51,7 @@ pub struct Surface {
     own_material: Gd<ShaderMaterial>,
     heights: Gd<ImageTexture>,
     settings: Option<Settings>,
+    holds: Holds,
     is_drawn_flat: bool,
     seconds: f64,
     carried: f64,
@@ -68,6 +73,7 @@ impl Surface {
                 own_material,
                 heights,
                 settings: None,
+                holds: Holds::default(),
                 is_drawn_flat: false,
                 seconds: 0.0,
                 carried: 0.0,
@@ -91,6 +97,10 @@ impl Surface {
             "water_motion",
             Vector2::new(self.carried as f32, view.seconds.rem_euclid(PERIOD) as f32),
         );
+
+        let camera = || self.strip.get()?.get_viewport()?.get_camera_2d();
+        let eye = || to_solver(camera().map_or(Vector2::ZERO, |camera| camera.get_global_position()));
+        self.holds.draw(holds::sight(view.solver, view.key, |_, float| float.body.pose), eye, &[material]);
 
         let is_flat = view.waves.is_none() && !view.ripples.is_stirred();
         if std::mem::replace(&mut self.is_drawn_flat, is_flat) && is_flat {
@@ -132,7 +142,7 @@ impl Surface {
         set_uniform(settings.material, "water_shallow", view.colors[0]);
         set_uniform(settings.material, "water_deep", view.colors[1]);
         set_uniform(settings.material, "water_size", view.size);
-        self.is_drawn_flat = false;
+        (self.is_drawn_flat, self.holds) = Default::default();
     }
 }
 

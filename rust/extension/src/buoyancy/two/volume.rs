@@ -235,7 +235,7 @@ impl WaterVolume2D {
         let mut node = this.bind_mut();
         position.y = node.get_surface_height(position);
         let (x, speed) = match splash.is_wake {
-            true => (splash.position.x + 2.0 * splash.radius * velocity.x.signum(), -0.15 * velocity.x.abs()),
+            true => (splash.position.x + splash.ahead * velocity.x.signum(), -0.15 * velocity.x.abs()),
             false => (splash.position.x, -0.4 * velocity.y),
         };
         // A pebble makes no higher wave than it is large.
@@ -293,6 +293,8 @@ impl WaterVolume2D {
             material: self.surface_material.as_ref(),
             current: self.current.x,
             seconds,
+            solver: self.solver.as_deref(),
+            key: self.base().instance_id().to_i64() as u64,
         };
         self.surface.iter_mut().for_each(|surface| surface.draw(&view));
     }

@@ -68,7 +68,7 @@ impl Marks {
         }
         let (mut marks, mut sprays) = (PackedVector4Array::new(), PackedVector4Array::new());
         for mark in self.live.iter().rev() {
-            let Splash { position, radius, velocity, is_wake, .. } = mark.splash;
+            let Splash { position, radius, ahead, velocity, is_wake, .. } = mark.splash;
             let age = mark.age(seconds).max(0.0);
             let position = position + mark.flow * age;
             let strength = (velocity.length() / 6.0).min(1.0);
@@ -79,6 +79,7 @@ impl Marks {
             if mark.vigour() > 0.0 && age < 0.25 * mark.vigour() + 0.1 && sprays.len() < 3 * MOST_SPRAYS {
                 // The seed must not change as the mark drifts.
                 let seed = (velocity.x + 7.0 * velocity.y + 13.0 * velocity.z).abs().fract() * 1000.0;
+                let position = position + velocity.with_y(0.0).normalize_or_zero() * 0.4 * ahead;
                 sprays.extend([
                     Vector4::new(position.x, position.y, position.z, radius),
                     Vector4::new(velocity.x, mark.vigour(), velocity.z, age),

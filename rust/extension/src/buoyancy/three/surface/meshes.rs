@@ -6,8 +6,8 @@ use godot::classes::{ArrayMesh, Mesh, PlaneMesh};
 use godot::prelude::*;
 use setpiece_buoyancy::River;
 
-use super::holds::MOST_HOLDS;
 use super::marks::MOST_SPRAYS;
+use crate::buoyancy::holds::MOST_HOLDS;
 use crate::buoyancy::three::state::narrow;
 use crate::meshes::empty_arrays;
 

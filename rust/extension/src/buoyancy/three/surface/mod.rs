@@ -1,7 +1,6 @@
 //! Draws a 3D water. The shaders do the work: this chooses the meshes and keeps the uniforms up to date.
 
 mod form;
-mod holds;
 mod marks;
 mod meshes;
 mod textures;
@@ -14,11 +13,11 @@ use godot::prelude::*;
 use setpiece_buoyancy::{Bed, Water};
 
 use form::{Form, local_bounds};
-use holds::Holds;
 use marks::Marks;
 use textures::Textures;
 
-use super::state::narrow;
+use super::state::{narrow, wide};
+use crate::buoyancy::holds::{self, Holds};
 use crate::buoyancy::solver::Solver;
 use crate::buoyancy::splashes::Splash;
 use crate::buoyancy::wave_uniforms;
@@ -166,8 +165,13 @@ impl Surface {
             view.seconds.rem_euclid(PERIOD) as f32,
         );
         targets.into_iter().for_each(|material| set_uniform(material, "water_motion", motion));
-        let (Some(solver), Some(top)) = (view.solver, self.top.get()) else { return false };
-        self.holds.draw(solver, view.water.key, &top, targets)
+        let seen = holds::sight(view.solver, view.water.key, |boat, float| {
+            let drawn = boat.get().map(|boat| boat.cast::<Node3D>().get_global_transform_interpolated());
+            drawn.map_or(float.body.pose, |drawn| drawn.orthonormalized().to_glam())
+        });
+        let camera = || self.top.get()?.get_viewport()?.get_camera_3d();
+        let eye = || camera().map_or(Vec3A::ZERO, |camera| wide(camera.get_global_position()));
+        self.holds.draw(seen, eye, &[targets[0], targets[1], self.spray_material.get_rid()])
     }
 
     fn arrange(&mut self, view: &View, material: &Gd<Material>, places_grid: bool) {

@@ -6,10 +6,10 @@ use glam::{Affine3A, Vec3, Vec3A};
 use godot::classes::image::Format;
 use godot::classes::{Image, ImageTexture};
 use godot::prelude::*;
-use setpiece_buoyancy::{Hold, Hull};
+use setpiece_buoyancy::{Float, Hold, Hull};
 
-use crate::buoyancy::solver::Solver;
-use crate::convert::ToGlam;
+use super::solver::Solver;
+use super::space::Member;
 use crate::shaders::set_uniform;
 
 /// The shaders have the same figure.
@@ -17,7 +17,7 @@ pub const MOST_HOLDS: usize = 16;
 /// Stands for the level in a dry hold.
 const DRY: f32 = -1e9;
 
-struct Sighting {
+pub struct Sighting {
     hull: Arc<Hull>,
     index: usize,
     /// From a cube of ±1 to the world.
@@ -34,15 +34,13 @@ pub struct Holds {
 }
 
 impl Holds {
-    /// Returns whether any has water in it.
-    pub fn draw(&mut self, solver: &Solver, water: u64, surface: &Node3D, materials: [Rid; 2]) -> bool {
-        let mut seen = sight(solver, water);
+    /// Returns whether any has water in it. Of too many, those nearest the `eye` are drawn.
+    pub fn draw(&mut self, mut seen: Vec<Sighting>, eye: impl FnOnce() -> Vec3A, materials: &[Rid]) -> bool {
         if std::mem::replace(&mut self.is_drawn_empty, seen.is_empty()) && seen.is_empty() {
             return false;
         }
         if seen.len() > MOST_HOLDS {
-            let camera = surface.get_viewport().and_then(|viewport| viewport.get_camera_3d());
-            let eye = camera.map_or(Vec3A::ZERO, |camera| camera.get_global_position().to_glam().into());
+            let eye = eye();
             let remoteness = |hold: &Sighting| hold.frame.translation.distance(eye) / hold.hull.radius();
             seen.sort_by(|a, b| remoteness(a).total_cmp(&remoteness(b)));
             seen.truncate(MOST_HOLDS);
@@ -50,7 +48,7 @@ impl Holds {
         if seen.iter().any(|hold| self.row_of(hold).is_none()) {
             self.fill_texture(&seen);
             let texture = self.texture.as_ref().map_or(Rid::Invalid, |texture| texture.get_rid());
-            materials.into_iter().for_each(|material| set_uniform(material, "hold_radii", texture));
+            materials.iter().for_each(|&material| set_uniform(material, "hold_radii", texture));
         }
         let mut packed = PackedVector4Array::new();
         for hold in &seen {
@@ -66,7 +64,7 @@ impl Holds {
             ];
             packed.extend(rows.map(|row| Vector4::from_array(row.into())));
         }
-        for material in materials {
+        for &material in materials {
             set_uniform(material, "hold_count", seen.len() as i32);
             set_uniform(material, "holds", packed.clone());
         }
@@ -92,12 +90,12 @@ impl Holds {
     }
 }
 
-/// The holds that are in this water, where they are drawn in this frame.
-fn sight(solver: &Solver, water: u64) -> Vec<Sighting> {
+/// The holds that are in this water. `pose_of` tells where a boat is drawn in this frame.
+pub fn sight(solver: Option<&Solver>, water: u64, pose_of: impl Fn(Member, &Float) -> Affine3A) -> Vec<Sighting> {
     let mut seen = Vec::new();
+    let Some(solver) = solver else { return seen };
     solver.for_boats(water, |boat, float| {
-        let Some(mut node) = boat.get().map(Gd::cast::<Node3D>) else { return };
-        let pose = node.get_global_transform_interpolated().orthonormalized().to_glam();
+        let pose = pose_of(boat, float);
         let center_of_mass = pose.transform_point3a(float.body.center_of_mass);
         for (index, height) in float.dry_holds() {
             let hold = &float.hull().holds()[index];

@@ -40,6 +40,19 @@ func _run() -> void:
 	note("  10,000 crates: %.1f times 1,000" % (median(times[-1].scripts) / ours), median(times[-1].scripts))
 	await _time_idle("  1,000 asleep on still water", 0.0, 0.0)
 	await _time_idle("  1,000 awake and dry", 50.0, 1.0)
+	await _time_boats()
+
+
+func _time_boats() -> void:
+	var sea := _sea(Lift.SETPIECE, _waves)
+	var scene: PackedScene = load("res://samples/buoyancy_sea/boat.tscn")
+	for index: int in 10:
+		var boat: RigidBody3D = scene.instantiate()
+		boat.position.x = 10 * index
+		sea.add_child(boat)
+	var times := Times.new()
+	await _time(sea, times)
+	note("  10 open boats of 1,100 triangles", median(times.scripts))
 
 
 func _time_idle(what: String, height: float, spin: float) -> void:

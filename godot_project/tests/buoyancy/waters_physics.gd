@@ -176,3 +176,19 @@ func test_a_passenger_on_a_layer_of_their_own_rides_along_dry():
 		rider.move_and_slide()
 	check_near(punt.to_local(rider.position), Vector3(0, 0.95, 0), 0.8, "on board")
 	check_equal([floater.is_in_water(), punt.get_node("Floater").flooding], [false, 0.0], "dry")
+
+
+func test_a_cork_a_feather_box_and_a_ship_stay_with_a_gale():
+	var water = add_sea(make(WaveSet.new(), {"wind_speed": 12.0}))
+	var cork = add_body(box(Vector3.ONE * 0.01), 1.0, Vector3(200, 0, 0), {"density": 240.0})
+	var feather = add_body(box(Vector3.ONE), 1.0, Vector3(100, 2, 0), {"density": 1.0})
+	var ship = add_body(box(Vector3(45, 20, 300)), 1.0, Vector3.ZERO, {"density": 500.0})
+	await seconds(15)
+	var gaps = [0.0, 0.0, 0.0]
+	for frame in 1800:
+		await frames(1)
+		gaps[0] = maxf(gaps[0], absf(cork.position.y - water.get_surface_height(cork.position)))
+		gaps[1] = maxf(gaps[1], absf(feather.position.y - water.get_surface_height(feather.position)))
+		gaps[2] = maxf(gaps[2], absf(ship.position.y))
+	# The waves are 3 m high, and far shorter than the ship.
+	check(gaps[0] < 0.03 and gaps[1] < 1.0 and gaps[2] < 0.5, "the gaps: %s" % [gaps])

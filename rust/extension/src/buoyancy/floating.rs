@@ -88,21 +88,20 @@ impl Floating {
         (self.settings, float.is_watertight) = (settings, !settings.can_swamp);
         self.set_mass(Some(settings.density * float.hull().volume()).filter(|mass| mass.is_normal()));
         // An animation may be at work, so an edited body is read again in the next tick.
-        if std::mem::replace(&mut self.is_stale, is_edited)
-            || is_edited
-            || (self.rest.is_asleep() && self.has_changed_weight(float))
-        {
+        if std::mem::replace(&mut self.is_stale, is_edited) || is_edited {
             self.disturb();
         }
     }
 
-    /// The engine lets a body sleep on through that.
-    fn has_changed_weight(&self, float: &Float) -> bool {
+    /// The engine lets a body sleep on through a change of its weight. It answers only during a tick.
+    pub fn check_weight(&mut self, float: &Float) {
         let (old, mut new) = (&float.body, float.body);
-        self.is_in_water()
-            && self.link.read(&mut new)
-            && (new.inverse_mass != old.inverse_mass
-                || new.center_of_mass.distance(old.center_of_mass) > 1e-3 * float.hull().radius())
+        if self.rest.is_asleep() && self.is_in_water() && self.link.read(&mut new) {
+            let shift = new.center_of_mass.distance(old.center_of_mass);
+            if new.inverse_mass != old.inverse_mass || shift > 1e-3 * float.hull().radius() {
+                self.disturb();
+            }
+        }
     }
 
     /// `None` gives the body its own mass back.

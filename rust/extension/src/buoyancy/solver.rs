@@ -279,6 +279,7 @@ impl State {
         for index in 0..self.bodies.len() {
             if self.bodies[index].is_stale || audited.contains(&index) {
                 self.read(index, solver.space);
+                self.bodies[index].check_weight(&self.floats[index]);
             }
             let (floating, float) = (&mut self.bodies[index], &mut self.floats[index]);
             let body = floating.node;

@@ -55,7 +55,7 @@ func play_tour() -> void:
 	_is_on_tour = true
 	_water.waves.wind_speed = 7.0
 	_boat.throttle = 1.0
-	_boat.helm = 0.05
+	_boat.helm = -0.015
 
 
 func load_crate() -> void:

@@ -35,12 +35,13 @@ void vertex() {
 	float age = motion.w - (is_jet ? 0.02 * motion.y : 0.0) - 0.08 * dice.z;
 	float flight = 2.0 * velocity.y / GRAVITY;
 	vec3 start = origin.xyz + outward * origin.w * (is_jet ? 0.3 * dice.z : 1.0);
+	start += is_wake ? travel * 0.35 * (dice.z - 0.5) : vec3(0.0);
 	vec3 center = start + velocity * age;
 	center.y -= 0.5 * GRAVITY * age * age;
 	velocity.y -= GRAVITY * age;
 
 	// The slow drops are large, and make a sheet.
-	float size = sqrt(origin.w * motion.y) * mix(0.14, 0.008, pow(dice.y, 0.4)) * (is_wake ? 0.8 : 1.0);
+	float size = sqrt(origin.w * motion.y) * mix(0.14, 0.008, pow(dice.y, 0.4)) * (is_wake ? 0.3 : 1.0);
 	size *= float(int(UV2.x) < spray_count && age > 0.0 && age < flight + 0.1);
 	size *= float(!is_in_a_boat(vec3(center.x, origin.y + 0.3 * origin.w, center.z)));
 	vec3 toward = normalize(CAMERA_POSITION_WORLD - center);

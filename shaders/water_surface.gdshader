@@ -189,7 +189,7 @@ void fragment() {
 	float lapping = (0.5 + 0.15 * unrest)
 			* (1.0 - smoothstep(0.0, 1.0, gap / max(foam_width * (1.0 + 2.5 * unrest), 1e-4)));
 	float crests = state.x > 0.0 ? whitecaps(rest, state, spacing) : 0.0;
-	float foam = foam_pattern(place, max(max(lapping, crests), 0.55 * rapids) + marked.z);
+	float foam = foam_pattern(place, max(max(lapping, crests), max(0.55 * rapids, marked.z)));
 
 	float metres = FRONT_FACING ? min(distance(bent, VERTEX), 1e4) : length(VERTEX);
 	// What sloshes in a boat is murky, so that it is seen.

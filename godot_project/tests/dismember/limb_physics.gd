@@ -22,12 +22,17 @@ func test_a_limb_falls_as_a_jointed_ragdoll_and_comes_to_rest():
 	check(box.position.y > -0.04 and box.end.y < 0.45, "it lies on the floor: %s" % box)
 	check(bend.angle_to(bodies[0].quaternion.inverse() * bodies[1].quaternion) > 0.02, "its elbow bent")
 	check_near(_forearm_length(limb), length, 0.02, "its joints held")
-	check(bodies.all(func(body): return body.linear_velocity.length() < 0.02), "at rest")
+	var places = bodies.map(func(body): return body.position)
+	await seconds(3)
+	check_equal(bodies.map(func(body): return body.position), places, "at rest")
 	var center = limb.get_center_of_mass()
 	var hit = limb.get_world_3d().direct_space_state.intersect_ray(
 		PhysicsRayQueryParameters3D.create(center + Vector3.UP, bodies[1].global_transform * bodies[1].center_of_mass)
 	)
 	check_equal(SeveredLimb.from_collider(hit.collider), limb, "found from a ray")
+	limb.apply_impulse(Vector3(0, 12, 0))
+	await seconds(0.15)
+	check(limb.get_center_of_mass().y > center.y + 0.05, "an impulse wakes it")
 
 
 func test_a_limb_is_carried_released_and_moved():

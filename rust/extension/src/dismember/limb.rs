@@ -51,7 +51,7 @@ pub struct Launch {
 
 #[godot_api]
 impl INode3D for SeveredLimb {
-    fn physics_process(&mut self, _seconds: f64) {
+    fn physics_process(&mut self, seconds: f64) {
         let loose = Rc::clone(&self.loose);
         let mut node = self.base_mut();
         if let Ok(mut loose) = loose.try_borrow_mut()
@@ -59,6 +59,7 @@ impl INode3D for SeveredLimb {
         {
             loose.follow_holder();
             loose.follow_bodies(&mut node);
+            loose.ragdoll.settle(seconds as f32);
             loose.stop_ignoring_cleared_bodies(&node);
         }
     }

@@ -2,8 +2,9 @@
 
 use glam::{Affine3A, Vec3};
 use godot::classes::cone_twist_joint_3d::Param;
+use godot::classes::physics_server_3d::BodyState;
 use godot::classes::rigid_body_3d::{CenterOfMassMode, FreezeMode};
-use godot::classes::{CollisionShape3D, ConeTwistJoint3D, ConvexPolygonShape3D, RigidBody3D};
+use godot::classes::{CollisionShape3D, ConeTwistJoint3D, ConvexPolygonShape3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 use setpiece_dismember::{Cloud, Link, Segment};
 
@@ -15,6 +16,12 @@ const SWING_DEGREES: f32 = 55.0;
 const TWIST_DEGREES: f32 = 25.0;
 /// Flesh does not roll far.
 const ANGULAR_DAMP: f32 = 3.0;
+/// Bodies that stay within so many metres, and about five degrees, for so many seconds are at rest.
+const RESTING_REACH: f32 = 0.01;
+const RESTING_TURN: f32 = 0.09;
+const RESTING_SECONDS: f32 = 1.0;
+/// In m/s.
+const FASTEST_TREMBLE: f32 = 0.1;
 
 /// What a limb's bodies take over from the character.
 #[derive(Clone, Copy)]
@@ -32,6 +39,9 @@ pub struct Ragdoll {
     /// Each body's transform when it was last read.
     frames: Vec<Affine3A>,
     rides: Vec<Ride>,
+    /// Where the bodies have stayed, and for how long.
+    resting_frames: Vec<Affine3A>,
+    resting_seconds: f32,
 }
 
 /// How one piece's bones are carried: for each, a body and the bone's transform in that body.
@@ -69,7 +79,14 @@ impl Ragdoll {
             }
             bodies.push(body);
         }
-        Self { bodies: bodies.iter().map(Handle::new).collect(), joints, frames, rides }
+        Self {
+            bodies: bodies.iter().map(Handle::new).collect(),
+            joints,
+            resting_frames: frames.clone(),
+            resting_seconds: 0.0,
+            frames,
+            rides,
+        }
     }
 
     pub fn bodies(&self) -> impl Iterator<Item = Gd<RigidBody3D>> {
@@ -90,6 +107,28 @@ impl Ragdoll {
             has_moved |= std::mem::replace(frame, now) != now;
         }
         has_moved
+    }
+
+    /// Puts bodies that only tremble to sleep. Godot Physics never would, and they would creep away.
+    pub fn settle(&mut self, seconds: f32) {
+        let stays = |(now, then): (&Affine3A, &Affine3A)| {
+            now.translation.distance(then.translation) < RESTING_REACH
+                && now.matrix3.abs_diff_eq(then.matrix3, RESTING_TURN)
+        };
+        let has_stayed = self.frames.iter().zip(&self.resting_frames).all(stays);
+        self.resting_seconds += seconds;
+        if has_stayed && self.resting_seconds < RESTING_SECONDS {
+            return;
+        }
+        self.resting_frames.clone_from(&self.frames);
+        self.resting_seconds = 0.0;
+        if has_stayed && self.bodies().all(|body| !body.is_freeze_enabled() && is_slow(&body)) {
+            for mut body in self.bodies().filter(|body| !body.is_sleeping()) {
+                body.set_linear_velocity(Vector3::ZERO);
+                body.set_angular_velocity(Vector3::ZERO);
+            }
+            self.bodies().for_each(|mut body| body.set_sleeping(true));
+        }
     }
 
     /// Poses the piece and its grafts by the bodies, and shows them under a node at [`Self::frame`].
@@ -189,6 +228,12 @@ fn links(limb: &Piece) -> (Vec<Link>, Vec<Vec<usize>>) {
         bone_links.push(stand_ins.iter().map(|&bone| link_of[bone]).collect());
     }
     (links, bone_links)
+}
+
+/// Asks the physics server, which already knows of an impulse that was given in this tick.
+fn is_slow(body: &Gd<RigidBody3D>) -> bool {
+    let velocity = PhysicsServer3D::singleton().body_get_state(body.get_rid(), BodyState::LINEAR_VELOCITY);
+    velocity.try_to::<Vector3>().is_ok_and(|velocity| velocity.length() < FASTEST_TREMBLE)
 }
 
 fn new_body(segment: &Segment, matter: Matter) -> Gd<RigidBody3D> {

@@ -11,7 +11,8 @@ layout(set = 0, binding = 3) uniform sampler2DArray source_2;
 layout(set = 0, binding = 4) uniform sampler2DArray source_3;
 
 layout(push_constant, std430) uniform Parameters {
-	vec4 weights;
+	// For each source, of its red, green and blue.
+	vec4 weights[4];
 	// The layer of `blended` that the sources' first layer goes to.
 	uint first_layer;
 	bool is_directional;
@@ -27,8 +28,8 @@ const float LARGEST_HALF_FLOAT = 65504.0;
 vec3 light = vec3(0.0);
 vec3 directions[3] = vec3[](vec3(0.0), vec3(0.0), vec3(0.0));
 
-void add_source(sampler2DArray source, float weight, ivec3 texel) {
-	if (weight == 0.0) {
+void add_source(sampler2DArray source, vec3 weight, ivec3 texel) {
+	if (weight == vec3(0.0)) {
 		return;
 	}
 	vec3 added = weight * texelFetch(source, texel, 0).rgb;
@@ -50,10 +51,10 @@ void main() {
 			directions[axis] = light * (imageLoad(blended, target + ivec3(0, 0, axis + 1)).rgb - 0.5);
 		}
 	}
-	add_source(source_0, parameters.weights.x, texel);
-	add_source(source_1, parameters.weights.y, texel);
-	add_source(source_2, parameters.weights.z, texel);
-	add_source(source_3, parameters.weights.w, texel);
+	add_source(source_0, parameters.weights[0].rgb, texel);
+	add_source(source_1, parameters.weights[1].rgb, texel);
+	add_source(source_2, parameters.weights[2].rgb, texel);
+	add_source(source_3, parameters.weights[3].rgb, texel);
 
 	imageStore(blended, target, vec4(min(light, LARGEST_HALF_FLOAT), 1.0));
 	for (int axis = 0; parameters.is_directional && axis < 3; axis++) {

@@ -36,6 +36,24 @@ func test_light_adds_in_linear_hdr_over_more_states_than_one_pass_takes():
 		check_near(await _light_at(0), Vector3.ZERO, 0.005, "no weight at all")
 
 
+func test_a_states_tint_and_energy_change_its_own_light_while_the_weights_stay():
+	var sky = state("", bake([Color(0, 0, 0.2)]))
+	var lamp = state("", bake([Color(0.4, 0.4, 0.4)]), {"ambient_color": Color.WHITE, "ambient_energy": 0.1})
+	var room = add_room(null, [sky, lamp])
+	add(room.get_node("Panel").duplicate(), {"position": Vector3(5, 0, 0), "gi_mode": 0})
+	room.get_node("Blender").set_weights([1.0, 1.0])
+	await frames(2)
+	lamp.tint = Color(1.0, 0.5, 0.0).linear_to_srgb()
+	lamp.energy = 2.0
+	check_near(await _light_at(0), Vector3(0.8, 0.4, 0.2) if _blends() else Vector3.ONE * 0.4, 0.02, "baked")
+	check_near(await _light_at(5), Vector3(0.2, 0.1, 0.0), 0.02, "ambient")
+	for property in ["tint", "energy"]:
+		var before = lamp.get(property)
+		expect_message("`%s` of state" % property)
+		lamp.set(property, before * NAN)
+		check_equal(lamp.get(property), before, property)
+
+
 func test_directional_bakes_add_as_their_light_does():
 	var gray = func(values): return values.map(func(value): return Color(value, value, value))
 	# The third layer is the direction that the panel faces: 0.5 + a share of the first.
@@ -109,3 +127,8 @@ func test_probes_light_a_still_object_by_the_blend():
 			await picture()
 		lights.append(await _light_at(0))
 	check(lights[1].z > 2.0 * lights[0].z, "daylight reaches the ball: %s" % [lights])
+	blender.states[2].tint = Color.RED
+	for frame in 16:
+		await picture()
+	var tinted = await _light_at(0)
+	check(tinted.x > 0.8 * lights[1].x and tinted.z < 0.3 * lights[1].z, "tinted red: %s" % tinted)

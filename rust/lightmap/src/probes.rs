@@ -18,11 +18,11 @@ pub fn resample_probes(points: &[Vec3], coefficients: &[Vec4], onto: &[Vec3]) ->
     onto.iter().flat_map(nearest).copied().collect()
 }
 
-/// The weighted sum of states' coefficients, which is the sum of their light.
-pub fn sum_probes<'a>(states: impl IntoIterator<Item = (&'a [Vec4], f32)>, length: usize) -> Vec<Vec4> {
+/// The sum of states' coefficients, each weighted by colour, which is the sum of their light.
+pub fn sum_probes<'a>(states: impl IntoIterator<Item = (&'a [Vec4], Vec3)>, length: usize) -> Vec<Vec4> {
     let mut total = vec![Vec4::ZERO; length];
     for (coefficients, weight) in states {
-        total.iter_mut().zip(coefficients).for_each(|(sum, coefficient)| *sum += *coefficient * weight);
+        total.iter_mut().zip(coefficients).for_each(|(sum, coefficient)| *sum += *coefficient * weight.extend(0.0));
     }
     total
 }
@@ -39,6 +39,10 @@ mod tests {
     fn moved_probes_take_the_nearest_and_then_add() {
         let moved = resample_probes(&[Vec3::X * 9.0, Vec3::X], &probes(&[8.0, 4.0]), &[Vec3::ZERO, Vec3::X * 10.0]);
         assert_eq!(moved, probes(&[4.0, 8.0]));
-        assert_eq!(sum_probes([(&moved[..], 0.5), (&probes(&[1.0, 2.0])[..], 2.0)], moved.len()), probes(&[4.0, 8.0]));
+        let sum = sum_probes([(&moved[..], Vec3::splat(0.5)), (&probes(&[1.0, 2.0])[..], 2.0 * Vec3::X)], moved.len());
+        assert_eq!(
+            [sum[0], sum[COEFFICIENTS_PER_PROBE]].map(Vec4::truncate),
+            [[4.0, 2.0, 2.0], [8.0, 4.0, 4.0]].map(Vec3::from)
+        );
     }
 }

@@ -1,6 +1,6 @@
 //! Sets ambient light in the RenderingServer, which leaves the user's Environment as it is.
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use godot::classes::environment::ReflectionSource;
 use godot::classes::rendering_server::{EnvironmentAmbientSource, EnvironmentReflectionSource};
 use godot::classes::{Environment, RenderingServer, World3D};
@@ -9,9 +9,10 @@ use godot::prelude::*;
 use super::state::StateSettings;
 use crate::nodes::Handle;
 
-/// The states' ambient light by their weights, as a colour and an energy.
-pub fn blend(states: &[StateSettings], weights: &[f32]) -> (Color, f32) {
-    let sum: Vec4 = states.iter().zip(weights).map(|(state, weight)| state.ambient * *weight).sum();
+/// The states' ambient light by their shares, as a colour and an energy.
+pub fn blend(states: &[StateSettings], shares: &[Vec3]) -> (Color, f32) {
+    let sum: Vec4 =
+        states.iter().zip(shares).map(|(state, share)| state.ambient * share.extend(share.max_element())).sum();
     let color = sum.truncate() / sum.w.max(f32::MIN_POSITIVE);
     (Color::from_rgb(color.x, color.y, color.z).linear_to_srgb(), sum.w)
 }

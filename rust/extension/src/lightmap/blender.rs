@@ -1,3 +1,4 @@
+use glam::Vec3;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{INode, LightmapGi, RenderingServer};
 use godot::prelude::*;
@@ -38,6 +39,8 @@ pub struct LightmapBlender {
     transition: Option<Transition>,
     /// What the lighting was last set up from.
     seen: Option<(Option<Handle<LightmapGi>>, Vec<StateSettings>)>,
+    /// The states' tints and energies, as last shown.
+    shown_gains: Vec<Vec3>,
     stand_in: Option<StandIn>,
     ambient: Option<Ambient>,
     groups: Groups,
@@ -64,7 +67,7 @@ impl INode for LightmapBlender {
     }
 
     fn process(&mut self, seconds: f64) {
-        if self.transition.is_some() || self.is_out_of_date() {
+        if self.transition.is_some() || self.is_out_of_date() || !self.gains().eq(self.shown_gains.iter().copied()) {
             self.queue_update();
         }
         let Some(transition) = &mut self.transition else { return };
@@ -149,13 +152,13 @@ impl LightmapBlender {
     /// The blended ambient colour.
     #[func]
     fn get_ambient_color(&self) -> Color {
-        ambient::blend(&self.state_settings(), &self.weights()).0
+        ambient::blend(&self.state_settings(), &self.shares()).0
     }
 
     /// The blended ambient energy.
     #[func]
     fn get_ambient_energy(&self) -> f32 {
-        ambient::blend(&self.state_settings(), &self.weights()).1
+        ambient::blend(&self.state_settings(), &self.shares()).1
     }
 
     #[func]
@@ -195,6 +198,15 @@ impl LightmapBlender {
         free.unwrap_or_else(|| weights_along(self.blend, self.states.len()))
     }
 
+    fn gains(&self) -> impl Iterator<Item = Vec3> {
+        self.states.iter_shared().map(|state| state.map_or(Vec3::ONE, |state| state.bind().gain()))
+    }
+
+    /// How much of each state's red, green and blue light is shown.
+    fn shares(&self) -> Vec<Vec3> {
+        self.gains().zip(self.weights()).map(|(gain, weight)| gain * weight).collect()
+    }
+
     /// The check made each frame. Neither an array, a state nor a LightmapGI signals its edits.
     fn is_out_of_date(&self) -> bool {
         let Some((lightmap, states)) = &self.seen else { return true };
@@ -223,16 +235,17 @@ impl LightmapBlender {
         if !self.base().is_inside_tree() {
             return Vec::new();
         }
-        let (states, weights) = (self.state_settings(), self.weights());
+        let (states, weights, shares) = (self.state_settings(), self.weights(), self.shares());
+        self.shown_gains = self.gains().collect();
         if self.is_out_of_date() {
             self.set_up(&states);
         }
         // With a fault, the last good lighting stays.
         if let Some(stand_in) = self.stand_in.as_mut().filter(|_| self.last_fault.is_none()) {
-            stand_in.show(&weights);
+            stand_in.show(&shares);
         }
         if let Some(ambient) = &self.ambient {
-            ambient.show(ambient::blend(&states, &weights));
+            ambient.show(ambient::blend(&states, &shares));
         }
         self.groups.switches(&self.to_gd().upcast(), &states, &weights)
     }
@@ -240,7 +253,7 @@ impl LightmapBlender {
     fn set_up(&mut self, states: &[StateSettings]) {
         groups::claim(self.handle(), states);
         self.ambient = None;
-        if states.iter().any(|state| state.ambient.truncate() != glam::Vec3::ZERO) {
+        if states.iter().any(|state| state.ambient.truncate() != Vec3::ZERO) {
             self.ambient = Ambient::new(&self.base());
         }
 

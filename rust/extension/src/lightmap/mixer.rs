@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use glam::Vec3;
 use godot::classes::rendering_device::{DataFormat, ShaderStage, TextureType, TextureUsageBits, UniformType};
 use godot::classes::{
     RdSamplerState, RdShaderSource, RdTextureFormat, RdTextureView, RdUniform, RenderingDevice, RenderingServer,
@@ -65,12 +66,12 @@ impl Mixer {
         Some(mixer)
     }
 
-    /// States of zero weight are not read.
-    pub fn mix(&self, weights: &[f32]) {
+    /// Each weight is one for red, green and blue. States of zero weight are not read.
+    pub fn mix(&self, weights: &[Vec3]) {
         let weighted = self.sources.iter().cloned().zip(weights.iter().copied());
-        let mut sources: Vec<_> = weighted.filter(|(_, weight)| *weight > 0.0).collect();
+        let mut sources: Vec<_> = weighted.filter(|(_, weight)| *weight != Vec3::ZERO).collect();
         if sources.is_empty() {
-            sources.push((self.sources[0].clone(), 0.0));
+            sources.push((self.sources[0].clone(), Vec3::ZERO));
         }
         self.on_render_thread(move |atlas| atlas.iter().for_each(|atlas| atlas.mix(&sources)));
     }
@@ -108,11 +109,11 @@ impl Atlas {
         Some(Self { program, image, texture, size, layers, is_directional })
     }
 
-    fn mix(&self, sources: &[(Vec<Rid>, f32)]) {
+    fn mix(&self, sources: &[(Vec<Rid>, Vec3)]) {
         let mut first_layer = 0;
         for (part, &layers) in self.layers.iter().enumerate() {
             for (pass, sources) in sources.chunks(SOURCES_PER_PASS).enumerate() {
-                let sources: Vec<(Rid, f32)> =
+                let sources: Vec<(Rid, Vec3)> =
                     sources.iter().map(|(textures, weight)| (textures[part], *weight)).collect();
                 self.dispatch(&sources, first_layer..first_layer + layers, pass > 0);
             }
@@ -120,10 +121,10 @@ impl Atlas {
         }
     }
 
-    fn dispatch(&self, sources: &[(Rid, f32)], layers: std::ops::Range<u32>, adds: bool) {
+    fn dispatch(&self, sources: &[(Rid, Vec3)], layers: std::ops::Range<u32>, adds: bool) {
         let Some(mut device) = device() else { return };
-        let slots: [(Rid, f32); SOURCES_PER_PASS] =
-            std::array::from_fn(|slot| sources.get(slot).copied().unwrap_or((sources[0].0, 0.0)));
+        let slots: [(Rid, Vec3); SOURCES_PER_PASS] =
+            std::array::from_fn(|slot| sources.get(slot).copied().unwrap_or((sources[0].0, Vec3::ZERO)));
         let uniform = |binding: usize, kind: UniformType, ids: &[Rid]| {
             let mut uniform = RdUniform::new_gd();
             uniform.set_binding(binding as i32);
@@ -139,7 +140,7 @@ impl Atlas {
             [uniform(0, UniformType::IMAGE, &[self.image])].into_iter().chain(inputs).collect();
         let set = UniformSetCacheRd::get_cache(self.program.shader, 0, &uniforms);
 
-        let words = slots.map(|(_, weight)| weight.to_bits()).into_iter().chain([
+        let words = slots.into_iter().flat_map(|(_, weight)| weight.extend(0.0).to_array().map(f32::to_bits)).chain([
             layers.start,
             self.is_directional.into(),
             adds.into(),

@@ -3,7 +3,7 @@
 //! The swap is made in the RenderingServer alone. The node's `light_data` is never touched, so no
 //! save or copy of the scene can pick up the blend, and two instances of a room blend apart.
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use godot::classes::{LightmapGi, LightmapGiData, RenderingServer, VisualInstance3D};
 use godot::prelude::*;
 use setpiece_lightmap::{resample_probes, sum_probes};
@@ -68,14 +68,14 @@ impl StandIn {
         Handle::new(node) == self.node && node.get_base() == self.data.get_rid()
     }
 
-    pub fn show(&mut self, weights: &[f32]) {
+    pub fn show(&mut self, shares: &[Vec3]) {
         let exposure = self.bakes[0].exposure();
-        let exposed: Vec<f32> =
-            weights.iter().zip(&self.bakes).map(|(weight, bake)| weight * exposure / bake.exposure()).collect();
+        let exposed: Vec<Vec3> =
+            shares.iter().zip(&self.bakes).map(|(share, bake)| share * exposure / bake.exposure()).collect();
         if let Some(mixer) = &self.mixer {
             mixer.mix(&exposed);
         }
-        self.show_heaviest(weights);
+        self.show_heaviest(&shares.iter().map(|share| share.max_element()).collect::<Vec<_>>());
         self.show_probes(&exposed);
     }
 
@@ -94,12 +94,12 @@ impl StandIn {
         }
     }
 
-    fn show_probes(&self, weights: &[f32]) {
+    fn show_probes(&self, shares: &[Vec3]) {
         let (first, Some(node)) = (&self.bakes[0], self.node.get().filter(|_| !self.probes[0].is_empty())) else {
             return;
         };
         let states =
-            self.probes.iter().map(Vec::as_slice).zip(weights.iter().copied()).filter(|(_, weight)| *weight > 0.0);
+            self.probes.iter().map(Vec::as_slice).zip(shares.iter().copied()).filter(|(_, share)| *share != Vec3::ZERO);
         let light: PackedColorArray =
             sum_probes(states, self.probes[0].len()).into_iter().map(ToEngine::to_engine).collect();
         let mut server = RenderingServer::singleton();

@@ -1,5 +1,12 @@
+use std::fmt::Display;
+
 use godot::classes::LightmapGiData;
 use godot::prelude::*;
+
+use crate::convert::ToGlam;
+use crate::report;
+
+const BRIGHTEST: f32 = 1000.0;
 
 /// One baked lighting of a scene, such as day or night, for a [LightmapBlender].
 #[derive(GodotClass)]
@@ -12,6 +19,18 @@ pub struct LightmapState {
     /// The bake: a .lmbake file.
     #[export]
     light_data: Option<Gd<LightmapGiData>>,
+
+    /// Multiplies the colour of all this state's light.
+    #[export(color_no_alpha)]
+    #[var(set)]
+    #[init(val = Color::WHITE)]
+    tint: Color,
+
+    /// Multiplies the strength of all this state's light. Unlike a weight, it switches no group.
+    #[export(range = (0.0, 16.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    energy: f32,
 
     /// The ambient light in this state. While it is black in every state, ambient light is left alone.
     #[export(color_no_alpha)]
@@ -31,6 +50,8 @@ pub struct LightmapState {
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = 0.5)]
     visible_threshold: f32,
+
+    base: Base<Resource>,
 }
 
 /// A state's properties at one moment, so that an edit shows as a difference.
@@ -44,7 +65,36 @@ pub struct StateSettings {
     pub visible_threshold: f32,
 }
 
+#[godot_api]
 impl LightmapState {
+    #[func]
+    fn set_tint(&mut self, tint: Color) {
+        if tint.to_glam().truncate().to_array().iter().all(|part| (0.0..=BRIGHTEST).contains(part)) {
+            self.tint = tint;
+        } else {
+            self.refuse("tint", tint, self.tint);
+        }
+    }
+
+    #[func]
+    fn set_energy(&mut self, energy: f32) {
+        if (0.0..=BRIGHTEST).contains(&energy) {
+            self.energy = energy;
+        } else {
+            self.refuse("energy", energy, self.energy);
+        }
+    }
+
+    fn refuse<T: Display>(&self, property: &str, value: T, old: T) {
+        let cause = format!("`{property}` of state '{}' cannot be {value}, so it stays {old}", self.state_name);
+        report::resource_error(&self.to_gd(), format_args!("{cause}. Give values from 0 to {BRIGHTEST}."));
+    }
+
+    /// Tint and energy, as a linear factor. They may change each frame, and so are no part of its settings.
+    pub(super) fn gain(&self) -> glam::Vec3 {
+        self.tint.srgb_to_linear().to_glam().truncate() * self.energy
+    }
+
     pub(super) fn settings(&self) -> StateSettings {
         let color = self.ambient_color.srgb_to_linear();
         let ambient = glam::vec4(color.r, color.g, color.b, 1.0) * self.ambient_energy;

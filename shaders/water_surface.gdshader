@@ -15,7 +15,7 @@ uniform float ripple_strength : hint_range(0.0, 3.0) = 1.0;
 uniform int reflection_steps : hint_range(0, 32) = 14;
 
 uniform int mark_count;
-// Two for each: x, z, radius and age; strength, whether it is a wake, and y.
+// Two for each: x, z, radius and age; strength, and whether it is a wake.
 uniform vec4 marks[96];
 
 const float MARK_SECONDS = 4.0;
@@ -158,8 +158,7 @@ void fragment() {
 	vec2 place = is_river ? UV - vec2(0.0, water_motion.z) : rest - water_motion.xy;
 	float spacing = length(fwidth(rest));
 
-	mat2 stretch;
-	vec2 swell = state.x > 0.0 ? wave_slope(rest, spacing, stretch) : vec2(0.0);
+	vec2 swell = state.x > 0.0 ? wave_slope(rest, spacing) : vec2(0.0);
 	vec2 fine = ripples(place, unrest);
 	if (is_river) {
 		vec2 ahead = vec2(sin(UV2.y), cos(UV2.y));

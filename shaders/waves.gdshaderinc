@@ -25,10 +25,11 @@ vec3 wave_displacement(vec2 rest, float spacing) {
 	return sum;
 }
 
-// The surface's rise along x and z. `stretch` is how a step in `rest` moves the water.
-vec2 wave_slope(vec2 rest, float spacing, out mat2 stretch) {
+// The surface's rise along x and z.
+vec2 wave_slope(vec2 rest, float spacing) {
 	vec2 rise = vec2(0.0);
-	stretch = mat2(1.0);
+	// How a step in `rest` moves the water.
+	mat2 stretch = mat2(1.0);
 	for (int index = 0; index < wave_count; index++) {
 		vec4 term = wave_terms[index];
 		float angle = dot(term.xy, rest) + term.w;
@@ -66,7 +67,6 @@ float wave_height(vec2 place) {
 
 // As WaterVolume.get_surface_normal.
 vec3 wave_normal(vec2 place) {
-	mat2 stretch;
-	vec2 slope = wave_slope(wave_rest(place, 0.0), 0.0, stretch);
+	vec2 slope = wave_slope(wave_rest(place, 0.0), 0.0);
 	return normalize(vec3(-slope.x, 1.0, -slope.y));
 }

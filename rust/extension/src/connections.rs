@@ -13,9 +13,8 @@ impl Connections {
     }
 
     /// Runs at the last moment of each frame that is drawn, when animations, tweens and scripts have moved everything.
-    pub fn add_before_drawing<T: GodotClass>(&mut self, node: &Gd<T>, action: impl Fn(Gd<T>) + 'static) {
-        let node = Handle::new(node);
-        self.add(&RenderingServer::singleton(), "frame_pre_draw", move || node.get().into_iter().for_each(&action));
+    pub fn add_before_drawing(&mut self, action: impl Fn() + 'static) {
+        self.add(&RenderingServer::singleton(), "frame_pre_draw", action);
     }
 
     /// For a signal whose argument is a node. Nodes that are no `N` are passed over.

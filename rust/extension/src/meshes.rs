@@ -93,3 +93,12 @@ pub fn empty_arrays() -> VarArray {
     arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
     arrays
 }
+
+/// A mesh of one surface.
+pub fn from_slots(primitive: PrimitiveType, slots: &[(ArrayType, Variant)]) -> Gd<ArrayMesh> {
+    let mut arrays = empty_arrays();
+    slots.iter().for_each(|(slot, array)| arrays.set(slot.ord() as usize, array));
+    let mut mesh = ArrayMesh::new_gd();
+    mesh.add_surface_from_arrays(primitive, &arrays);
+    mesh
+}

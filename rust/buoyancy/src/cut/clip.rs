@@ -54,3 +54,9 @@ pub(crate) fn split(surface: &[Face], plane: &HalfSpace, inside: &mut Vec<Face>,
         }
     }
 }
+
+/// The least and the greatest corner of a box about the faces.
+pub(crate) fn bounds(faces: &[Face]) -> (Vec3A, Vec3A) {
+    let corners = faces.iter().flat_map(|face| face.corners);
+    corners.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), corner| (min.min(corner), max.max(corner)))
+}

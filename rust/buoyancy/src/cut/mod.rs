@@ -7,7 +7,7 @@ mod round;
 use glam::{Vec2, Vec3, Vec3A};
 use wide::f32x4;
 
-pub(crate) use clip::{Face, HalfSpace, split};
+pub(crate) use clip::{Face, HalfSpace, bounds, split};
 pub(crate) use panels::Panels;
 pub(crate) use round::{Round, cut_ball};
 

@@ -6,7 +6,7 @@
 use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
 use wide::f32x4;
 
-use super::{Cut, Face, Level, Waterplane, lane_sums};
+use super::{Cut, Face, Level, Waterplane, bounds, lane_sums};
 use crate::spatial::Resistance;
 
 type Lanes3 = [f32x4; 3];
@@ -54,9 +54,7 @@ impl Panels {
     pub fn fill(&mut self, faces: &[Face]) {
         self.fours.clear();
         self.fours.extend(faces.chunks(4).map(Four::new));
-        let corners = faces.iter().flat_map(|face| face.corners);
-        let (min, max) =
-            corners.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), corner| (min.min(corner), max.max(corner)));
+        let (min, max) = bounds(faces);
         (self.center, self.radius) =
             if faces.is_empty() { Default::default() } else { (min.midpoint(max), min.distance(max) / 2.0) };
     }

@@ -3,7 +3,7 @@ use glam::{Vec3A, Vec3Swizzles};
 use super::solid::facets;
 use super::surface::area;
 use super::{Dimensions, FINE_SIDES, faces};
-use crate::cut::{Cut, Face, HalfSpace, Level, Panels, Round, cut_ball, split};
+use crate::cut::{Cut, Face, HalfSpace, Level, Panels, Round, bounds, cut_ball, split};
 use crate::water::Extent;
 
 /// Drag needs fewer facets than volume does.
@@ -33,14 +33,13 @@ enum Shape {
 
 impl Piece {
     pub fn faceted(faces: Vec<Face>, dimensions: Dimensions) -> Self {
-        let corners = || faces.iter().flat_map(|face| face.corners);
-        let (min, max) = corners().fold((Vec3A::MAX, Vec3A::MIN), |(min, max), point| (min.min(point), max.max(point)));
+        let (min, max) = bounds(&faces);
         let (center, size) = (min.midpoint(max), max - min);
         let footprint = match dimensions {
             Dimensions::Two => size.xy().max_element() / 2.0,
             Dimensions::Three => ((size.length_squared() - size.min_element().powi(2)) / 6.0).sqrt(),
         };
-        let radius = corners().map(|point| point.distance(center)).fold(0.0, f32::max);
+        let radius = faces.iter().flat_map(|face| face.corners).map(|point| point.distance(center)).fold(0.0, f32::max);
         Self { center, radius, footprint, size, shape: Shape::Faceted(Panels::new(&faces)), faces }
     }
 

@@ -6,39 +6,50 @@ use glam::Vec3A;
 use godot::prelude::*;
 use setpiece_buoyancy::Float;
 
+use super::floating::Floating;
 use super::solver::Solver;
 use super::space::{Member, Space};
 use crate::report;
 
-/// A floater that is in a running game, under a body. It leaves the solver when this is dropped.
-pub struct Berth {
+/// A floater has a place only in a running game, under a body. With none, it answers as a dry one does.
+#[derive(Default)]
+pub struct Berth(Option<Place>);
+
+/// The floater leaves the solver when this is dropped.
+struct Place {
     solver: Rc<Solver>,
     body: Member,
     floater: Member,
 }
 
 impl Berth {
-    pub fn take(floater: Gd<Node>, body: Gd<Node>, space: &'static dyn Space) -> Option<Self> {
-        let solver = Solver::of(&floater, space)?;
-        solver.add_floater(&body, Member::new(&floater));
-        Some(Self { solver, body: Member::new(&body), floater: Member::new(&floater) })
+    pub fn take(floater: Gd<Node>, body: Option<Gd<Node>>, space: &'static dyn Space) -> Self {
+        Self(body.and_then(|body| {
+            let solver = Solver::of(&floater, space)?;
+            solver.add_floater(&body, Member::new(&floater));
+            Some(Place { solver, body: Member::new(&body), floater: Member::new(&floater) })
+        }))
     }
 
-    pub fn mark_stale(&self) {
-        self.solver.visit(self.body, |floating, _| floating.is_stale = true);
+    /// Has the floater read again. Returns whether it has a place.
+    pub fn mark_stale(&self) -> bool {
+        self.visit(|floating, _| floating.is_stale = true);
+        self.0.is_some()
     }
 
     pub fn ask<R: Default>(&self, question: impl FnOnce(&Float) -> R) -> R {
-        self.solver.visit(self.body, |_, float| question(float)).unwrap_or_default()
+        self.visit(|_, float| question(float))
     }
 
-    pub fn volume(&self) -> f32 {
-        self.solver.refresh(self.body);
-        self.ask(|float| float.hull().volume())
+    /// `None` with no place.
+    pub fn volume(&self) -> Option<f32> {
+        let place = self.0.as_ref()?;
+        place.solver.refresh(place.body);
+        Some(self.ask(|float| float.hull().volume()))
     }
 
     pub fn is_in_water(&self) -> bool {
-        self.solver.visit(self.body, |floating, _| floating.is_in_water()).unwrap_or_default()
+        self.visit(|floating, _| floating.is_in_water())
     }
 
     /// `None` when dry.
@@ -49,24 +60,28 @@ impl Berth {
     pub fn acceleration(&self) -> Vec3A {
         self.ask(|float| float.outcome.push.linear * float.body.inverse_mass)
     }
-}
 
-impl Drop for Berth {
-    fn drop(&mut self) {
-        self.solver.remove_floater(self.body, self.floater);
+    /// `density` is that of the water, should the boat have met none yet.
+    pub fn set_flooding(&self, floater: &Node, share: f32, density: f32) {
+        if let Some(place) = &self.0
+            && report::require_finite(floater, "flooding", share.is_finite())
+        {
+            place.solver.refresh(place.body);
+            self.visit(|floating, float| {
+                float.set_flooding(share.clamp(0.0, 1.0), density);
+                floating.disturb();
+            });
+        }
+    }
+
+    fn visit<R: Default>(&self, action: impl FnOnce(&mut Floating, &mut Float) -> R) -> R {
+        self.0.as_ref().and_then(|place| place.solver.visit(place.body, action)).unwrap_or_default()
     }
 }
 
-/// `density` is that of the water, should the boat have met none yet.
-pub fn set_flooding(floater: &Node, berth: Option<&Berth>, share: f32, density: f32) {
-    if let Some(Berth { solver, body, .. }) =
-        berth.filter(|_| report::require_finite(floater, "flooding", share.is_finite()))
-    {
-        solver.refresh(*body);
-        solver.visit(*body, |floating, float| {
-            float.set_flooding(share.clamp(0.0, 1.0), density);
-            floating.disturb();
-        });
+impl Drop for Place {
+    fn drop(&mut self) {
+        self.solver.remove_floater(self.body, self.floater);
     }
 }
 

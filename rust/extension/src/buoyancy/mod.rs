@@ -6,6 +6,7 @@ mod floating;
 mod height_source;
 mod holds;
 mod link;
+mod mooring;
 mod rest;
 mod sea;
 mod shapes;

@@ -3,7 +3,7 @@
 use std::cell::{RefCell, RefMut};
 use std::rc::{Rc, Weak};
 
-use godot::classes::{CollisionObject2D, Engine, RenderingServer, TileMapLayer};
+use godot::classes::{CollisionObject2D, Engine, TileMapLayer};
 use godot::prelude::*;
 use setpiece_waterfall::{MOST_PIECES, SourceId, Water, Wetness};
 
@@ -84,8 +84,7 @@ impl Solver {
         }
         connections.add(tree, "physics_frame", while_alive(this, |solver| solver.tick()));
         connections.add(tree, "process_frame", while_alive(this, |solver| solver.animate()));
-        // The last moment of a frame, when animations, tweens and scripts have moved everything.
-        connections.add(&RenderingServer::singleton(), "frame_pre_draw", while_alive(this, |solver| solver.draw()));
+        connections.add_before_drawing(while_alive(this, |solver| solver.draw()));
         let state = State {
             scene: Scene::new(world, &stale),
             water: Water::default(),
@@ -108,7 +107,7 @@ impl Solver {
     pub fn remove_root(&self, root: &Gd<root::WaterfallRoot>) {
         let handle = Handle::new(root);
         self.stale_roots.borrow_mut().retain(|stale| *stale != handle);
-        self.stale.borrow_mut().push(Handle::new(&root.clone().upcast()));
+        self.touch(handle.upcast());
         let state = &mut *self.state.borrow_mut();
         state.roots.remove(handle, &mut state.drawing);
     }
@@ -126,7 +125,7 @@ impl Solver {
             Some(_) => state.wetting.to_check.push(parent),
             None => state.wetting.forget(catcher),
         }
-        self.stale.borrow_mut().push(parent);
+        self.touch(parent);
     }
 
     pub fn ask<R>(&self, root: Root, question: impl FnOnce(&Water, SourceId, &Scene) -> R) -> Option<R> {

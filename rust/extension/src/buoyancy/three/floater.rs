@@ -1,5 +1,6 @@
 use godot::classes::{INode3D, Mesh, MeshInstance3D, PhysicsBody3D};
 use godot::prelude::*;
+use setpiece_buoyancy::Float;
 
 use super::state::narrow;
 use super::{Space3D, debug, shapes};
@@ -54,7 +55,7 @@ pub struct Floater {
     #[var(get, set, usage_flags = [NONE])]
     flooding: PhantomVar<f32>,
 
-    berth: Option<Berth>,
+    berth: Berth,
     debug_view: Option<Handle<MeshInstance3D>>,
     mesh_edits: Connections,
     base: Base<Node3D>,
@@ -63,7 +64,7 @@ pub struct Floater {
 #[godot_api]
 impl INode3D for Floater {
     fn enter_tree(&mut self) {
-        self.berth = self.body().and_then(|body| Berth::take(self.to_gd().upcast(), body.upcast(), &Space3D));
+        self.berth = Berth::take(self.to_gd().upcast(), self.body().map(Gd::upcast), &Space3D);
     }
 
     fn ready(&mut self) {
@@ -71,7 +72,7 @@ impl INode3D for Floater {
     }
 
     fn exit_tree(&mut self) {
-        self.berth = None;
+        self.berth = Berth::default();
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -96,57 +97,53 @@ impl Floater {
     /// The volume of the whole hull, in m³. An open boat's reaches up to its gunwale.
     #[func]
     fn get_volume(&self) -> f32 {
-        match &self.berth {
-            Some(berth) => berth.volume(),
-            None => self.body().map_or(0.0, |body| self.shapes(&body).hull().volume()),
-        }
+        self.berth.volume().unwrap_or_else(|| self.body().map_or(0.0, |body| self.shapes(&body).hull().volume()))
     }
 
     /// The water that it displaced at the last physics tick, in m³.
     #[func]
     fn get_submerged_volume(&self) -> f32 {
-        self.berth.as_ref().map_or(0.0, |berth| berth.ask(|float| float.outcome.displaced_volume))
+        self.berth.ask(|float| float.outcome.displaced_volume)
     }
 
     /// The global centre of the volume under water. When dry, this node's position.
     #[func]
     fn get_center_of_buoyancy(&self) -> Vector3 {
-        let center = self.berth.as_ref().and_then(Berth::center_of_buoyancy);
-        center.map_or_else(|| nodes::place_3d(&self.base()).origin, narrow)
+        self.berth.center_of_buoyancy().map_or_else(|| nodes::place_3d(&self.base()).origin, narrow)
     }
 
     /// How far the hull's lowest point is under the surface, in metres; 0 when dry.
     #[func]
     fn get_depth(&self) -> f32 {
-        self.berth.as_ref().map_or(0.0, |berth| berth.ask(|float| float.outcome.depth))
+        self.berth.ask(|float| float.outcome.depth)
     }
 
     /// What the water does to the body's velocity, in m/s² and without gravity: buoyancy, drag and current.
     #[func]
     fn get_acceleration(&self) -> Vector3 {
-        self.berth.as_ref().map_or(Vector3::ZERO, |berth| narrow(berth.acceleration()))
+        narrow(self.berth.acceleration())
     }
 
     /// True from [signal entered_water] until it has left all water.
     #[func]
     fn is_in_water(&self) -> bool {
-        self.berth.as_ref().is_some_and(Berth::is_in_water)
+        self.berth.is_in_water()
     }
 
     /// True from [signal swamped] until the boat is bailed or lifted out.
     #[func]
     fn is_swamped(&self) -> bool {
-        self.berth.as_ref().is_some_and(|berth| berth.ask(|float| float.is_swamped()))
+        self.berth.ask(Float::is_swamped)
     }
 
     #[func]
     fn get_flooding(&self) -> f32 {
-        self.berth.as_ref().map_or(0.0, |berth| berth.ask(|float| float.flooding()))
+        self.berth.ask(Float::flooding)
     }
 
     #[func]
     fn set_flooding(&self, share: f32) {
-        berth::set_flooding(&self.base(), self.berth.as_ref(), share, FRESH_WATER);
+        self.berth.set_flooding(&self.base(), share, FRESH_WATER);
     }
 
     #[func]
@@ -189,9 +186,8 @@ impl Floater {
     }
 
     fn announce_change(&mut self) {
-        match &self.berth {
-            Some(berth) => berth.mark_stale(),
-            None => self.base_mut().update_configuration_warnings(),
+        if !self.berth.mark_stale() {
+            self.base_mut().update_configuration_warnings();
         }
     }
 

@@ -3,7 +3,7 @@ use std::rc::Rc;
 use glam::Vec3A;
 use godot::classes::{INode3D, Material, Path3D, PhysicsBody3D, ShaderMaterial};
 use godot::prelude::*;
-use setpiece_buoyancy::{Bed, Flow, Water};
+use setpiece_buoyancy::{Bed, Water};
 
 use super::Space3D;
 use super::bed::{self, Survey};
@@ -11,14 +11,13 @@ use super::state::{narrow, wide};
 use super::surface::{Look, Surface, View};
 use crate::buoyancy::drift::Drift;
 use crate::buoyancy::height_source::{self, Asking};
+use crate::buoyancy::mooring::{Mooring, water_key};
 use crate::buoyancy::sea::{self, Clock};
-use crate::buoyancy::solver::Solver;
 use crate::buoyancy::space::{Member, Volume};
 use crate::buoyancy::splashes::Splash;
 use crate::buoyancy::water_checks::{self, flow_at};
 use crate::buoyancy::wave_set::WaveSet;
 use crate::buoyancy::wave_uniforms;
-use crate::connections::Connections;
 use crate::convert::ToGlam;
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
@@ -120,18 +119,14 @@ pub struct WaterVolume {
     drift: Drift,
     asking: Rc<Asking>,
     surface: Option<Surface>,
-    solver: Option<Rc<Solver>>,
-    each_frame: Connections,
+    mooring: Mooring,
     base: Base<Node3D>,
 }
 
 #[godot_api]
 impl INode3D for WaterVolume {
     fn enter_tree(&mut self) {
-        let this = self.to_gd();
-        self.solver = Solver::of(&this.clone().upcast(), &Space3D);
-        self.solver.iter().for_each(|solver| solver.add_volume(Member::new(&this.clone().upcast())));
-        self.each_frame.add_before_drawing(&this, |mut water| water.bind_mut().draw());
+        self.mooring = Mooring::new(&self.to_gd(), &Space3D, Self::draw);
     }
 
     fn ready(&mut self) {
@@ -144,8 +139,7 @@ impl INode3D for WaterVolume {
     }
 
     fn exit_tree(&mut self) {
-        (self.each_frame, self.drift) = Default::default();
-        self.solver.take().inspect(|solver| solver.remove_volume(Member::new(&self.to_gd().upcast())));
+        (self.mooring, self.drift) = Default::default();
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -162,9 +156,8 @@ impl WaterVolume {
     /// The global height of the surface above or below a global position.
     #[func(gd_self)]
     fn get_surface_height(this: Gd<Self>, position: Vector3) -> f32 {
-        let mut heights = Vec::new();
-        Self::heights(&this, &[wide(position)], &mut heights);
-        heights[0]
+        let water = this.bind().water();
+        Self::height_of(&this, &water, wide(position))
     }
 
     /// As [method get_surface_height], for many positions in one call.
@@ -181,7 +174,7 @@ impl WaterVolume {
         const STEP: f32 = 0.05;
         let point = wide(position);
         if !this.bind().height_source.is_valid() {
-            return narrow(this.bind().flow(point).normal());
+            return narrow(flow_at(&this.bind().water(), point).normal());
         }
         let mut heights = Vec::new();
         Self::heights(
@@ -195,15 +188,15 @@ impl WaterVolume {
     /// The water's velocity at a global position, waves included; zero outside it.
     #[func(gd_self)]
     fn get_velocity_at(this: Gd<Self>, position: Vector3) -> Vector3 {
-        let is_inside = Self::contains_point(this.clone(), position) && this.is_instance_valid();
-        if is_inside { narrow(this.bind().flow(wide(position)).velocity) } else { Vector3::ZERO }
+        let (water, point) = (this.bind().water(), wide(position));
+        if Self::is_in(&this, &water, point) { narrow(flow_at(&water, point).velocity) } else { Vector3::ZERO }
     }
 
     /// Whether a global position is in the water.
     #[func(gd_self)]
     fn contains_point(this: Gd<Self>, position: Vector3) -> bool {
-        let is_within_banks = this.bind().water().surrounds(wide(position));
-        is_within_banks && position.y <= Self::get_surface_height(this, position)
+        let water = this.bind().water();
+        Self::is_in(&this, &water, wide(position))
     }
 
     #[func]
@@ -264,14 +257,30 @@ impl WaterVolume {
         self.asking.has_warned.set(false);
     }
 
-    /// Appends the surface's height at each point. The water is not borrowed while a height source runs.
+    /// Appends the surface's height at each point.
     pub fn heights(this: &Gd<Self>, points: &[Vec3A], heights: &mut Vec<f32>) {
-        let (water, source, asking) = {
-            let node = this.bind();
-            (node.water(), node.height_source.clone(), Rc::clone(&node.asking))
-        };
+        let water = this.bind().water();
         heights.extend(points.iter().map(|&point| flow_at(&water, point).height));
-        if water.is_probed && !asking.is_under_way.replace(true) {
+        Self::ask_source(this, &water, points, heights);
+    }
+
+    fn height_of(this: &Gd<Self>, water: &Water, point: Vec3A) -> f32 {
+        let mut height = [flow_at(water, point).height];
+        Self::ask_source(this, water, &[point], &mut height);
+        height[0]
+    }
+
+    fn is_in(this: &Gd<Self>, water: &Water, point: Vec3A) -> bool {
+        water.surrounds(point) && point.y <= Self::height_of(this, water, point)
+    }
+
+    /// Puts a height source's answers in place of `heights`. The node is not borrowed while that runs.
+    fn ask_source(this: &Gd<Self>, water: &Water, points: &[Vec3A], heights: &mut [f32]) {
+        if !water.is_probed {
+            return;
+        }
+        let (source, asking) = (this.bind().height_source.clone(), Rc::clone(&this.bind().asking));
+        if !asking.is_under_way.replace(true) {
             let fault = height_source::overwrite(&source, points, heights);
             asking.is_under_way.set(false);
             fault.filter(|_| this.is_instance_valid()).inspect(|fault| asking.report(this, fault));
@@ -293,20 +302,17 @@ impl WaterVolume {
     }
 
     pub(super) fn splash(mut this: Gd<Self>, splash: &Splash) {
-        let height = Self::get_surface_height(this.clone(), narrow(splash.position));
+        let water = this.bind().water();
+        let height = Self::height_of(&this, &water, splash.position);
         if !this.is_instance_valid() {
             return;
         }
         let splash = Splash { position: splash.position.with_y(height), ..*splash };
-        let (flow, seconds) = (this.bind().water().rest_velocity(splash.position), this.bind().clock.seconds);
+        let (flow, seconds) = (water.rest_velocity(splash.position), this.bind().clock.seconds);
         this.bind_mut().surface.iter_mut().for_each(|surface| surface.splash(&splash, flow, seconds));
         if let Some(body) = splash.body.get().filter(|_| !splash.is_wake) {
             this.emit_signal("splashed", vslice![body, narrow(splash.position), splash.velocity.length()]);
         }
-    }
-
-    fn flow(&self, point: Vec3A) -> Flow {
-        flow_at(&self.water(), point)
     }
 
     fn water(&self) -> Water {
@@ -324,7 +330,7 @@ impl WaterVolume {
             current: wide(self.current) + self.drift.velocity,
             waves: sea::waves_at(self.waves.as_ref(), seconds, 1.0),
             is_probed: self.height_source.is_valid(),
-            ..Water::still(self.base().instance_id().to_i64() as u64, bed, self.density)
+            ..Water::still(water_key(self.base().instance_id()), bed, self.density)
         }
     }
 
@@ -344,7 +350,7 @@ impl WaterVolume {
             material: self.surface_material.as_ref(),
             shows_surface: self.show_surface && !water.is_probed,
             shows_splashes: self.show_splashes,
-            solver: self.solver.as_deref(),
+            solver: self.mooring.solver(),
         };
         self.surface.iter_mut().for_each(|surface| surface.draw(&view));
     }

@@ -1,5 +1,6 @@
 use godot::classes::{INode2D, PhysicsBody2D};
 use godot::prelude::*;
+use setpiece_buoyancy::Float;
 
 use super::units::{PIXELS, WATER_DENSITY, solver_density, to_pixels};
 use super::{Space2D, debug, shapes};
@@ -54,7 +55,7 @@ pub struct Floater2D {
     #[var(get, set, usage_flags = [NONE])]
     flooding: PhantomVar<f32>,
 
-    berth: Option<Berth>,
+    berth: Berth,
     debug_view: Option<Handle<Node2D>>,
     base: Base<Node2D>,
 }
@@ -62,7 +63,7 @@ pub struct Floater2D {
 #[godot_api]
 impl INode2D for Floater2D {
     fn enter_tree(&mut self) {
-        self.berth = self.body().and_then(|body| Berth::take(self.to_gd().upcast(), body.upcast(), &Space2D));
+        self.berth = Berth::take(self.to_gd().upcast(), self.body().map(Gd::upcast), &Space2D);
         self.tell_waterfalls();
     }
 
@@ -71,7 +72,7 @@ impl INode2D for Floater2D {
     }
 
     fn exit_tree(&mut self) {
-        self.berth = None;
+        self.berth = Berth::default();
         self.tell_waterfalls();
     }
 
@@ -98,59 +99,53 @@ impl Floater2D {
     #[func]
     fn get_volume(&self) -> f32 {
         let unberthed = || self.body().map_or(0.0, |body| self.shapes(&body).hull().volume());
-        self.berth.as_ref().map_or_else(unberthed, Berth::volume) * PIXELS * PIXELS
+        self.berth.volume().unwrap_or_else(unberthed) * PIXELS * PIXELS
     }
 
     /// The water that it displaced at the last physics tick, in px².
     #[func]
     fn get_submerged_volume(&self) -> f32 {
-        self.berth.as_ref().map_or(0.0, |berth| berth.ask(|float| float.outcome.displaced_volume) * PIXELS * PIXELS)
+        self.berth.ask(|float| float.outcome.displaced_volume) * PIXELS * PIXELS
     }
 
     /// The global centre of the area under water. When dry, this node's position.
     #[func]
     fn get_center_of_buoyancy(&self) -> Vector2 {
-        let center = self.berth.as_ref().and_then(Berth::center_of_buoyancy);
-        center.map_or_else(|| nodes::place_2d(&self.base()).origin, to_pixels)
+        self.berth.center_of_buoyancy().map_or_else(|| nodes::place_2d(&self.base()).origin, to_pixels)
     }
 
     /// How far the hull's lowest point is under the surface, in pixels; 0 when dry.
     #[func]
     fn get_depth(&self) -> f32 {
-        self.berth.as_ref().map_or(0.0, |berth| berth.ask(|float| float.outcome.depth) * PIXELS)
+        self.berth.ask(|float| float.outcome.depth) * PIXELS
     }
 
     /// What the water does to the body's velocity, in px/s² and without gravity: buoyancy, drag and current.
     #[func]
     fn get_acceleration(&self) -> Vector2 {
-        self.berth.as_ref().map_or(Vector2::ZERO, |berth| to_pixels(berth.acceleration()))
+        to_pixels(self.berth.acceleration())
     }
 
     /// True from [signal entered_water] until it has left all water.
     #[func]
     fn is_in_water(&self) -> bool {
-        self.berth.as_ref().is_some_and(Berth::is_in_water)
+        self.berth.is_in_water()
     }
 
     /// True from [signal swamped] until the boat is bailed or lifted out.
     #[func]
     fn is_swamped(&self) -> bool {
-        self.berth.as_ref().is_some_and(|berth| berth.ask(|float| float.is_swamped()))
+        self.berth.ask(Float::is_swamped)
     }
 
     #[func]
     fn get_flooding(&self) -> f32 {
-        self.berth.as_ref().map_or(0.0, |berth| berth.ask(|float| float.flooding()))
+        self.berth.ask(Float::flooding)
     }
 
     #[func]
     fn set_flooding(&self, share: f32) {
-        berth::set_flooding(
-            &self.base(),
-            self.berth.as_ref(),
-            share,
-            solver_density(WATER_DENSITY, self.pixels_per_meter),
-        );
+        self.berth.set_flooding(&self.base(), share, solver_density(WATER_DENSITY, self.pixels_per_meter));
     }
 
     #[func]
@@ -210,9 +205,8 @@ impl Floater2D {
     }
 
     fn announce_change(&mut self) {
-        match &self.berth {
-            Some(berth) => berth.mark_stale(),
-            None => self.base_mut().update_configuration_warnings(),
+        if !self.berth.mark_stale() {
+            self.base_mut().update_configuration_warnings();
         }
     }
 

@@ -12,6 +12,7 @@ use crate::buoyancy::holds::{self, Holds};
 use crate::buoyancy::solver::Solver;
 use crate::buoyancy::splashes::Splash;
 use crate::buoyancy::wave_uniforms;
+use crate::meshes;
 use crate::nodes::Handle;
 use crate::shaders::{self, set_uniform};
 
@@ -150,10 +151,6 @@ fn columns(size: Vector2, count: usize) -> Gd<ArrayMesh> {
     let ends = |column: usize| [0.0, 1.0].map(|y| Vector2::new(column as f32 / (count - 1) as f32, y));
     let uvs: PackedVector2Array = (0..count).flat_map(ends).collect();
     let positions: PackedVector2Array = uvs.as_slice().iter().map(|&uv| (uv - Vector2::new(0.5, 0.0)) * size).collect();
-    let mut arrays = crate::meshes::empty_arrays();
-    arrays.set(ArrayType::VERTEX.ord() as usize, &positions.to_variant());
-    arrays.set(ArrayType::TEX_UV.ord() as usize, &uvs.to_variant());
-    let mut mesh = ArrayMesh::new_gd();
-    mesh.add_surface_from_arrays(PrimitiveType::TRIANGLE_STRIP, &arrays);
-    mesh
+    let slots = [(ArrayType::VERTEX, positions.to_variant()), (ArrayType::TEX_UV, uvs.to_variant())];
+    meshes::from_slots(PrimitiveType::TRIANGLE_STRIP, &slots)
 }

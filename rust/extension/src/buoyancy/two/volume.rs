@@ -1,4 +1,3 @@
-use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::classes::{INode2D, Material, PhysicsBody2D};
@@ -9,13 +8,12 @@ use super::surface::{Surface, View};
 use super::units::{PIXELS, WATER_DENSITY, solver_density, to_pixels, to_solver};
 use super::{Space2D, tank};
 use crate::buoyancy::drift::Drift;
+use crate::buoyancy::mooring::{Mooring, water_key};
 use crate::buoyancy::sea::{self, Clock};
-use crate::buoyancy::solver::Solver;
 use crate::buoyancy::space::{Member, Volume};
 use crate::buoyancy::splashes::Splash;
 use crate::buoyancy::water_checks::{self, flow_at};
 use crate::buoyancy::wave_set::WaveSet;
-use crate::connections::Connections;
 use crate::convert::ToGlam;
 use crate::nodes;
 use crate::report::{self, SetUp};
@@ -99,18 +97,14 @@ pub struct WaterVolume2D {
     drift: Drift,
     ripples: Arc<Ripples>,
     surface: Option<Surface>,
-    solver: Option<Rc<Solver>>,
-    each_frame: Connections,
+    mooring: Mooring,
     base: Base<Node2D>,
 }
 
 #[godot_api]
 impl INode2D for WaterVolume2D {
     fn enter_tree(&mut self) {
-        let this = self.to_gd();
-        self.solver = Solver::of(&this.clone().upcast(), &Space2D);
-        self.solver.iter().for_each(|solver| solver.add_volume(Member::new(&this.clone().upcast())));
-        self.each_frame.add_before_drawing(&this, |mut water| water.bind_mut().draw());
+        self.mooring = Mooring::new(&self.to_gd(), &Space2D, Self::draw);
     }
 
     fn ready(&mut self) {
@@ -123,8 +117,7 @@ impl INode2D for WaterVolume2D {
     }
 
     fn exit_tree(&mut self) {
-        (self.each_frame, self.drift) = Default::default();
-        self.solver.take().inspect(|solver| solver.remove_volume(Member::new(&self.to_gd().upcast())));
+        (self.mooring, self.drift) = Default::default();
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -153,13 +146,13 @@ impl WaterVolume2D {
     /// The water's velocity at a global position; zero outside it.
     #[func]
     fn get_velocity_at(&self, position: Vector2) -> Vector2 {
-        if self.contains_point(position) { to_pixels(self.flow(position).velocity) } else { Vector2::ZERO }
+        self.flow_within(position).map_or(Vector2::ZERO, |flow| to_pixels(flow.velocity))
     }
 
     /// Whether a global position is in the water.
     #[func]
     fn contains_point(&self, position: Vector2) -> bool {
-        self.water().surrounds(to_solver(position)) && position.y >= self.get_surface_height(position)
+        self.flow_within(position).is_some()
     }
 
     /// Starts a ripple: pushes the surface down at [param speed] px/s, within [param radius] of a global position.
@@ -267,6 +260,12 @@ impl WaterVolume2D {
         flow_at(&self.water(), to_solver(position))
     }
 
+    /// `None` outside the water.
+    fn flow_within(&self, position: Vector2) -> Option<Flow> {
+        let (water, point) = (self.water(), to_solver(position));
+        water.surrounds(point).then(|| flow_at(&water, point)).filter(|flow| position.y >= -flow.height * PIXELS)
+    }
+
     fn tank(&self) -> setpiece_buoyancy::Tank {
         let place = nodes::place_2d(&self.base());
         tank(place.origin, self.size * place.scale().abs())
@@ -278,7 +277,7 @@ impl WaterVolume2D {
             current: to_solver(self.current) + self.drift.velocity,
             waves: sea::waves_at(self.waves.as_ref(), self.clock.seconds, self.pixels_per_meter / PIXELS),
             ripples: self.ripples.is_stirred().then(|| Arc::clone(&self.ripples)),
-            ..Water::still(self.base().instance_id().to_i64() as u64, Bed::Tank(self.tank()), density)
+            ..Water::still(water_key(self.base().instance_id()), Bed::Tank(self.tank()), density)
         }
     }
 
@@ -293,8 +292,8 @@ impl WaterVolume2D {
             material: self.surface_material.as_ref(),
             current: self.current.x,
             seconds,
-            solver: self.solver.as_deref(),
-            key: self.base().instance_id().to_i64() as u64,
+            solver: self.mooring.solver(),
+            key: water_key(self.base().instance_id()),
         };
         self.surface.iter_mut().for_each(|surface| surface.draw(&view));
     }

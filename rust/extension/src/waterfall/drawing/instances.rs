@@ -113,9 +113,5 @@ impl Drop for Instances {
 fn strip(steps: u16) -> Gd<ArrayMesh> {
     let row = |step: u16| [0.0, 1.0].map(|x| Vector2::new(x, f32::from(step) / f32::from(steps)));
     let corners: PackedVector2Array = (0..=steps).flat_map(row).collect();
-    let mut arrays = meshes::empty_arrays();
-    arrays.set(ArrayType::VERTEX.ord() as usize, &corners.to_variant());
-    let mut mesh = ArrayMesh::new_gd();
-    mesh.add_surface_from_arrays(PrimitiveType::TRIANGLE_STRIP, &arrays);
-    mesh
+    meshes::from_slots(PrimitiveType::TRIANGLE_STRIP, &[(ArrayType::VERTEX, corners.to_variant())])
 }

@@ -74,7 +74,7 @@ impl Marks {
             let strength = (velocity.length() / 6.0).min(1.0);
             marks.extend([
                 Vector4::new(position.x, position.z, radius, age),
-                Vector4::new(strength, f32::from(is_wake), position.y, 0.0),
+                Vector4::new(strength, f32::from(is_wake), 0.0, 0.0),
             ]);
             if mark.vigour() > 0.0 && age < 0.25 * mark.vigour() + 0.1 && sprays.len() < 3 * MOST_SPRAYS {
                 // The seed must not change as the mark drifts.

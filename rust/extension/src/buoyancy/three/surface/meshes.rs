@@ -2,14 +2,14 @@
 
 use glam::Vec3A;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, Mesh, PlaneMesh};
+use godot::classes::{Mesh, PlaneMesh};
 use godot::prelude::*;
 use setpiece_buoyancy::River;
 
 use super::marks::MOST_SPRAYS;
 use crate::buoyancy::holds::MOST_HOLDS;
 use crate::buoyancy::three::state::narrow;
-use crate::meshes::empty_arrays;
+use crate::meshes::from_slots;
 
 /// The grid is square rings, each with cells twice the size of the last. The shader has the same figures.
 const FINEST_CELL: f32 = 0.125;
@@ -59,7 +59,6 @@ impl Builder {
     }
 
     fn finish(self) -> Gd<Mesh> {
-        let mut arrays = empty_arrays();
         let slots = [
             (ArrayType::VERTEX, PackedArray::from(self.positions).to_variant()),
             (ArrayType::NORMAL, PackedArray::from(self.normals).to_variant()),
@@ -67,10 +66,7 @@ impl Builder {
             (ArrayType::TEX_UV2, PackedArray::from(self.kinds).to_variant()),
             (ArrayType::INDEX, PackedArray::from(self.indices).to_variant()),
         ];
-        slots.iter().for_each(|(slot, array)| arrays.set(slot.ord() as usize, array));
-        let mut mesh = ArrayMesh::new_gd();
-        mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
-        mesh.upcast()
+        from_slots(PrimitiveType::TRIANGLES, &slots).upcast()
     }
 }
 

@@ -119,7 +119,7 @@ func test_a_skinned_hull_lies_where_its_rest_pose_is_drawn():
 func test_meshes_float_as_hulls():
 	add(WaterVolume.new(), {"size": Vector3(200, 50, 200)})
 	var floaters = []
-	for path in ["rigs/cesium_man", "rigs/mannequiny"]:
+	for path in ["rigs/cesium_man", "rigs/mannequiny", "hulls/rowing_boat", "hulls/viking_boat"]:
 		var model = load_model(path + ".glb")
 		if model == null:
 			return

@@ -5,6 +5,8 @@ const RAFT = Vector3(2, 0.5, 2)
 
 func test_bad_values_are_named_and_the_old_ones_stay():
 	var water = add(WaterVolume.new(), {"name": "Pond", "waves": WaveSet.new()})
+	expect_message("Pond': `size` cannot be")
+	water.size = Vector3(-1, 1, 1)
 	var cases = [
 		[water, {"size": Vector3(-1, NAN, 1), "density": -1.0, "current": Vector3.INF, "wave_time": NAN}],
 		[water, {"flow_speed": NAN, "clarity": 0.0}],

@@ -22,7 +22,10 @@ pub fn resample_probes(points: &[Vec3], coefficients: &[Vec4], onto: &[Vec3]) ->
 pub fn sum_probes<'a>(states: impl IntoIterator<Item = (&'a [Vec4], Vec3)>, length: usize) -> Vec<Vec4> {
     let mut total = vec![Vec4::ZERO; length];
     for (coefficients, weight) in states {
-        total.iter_mut().zip(coefficients).for_each(|(sum, coefficient)| *sum += *coefficient * weight.extend(0.0));
+        total
+            .iter_mut()
+            .zip(coefficients)
+            .for_each(|(sum, coefficient)| *sum += *coefficient * weight.extend(weight.max_element()));
     }
     total
 }
@@ -39,6 +42,9 @@ mod tests {
     fn moved_probes_take_the_nearest_and_then_add() {
         let moved = resample_probes(&[Vec3::X * 9.0, Vec3::X], &probes(&[8.0, 4.0]), &[Vec3::ZERO, Vec3::X * 10.0]);
         assert_eq!(moved, probes(&[4.0, 8.0]));
+        let whole =
+            sum_probes([(&moved[..], Vec3::splat(0.5)), (&probes(&[1.0, 2.0])[..], Vec3::splat(2.0))], moved.len());
+        assert_eq!(whole, probes(&[4.0, 8.0]));
         let sum = sum_probes([(&moved[..], Vec3::splat(0.5)), (&probes(&[1.0, 2.0])[..], 2.0 * Vec3::X)], moved.len());
         assert_eq!(
             [sum[0], sum[COEFFICIENTS_PER_PROBE]].map(Vec4::truncate),

@@ -1,63 +1,59 @@
 #version 450
 
-// Writes the weighted sum of up to four lightmap atlases, in linear light.
+// Forward+ and Mobile: each work group fills one tile with the sum of up to six sources.
 
 layout(local_size_x = 8, local_size_y = 8, local_size_z = 1) in;
 
-layout(rgba16f, set = 0, binding = 0) uniform restrict image2DArray blended;
-layout(set = 0, binding = 1) uniform sampler2DArray source_0;
-layout(set = 0, binding = 2) uniform sampler2DArray source_1;
-layout(set = 0, binding = 3) uniform sampler2DArray source_2;
-layout(set = 0, binding = 4) uniform sampler2DArray source_3;
+layout(IMAGE_FORMAT, set = 0, binding = 0) uniform restrict image2DArray blended;
+layout(set = 0, binding = 1) uniform sampler2D table;
+layout(set = 0, binding = 2) uniform sampler2DArray source_0;
+layout(set = 0, binding = 3) uniform sampler2DArray source_1;
+layout(set = 0, binding = 4) uniform sampler2DArray source_2;
+layout(set = 0, binding = 5) uniform sampler2DArray source_3;
+layout(set = 0, binding = 6) uniform sampler2DArray source_4;
+layout(set = 0, binding = 7) uniform sampler2DArray source_5;
 
 layout(push_constant, std430) uniform Parameters {
-	// For each source, of its red, green and blue.
-	vec4 weights[4];
-	// The layer of `blended` that the sources' first layer goes to.
-	uint first_layer;
+	vec4 weights[6];
+	int first_tile;
+	int stride;
 	bool is_directional;
 	// Whether to add to what an earlier pass wrote.
 	bool adds;
-	uint padding;
-} parameters;
+	float background;
+};
 
-const float LARGEST_HALF_FLOAT = 65504.0;
+#include "lightmap_sum.inc"
 
-// A directional bake has four layers a slice: the light, then three directions stored as
-// 0.5 + a share of that light. Only the shares times the light add up.
-vec3 light = vec3(0.0);
-vec3 directions[3] = vec3[](vec3(0.0), vec3(0.0), vec3(0.0));
-
-void add_source(sampler2DArray source, vec3 weight, ivec3 texel) {
-	if (weight == vec3(0.0)) {
-		return;
+void fill(int tile, ivec3 target) {
+	start_sum();
+	if (adds) {
+		light = imageLoad(blended, target).rgb;
+		for (int axis = 0; is_directional && axis < 3; axis++) {
+			directions[axis] = light * (imageLoad(blended, target + ivec3(0, 0, axis + 1)).rgb - 0.5);
+		}
 	}
-	vec3 added = weight * texelFetch(source, texel, 0).rgb;
-	light += added;
-	for (int axis = 0; parameters.is_directional && axis < 3; axis++) {
-		directions[axis] += added * (texelFetch(source, texel + ivec3(0, 0, axis + 1), 0).rgb - 0.5);
+	vec2 texel = vec2(target.xy) + 0.5;
+	add_source(source_0, weights[0], tile, texel);
+	add_source(source_1, weights[1], tile, texel);
+	add_source(source_2, weights[2], tile, texel);
+	add_source(source_3, weights[3], tile, texel);
+	add_source(source_4, weights[4], tile, texel);
+	add_source(source_5, weights[5], tile, texel);
+
+	imageStore(blended, target, stored_light());
+	for (int axis = 0; is_directional && axis < 3; axis++) {
+		imageStore(blended, target + ivec3(0, 0, axis + 1), stored_direction(axis));
 	}
 }
 
 void main() {
-	ivec3 texel = ivec3(gl_GlobalInvocationID) * ivec3(1, 1, parameters.is_directional ? 4 : 1);
-	ivec3 target = texel + ivec3(0, 0, parameters.first_layer);
-	if (any(greaterThanEqual(texel.xy, imageSize(blended).xy))) {
-		return;
-	}
-	if (parameters.adds) {
-		light = imageLoad(blended, target).rgb;
-		for (int axis = 0; parameters.is_directional && axis < 3; axis++) {
-			directions[axis] = light * (imageLoad(blended, target + ivec3(0, 0, axis + 1)).rgb - 0.5);
+	int tile = first_tile + int(gl_WorkGroupID.x);
+	ivec4 rect = ivec4(table_entry(tile, 0));
+	int layer = int(table_entry(tile, stride - 1).x);
+	for (int y = int(gl_LocalInvocationID.y); y < rect.w; y += 8) {
+		for (int x = int(gl_LocalInvocationID.x); x < rect.z; x += 8) {
+			fill(tile, ivec3(rect.xy + ivec2(x, y), layer));
 		}
-	}
-	add_source(source_0, parameters.weights[0].rgb, texel);
-	add_source(source_1, parameters.weights[1].rgb, texel);
-	add_source(source_2, parameters.weights[2].rgb, texel);
-	add_source(source_3, parameters.weights[3].rgb, texel);
-
-	imageStore(blended, target, vec4(min(light, LARGEST_HALF_FLOAT), 1.0));
-	for (int axis = 0; parameters.is_directional && axis < 3; axis++) {
-		imageStore(blended, target + ivec3(0, 0, axis + 1), vec4(0.5 + directions[axis] / max(light, 1e-8), 1.0));
 	}
 }

@@ -24,6 +24,26 @@ func test_blend_weights_and_transitions_take_over_from_each_other():
 	check_equal([finishes, Array(blender.get_weights())], [[2.0], [0.0, 0.0, 1.0]], "at the end")
 
 
+func test_lamps_keep_their_weights_while_the_others_blend():
+	var blender = _add_blender([{}, {"additive": true, "state_name": "lamp"}, {}])
+	blender.blend = 0.25
+	check_equal(Array(blender.get_weights()), [0.75, 1.0, 0.25], "blend passes over the lamp")
+	blender.transition_to("day", 1.0)
+	create_tween().tween_property(blender, "weights/lamp", 0.5, 0.5)
+	await blender.transition_finished
+	check_equal([Array(blender.get_weights()), blender.blend], [[0.0, 0.5, 1.0], 1.0], "after a transition")
+	blender.set_weight("night", 2.0)
+	check_equal(Array(blender.get_weights()), [2.0, 0.5, 1.0], "one weight set")
+	check_equal(add(blender.duplicate(), {}, add_room(null, null)).get_weight("lamp"), 0.5, "in a copy")
+	expect_message("State 'lamp' is additive")
+	blender.transition_to("lamp", 1.0)
+	expect_message("State 'lamp' cannot have the weight")
+	blender.set("weights/lamp", -1.0)
+	expect_message("There is no state 'torch'")
+	blender.set_weight("torch", 1.0)
+	check_equal(Array(blender.get_weights()), [2.0, 0.5, 1.0], "after bad calls")
+
+
 func test_groups_show_above_the_threshold_and_are_put_back():
 	var blender = _add_blender([{"visible_group": "lamps"}, {"visible_group": "bats"}, {}])
 	var nodes = [["lamps"], ["bats"], ["lamps", "bats"]].map(
@@ -85,8 +105,9 @@ func test_bad_calls_are_named_and_change_nothing():
 
 func test_a_state_that_cannot_be_blended_is_named():
 	var plain = state("day", bake([Color.GRAY]))
-	var extra = bake([Color.GRAY])
-	extra.add_user("../Chair", Rect2(), 0, -1)
+	var foreign = bake([Color.GRAY])
+	for mesh in ["../Stairs", "../Throne", "../Arch"]:
+		foreign.add_user(mesh, Rect2(0, 0, 1, 1), 0, -1)
 	var cases = {
 		"`states` is empty": [],
 		"State 1 has no `light_data`": [plain, null],
@@ -94,7 +115,8 @@ func test_a_state_that_cannot_be_blended_is_named():
 		"State 'night' was baked for another scene": [plain, state("night", bake([Color.GRAY], false, "../Hall"))],
 		"only one of them is directional":
 		[plain, state("night", bake([Color.GRAY, Color.GRAY, Color.GRAY, Color.GRAY], true))],
-		"only one of them has the mesh '../Chair'": [plain, state("night", extra)],
+		"State 'dusk' was baked for another scene": [plain, state("dusk", foreign)],
+		"State 'day' has the name of an earlier one": [plain, plain],
 	}
 	for message in cases:
 		expect_message(message)

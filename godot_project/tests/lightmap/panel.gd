@@ -2,13 +2,18 @@ extends "../case.gd"
 ## A white panel that fills the view, with made-up bakes whose light is known exactly.
 
 
-## One colour for each layer of the atlas. The panel uses the last slice.
-func bake(layers, is_directional = false, mesh_path = "../Panel"):
-	var images = layers.map(func(_layer): return Image.create_empty(12, 12, false, Image.FORMAT_RGBAH))
+func atlas_of(layers, format = Image.FORMAT_RGBAH, size = 12):
+	var images = layers.map(func(_layer): return Image.create_empty(size, size, false, format))
 	for index in layers.size():
 		images[index].fill(layers[index])
 	var atlas = Texture2DArray.new()
 	atlas.create_from_images(images)
+	return atlas
+
+
+## One colour for each layer of the atlas. The panel uses the last slice.
+func bake(layers, is_directional = false, mesh_path = "../Panel", size = 12):
+	var atlas = atlas_of(layers, Image.FORMAT_RGBAH, size)
 	var data = make(LightmapGIData.new(), {"_uses_packed_directional": is_directional})
 	data.set_lightmap_textures([atlas])
 	# Godot draws a lightmap only where its bounds are in view, and keeps those only if it has a probe.
@@ -41,3 +46,9 @@ func add_room(own_bake, states, position = Vector3.ZERO):
 	if states != null:
 		add(LightmapBlender.new(), {"name": "Blender"}, room).states.assign(states)
 	return add(room)
+
+
+## Adds a node that is part of the room's scene, as a capture needs it to be.
+func add_owned(node, properties, parent):
+	add(node, properties, parent).owner = parent.owner if parent.owner else parent
+	return node

@@ -1,7 +1,12 @@
-//! Weights, transitions and probe sums for blending baked light.
+//! Atlas layouts, weights and probe sums for blending baked light.
 
+mod layout;
+mod packing;
 mod probes;
+mod table;
 mod weights;
 
-pub use probes::{COEFFICIENTS_PER_PROBE, resample_probes, sum_probes};
-pub use weights::{Transition, weights_along};
+pub use layout::{Chart, Layout, Plan};
+pub use probes::{COEFFICIENTS_PER_PROBE, Probes, sum_probes};
+pub use table::{Batch, Table};
+pub use weights::{Share, Transition, cover_missing, sum_light, weights_along};

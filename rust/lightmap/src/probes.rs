@@ -1,33 +1,73 @@
-use glam::{Vec3, Vec4};
+//! Light probes: moving them to another bake's points, and adding them up.
+
+use glam::{Mat3, Vec3, Vec4};
 
 /// A probe is second-order spherical harmonics, one colour per coefficient.
 pub const COEFFICIENTS_PER_PROBE: usize = 9;
 
-/// A bake's coefficients at the points of another, each taken from its nearest probe.
-/// Bakes place their probes apart when geometry moved between them.
-pub fn resample_probes(points: &[Vec3], coefficients: &[Vec4], onto: &[Vec3]) -> Vec<Vec4> {
-    if points == onto {
-        return coefficients.to_vec();
-    }
-    let probes = || points.iter().zip(coefficients.chunks_exact(COEFFICIENTS_PER_PROBE));
-    let nearest = |target: &Vec3| {
-        probes()
-            .min_by(|a, b| a.0.distance_squared(*target).total_cmp(&b.0.distance_squared(*target)))
-            .map_or(&[Vec4::ZERO; COEFFICIENTS_PER_PROBE][..], |(_, probe)| probe)
-    };
-    onto.iter().flat_map(nearest).copied().collect()
+/// A bake's probes, as Godot stores them.
+#[derive(Clone, Default)]
+pub struct Probes {
+    pub points: Vec<Vec3>,
+    pub coefficients: Vec<Vec4>,
+    /// Four points each.
+    pub tetrahedra: Vec<i32>,
+    /// Six words a node: a plane's four floats, then the nodes over and under it. `!n` is tetrahedron `n`.
+    pub tree: Vec<i32>,
 }
 
-/// The sum of states' coefficients, each weighted by colour, which is the sum of their light.
-pub fn sum_probes<'a>(states: impl IntoIterator<Item = (&'a [Vec4], Vec3)>, length: usize) -> Vec<Vec4> {
-    let mut total = vec![Vec4::ZERO; length];
-    for (coefficients, weight) in states {
-        total
-            .iter_mut()
-            .zip(coefficients)
-            .for_each(|(sum, coefficient)| *sum += *coefficient * weight.extend(weight.max_element()));
+impl Probes {
+    /// The coefficients at other points. Bakes place their probes apart when geometry moved between them.
+    pub fn resample(&self, points: &[Vec3]) -> Vec<Vec4> {
+        let mut resampled = vec![Vec4::ZERO; points.len() * COEFFICIENTS_PER_PROBE];
+        let probes = self.coefficients.chunks_exact(COEFFICIENTS_PER_PROBE).collect::<Vec<_>>();
+        for (index, (point, sum)) in points.iter().zip(resampled.chunks_exact_mut(COEFFICIENTS_PER_PROBE)).enumerate() {
+            let corners = if self.points.get(index) == Some(point) {
+                vec![(index, 1.0)]
+            } else {
+                self.corners_around(*point).or_else(|| self.nearest(*point)).unwrap_or_default()
+            };
+            for (corner, weight) in corners {
+                let probe = probes.get(corner).copied().unwrap_or_default();
+                sum.iter_mut().zip(probe).for_each(|(sum, coefficient)| *sum += coefficient * weight);
+            }
+        }
+        resampled
     }
-    total
+
+    fn nearest(&self, point: Vec3) -> Option<Vec<(usize, f32)>> {
+        let distance = |index: &usize| self.points[*index].distance_squared(point);
+        Some(vec![((0..self.points.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))?, 1.0)])
+    }
+
+    /// The corners of the tetrahedron that holds `point`, with their weights.
+    fn corners_around(&self, point: Vec3) -> Option<Vec<(usize, f32)>> {
+        let mut index = 0;
+        while index >= 0 {
+            let node = self.tree.chunks_exact(6).nth(index as usize)?;
+            let plane = Vec4::from_array(std::array::from_fn(|part| f32::from_bits(node[part] as u32)));
+            let next = if plane.truncate().dot(point) > plane.w { node[4] } else { node[5] };
+            // Only a damaged tree leads backwards.
+            index = Some(next).filter(|next| !(0..=index).contains(next))?;
+        }
+        let corners = self.tetrahedra.chunks_exact(4).nth(!index as usize)?;
+        let at = |corner: usize| self.points.get(corners[corner] as usize).copied();
+        let origin = at(0)?;
+        let along =
+            Mat3::from_cols(at(1)? - origin, at(2)? - origin, at(3)? - origin).try_inverse()? * (point - origin);
+        let weights = [1.0 - along.element_sum(), along.x, along.y, along.z];
+        let is_inside = weights.iter().all(|weight| *weight > -0.01);
+        is_inside.then(|| corners.iter().map(|&corner| corner as usize).zip(weights).collect())
+    }
+}
+
+/// Writes the sum of states' coefficients, each weighted by colour, which is the sum of their light.
+pub fn sum_probes<'a>(states: impl IntoIterator<Item = (&'a [Vec4], Vec3)>, total: &mut [Vec4]) {
+    total.fill(Vec4::ZERO);
+    for (coefficients, weight) in states.into_iter().filter(|(_, weight)| *weight != Vec3::ZERO) {
+        let weight = weight.extend(weight.max_element());
+        total.iter_mut().zip(coefficients).for_each(|(sum, coefficient)| *sum += *coefficient * weight);
+    }
 }
 
 #[cfg(test)]
@@ -40,15 +80,36 @@ mod tests {
 
     #[test]
     fn moved_probes_take_the_nearest_and_then_add() {
-        let moved = resample_probes(&[Vec3::X * 9.0, Vec3::X], &probes(&[8.0, 4.0]), &[Vec3::ZERO, Vec3::X * 10.0]);
+        let bake =
+            Probes { points: vec![Vec3::X * 9.0, Vec3::X], coefficients: probes(&[8.0, 4.0]), ..Probes::default() };
+        let moved = bake.resample(&[Vec3::ZERO, Vec3::X * 10.0]);
         assert_eq!(moved, probes(&[4.0, 8.0]));
-        let whole =
-            sum_probes([(&moved[..], Vec3::splat(0.5)), (&probes(&[1.0, 2.0])[..], Vec3::splat(2.0))], moved.len());
-        assert_eq!(whole, probes(&[4.0, 8.0]));
-        let sum = sum_probes([(&moved[..], Vec3::splat(0.5)), (&probes(&[1.0, 2.0])[..], 2.0 * Vec3::X)], moved.len());
+        let mut sum = probes(&[7.0, 7.0]);
+        sum_probes([(&moved[..], Vec3::splat(0.5)), (&probes(&[1.0, 2.0])[..], Vec3::splat(2.0))], &mut sum);
+        assert_eq!(sum, probes(&[4.0, 8.0]));
+        sum_probes([(&moved[..], Vec3::splat(0.5)), (&probes(&[1.0, 2.0])[..], 2.0 * Vec3::X)], &mut sum);
         assert_eq!(
             [sum[0], sum[COEFFICIENTS_PER_PROBE]].map(Vec4::truncate),
             [[4.0, 2.0, 2.0], [8.0, 4.0, 4.0]].map(Vec3::from)
         );
+    }
+
+    #[test]
+    fn light_that_is_linear_in_space_is_resampled_exactly() {
+        let light = |point: Vec3| 5.0 + point.dot(Vec3::new(1.0, -2.0, 3.0));
+        // Two tetrahedra, over and under the plane z = 0.
+        let points = vec![Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_Z];
+        let mut bake = Probes {
+            coefficients: probes(&points.iter().copied().map(light).collect::<Vec<_>>()),
+            points,
+            tetrahedra: vec![0, 1, 2, 3, 0, 1, 2, 4],
+            tree: vec![0, 0, 1f32.to_bits() as i32, 0, !0, !1],
+        };
+        for point in [Vec3::new(0.2, 0.3, 0.4), Vec3::new(0.1, 0.5, -0.25)] {
+            assert!((bake.resample(&[point])[8].x - light(point)).abs() < 1e-5);
+        }
+        assert_eq!(bake.resample(&[Vec3::Z * 3.0])[0].x, light(Vec3::Z), "outside");
+        bake.tree[4] = 0;
+        assert_eq!(bake.resample(&[Vec3::Z * 0.9])[0].x, light(Vec3::Z), "a tree with a loop");
     }
 }

@@ -1,6 +1,7 @@
 //! The project's commands: `cargo xtask --help` lists them.
 
 mod addon;
+mod bake;
 mod bench;
 mod demo;
 mod display;
@@ -49,8 +50,8 @@ enum Task {
     },
     /// Run rustfmt, clippy, gdlint and Godot's typed-script check.
     Lint,
-    /// Bake the lighting sample's states again with Godot's lightmapper.
-    Bake,
+    /// Bake the lighting states of scenes, with no one at the editor.
+    Bake(bake::Options),
     /// Model and animate the sample characters again.
     Characters,
     /// Print the path of the Godot that the other commands use, fetching it if need be.
@@ -65,7 +66,7 @@ fn run(task: Task) -> Result<()> {
         Task::Install { project } => addon::install(&project).map(|addon| println!("Installed {}", addon.display())),
         Task::Bench { filter } => bench::run(&filter.unwrap_or_default()),
         Task::Lint => lint::run(),
-        Task::Bake => sample_art::bake_room(),
+        Task::Bake(options) => bake::run(options),
         Task::Characters => sample_art::model_characters(),
         Task::Godot => engine::locate().map(|godot| println!("{}", godot.display())),
     }

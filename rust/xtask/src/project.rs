@@ -87,21 +87,11 @@ impl Project {
 }
 
 /// Runs Godot, and fails if it hangs, exits badly or complains of anything.
-pub fn run_cleanly(command: Command, patience: Duration, on_line: impl FnMut(&str)) -> Result<()> {
-    run_tolerating(&[], command, patience, on_line)
-}
-
-/// As [`run_cleanly`], but complaints that contain one of `tolerated` do not count.
-pub fn run_tolerating(
-    tolerated: &[&str],
-    command: Command,
-    patience: Duration,
-    mut on_line: impl FnMut(&str),
-) -> Result<()> {
+pub fn run_cleanly(command: Command, patience: Duration, mut on_line: impl FnMut(&str)) -> Result<()> {
     let mut complaints = 0;
     process::watch(command, patience, |line| {
         on_line(line);
-        complaints += usize::from(log::is_complaint(line) && !tolerated.iter().any(|text| line.contains(text)));
+        complaints += usize::from(log::is_complaint(line));
         complaints == 0
     })?;
     ensure!(complaints == 0, "Godot printed {complaints} errors or warnings");

@@ -1,24 +1,8 @@
-//! Makes the samples' generated files again.
-
-use std::time::Duration;
+//! Models the sample characters again.
 
 use anyhow::Result;
 
-use crate::project::{self, FORWARD_PLUS, PATIENCE, Project, Screen};
-
-/// A bake is silent while it runs, and takes minutes on a software renderer.
-const BAKE_PATIENCE: Duration = Duration::from_secs(3600);
-
-pub fn bake_room() -> Result<()> {
-    let project = Project::samples()?;
-    // The editor opens the room with its old bakes, which is why they are being made again.
-    project::run_tolerating(
-        &["needs a rebake"],
-        project.editor(FORWARD_PLUS, "res://tools/bake_room.gd")?,
-        BAKE_PATIENCE,
-        project::echo,
-    )
-}
+use crate::project::{self, PATIENCE, Project, Screen};
 
 pub fn model_characters() -> Result<()> {
     let project = Project::samples()?;

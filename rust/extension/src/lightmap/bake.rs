@@ -1,19 +1,19 @@
 //! Reads the states' bakes, and checks that they can be blended.
 
-use glam::{Vec3, Vec4};
+use glam::{UVec2, Vec2};
 use godot::classes::{LightmapGi, LightmapGiData, TextureLayered};
 use godot::prelude::*;
+use indexmap::IndexSet;
+use setpiece_lightmap::{Chart, Layout};
 
 use super::state::StateSettings;
 use crate::convert::ToGlam;
 
-/// Where one mesh's light lies in the atlas.
-#[derive(PartialEq)]
-pub struct Chart {
+/// Something that a bake lights.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct BakedMesh {
     /// From the LightmapGI.
     pub node: NodePath,
-    pub rect: Rect2,
-    pub layer: i32,
     /// Which of a GridMap's meshes; -1 for any other node.
     pub part: i32,
 }
@@ -22,83 +22,147 @@ pub struct Bake {
     pub data: Gd<LightmapGiData>,
     /// Together they make the atlas, layer after layer.
     pub textures: Vec<Gd<TextureLayered>>,
-    pub charts: Vec<Chart>,
+    pub shadowmasks: Vec<Gd<TextureLayered>>,
+    pub layout: Layout,
     /// As `LightmapGIData` stores it.
     pub probes: VarDictionary,
 }
 
-impl Bake {
-    /// One bake for each state, or why they cannot be blended on `lightmap`.
-    pub fn of_states(states: &[StateSettings], lightmap: &Gd<LightmapGi>) -> Result<Vec<Self>, String> {
+/// One bake for each state.
+pub struct Bakes {
+    pub states: Vec<Bake>,
+    /// The layouts' numbers are places in this.
+    pub meshes: IndexSet<BakedMesh>,
+}
+
+impl Bakes {
+    /// Or why they cannot be blended on `lightmap`.
+    pub fn read(states: &[StateSettings], lightmap: &Gd<LightmapGi>) -> Result<Self, String> {
         if states.is_empty() {
-            return Err("`states` is empty. Add a LightmapState for each bake.".into());
+            return Err("`states` is empty. Capture a state, or add a LightmapState for each bake.".into());
         }
-        let mut bakes: Vec<Self> = Vec::new();
-        for (index, state) in states.iter().enumerate() {
-            let fault = |cause: String| format!("{} {cause}", state.label(index));
+        let mut bakes = Self { states: Vec::new(), meshes: IndexSet::new() };
+        for state in states {
+            let label = state.label();
+            let data = state.light_data.clone();
             let data =
-                state.light_data.clone().ok_or_else(|| fault("has no `light_data`. Give it a .lmbake file.".into()))?;
-            let bake = Self::read(data);
-            if bake.textures.is_empty() || bake.charts.is_empty() {
-                return Err(fault(
-                    "holds no baked light. Bake the LightmapGI, and give the state that .lmbake file.".into(),
+                data.ok_or(format!("{label} has no `light_data`. Bake all states, or give it a .lmbake file."))?;
+            let bake = Bake::read(data, &mut bakes.meshes);
+            bakes
+                .states
+                .push(bake.ok_or(format!("{label} holds no baked light, or its textures are lost. Bake it again."))?);
+        }
+        let is_here: Vec<bool> = bakes.meshes.iter().map(|mesh| lightmap.has_node(&mesh.node)).collect();
+        let share_here = |bake: &Bake| {
+            bake.layout.charts.keys().filter(|mesh| is_here[**mesh]).count() as f32 / bake.layout.charts.len() as f32
+        };
+        let best = bakes.states.iter().map(share_here).fold(0.0, f32::max);
+        for (state, bake) in states.iter().zip(&bakes.states) {
+            // Two levels often have a few names in common.
+            if share_here(bake) <= best / 3.0 {
+                return Err(format!(
+                    "{} was baked for another scene: its meshes are not here. Bake it in this one.",
+                    state.label()
                 ));
             }
-            if bake.charts.iter().all(|chart| !lightmap.has_node(&chart.node)) {
-                return Err(fault(
-                    "was baked for another scene: none of its meshes is here. Bake it in this one.".into(),
+            if bake.is_directional() != bakes.states[0].is_directional() {
+                return Err(format!(
+                    "{} does not fit {}: only one of them is directional. Bake all states with the same LightmapGI settings.",
+                    state.label(),
+                    states[0].label().replacen("State", "state", 1)
                 ));
             }
-            if let Some(difference) = bakes.first().and_then(|first| bake.difference_from(first)) {
-                let first = states[0].label(0).replacen("State", "state", 1);
-                return Err(fault(format!(
-                    "does not fit {first}: {difference}. Bake all states with the same meshes and LightmapGI settings."
-                )));
-            }
-            bakes.push(bake);
         }
         Ok(bakes)
     }
 
-    fn read(data: Gd<LightmapGiData>) -> Self {
-        let users: VarArray = data.get("user_data").try_to().unwrap_or_default();
-        let chart = |user: &[Variant]| {
-            Some(Chart {
-                node: user[0].try_to().ok()?,
-                rect: user[1].try_to().ok()?,
-                layer: user[2].try_to().ok()?,
-                part: user[3].try_to().ok()?,
-            })
+    /// The meshes that cannot be remapped. `is_switched` tells of a node that states show and hide.
+    pub fn mismatches(
+        &self,
+        states: &[StateSettings],
+        lightmap: &Gd<LightmapGi>,
+        is_switched: impl Fn(&Gd<Node>) -> bool,
+    ) -> Vec<String> {
+        let first_with = |mesh: usize| {
+            self.states.iter().find_map(|bake| Some(bake.layout.texels_of(bake.layout.charts.get(&mesh)?)))
         };
-        // Read as variants: a texture whose file is missing is null.
-        let textures = data.get("lightmap_textures").try_to::<Array<Option<Gd<TextureLayered>>>>().unwrap_or_default();
-        Self {
-            textures: textures.iter_shared().collect::<Option<_>>().unwrap_or_default(),
-            charts: users.iter_shared().collect::<Vec<_>>().chunks_exact(4).filter_map(chart).collect(),
-            probes: data.get("probe_data").try_to().unwrap_or_default(),
-            data,
+        let mut warnings = Vec::new();
+        for (state, bake) in states.iter().zip(&self.states) {
+            let (mut missing, mut reshaped) = (IndexSet::new(), IndexSet::new());
+            for (number, mesh) in self.meshes.iter().enumerate() {
+                match bake.layout.charts.get(&number) {
+                    Some(chart)
+                        if first_with(number)
+                            .is_none_or(|first| has_same_shape(first, bake.layout.texels_of(chart))) =>
+                    {
+                        false
+                    }
+                    Some(_) => reshaped.insert(&mesh.node),
+                    None => {
+                        lightmap.get_node_or_null(&mesh.node).is_some_and(|node| !is_switched(&node))
+                            && missing.insert(&mesh.node)
+                    }
+                };
+            }
+            let label = state.label();
+            if !missing.is_empty() {
+                warnings.push(format!(
+                    "{label} has no light for the mesh {}, so the other states' is used. Bake it again, or hide the mesh in this state.",
+                    listed(missing)
+                ));
+            }
+            if !reshaped.is_empty() {
+                warnings.push(format!(
+                    "{label} has another unwrapping of the mesh {}, so its light may not fit. Bake all states again.",
+                    listed(reshaped)
+                ));
+            }
         }
+        warnings
     }
+}
 
-    fn difference_from(&self, other: &Self) -> Option<String> {
-        let sizes = |bake: &Self| -> Vec<_> {
-            bake.textures.iter().map(|t| (t.get_width(), t.get_height(), t.get_layers())).collect()
+/// Sizes are rounded to whole texels, and halved after supersampling.
+fn has_same_shape(a: Vec2, b: Vec2) -> bool {
+    a.perp_dot(b).abs() <= 1.5 * (a + b).element_sum()
+}
+
+/// A few names in quotes, and how many more there are.
+pub fn listed(names: impl IntoIterator<Item: std::fmt::Display>) -> String {
+    const SHOWN: usize = 4;
+    let names: Vec<String> = names.into_iter().map(|name| format!("'{name}'")).collect();
+    let more = if names.len() > SHOWN { format!(" and {} more", names.len() - SHOWN) } else { String::new() };
+    names[..names.len().min(SHOWN)].join(", ") + &more
+}
+
+impl Bake {
+    fn read(data: Gd<LightmapGiData>, meshes: &mut IndexSet<BakedMesh>) -> Option<Self> {
+        // Read as variants: a texture whose file is missing is null.
+        let textures_in = |property: &str| -> Vec<Gd<TextureLayered>> {
+            let textures = data.get(property).try_to::<Array<Option<Gd<TextureLayered>>>>().unwrap_or_default();
+            textures
+                .iter_shared()
+                .map(|texture| texture.filter(|texture| texture.get_layers() > 0))
+                .collect::<Option<_>>()
+                .unwrap_or_default()
         };
-        let is_in = |chart: &Chart, bake: &Self| {
-            bake.charts.iter().any(|other| (&other.node, other.part) == (&chart.node, chart.part))
+        let (textures, shadowmasks) = (textures_in("lightmap_textures"), textures_in("shadowmask_textures"));
+        let size = UVec2::new(textures.first()?.get_width() as u32, textures[0].get_height() as u32);
+        let layers: i32 = textures.iter().map(|texture| texture.get_layers()).sum();
+        let slices = layers as u32 / if data.is_using_spherical_harmonics() { 4 } else { 1 };
+        let user = |user: &[Variant]| {
+            let rect: Rect2 = user[1].try_to().ok()?;
+            let chart =
+                Chart { position: rect.position.to_glam(), size: rect.size.to_glam(), slice: user[2].try_to().ok()? };
+            let fits =
+                chart.position.cmpge(Vec2::ZERO).all() && (chart.position + chart.size).cmple(Vec2::splat(1.001)).all();
+            let mesh = BakedMesh { node: user[0].try_to().ok()?, part: user[3].try_to().ok()? };
+            (fits && rect.has_area() && chart.slice < slices).then(|| (meshes.insert_full(mesh).0, chart))
         };
-        if self.is_directional() != other.is_directional() {
-            Some("only one of them is directional".into())
-        } else if self.charts == other.charts {
-            (sizes(self) != sizes(other)).then(|| "their atlases differ in size".into())
-        } else if let Some(chart) =
-            self.charts.iter().chain(&other.charts).find(|chart| !is_in(chart, self) || !is_in(chart, other))
-        {
-            Some(format!("only one of them has the mesh '{}'", chart.node))
-        } else {
-            let moved = self.charts.iter().find(|chart| !other.charts.contains(chart))?;
-            Some(format!("the mesh '{}' lies elsewhere in the atlas", moved.node))
-        }
+        let users: Vec<Variant> = data.get("user_data").try_to::<VarArray>().ok()?.iter_shared().collect();
+        let layout = Layout { size, slices, charts: users.chunks_exact(4).filter_map(user).collect() };
+        let probes = data.get("probe_data").try_to().unwrap_or_default();
+        (!layout.charts.is_empty()).then_some(Self { data, textures, shadowmasks, layout, probes })
     }
 
     pub fn is_directional(&self) -> bool {
@@ -112,13 +176,5 @@ impl Bake {
 
     pub fn probe_field<T: FromGodot + Default>(&self, key: &str) -> T {
         self.probes.get(key).and_then(|value| value.try_to().ok()).unwrap_or_default()
-    }
-
-    pub fn probe_points(&self) -> Vec<Vec3> {
-        self.probe_field::<PackedVector3Array>("points").as_slice().iter().map(|point| point.to_glam()).collect()
-    }
-
-    pub fn probe_coefficients(&self) -> Vec<Vec4> {
-        self.probe_field::<PackedColorArray>("sh").as_slice().iter().map(|color| color.to_glam()).collect()
     }
 }

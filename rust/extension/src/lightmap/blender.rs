@@ -1,21 +1,28 @@
-use glam::Vec3;
 use godot::classes::notify::NodeNotification;
-use godot::classes::{INode, LightmapGi, RenderingServer};
+use godot::classes::{AnimationPlayer, INode, LightmapGi};
+use godot::global::Error;
 use godot::prelude::*;
-use setpiece_lightmap::{Transition, weights_along};
+use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo};
+use setpiece_lightmap::{Share, Transition};
 
-use super::ambient::{self, Ambient};
-use super::bake::Bake;
-use super::groups::{self, Groups};
-use super::stand_in::StandIn;
+use super::controls::{Controls, blend_at};
+use super::lighting::Lighting;
+use super::scene::setting::Kind;
+use super::scene::{Writes, environment, groups};
 use super::state::{LightmapState, StateSettings};
+use super::workflow::capture::Edits;
+use super::workflow::{self, Freshness, Level, baking};
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
 
 /// Far below where a half-float atlas would overflow.
 const HEAVIEST_WEIGHT: f32 = 1000.0;
+/// With a state's name, this is a property.
+const WEIGHTS: &str = "weights/";
 
 /// Blends between several bakes of one [LightmapGI], on the GPU.
+///
+/// Each state's weight is also a property, `weights/<state_name>`, for a Tween or an AnimationPlayer.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct LightmapBlender {
@@ -26,25 +33,39 @@ pub struct LightmapBlender {
 
     /// The bakes, in the order that [member blend] passes them.
     #[export]
-    states: Array<Option<Gd<LightmapState>>>,
+    pub(super) states: Array<Option<Gd<LightmapState>>>,
 
-    /// The place along [member states]: 0 is the first, 1 the second, 0.5 half of each.
+    /// The place along [member states]: 0 is the first, 1 the second, 0.5 half of each. Additive states are not counted.
     #[export(range = (0.0, 1.0, 0.001, or_greater))]
     #[var(set)]
     blend: f32,
 
+    /// Which of the states' captured values fade with the blend. Leave out what you animate yourself.
+    #[export(flags = (Lights = 1, Emission = 2, ReflectionProbes = 4, Environment = 8, Visibility = 16, Transforms = 32))]
+    #[init(val = 63)]
+    follows: i64,
+
+    /// How long after a change of light the reflection probes that update once are drawn again. With 0, never.
+    #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 0.5)]
+    reflection_interval: f32,
+
+    /// Where new bakes go. With none: a folder beside the scene, named after it.
+    #[export(dir)]
+    pub(super) bake_folder: GString,
+
+    /// The values that no state holds, as they were at the last capture.
+    #[export(storage)]
+    pub(super) last_capture: VarDictionary,
+
     chosen_lightmap: Option<Handle<LightmapGi>>,
-    /// Weights that were set directly or by a transition, in place of `blend`'s.
-    free_weights: Option<Vec<f32>>,
-    transition: Option<Transition>,
-    /// What the lighting was last set up from.
-    seen: Option<(Option<Handle<LightmapGi>>, Vec<StateSettings>)>,
-    /// The states' tints and energies, as last shown.
-    shown_gains: Vec<Vec3>,
-    stand_in: Option<StandIn>,
-    ambient: Option<Ambient>,
-    groups: Groups,
-    last_fault: Option<String>,
+    controls: Controls,
+    pub(super) lighting: Lighting,
+    /// What shows the blend again once the editor has saved the scene.
+    after_saving: Writes,
+    /// The warnings of states that are out of date, as the editor last worked them out.
+    stale: Vec<String>,
     is_update_queued: bool,
     base: Base<Node>,
 }
@@ -52,28 +73,23 @@ pub struct LightmapBlender {
 #[godot_api]
 impl INode for LightmapBlender {
     fn enter_tree(&mut self) {
-        groups::claim(self.handle(), &self.state_settings());
+        groups::claim(Handle::new(&self.to_gd().upcast()), &self.state_settings());
         self.queue_update();
     }
 
     #[func(gd_self)]
-    fn exit_tree(mut this: Gd<Self>) {
-        let mut blender = this.bind_mut();
-        groups::claim(blender.handle(), &[]);
-        (blender.stand_in, blender.ambient, blender.seen) = (None, None, None);
-        let switches = blender.groups.release();
-        drop(blender);
-        groups::apply(switches);
+    fn exit_tree(this: Gd<Self>) {
+        groups::claim(Handle::new(&this.clone().upcast()), &[]);
+        Self::release(this);
     }
 
     fn process(&mut self, seconds: f64) {
-        if self.transition.is_some() || self.is_out_of_date() || !self.gains().eq(self.shown_gains.iter().copied()) {
+        self.lighting.followers.reflections.advance(seconds as f32, self.reflection_interval);
+        if self.controls.is_in_transition() || self.is_out_of_date() || !self.lighting.has_gains(self.gains()) {
             self.queue_update();
         }
-        let Some(transition) = &mut self.transition else { return };
-        self.free_weights = Some(transition.advance(seconds as f32));
-        if let Some(finished) = self.transition.take_if(|transition| transition.is_finished()) {
-            (self.blend, self.free_weights) = (finished.target as f32, None);
+        if let Some(reached) = self.controls.advance(seconds as f32) {
+            self.blend = blend_at(&self.state_settings(), reached);
             // After the update queued above, so that handlers find the state in place.
             nodes::later(&self.to_gd(), |mut this| {
                 this.emit_signal("transition_finished", &[]);
@@ -82,15 +98,51 @@ impl INode for LightmapBlender {
     }
 
     fn on_notification(&mut self, what: NodeNotification) {
-        match what {
+        let writes = match what {
             NodeNotification::EDITOR_PRE_SAVE => {
-                let switches = self.groups.release();
-                let _may_reenter = self.base_mut();
-                groups::apply(switches);
+                let (own, shown) = self.lighting.followers.overrides.lift();
+                self.after_saving = shown;
+                own
             }
-            NodeNotification::EDITOR_POST_SAVE => self.queue_update(),
-            _ => {}
+            NodeNotification::EDITOR_POST_SAVE => std::mem::take(&mut self.after_saving),
+            _ => return,
+        };
+        let _may_reenter = self.base_mut();
+        writes.apply();
+    }
+
+    fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
+        let range = || PropertyHintInfo { hint: PropertyHint::RANGE, hint_string: "0,1,0.001,or_greater".into() };
+        let lamps = self.state_settings().into_iter().filter(|state| state.is_additive);
+        lamps
+            .map(|lamp| PropertyInfo::new_export::<f32>(&format!("{WEIGHTS}{}", lamp.key())).with_hint_info(range()))
+            .collect()
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        if property.property_name == "blend" {
+            let last = blend_at(&self.state_settings(), self.states.len()) - 1.0;
+            property.hint_info.hint_string = format!("0,{},0.001,or_greater", last.max(1.0)).as_str().into();
         }
+    }
+
+    fn on_property_get_revert(&self, property: StringName) -> Option<Variant> {
+        property.begins_with(WEIGHTS).then(|| 1.0.to_variant())
+    }
+
+    fn on_get(&self, property: StringName) -> Option<Variant> {
+        let name = property.begins_with(WEIGHTS).then(|| property.to_string().split_off(WEIGHTS.len()))?;
+        let states = self.state_settings();
+        let index = states.iter().position(|state| state.key() == name)?;
+        Some(self.controls.weights(&states, self.blend)[index].to_variant())
+    }
+
+    fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+        if !property.begins_with(WEIGHTS) {
+            return false;
+        }
+        self.set_weight(property.to_string()[WEIGHTS.len()..].into(), value.try_to_relaxed().unwrap_or(f32::NAN));
+        true
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -100,30 +152,41 @@ impl INode for LightmapBlender {
 
 #[godot_api]
 impl LightmapBlender {
+    /// The bits of [member follows].
+    #[constant]
+    const FOLLOW_LIGHTS: i64 = Kind::Lights as i64;
+    #[constant]
+    const FOLLOW_EMISSION: i64 = Kind::Emission as i64;
+    #[constant]
+    const FOLLOW_REFLECTION_PROBES: i64 = Kind::ReflectionProbes as i64;
+    #[constant]
+    const FOLLOW_ENVIRONMENT: i64 = Kind::Environment as i64;
+    #[constant]
+    const FOLLOW_VISIBILITY: i64 = Kind::Visibility as i64;
+    #[constant]
+    const FOLLOW_TRANSFORMS: i64 = Kind::Transforms as i64;
+
     /// A [method transition_to] has reached its state.
     #[signal]
     fn transition_finished();
 
+    /// [method bake_all_states] is about to bake a state, with `done` of `count` behind it.
+    #[signal]
+    fn bake_progressed(state_name: StringName, done: i64, count: i64);
+
     /// Gives each state a weight of its own. Light adds, so they may have any sum. They hold until
-    /// [member blend] is set or a transition starts.
+    /// [member blend] is set or a transition starts; those of additive states hold even then.
     #[func]
     fn set_weights(&mut self, weights: PackedFloat32Array) {
         let states = self.state_settings();
-        let bad = weights.as_slice().iter().position(|weight| !(0.0..=HEAVIEST_WEIGHT).contains(weight));
         if weights.len() != states.len() {
             let (given, needed) = (weights.len(), states.len());
             report::error(
                 &self.base(),
                 format_args!("`set_weights` got {given} weights for {needed} states. Give one for each."),
             );
-        } else if let Some(index) = bad {
-            let (state, weight) = (states[index].label(index), weights[index]);
-            report::error(
-                &self.base(),
-                format_args!("{state} cannot have the weight {weight}. Give one from 0 to {HEAVIEST_WEIGHT}."),
-            );
-        } else {
-            (self.free_weights, self.transition) = (Some(weights.to_vec()), None);
+        } else if states.iter().all(|state| self.accepts(state, weights[state.index])) {
+            self.controls.set_weights(&states, weights.to_vec());
             self.queue_update();
         }
     }
@@ -131,43 +194,137 @@ impl LightmapBlender {
     /// The weight of each state.
     #[func]
     fn get_weights(&self) -> PackedFloat32Array {
-        self.weights().into()
+        self.controls.weights(&self.state_settings(), self.blend).into()
+    }
+
+    /// Sets one state's weight. For an additive state, [member blend] and a transition go on undisturbed.
+    #[func]
+    fn set_weight(&mut self, state_name: StringName, weight: f32) {
+        let states = self.state_settings();
+        let Some(state) = self.find_state(&states, &state_name).filter(|state| self.accepts(state, weight)) else {
+            return;
+        };
+        if state.is_additive {
+            self.controls.lamps.insert(state.key(), weight);
+        } else {
+            let mut weights = self.controls.weights(&states, self.blend);
+            weights[state.index] = weight;
+            self.controls.set_weights(&states, weights);
+        }
+        self.queue_update();
+    }
+
+    /// One state's weight.
+    #[func]
+    fn get_weight(&self, state_name: StringName) -> f32 {
+        let states = self.state_settings();
+        self.find_state(&states, &state_name)
+            .map_or(0.0, |state| self.controls.weights(&states, self.blend)[state.index])
     }
 
     /// Fades from the present light to the named state, through no other, and then sets [member blend] to it.
+    /// Additive states keep their weights.
     #[func]
     fn transition_to(&mut self, state_name: StringName, seconds: f32) {
-        let names: Vec<String> = self.state_settings().iter().map(|state| state.name.to_string()).collect();
-        let Some(target) = names.iter().position(|name| state_name == name.as_str()) else {
-            return report::error(
+        let states = self.state_settings();
+        let Some(target) = self.find_state(&states, &state_name) else { return };
+        if target.is_additive {
+            let fix = format!("Call `set_weight`, or tween `{WEIGHTS}{state_name}`.");
+            report::error(
                 &self.base(),
-                format_args!("There is no state '{state_name}'. Use one of {names:?}."),
+                format_args!("{} is additive, so no transition leads to it. {fix}", target.label()),
             );
-        };
-        if report::require_finite(&self.base(), "seconds", seconds.is_finite()) {
-            self.transition = Some(Transition::new(self.weights(), target, seconds));
+        } else if report::require_finite(&self.base(), "seconds", seconds.is_finite()) {
+            self.controls.start(Transition::new(self.controls.weights(&states, self.blend), target.index, seconds));
         }
     }
 
     /// The blended ambient colour.
     #[func]
     fn get_ambient_color(&self) -> Color {
-        ambient::blend(&self.state_settings(), &self.shares()).0
+        let states = self.state_settings();
+        environment::blend_ambient(&states, &self.shares(&states)).0
     }
 
     /// The blended ambient energy.
     #[func]
     fn get_ambient_energy(&self) -> f32 {
-        ambient::blend(&self.state_settings(), &self.shares()).1
+        let states = self.state_settings();
+        environment::blend_ambient(&states, &self.shares(&states)).1
+    }
+
+    /// Stores the scene's lights, emission, environment, visibility and transforms in the named state, which is
+    /// added if it is new, and shows that state. Returns null on an error.
+    #[func(gd_self)]
+    fn capture_state(this: Gd<Self>, state_name: StringName) -> Option<Gd<LightmapState>> {
+        Self::capture(&this, |level| level.capture_state(&state_name, &[]))
+    }
+
+    /// Makes an additive state of the lights and emissive meshes at or under `nodes`. They are off in every other state.
+    #[func(gd_self)]
+    fn capture_lamp(this: Gd<Self>, state_name: StringName, nodes: AnyArray) -> Option<Gd<LightmapState>> {
+        let nodes: Vec<Gd<Node>> = nodes.iter_shared().filter_map(|node| node.try_to().ok()).collect();
+        Self::capture(&this, |level| level.capture_lamp(&state_name, &nodes))
+    }
+
+    /// Makes a state that is baked as an animation poses the scene at `time`.
+    #[func(gd_self)]
+    fn capture_animation(
+        this: Gd<Self>,
+        state_name: StringName,
+        player: Gd<AnimationPlayer>,
+        animation: StringName,
+        time: f64,
+    ) -> Option<Gd<LightmapState>> {
+        Self::capture(&this, |level| level.capture_animation(&state_name, &player, &animation, time))
+    }
+
+    /// In the editor, bakes each state into files of its own, and leaves the scene as it was. It returns when
+    /// all is done: OK, ERR_SKIP if it was cancelled, or FAILED. Do not call it deferred.
+    #[func(gd_self)]
+    fn bake_all_states(this: Gd<Self>, #[opt(default = false)] only_out_of_date: bool) -> Error {
+        let result = baking::bake_states(&this, only_out_of_date);
+        if this.is_instance_valid() && nodes::in_editor() {
+            Self::check_bakes(this);
+        }
+        result
+    }
+
+    /// Stops [method bake_all_states] before its next state.
+    #[func]
+    fn cancel_bake(&self) {
+        baking::cancel();
+    }
+
+    /// The names of the states that are not baked, or whose scene has changed since. It reads the whole scene.
+    #[func(gd_self)]
+    fn get_out_of_date_states(this: Gd<Self>) -> PackedStringArray {
+        let Ok(level) = Level::of(&this).inspect_err(|fault| report::error(this.upcast_ref(), fault)) else {
+            return PackedStringArray::new();
+        };
+        let states = level.states.iter().zip(workflow::freshness(&level));
+        states.filter(|(_, freshness)| freshness.needs_bake()).map(|(state, _)| GString::from(&state.key())).collect()
     }
 
     #[func]
     fn set_blend(&mut self, blend: f32) {
-        let changes = blend != self.blend || self.free_weights.is_some() || self.transition.is_some();
-        if report::require_finite(&self.base(), "blend", blend.is_finite()) && changes {
-            (self.blend, self.free_weights, self.transition) = (blend, None, None);
+        if report::require_finite(&self.base(), "blend", blend.is_finite())
+            && (self.controls.follow_blend() || blend != self.blend)
+        {
+            self.blend = blend;
             self.queue_update();
         }
+    }
+
+    #[func]
+    fn set_reflection_interval(&mut self, seconds: f32) {
+        report::set_in_range(
+            &self.to_gd(),
+            "reflection_interval",
+            &mut self.reflection_interval,
+            seconds,
+            0.0..=3600.0,
+        );
     }
 
     #[func]
@@ -177,119 +334,138 @@ impl LightmapBlender {
 
     #[func]
     fn set_lightmap(&mut self, lightmap: Option<Gd<LightmapGi>>) {
-        (self.chosen_lightmap, self.seen) = (lightmap.as_ref().map(Handle::new), None);
+        self.chosen_lightmap = lightmap.as_ref().map(Handle::new);
+        self.lighting.forget_set_up();
+        self.queue_update();
+    }
+}
+
+impl LightmapBlender {
+    pub(super) fn require_lightmap(&self) -> Result<Gd<LightmapGi>, String> {
+        let found = self.get_lightmap().or_else(|| nodes::nearby(&self.base()));
+        found.ok_or_else(|| "It has no LightmapGI. Set `lightmap`, or put this node under one.".into())
+    }
+
+    pub(super) fn state_settings(&self) -> Vec<StateSettings> {
+        self.each_state().collect()
+    }
+
+    /// Puts the scene back as the user has it, until the next update.
+    pub(super) fn release(mut this: Gd<Self>) {
+        let writes = this.bind_mut().lighting.release();
+        writes.apply();
+    }
+
+    /// For the editor to call after an edit. Returns how fresh each state is.
+    pub(super) fn check_bakes(mut this: Gd<Self>) -> Vec<Freshness> {
+        let Some(level) = Level::of(&this).ok().filter(|_| !baking::is_running()) else { return Vec::new() };
+        let freshness = workflow::freshness(&level);
+        let warning = |(state, freshness): (&StateSettings, &Freshness)| match freshness {
+            Freshness::Stale(what) => {
+                Some(format!("{} is out of date (changed: {what}). Bake it again.", state.label()))
+            }
+            _ => None,
+        };
+        this.bind_mut().stale = level.states.iter().zip(&freshness).filter_map(warning).collect();
+        this.update_configuration_warnings();
+        freshness
+    }
+
+    /// For the editor to call when the user may have edited a material or the environment.
+    pub(super) fn show_edits(&mut self) {
+        self.lighting.followers.copy_resources_again();
         self.queue_update();
     }
 
-    fn handle(&self) -> Handle<Node> {
-        Handle::new(&self.to_gd().upcast())
+    fn capture(
+        this: &Gd<Self>,
+        how: impl FnOnce(&Level) -> Result<(Gd<LightmapState>, Edits), String>,
+    ) -> Option<Gd<LightmapState>> {
+        let captured = Level::of(this).and_then(|level| how(&level));
+        let (state, edits) = captured.inspect_err(|fault| report::error(this.upcast_ref(), fault)).ok()?;
+        edits.apply();
+        Some(state)
     }
 
-    fn find_lightmap(&self) -> Option<Gd<LightmapGi>> {
-        self.get_lightmap().or_else(|| nodes::nearby(&self.base()))
+    fn each_state(&self) -> impl Iterator<Item = StateSettings> {
+        self.states.iter_shared().enumerate().map(|(index, state)| StateSettings::read(index, state.as_ref()))
     }
 
-    fn state_settings(&self) -> Vec<StateSettings> {
-        self.states.iter_shared().map(|state| state.map(|state| state.bind().settings()).unwrap_or_default()).collect()
+    fn find_state<'a>(&self, states: &'a [StateSettings], name: &StringName) -> Option<&'a StateSettings> {
+        let found = states
+            .iter()
+            .find(|state| state.name == *name)
+            .or_else(|| states.iter().find(|state| *name == state.key().as_str()));
+        if found.is_none() {
+            let names: Vec<String> = states.iter().map(StateSettings::key).collect();
+            report::error(&self.base(), format_args!("There is no state '{name}'. Use one of {names:?}."));
+        }
+        found
     }
 
-    fn weights(&self) -> Vec<f32> {
-        let free = self.free_weights.clone().filter(|weights| weights.len() == self.states.len());
-        free.unwrap_or_else(|| weights_along(self.blend, self.states.len()))
+    fn accepts(&self, state: &StateSettings, weight: f32) -> bool {
+        let is_in_range = (0.0..=HEAVIEST_WEIGHT).contains(&weight);
+        if !is_in_range {
+            let state = state.label();
+            report::error(
+                &self.base(),
+                format_args!("{state} cannot have the weight {weight}. Give one from 0 to {HEAVIEST_WEIGHT}."),
+            );
+        }
+        is_in_range
     }
 
-    fn gains(&self) -> impl Iterator<Item = Vec3> {
-        self.states.iter_shared().map(|state| state.map_or(Vec3::ONE, |state| state.bind().gain()))
+    fn gains(&self) -> impl Iterator<Item = glam::Vec3> {
+        self.states.iter_shared().map(|state| state.map_or(glam::Vec3::ONE, |state| state.bind().gain()))
     }
 
-    /// How much of each state's red, green and blue light is shown.
-    fn shares(&self) -> Vec<Vec3> {
-        self.gains().zip(self.weights()).map(|(gain, weight)| gain * weight).collect()
+    fn shares(&self, states: &[StateSettings]) -> Vec<Share> {
+        let weighted = states.iter().zip(self.controls.weights(states, self.blend)).zip(self.gains());
+        weighted.map(|((state, weight), gain)| Share { weight, gain, is_additive: state.is_additive }).collect()
     }
 
-    /// The check made each frame. Neither an array, a state nor a LightmapGI signals its edits.
+    /// The check made each frame.
     fn is_out_of_date(&self) -> bool {
-        let Some((lightmap, states)) = &self.seen else { return true };
-        let lost_lightmap = match (lightmap.map(Handle::get), &self.stand_in) {
-            (Some(Some(node)), Some(stand_in)) => !stand_in.is_shown_by(&node),
-            (Some(node), _) => node.is_none(),
-            (None, _) => nodes::in_editor() && self.find_lightmap().is_some(),
-        };
-        let lost_environment =
-            |ambient: &Ambient| ambient::environment_of(&self.base()).as_ref() != Some(&ambient.environment);
-        lost_lightmap || *states != self.state_settings() || self.ambient.as_ref().is_some_and(lost_environment)
+        let has_found_lightmap = || nodes::in_editor() && self.require_lightmap().is_ok();
+        !self.lighting.is_set_up_for(&self.base(), self.each_state(), self.follows as u32, has_found_lightmap)
     }
 
     /// However often the weights change in a frame, the atlas is mixed once, before it is drawn.
     fn queue_update(&mut self) {
         if self.base().is_inside_tree() && !std::mem::replace(&mut self.is_update_queued, true) {
-            nodes::later(&self.to_gd(), |mut this| {
-                let switches = this.bind_mut().update();
-                groups::apply(switches);
-            });
+            nodes::later(&self.to_gd(), Self::update);
         }
     }
 
-    fn update(&mut self) -> Vec<groups::Switch> {
-        self.is_update_queued = false;
-        if !self.base().is_inside_tree() {
-            return Vec::new();
-        }
-        let (states, weights, shares) = (self.state_settings(), self.weights(), self.shares());
-        self.shown_gains = self.gains().collect();
-        if self.is_out_of_date() {
-            self.set_up(&states);
-        }
-        // With a fault, the last good lighting stays.
-        if let Some(stand_in) = self.stand_in.as_mut().filter(|_| self.last_fault.is_none()) {
-            stand_in.show(&shares);
-        }
-        if let Some(ambient) = &self.ambient {
-            ambient.show(ambient::blend(&states, &shares));
-        }
-        self.groups.switches(&self.to_gd().upcast(), &states, &weights)
-    }
-
-    fn set_up(&mut self, states: &[StateSettings]) {
-        groups::claim(self.handle(), states);
-        self.ambient = None;
-        if states.iter().any(|state| state.ambient.truncate() != Vec3::ZERO) {
-            self.ambient = Ambient::new(&self.base());
-        }
-
-        let lightmap = self.find_lightmap();
-        let same_bakes = |(_, old): (_, Vec<StateSettings>)| {
-            old.iter().map(|s| &s.light_data).eq(states.iter().map(|s| &s.light_data))
-        };
-        let bakes_are_unchanged =
-            self.seen.replace((lightmap.as_ref().map(Handle::new), states.to_vec())).is_some_and(same_bakes);
-        self.stand_in.take_if(|stand_in| lightmap.as_ref().is_none_or(|node| !stand_in.is_shown_by(node)));
-        if bakes_are_unchanged && self.stand_in.is_some() {
+    fn update(mut this: Gd<Self>) {
+        let node = this.clone().upcast::<Node>();
+        let mut blender = this.bind_mut();
+        blender.is_update_queued = false;
+        if !node.is_inside_tree() || baking::is_running() {
             return;
         }
-        let previous_fault = self.last_fault.take();
-        match self.read_bakes() {
-            Ok((mut node, bakes)) => self.stand_in = Some(StandIn::new(&mut node, bakes)),
-            Err(fault) => self.last_fault = Some(fault),
+        let outline_before = blender.is_out_of_date().then(|| blender.lighting.outline());
+        if outline_before.is_some() {
+            let (lightmap, states, follows) =
+                (blender.require_lightmap(), blender.state_settings(), blender.follows as u32);
+            blender.lighting.set_up(&node, lightmap, states, follows);
         }
-        if nodes::in_editor() {
-            self.base_mut().update_configuration_warnings();
-        } else if let Some(fault) = self.last_fault.as_ref().filter(|_| self.last_fault != previous_fault) {
-            report::error(&self.base(), fault);
+        let shares = blender.shares(blender.lighting.states());
+        let writes = blender.lighting.show(&node, shares);
+        let has_new_outline = outline_before.as_ref().map(|before| *before != blender.lighting.outline());
+        drop(blender);
+        if let Some(has_new_outline) = has_new_outline.filter(|_| nodes::in_editor()) {
+            this.update_configuration_warnings();
+            if has_new_outline {
+                this.notify_property_list_changed();
+            }
         }
-    }
-
-    fn read_bakes(&self) -> Result<(Gd<LightmapGi>, Vec<Bake>), String> {
-        let node = self.find_lightmap().ok_or("It has no LightmapGI. Set `lightmap`, or put this node under one.")?;
-        let bakes = Bake::of_states(&self.state_settings(), &node)?;
-        Ok((node, bakes))
+        writes.apply();
     }
 }
 
 impl SetUp for LightmapBlender {
     fn faults(&self) -> Vec<String> {
-        let switches = "The Compatibility renderer shows the state with the most weight, and does not fade. Use Forward+ or Mobile to blend.";
-        let cannot_blend = RenderingServer::singleton().get_rendering_device().is_none().then(|| switches.to_owned());
-        self.read_bakes().err().into_iter().chain(cannot_blend).collect()
+        self.lighting.faults().chain(&self.stale).cloned().collect()
     }
 }

@@ -1,9 +1,13 @@
 //! Blending between baked lightmaps.
 
-mod ambient;
 mod bake;
 mod blender;
-mod groups;
-mod mixer;
+mod controls;
+mod editor;
+mod gpu;
+mod lighting;
+mod probes;
+mod scene;
 mod stand_in;
 mod state;
+mod workflow;

@@ -3,111 +3,163 @@
 //! The swap is made in the RenderingServer alone. The node's `light_data` is never touched, so no
 //! save or copy of the scene can pick up the blend, and two instances of a room blend apart.
 
-use glam::{Vec3, Vec4};
-use godot::classes::{LightmapGi, LightmapGiData, RenderingServer, VisualInstance3D};
-use godot::prelude::*;
-use setpiece_lightmap::{resample_probes, sum_probes};
+use std::cell::Cell;
+use std::rc::Rc;
 
-use super::bake::Bake;
-use super::mixer::Mixer;
+use godot::classes::lightmap_gi_data::ShadowmaskMode;
+use godot::classes::{LightmapGi, LightmapGiData, RenderingServer, TextureLayered, VisualInstance3D};
+use godot::prelude::*;
+use setpiece_lightmap::{Layout, Plan, Share};
+
+use super::bake::{Bake, Bakes};
+use super::gpu::{Content, Device, Mixer};
+use super::probes::ProbeMix;
+use crate::connections::Connections;
 use crate::convert::ToEngine;
 use crate::nodes::Handle;
 
 pub struct StandIn {
     node: Handle<LightmapGi>,
-    /// A private copy of the first bake, whose atlas and probes are replaced. It is freed before the atlas.
+    /// A private bake that holds the blend. It is freed before the atlases.
     data: Gd<LightmapGiData>,
-    mixer: Option<Mixer>,
-    bakes: Vec<Bake>,
-    /// For each state, its light at the first bake's probes.
-    probes: Vec<Vec<Vec4>>,
+    /// With none, the state with the most weight is shown.
+    mixers: Vec<Mixer>,
     heaviest: Option<usize>,
+    probes: ProbeMix,
+    bakes: Bakes,
+    /// Each state's factor to the first one's camera exposure.
+    exposures: Vec<f32>,
+    shadowmask_mode: ShadowmaskMode,
+    /// A texture was imported again, or the node has handed out its own charts again.
+    is_spoilt: Rc<Cell<bool>>,
+    _connections: Connections,
+    shown: Vec<Share>,
 }
 
 impl StandIn {
-    pub fn new(node: &mut Gd<LightmapGi>, bakes: Vec<Bake>) -> Self {
+    pub fn new(node: &mut Gd<LightmapGi>, bakes: Bakes) -> Self {
         let mut data = LightmapGiData::new_gd();
-        data.set_lightmap_textures(&bakes[0].data.get_lightmap_textures());
-        data.set_uses_spherical_harmonics(bakes[0].is_directional());
-        data.set("probe_data", &bakes[0].probes.to_variant());
+        let mixed = Device::shared().and_then(|device| mix_into(&mut data, &device, &bakes.states));
+        if mixed.is_none() {
+            data.set_lightmap_textures(&bakes.states[0].data.get_lightmap_textures());
+        }
+        data.set_uses_spherical_harmonics(bakes.states[0].is_directional());
+        let probes = ProbeMix::new(&mut data, &bakes.states);
         // Only a LightmapGI can tell a bake its shadowmask mode.
         let mut messenger = LightmapGi::new_alloc();
         messenger.set_shadowmask_mode(node.get_shadowmask_mode());
         messenger.set_light_data(&data);
         messenger.free();
-
         node.set_base(data.get_rid());
-        for chart in &bakes[0].charts {
-            let Some(mut user) = node.get_node_or_null(&chart.node) else { continue };
-            let instance = match user.clone().try_cast::<VisualInstance3D>() {
-                Ok(visual) => visual.get_instance(),
-                Err(_) if user.has_method("get_bake_mesh_instance") => {
-                    user.call("get_bake_mesh_instance", &[chart.part.to_variant()]).try_to().unwrap_or(Rid::Invalid)
-                }
-                Err(_) => Rid::Invalid,
-            };
-            if instance.is_valid() {
-                RenderingServer::singleton().instance_geometry_set_lightmap(
-                    instance,
-                    node.get_instance(),
-                    chart.rect,
-                    chart.layer,
-                );
-            }
+
+        let (is_spoilt, mut connections) = (Rc::<Cell<bool>>::default(), Connections::default());
+        let spoil = || {
+            let is_spoilt = Rc::clone(&is_spoilt);
+            move || is_spoilt.set(true)
+        };
+        connections.add(node, "tree_entered", spoil());
+        for texture in bakes.states.iter().flat_map(|bake| bake.textures.iter().chain(&bake.shadowmasks)) {
+            connections.add(texture, "changed", spoil());
         }
-        let points = bakes[0].probe_points();
-        let probes = bakes
-            .iter()
-            .map(|bake| resample_probes(&bake.probe_points(), &bake.probe_coefficients(), &points))
-            .collect();
-        Self { node: Handle::new(node), mixer: Mixer::new(data.get_rid(), &bakes), data, bakes, probes, heaviest: None }
+        let (layout, mixers) = mixed.unzip();
+        layout.iter().for_each(|layout| assign_charts(node, &bakes, layout));
+        Self {
+            node: Handle::new(node),
+            data,
+            mixers: mixers.unwrap_or_default(),
+            heaviest: None,
+            probes,
+            exposures: bakes.states.iter().map(|bake| bakes.states[0].exposure() / bake.exposure()).collect(),
+            bakes,
+            shadowmask_mode: node.get_shadowmask_mode(),
+            is_spoilt,
+            _connections: connections,
+            shown: Vec::new(),
+        }
+    }
+
+    pub fn can_blend(&self) -> bool {
+        !self.mixers.is_empty()
+    }
+
+    pub fn is_made_of(&self, bakes: &Bakes) -> bool {
+        self.bakes.states.iter().map(|bake| &bake.data).eq(bakes.states.iter().map(|bake| &bake.data))
     }
 
     /// False once the node has been given a bake of its own again, as after baking in the editor.
-    pub fn is_shown_by(&self, node: &Gd<LightmapGi>) -> bool {
+    fn is_shown_by(&self, node: &Gd<LightmapGi>) -> bool {
         Handle::new(node) == self.node && node.get_base() == self.data.get_rid()
     }
 
-    pub fn show(&mut self, shares: &[Vec3]) {
-        let exposure = self.bakes[0].exposure();
-        let exposed: Vec<Vec3> =
-            shares.iter().zip(&self.bakes).map(|(share, bake)| share * exposure / bake.exposure()).collect();
-        if let Some(mixer) = &self.mixer {
-            mixer.mix(&exposed);
-        }
-        self.show_heaviest(&shares.iter().map(|share| share.max_element()).collect::<Vec<_>>());
-        self.show_probes(&exposed);
+    pub fn is_good_for(&self, node: &Gd<LightmapGi>) -> bool {
+        self.is_shown_by(node) && !self.is_spoilt.get() && node.get_shadowmask_mode() == self.shadowmask_mode
     }
 
-    /// What is not blended comes from the state with the most weight.
-    fn show_heaviest(&mut self, weights: &[f32]) {
-        let heaviest = (0..weights.len()).rev().max_by(|&a, &b| weights[a].total_cmp(&weights[b])).unwrap_or(0);
+    pub fn show(&mut self, shares: &[Share]) {
+        let exposed =
+            shares.iter().zip(&self.exposures).map(|(share, factor)| Share { gain: share.gain * factor, ..*share });
+        let shares: Vec<Share> = exposed.collect();
+        let Some(node) = self.node.get().filter(|_| shares != self.shown) else { return };
+        self.mixers.iter().for_each(|mixer| mixer.mix(&shares));
+        if !self.can_blend() {
+            self.show_heaviest(&node, &shares);
+        }
+        self.probes.show(&shares, node.get_instance());
+        self.shown = shares;
+    }
+
+    fn show_heaviest(&mut self, node: &Gd<LightmapGi>, shares: &[Share]) {
+        let weight = |state: &usize| shares[*state].whole_weight();
+        let heaviest = (0..shares.len()).rev().max_by(|a, b| weight(a).total_cmp(&weight(b))).unwrap_or(0);
         if self.heaviest.replace(heaviest) != Some(heaviest) {
-            let bake = &self.bakes[heaviest].data;
+            let bake = &self.bakes.states[heaviest];
+            self.data.set_lightmap_textures(&bake.data.get_lightmap_textures());
             // Compatibility takes an empty list as an error.
-            if let Some(shadowmask) = Some(bake.get_shadowmask_textures()).filter(|textures| !textures.is_empty()) {
-                self.data.set_shadowmask_textures(&shadowmask);
+            if !bake.shadowmasks.is_empty() {
+                self.data.set_shadowmask_textures(&bake.data.get_shadowmask_textures());
             }
-            if self.mixer.is_none() {
-                self.data.set_lightmap_textures(&bake.get_lightmap_textures());
-            }
+            assign_charts(node, &self.bakes, &bake.layout);
         }
     }
+}
 
-    fn show_probes(&self, shares: &[Vec3]) {
-        let (first, Some(node)) = (&self.bakes[0], self.node.get().filter(|_| !self.probes[0].is_empty())) else {
-            return;
+/// Gives `data` blended atlases. Returns their layout and what fills them.
+fn mix_into(data: &mut Gd<LightmapGiData>, device: &Device, bakes: &[Bake]) -> Option<(Layout, Vec<Mixer>)> {
+    let content = if bakes[0].is_directional() { Content::DirectionalLight } else { Content::Light };
+    let fewest_slices = if device.has_compute && content == Content::Light { 2 } else { 1 };
+    let plan = Plan::new(&bakes.iter().map(|bake| bake.layout.clone()).collect::<Vec<_>>(), fewest_slices);
+    let mixer = |content, textures: fn(&Bake) -> &[Gd<TextureLayered>]| {
+        Mixer::new(device, &plan, content, &bakes.iter().map(textures).collect::<Vec<_>>())
+    };
+    let mut mixers = vec![mixer(content, |bake| &bake.textures)?];
+    if bakes.iter().any(|bake| !bake.shadowmasks.is_empty()) {
+        mixers.push(mixer(Content::Shadowmask, |bake| &bake.shadowmasks)?);
+        data.set_shadowmask_textures(&mixers[1].textures());
+    }
+    data.set_lightmap_textures(&mixers[0].textures());
+    Some((plan.layout, mixers))
+}
+
+fn assign_charts(node: &Gd<LightmapGi>, bakes: &Bakes, layout: &Layout) {
+    for (&mesh, chart) in &layout.charts {
+        let mesh = &bakes.meshes[mesh];
+        let Some(mut user) = node.get_node_or_null(&mesh.node) else { continue };
+        let instance = match user.clone().try_cast::<VisualInstance3D>() {
+            Ok(visual) => visual.get_instance(),
+            Err(_) if user.has_method("get_bake_mesh_instance") => {
+                user.call("get_bake_mesh_instance", &[mesh.part.to_variant()]).try_to().unwrap_or(Rid::Invalid)
+            }
+            Err(_) => Rid::Invalid,
         };
-        let states =
-            self.probes.iter().map(Vec::as_slice).zip(shares.iter().copied()).filter(|(_, share)| *share != Vec3::ZERO);
-        let light: PackedColorArray =
-            sum_probes(states, self.probes[0].len()).into_iter().map(ToEngine::to_engine).collect();
-        let mut server = RenderingServer::singleton();
-        let (points, tetrahedra, tree) =
-            (first.probe_field("points"), first.probe_field("tetrahedra"), first.probe_field("bsp"));
-        server.lightmap_set_probe_capture_data(self.data.get_rid(), &points, &light, &tetrahedra, &tree);
-        // Still objects read the probes only when the lightmap's instance updates, which this forces.
-        server.instance_set_extra_visibility_margin(node.get_instance(), 0.0);
+        if instance.is_valid() {
+            let rect = Rect2::new(chart.position.to_engine(), chart.size.to_engine());
+            RenderingServer::singleton().instance_geometry_set_lightmap(
+                instance,
+                node.get_instance(),
+                rect,
+                chart.slice as i32,
+            );
+        }
     }
 }
 

@@ -1,8 +1,10 @@
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use godot::classes::LightmapGiData;
 use godot::prelude::*;
 
+use super::workflow::FINGERPRINT;
 use crate::convert::ToGlam;
 use crate::report;
 
@@ -14,11 +16,16 @@ const BRIGHTEST: f32 = 1000.0;
 pub struct LightmapState {
     /// The name that [method LightmapBlender.transition_to] takes.
     #[export]
-    state_name: StringName,
+    pub(super) state_name: StringName,
 
     /// The bake: a .lmbake file.
     #[export]
-    light_data: Option<Gd<LightmapGiData>>,
+    pub(super) light_data: Option<Gd<LightmapGiData>>,
+
+    /// A lamp that adds to the other states. It is baked with no sky and no other light, and keeps its
+    /// weight while [member LightmapBlender.blend] and transitions move between the others.
+    #[export]
+    pub(super) additive: bool,
 
     /// Multiplies the colour of all this state's light.
     #[export(color_no_alpha)]
@@ -33,6 +40,7 @@ pub struct LightmapState {
     energy: f32,
 
     /// The ambient light in this state. While it is black in every state, ambient light is left alone.
+    #[export_group(name = "Ambient", prefix = "ambient_")]
     #[export(color_no_alpha)]
     #[init(val = Color::BLACK)]
     ambient_color: Color,
@@ -43,6 +51,7 @@ pub struct LightmapState {
     ambient_energy: f32,
 
     /// The nodes of this group show while this state's weight is above [member visible_threshold].
+    #[export_group(name = "Visible", prefix = "visible_")]
     #[export]
     visible_group: StringName,
 
@@ -51,18 +60,55 @@ pub struct LightmapState {
     #[init(val = 0.5)]
     visible_threshold: f32,
 
+    /// What differs in this state, by path from the LightmapGI's parent, such as `Lamp/Bulb:light_energy`.
+    /// Capturing fills it in. The state is baked with these values, and the blender fades between them.
+    #[export_group(name = "Scene")]
+    #[export]
+    pub(super) properties: VarDictionary,
+
+    /// The AnimationPlayer that poses this state for baking, by path from the LightmapGI's parent.
+    #[export]
+    pub(super) animation_player: GString,
+
+    /// The animation of [member animation_player] that poses this state.
+    #[export]
+    pub(super) animation: StringName,
+
+    /// The moment of [member animation], in seconds.
+    #[export(range = (0.0, 10.0, 0.001, or_greater, suffix = "s"))]
+    pub(super) animation_time: f64,
+
+    /// Whether it was captured, rather than baked by hand.
+    #[export(storage)]
+    pub(super) captured: bool,
+
     base: Base<Resource>,
 }
 
-/// A state's properties at one moment, so that an edit shows as a difference.
+/// A state's properties at one moment. Neither an array nor a dictionary signals its edits, so they show as a difference.
 #[derive(Clone, Default, PartialEq)]
 pub struct StateSettings {
+    pub index: usize,
     pub name: StringName,
     pub light_data: Option<Gd<LightmapGiData>>,
-    /// Linear colour times energy, and the energy.
-    pub ambient: glam::Vec4,
+    pub is_additive: bool,
+    ambient: (Color, f32),
     pub visible_group: StringName,
     pub visible_threshold: f32,
+    properties: Properties,
+    /// The player, the animation and the time.
+    pub moment: (GString, StringName, f64),
+    is_captured: bool,
+}
+
+/// A dictionary that is shared with its state, and its hash when it was read.
+#[derive(Clone, Default)]
+struct Properties(VarDictionary, u32);
+
+impl PartialEq for Properties {
+    fn eq(&self, other: &Self) -> bool {
+        self.1 == other.1
+    }
 }
 
 #[godot_api]
@@ -95,22 +141,69 @@ impl LightmapState {
         self.tint.srgb_to_linear().to_glam().truncate() * self.energy
     }
 
-    pub(super) fn settings(&self) -> StateSettings {
-        let color = self.ambient_color.srgb_to_linear();
-        let ambient = glam::vec4(color.r, color.g, color.b, 1.0) * self.ambient_energy;
+    fn settings(&self, index: usize) -> StateSettings {
+        let is_usable = self.ambient_color.to_glam().is_finite() && self.ambient_energy.is_finite();
         StateSettings {
+            index,
             name: self.state_name.clone(),
             light_data: self.light_data.clone(),
-            ambient: if ambient.is_finite() { ambient.max(glam::Vec4::ZERO) } else { glam::Vec4::ZERO },
+            is_additive: self.additive,
+            ambient: if is_usable { (self.ambient_color, self.ambient_energy.max(0.0)) } else { (Color::BLACK, 0.0) },
             visible_group: self.visible_group.clone(),
             visible_threshold: self.visible_threshold.max(0.0),
+            properties: Properties(self.properties.clone(), self.properties.hash_u32()),
+            moment: (self.animation_player.clone(), self.animation.clone(), self.animation_time.max(0.0)),
+            is_captured: self.captured,
         }
     }
 }
 
 impl StateSettings {
-    /// How a message names the state at `index` of the list.
-    pub fn label(&self, index: usize) -> String {
-        if self.name.is_empty() { format!("State {index}") } else { format!("State '{}'", self.name) }
+    pub fn read(index: usize, state: Option<&Gd<LightmapState>>) -> Self {
+        state.map_or_else(|| Self { index, ..Self::default() }, |state| state.bind().settings(index))
     }
+
+    /// How a message names the state.
+    pub fn label(&self) -> String {
+        if self.name.is_empty() { format!("State {}", self.index) } else { format!("State '{}'", self.name) }
+    }
+
+    /// Its name, or its place if it has none.
+    pub fn key(&self) -> String {
+        if self.name.is_empty() { self.index.to_string() } else { self.name.to_string() }
+    }
+
+    /// A linear colour and an energy.
+    pub fn ambient(&self) -> (glam::Vec3, f32) {
+        (self.ambient.0.srgb_to_linear().to_glam().truncate().max(glam::Vec3::ZERO), self.ambient.1)
+    }
+
+    pub fn properties(&self) -> BTreeMap<String, Variant> {
+        by_path(&self.properties.0)
+    }
+
+    pub fn gives(&self, path: &str) -> bool {
+        self.properties.0.contains_key(path)
+    }
+
+    pub fn has_values(&self) -> bool {
+        self.is_captured || !self.properties.0.is_empty()
+    }
+
+    /// Whether nothing says how to set the scene up for its bake.
+    pub fn was_baked_by_hand(&self) -> bool {
+        let has_set_up = self.has_values() || !self.moment.1.is_empty();
+        !has_set_up && self.light_data.as_ref().is_some_and(|data| !data.has_meta(FINGERPRINT))
+    }
+}
+
+/// The keys may be strings, names or node paths.
+pub fn by_path(values: &VarDictionary) -> BTreeMap<String, Variant> {
+    values.iter_shared().map(|(key, value)| (key.stringify().to_string(), value)).collect()
+}
+
+pub fn to_dictionary(values: &BTreeMap<String, Variant>) -> VarDictionary {
+    let mut dictionary = VarDictionary::new();
+    values.iter().for_each(|(key, value)| dictionary.set(key.as_str(), value));
+    dictionary
 }

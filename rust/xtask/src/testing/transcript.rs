@@ -13,6 +13,8 @@ enum Event {
     Begin(String),
     /// The test is about to cause an error or a warning that contains this text.
     Expect(String),
+    /// Godot itself may complain so when it quits.
+    AllowAtExit(String),
     Fail(String),
     Skip(String),
     /// The test is over, after this many checks.
@@ -53,6 +55,7 @@ impl Transcript {
                 return true;
             }
             Some(Ok(Event::Expect(text))) => record.expected.push(text),
+            Some(Ok(Event::AllowAtExit(text))) => self.outside.expected.push(text),
             Some(Ok(Event::Fail(message))) => record.faults.push(message),
             Some(Ok(Event::Skip(reason))) => record.skip_reason = Some(reason),
             Some(Ok(Event::End(checks))) => self.end_test(checks, tally),
@@ -124,6 +127,9 @@ mod tests {
     #[test]
     fn a_leak_at_exit_or_an_early_end_fails() {
         assert_eq!(judge(&[BEGIN, END, DONE, "WARNING: ObjectDB instances leaked at exit"]), (1, 1, 0));
+        let allow = r#"@@{"allow_at_exit":": 7 RIDs"}"#;
+        assert_eq!(judge(&[BEGIN, allow, END, DONE, "WARNING: 7 RIDs were leaked"]), (1, 0, 0));
+        assert_eq!(judge(&[BEGIN, allow, END, DONE, "WARNING: 17 RIDs were leaked"]), (1, 1, 0));
         assert_eq!(judge(&[BEGIN, END]), (1, 1, 0));
         assert_eq!(judge(&[BEGIN]), (0, 1, 0));
     }

@@ -1,0 +1,185 @@
+//! Asks for a state's name and for what goes into it, and captures it as one undoable action.
+
+use godot::classes::control::SizeFlags;
+use godot::classes::text_server::AutowrapMode;
+use godot::classes::tree_item::TreeCellMode;
+use godot::classes::{
+    AnimationPlayer, ConfirmationDialog, EditorInterface, Label, LineEdit, OptionButton, SpinBox, Tree, VBoxContainer,
+};
+use godot::prelude::*;
+
+use crate::connections::Connections;
+use crate::lightmap::blender::LightmapBlender;
+use crate::lightmap::workflow::Level;
+use crate::nodes::{self, Handle};
+use crate::report;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Capture {
+    State,
+    Lamp,
+    Animation,
+}
+
+#[derive(GodotClass)]
+#[class(tool, init, internal, base = ConfirmationDialog)]
+pub struct SetpieceCaptureDialog {
+    connections: Connections,
+    base: Base<ConfirmationDialog>,
+}
+
+struct Form {
+    capture: Capture,
+    blender: Handle<LightmapBlender>,
+    name: Gd<LineEdit>,
+    hint: Gd<Label>,
+    /// Changes or light sources, with a tick each.
+    list: Gd<Tree>,
+    /// Each is a player's path, a colon and an animation.
+    animations: Gd<OptionButton>,
+    time: Gd<SpinBox>,
+}
+
+pub fn commit(title: &str, blender: &Gd<LightmapBlender>, edits: Vec<(Gd<Object>, StringName, Variant)>) {
+    let Some(mut history) = EditorInterface::singleton().get_editor_undo_redo() else { return };
+    history.create_action_ex(title).custom_context(blender).done();
+    for (object, property, value) in &edits {
+        history.force_fixed_history();
+        history.add_do_property(object, property, value);
+        if let Some(old) = Some(object.get(property)).filter(|old| !old.is_nil()) {
+            history.force_fixed_history();
+            history.add_undo_property(object, property, &old);
+        }
+    }
+    history.commit_action();
+}
+
+impl SetpieceCaptureDialog {
+    pub fn open(blender: &Gd<LightmapBlender>, capture: Capture) {
+        let Ok(level) = Level::of(blender).inspect_err(|fault| report::error(blender.upcast_ref(), fault)) else {
+            return;
+        };
+        let mut form = Form {
+            capture,
+            blender: Handle::new(blender),
+            name: LineEdit::new_alloc(),
+            hint: Label::new_alloc(),
+            list: Tree::new_alloc(),
+            animations: OptionButton::new_alloc(),
+            time: SpinBox::new_alloc(),
+        };
+        let scale = EditorInterface::singleton().get_editor_scale();
+        form.hint.set_autowrap_mode(AutowrapMode::WORD_SMART);
+        form.hint.set_custom_minimum_size(Vector2::new(520.0 * scale, 0.0));
+        form.fill(&level);
+        let (mut dialog, mut column) = (Self::new_alloc(), VBoxContainer::new_alloc());
+        column.add_child(&form.name);
+        column.add_child(&form.hint);
+        column.add_child(&form.list);
+        column.add_child(&form.animations);
+        column.add_child(&form.time);
+        dialog.add_child(&column);
+        dialog.set_title(["Capture state", "Capture lamp", "Capture animation"][capture as usize]);
+        dialog.set_ok_button_text("Capture");
+        dialog.set_hide_on_ok(false);
+        dialog.register_text_enter(&form.name);
+
+        let (mut connections, handle, mut name) = (Connections::default(), Handle::new(&dialog), form.name.clone());
+        let close = move || handle.get().iter_mut().for_each(|dialog| dialog.queue_free());
+        connections.add(&dialog, "canceled", close);
+        connections.add(&dialog, "confirmed", move || match form.submit() {
+            Ok(()) => close(),
+            Err(fault) => form.hint.clone().set_text(&fault),
+        });
+        dialog.bind_mut().connections = connections;
+        EditorInterface::singleton().popup_dialog_centered(&dialog);
+        name.grab_focus();
+    }
+}
+
+impl Form {
+    fn fill(&mut self, level: &Level) {
+        self.name.set_placeholder("Name: a new one adds a state, that of a state replaces it");
+        self.list.set_hide_root(true);
+        self.list.set_v_size_flags(SizeFlags::EXPAND_FILL);
+        self.list.set_custom_minimum_size(Vector2::new(0.0, 220.0 * EditorInterface::singleton().get_editor_scale()));
+        self.list.create_item();
+        self.time.set_step(0.001);
+        self.time.set_allow_greater(true);
+        self.time.set_suffix("s");
+        let hint = match self.capture {
+            Capture::State => {
+                let is_first = level.states.iter().all(|state| state.is_additive || !state.has_values());
+                level.changes().keys().filter(|_| !is_first).for_each(|path| self.add_choice(path, true));
+                if is_first {
+                    "The scene as it is now becomes the first state. Then change the lights, and capture the next."
+                } else {
+                    "The state gets the present values of all that differs between states, and of these new changes. \
+                    Untick a change that is meant for every state."
+                }
+            }
+            Capture::Lamp => {
+                level.light_sources().iter().for_each(|path| self.add_choice(path, false));
+                "Tick the lights and glowing meshes of this lamp. They are baked alone, and are off in every other state."
+            }
+            Capture::Animation => {
+                for player in nodes::descendants::<AnimationPlayer>(&level.root) {
+                    for animation in player.get_animation_list().as_slice().iter().filter(|name| **name != "RESET") {
+                        self.animations.add_item(&format!("{}:{animation}", level.root.get_path_to(&player)));
+                        if player.get("assigned_animation").stringify() == *animation {
+                            let last = self.animations.get_item_count() - 1;
+                            self.animations.select(last);
+                            self.time.set_value(player.get_current_animation_position());
+                        }
+                    }
+                }
+                "The state is baked as this animation poses the scene at this time."
+            }
+        };
+        self.hint.set_text(hint);
+        let has_choices = self.list.get_root().is_some_and(|root| root.get_child_count() > 0);
+        self.list.set_visible(has_choices);
+        self.animations.set_visible(self.capture == Capture::Animation);
+        self.time.set_visible(self.capture == Capture::Animation);
+    }
+
+    fn add_choice(&mut self, text: &str, is_ticked: bool) {
+        let Some(mut item) = self.list.create_item() else { return };
+        item.set_cell_mode(0, TreeCellMode::CHECK);
+        item.set_editable(0, true);
+        item.set_checked(0, is_ticked);
+        item.set_text(0, text);
+    }
+
+    fn choices(&self, is_ticked: bool) -> Vec<String> {
+        let items = self.list.get_root().map(|root| root.get_children()).unwrap_or_default();
+        items
+            .iter_shared()
+            .filter(|item| item.is_checked(0) == is_ticked)
+            .map(|item| item.get_text(0).to_string())
+            .collect()
+    }
+
+    fn submit(&self) -> Result<(), String> {
+        let level = Level::of(&self.blender.get().ok_or("The LightmapBlender is gone.")?)?;
+        let name = StringName::from(self.name.get_text().to_string().trim());
+        let (_, edits) = match self.capture {
+            Capture::State => level.capture_state(&name, &self.choices(false)),
+            Capture::Lamp => {
+                let nodes: Vec<_> =
+                    self.choices(true).iter().filter_map(|path| level.root.get_node_or_null(path)).collect();
+                level.capture_lamp(&name, &nodes)
+            }
+            Capture::Animation => {
+                let choice = self.animations.get_text().to_string();
+                let found = choice
+                    .split_once(':')
+                    .and_then(|(path, animation)| Some((level.root.try_get_node_as(path)?, animation)));
+                let (player, animation) = found.ok_or("This scene has no animation. Add an AnimationPlayer first.")?;
+                level.capture_animation(&name, &player, &animation.into(), self.time.get_value())
+            }
+        }?;
+        commit(&format!("Capture lighting state '{name}'"), &level.blender, edits.0);
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! Bakes with no one at the editor: `godot --editor -- --bake-states [--out-of-date] res://level.tscn …`
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use godot::classes::{EditorInterface, Os, ResourceLoader};
+use godot::global::Error;
+use godot::prelude::*;
+
+use super::edited_blenders;
+use crate::lightmap::blender::LightmapBlender;
+
+const BAKE: &str = "--bake-states";
+const ONLY_OUT_OF_DATE: &str = "--out-of-date";
+/// The editor takes a few frames to open a scene, and to let go of one.
+const PAUSE_FRAMES: u32 = 10;
+
+enum Step {
+    Open(String),
+    Bake(String),
+    Deselect,
+    Quit,
+}
+
+struct Command {
+    steps: VecDeque<Step>,
+    only_out_of_date: bool,
+    has_failed: bool,
+    frames_waited: u32,
+}
+
+/// What to call in each frame, if the editor was started to bake.
+pub fn from_arguments() -> Option<impl Fn()> {
+    let arguments: Vec<String> =
+        Os::singleton().get_cmdline_user_args().as_slice().iter().map(GString::to_string).collect();
+    let scenes = arguments[arguments.iter().position(|argument| argument == BAKE)?..]
+        .iter()
+        .filter(|argument| !argument.starts_with("--"));
+    let in_project = |scene: &String| {
+        if scene.contains("://") { scene.clone() } else { format!("res://{}", scene.trim_start_matches("./")) }
+    };
+    let mut steps: VecDeque<Step> =
+        scenes.map(in_project).flat_map(|scene| [Step::Open(scene.clone()), Step::Bake(scene)]).collect();
+    let has_failed = steps.is_empty();
+    if has_failed {
+        godot_error!("{BAKE} names no scene. Give one or more after it, such as res://level.tscn.");
+    }
+    steps.extend([Step::Deselect, Step::Quit]);
+    let only_out_of_date = arguments.iter().any(|argument| argument == ONLY_OUT_OF_DATE);
+    let command = RefCell::new(Command { steps, only_out_of_date, has_failed, frames_waited: 0 });
+    // Frames go on during a bake, and find it borrowed.
+    Some(move || command.try_borrow_mut().iter_mut().for_each(|command| command.advance()))
+}
+
+impl Command {
+    fn advance(&mut self) {
+        let mut editor = EditorInterface::singleton();
+        let is_busy = editor.get_resource_filesystem().is_none_or(|files| files.is_scanning()) || shows_progress();
+        self.frames_waited = if is_busy { 0 } else { self.frames_waited + 1 };
+        if self.frames_waited < PAUSE_FRAMES {
+            return;
+        }
+        self.frames_waited = 0;
+        match self.steps.pop_front() {
+            Some(Step::Open(scene)) if ResourceLoader::singleton().exists(&scene) => {
+                editor.open_scene_from_path(&scene)
+            }
+            Some(Step::Bake(scene)) => {
+                let result = self.bake(&scene);
+                self.has_failed |=
+                    result.inspect_err(|fault| godot_error!("'{scene}' was not baked. {fault}")).is_err();
+            }
+            // The editor logs an error if it quits while it inspects a node.
+            Some(Step::Deselect) => {
+                editor.get_selection().iter_mut().for_each(|selection| selection.clear());
+                editor.inspect_object(Gd::null_arg());
+            }
+            Some(Step::Quit) => editor
+                .get_base_control()
+                .iter()
+                .for_each(|base| base.get_tree().quit_ex().exit_code(self.has_failed.into()).done()),
+            Some(Step::Open(_)) | None => {}
+        }
+    }
+
+    fn bake(&self, scene: &str) -> Result<(), &'static str> {
+        let mut editor = EditorInterface::singleton();
+        editor
+            .get_edited_scene_root()
+            .filter(|root| root.get_scene_file_path() == scene)
+            .ok_or("It cannot be opened. Check its path.")?;
+        let blenders = Some(edited_blenders())
+            .filter(|blenders| !blenders.is_empty())
+            .ok_or("It has no LightmapBlender of its own.")?;
+        let bakes = || {
+            blenders
+                .iter()
+                .flat_map(|blender| blender.bind().state_settings())
+                .map(|state| state.light_data)
+                .collect::<Vec<_>>()
+        };
+        let before = bakes();
+        let bake = |blender: &Gd<LightmapBlender>| {
+            blender.clone().upcast::<Object>().call("bake_all_states", &[self.only_out_of_date.to_variant()])
+        };
+        let failures = blenders.iter().map(bake).filter(|result| *result != Error::OK.to_variant()).count();
+        // The scene's file changes only when a state gets its first bake.
+        if bakes() != before {
+            editor.save_scene_as_ex(scene).with_preview(false).done();
+        }
+        if failures == 0 { Ok(()) } else { Err("The messages above say why.") }
+    }
+}
+
+/// The first import of a project runs frames of its own.
+fn shows_progress() -> bool {
+    let root = EditorInterface::singleton().get_base_control().and_then(|base| base.get_tree().get_root());
+    let dialogs =
+        root.map(|root| root.find_children_ex("*").type_("ProgressDialog").owned(false).done()).unwrap_or_default();
+    dialogs.iter_shared().any(|dialog| dialog.get("visible").booleanize())
+}

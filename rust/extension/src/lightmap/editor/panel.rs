@@ -1,0 +1,140 @@
+//! The top of a blender's inspector: its states, whether they are baked, and the buttons.
+
+use godot::classes::control::SizeFlags;
+use godot::classes::object::ConnectFlags;
+use godot::classes::text_server::OverrunBehavior;
+use godot::classes::{Button, EditorInterface, GridContainer, Label, VBoxContainer};
+use godot::global::{Error, HorizontalAlignment};
+use godot::prelude::*;
+
+use super::capture_dialog::{Capture, SetpieceCaptureDialog, commit};
+use crate::connections::Connections;
+use crate::lightmap::blender::LightmapBlender;
+use crate::lightmap::controls::blend_at;
+use crate::lightmap::workflow::Freshness;
+use crate::nodes::{self, Handle};
+
+#[derive(GodotClass)]
+#[class(tool, init, internal, base = VBoxContainer)]
+pub struct SetpieceStatesPanel {
+    blender: Option<Handle<LightmapBlender>>,
+    list: Option<Gd<GridContainer>>,
+    buttons: Connections,
+    rows: Connections,
+    base: Base<VBoxContainer>,
+}
+
+fn grid() -> Gd<GridContainer> {
+    let mut grid = GridContainer::new_alloc();
+    grid.set_columns(2);
+    grid
+}
+
+fn button(text: &str, tooltip: &str) -> Gd<Button> {
+    let mut button = Button::new_alloc();
+    button.set_text(text);
+    button.set_tooltip_text(tooltip);
+    button.set_h_size_flags(SizeFlags::EXPAND_FILL);
+    button.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
+    button
+}
+
+/// Baking rebuilds the inspector, so it must not run inside the signal of one of its buttons.
+fn bake_next_frame(blender: Handle<LightmapBlender>, only_out_of_date: bool) {
+    let bake = Callable::from_fn("bake", move |_| {
+        let result = blender.get().map(|mut blender| blender.call("bake_all_states", &[only_out_of_date.to_variant()]));
+        if result == Some(Error::FAILED.to_variant())
+            && let Some(mut toaster) = EditorInterface::singleton().get_editor_toaster()
+        {
+            toaster.push_toast("The states were not all baked. The Output panel says why.");
+        }
+    });
+    if let Some(blender) = blender.get().filter(|blender| blender.is_inside_tree()) {
+        let once = ConnectFlags::ONE_SHOT.to_variant();
+        blender.get_tree().call("connect", &["process_frame".to_variant(), bake.to_variant(), once]);
+    }
+}
+
+impl SetpieceStatesPanel {
+    pub fn new(blender: &Gd<LightmapBlender>) -> Gd<Self> {
+        let handle = Handle::new(blender);
+        let (mut panel, list, mut actions) = (Self::new_alloc(), grid(), grid());
+        let mut connections = Connections::default();
+        let mut add = |text: &str, tooltip: &str, action: Box<dyn Fn()>| {
+            let button = button(text, tooltip);
+            actions.add_child(&button);
+            connections.add(&button, "pressed", action);
+        };
+        let open = |capture| {
+            Box::new(move || handle.get().iter().for_each(|blender| SetpieceCaptureDialog::open(blender, capture)))
+        };
+        add(
+            "Capture state…",
+            "Store the scene's lights, sky, visibility and transforms as they are now.",
+            open(Capture::State),
+        );
+        add("Capture lamp…", "Make a state of some lights, which then switch on their own.", open(Capture::Lamp));
+        add("Capture animation…", "Make a state of a moment in an animation.", open(Capture::Animation));
+        add(
+            "Bake out of date",
+            "Bake the states that are not baked or have changed.",
+            Box::new(move || bake_next_frame(handle, true)),
+        );
+        let all = button("Bake all states", "Bake each state into files of its own. The scene is left as it is.");
+        connections.add(&all, "pressed", move || bake_next_frame(handle, false));
+        panel.add_child(&list);
+        panel.add_child(&actions);
+        panel.add_child(&all);
+        let mut bound = panel.bind_mut();
+        (bound.blender, bound.list, bound.buttons) = (Some(handle), Some(list), connections);
+        drop(bound);
+        nodes::later(&panel, move |mut panel| {
+            if let Some(blender) = handle.get() {
+                let freshness = LightmapBlender::check_bakes(blender.clone());
+                panel.bind_mut().show_states(&blender, &freshness);
+            }
+        });
+        panel
+    }
+
+    pub fn show_states(&mut self, blender: &Gd<LightmapBlender>, freshness: &[Freshness]) {
+        let handle = Handle::new(blender);
+        let Some(mut list) = self.list.clone().filter(|_| self.blender == Some(handle)) else { return };
+        self.rows = Connections::default();
+        list.get_children().iter_shared().for_each(|mut old| old.queue_free());
+        let states = blender.bind().state_settings();
+        for (state, freshness) in states.iter().zip(freshness) {
+            let mut name =
+                button(&state.key(), if state.is_additive { "Switch this lamp." } else { "Show this state." });
+            name.set_flat(true);
+            name.set_text_alignment(HorizontalAlignment::LEFT);
+            let icon = if state.is_additive { "OmniLight3D" } else { "LightmapGI" };
+            name.set_button_icon(list.get_theme_icon_ex(icon).theme_type("EditorIcons").done().as_ref());
+            let (lamp, blend) =
+                (state.is_additive.then(|| format!("weights/{}", state.key())), blend_at(&states, state.index));
+            self.rows.add(&name, "pressed", move || {
+                handle.get().iter().for_each(|blender| preview(blender, lamp.as_deref(), blend))
+            });
+
+            let (text, color) = match freshness {
+                Freshness::Unbaked => ("not baked".into(), "error_color"),
+                Freshness::Unknown => ("baked by hand".into(), "font_color"),
+                Freshness::Fresh => ("baked".into(), "success_color"),
+                Freshness::Stale(what) => (format!("out of date: {what}"), "warning_color"),
+            };
+            let mut status = Label::new_alloc();
+            status.set_text(&text);
+            status.set_h_size_flags(SizeFlags::EXPAND_FILL);
+            status.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
+            status.add_theme_color_override("font_color", list.get_theme_color_ex(color).theme_type("Editor").done());
+            list.add_child(&name);
+            list.add_child(&status);
+        }
+    }
+}
+
+/// Switches the `lamp` property, or sets `blend`.
+fn preview(blender: &Gd<LightmapBlender>, lamp: Option<&str>, blend: f32) {
+    let (property, value) = lamp.map_or(("blend", blend), |lamp| (lamp, f32::from(!blender.get(lamp).booleanize())));
+    commit("Show lighting state", blender, vec![(blender.clone().upcast(), property.into(), value.to_variant())])
+}

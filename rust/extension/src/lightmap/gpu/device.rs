@@ -1,0 +1,122 @@
+//! The renderer's way to fill an atlas, and the work that it is given.
+
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use glam::{UVec2, Vec4};
+use godot::classes::{RenderingDevice, RenderingServer};
+use godot::prelude::*;
+use setpiece_lightmap::Batch;
+
+use super::mixer::Content;
+use super::{compute, opengl};
+
+/// As in `lightmap_sum.inc`.
+pub const TABLE_WIDTH: usize = 1024;
+
+/// The textures of one blended atlas, as the RenderingServer knows them.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub content: Content,
+    pub size: UVec2,
+    pub atlas: Rid,
+    /// A second atlas, where the device needs one for a sum of several passes.
+    pub spare: Option<Rid>,
+    pub table: Rid,
+    pub stride: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub texture: Rid,
+    /// For red, green and blue, and then its place in the table's rows.
+    pub weight: Vec4,
+}
+
+/// One batch's part of a blend. It has at least one source.
+pub struct Sum {
+    pub batch: Arc<Batch>,
+    pub sources: Vec<Source>,
+    /// What the sources are added to.
+    pub background: f32,
+}
+
+/// It is made, used and dropped on the render thread.
+pub enum Programs {
+    Compute(compute::Programs),
+    OpenGl(Box<opengl::Program>),
+}
+
+/// Shared by all blenders, so that the shaders are compiled once.
+#[derive(Clone)]
+pub struct Device {
+    programs: Arc<Mutex<Option<Programs>>>,
+    pub has_compute: bool,
+}
+
+/// The shaders are built in: Godot can import a compute shader only with a GPU, and exports drop the source.
+pub fn with_sum_included(shader: &str) -> String {
+    shader.replace("#include \"lightmap_sum.inc\"", include_str!("../../../../../shaders/lightmap_sum.inc"))
+}
+
+/// After a bake, a Compatibility editor has a device too, which is the lightmapper's.
+pub fn rendering_device() -> Option<Gd<RenderingDevice>> {
+    let server = RenderingServer::singleton();
+    server.get_rendering_device().filter(|_| !server.get_current_rendering_driver_name().begins_with("opengl"))
+}
+
+/// `work` is dropped there too.
+pub fn on_render_thread(work: impl FnOnce() + Send + 'static) {
+    let work = Mutex::new(Some(work));
+    RenderingServer::singleton().call_on_render_thread(&Callable::from_sync_fn("mix lightmaps", move |_| {
+        work.lock().unwrap_or_else(PoisonError::into_inner).take().into_iter().for_each(|work| work());
+    }));
+}
+
+impl Device {
+    /// `None` where nothing is drawn, or OpenGL is out of reach.
+    pub fn shared() -> Option<Self> {
+        static PROGRAMS: Mutex<Weak<Mutex<Option<Programs>>>> = Mutex::new(Weak::new());
+        let mut known = PROGRAMS.lock().unwrap_or_else(PoisonError::into_inner);
+        let has_compute = rendering_device().is_some();
+        if let Some(programs) = known.upgrade() {
+            return Some(Self { programs, has_compute });
+        }
+        let programs: Arc<Mutex<Option<Programs>>> = Arc::default();
+        let slot = Arc::clone(&programs);
+        on_render_thread(move || *slot.lock().unwrap_or_else(PoisonError::into_inner) = Programs::compile(has_compute));
+        RenderingServer::singleton().force_sync();
+        programs.lock().ok()?.as_ref()?;
+        *known = Arc::downgrade(&programs);
+        Some(Self { programs, has_compute })
+    }
+
+    pub fn needs_spare_atlas(&self, states: usize) -> bool {
+        !self.has_compute && states > opengl::SOURCES_PER_PASS
+    }
+
+    pub fn fill(&self, target: Target, sums: Vec<Sum>) {
+        let programs = Arc::clone(&self.programs);
+        on_render_thread(move || match &mut *programs.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(Programs::Compute(programs)) => programs.fill(&target, &sums),
+            Some(Programs::OpenGl(program)) => program.fill(&target, &sums),
+            None => {}
+        });
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        let programs = std::mem::take(&mut self.programs);
+        on_render_thread(move || drop(programs));
+    }
+}
+
+impl Programs {
+    fn compile(has_compute: bool) -> Option<Self> {
+        if has_compute {
+            compute::Programs::compile().map(Self::Compute)
+        } else {
+            opengl::Program::compile().map(Box::new).map(Self::OpenGl)
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! One blended atlas, of light or of shadow, and the states' textures that go into it.
+
+use std::sync::Arc;
+
+use glam::{UVec2, Vec3};
+use godot::classes::image::Format;
+use godot::classes::rendering_device::{DataFormat, TextureType, TextureUsageBits};
+use godot::classes::{
+    Image, ImageTexture, RdTextureFormat, RdTextureView, RenderingServer, Texture2DArray, Texture2DArrayRd,
+    TextureLayered,
+};
+use godot::prelude::*;
+use setpiece_lightmap::{Batch, Plan, Share, Table, cover_missing};
+
+use super::device::{Device, Source, Sum, TABLE_WIDTH, Target, on_render_thread, rendering_device};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Content {
+    Light,
+    DirectionalLight,
+    Shadowmask,
+}
+
+pub struct Mixer {
+    device: Device,
+    target: Target,
+    batches: Vec<Arc<Batch>>,
+    /// For each state, its textures.
+    sources: Vec<Vec<Rid>>,
+    atlas: Atlas,
+    _spare: Option<Atlas>,
+    _table: Gd<ImageTexture>,
+}
+
+/// A texture array that the device can write to.
+struct Atlas {
+    texture: Gd<TextureLayered>,
+}
+
+impl Content {
+    pub fn layers_per_slice(self) -> u32 {
+        if self == Self::DirectionalLight { 4 } else { 1 }
+    }
+}
+
+impl Mixer {
+    /// The caller keeps the states' `textures` alive.
+    pub fn new(device: &Device, plan: &Plan, content: Content, textures: &[&[Gd<TextureLayered>]]) -> Option<Self> {
+        let layers: Vec<Vec<u32>> = textures
+            .iter()
+            .map(|textures| textures.iter().map(|texture| texture.get_layers() as u32).collect())
+            .collect();
+        let Table { mut entries, stride, batches } = Table::new(plan, &layers, content.layers_per_slice());
+        let rows = entries.len().div_ceil(TABLE_WIDTH);
+        entries.resize(rows * TABLE_WIDTH, glam::Vec4::ZERO);
+        let bytes = PackedByteArray::from(bytemuck::cast_slice::<_, u8>(&entries));
+        let table = Image::create_from_data(TABLE_WIDTH as i32, rows as i32, false, Format::RGBAF, &bytes)?;
+        let table = ImageTexture::create_from_image(&table)?;
+
+        let size = plan.layout.size;
+        let new_atlas = || Atlas::new(content, size, plan.layout.slices * content.layers_per_slice());
+        let atlas = new_atlas()?;
+        let spare = if device.needs_spare_atlas(textures.len()) { Some(new_atlas()?) } else { None };
+        let spare_rid = spare.as_ref().map(|spare| spare.texture.get_rid());
+        Some(Self {
+            device: device.clone(),
+            target: Target {
+                content,
+                size,
+                atlas: atlas.texture.get_rid(),
+                spare: spare_rid,
+                table: table.get_rid(),
+                stride,
+            },
+            batches: batches.into_iter().map(Arc::new).collect(),
+            sources: textures
+                .iter()
+                .map(|textures| textures.iter().map(|texture| texture.get_rid()).collect())
+                .collect(),
+            atlas,
+            _spare: spare,
+            _table: table,
+        })
+    }
+
+    pub fn textures(&self) -> Array<Gd<TextureLayered>> {
+        array![&self.atlas.texture]
+    }
+
+    pub fn mix(&self, shares: &[Share]) {
+        self.device.fill(self.target, self.batches.iter().filter_map(|batch| self.sum(batch, shares)).collect());
+    }
+
+    fn sum(&self, batch: &Arc<Batch>, shares: &[Share]) -> Option<Sum> {
+        let has_mesh = |state: usize| batch.textures[state].is_some();
+        let is_shadowmask = self.target.content == Content::Shadowmask;
+        let weights = if is_shadowmask { mean_weights(shares, has_mesh) } else { cover_missing(shares, has_mesh) };
+        let source = |(state, weight): (usize, Vec3)| {
+            Some(Source { texture: self.sources[state][batch.textures[state]?], weight: weight.extend(state as f32) })
+        };
+        let lit = weights.into_iter().enumerate().filter(|(_, weight)| *weight != Vec3::ZERO);
+        let mut sources: Vec<Source> = lit.filter_map(source).collect();
+        let background = f32::from(is_shadowmask && sources.is_empty());
+        if sources.is_empty() {
+            // The shaders need a texture bound, though they do not read it.
+            let any = *self.sources.iter().flatten().next()?;
+            sources.push(Source { texture: any, weight: glam::Vec4::ZERO });
+        }
+        Some(Sum { batch: Arc::clone(batch), sources, background })
+    }
+}
+
+/// A shadowmask is the share of the sun that arrives, so it is averaged where light is added.
+fn mean_weights(shares: &[Share], has_mask: impl Fn(usize) -> bool) -> Vec<Vec3> {
+    let weights = || shares.iter().enumerate().map(|(state, share)| if has_mask(state) { share.weight } else { 0.0 });
+    let total = weights().sum::<f32>().max(f32::MIN_POSITIVE);
+    weights().map(|weight| Vec3::splat(weight / total)).collect()
+}
+
+impl Atlas {
+    fn new(content: Content, size: UVec2, layers: u32) -> Option<Self> {
+        let (image_format, data_format) = match content {
+            Content::Shadowmask => (Format::RGBA8, DataFormat::R8G8B8A8_UNORM),
+            _ => (Format::RGBAH, DataFormat::R16G16B16A16_SFLOAT),
+        };
+        let Some(mut device) = rendering_device() else {
+            let blank = Image::create_empty(size.x as i32, size.y as i32, false, image_format)?;
+            let mut texture = Texture2DArray::new_gd();
+            texture.create_from_images(&vec![blank; layers as usize].into_iter().collect());
+            return Some(Self { texture: texture.upcast() });
+        };
+        let mut format = RdTextureFormat::new_gd();
+        format.set_texture_type(TextureType::TYPE_2D_ARRAY);
+        format.set_format(data_format);
+        format.set_width(size.x);
+        format.set_height(size.y);
+        // The RenderingServer refuses an array of one layer.
+        format.set_array_layers(layers.max(2));
+        format.set_usage_bits(
+            TextureUsageBits::SAMPLING_BIT | TextureUsageBits::STORAGE_BIT | TextureUsageBits::CAN_COPY_FROM_BIT,
+        );
+        let image = Some(device.texture_create(&format, &RdTextureView::new_gd())).filter(Rid::is_valid)?;
+        let mut texture = Texture2DArrayRd::new_gd();
+        texture.set_texture_rd_rid(image);
+        // That is finished on the render thread.
+        RenderingServer::singleton().force_sync();
+        Some(Self { texture: texture.upcast() })
+    }
+}
+
+impl Drop for Atlas {
+    fn drop(&mut self) {
+        if let Ok(mut texture) = self.texture.clone().try_cast::<Texture2DArrayRd>() {
+            let image = texture.get_texture_rd_rid();
+            texture.set_texture_rd_rid(Rid::Invalid);
+            on_render_thread(move || {
+                rendering_device().iter_mut().for_each(|device| device.free_rid(image));
+            });
+        }
+    }
+}

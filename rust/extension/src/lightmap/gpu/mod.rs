@@ -1,0 +1,10 @@
+//! Sums lightmap atlases on the GPU.
+
+mod compute;
+mod device;
+mod mixer;
+#[allow(unsafe_code, reason = "Godot has no way to draw into a texture array in the Compatibility renderer")]
+mod opengl;
+
+pub use device::Device;
+pub use mixer::{Content, Mixer};

@@ -1,0 +1,98 @@
+//! Sets background and ambient light in the RenderingServer, which leaves the user's Environment as it is.
+
+use godot::classes::environment::AmbientSource;
+use godot::classes::{Environment, ProjectSettings, RenderingServer, World3D};
+use godot::prelude::*;
+use setpiece_lightmap::{Share, sum_light};
+
+use super::overrides::Overrides;
+use super::setting::Holder;
+use crate::convert::ToEngine;
+use crate::lightmap::state::StateSettings;
+use crate::nodes::Handle;
+
+/// The properties that [`show_overrides`] can show.
+pub const LIGHTING: [&str; 8] = [
+    "background_mode",
+    "background_color",
+    "background_energy_multiplier",
+    "sky_rotation",
+    "ambient_light_color",
+    "ambient_light_source",
+    "ambient_light_energy",
+    "ambient_light_sky_contribution",
+];
+
+/// With no overrides left, that is the environment's own look.
+pub fn show_overrides(holder: Holder, overrides: &Overrides) {
+    let Some(environment) = holder.object().and_then(|object| object.try_cast::<Environment>().ok()) else { return };
+    let [mode, color, energy, rotation, ambient @ ..] =
+        LIGHTING.map(|name| overrides.shown(&holder.setting(name)).unwrap_or_else(|| environment.get(name)));
+    let is_physical = ProjectSettings::singleton().get_setting("rendering/lights_and_shadows/use_physical_light_units");
+    let intensity = if is_physical.booleanize() { environment.get_bg_intensity() } else { 1.0 };
+    let orientation = Basis::from_euler(EulerOrder::YXZ, rotation.try_to().unwrap_or_default());
+    send(&environment, "environment_set_background", &[mode]);
+    send(&environment, "environment_set_bg_color", &[color]);
+    send(&environment, "environment_set_bg_energy", &[energy, intensity.to_variant()]);
+    send(&environment, "environment_set_sky_orientation", &[orientation.to_variant()]);
+    send_ambient(&environment, ambient);
+}
+
+fn send(environment: &Gd<Environment>, method: &str, values: &[Variant]) {
+    RenderingServer::singleton().call(method, &[&[environment.get_rid().to_variant()], values].concat());
+}
+
+/// Its colour, source, energy and sky contribution.
+fn send_ambient(environment: &Gd<Environment>, ambient: [Variant; 4]) {
+    let reflections = environment.get("reflected_light_source");
+    send(environment, "environment_set_ambient_light", &[&ambient[..], &[reflections]].concat());
+}
+
+/// The states' own ambient light by their shares, as a colour and an energy.
+pub fn blend_ambient(states: &[StateSettings], shares: &[Share]) -> (Color, f32) {
+    let (color, energy) = sum_light(states.iter().map(StateSettings::ambient).zip(shares.iter().map(Share::light)));
+    (color.extend(1.0).to_engine().linear_to_srgb(), energy)
+}
+
+/// The environment that `node` is seen in.
+pub fn environment_of(node: &Node) -> Option<Gd<Environment>> {
+    let viewport = node.get_viewport()?;
+    let world = viewport.find_world_3d()?;
+    let of_camera = viewport.get_camera_3d().and_then(|camera| camera.get_environment());
+    of_camera.or_else(|| world.get_environment()).or_else(|| world.get_fallback_environment())
+}
+
+/// Holds an environment's ambient light until it is dropped.
+pub struct Ambient {
+    pub environment: Gd<Environment>,
+    /// The world that had no environment, and was lent this one.
+    borrower: Option<Handle<World3D>>,
+}
+
+impl Ambient {
+    pub fn new(node: &Node) -> Option<Self> {
+        if let Some(environment) = environment_of(node) {
+            return Some(Self { environment, borrower: None });
+        }
+        let (mut world, environment) = (node.get_viewport()?.find_world_3d()?, Environment::new_gd());
+        world.set_fallback_environment(&environment);
+        Some(Self { environment, borrower: Some(Handle::new(&world)) })
+    }
+
+    pub fn show(&self, (color, energy): (Color, f32)) {
+        let source = AmbientSource::COLOR.ord().to_variant();
+        send_ambient(&self.environment, [color.to_variant(), source, energy.to_variant(), 0.0.to_variant()]);
+    }
+}
+
+impl Drop for Ambient {
+    fn drop(&mut self) {
+        // Setting a property to its own value sends all of the ambient settings again.
+        let energy = self.environment.get_ambient_light_energy();
+        self.environment.set_ambient_light_energy(energy);
+        let is_still_lent = |world: &Gd<World3D>| world.get_fallback_environment().as_ref() == Some(&self.environment);
+        if let Some(mut world) = self.borrower.and_then(Handle::get).filter(is_still_lent) {
+            world.set_fallback_environment(Gd::null_arg());
+        }
+    }
+}

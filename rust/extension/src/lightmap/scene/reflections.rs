@@ -1,0 +1,37 @@
+//! Has reflection probes that update once draw the scene again when its light has changed.
+
+use godot::classes::reflection_probe::UpdateMode;
+use godot::classes::{ReflectionProbe, RenderingServer};
+use godot::prelude::*;
+
+use crate::nodes::{self, Handle};
+
+#[derive(Default)]
+pub struct Reflections {
+    probes: Vec<Handle<ReflectionProbe>>,
+    /// The seconds since the first change that they do not show.
+    waited: Option<f32>,
+}
+
+impl Reflections {
+    pub fn under(root: &Node) -> Self {
+        Self { probes: nodes::descendants(root).iter().map(Handle::new).collect(), waited: None }
+    }
+
+    pub fn note_change(&mut self) {
+        self.waited.get_or_insert(0.0);
+    }
+
+    /// Never with an `interval` of 0.
+    pub fn advance(&mut self, seconds: f32, interval: f32) {
+        self.waited = self.waited.map(|waited| waited + seconds);
+        if self.waited.take_if(|waited| *waited >= interval).is_some() && interval > 0.0 {
+            for probe in self.probes.iter().filter_map(|probe| probe.get()) {
+                if probe.get_update_mode() == UpdateMode::ONCE {
+                    // Any update of its instance has it drawn again.
+                    RenderingServer::singleton().instance_set_extra_visibility_margin(probe.get_instance(), 0.0);
+                }
+            }
+        }
+    }
+}

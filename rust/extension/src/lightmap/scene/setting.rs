@@ -1,0 +1,161 @@
+//! A property of the scene that a state gives a value for.
+
+use godot::classes::{BaseMaterial3D, Light3D, LightmapGi, MeshInstance3D, ReflectionProbe, WorldEnvironment};
+use godot::prelude::*;
+
+use crate::nodes::Handle;
+
+/// In a path, this and a number stand for the material that a mesh's surface is drawn with.
+pub const ACTIVE_MATERIAL: &str = "material/";
+pub const SKY_MATERIAL: [&str; 3] = ["environment", "sky", "sky_material"];
+
+/// The node itself, or which of its resources.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Place {
+    Node,
+    Surface(i32),
+    Environment,
+    Sky,
+    SkyMaterial,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Holder {
+    pub node: Handle<Node>,
+    pub place: Place,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Setting {
+    pub holder: Holder,
+    pub property: NodePath,
+}
+
+/// The bits of `LightmapBlender.follows`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Lights = 1,
+    Emission = 2,
+    ReflectionProbes = 4,
+    Environment = 8,
+    Visibility = 16,
+    Transforms = 32,
+    Other = 64,
+}
+
+/// The node whose descendants a LightmapGI bakes. States' paths start here.
+pub fn root_of(lightmap: &Gd<LightmapGi>) -> Gd<Node> {
+    lightmap
+        .get_parent()
+        .filter(|_| lightmap.get_scene_file_path().is_empty())
+        .unwrap_or_else(|| lightmap.clone().upcast())
+}
+
+/// The node that a path such as `Lamp:material/0:emission` names, and the names after it.
+pub fn split<'a>(root: &Gd<Node>, path: &'a str) -> Option<(Gd<Node>, Vec<&'a str>)> {
+    let (node, names) =
+        path.split_once(':').filter(|(node, names)| !node.is_empty() && !names.split(':').any(str::is_empty))?;
+    Some((root.get_node_or_null(node)?, names.split(':').collect()))
+}
+
+/// How bright something is. These add up, and are 0 in a state that does not give them.
+pub fn is_strength(path: &str) -> bool {
+    let name = path.rsplit(':').next().unwrap_or_default();
+    let is_uniform = name.starts_with("shader_parameter/") && path.contains(&format!(":{ACTIVE_MATERIAL}"));
+    matches!(name, "light_energy" | "emission_energy_multiplier" | "intensity")
+        || is_uniform && ["energy", "strength", "intensity"].iter().any(|word| name.ends_with(word))
+}
+
+/// The path of the colour that a strength multiplies.
+pub fn color_of(strength: &str) -> Option<String> {
+    let (holder, name) = strength.rsplit_once(':')?;
+    match name {
+        "light_energy" => Some(format!("{holder}:light_color")),
+        "emission_energy_multiplier" => Some(format!("{holder}:emission")),
+        _ => None,
+    }
+}
+
+impl Holder {
+    pub fn new<T: Inherits<Node>>(node: &Gd<T>, place: Place) -> Self {
+        Self { node: Handle::new(&node.clone().upcast()), place }
+    }
+
+    pub fn setting(self, property: &str) -> Setting {
+        Setting { holder: self, property: format!(":{property}").as_str().into() }
+    }
+
+    pub fn object(self) -> Option<Gd<Object>> {
+        let node = self.node.get()?;
+        let depth = match self.place {
+            Place::Node => 0,
+            Place::Environment => 1,
+            Place::Sky => 2,
+            Place::SkyMaterial => 3,
+            Place::Surface(surface) => {
+                let node = node.try_cast::<MeshInstance3D>().ok()?;
+                (0..node.get_surface_override_material_count()).contains(&surface).then_some(())?;
+                return node.get_active_material(surface).map(Gd::upcast);
+            }
+        };
+        SKY_MATERIAL[..depth].iter().try_fold(node.upcast::<Object>(), |holder, name| holder.get(*name).try_to().ok())
+    }
+}
+
+impl Setting {
+    /// `None` if the node is gone, or the property is that of a resource which cannot be shown changed.
+    pub fn find(root: &Gd<Node>, path: &str) -> Option<Self> {
+        let (node, names) = split(root, path)?;
+        let is_environment = node.clone().try_cast::<WorldEnvironment>().is_ok();
+        let (place, property) = match &names[..] {
+            ["environment", "sky", "sky_material", rest @ ..] if is_environment && !rest.is_empty() => {
+                (Place::SkyMaterial, rest)
+            }
+            ["environment", "sky", rest @ ..] if is_environment && !rest.is_empty() => (Place::Sky, rest),
+            ["environment", rest @ ..] if is_environment && !rest.is_empty() => (Place::Environment, rest),
+            [first, rest @ ..] if first.starts_with(ACTIVE_MATERIAL) && !rest.is_empty() => {
+                (Place::Surface(first[ACTIVE_MATERIAL.len()..].parse().ok()?), rest)
+            }
+            [first, _, ..] if node.get(*first).get_type() == VariantType::OBJECT => return None,
+            names => (Place::Node, names),
+        };
+        Some(Holder::new(&node, place).setting(&property.join(":")))
+    }
+
+    pub fn read(&self) -> Variant {
+        self.holder.object().map(|object| object.get_indexed(&self.property)).unwrap_or_default()
+    }
+
+    pub fn name(&self) -> String {
+        self.property.get_subname(0).to_string()
+    }
+
+    /// The switch that turns this strength off, whatever its value.
+    pub fn switch(&self) -> Option<Setting> {
+        let object = self.holder.object()?;
+        match self.name().as_str() {
+            "light_energy" if object.clone().try_cast::<Light3D>().is_ok() => Some(self.holder.setting("visible")),
+            "emission_energy_multiplier" if object.try_cast::<BaseMaterial3D>().is_ok() => {
+                Some(self.holder.setting("emission_enabled"))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        let node = self.holder.node.get();
+        match (self.holder.place, self.name().as_str()) {
+            (Place::Surface(_), _) => Kind::Emission,
+            (Place::Environment | Place::Sky | Place::SkyMaterial, _) => Kind::Environment,
+            _ if node.clone().is_some_and(|node| node.try_cast::<Light3D>().is_ok()) => Kind::Lights,
+            _ if node.is_some_and(|node| node.try_cast::<ReflectionProbe>().is_ok()) => Kind::ReflectionProbes,
+            (_, "visible") => Kind::Visibility,
+            (_, name) if is_spatial(name) => Kind::Transforms,
+            _ => Kind::Other,
+        }
+    }
+}
+
+pub fn is_spatial(property: &str) -> bool {
+    matches!(property, "transform" | "position" | "rotation" | "rotation_degrees" | "quaternion" | "basis" | "scale")
+}

@@ -1,0 +1,214 @@
+//! Bakes a blender's states, one after the other.
+
+use std::cell::Cell;
+
+use godot::classes::{DisplayServer, EditorInterface, FileAccess, LightmapGiData, ResourceSaver};
+use godot::global::Error;
+use godot::prelude::*;
+
+use super::banner::Banner;
+use super::fingerprint::{FINGERPRINT, Reader, freshness};
+use super::lightmapper::{Failure, Lightmapper, prepare_folder};
+use super::posing::Posing;
+use super::{Level, Values};
+use crate::lightmap::blender::LightmapBlender;
+use crate::lightmap::scene::setting::is_strength;
+use crate::lightmap::state::StateSettings;
+use crate::{nodes, report};
+
+thread_local! {
+    /// `Some` during a bake, with whether to stop before the next state.
+    static STOP: Cell<Option<bool>> = const { Cell::new(None) };
+}
+
+/// The editor goes on running frames during a bake, in which blenders must leave the scene alone.
+pub fn is_running() -> bool {
+    STOP.get().is_some()
+}
+
+pub fn cancel() {
+    STOP.set(STOP.get().map(|_| true));
+}
+
+pub fn bake_states(blender: &Gd<LightmapBlender>, only_out_of_date: bool) -> Error {
+    match Job::prepare(blender, only_out_of_date).and_then(Job::run) {
+        Ok(true) => Error::OK,
+        Ok(false) => Error::ERR_SKIP,
+        Err(fault) => {
+            blender.is_instance_valid().then(|| report::error(blender.upcast_ref(), fault));
+            Error::FAILED
+        }
+    }
+}
+
+struct Job {
+    level: Level,
+    lightmapper: Lightmapper,
+    folder: String,
+    /// The states to bake.
+    chosen: Vec<StateSettings>,
+}
+
+/// Holds the editor for baking, and gives it back as it was.
+struct Turn {
+    selection: Vec<Gd<Node>>,
+}
+
+impl Job {
+    /// Finds every fault that it can before the first long bake.
+    fn prepare(blender: &Gd<LightmapBlender>, only_out_of_date: bool) -> Result<Self, String> {
+        if !nodes::in_editor() || DisplayServer::singleton().get_name() == "headless" {
+            return Err("Godot bakes only in an editor that draws. Start it with --editor and without --headless; Xvfb will do.".into());
+        }
+        if is_running() {
+            return Err("A bake is running already. Wait for it to end.".into());
+        }
+        let level = Level::of(blender)?;
+        let scene = EditorInterface::singleton()
+            .get_edited_scene_root()
+            .filter(|scene| blender.get_owner().as_ref() == Some(scene));
+        let scene = scene
+            .ok_or("It belongs to another scene than the one being edited. Open that scene, and bake there.")?
+            .get_scene_file_path();
+        if scene.is_empty() {
+            return Err("The scene has no file, so the bakes have no place. Save the scene first.".into());
+        }
+        let folder = blender.bind().bake_folder.to_string();
+        let folder = if folder.is_empty() { format!("{}_bakes", scene.get_basename()) } else { folder };
+        if !folder.starts_with("res://") || folder.split('/').any(|step| step == "..") {
+            return Err(format!("`bake_folder` is '{folder}', which is outside the project. Give a folder in res://."));
+        }
+        if level.states.is_empty() {
+            return Err("`states` is empty. Capture a state first.".into());
+        }
+
+        let mut chosen = Vec::new();
+        for (state, freshness) in level.states.iter().zip(freshness(&level)) {
+            if level.resources[state.index].is_none() {
+                return Err(format!("{} is empty. Remove it from `states`.", state.label()));
+            }
+            let has_light = state.properties().iter().any(|(path, value)| is_strength(path) && value.booleanize());
+            if state.was_baked_by_hand() {
+                godot_print!("{} was baked by hand, and is left as it is. Capture it to have it baked.", state.label());
+            } else if state.is_additive && !has_light && level.group_of(state).is_empty() {
+                return Err(format!(
+                    "{} is additive and has no light of its own. Capture it as a lamp.",
+                    state.label()
+                ));
+            } else if !only_out_of_date || freshness.needs_bake() {
+                level.pose(state)?;
+                chosen.push(state.clone());
+            }
+        }
+        Ok(Self { level, lightmapper: Lightmapper::find()?, folder, chosen })
+    }
+
+    /// Returns whether it got to the end.
+    fn run(mut self) -> Result<bool, String> {
+        let _turn = Turn::take();
+        self.level.blenders().into_iter().for_each(LightmapBlender::release);
+        let mut banner = Banner::new(self.chosen.len());
+        let count = self.chosen.len();
+        for (done, state) in std::mem::take(&mut self.chosen).iter().enumerate() {
+            let text = format!("Baking state '{}' ({} of {count})", state.key(), done + 1);
+            godot_print!("{text}");
+            banner.iter_mut().for_each(|banner| banner.show(&text, done));
+            let progress = [state.name.to_variant(), (done as i64).to_variant(), (count as i64).to_variant()];
+            self.level.blender.emit_signal("bake_progressed", &progress);
+            if STOP.get() == Some(true) || !self.is_scene_whole() || !self.bake(state, &self.level.pose(state)?)? {
+                godot_print!("Baking was cancelled. The states that were done are kept.");
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// A script may free nodes between two states.
+    fn is_scene_whole(&self) -> bool {
+        self.level.blender.is_instance_valid()
+            && self.level.lightmap.is_instance_valid()
+            && self.level.parts.iter().all(|part| part.node.is_instance_valid())
+    }
+
+    fn bake(&mut self, state: &StateSettings, pose: &Values) -> Result<bool, String> {
+        let old = self.own_bake(state);
+        let path = old.as_ref().map_or_else(|| self.new_path(state), |old| old.get_path().to_string());
+        let cannot_write = || {
+            format!(
+                "{} cannot be saved as '{path}'. Set `bake_folder` to a writable folder that Godot imports from.",
+                state.label()
+            )
+        };
+        if !prepare_folder(&GString::from(&path).get_base_dir()) {
+            return Err(cannot_write());
+        }
+        let fingerprint = Reader::new(&self.level).fingerprint(pose);
+        let posing = Posing::new(&self.level, state, pose);
+        let baked = self.lightmapper.bake(&mut self.level.lightmap, old, &path);
+        drop(posing);
+        let mut data = match baked {
+            Ok(data) => data,
+            Err(Failure::Cancelled) => return Ok(false),
+            Err(Failure::Refused(reason)) => return Err(format!("{} was not baked. {reason}", state.label())),
+        };
+        data.set_meta(FINGERPRINT, &fingerprint.to_variant());
+        if ResourceSaver::singleton().save(&data) != Error::OK {
+            return Err(cannot_write());
+        }
+        if let Some(mut resource) =
+            self.level.resources[state.index].clone().filter(|_| state.light_data.as_ref() != Some(&data))
+        {
+            resource.set("light_data", &data.to_variant());
+            EditorInterface::singleton().mark_scene_as_unsaved();
+        }
+        Ok(self.is_scene_whole())
+    }
+
+    /// Its bake, unless that has no file of its own or an earlier state has it too.
+    fn own_bake(&self, state: &StateSettings) -> Option<Gd<LightmapGiData>> {
+        let is_shared = self.level.states.iter().any(|other| {
+            other.light_data == state.light_data && (other.index < state.index || other.was_baked_by_hand())
+        });
+        state.light_data.clone().filter(|data| !is_shared && data.get_path().ends_with(".lmbake"))
+    }
+
+    /// Never that of a file which is there.
+    fn new_path(&self, state: &StateSettings) -> String {
+        let name: String =
+            state.key().chars().map(|letter| if letter.is_alphanumeric() { letter } else { '_' }).collect();
+        let folder = self.folder.strip_suffix('/').unwrap_or(&self.folder);
+        let is_free = |stem: &String| {
+            [".lmbake", ".exr", "_shadow.png"].iter().all(|end| !FileAccess::file_exists(&format!("{stem}{end}")))
+        };
+        let numbered = (2..u32::MAX).map(|number| format!("{folder}/{name}_{number}"));
+        [format!("{folder}/{name}")].into_iter().chain(numbered).find(is_free).unwrap_or_default() + ".lmbake"
+    }
+}
+
+impl Turn {
+    fn take() -> Self {
+        STOP.set(Some(false));
+        let selection = EditorInterface::singleton().get_selection();
+        Self {
+            selection: selection
+                .map(|selection| selection.get_selected_nodes().iter_shared().collect())
+                .unwrap_or_default(),
+        }
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        STOP.set(None);
+        let mut editor = EditorInterface::singleton();
+        editor.inspect_object(Gd::null_arg());
+        self.selection.retain(|node| node.is_instance_valid() && node.is_inside_tree());
+        if let Some(mut selection) = editor.get_selection() {
+            selection.clear();
+            self.selection.iter().for_each(|node| selection.add_node(node));
+        }
+        if let [node] = &self.selection[..] {
+            editor.edit_node(node);
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! Sums up what a state is baked from, so that a later edit shows as a difference.
+
+use std::collections::BTreeMap;
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
+use godot::classes::lightmap_gi::EnvironmentMode;
+use godot::classes::{ArrayMesh, BaseMaterial3D, ClassDb, LightmapProbe, Mesh, Shader, Texture};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::survey::{BAKED_SKY, Part, stored_properties, value_of};
+use super::{Level, Values};
+use crate::convert::ToGlam;
+use crate::lightmap::scene::environment;
+use crate::lightmap::state::StateSettings;
+
+/// The metadata of a LightmapGIData that holds its fingerprint.
+pub const FINGERPRINT: &str = "setpiece_fingerprint";
+/// To be raised when the same scene would give other hashes. Bakes of another format are not judged.
+const FORMAT: i64 = 1;
+const ASPECTS: [&str; 5] = ["meshes", "materials", "lights", "sky", "bake settings"];
+
+/// The starts of the names of the properties that the lightmapper reads.
+const MATERIAL: [&str; 9] =
+    ["albedo", "emission", "metallic", "transparency", "alpha", "cull", "uv1", "vertex_color", "detail"];
+const LIGHT: [&str; 14] = [
+    "light_energy",
+    "light_color",
+    "light_indirect_energy",
+    "light_temperature",
+    "light_intensity",
+    "light_size",
+    "light_angular_distance",
+    "light_bake_mode",
+    "light_negative",
+    "shadow_blur",
+    "omni_range",
+    "omni_attenuation",
+    "spot_",
+    "sky_mode",
+];
+const SETTINGS: [&str; 14] = [
+    "quality",
+    "supersampling",
+    "bounce",
+    "directional",
+    "shadowmask",
+    "use_",
+    "interior",
+    "denoiser",
+    "bias",
+    "texel_scale",
+    "max_texture_size",
+    "generate_probes",
+    "camera_attributes",
+    "environment_mode",
+];
+
+#[derive(PartialEq)]
+pub enum Freshness {
+    Unbaked,
+    /// Baked by hand, so nothing is known.
+    Unknown,
+    Fresh,
+    /// What has changed.
+    Stale(String),
+}
+
+/// For each state.
+pub fn freshness(level: &Level) -> Vec<Freshness> {
+    let mut reader = Reader::new(level);
+    let judge = |state: &StateSettings| {
+        let Some(data) = state.light_data.as_ref().filter(|data| data.get_user_count() > 0) else {
+            return Freshness::Unbaked;
+        };
+        let stored =
+            data.has_meta(FINGERPRINT).then(|| data.get_meta(FINGERPRINT).try_to::<VarDictionary>().ok()).flatten();
+        let Some(stored) = stored.filter(|stored| stored.get("format") == Some(FORMAT.to_variant())) else {
+            return if state.was_baked_by_hand() || data.has_meta(FINGERPRINT) {
+                Freshness::Unknown
+            } else {
+                Freshness::Stale("captured values".into())
+            };
+        };
+        let Ok(pose) = level.pose(state) else { return Freshness::Stale("animation".into()) };
+        let present = reader.fingerprint(&pose);
+        let changed: Vec<&str> =
+            ASPECTS.into_iter().filter(|aspect| stored.get(*aspect) != present.get(*aspect)).collect();
+        if changed.is_empty() { Freshness::Fresh } else { Freshness::Stale(changed.join(", ")) }
+    };
+    level.states.iter().map(judge).collect()
+}
+
+impl Freshness {
+    pub fn needs_bake(&self) -> bool {
+        matches!(self, Self::Unbaked | Self::Stale(_))
+    }
+}
+
+/// Numbers are rounded, since saving a scene may change their last digits.
+pub fn to_text(value: &Variant) -> String {
+    let numbers: Vec<f32> = match value.get_type() {
+        VariantType::FLOAT => vec![value.to()],
+        VariantType::VECTOR2 => value.to::<Vector2>().to_array().into(),
+        VariantType::VECTOR3 => value.to::<Vector3>().to_array().into(),
+        VariantType::COLOR => value.to::<Color>().to_glam().to_array().into(),
+        VariantType::TRANSFORM3D => value.to::<Transform3D>().to_glam().to_cols_array().into(),
+        _ => return value.to_string(),
+    };
+    // Off the round numbers that people type, and off their halves.
+    format!(
+        "{:?}",
+        numbers.iter().map(|number| (f64::from(*number) * 2000.0 + 0.37).floor() as i64).collect::<Vec<_>>()
+    )
+}
+
+/// Reads the scene as it would be in a pose, and changes nothing.
+pub struct Reader<'a> {
+    level: &'a Level,
+    /// The user's own values, where a blender shows others.
+    own: Values,
+    /// Of resources that no pose changes.
+    known: FxHashMap<InstanceId, String>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(level: &'a Level) -> Self {
+        let covered =
+            level.blenders().into_iter().flat_map(|blender| blender.bind().lighting.followers.overrides.own_values());
+        let own = covered.filter_map(|(setting, value)| {
+            let node = setting.holder.node.get().filter(|node| node.is_inside_tree())?;
+            Some((format!("{}{}", level.path_to(&node), setting.property), value))
+        });
+        Self { level, own: own.collect(), known: FxHashMap::default() }
+    }
+
+    pub fn fingerprint(&mut self, pose: &Values) -> VarDictionary {
+        let level = self.level;
+        let values: Values = self.own.clone().into_iter().chain(pose.clone()).collect();
+        let value = |path: &str, node: &Gd<Node>, name: &str| {
+            values.get(&format!("{path}:{name}")).cloned().unwrap_or_else(|| node.get(name))
+        };
+        // Sorted, so that the order of nodes does not count.
+        let [mut meshes, mut materials, mut lights, mut sky, mut settings]: [BTreeMap<String, String>; 5] =
+            Default::default();
+
+        // Each part's transform, if it is visible.
+        let mut places: Vec<Option<Transform3D>> = Vec::new();
+        for part in &level.parts {
+            let get = |name| value(&part.path, &part.node, name);
+            let place = part.parent.map_or(Some(Transform3D::IDENTITY), |parent| {
+                let Ok(transform) = get("transform").try_to::<Transform3D>() else {
+                    return Some(Transform3D::IDENTITY);
+                };
+                places[parent].filter(|_| get("visible").booleanize()).map(|above| above * transform)
+            });
+            places.push(place);
+            let Some(place) = place.map(|place| to_text(&place.to_variant())) else { continue };
+            if let Some(mesh) = part.baked_mesh() {
+                meshes
+                    .insert(part.path.clone(), place + &self.shape(&mesh) + &to_text(&get("gi_lightmap_texel_scale")));
+                materials.extend(
+                    part.materials()
+                        .into_iter()
+                        .map(|(path, material)| (path.clone(), self.describe(&material.to_variant(), &path, &values))),
+                );
+            } else if part.is_grid_map() {
+                meshes.insert(part.path.clone(), place + &cells_of(part));
+            } else if part.as_class::<LightmapProbe>().is_some() || part.node == level.lightmap.clone().upcast() {
+                settings.insert(part.path.clone(), place);
+            } else if part.baked_light().is_some() && get("light_energy").booleanize() {
+                lights.insert(
+                    part.path.clone(),
+                    place + &self.properties(&part.node.clone().upcast(), &part.path, &LIGHT, &values),
+                );
+            }
+        }
+
+        let (lightmap, path) = (level.lightmap.clone().upcast::<Node>(), level.path_to(&level.lightmap));
+        settings.insert(String::new(), self.properties(&lightmap.clone().upcast(), &path, &SETTINGS, &values));
+        let mode = value(&path, &lightmap, "environment_mode").try_to().unwrap_or(0);
+        if mode > EnvironmentMode::SCENE.ord() {
+            sky.insert(String::new(), self.properties(&lightmap.upcast(), &path, &BAKED_SKY, &values));
+        } else if let Some(node) = level.world_environment().filter(|_| mode == EnvironmentMode::SCENE.ord()) {
+            let names = [&environment::LIGHTING[..], &["sky"]].concat();
+            let path = format!("{}:environment", level.path_to(&node));
+            sky.extend(
+                node.get_environment()
+                    .map(|environment| (String::new(), self.properties(&environment.upcast(), &path, &names, &values))),
+            );
+        }
+
+        let mut fingerprint = VarDictionary::new();
+        fingerprint.set("format", FORMAT);
+        for (aspect, entries) in ASPECTS.into_iter().zip([meshes, materials, lights, sky, settings]) {
+            let mut hasher = FnvHasher::default();
+            entries.iter().for_each(|(path, text)| hasher.write(format!("{path}={text};").as_bytes()));
+            fingerprint.set(aspect, format!("{:x}", hasher.finish()).as_str());
+        }
+        fingerprint
+    }
+
+    /// Those that start as one of `starts` do, or all if it is empty. Defaults are left out, so that a
+    /// newer Godot's new properties change nothing.
+    fn properties(&mut self, object: &Gd<Object>, path: &str, starts: &[&str], values: &Values) -> String {
+        let mut names: Vec<String> = stored_properties(object).into_iter().map(|(name, _)| name).collect();
+        names.retain(|name| starts.is_empty() || starts.iter().any(|start| name.starts_with(start)));
+        let value =
+            |name: &str| values.get(&format!("{path}:{name}")).cloned().unwrap_or_else(|| value_of(object, name));
+        if object.clone().try_cast::<BaseMaterial3D>().is_ok() {
+            let shines = ["emission_enabled", "emission_energy_multiplier"].iter().all(|name| value(name).booleanize());
+            names.retain(|name| !name.starts_with("emission"));
+            names.extend(
+                ["emission", "emission_energy_multiplier", "emission_texture"]
+                    .into_iter()
+                    .filter(|_| shines)
+                    .map(String::from),
+            );
+        }
+        names.sort();
+        let class = StringName::from(&object.get_class());
+        let mut text = String::new();
+        for name in names {
+            let default = Some(ClassDb::singleton().class_get_property_default_value(&class, &name))
+                .filter(|default| !default.is_nil());
+            let default = default.unwrap_or_else(|| object.property_get_revert(&name));
+            let described = self.describe(&value(&name), &format!("{path}:{name}"), values);
+            if described != to_text(&default) {
+                text += &format!("{name}={described},");
+            }
+        }
+        text
+    }
+
+    fn describe(&mut self, value: &Variant, path: &str, values: &Values) -> String {
+        let Ok(resource) = value.try_to::<Gd<Resource>>() else {
+            return if value.get_type() == VariantType::OBJECT { to_text(&Variant::nil()) } else { to_text(value) };
+        };
+        let prefix = format!("{path}:");
+        let is_posed = values.range(prefix.clone()..).next().is_some_and(|(path, _)| path.starts_with(&prefix));
+        if let Some(text) = self.known.get(&resource.instance_id()).filter(|_| !is_posed) {
+            return text.clone();
+        }
+        // A resource may refer to itself.
+        self.known.entry(resource.instance_id()).or_default();
+        let text = if let Ok(shader) = resource.clone().try_cast::<Shader>() {
+            shader.get_code().to_string().replace('\r', "")
+        } else if resource.clone().try_cast::<Texture>().is_ok() {
+            // Reading its pixels would stall the GPU.
+            let file = resource.get_path().to_string();
+            if file.contains("::") { String::new() } else { file.rsplit('/').next().unwrap_or_default().to_owned() }
+        } else {
+            let starts: &[&str] = if resource.clone().try_cast::<BaseMaterial3D>().is_ok() { &MATERIAL } else { &[] };
+            self.properties(&resource.clone().upcast(), path, starts, values)
+        };
+        let text = format!("{}({text})", resource.get_class());
+        if is_posed {
+            self.known.remove(&resource.instance_id());
+        } else {
+            self.known.insert(resource.instance_id(), text.clone());
+        }
+        text
+    }
+
+    /// Without its vertices, which would have to be read back from the GPU.
+    fn shape(&mut self, mesh: &Gd<Mesh>) -> String {
+        let describe = || {
+            let bounds = mesh.get_aabb();
+            let mut text = format!(
+                "{}{}{}",
+                mesh.get_class(),
+                to_text(&bounds.position.to_variant()),
+                to_text(&bounds.size.to_variant())
+            );
+            if let Ok(mesh) = mesh.clone().try_cast::<ArrayMesh>() {
+                let sizes = (0..mesh.get_surface_count())
+                    .map(|at| (mesh.surface_get_array_len(at), mesh.surface_get_array_index_len(at)));
+                text += &format!("{:?}", sizes.collect::<Vec<_>>());
+            }
+            text + &mesh.get_lightmap_size_hint().to_string()
+        };
+        self.known.entry(mesh.instance_id()).or_insert_with(describe).clone()
+    }
+}
+
+fn cells_of(part: &Part) -> String {
+    let cells = part
+        .node
+        .get("data")
+        .try_to::<VarDictionary>()
+        .ok()
+        .and_then(|data| data.get("cells")?.try_to::<PackedInt32Array>().ok());
+    let cells = cells.unwrap_or_default();
+    let mut sorted: Vec<&[i32]> = cells.as_slice().chunks(3).collect();
+    sorted.sort();
+    format!("{sorted:?}")
+}

@@ -1,0 +1,66 @@
+//! Capturing states, baking them, and knowing when a bake is out of date.
+
+pub mod baking;
+mod banner;
+pub mod capture;
+mod fingerprint;
+mod lightmapper;
+mod pose;
+mod posing;
+mod survey;
+
+use std::collections::BTreeMap;
+
+use godot::classes::LightmapGi;
+use godot::prelude::*;
+
+use super::blender::LightmapBlender;
+use super::scene::setting;
+use super::state::{LightmapState, StateSettings};
+pub use fingerprint::{FINGERPRINT, Freshness, freshness};
+use survey::Part;
+
+/// A blender's scene, as the workflow reads it.
+pub struct Level {
+    pub blender: Gd<LightmapBlender>,
+    pub lightmap: Gd<LightmapGi>,
+    pub root: Gd<Node>,
+    pub resources: Vec<Option<Gd<LightmapState>>>,
+    pub states: Vec<StateSettings>,
+    parts: Vec<Part>,
+}
+
+/// By path, such as `Lamp/Bulb:light_energy`.
+type Values = BTreeMap<String, Variant>;
+
+impl Level {
+    pub fn of(blender: &Gd<LightmapBlender>) -> Result<Self, String> {
+        let bound = blender.bind();
+        let lightmap = bound.require_lightmap()?;
+        if !lightmap.is_inside_tree() || !bound.base().is_inside_tree() {
+            return Err("It is not in the scene tree. Add it and its LightmapGI first.".into());
+        }
+        let root = setting::root_of(&lightmap);
+        let (resources, states) = (bound.states.iter_shared().collect(), bound.state_settings());
+        Ok(Self { blender: blender.clone(), parts: survey::parts(&root), lightmap, root, resources, states })
+    }
+
+    fn path_to<T: Inherits<Node>>(&self, node: &Gd<T>) -> String {
+        self.root.get_path_to(&node.clone().upcast::<Node>()).to_string()
+    }
+
+    /// This one, and the others of its scene, which may be showing values on the same nodes.
+    fn blenders(&self) -> Vec<Gd<LightmapBlender>> {
+        let mut all = crate::nodes::descendants(&self.top());
+        all.retain(|other| *other != self.blender);
+        all.push(self.blender.clone());
+        all
+    }
+
+    /// The root of the outermost scene.
+    fn top(&self) -> Gd<Node> {
+        std::iter::successors(Some(self.root.clone()), |node| node.get_owner())
+            .last()
+            .unwrap_or_else(|| self.root.clone())
+    }
+}

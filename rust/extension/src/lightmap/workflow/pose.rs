@@ -1,0 +1,128 @@
+//! The values that a state is baked with.
+
+use godot::classes::AnimationPlayer;
+use godot::classes::animation::TrackType;
+use godot::classes::lightmap_gi::EnvironmentMode;
+use godot::prelude::*;
+
+use super::{Level, Values};
+use crate::lightmap::blender::LightmapBlender;
+use crate::lightmap::scene::setting::{self, Setting, is_spatial, is_strength};
+use crate::lightmap::scene::tracks::usable_values;
+use crate::lightmap::state::StateSettings;
+
+impl Level {
+    /// What it does not list stays as the scene has it. A lamp has the first whole lighting's geometry, in the dark.
+    pub(super) fn pose(&self, state: &StateSettings) -> Result<Values, String> {
+        let base = self.states.iter().find(|other| state.is_additive && !other.is_additive);
+        let mut values = Values::new();
+        let mut give = |node: &Gd<Node>, is_visible: bool| {
+            values.insert(format!("{}:visible", self.path_to(node)), is_visible.to_variant())
+        };
+        self.states.iter().flat_map(|other| self.group_of(other)).for_each(|node| drop(give(&node, false)));
+        base.into_iter().chain([state]).flat_map(|shown| self.group_of(shown)).for_each(|node| drop(give(&node, true)));
+        let groups = std::mem::take(&mut values);
+
+        if let Some(base) = base {
+            values.extend(self.animated(base)?.into_iter().chain(usable_values(&self.root, base).0));
+        }
+        values.extend(self.animated(state)?);
+        let mut dark: Vec<String> =
+            self.states.iter().flat_map(|other| usable_values(&self.root, other).0.into_keys()).collect();
+        if state.is_additive {
+            let others = self.parts.iter().filter(|part| !self.is_in_group(&part.node, state));
+            dark.extend(others.flat_map(|part| part.glow_paths()));
+            values.retain(|path, _| !path.contains(":environment"));
+            let sky = format!("{}:environment_mode", self.path_to(&self.lightmap));
+            values.insert(sky, EnvironmentMode::DISABLED.ord().to_variant());
+        }
+        values.extend(dark.into_iter().filter(|path| is_strength(path)).map(|path| (path, 0.0.to_variant())));
+
+        for (path, value) in usable_values(&self.root, state).0 {
+            let switch =
+                Setting::find(&self.root, &path).and_then(|setting| setting.switch()).filter(|_| value.booleanize());
+            if let Some((switch, (holder, _))) = switch.zip(path.rsplit_once(':')) {
+                values.insert(format!("{holder}:{}", switch.name()), true.to_variant());
+            }
+            self.insert(&mut values, path, value);
+        }
+        values.extend(groups);
+        Ok(values)
+    }
+
+    pub(super) fn group_of(&self, state: &StateSettings) -> Vec<Gd<Node>> {
+        let is_member = |node: &Gd<Node>| !state.visible_group.is_empty() && node.is_in_group(&state.visible_group);
+        self.parts.iter().map(|part| &part.node).filter(|node| is_member(node)).cloned().collect()
+    }
+
+    /// Whether the node shows and hides with the state's group.
+    pub(super) fn is_in_group(&self, node: &Gd<Node>, state: &StateSettings) -> bool {
+        let mut line = std::iter::successors(Some(node.clone()), |node| node.get_parent());
+        !state.visible_group.is_empty() && line.any(|node| node.is_in_group(&state.visible_group))
+    }
+
+    /// The values at the state's moment. The player is not moved, since that would call methods and play sounds.
+    pub(super) fn animated(&self, state: &StateSettings) -> Result<Values, String> {
+        let (player_path, name, time) = &state.moment;
+        let mut values = Values::new();
+        if name.is_empty() {
+            return Ok(values);
+        }
+        let player = self
+            .root
+            .get_node_or_null(&NodePath::from(player_path))
+            .and_then(|node| node.try_cast::<AnimationPlayer>().ok());
+        let found = player
+            .filter(|player| player.has_animation(name))
+            .and_then(|player| Some((player.get_animation(name)?, player.get_node_or_null(&player.get_root_node())?)));
+        let (animation, top) = found.ok_or_else(|| {
+            format!("{} is a moment of '{name}', and no AnimationPlayer at '{player_path}' has that. Mend its `animation_player` or `animation`.", state.label())
+        })?;
+        for track in (0..animation.get_track_count())
+            .filter(|&track| animation.track_is_enabled(track) && animation.track_get_key_count(track) > 0)
+        {
+            let path = animation.track_get_path(track).to_string();
+            let (path, value) = match animation.track_get_type(track) {
+                TrackType::VALUE => (path, animation.value_track_interpolate(track, *time)),
+                TrackType::BEZIER => (path, animation.bezier_track_interpolate(track, *time).to_variant()),
+                // With a name after the node's, it is a bone's.
+                _ if path.contains(':') => continue,
+                TrackType::POSITION_3D => {
+                    (path + ":position", animation.position_track_interpolate(track, *time).to_variant())
+                }
+                TrackType::ROTATION_3D => {
+                    (path + ":quaternion", animation.rotation_track_interpolate(track, *time).to_variant())
+                }
+                TrackType::SCALE_3D => (path + ":scale", animation.scale_track_interpolate(track, *time).to_variant()),
+                _ => continue,
+            };
+            let target =
+                setting::split(&top, &path).filter(|(node, _)| node.clone().try_cast::<LightmapBlender>().is_err());
+            if let Some((node, names)) = target {
+                self.insert(&mut values, format!("{}:{}", self.path_to(&node), names.join(":")), value);
+            }
+        }
+        Ok(values)
+    }
+
+    /// Any part of a node's transform goes in as the whole of it, so that each thing has one path.
+    fn insert(&self, values: &mut Values, path: String, value: Variant) {
+        let spatial =
+            setting::split(&self.root, &path).filter(|(_, names)| is_spatial(names[0]) && names != &["transform"]);
+        let Some((Ok(node), names)) = spatial.map(|(node, names)| (node.try_cast::<Node3D>(), names.join(":"))) else {
+            values.insert(path, value);
+            return;
+        };
+        let path = format!("{}:transform", self.path_to(&node));
+        let mut scratch = Node3D::new_alloc();
+        scratch.set_rotation_order(node.get_rotation_order());
+        if let Some(transform) = values.get(&path) {
+            scratch.set("transform", transform);
+        } else {
+            ["position", "rotation", "scale"].into_iter().for_each(|part| scratch.set(part, &node.get(part)));
+        }
+        scratch.set_indexed(&format!(":{names}"), &value);
+        values.insert(path, scratch.get_transform().to_variant());
+        scratch.free();
+    }
+}

@@ -1,0 +1,134 @@
+//! Sets the scene up for one bake, and puts it back.
+//!
+//! Only nodes' properties are set. A resource on the way to a value is replaced by a copy.
+
+use godot::classes::light_3d::BakeMode;
+use godot::classes::lightmap_gi_data::ShadowmaskMode;
+use godot::classes::sub_viewport::UpdateMode;
+use godot::classes::{
+    Camera3D, DirectionalLight3D, EditorInterface, Light3D, MeshInstance3D, RenderingServer, Shader, SubViewport,
+};
+use godot::prelude::*;
+
+use super::survey::emissive_code;
+use super::{Level, Values};
+use crate::lightmap::scene::setting::{self, ACTIVE_MATERIAL};
+use crate::lightmap::state::StateSettings;
+use crate::nodes::{self, Handle};
+
+/// A sky works out one level of its blur in each frame.
+const SKY_FRAMES: usize = 10;
+
+/// The scene is back as it was once this is dropped.
+#[derive(Default)]
+pub struct Posing {
+    own: Vec<(Handle<Node>, StringName, Variant)>,
+    copies: Vec<Gd<Resource>>,
+}
+
+impl Posing {
+    pub fn new(level: &Level, state: &StateSettings, values: &Values) -> Self {
+        let mut posing = Self::default();
+        // In order, so a resource is swapped before its properties are set.
+        for (path, value) in values {
+            posing.give(&level.root, path, value);
+        }
+        if state.is_additive {
+            posing.put_out_shaders(level, state);
+        }
+        let mut has_masked_sun = false;
+        for (part, mut light) in level.parts.iter().filter_map(|part| Some((part, part.as_class::<Light3D>()?))) {
+            light.force_update_transform();
+            // Godot bakes hidden lights too.
+            if !light.is_visible_in_tree() || !light.get("light_energy").booleanize() {
+                posing.set(&part.node, "light_bake_mode", &BakeMode::DISABLED.ord().to_variant());
+            }
+            has_masked_sun |=
+                part.as_class::<DirectionalLight3D>().is_some() && light.get_bake_mode() == BakeMode::DYNAMIC;
+        }
+        if !has_masked_sun {
+            posing.set(&level.lightmap.clone().upcast(), "shadowmask_mode", &ShadowmaskMode::NONE.ord().to_variant());
+        }
+        if !state.is_additive {
+            draw_sky(level);
+        }
+        posing
+    }
+
+    fn set(&mut self, node: &Gd<Node>, property: &str, value: &Variant) {
+        self.own.push((Handle::new(node), property.into(), node.get(property)));
+        node.clone().set(property, value);
+    }
+
+    fn give(&mut self, root: &Gd<Node>, path: &str, value: &Variant) -> Option<()> {
+        let (node, mut names) = setting::split(root, path)?;
+        let surface_override;
+        let mut inner = node.get(names[0]);
+        if let Some(surface) = names[0].strip_prefix(ACTIVE_MATERIAL) {
+            let (mesh, surface) = (node.clone().try_cast::<MeshInstance3D>().ok()?, surface.parse().ok()?);
+            surface_override = format!("surface_material_override/{surface}");
+            names[0] = if mesh.get_material_override().is_some() { "material_override" } else { &surface_override };
+            inner = mesh.get_active_material(surface)?.to_variant();
+        }
+        self.own.push((Handle::new(&node), names[0].into(), node.get(names[0])));
+        let mut holder = node.upcast::<Object>();
+        let mut names = &names[..];
+        while let Some(resource) = inner.try_to::<Gd<Resource>>().ok().filter(|_| names.len() > 1) {
+            let copy = if self.copies.contains(&resource) { resource } else { resource.duplicate_resource() };
+            self.copies.push(copy.clone());
+            holder.set(names[0], &copy.to_variant());
+            (holder, names) = (copy.upcast(), &names[1..]);
+            inner = holder.get(names[0]);
+        }
+        holder.set_indexed(&format!(":{}", names.join(":")), value);
+        Some(())
+    }
+
+    /// A shader's emission need not depend on any uniform, so it is cut from a copy of the code.
+    fn put_out_shaders(&mut self, level: &Level, lamp: &StateSettings) {
+        let own = lamp.properties();
+        let others =
+            level.parts.iter().filter(|part| part.baked_mesh().is_some() && !level.is_in_group(&part.node, lamp));
+        for (path, material) in others.flat_map(|part| part.materials()) {
+            let is_own = own.keys().any(|own| own.starts_with(&format!("{path}:")));
+            if let Some(code) = emissive_code(&material).filter(|_| !is_own).and_then(|code| without_emission(&code)) {
+                let mut shader = Shader::new_gd();
+                shader.set_code(&code);
+                self.give(&level.root, &format!("{path}:shader"), &shader.to_variant());
+            }
+        }
+    }
+}
+
+/// `fragment` cannot return early, so its last statement has the last word.
+fn without_emission(code: &str) -> Option<String> {
+    let start = code.find("void fragment")?;
+    let mut depth = 0;
+    let (end, _) = code[start..].char_indices().find(|(_, letter)| {
+        depth += i32::from(*letter == '{') - i32::from(*letter == '}');
+        *letter == '}' && depth == 0
+    })?;
+    Some(format!("{}\nEMISSION = vec3(0.0);\n{}", &code[..start + end], &code[start + end..]))
+}
+
+/// The lightmapper reads the sky as it was last drawn, and the editor may not be showing the scene.
+fn draw_sky(level: &Level) {
+    let Some(mut editor) = EditorInterface::singleton().get_base_control() else { return };
+    let (mut viewport, mut camera) = (SubViewport::new_alloc(), Camera3D::new_alloc());
+    viewport.set_size(Vector2i::splat(16));
+    viewport.set_world_3d(level.lightmap.get_world_3d().as_ref());
+    viewport.set_update_mode(UpdateMode::ALWAYS);
+    camera.set_far(0.1);
+    viewport.add_child(&camera);
+    nodes::add_internal(&mut editor, &viewport);
+    (0..SKY_FRAMES).for_each(|_| RenderingServer::singleton().force_draw());
+    viewport.free();
+}
+
+impl Drop for Posing {
+    fn drop(&mut self) {
+        for (node, property, value) in self.own.iter().rev() {
+            node.get().iter_mut().for_each(|node| node.set(property, value));
+        }
+    }
+}

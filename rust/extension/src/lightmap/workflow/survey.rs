@@ -1,0 +1,198 @@
+//! Finds what in a scene gives light or shapes it.
+
+use godot::classes::geometry_instance_3d::GiMode;
+use godot::classes::light_3d::BakeMode;
+use godot::classes::mesh::ArrayFormat;
+use godot::classes::{
+    ArrayMesh, BaseMaterial3D, Light3D, Material, Mesh, MeshInstance3D, PrimitiveMesh, ReflectionProbe, ShaderMaterial,
+    WorldEnvironment,
+};
+use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
+
+use super::{Level, Values};
+use crate::lightmap::scene::setting::{ACTIVE_MATERIAL, Holder, Place, SKY_MATERIAL, Setting, is_strength};
+use crate::lightmap::scene::{Overrides, environment};
+use crate::nodes;
+
+const LIGHT: [&str; 10] = [
+    "light_energy",
+    "light_color",
+    "light_indirect_energy",
+    "light_temperature",
+    "light_intensity_lumens",
+    "light_intensity_lux",
+    "light_size",
+    "omni_range",
+    "spot_range",
+    "spot_angle",
+];
+const EMISSION: [&str; 2] = ["emission_energy_multiplier", "emission"];
+const REFLECTION: [&str; 3] = ["intensity", "ambient_color", "ambient_color_energy"];
+pub const BAKED_SKY: [&str; 4] =
+    ["environment_mode", "environment_custom_sky", "environment_custom_color", "environment_custom_energy"];
+
+/// A node that the lightmapper visits. It comes after its parent.
+pub struct Part {
+    pub path: String,
+    pub node: Gd<Node>,
+    pub parent: Option<usize>,
+}
+
+pub fn parts(root: &Gd<Node>) -> Vec<Part> {
+    let mut parts = vec![Part { path: ".".into(), node: root.clone(), parent: None }];
+    let mut next = 0;
+    while let Some(parent) = parts.get(next) {
+        let prefix = if next == 0 { String::new() } else { format!("{}/", parent.path) };
+        // Godot takes a node with no owner for a helper.
+        let children = nodes::children::<Node>(&parent.node).into_iter().filter(|child| child.get_owner().is_some());
+        parts.extend(children.map(|node| Part {
+            path: format!("{prefix}{}", node.get_name()),
+            node,
+            parent: Some(next),
+        }));
+        next += 1;
+    }
+    parts
+}
+
+impl Part {
+    pub fn as_class<T: Inherits<Node>>(&self) -> Option<Gd<T>> {
+        self.node.clone().try_cast().ok()
+    }
+
+    pub fn baked_mesh(&self) -> Option<Gd<Mesh>> {
+        let mesh = self.as_class::<MeshInstance3D>().filter(|node| node.get_gi_mode() == GiMode::STATIC)?.get_mesh()?;
+        let has_uv2 = match mesh.clone().try_cast::<ArrayMesh>() {
+            Ok(mesh) => mesh.get_surface_count() > 0 && mesh.surface_get_format(0).is_set(ArrayFormat::TEX_UV2),
+            Err(mesh) => mesh.try_cast::<PrimitiveMesh>().is_ok_and(|mesh| mesh.get_add_uv2()),
+        };
+        has_uv2.then_some(mesh)
+    }
+
+    pub fn baked_light(&self) -> Option<Gd<Light3D>> {
+        self.as_class::<Light3D>()
+            .filter(|light| light.get_bake_mode() != BakeMode::DISABLED && !light.is_editor_only())
+    }
+
+    pub fn is_grid_map(&self) -> bool {
+        self.node.has_method("get_bake_meshes")
+    }
+
+    /// Each surface's path and material.
+    pub fn materials(&self) -> Vec<(String, Gd<Material>)> {
+        let Some(node) = self.as_class::<MeshInstance3D>() else { return Vec::new() };
+        let count = node.get_surface_override_material_count();
+        let surfaces = 0..if node.get_material_override().is_some() { count.min(1) } else { count };
+        surfaces
+            .filter_map(|at| Some((format!("{}:{ACTIVE_MATERIAL}{at}", self.path), node.get_active_material(at)?)))
+            .collect()
+    }
+
+    /// The paths that say how it shines. A material counts only while it emits.
+    pub fn glow_paths(&self) -> Vec<String> {
+        if self.as_class::<Light3D>().is_some() {
+            return LIGHT.map(|name| format!("{}:{name}", self.path)).into();
+        }
+        let of_material = |(path, material): (String, Gd<Material>)| {
+            let names = match material.clone().try_cast::<BaseMaterial3D>() {
+                Ok(material) if material.get("emission_enabled").booleanize() => EMISSION.map(String::from).into(),
+                Err(_) if emissive_code(&material).is_some() => fadeable_properties(&material.upcast()),
+                _ => Vec::new(),
+            };
+            names.into_iter().map(move |name| format!("{path}:{name}"))
+        };
+        self.materials().into_iter().flat_map(of_material).collect()
+    }
+}
+
+/// The code of a material's own shader, if that emits light.
+pub fn emissive_code(material: &Gd<Material>) -> Option<String> {
+    let code = material.clone().try_cast::<ShaderMaterial>().ok()?.get_shader()?.get_code().to_string();
+    code.contains("EMISSION").then_some(code)
+}
+
+/// The names and types of the properties that are saved, but for those of every resource or node.
+pub fn stored_properties(object: &Gd<Object>) -> Vec<(String, VariantType)> {
+    let stored = |property: VarDictionary| {
+        let name = property.get("name")?.to_string();
+        let is_stored = property.get("usage")?.try_to::<i64>().ok()? as u64 & PropertyUsageFlags::STORAGE.ord() != 0;
+        let is_general = ["resource_", "metadata/", "script"].iter().any(|start| name.starts_with(start));
+        (is_stored && !is_general).then_some((name, VariantType::from_ord(property.get("type")?.try_to().ok()?)))
+    };
+    object.get_property_list().iter_shared().filter_map(stored).collect()
+}
+
+fn fadeable_properties(material: &Gd<Object>) -> Vec<String> {
+    let can_fade = |kind| matches!(kind, VariantType::FLOAT | VariantType::COLOR | VariantType::VECTOR3);
+    stored_properties(material).into_iter().filter(|(_, kind)| can_fade(*kind)).map(|(name, _)| name).collect()
+}
+
+/// A uniform that has its default reads as null.
+pub fn value_of(object: &Gd<Object>, property: &str) -> Variant {
+    Some(object.get(property)).filter(|value| !value.is_nil()).unwrap_or_else(|| object.property_get_revert(property))
+}
+
+impl Level {
+    /// The node that gives the scene its environment.
+    pub(super) fn world_environment(&self) -> Option<Gd<WorldEnvironment>> {
+        let shown = self.lightmap.get_world_3d()?.get_environment()?;
+        nodes::descendants::<WorldEnvironment>(&self.top())
+            .into_iter()
+            .find(|node| node.get_environment().as_ref() == Some(&shown))
+    }
+
+    /// The value that is drawn. A strength is 0 while its switch is off.
+    pub(super) fn look_at(&self, path: &str, overrides: &Overrides) -> Option<Variant> {
+        let seen = |setting: &Setting| {
+            let unset = || Some(value_of(&setting.holder.object()?, &setting.name()));
+            overrides.shown(setting).or_else(|| Some(setting.read()).filter(|value| !value.is_nil())).or_else(unset)
+        };
+        let setting = Setting::find(&self.root, path)?;
+        let is_off =
+            is_strength(path) && setting.switch().and_then(|switch| seen(&switch)).is_some_and(|on| !on.booleanize());
+        if is_off { Some(0.0.to_variant()) } else { seen(&setting).filter(|value| !value.is_nil()) }
+    }
+
+    /// All that a capture looks at, as it is drawn now.
+    pub(super) fn survey(&self, overrides: &Overrides) -> Values {
+        let mut paths: Vec<String> = BAKED_SKY.map(|name| format!("{}:{name}", self.path_to(&self.lightmap))).into();
+        let mut shapes_light = vec![false; self.parts.len()];
+        for (index, part) in self.parts.iter().enumerate().rev() {
+            let glow = part.glow_paths();
+            shapes_light[index] |= part.baked_mesh().is_some() || part.baked_light().is_some() || part.is_grid_map();
+            if let Some(parent) = part.parent {
+                shapes_light[parent] |= shapes_light[index];
+                if shapes_light[index] || !glow.is_empty() {
+                    paths.push(format!("{}:transform", part.path));
+                    paths.extend(part.as_class::<Light3D>().is_none().then(|| format!("{}:visible", part.path)));
+                }
+            }
+            if part.as_class::<ReflectionProbe>().is_some() {
+                paths.extend(REFLECTION.map(|name| format!("{}:{name}", part.path)));
+            }
+            paths.extend(glow);
+        }
+        let mut values = Values::new();
+        if let Some(node) = self.world_environment() {
+            let (path, sky) = (self.path_to(&node), SKY_MATERIAL.join(":"));
+            paths.extend(environment::LIGHTING.map(|name| format!("{path}:environment:{name}")));
+            // The sky that is drawn may be another state's.
+            if let Some(material) = self.look_at(&format!("{path}:{sky}"), overrides).and_then(|sky| sky.try_to().ok())
+            {
+                for name in fadeable_properties(&material) {
+                    let shown = overrides.shown(&Holder::new(&node, Place::SkyMaterial).setting(&name));
+                    values.insert(format!("{path}:{sky}:{name}"), shown.unwrap_or_else(|| value_of(&material, &name)));
+                }
+                values.insert(format!("{path}:{sky}"), material.to_variant());
+            }
+        }
+        values.extend(
+            paths
+                .into_iter()
+                .filter_map(|path| Some((self.look_at(&path, overrides)?, path)))
+                .map(|(value, path)| (path, value)),
+        );
+        values
+    }
+}

@@ -1,0 +1,166 @@
+//! Finds one layout for the blend of bakes whose own layouts may differ.
+
+use std::collections::BTreeMap;
+
+use glam::{UVec2, Vec2};
+
+use crate::packing::pack;
+
+/// The texels around a chart that bicubic filtering reads.
+const MARGIN: f32 = 2.0;
+
+/// Where one mesh's light lies in an atlas. Its position and size are shares of a slice.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Chart {
+    pub position: Vec2,
+    pub size: Vec2,
+    pub slice: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layout {
+    pub size: UVec2,
+    pub slices: u32,
+    /// By a number that stands for the same mesh in every bake.
+    pub charts: BTreeMap<usize, Chart>,
+}
+
+/// A rectangle of the blended atlas, and where each state has its light.
+#[derive(Debug)]
+pub(crate) struct Patch {
+    pub corner: UVec2,
+    pub size: UVec2,
+    pub slice: u32,
+    pub sources: Vec<Option<Source>>,
+}
+
+/// Texture coordinates are `offset + scale * texel`, for a texel of the blended atlas.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Source {
+    pub offset: Vec2,
+    pub scale: Vec2,
+    pub slice: u32,
+}
+
+pub struct Plan {
+    pub layout: Layout,
+    pub(crate) patches: Vec<Patch>,
+}
+
+impl Layout {
+    pub fn texels_of(&self, chart: &Chart) -> Vec2 {
+        chart.size * self.size.as_vec2()
+    }
+}
+
+impl Plan {
+    /// For one or more `states`. The GPU will allocate `fewest_slices` even if fewer are used.
+    pub fn new(states: &[Layout], fewest_slices: u32) -> Self {
+        let first = &states[0];
+        let are_alike = states.iter().all(|state| state == first);
+        if are_alike && first.slices >= fewest_slices {
+            return Self::alike(first, states.len());
+        }
+        let packed = Self::packed(states, fewest_slices);
+        let memory =
+            |layout: &Layout| layout.size.as_u64vec2().element_product() * u64::from(layout.slices.max(fewest_slices));
+        if are_alike && memory(first) <= memory(&packed.layout) { Self::alike(first, states.len()) } else { packed }
+    }
+
+    fn alike(layout: &Layout, states: usize) -> Self {
+        let whole_slice = |slice| {
+            let source = Source { offset: Vec2::ZERO, scale: layout.size.as_vec2().recip(), slice };
+            Patch { corner: UVec2::ZERO, size: layout.size, slice, sources: vec![Some(source); states] }
+        };
+        Self { layout: layout.clone(), patches: (0..layout.slices).map(whole_slice).collect() }
+    }
+
+    /// Each mesh gets as many texels as it has in its finest bake, and is aligned with that one's.
+    fn packed(states: &[Layout], fewest_slices: u32) -> Self {
+        // For each mesh: how far into its patch it starts, and its size, in texels.
+        let mut finest: BTreeMap<usize, (Vec2, Vec2)> = BTreeMap::new();
+        for state in states {
+            for (&mesh, chart) in &state.charts {
+                let start = (chart.position * state.size.as_vec2() * 64.0).round() / 64.0;
+                let found = (start.fract_gl() + MARGIN, state.texels_of(chart));
+                let known = finest.entry(mesh).or_insert(found);
+                if found.1.element_product() > known.1.element_product() + 0.5 {
+                    *known = found;
+                }
+            }
+        }
+        let sizes: Vec<UVec2> =
+            finest.values().map(|(inset, size)| (inset + size + MARGIN).ceil().as_uvec2()).collect();
+        let width = states.iter().map(|state| state.size.x).max().unwrap_or(1);
+        let slices = states.iter().map(|state| state.slices).fold(fewest_slices, u32::max);
+        let packing = pack(&sizes, width, slices);
+
+        let mut layout = Layout { size: packing.size, slices: packing.slices, charts: BTreeMap::new() };
+        let mut patches = Vec::new();
+        for (((&mesh, &(inset, texels)), place), size) in finest.iter().zip(&packing.places).zip(sizes) {
+            let (start, whole) = (place.truncate().as_vec2() + inset, packing.size.as_vec2());
+            layout.charts.insert(mesh, Chart { position: start / whole, size: texels / whole, slice: place.z });
+            let source = |chart: &Chart| {
+                let scale = chart.size / texels;
+                Source { offset: chart.position - start * scale, scale, slice: chart.slice }
+            };
+            let sources = states.iter().map(|state| state.charts.get(&mesh).map(source)).collect();
+            patches.push(Patch { corner: place.truncate(), size, slice: place.z, sources });
+        }
+        Self { layout, patches }
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+
+    /// Some of 40 meshes, in the cells of a shuffled grid.
+    pub fn random_layout(random: &mut fastrand::Rng) -> Layout {
+        let cell = 32 << random.u32(0..3);
+        let size = UVec2::new(4 * cell, 2 * cell);
+        let mut cells: Vec<u32> = (0..40).collect();
+        random.shuffle(&mut cells);
+        let mut charts = BTreeMap::new();
+        for (mesh, index) in cells.into_iter().enumerate().skip(random.usize(0..3)).step_by(random.usize(1..3)) {
+            let corner = UVec2::new(index % 4, index / 4 % 2) * cell + 1;
+            let texels = UVec2::new(random.u32(1..cell - 2), random.u32(1..cell - 2));
+            let [position, size] = [corner, texels].map(|texels| texels.as_vec2() / size.as_vec2());
+            charts.insert(mesh, Chart { position, size, slice: index / 8 });
+        }
+        Layout { size, slices: 5, charts }
+    }
+
+    #[test]
+    fn patches_stay_apart_and_inside_and_no_mesh_loses_texels() {
+        for seed in 0..100 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let states: Vec<Layout> = (0..3).map(|_| random_layout(&mut random)).collect();
+            let plan = Plan::new(&states, 2);
+            for (index, a) in plan.patches.iter().enumerate() {
+                assert!((a.corner + a.size).cmple(plan.layout.size).all() && a.slice < plan.layout.slices, "{seed}");
+                for b in plan.patches[..index].iter().filter(|b| b.slice == a.slice) {
+                    assert!(a.corner.max(b.corner).cmpge((a.corner + a.size).min(b.corner + b.size)).any(), "{seed}");
+                }
+            }
+            for (state, (mesh, chart)) in states.iter().flat_map(|state| state.charts.iter().map(move |c| (state, c))) {
+                let blended = plan.layout.texels_of(&plan.layout.charts[mesh]);
+                assert!(blended.element_product() >= state.texels_of(chart).element_product() - 1.0, "{seed}");
+            }
+        }
+    }
+
+    #[test]
+    fn one_slice_is_split_where_the_gpu_needs_two() {
+        let chart = |index: u32| Chart {
+            position: UVec2::new(index % 8, index / 8).as_vec2() / 8.0,
+            size: Vec2::splat(118.0 / 1024.0),
+            slice: 0,
+        };
+        let charts = (0..64).map(|index| (index as usize, chart(index))).collect();
+        let states = vec![Layout { size: UVec2::splat(1024), slices: 1, charts }; 2];
+        assert_eq!(Plan::new(&states, 1).layout, states[0]);
+        let split = Plan::new(&states, 2).layout;
+        assert!(split.slices == 2 && split.size.element_product() <= 1024 * 512, "{}", split.size);
+    }
+}

@@ -1,0 +1,134 @@
+//! A plan as the shaders read it. `lightmap_sum.inc` describes a row.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use glam::{UVec2, Vec2, Vec4};
+
+use crate::layout::{Patch, Plan, Source};
+
+/// The side of the square that one work group fills.
+const TILE: u32 = 64;
+
+/// Tiles that read the same textures.
+#[derive(Debug)]
+pub struct Batch {
+    /// For each state, which of its textures. `None` where it lacks these meshes.
+    pub textures: Vec<Option<usize>>,
+    /// The first layer of a slice of the blended atlas, and its tiles. Each range starts where the last ends.
+    pub slices: Vec<(u32, Range<u32>)>,
+}
+
+pub struct Table {
+    /// A row of `stride` for each tile.
+    pub entries: Vec<Vec4>,
+    pub stride: u32,
+    pub batches: Vec<Batch>,
+}
+
+impl Batch {
+    pub fn tiles(&self) -> Range<u32> {
+        self.slices[0].1.start..self.slices[self.slices.len() - 1].1.end
+    }
+}
+
+impl Table {
+    /// `layers` holds, for each state, the number of layers in each of its textures.
+    /// After the states' sources, a row has one more, which is the blended atlas itself.
+    pub fn new(plan: &Plan, layers: &[Vec<u32>], layers_per_slice: u32) -> Self {
+        let locate = |patch: &Patch| -> Vec<Option<(usize, u32)>> {
+            let sources = patch.sources.iter().zip(layers);
+            sources.map(|(source, layers)| find_layer(layers, source.as_ref()?.slice * layers_per_slice)).collect()
+        };
+        let mut sorted: BTreeMap<Vec<Option<usize>>, BTreeMap<u32, Vec<&Patch>>> = BTreeMap::new();
+        for patch in &plan.patches {
+            let textures = locate(patch).into_iter().map(|found| Some(found?.0)).collect();
+            sorted.entry(textures).or_default().entry(patch.slice * layers_per_slice).or_default().push(patch);
+        }
+
+        let mut table = Self { entries: Vec::new(), stride: 2 * layers.len() as u32 + 3, batches: Vec::new() };
+        let itself = Source { offset: Vec2::ZERO, scale: plan.layout.size.as_vec2().recip(), slice: 0 };
+        for (textures, slices) in sorted {
+            let mut batch = Batch { textures, slices: Vec::new() };
+            for (layer, patches) in slices {
+                let first = table.tile_count();
+                for patch in patches {
+                    let sources = patch.sources.iter().zip(locate(patch));
+                    let sources = sources.map(|(source, found)| (source.unwrap_or(itself), found.map_or(0, |at| at.1)));
+                    table.add_tiles(patch, &sources.chain([(itself, layer)]).collect::<Vec<_>>());
+                }
+                batch.slices.push((layer, first..table.tile_count()));
+            }
+            table.batches.push(batch);
+        }
+        table
+    }
+
+    fn tile_count(&self) -> u32 {
+        self.entries.len() as u32 / self.stride
+    }
+
+    fn add_tiles(&mut self, patch: &Patch, sources: &[(Source, u32)]) {
+        for y in (0..patch.size.y).step_by(TILE as usize) {
+            for x in (0..patch.size.x).step_by(TILE as usize) {
+                let size = (patch.size - UVec2::new(x, y)).min(UVec2::splat(TILE));
+                self.entries.push(((patch.corner + UVec2::new(x, y)).as_vec2(), size.as_vec2()).into());
+                for (source, layer) in sources {
+                    self.entries.extend([(source.offset, source.scale).into(), Vec4::splat(*layer as f32)]);
+                }
+            }
+        }
+    }
+}
+
+/// Which texture holds a layer of the whole atlas, and which of its own layers that is.
+fn find_layer(textures: &[u32], mut layer: u32) -> Option<(usize, u32)> {
+    for (texture, &layers) in textures.iter().enumerate() {
+        if layer < layers {
+            return Some((texture, layer));
+        }
+        layer -= layers;
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec4Swizzles;
+
+    use super::*;
+    use crate::layout::tests::random_layout;
+
+    #[test]
+    fn a_point_of_a_mesh_is_in_one_tile_which_leads_to_the_same_point_in_each_state() {
+        for seed in 0..60 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut states: Vec<_> = (0..3).map(|_| random_layout(&mut random)).collect();
+            if seed % 5 == 0 {
+                states = vec![states[0].clone(); 3];
+            }
+            let plan = Plan::new(&states, 2);
+            let table = Table::new(&plan, &[vec![20], vec![8, 12], vec![20]], 4);
+            let row = |tile: u32| &table.entries[(tile * table.stride) as usize..][..table.stride as usize];
+            for (mesh, chart) in &plan.layout.charts {
+                let uv2 = Vec2::new(random.f32(), random.f32());
+                let texel = (chart.position + chart.size * uv2) * plan.layout.size.as_vec2();
+                let holds = |row: &[Vec4]| {
+                    texel.cmpge(row[0].xy()).all()
+                        && texel.cmplt(row[0].xy() + row[0].zw()).all()
+                        && row[8].x == chart.slice as f32 * 4.0
+                };
+                let tiles = table.batches.iter().flat_map(|batch| batch.tiles().map(move |tile| (batch, tile)));
+                let found: Vec<_> = tiles.filter(|(_, tile)| holds(row(*tile))).collect();
+                let [(batch, tile)] = found[..] else { panic!("{seed}: {} tiles", found.len()) };
+                for (state, layout) in states.iter().enumerate() {
+                    assert_eq!(batch.textures[state].is_some(), layout.charts.contains_key(mesh), "{seed}");
+                    let Some(own) = layout.charts.get(mesh) else { continue };
+                    let (mapping, layer) = (row(tile)[1 + 2 * state], row(tile)[2 + 2 * state].x as u32);
+                    assert!((mapping.xy() + mapping.zw() * texel).abs_diff_eq(own.position + own.size * uv2, 1e-4));
+                    assert_eq!(layer + 8 * batch.textures[state].unwrap() as u32, own.slice * 4, "{seed}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+// Adds up the states' lightmaps for one texel, in linear light. The shader that this is put into
+// declares `table`, `stride`, `is_directional` and `background`.
+//
+// The table has a row of `stride` entries for each tile of the blended atlas: its corner and size,
+// then two entries for each source: the offset and scale from texels to its texture coordinates,
+// and its layer. The last source is the blended atlas itself.
+
+const int TABLE_WIDTH = 1024;
+const float LARGEST_HALF_FLOAT = 65504.0;
+
+// A directional bake has four layers a slice: the light, then three directions stored as
+// 0.5 + a share of that light. Only the shares times the light add up.
+vec3 light;
+vec3 directions[3];
+
+vec4 table_entry(int tile, int column) {
+	int index = tile * stride + column;
+	return texelFetch(table, ivec2(index % TABLE_WIDTH, index / TABLE_WIDTH), 0);
+}
+
+void start_sum() {
+	light = vec3(background);
+	directions = vec3[3](vec3(0.0), vec3(0.0), vec3(0.0));
+}
+
+// `weight` is for red, green and blue; its last part is the source's place in the row.
+void add_source(sampler2DArray source, vec4 weight, int tile, vec2 texel) {
+	if (weight.rgb == vec3(0.0)) {
+		return;
+	}
+	int column = 1 + 2 * int(weight.w);
+	vec4 mapping = table_entry(tile, column);
+	vec3 place = vec3(mapping.xy + mapping.zw * texel, table_entry(tile, column + 1).x);
+	vec3 added = weight.rgb * textureLod(source, place, 0.0).rgb;
+	light += added;
+	if (is_directional) {
+		for (int axis = 0; axis < 3; axis++) {
+			directions[axis] += added * (textureLod(source, place + vec3(0, 0, axis + 1), 0.0).rgb - 0.5);
+		}
+	}
+}
+
+vec4 stored_light() {
+	return vec4(min(light, LARGEST_HALF_FLOAT), 1.0);
+}
+
+vec4 stored_direction(int axis) {
+	return vec4(0.5 + directions[axis] / max(light, 1e-8), 1.0);
+}

@@ -1,5 +1,7 @@
 //! Runs each script under `godot_project/benchmarks/<effect>/` whose name ends in `_bench.gd`.
 
+use std::process::Stdio;
+
 use anyhow::{Result, ensure};
 
 use crate::project::{self, FORWARD_PLUS, PATIENCE, Project};
@@ -17,7 +19,18 @@ pub fn run(filter: &str) -> Result<()> {
         // With a renderer, so that uploads are paid for.
         let mut command = project.script(FORWARD_PLUS, &script)?;
         command.args(["--no-header", "--resolution", "320x180"]);
+        if script.ends_with("/blend_bench.gd") {
+            command.env("SETPIECE_RUST_BLEND_MS", time_rust_blend()?);
+        }
         project::run_cleanly(command, PATIENCE, project::echo)?;
     }
     Ok(())
+}
+
+/// The one baseline that is not in GDScript.
+fn time_rust_blend() -> Result<String> {
+    let example = ["run", "--quiet", "--release", "--package", "setpiece-lightmap", "--example", "cpu_blend"];
+    let output = workspace::cargo().args(example).stderr(Stdio::inherit()).output()?;
+    ensure!(output.status.success(), "the Rust baseline failed");
+    Ok(String::from_utf8(output.stdout)?.trim().to_owned())
 }

@@ -1,6 +1,7 @@
 //! Runs Godot on a project.
 
 use std::cell::OnceCell;
+use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
@@ -8,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use crate::display::{self, VirtualDisplay};
+use crate::engine::debian;
 use crate::{addon, engine, log, process, workspace};
 
 /// How long an import or a script may go without a sign of progress.
@@ -55,7 +57,31 @@ impl Project {
 
     /// Godot on this project, unattended: silent, and apart from the user's editor settings.
     pub fn command(&self, screen: Screen) -> Result<Command> {
-        let mut command = self.interactive();
+        self.unattended(self.interactive(), screen)
+    }
+
+    /// Exports the project with its `Tests` preset, and returns the command that runs that game.
+    /// `None` unless this is the Godot from Debian, the only one that comes with a template.
+    pub fn exported(&self, screen: Screen) -> Result<Option<Command>> {
+        let [template, launcher] =
+            [debian::TEMPLATE, debian::GAME_LAUNCHER].map(|file| self.godot.with_file_name(file));
+        if !template.exists() {
+            return Ok(None);
+        }
+        // The preset looks for it here, wherever cargo builds.
+        fs::copy(template, self.folder.join(".godot/release_template"))?;
+        let game = workspace::output("export")?.join("samples.x86_64");
+        let mut export = self.command(Screen::Headless)?;
+        export.args(["--export-release", "Tests"]).arg(&game);
+        let mut output = String::new();
+        run_cleanly(export, PATIENCE, |line| output += &format!("{line}\n"))
+            .with_context(|| format!("{output}the export failed"))?;
+        let mut command = Command::new(launcher);
+        command.arg(game).env("GODOT_SILENCE_ROOT_WARNING", "1");
+        self.unattended(command, screen).map(Some)
+    }
+
+    fn unattended(&self, mut command: Command, screen: Screen) -> Result<Command> {
         let home = workspace::output("godot-home")?;
         command.env("XDG_CONFIG_HOME", &home).env("XDG_DATA_HOME", &home);
         match screen {

@@ -11,16 +11,19 @@ use crate::{process, workspace};
 
 /// Debian testing, by its code name, so that the next Debian release does not change our Godot.
 const SUITE: &str = "forky";
-const PACKAGES: &str = "godot patchelf mesa-vulkan-drivers libvulkan1 libgl1 libglx-mesa0 libgl1-mesa-dri libegl1 \
+const PACKAGES: &str = "godot godot-template-release patchelf mesa-vulkan-drivers libvulkan1 libgl1 libglx-mesa0 libgl1-mesa-dri libegl1 \
     libxcursor1 libxinerama1 libxi6 libxrandr2 libxkbcommon0 libfontconfig1";
 const LIBRARIES: &str = "usr/lib/x86_64-linux-gnu";
 const LOADER: &str = "ld-linux-x86-64.so.2";
+
+/// Inside the folder: the release export template, and a launcher for the games that are made from it.
+pub const TEMPLATE: &str = "root/usr/bin/godot-template-release";
+pub const GAME_LAUNCHER: &str = "play";
 
 const LAUNCHER: &str = r#"#!/bin/sh
 root=$(dirname "$(readlink -f "$0")")/root
 drivers=$root/usr/share/vulkan/icd.d
 if [ -e /dev/dri ]; then export VK_ADD_DRIVER_FILES="$drivers"; else export VK_DRIVER_FILES="$drivers/lvp_icd.json"; fi
-exec "$root/usr/bin/godot" "$@"
 "#;
 
 fn os_release(key: &str) -> Option<String> {
@@ -44,7 +47,7 @@ pub fn install_on_host(package: &str) -> Result<()> {
 /// Returns the launcher in `folder`, unpacking everything first if it is not there.
 pub fn fetch(folder: &Path) -> Result<PathBuf> {
     let launcher = folder.join("godot");
-    if launcher.exists() {
+    if launcher.exists() && folder.join(GAME_LAUNCHER).exists() {
         return Ok(launcher);
     }
     eprintln!("Fetching Godot from Debian testing into {}", folder.display());
@@ -63,11 +66,13 @@ pub fn fetch(folder: &Path) -> Result<PathBuf> {
     }
     bind_to_own_libraries(&root)?;
 
-    // The launcher comes last and whole: that it exists means that the folder is complete.
-    let draft = apt.path().join("launcher");
-    fs::write(&draft, LAUNCHER)?;
-    process::run(Command::new("chmod").arg("+x").arg(&draft))?;
-    fs::rename(draft, &launcher)?;
+    // The launchers come last and whole: that they exist means that the folder is complete.
+    for (path, program) in [(&launcher, r#""$root/usr/bin/godot""#), (&folder.join(GAME_LAUNCHER), "")] {
+        let draft = apt.path().join("launcher");
+        fs::write(&draft, format!("{LAUNCHER}exec {program} \"$@\"\n"))?;
+        process::run(Command::new("chmod").arg("+x").arg(&draft))?;
+        fs::rename(draft, path)?;
+    }
     Ok(launcher)
 }
 
@@ -135,11 +140,12 @@ fn bind_to_own_libraries(root: &Path) -> Result<()> {
         command.arg("--library-path").arg(&libraries).arg(root.join("usr/bin/patchelf"));
         command
     };
-    let godot = root.join("usr/bin/godot");
-    ensure!(godot.exists(), "Debian's godot package has no /usr/bin/godot");
     let search_path = format!("{0}:{0}/pulseaudio", libraries.display());
-    process::run(patchelf().arg("--set-interpreter").args([&loader, &godot]))?;
-    process::run(patchelf().args(["--force-rpath", "--set-rpath", &search_path]).arg(&godot))?;
+    for program in ["godot", "godot-template-release"].map(|name| root.join("usr/bin").join(name)) {
+        ensure!(program.exists(), "Debian's packages have no {}", program.display());
+        process::run(patchelf().arg("--set-interpreter").args([&loader, &program]))?;
+        process::run(patchelf().args(["--force-rpath", "--set-rpath", &search_path]).arg(&program))?;
+    }
     for library in workspace::files_under(&libraries)? {
         let name = library.file_name().unwrap_or_default().to_string_lossy();
         if !library.is_symlink() && (name.starts_with("libpulse") || name.starts_with("libLLVM")) {

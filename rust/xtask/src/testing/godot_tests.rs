@@ -17,7 +17,14 @@ struct Pass {
     screen: Screen,
     /// A feature tag, for which project.godot overrides settings.
     feature: &'static str,
-    in_editor: bool,
+    host: Host,
+}
+
+#[derive(PartialEq)]
+enum Host {
+    Project,
+    Editor,
+    ExportedGame,
 }
 
 const HEADLESS: Pass = Pass {
@@ -25,20 +32,26 @@ const HEADLESS: Pass = Pass {
     endings: &["_test.gd", "_physics.gd"],
     screen: Screen::Headless,
     feature: "",
-    in_editor: false,
+    host: Host::Project,
 };
 
 const fn rendered(method: &'static str) -> Pass {
     Pass { name: method, endings: &["_render.gd"], screen: Screen::Rendered(method), ..HEADLESS }
 }
 
-const PASSES: [Pass; 6] = [
+const PASSES: [Pass; 7] = [
     HEADLESS,
     Pass { name: "godot_physics", endings: &["_physics.gd"], feature: "godot_physics", ..HEADLESS },
     rendered("forward_plus"),
     rendered("mobile"),
     rendered("gl_compatibility"),
-    Pass { name: "editor", endings: &["_editor.gd"], in_editor: true, ..rendered("gl_compatibility") },
+    Pass { name: "editor", endings: &["_editor.gd"], host: Host::Editor, ..rendered("gl_compatibility") },
+    Pass {
+        name: "exported",
+        endings: &["/truth_render.gd", "/following_render.gd"],
+        host: Host::ExportedGame,
+        ..rendered("mobile")
+    },
 ];
 
 /// Runs in a new project that holds only the addon and the tests.
@@ -85,13 +98,21 @@ impl Pass {
     }
 
     fn run(&self, project: &Project, tests: &[String], tally: &mut Tally) -> Result<()> {
-        let mut command = if self.in_editor {
-            project.editor(self.screen, "res://tests/runner.gd")?
-        } else {
-            project.command(self.screen)?
+        let command = match self.host {
+            Host::Project => Some(project.command(self.screen)?),
+            Host::Editor => Some(project.editor(self.screen, "res://tests/runner.gd")?),
+            Host::ExportedGame => project.exported(self.screen)?,
         };
-        if !self.in_editor {
-            command.args(["--fixed-fps", "60", "--resolution", "640x360", "res://tests/runner.tscn"]);
+        let Some(mut command) = command else {
+            tests
+                .iter()
+                .for_each(|test| tally.skip(&format!("{}/{test}", self.name), "this Godot has no export template"));
+            return Ok(());
+        };
+        if self.host != Host::Editor {
+            command.args(["--fixed-fps", "60", "--resolution", "640x360"]);
+            // A release build takes no scene: the preset's feature tag makes the runner its main one.
+            command.args((self.host == Host::Project).then_some("res://tests/runner.tscn"));
         }
         command.env("GODOT_EDITOR_CUSTOM_FEATURES", self.feature);
         if std::env::var_os("SETPIECE_MODELS").is_none() {

@@ -100,6 +100,8 @@ impl Command {
                 .collect::<Vec<_>>()
         };
         let before = bakes();
+        // With no GPU, drawing the scene at each step of progress takes longer than the bake.
+        editor.set_main_screen_editor("Script");
         let bake = |blender: &Gd<LightmapBlender>| {
             blender.clone().upcast::<Object>().call("bake_all_states", &[self.only_out_of_date.to_variant()])
         };

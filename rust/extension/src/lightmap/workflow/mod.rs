@@ -1,8 +1,9 @@
 //! Capturing states, baking them, and knowing when a bake is out of date.
 
+mod api;
 pub mod baking;
 mod banner;
-pub mod capture;
+mod capture;
 mod fingerprint;
 mod lightmapper;
 mod pose;
@@ -17,7 +18,7 @@ use godot::prelude::*;
 use super::blender::LightmapBlender;
 use super::scene::setting;
 use super::state::{LightmapState, StateSettings};
-pub use fingerprint::{FINGERPRINT, Freshness, freshness};
+pub use fingerprint::{FINGERPRINT, Freshness};
 use survey::Part;
 
 /// A blender's scene, as the workflow reads it.

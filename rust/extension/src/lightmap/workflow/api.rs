@@ -1,0 +1,95 @@
+//! The blender's methods for capturing and baking.
+
+use godot::classes::AnimationPlayer;
+use godot::global::Error;
+use godot::prelude::*;
+
+use super::capture::Edits;
+use super::fingerprint::freshness;
+use super::{Freshness, Level, baking};
+use crate::lightmap::blender::LightmapBlender;
+use crate::lightmap::state::{LightmapState, StateSettings};
+use crate::{nodes, report};
+
+#[godot_api(secondary)]
+impl LightmapBlender {
+    /// Stores the scene's lights, emission, environment, visibility and transforms in the named state, which is
+    /// added if it is new, and shows that state. Returns null on an error.
+    #[func(gd_self)]
+    fn capture_state(this: Gd<Self>, state_name: StringName) -> Option<Gd<LightmapState>> {
+        Self::capture(&this, |level| level.capture_state(&state_name, &[]))
+    }
+
+    /// Makes an additive state of the lights and emissive meshes at or under `nodes`. They are off in every other state.
+    #[func(gd_self)]
+    fn capture_lamp(this: Gd<Self>, state_name: StringName, nodes: AnyArray) -> Option<Gd<LightmapState>> {
+        let nodes: Vec<Gd<Node>> = nodes.iter_shared().filter_map(|node| node.try_to().ok()).collect();
+        Self::capture(&this, |level| level.capture_lamp(&state_name, &nodes))
+    }
+
+    /// Makes a state that is baked as an animation poses the scene at `time`.
+    #[func(gd_self)]
+    fn capture_animation(
+        this: Gd<Self>,
+        state_name: StringName,
+        player: Gd<AnimationPlayer>,
+        animation: StringName,
+        time: f64,
+    ) -> Option<Gd<LightmapState>> {
+        Self::capture(&this, |level| level.capture_animation(&state_name, &player, &animation, time))
+    }
+
+    /// In the editor, bakes each state into files of its own, and leaves the scene as it was. It returns when
+    /// all is done: OK, ERR_SKIP if it was cancelled, or FAILED. Do not call it deferred.
+    #[func(gd_self)]
+    fn bake_all_states(this: Gd<Self>, #[opt(default = false)] only_out_of_date: bool) -> Error {
+        let result = baking::bake_states(&this, only_out_of_date);
+        if this.is_instance_valid() && nodes::in_editor() {
+            Self::check_bakes(this);
+        }
+        result
+    }
+
+    /// Stops [method bake_all_states] before its next state.
+    #[func]
+    fn cancel_bake(&self) {
+        baking::cancel();
+    }
+
+    /// The names of the states that are not baked, or whose scene has changed since. It reads the whole scene.
+    #[func(gd_self)]
+    fn get_out_of_date_states(this: Gd<Self>) -> PackedStringArray {
+        let Ok(level) = Level::of(&this).inspect_err(|fault| report::error(this.upcast_ref(), fault)) else {
+            return PackedStringArray::new();
+        };
+        let states = level.states.iter().zip(freshness(&level));
+        states.filter(|(_, freshness)| freshness.needs_bake()).map(|(state, _)| GString::from(&state.key())).collect()
+    }
+}
+
+impl LightmapBlender {
+    /// For the editor to call after an edit. Returns how fresh each state is.
+    pub(crate) fn check_bakes(mut this: Gd<Self>) -> Vec<Freshness> {
+        let Some(level) = Level::of(&this).ok().filter(|_| !baking::is_running()) else { return Vec::new() };
+        let freshness = freshness(&level);
+        let warning = |(state, freshness): (&StateSettings, &Freshness)| match freshness {
+            Freshness::Stale(what) => {
+                Some(format!("{} is out of date (changed: {what}). Bake it again.", state.label()))
+            }
+            _ => None,
+        };
+        this.bind_mut().stale = level.states.iter().zip(&freshness).filter_map(warning).collect();
+        this.update_configuration_warnings();
+        freshness
+    }
+
+    fn capture(
+        this: &Gd<Self>,
+        how: impl FnOnce(&Level) -> Result<(Gd<LightmapState>, Edits), String>,
+    ) -> Option<Gd<LightmapState>> {
+        let captured = Level::of(this).and_then(|level| how(&level));
+        let (state, edits) = captured.inspect_err(|fault| report::error(this.upcast_ref(), fault)).ok()?;
+        edits.apply();
+        Some(state)
+    }
+}

@@ -111,6 +111,10 @@ func _stale():
 	return Array(_blender.get_out_of_date_states())
 
 
+func _given():
+	return _blender.states.map(func(each): return each.properties.keys())
+
+
 func test_each_state_is_baked_as_captured_and_the_scene_is_left_alone():
 	await _open_yard()
 	_blender.capture_lamp("lamp", [_yard.get_node("Bulb")])
@@ -206,6 +210,7 @@ func _capture_in_dialog(button, state_name, ticks = {}):
 	_press(button)
 	var dialog = get_tree().root.find_children("*", "SetpieceCaptureDialog", true, false)[0]
 	dialog.find_children("*", "LineEdit", true, false)[0].text = state_name
+	dialog.find_children("*", "LineEdit", true, false)[0].text_changed.emit(state_name)
 	for item in dialog.find_children("*", "Tree", true, false)[0].get_root().get_children():
 		item.set_checked(0, ticks.get(item.get_text(0), item.is_checked(0)))
 	dialog.confirmed.emit()
@@ -220,8 +225,8 @@ func test_the_inspector_captures_what_is_ticked_and_undo_takes_it_back():
 	await _capture_in_dialog("Capture state…", "night", {"Floor:transform": false})
 	await _capture_in_dialog("Capture lamp…", "lamp", {"Bulb": true})
 	await _capture_in_dialog("Capture animation…", "sliding")
-	var given = _blender.states.map(func(each): return each.properties.keys())
-	check_equal(given, [["Roof:visible"], ["Roof:visible"], ["Bulb:light_color", "Bulb:light_energy"], []], "values")
+	var roof = ["Roof:visible"]
+	check_equal(_given(), [roof, roof, ["Bulb:light_color", "Bulb:light_energy"], roof], "values")
 	check_equal(_blender.states[3].animation, &"slide", "the animation")
 	_press("day")
 	await frames(2)
@@ -235,4 +240,66 @@ func test_the_inspector_captures_what_is_ticked_and_undo_takes_it_back():
 	manager.clear_history()
 	await frames(2)
 	check_equal([_blender.states.size(), _blender.states[0].properties], [1, {}], "undone")
+	await _close_yard()
+
+
+func test_states_follow_a_node_that_is_renamed_or_moved():
+	await _open_yard()
+	var roof = _yard.get_node("Roof")
+	_blender.capture_lamp("lamp", [_yard.get_node("Bulb")])
+	_blender.capture_state("open")
+	roof.position.x = 0.0
+	_blender.capture_animation("shut", _yard.get_node("Player"), "slide", 0.0)
+	_blender.capture_state("roofed")
+	await frames(2)
+	var history = EditorInterface.get_editor_undo_redo()
+	history.create_action("Rename")
+	history.add_do_property(_yard.get_node("Bulb"), "name", "Torch")
+	history.add_do_property(_yard.get_node("Player"), "name", "Mover")
+	history.commit_action()
+	check_equal(_given()[0], ["Torch:light_color", "Torch:light_energy"], "the lamp")
+	check_equal(_blender.states[2].animation_player, "Mover", "the player")
+	_blender.states[1].properties = {"Roof:transform": Transform3D(Basis(), Vector3(9, 0, 0))}
+	await frames(2)
+	_yard.get_node("Floor").position.x = 2.0
+	history.create_action("Reparent")
+	history.add_do_method(roof, "reparent", _yard.get_node("Floor"))
+	history.commit_action()
+	_blender.blend = 0.0
+	await frames(2)
+	check_equal([_given()[1], roof.global_position.x], [["Floor/Roof:transform"], 9.0], "the roof keeps its place")
+	history.clear_history()
+	await _close_yard()
+
+
+func test_an_edit_that_no_state_holds_is_pointed_out_before_a_bake():
+	await _open_yard()
+	await _capture_in_dialog("Capture lamp…", "lamp", {"Bulb": true})
+	_yard.get_node("Bulb").light_energy = 4.0
+	_press("Bake all states")
+	await frames(3)
+	var dialog = get_last_exclusive_window()
+	check("No state holds the edit of 'Bulb:light_energy'" in dialog.dialog_text, dialog.dialog_text)
+	dialog.canceled.emit()
+	await frames(2)
+	check_equal(_blender.states[0].light_data, null, "nothing is baked")
+	await _capture_in_dialog("Capture lamp…", "lamp")
+	check_equal(_blender.states[0].properties["Bulb:light_energy"], 4.0, "the lamp's own lights were ticked")
+	EditorInterface.get_editor_undo_redo().clear_history()
+	await _close_yard()
+
+
+func test_a_copy_of_a_scene_never_bakes_into_the_originals_files():
+	await _open_yard()
+	var day = _blender.capture_state("Day")
+	_expect_bakes(2)
+	_blender.bake_all_states()
+	await _saved_text()
+	var original = FileAccess.get_md5(FOLDER + "/yard_bakes/day.exr")
+	EditorInterface.save_scene_as(FOLDER + "/copy.tscn", false)
+	await frames(2)
+	_yard.get_node("Bulb").light_energy = 4.0
+	check_equal(_blender.bake_all_states(), OK, "the result")
+	check_equal(day.light_data.resource_path, FOLDER + "/copy_bakes/day.lmbake", "the copy's bake")
+	check(original != "" and original == FileAccess.get_md5(FOLDER + "/yard_bakes/day.exr"), "the original's is as it was")
 	await _close_yard()

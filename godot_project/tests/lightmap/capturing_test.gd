@@ -72,6 +72,39 @@ func test_a_lamp_owns_its_lights_and_takes_its_tint():
 	check(not _blender.capture_state("day").properties.has("Lamp/Bulb:light_energy"), "no other state has it")
 
 
+func test_a_dimmed_lamp_is_captured_again_at_its_full_light():
+	var lamp = _blender.capture_lamp("lamp", [_bulb])
+	lamp.light_data = bake([Color.RED])
+	lamp.tint = Color.GRAY
+	_blender.set_weight("lamp", 0.3)
+	await frames(2)
+	_bulb.light_color = Color.BLUE
+	_blender.capture_lamp("lamp", [_bulb])
+	check_equal(lamp.properties, {"Lamp/Bulb:light_color": Color.BLUE, "Lamp/Bulb:light_energy": 3.0}, "its values")
+
+
+func test_a_moment_has_the_shown_light_and_its_animations_values():
+	await _capture_day_and_night()
+	var slide = Animation.new()
+	slide.track_set_path(slide.add_track(Animation.TYPE_VALUE), "Panel:position:x")
+	slide.track_insert_key(0, 0.0, 7.0)
+	var player = add_owned(AnimationPlayer.new(), {}, _room)
+	player.add_animation_library("", AnimationLibrary.new())
+	player.get_animation_library("").add_animation("slide", slide)
+	_blender.blend = 0.0
+	await frames(1)
+	var moment = _blender.capture_animation("slid", player, "slide", 0.0)
+	moment.light_data = bake([Color.RED])
+	await frames(1)
+	check_equal([_blender.blend, _sun.light_energy, _panel.position.x], [2.0, 2.0, 7.0], "shown")
+
+
+func test_a_tween_that_overshoots_stops_at_no_light():
+	_blender.capture_lamp("lamp", [_bulb]).light_data = bake([Color.RED])
+	_blender.set("weights/lamp", Tween.interpolate_value(1.0, -1.0, 0.6, 1.0, Tween.TRANS_BACK, Tween.EASE_OUT))
+	check_equal(_blender.get_weight("lamp"), 0.0, "the weight")
+
+
 func test_light_colours_add_and_a_probes_intensity_follows():
 	var probe = add_owned(ReflectionProbe.new(), {"name": "Probe"}, _room)
 	_blender.states[0].properties = {"Sun:light_energy": 1, "Sun:light_color": Color.RED, "Probe:intensity": 0.8}

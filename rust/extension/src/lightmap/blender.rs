@@ -9,7 +9,7 @@ use super::lighting::Lighting;
 use super::scene::setting::Kind;
 use super::scene::{Writes, environment, groups};
 use super::state::{LightmapState, StateSettings};
-use super::workflow::baking;
+use super::workflow::{Whereabouts, baking};
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
 
@@ -62,7 +62,8 @@ pub struct LightmapBlender {
     pub(super) lighting: Lighting,
     /// What shows the blend again once the editor has saved the scene.
     after_saving: Writes,
-    /// The warnings of states that are out of date, as the editor last worked them out.
+    pub(super) whereabouts: Whereabouts,
+    /// The warnings of stale bakes and uncaptured edits, as the editor last worked them out.
     pub(super) stale: Vec<String>,
     is_update_queued: bool,
     base: Base<Node>,
@@ -139,7 +140,10 @@ impl INode for LightmapBlender {
         if !property.begins_with(WEIGHTS) {
             return false;
         }
-        self.set_weight(property.to_string()[WEIGHTS.len()..].into(), value.try_to_relaxed().unwrap_or(f32::NAN));
+        let weight = value.try_to_relaxed().unwrap_or(f32::NAN);
+        // Elastic tweens and cubic animation keys overshoot on their way to 0.
+        let weight = if weight > -1.0 { weight.max(0.0) } else { weight };
+        self.set_weight(property.to_string()[WEIGHTS.len()..].into(), weight);
         true
     }
 
@@ -301,8 +305,11 @@ impl LightmapBlender {
         writes.apply();
     }
 
-    /// For the editor to call when the user may have edited a material or the environment.
+    /// For the editor to call when the user may have edited a material, the environment or the tree.
     pub(super) fn show_edits(&mut self) {
+        if self.follow_renames() {
+            self.lighting.forget_set_up();
+        }
         self.lighting.followers.copy_resources_again();
         self.queue_update();
     }
@@ -366,6 +373,7 @@ impl LightmapBlender {
         }
         let outline_before = blender.is_out_of_date().then(|| blender.lighting.outline());
         if outline_before.is_some() {
+            nodes::in_editor().then(|| blender.follow_renames());
             let (lightmap, states, follows) =
                 (blender.require_lightmap(), blender.state_settings(), blender.follows as u32);
             blender.lighting.set_up(&node, lightmap, states, follows);

@@ -22,8 +22,8 @@ pub struct StandIn {
     node: Handle<LightmapGi>,
     /// A private bake that holds the blend. It is freed before the atlases.
     data: Gd<LightmapGiData>,
-    /// With none, the state with the most weight is shown.
-    mixers: Vec<Mixer>,
+    /// With no mixer, the state with the most weight is shown.
+    atlases: Rc<Atlases>,
     heaviest: Option<usize>,
     probes: ProbeMix,
     bakes: Bakes,
@@ -34,6 +34,12 @@ pub struct StandIn {
     is_spoilt: Rc<Cell<bool>>,
     _connections: Connections,
     shown: Vec<Share>,
+}
+
+struct Atlases {
+    mixers: Vec<Mixer>,
+    /// They are mixed only for a frame that is drawn, or the GPU's work would pile up behind a minimised window.
+    wanted: Cell<Option<Vec<Share>>>,
 }
 
 impl StandIn {
@@ -63,10 +69,19 @@ impl StandIn {
         }
         let (layout, mixers) = mixed.unzip();
         layout.iter().for_each(|layout| assign_charts(node, &bakes, layout));
+        let atlases = Rc::new(Atlases { mixers: mixers.unwrap_or_default(), wanted: Cell::default() });
+        let drawn = Rc::downgrade(&atlases);
+        connections.add_before_drawing(move || {
+            if let Some(atlases) = drawn.upgrade()
+                && let Some(shares) = atlases.wanted.take()
+            {
+                atlases.mixers.iter().for_each(|mixer| mixer.mix(&shares));
+            }
+        });
         Self {
             node: Handle::new(node),
             data,
-            mixers: mixers.unwrap_or_default(),
+            atlases,
             heaviest: None,
             probes,
             exposures: bakes.states.iter().map(|bake| bakes.states[0].exposure() / bake.exposure()).collect(),
@@ -79,7 +94,7 @@ impl StandIn {
     }
 
     pub fn can_blend(&self) -> bool {
-        !self.mixers.is_empty()
+        !self.atlases.mixers.is_empty()
     }
 
     pub fn is_made_of(&self, bakes: &Bakes) -> bool {
@@ -100,7 +115,7 @@ impl StandIn {
             shares.iter().zip(&self.exposures).map(|(share, factor)| Share { gain: share.gain * factor, ..*share });
         let shares: Vec<Share> = exposed.collect();
         let Some(node) = self.node.get().filter(|_| shares != self.shown) else { return };
-        self.mixers.iter().for_each(|mixer| mixer.mix(&shares));
+        self.atlases.wanted.set(Some(shares.clone()));
         if !self.can_blend() {
             self.show_heaviest(&node, &shares);
         }

@@ -4,7 +4,8 @@ use godot::classes::control::SizeFlags;
 use godot::classes::text_server::AutowrapMode;
 use godot::classes::tree_item::TreeCellMode;
 use godot::classes::{
-    AnimationPlayer, ConfirmationDialog, EditorInterface, Label, LineEdit, OptionButton, SpinBox, Tree, VBoxContainer,
+    AnimationPlayer, ConfirmationDialog, EditorInterface, Label, LineEdit, OptionButton, SpinBox, Tree, TreeItem,
+    VBoxContainer,
 };
 use godot::prelude::*;
 
@@ -28,6 +29,7 @@ pub struct SetpieceCaptureDialog {
     base: Base<ConfirmationDialog>,
 }
 
+#[derive(Clone)]
 struct Form {
     capture: Capture,
     blender: Handle<LightmapBlender>,
@@ -87,6 +89,10 @@ impl SetpieceCaptureDialog {
         let (mut connections, handle, mut name) = (Connections::default(), Handle::new(&dialog), form.name.clone());
         let close = move || handle.get().iter_mut().for_each(|dialog| dialog.queue_free());
         connections.add(&dialog, "canceled", close);
+        if capture == Capture::Lamp {
+            let form = form.clone();
+            connections.add(&name, "text_changed", move || form.tick_members());
+        }
         connections.add(&dialog, "confirmed", move || match form.submit() {
             Ok(()) => close(),
             Err(fault) => form.hint.clone().set_text(&fault),
@@ -107,10 +113,12 @@ impl Form {
         self.time.set_step(0.001);
         self.time.set_allow_greater(true);
         self.time.set_suffix("s");
+        let is_first = level.states.iter().all(|state| state.is_additive || !state.has_values());
+        if self.capture != Capture::Lamp && !is_first {
+            level.changes().keys().for_each(|path| self.add_choice(path, true));
+        }
         let hint = match self.capture {
             Capture::State => {
-                let is_first = level.states.iter().all(|state| state.is_additive || !state.has_values());
-                level.changes().keys().filter(|_| !is_first).for_each(|path| self.add_choice(path, true));
                 if is_first {
                     "The scene as it is now becomes the first state. Then change the lights, and capture the next."
                 } else {
@@ -133,7 +141,7 @@ impl Form {
                         }
                     }
                 }
-                "The state is baked as this animation poses the scene at this time."
+                "The state gets the scene's present light, and is baked as this animation poses the scene at this time."
             }
         };
         self.hint.set_text(hint);
@@ -151,10 +159,25 @@ impl Form {
         item.set_text(0, text);
     }
 
+    fn items(&self) -> Vec<Gd<TreeItem>> {
+        self.list.get_root().map(|root| root.get_children().iter_shared().collect()).unwrap_or_default()
+    }
+
+    /// Those of the lamp that is named, if there is one.
+    fn tick_members(&self) {
+        let states = self.blender.get().map(|blender| blender.bind().state_settings()).unwrap_or_default();
+        let name = self.name.get_text().to_string();
+        let Some(lamp) = states.iter().find(|state| state.is_additive && state.key() == name.trim()) else { return };
+        let paths = lamp.properties();
+        for mut item in self.items() {
+            let start = format!("{}:", item.get_text(0));
+            item.set_checked(0, paths.keys().any(|path| path.starts_with(&start)));
+        }
+    }
+
     fn choices(&self, is_ticked: bool) -> Vec<String> {
-        let items = self.list.get_root().map(|root| root.get_children()).unwrap_or_default();
-        items
-            .iter_shared()
+        self.items()
+            .iter()
             .filter(|item| item.is_checked(0) == is_ticked)
             .map(|item| item.get_text(0).to_string())
             .collect()
@@ -176,7 +199,7 @@ impl Form {
                     .split_once(':')
                     .and_then(|(path, animation)| Some((level.root.try_get_node_as(path)?, animation)));
                 let (player, animation) = found.ok_or("This scene has no animation. Add an AnimationPlayer first.")?;
-                level.capture_animation(&name, &player, &animation.into(), self.time.get_value())
+                level.capture_animation(&name, &player, &animation.into(), self.time.get_value(), &self.choices(false))
             }
         }?;
         commit(&format!("Capture lighting state '{name}'"), &level.blender, edits.0);

@@ -2,8 +2,10 @@
 
 use godot::classes::control::SizeFlags;
 use godot::classes::object::ConnectFlags;
-use godot::classes::text_server::OverrunBehavior;
-use godot::classes::{Button, EditorInterface, GridContainer, Label, VBoxContainer};
+use godot::classes::text_server::{AutowrapMode, OverrunBehavior};
+use godot::classes::{
+    Button, ConfirmationDialog, EditorInterface, GridContainer, HFlowContainer, Label, VBoxContainer,
+};
 use godot::global::{Error, HorizontalAlignment};
 use godot::prelude::*;
 
@@ -11,7 +13,7 @@ use super::capture_dialog::{Capture, SetpieceCaptureDialog, commit};
 use crate::connections::Connections;
 use crate::lightmap::blender::LightmapBlender;
 use crate::lightmap::controls::blend_at;
-use crate::lightmap::workflow::Freshness;
+use crate::lightmap::workflow::{Freshness, Level};
 use crate::nodes::{self, Handle};
 
 #[derive(GodotClass)]
@@ -24,19 +26,28 @@ pub struct SetpieceStatesPanel {
     base: Base<VBoxContainer>,
 }
 
-fn grid() -> Gd<GridContainer> {
-    let mut grid = GridContainer::new_alloc();
-    grid.set_columns(2);
-    grid
-}
-
 fn button(text: &str, tooltip: &str) -> Gd<Button> {
     let mut button = Button::new_alloc();
     button.set_text(text);
     button.set_tooltip_text(tooltip);
     button.set_h_size_flags(SizeFlags::EXPAND_FILL);
-    button.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
     button
+}
+
+/// Asks first if there are edits which the bake would leave out.
+fn offer_bake(blender: Handle<LightmapBlender>, only_out_of_date: bool) {
+    let Some(edits) = blender.get().and_then(|blender| Level::of(&blender).ok()?.uncaptured_edits()) else {
+        return bake_next_frame(blender, only_out_of_date);
+    };
+    let mut dialog = ConfirmationDialog::new_alloc();
+    dialog.set_text(&edits.replace(". ", ".\n"));
+    dialog.set_ok_button_text("Bake without it");
+    let close = dialog.callable("queue_free").to_variant();
+    let bake = Callable::from_fn("bake", move |_| bake_next_frame(blender, only_out_of_date)).to_variant();
+    for (signal, action) in [("confirmed", bake), ("confirmed", close.clone()), ("canceled", close)] {
+        dialog.call("connect", &[signal.to_variant(), action]);
+    }
+    EditorInterface::singleton().popup_dialog_centered(&dialog);
 }
 
 /// Baking rebuilds the inspector, so it must not run inside the signal of one of its buttons.
@@ -58,7 +69,9 @@ fn bake_next_frame(blender: Handle<LightmapBlender>, only_out_of_date: bool) {
 impl SetpieceStatesPanel {
     pub fn new(blender: &Gd<LightmapBlender>) -> Gd<Self> {
         let handle = Handle::new(blender);
-        let (mut panel, list, mut actions) = (Self::new_alloc(), grid(), grid());
+        let (mut panel, mut list, mut actions) =
+            (Self::new_alloc(), GridContainer::new_alloc(), HFlowContainer::new_alloc());
+        list.set_columns(2);
         let mut connections = Connections::default();
         let mut add = |text: &str, tooltip: &str, action: Box<dyn Fn()>| {
             let button = button(text, tooltip);
@@ -78,10 +91,10 @@ impl SetpieceStatesPanel {
         add(
             "Bake out of date",
             "Bake the states that are not baked or have changed.",
-            Box::new(move || bake_next_frame(handle, true)),
+            Box::new(move || offer_bake(handle, true)),
         );
         let all = button("Bake all states", "Bake each state into files of its own. The scene is left as it is.");
-        connections.add(&all, "pressed", move || bake_next_frame(handle, false));
+        connections.add(&all, "pressed", move || offer_bake(handle, false));
         panel.add_child(&list);
         panel.add_child(&actions);
         panel.add_child(&all);
@@ -107,6 +120,7 @@ impl SetpieceStatesPanel {
             let mut name =
                 button(&state.key(), if state.is_additive { "Switch this lamp." } else { "Show this state." });
             name.set_flat(true);
+            name.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
             name.set_text_alignment(HorizontalAlignment::LEFT);
             let icon = if state.is_additive { "OmniLight3D" } else { "LightmapGI" };
             name.set_button_icon(list.get_theme_icon_ex(icon).theme_type("EditorIcons").done().as_ref());
@@ -125,7 +139,7 @@ impl SetpieceStatesPanel {
             let mut status = Label::new_alloc();
             status.set_text(&text);
             status.set_h_size_flags(SizeFlags::EXPAND_FILL);
-            status.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
+            status.set_autowrap_mode(AutowrapMode::WORD_SMART);
             status.add_theme_color_override("font_color", list.get_theme_color_ex(color).theme_type("Editor").done());
             list.add_child(&name);
             list.add_child(&status);
@@ -133,8 +147,11 @@ impl SetpieceStatesPanel {
     }
 }
 
-/// Switches the `lamp` property, or sets `blend`.
+/// Switches the `lamp` property, or sets `blend`. Edits that were not captured give way.
 fn preview(blender: &Gd<LightmapBlender>, lamp: Option<&str>, blend: f32) {
+    if Level::of(blender).is_ok_and(|level| level.uncaptured_edits().is_some()) {
+        LightmapBlender::release(blender.clone());
+    }
     let (property, value) = lamp.map_or(("blend", blend), |lamp| (lamp, f32::from(!blender.get(lamp).booleanize())));
     commit("Show lighting state", blender, vec![(blender.clone().upcast(), property.into(), value.to_variant())])
 }

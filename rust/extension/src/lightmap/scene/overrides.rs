@@ -112,6 +112,14 @@ impl Overrides {
         self.lift().0.0
     }
 
+    /// The settings that the user has changed since the blender last did.
+    pub fn edited(&self) -> impl Iterator<Item = Setting> {
+        let all = self.held.iter().flat_map(|(&holder, properties)| {
+            properties.iter().map(move |(property, held)| (Setting { holder, property: property.clone() }, held))
+        });
+        all.filter(|(setting, held)| !held.is_in_force(setting)).map(|(setting, _)| setting)
+    }
+
     fn find(&self, setting: &Setting) -> Option<&Held> {
         self.held.get(&setting.holder)?.get(&setting.property).filter(|held| held.is_in_force(setting))
     }

@@ -38,11 +38,7 @@ pub fn read(
         let (usable, faulty) = usable_values(root, state);
         given.push(usable);
         if !faulty.is_empty() {
-            warnings.push(format!(
-                "{} gives {}, which the scene lacks or which has a wrong value. Mend its `properties`, or capture it again.",
-                state.label(),
-                listed(faulty)
-            ));
+            warnings.push(describe_faulty(state, faulty));
         }
     }
     let paths: BTreeSet<&String> = given.iter().flat_map(BTreeMap::keys).collect();
@@ -88,6 +84,14 @@ pub fn usable_values(root: &Gd<Node>, state: &StateSettings) -> (BTreeMap<String
         }
     }
     (usable, faulty)
+}
+
+pub fn describe_faulty(state: &StateSettings, paths: Vec<String>) -> String {
+    format!(
+        "{} gives {}, which the scene lacks or which has a wrong value. Mend its `properties`, or capture it again.",
+        state.label(),
+        listed(paths)
+    )
 }
 
 fn fitted(root: &Gd<Node>, path: &str, value: Variant) -> Option<Variant> {

@@ -27,7 +27,7 @@ impl LightmapBlender {
         Self::capture(&this, |level| level.capture_lamp(&state_name, &nodes))
     }
 
-    /// Makes a state that is baked as an animation poses the scene at `time`.
+    /// As [method capture_state], but the state is baked as an animation poses the scene at `time`.
     #[func(gd_self)]
     fn capture_animation(
         this: Gd<Self>,
@@ -36,7 +36,7 @@ impl LightmapBlender {
         animation: StringName,
         time: f64,
     ) -> Option<Gd<LightmapState>> {
-        Self::capture(&this, |level| level.capture_animation(&state_name, &player, &animation, time))
+        Self::capture(&this, |level| level.capture_animation(&state_name, &player, &animation, time, &[]))
     }
 
     /// In the editor, bakes each state into files of its own, and leaves the scene as it was. It returns when
@@ -78,7 +78,8 @@ impl LightmapBlender {
             }
             _ => None,
         };
-        this.bind_mut().stale = level.states.iter().zip(&freshness).filter_map(warning).collect();
+        let stale = level.states.iter().zip(&freshness).filter_map(warning).chain(level.uncaptured_edits()).collect();
+        this.bind_mut().stale = stale;
         this.update_configuration_warnings();
         freshness
     }

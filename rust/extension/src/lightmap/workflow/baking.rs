@@ -2,17 +2,19 @@
 
 use std::cell::Cell;
 
-use godot::classes::{DisplayServer, EditorInterface, FileAccess, LightmapGiData, ResourceSaver};
+use godot::classes::{DisplayServer, EditorInterface, ResourceSaver};
 use godot::global::Error;
 use godot::prelude::*;
 
 use super::banner::Banner;
+use super::files::BakeFiles;
 use super::fingerprint::{FINGERPRINT, Reader, freshness};
 use super::lightmapper::{Failure, Lightmapper, prepare_folder};
 use super::posing::Posing;
 use super::{Level, Values};
 use crate::lightmap::blender::LightmapBlender;
 use crate::lightmap::scene::setting::is_strength;
+use crate::lightmap::scene::tracks::{describe_faulty, usable_values};
 use crate::lightmap::state::StateSettings;
 use crate::{nodes, report};
 
@@ -44,7 +46,7 @@ pub fn bake_states(blender: &Gd<LightmapBlender>, only_out_of_date: bool) -> Err
 struct Job {
     level: Level,
     lightmapper: Lightmapper,
-    folder: String,
+    files: BakeFiles,
     /// The states to bake.
     chosen: Vec<StateSettings>,
 }
@@ -70,24 +72,18 @@ impl Job {
         let scene = scene
             .ok_or("It belongs to another scene than the one being edited. Open that scene, and bake there.")?
             .get_scene_file_path();
-        if scene.is_empty() {
-            return Err("The scene has no file, so the bakes have no place. Save the scene first.".into());
-        }
-        let folder = blender.bind().bake_folder.to_string();
-        let folder = if folder.is_empty() { format!("{}_bakes", scene.get_basename()) } else { folder };
-        if !folder.starts_with("res://") || folder.split('/').any(|step| step == "..") {
-            return Err(format!("`bake_folder` is '{folder}', which is outside the project. Give a folder in res://."));
-        }
+        let files = BakeFiles::new(scene, &blender.bind().bake_folder)?;
         if level.states.is_empty() {
             return Err("`states` is empty. Capture a state first.".into());
         }
 
         let mut chosen = Vec::new();
         for (state, freshness) in level.states.iter().zip(freshness(&level)) {
-            if level.resources[state.index].is_none() {
+            let Some(resource) = &level.resources[state.index] else {
                 return Err(format!("{} is empty. Remove it from `states`.", state.label()));
-            }
-            let has_light = state.properties().iter().any(|(path, value)| is_strength(path) && value.booleanize());
+            };
+            let (values, faulty) = usable_values(&level.root, state);
+            let has_light = values.iter().any(|(path, value)| is_strength(path) && value.booleanize());
             if state.was_baked_by_hand() {
                 godot_print!("{} was baked by hand, and is left as it is. Capture it to have it baked.", state.label());
             } else if state.is_additive && !has_light && level.group_of(state).is_empty() {
@@ -96,15 +92,27 @@ impl Job {
                     state.label()
                 ));
             } else if !only_out_of_date || freshness.needs_bake() {
+                if let Some(home) = files.foreign_home(resource.upcast_ref()) {
+                    let fix = "Bake it there, or make it unique in `states`.";
+                    return Err(format!("{} is stored in '{home}'. {fix}", state.label()));
+                }
                 level.pose(state)?;
+                if !faulty.is_empty() {
+                    report::warning(blender.upcast_ref(), describe_faulty(state, faulty));
+                }
                 chosen.push(state.clone());
             }
         }
-        Ok(Self { level, lightmapper: Lightmapper::find()?, folder, chosen })
+        Ok(Self { level, lightmapper: Lightmapper::find()?, files, chosen })
     }
 
     /// Returns whether it got to the end.
     fn run(mut self) -> Result<bool, String> {
+        if self.chosen.is_empty() {
+            godot_print!("No state of '{}' needs baking.", self.level.blender.get_name());
+            return Ok(true);
+        }
+        self.level.uncaptured_edits().iter().for_each(|edits| report::warning(self.level.blender.upcast_ref(), edits));
         let _turn = Turn::take();
         self.level.blenders().into_iter().for_each(LightmapBlender::release);
         let mut banner = Banner::new(self.chosen.len());
@@ -131,8 +139,8 @@ impl Job {
     }
 
     fn bake(&mut self, state: &StateSettings, pose: &Values) -> Result<bool, String> {
-        let old = self.own_bake(state);
-        let path = old.as_ref().map_or_else(|| self.new_path(state), |old| old.get_path().to_string());
+        let old = self.files.own_bake(state, &self.level.states);
+        let path = old.as_ref().map_or_else(|| self.files.new_path(state), |old| old.get_path().to_string());
         let cannot_write = || {
             format!(
                 "{} cannot be saved as '{path}'. Set `bake_folder` to a writable folder that Godot imports from.",
@@ -152,6 +160,7 @@ impl Job {
             Err(Failure::Refused(reason)) => return Err(format!("{} was not baked. {reason}", state.label())),
         };
         data.set_meta(FINGERPRINT, &fingerprint.to_variant());
+        self.files.sign(&mut data);
         if ResourceSaver::singleton().save(&data) != Error::OK {
             return Err(cannot_write());
         }
@@ -162,26 +171,6 @@ impl Job {
             EditorInterface::singleton().mark_scene_as_unsaved();
         }
         Ok(self.is_scene_whole())
-    }
-
-    /// Its bake, unless that has no file of its own or an earlier state has it too.
-    fn own_bake(&self, state: &StateSettings) -> Option<Gd<LightmapGiData>> {
-        let is_shared = self.level.states.iter().any(|other| {
-            other.light_data == state.light_data && (other.index < state.index || other.was_baked_by_hand())
-        });
-        state.light_data.clone().filter(|data| !is_shared && data.get_path().ends_with(".lmbake"))
-    }
-
-    /// Never that of a file which is there.
-    fn new_path(&self, state: &StateSettings) -> String {
-        let name: String =
-            state.key().chars().map(|letter| if letter.is_alphanumeric() { letter } else { '_' }).collect();
-        let folder = self.folder.strip_suffix('/').unwrap_or(&self.folder);
-        let is_free = |stem: &String| {
-            [".lmbake", ".exr", "_shadow.png"].iter().all(|end| !FileAccess::file_exists(&format!("{stem}{end}")))
-        };
-        let numbered = (2..u32::MAX).map(|number| format!("{folder}/{name}_{number}"));
-        [format!("{folder}/{name}")].into_iter().chain(numbered).find(is_free).unwrap_or_default() + ".lmbake"
     }
 }
 

@@ -10,6 +10,7 @@ use godot::prelude::*;
 
 use super::fingerprint::to_text;
 use super::{Level, Values};
+use crate::lightmap::bake::listed;
 use crate::lightmap::controls::blend_at;
 use crate::lightmap::scene::setting::{Setting, color_of, is_strength};
 use crate::lightmap::scene::tracks::usable_values;
@@ -36,6 +37,17 @@ impl Level {
         self.changes_in(&self.survey(&self.blender.bind().lighting.followers.overrides))
     }
 
+    /// A notice, if values that the states drive have been edited since they were shown.
+    pub fn uncaptured_edits(&self) -> Option<String> {
+        let name = |setting: Setting| Some(format!("{}{}", setting.holder.node.get()?.get_name(), setting.property));
+        let is_there = |setting: &Setting| setting.holder.node.get().is_some_and(|node| node.is_inside_tree());
+        let blender = self.blender.bind();
+        let edited: BTreeSet<String> =
+            blender.lighting.followers.overrides.edited().filter(is_there).filter_map(name).collect();
+        let fix = "Capture the state or lamp to keep it, or click a state to drop it.";
+        (!edited.is_empty()).then(|| format!("No state holds the edit of {}. {fix}", listed(edited)))
+    }
+
     /// The paths of the nodes that could be a lamp.
     pub fn light_sources(&self) -> Vec<String> {
         let sources = self.parts.iter().filter(|part| part.glow_paths().iter().any(|path| is_strength(path)));
@@ -44,12 +56,23 @@ impl Level {
 
     /// The changes that are listed in `shared` are left to the scene, and so hold in every state.
     pub fn capture_state(&self, name: &StringName, shared: &[String]) -> Result<(Gd<LightmapState>, Edits), String> {
+        let moment = self.states.get(self.index_of(name)).and_then(|state| self.animated(state).ok());
+        self.capture_whole(name, shared, moment.unwrap_or_default())
+    }
+
+    /// What an animation poses is no change, and is taken from it rather than from the scene.
+    fn capture_whole(
+        &self,
+        name: &StringName,
+        shared: &[String],
+        animated: Values,
+    ) -> Result<(Gd<LightmapState>, Edits), String> {
         let (state, mut edits) = self.state_named(name, false)?;
         let blender = self.blender.bind();
         let mut now = self.survey(&blender.lighting.followers.overrides);
         let others: Vec<_> = self.wholes().filter(|(other, _)| other.name != *name && other.has_values()).collect();
         let mut changes = if others.is_empty() { Values::new() } else { self.changes_in(&now) };
-        changes.retain(|path, _| !shared.contains(path));
+        changes.retain(|path, _| !shared.contains(path) && !animated.contains_key(path));
         for (other, resource) in others.into_iter().filter(|_| !changes.is_empty()) {
             let mut values = usable_values(&self.root, other).0;
             values.extend(changes.clone());
@@ -58,6 +81,7 @@ impl Level {
         let varied = self.wholes().flat_map(|(state, _)| state.properties().into_keys()).chain(changes.into_keys());
         let look = |path: String| {
             let value = now.remove(&path).or_else(|| self.look_at(&path, &blender.lighting.followers.overrides))?;
+            let value = animated.get(&path).cloned().unwrap_or(value);
             Some((path, value))
         };
         let values: Values = varied.collect::<BTreeSet<_>>().into_iter().filter_map(look).collect();
@@ -78,16 +102,22 @@ impl Level {
             .parts
             .iter()
             .filter(|part| nodes.iter().any(|node| *node == part.node || node.is_ancestor_of(&part.node)));
+        // The lamp may be shown dimmed or tinted, so what was not edited stays as it was captured.
+        let before = self.states.get(self.index_of(name)).map(StateSettings::properties).unwrap_or_default();
+        let look = |path: &String| {
+            let is_edited = overrides.edited().any(|edited| Some(edited) == Setting::find(&self.root, path));
+            before.get(path).filter(|_| !is_edited).cloned().or_else(|| self.look_at(path, overrides))
+        };
         let mut values = Values::new();
         for strength in chosen.flat_map(|part| part.glow_paths()).filter(|path| is_strength(path)) {
-            let seen = self.look_at(&strength, overrides).filter(Variant::booleanize);
+            let seen = look(&strength).filter(Variant::booleanize);
             // A light that is only hidden counts with its energy.
             let unswitched = || {
                 Setting::find(&self.root, &strength)
                     .map(|setting| overrides.own(&setting).unwrap_or_else(|| setting.read()))
             };
             let Some(value) = seen.or_else(unswitched).filter(Variant::booleanize) else { continue };
-            values.extend(color_of(&strength).and_then(|path| Some((path.clone(), self.look_at(&path, overrides)?))));
+            values.extend(color_of(&strength).and_then(|path| Some((path.clone(), look(&path)?))));
             values.insert(strength, value);
         }
         if values.is_empty() {
@@ -113,13 +143,16 @@ impl Level {
         player: &Gd<AnimationPlayer>,
         animation: &StringName,
         time: f64,
+        shared: &[String],
     ) -> Result<(Gd<LightmapState>, Edits), String> {
-        let (state, mut edits) = self.state_named(name, false)?;
         if !player.is_inside_tree() || !player.has_animation(animation) || !(0.0..f64::INFINITY).contains(&time) {
             return Err(format!(
                 "State '{name}' cannot be '{animation}' at {time} s. Give an AnimationPlayer of this scene, one of its animations and a time from 0."
             ));
         }
+        let mut moment = StateSettings::default();
+        moment.moment = (self.path_to(player).as_str().into(), animation.clone(), time);
+        let (state, mut edits) = self.capture_whole(name, shared, self.animated(&moment)?)?;
         edits.set(&state, "animation_player", self.path_to(player));
         edits.set(&state, "animation", animation.clone());
         edits.set(&state, "animation_time", time);
@@ -173,11 +206,11 @@ impl Level {
         }
         let mut edits = Edits::default();
         if let Some(Some(state)) = self.resources.get(self.index_of(name)) {
-            let kind = if is_additive { "a whole lighting" } else { "a lamp" };
+            let (kind, how) = if is_additive { ("a whole lighting", "a state") } else { ("a lamp", "a lamp") };
             let is_same_kind = state.bind().additive == is_additive;
             return is_same_kind
                 .then(|| (state.clone(), edits))
-                .ok_or(format!("State '{name}' is {kind}. Choose another name."));
+                .ok_or(format!("State '{name}' is {kind}. Capture it as {how}, or choose another name."));
         }
         let mut state = LightmapState::new_gd();
         state.set_name(&name.to_string());

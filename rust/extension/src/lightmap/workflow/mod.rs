@@ -4,10 +4,12 @@ mod api;
 pub mod baking;
 mod banner;
 mod capture;
+mod files;
 mod fingerprint;
 mod lightmapper;
 mod pose;
 mod posing;
+mod renames;
 mod survey;
 
 use std::collections::BTreeMap;
@@ -19,6 +21,7 @@ use super::blender::LightmapBlender;
 use super::scene::setting;
 use super::state::{LightmapState, StateSettings};
 pub use fingerprint::{FINGERPRINT, Freshness};
+pub use renames::Whereabouts;
 use survey::Part;
 
 /// A blender's scene, as the workflow reads it.

@@ -131,6 +131,19 @@ func test_the_curtains_drive_the_blend():
 	check(not scene.get_node("Lamp/LitShade").visible and scene.get_node("Dust").visible, "open")
 
 
+func test_the_house_goes_through_its_day_and_a_switch_works_one_lamp():
+	var scene = await _open("lightmap_house")
+	var blender = scene.get_node("LightmapBlender")
+	await seconds(4.1)
+	check(blender.get_weight("night") > 0.99 and scene.get_node("Sun").light_energy < 0.3, "night has fallen")
+	scene.get_node("%Lamps/kitchen").button_pressed = false
+	await seconds(0.5)
+	check(not scene.get_node("Kitchen/Pendant/Bulb").visible, "the kitchen is dark")
+	check(scene.get_node("Lounge/FloorLamp/Bulb").visible, "the lounge is not")
+	await seconds(7.5)
+	check(blender.get_weight("noon") > 0.99 and blender.get_weight("lounge") == 0.0, "noon, with the lamps off")
+
+
 func test_a_limb_is_clicked_off_and_dragged_onto_the_other_character():
 	var scene = await _open("dismember")
 	var camera = scene.get_node("Camera")

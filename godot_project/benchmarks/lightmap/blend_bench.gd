@@ -74,6 +74,7 @@ func _level(images: Array[Image], meshes: int) -> Node:
 ## Each is a median, less that of the same scene with the blender taken out.
 func _time_blend(level: Node) -> Dictionary:
 	var blender: LightmapBlender = level.get_node("LightmapBlender")
+	blender.owner = null
 	level.remove_child(blender)
 	root.add_child(level)
 	var empty := await _time_scripts(FRAMES)

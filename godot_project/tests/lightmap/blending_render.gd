@@ -93,10 +93,10 @@ func test_video_memory_grows_by_one_atlas_and_comes_back():
 	blender.states.assign(states)
 	await picture()
 	var with_blender = used.call() - before
-	var _one_more = atlas_of([Color.GRAY, Color.GRAY], Image.FORMAT_RGBAH, 512)
+	var one_more = atlas_of([Color.GRAY, Color.GRAY], Image.FORMAT_RGBAH, 512)
 	await picture()
 	var atlas = used.call() - before - with_blender
-	check(atlas >= 512 * 512 * 2 * 8, "an atlas is counted")
+	check(atlas >= 512 * 512 * one_more.get_layers() * 8, "an atlas is counted")
 	check_near(with_blender, atlas, 0.03 * atlas, "with a blender")
 	blender.free()
 	await picture()

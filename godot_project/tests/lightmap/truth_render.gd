@@ -62,15 +62,3 @@ func test_the_probes_of_the_sky_and_two_lamps_add_up_too():
 	var from_lamps = sums[1] - sums[2]
 	check(from_lamps.length() > 0.01 * sums[1].length(), "the lamps count")
 	check_near(sums[0], sums[1], 0.05 * from_lamps.length(), "the light of all probes")
-
-
-func test_no_bake_in_the_project_is_out_of_date():
-	var scenes = KINDS.map(func(kind): return "res://tests/lightmap/booths/%s.tscn" % kind)
-	for sample in sample_names().filter(func(each): return each.begins_with("lightmap")):
-		scenes.append("res://samples/%s/%s.tscn" % [sample, sample])
-	for path in scenes:
-		var scene = add(load(path).instantiate())
-		var blender = scene.find_children("*", "LightmapBlender")[0]
-		await picture()
-		check_equal(Array(blender.get_out_of_date_states()), [], path)
-		scene.free()

@@ -184,6 +184,11 @@ impl Drop for StandIn {
             node.set_base(Rid::Invalid);
             let own = node.get_light_data();
             node.set_light_data(own.as_ref());
+            // Freeing an instance makes the renderer take that in now. If the level is being freed,
+            // Compatibility would else come to it when the bake has gone.
+            let mut server = RenderingServer::singleton();
+            let instance = server.instance_create();
+            server.free_rid(instance);
         }
     }
 }

@@ -1,0 +1,13 @@
+extends "../case.gd"
+
+
+func test_no_bake_in_the_project_is_out_of_date():
+	var scenes = ["plain", "directional"].map(func(kind): return "res://tests/lightmap/booths/%s.tscn" % kind)
+	for sample in sample_names().filter(func(each): return each.begins_with("lightmap")):
+		scenes.append("res://samples/%s/%s.tscn" % [sample, sample])
+	for path in scenes:
+		var scene = add(load(path).instantiate())
+		var blender = scene.find_children("*", "LightmapBlender")[0]
+		await picture()
+		check_equal(Array(blender.get_out_of_date_states()), [], path)
+		scene.free()

@@ -30,9 +30,12 @@ func test_each_rig_loses_and_regains_a_limb_while_it_walks():
 		var limb = character.sever(RIGS[rig][1])
 		check_near(area(skin_of(model) + skin_of(limb)) / before, 1.0, 0.005, rig + "'s skin")
 		check(area(skin_of(limb)) > 0.01 * before, rig + "'s limb has skin")
-		var height = limb.get_center_of_mass().y
-		await seconds(0.5)
-		check_near(height - limb.get_center_of_mass().y, 4.9 * 0.25, 0.1, rig + "'s limb falls")
+		var heights = []
+		for moment in 3:
+			await seconds(0.25)
+			heights.append(limb.get_center_of_mass().y)
+		var gravity = (2.0 * heights[1] - heights[0] - heights[2]) / 0.25 ** 2
+		check_near(gravity, 9.8, 1.0, rig + "'s limb falls, at whatever speed it left with")
 		check_equal(character.attach(limb, RIGS[rig][1]), OK, rig + " regains it")
 		check_equal(meshes_of(model).map(func(instance): return instance.mesh), originals, rig + "'s meshes")
 		model.free()

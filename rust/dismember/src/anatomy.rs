@@ -4,7 +4,8 @@ use std::iter::successors;
 
 use glam::{Affine3A, Vec3};
 
-use crate::{Binding, Cloud, SkinnedMesh};
+use crate::cloud::Solid;
+use crate::{Binding, Cloud, SkinnedMesh, kinship};
 
 /// A skeleton as it was imported.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,28 +16,63 @@ pub struct Rig {
     pub rest: Vec<Affine3A>,
 }
 
+impl Rig {
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|own| own == name)
+    }
+}
+
+/// A mesh on a skeleton: skin, clothes, or a rigid part with a single bind.
+#[derive(Clone, Copy)]
+pub struct Garment<'a> {
+    pub mesh: &'a SkinnedMesh,
+    pub binding: &'a Binding,
+}
+
+/// A point of the skeleton: `bone`'s joint if `along` is 0, its far end if 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    pub bone: usize,
+    pub along: f32,
+}
+
 /// One bone at rest, in model space.
 #[derive(Clone, Debug, Default)]
 pub struct Bone {
     /// The bone that it leaves with. For an IK foot this is the shin, not its parent in the rig.
     pub parent: Option<usize>,
+    pub(crate) children: Vec<usize>,
+    /// Whether it moves a part of its parent's own length, as a twist bone does.
+    pub is_helper: bool,
+    /// Whether the whole character hangs from it.
+    pub is_root: bool,
     pub joint: Vec3,
     /// The unit vector from its joint toward the end of the limb.
     pub axis: Vec3,
     pub length: f32,
-    /// The vertices that it moves most, in its own space.
+    /// How far down its parent it branches off.
+    pub(crate) seat: f32,
+    /// The vertices that it or its helpers move most.
     pub(crate) flesh: Cloud,
-    pub(crate) volume: f32,
+    pub solid: Solid,
     /// Of its own flesh and all that leaves with it.
-    pub(crate) limb_volume: f32,
+    pub limb_volume: f32,
     /// Whether any vertex leaves with it.
     pub(crate) carries_flesh: bool,
+    /// The greatest weight that it or a bone below it has on any vertex.
+    pub(crate) grip: f32,
+    /// Whether a skin covers it or a bone above it.
+    is_under_skin: bool,
 }
 
 impl Bone {
     /// Whether it moves any vertex more than the other bones do.
     pub fn has_flesh(&self) -> bool {
         !self.flesh.is_empty()
+    }
+
+    pub(crate) fn end(&self) -> Vec3 {
+        self.joint + self.axis * self.length
     }
 }
 
@@ -46,38 +82,42 @@ pub struct Anatomy {
     pub bones: Vec<Bone>,
     /// Every bone, each after its [`Bone::parent`].
     pub order: Vec<usize>,
+    /// Of the whole character, in model space. The size is its box's diagonal.
+    pub volume: f32,
+    pub size: f32,
 }
 
 impl Anatomy {
-    pub fn new<'a>(rig: Rig, meshes: impl IntoIterator<Item = (&'a SkinnedMesh, &'a Binding)>) -> Self {
-        let bones = (Cloud::per_bone(meshes, &rig.rest, |bone| bone).into_iter().zip(&rig.rest).zip(&rig.parents))
-            .map(|((flesh, rest), &parent)| Bone {
-                parent,
-                joint: rest.translation.into(),
-                volume: flesh.volume() * rest.matrix3.determinant().abs(),
-                flesh,
-                ..Bone::default()
-            })
+    pub fn new(rig: Rig, garments: &[Garment]) -> Self {
+        let bones = (rig.rest.iter().zip(&rig.parents))
+            .map(|(rest, &parent)| Bone { parent, joint: rest.translation.into(), ..Bone::default() })
             .collect();
-        let mut anatomy = Self { order: (0..rig.rest.len()).collect(), rig, bones };
-        anatomy.adopt_loose_ends();
-        let depths: Vec<usize> = anatomy.order.iter().map(|&bone| anatomy.lineage(bone).count()).collect();
-        anatomy.order.sort_by_key(|&bone| depths[bone]);
-        anatomy.sum_up_limbs();
-        for index in 0..anatomy.order.len() {
-            let bone = anatomy.order[index];
+        let mut anatomy = Self { order: Vec::new(), rig, bones, volume: 0.0, size: 0.0 };
+        anatomy.put_on_flesh(garments);
+        kinship::adopt_loose_ends(&mut anatomy);
+        kinship::merge_helpers(&mut anatomy);
+        anatomy.bones.iter_mut().for_each(|bone| bone.solid = bone.flesh.solid());
+        anatomy.link_up();
+        anatomy.volume = anatomy.bones.iter().map(|bone| bone.solid.volume).sum();
+        anatomy.size =
+            anatomy.bones.iter().flat_map(|bone| bone.flesh.points()).collect::<Cloud>().center_and_size().1.length();
+        for bone in anatomy.order.clone() {
             (anatomy.bones[bone].axis, anatomy.bones[bone].length) = anatomy.axis_and_length(bone);
+            if let Some(parent) = anatomy.bones[bone].parent {
+                anatomy.bones[bone].seat = anatomy.seat(parent, bone);
+            }
         }
         anatomy
     }
 
-    /// Roughly that of the whole character, in model space.
-    pub fn volume(&self) -> f32 {
-        self.bones.iter().map(|bone| bone.volume).sum()
+    /// Whether a rigid mesh on `bone` is a thing that it holds or wears. Where no skin is above it,
+    /// as on a robot, it is the body itself.
+    pub fn holds_props(&self, bone: usize) -> bool {
+        self.bones[bone].is_under_skin
     }
 
     /// The bone, then each that it hangs from.
-    pub fn lineage(&self, bone: usize) -> impl Iterator<Item = usize> {
+    pub fn lineage(&self, bone: usize) -> impl Iterator<Item = usize> + Clone {
         successors(Some(bone), |&bone| self.bones[bone].parent)
     }
 
@@ -86,86 +126,128 @@ impl Anatomy {
         self.lineage(bone).any(|ancestor| ancestor == root)
     }
 
-    /// How far down `bone` a point in model space lies: 0 at its joint, 1 at its end.
-    pub fn along(&self, bone: usize, point: Vec3) -> f32 {
-        let bone = &self.bones[bone];
-        (point - bone.joint).dot(bone.axis) / bone.length
+    /// The bone itself, or the one that it is a helper of.
+    pub fn owner(&self, bone: usize) -> usize {
+        self.bones[bone].parent.filter(|_| self.bones[bone].is_helper).unwrap_or(bone)
     }
 
-    pub fn point_along(&self, bone: usize, along: f32) -> Vec3 {
-        let bone = &self.bones[bone];
-        bone.joint + bone.axis * bone.length * along
+    /// The place on `bone`, or on its owner, that lies level with a point in model space.
+    pub fn place_of(&self, bone: usize, point: Vec3) -> Place {
+        let bone = self.owner(bone);
+        let Bone { joint, axis, length, .. } = self.bones[bone];
+        let along = (point - joint).dot(axis) / length;
+        Place { bone, along: if along > 0.0 { along.min(1.0) } else { 0.0 } }
     }
 
-    /// A ball that holds the posed character with room to spare, as its centre and radius.
-    pub fn bounding_ball(&self, pose: &[Affine3A]) -> (Vec3, f32) {
-        let points = self.bones.iter().zip(pose).flat_map(|(bone, &pose)| bone.flesh.points(pose));
-        let (min, max) = points.fold((Vec3::MAX, Vec3::MIN), |(min, max), point| (min.min(point), max.max(point)));
-        (min.midpoint(max), 0.75 * min.distance(max))
+    pub fn point_at(&self, place: Place) -> Vec3 {
+        self.bones[place.bone].joint.lerp(self.bones[place.bone].end(), place.along)
     }
 
-    pub(crate) fn fleshed_children(&self, parent: usize) -> impl Iterator<Item = usize> {
-        (0..self.bones.len())
-            .filter(move |&bone| self.bones[bone].parent == Some(parent) && self.bones[bone].carries_flesh)
+    /// The lowest bone that the whole character hangs from, or else the one that carries the most.
+    pub fn trunk(&self) -> usize {
+        let rank = |&bone: &usize| (self.bones[bone].is_root, self.bones[bone].limb_volume);
+        let highest = |a: &usize, b: &usize| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal);
+        self.order.iter().copied().max_by(highest).unwrap_or(0)
     }
 
-    pub(crate) fn rest_points(&self, bone: usize) -> impl Iterator<Item = Vec3> + Clone {
-        self.bones[bone].flesh.points(self.rig.rest[bone])
+    /// From model space to the pose's, for what `bone` carries.
+    pub fn carry(&self, pose: &[Affine3A], bone: usize) -> Affine3A {
+        pose[bone] * self.rig.rest[bone].inverse()
     }
 
-    /// Rigs exported with their IK controls hang hands and feet on the root. A small branch that
-    /// starts at the tip of a larger one belongs to that tip.
-    fn adopt_loose_ends(&mut self) {
-        let fleshed: Vec<usize> = (0..self.bones.len()).filter(|&bone| self.bones[bone].has_flesh()).collect();
-        let fleshed_in =
-            |anatomy: &Self, root: usize| fleshed.iter().filter(|&&bone| anatomy.is_in_limb(bone, root)).count();
-        for &bone in &fleshed {
-            let hangs_on_flesh = |ancestor: usize| self.bones[ancestor].parent.is_some() && fleshed.contains(&ancestor);
-            if self.lineage(bone).skip(1).any(hangs_on_flesh) || 4 * fleshed_in(self, bone) > fleshed.len() {
-                continue;
-            }
-            let distance = |other: &usize| {
-                self.rest_points(*other).map(|p| p.distance(self.bones[bone].joint)).fold(f32::MAX, f32::min)
-            };
-            let others = fleshed.iter().copied().filter(|&other| !self.is_in_limb(other, bone));
-            let is_tip_of_a_limb =
-                |&other: &usize| fleshed_in(self, other) == 1 && self.lineage(other).skip(1).any(hangs_on_flesh);
-            if let Some(tip) = others.min_by(|a, b| distance(a).total_cmp(&distance(b))).filter(is_tip_of_a_limb) {
-                self.bones[bone].parent = Some(tip);
+    pub(crate) fn fleshed_children(&self, parent: usize) -> impl Iterator<Item = usize> + Clone {
+        self.bones[parent].children.iter().copied().filter(|&bone| self.bones[bone].carries_flesh)
+    }
+
+    pub(crate) fn main_child(&self, parent: usize) -> Option<usize> {
+        self.fleshed_children(parent).max_by(|&a, &b| self.bones[a].limb_volume.total_cmp(&self.bones[b].limb_volume))
+    }
+
+    /// The bone and all that leave with it, each after its parent.
+    pub(crate) fn limb(&self, root: usize) -> impl Iterator<Item = usize> {
+        self.order.iter().copied().filter(move |&bone| self.is_in_limb(bone, root))
+    }
+
+    fn put_on_flesh(&mut self, garments: &[Garment]) {
+        let (skins, rigid): (Vec<&Garment>, _) =
+            garments.iter().partition(|garment| garment.mesh.cap().format().weights > 0);
+        skins.into_iter().for_each(|garment| self.wear(garment));
+        for bone in 0..self.bones.len() {
+            let is_under_skin = self.lineage(bone).any(|above| self.bones[above].has_flesh());
+            self.bones[bone].is_under_skin = is_under_skin;
+        }
+        for garment in rigid {
+            if !self.holds_props(garment.binding.bone(0)) {
+                self.wear(garment);
             }
         }
     }
 
-    fn sum_up_limbs(&mut self) {
-        for &index in self.order.iter().rev() {
+    fn wear(&mut self, Garment { mesh, binding }: &Garment) {
+        let matrices = binding.matrices(&self.rig.rest);
+        for (bind, cloud) in mesh.flesh() {
+            self.bones[binding.bone(bind)].flesh.extend(cloud.points_in(matrices[bind]));
+        }
+        for hold in mesh.patches().flat_map(|patch| &patch.holds) {
+            let grip = &mut self.bones[binding.bone(hold.bind)].grip;
+            *grip = grip.max(hold.most);
+        }
+    }
+
+    /// Brings what follows from the bones' parents up to date.
+    pub(crate) fn link_up(&mut self) {
+        let mut order: Vec<usize> = (0..self.bones.len()).collect();
+        order.sort_by_cached_key(|&bone| self.lineage(bone).count());
+        let mut fleshed: Vec<usize> = self.bones.iter().map(|bone| bone.has_flesh().into()).collect();
+        let all_fleshed: usize = fleshed.iter().sum();
+        self.bones.iter_mut().for_each(|bone| (bone.children, bone.limb_volume) = (Vec::new(), bone.solid.volume));
+        for &index in order.iter().rev() {
             let bone = &mut self.bones[index];
-            bone.limb_volume += bone.volume;
-            bone.carries_flesh |= bone.has_flesh();
-            let (volume, carries_flesh) = (bone.limb_volume, bone.carries_flesh);
+            bone.carries_flesh = fleshed[index] > 0;
+            bone.is_root = bone.carries_flesh && fleshed[index] == all_fleshed;
+            let (volume, grip) = (bone.limb_volume, bone.grip);
             if let Some(parent) = bone.parent {
-                self.bones[parent].limb_volume += volume;
-                self.bones[parent].carries_flesh |= carries_flesh;
+                fleshed[parent] += fleshed[index];
+                let parent = &mut self.bones[parent];
+                parent.children.insert(0, index);
+                (parent.limb_volume, parent.grip) = (parent.limb_volume + volume, parent.grip.max(grip));
             }
         }
+        self.order = order;
     }
 
-    /// A bone points at its children, or failing that through its own flesh.
+    /// A bone points at its children if the limb goes on in them, which a head's does not in its
+    /// eyes or jaw. Otherwise it points through its own flesh.
     fn axis_and_length(&self, index: usize) -> (Vec3, f32) {
         let bone = &self.bones[index];
-        let offsets = self.rest_points(index).map(|point| point - bone.joint);
+        let offsets = bone.flesh.points().map(|point| point - bone.joint);
+        let extent = |axis: Vec3| offsets.clone().map(|offset| offset.dot(axis)).fold(0.0, f32::max);
         let reach = offsets.clone().map(Vec3::length).fold(0.0, f32::max);
         let children = self.fleshed_children(index).map(|child| &self.bones[child]);
         let (sum, weight) = children.fold((Vec3::ZERO, 0.0), |(sum, weight), child| {
             let share = child.limb_volume.max(1e-20);
             (sum + (child.joint - bone.joint) * share, weight + share)
         });
-        let to_children = sum / weight;
-        if to_children.length() > 0.3 * reach {
-            return to_children.normalize_and_length();
+        let (onward, distance) = (sum / weight).normalize_and_length();
+        let goes_on =
+            weight > bone.solid.volume || (weight > 0.05 * bone.solid.volume && distance > 0.6 * extent(onward));
+        if goes_on && distance > (0.2 * reach).max(1e-4 * self.size) {
+            return (onward, distance);
         }
-        let to_flesh = self.rig.rest[index].transform_vector3(bone.flesh.center_and_size().0);
+        let to_flesh = bone.solid.center - bone.joint;
         let inherited = bone.parent.map_or(Vec3::Y, |parent| self.bones[parent].axis);
-        let axis = if to_flesh.length() > 0.1 * reach { to_flesh.normalize() } else { inherited };
-        (axis, offsets.map(|offset| offset.dot(axis)).fold(1e-9, f32::max))
+        let axis =
+            if reach > 0.0 && to_flesh.length() > 0.1 * reach { to_flesh.normalize_or(inherited) } else { inherited };
+        (axis, extent(axis).max(1e-3 * self.size).max(1e-9))
+    }
+
+    /// A bone's continuation leaves with any cut of it, even if it lies beside the bone's end.
+    fn seat(&self, parent: usize, child: usize) -> f32 {
+        let goes_on = self.bones[child].limb_volume > self.bones[parent].solid.volume;
+        if goes_on && self.main_child(parent) == Some(child) {
+            1.0
+        } else {
+            self.place_of(parent, self.bones[child].joint).along
+        }
     }
 }

@@ -1,6 +1,5 @@
-use glam::{Affine3A, Vec3, vec3};
-
-use crate::{Binding, SkinnedMesh};
+use glam::{Affine3A, Mat3, Vec3, vec3};
+use parry3d_f64::transformation::try_convex_hull;
 
 /// The axes, face diagonals and space diagonals of a cube.
 const DIRECTIONS: [Vec3; 13] = [
@@ -20,76 +19,130 @@ const DIRECTIONS: [Vec3; 13] = [
 ];
 
 /// Stands for any number of points by their outermost ones in 26 directions.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Cloud {
-    /// The lowest and the highest point along each direction. Empty until it has a point.
-    extremes: Vec<[(f32, Vec3); 2]>,
+    /// The lowest and the highest point along each direction, with its height.
+    extremes: [[(f32, Vec3); 2]; 13],
+}
+
+impl Default for Cloud {
+    fn default() -> Self {
+        Self { extremes: [[(f32::INFINITY, Vec3::ZERO), (f32::NEG_INFINITY, Vec3::ZERO)]; 13] }
+    }
 }
 
 impl Cloud {
-    /// For each bone, in its own space, the vertices that it moves more than any other does.
-    /// `stand_in` can hand a bone's vertices to another.
-    pub fn per_bone<'a>(
-        meshes: impl IntoIterator<Item = (&'a SkinnedMesh, &'a Binding)>,
-        pose: &[Affine3A],
-        stand_in: impl Fn(usize) -> usize,
-    ) -> Vec<Self> {
-        let mut clouds = vec![Self::default(); pose.len()];
-        let into_bone: Vec<Affine3A> = pose.iter().map(Affine3A::inverse).collect();
-        for (mesh, binding) in meshes {
-            let matrices = binding.matrices(pose);
-            for section in &mesh.surfaces {
-                for vertex in section.compacted().0 {
-                    let bone = stand_in(binding.bone(section.influences(vertex).0[0].0.into()));
-                    clouds[bone].add(into_bone[bone].transform_point3(section.skinned(vertex, &matrices)));
-                }
-            }
+    pub fn add(&mut self, point: Vec3) {
+        if point.is_finite() {
+            self.widen(DIRECTIONS.map(|direction| [(direction.dot(point), point); 2]));
         }
-        clouds
     }
 
-    pub fn add(&mut self, point: Vec3) {
-        if !point.is_finite() {
-            return;
-        }
-        self.extremes.resize(DIRECTIONS.len(), [(f32::INFINITY, point), (f32::NEG_INFINITY, point)]);
-        for ([lowest, highest], direction) in self.extremes.iter_mut().zip(DIRECTIONS) {
-            let height = direction.dot(point);
-            if height < lowest.0 {
-                *lowest = (height, point);
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.widen(other.extremes);
+    }
+
+    fn widen(&mut self, candidates: [[(f32, Vec3); 2]; 13]) {
+        for ([lowest, highest], [low, high]) in self.extremes.iter_mut().zip(candidates) {
+            if low.0 < lowest.0 {
+                *lowest = low;
             }
-            if height > highest.0 {
-                *highest = (height, point);
+            if high.0 > highest.0 {
+                *highest = high;
             }
         }
     }
 
     /// Some points come more than once.
-    pub fn points(&self, transform: Affine3A) -> impl Iterator<Item = Vec3> + Clone {
-        self.extremes.as_flattened().iter().map(move |(_, point)| transform.transform_point3(*point))
+    pub fn points(&self) -> impl Iterator<Item = Vec3> + Clone {
+        self.extremes.as_flattened().iter().filter(|extreme| extreme.0.is_finite()).map(|(_, point)| *point)
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.extremes.is_empty()
+    pub fn points_in(&self, transform: Affine3A) -> impl Iterator<Item = Vec3> + Clone {
+        self.points().map(move |point| transform.transform_point3(point))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.extremes[0][0].0.is_finite()
     }
 
     /// The centre and the size of its box; zero if it is empty.
-    pub(crate) fn center_and_size(&self) -> (Vec3, Vec3) {
-        let side =
-            |end: usize| Vec3::from_array([0, 1, 2].map(|axis| self.extremes.get(axis).map_or(0.0, |e| e[end].0)));
-        (side(0).midpoint(side(1)), side(1) - side(0))
+    pub fn center_and_size(&self) -> (Vec3, Vec3) {
+        let [min, max] = [0, 1].map(|end| Vec3::from_array([0, 1, 2].map(|axis| self.extremes[axis][end].1[axis])));
+        (min.midpoint(max), max - min)
     }
 
-    /// That of an ellipsoid in its box.
-    pub(crate) fn volume(&self) -> f32 {
-        self.center_and_size().1.element_product() * std::f32::consts::FRAC_PI_6
+    /// Roughly how far outside it the point lies; 0 inside.
+    pub(crate) fn distance_to(&self, point: Vec3) -> f32 {
+        let gaps = self.extremes.iter().zip(DIRECTIONS).map(|([lowest, highest], direction)| {
+            (lowest.0 - direction.dot(point)).max(direction.dot(point) - highest.0) / direction.length()
+        });
+        gaps.fold(0.0, f32::max)
+    }
+
+    /// Errs toward true.
+    pub(crate) fn is_within(&self, distance: f32, other: &Self) -> bool {
+        (self.extremes.iter().zip(&other.extremes).zip(DIRECTIONS))
+            .all(|((a, b), direction)| (a[0].0 - b[1].0).max(b[0].0 - a[1].0) < distance * direction.length())
+    }
+
+    pub(crate) fn solid(&self) -> Solid {
+        Solid::round(self.points(), self.center_and_size().0)
+    }
+}
+
+impl Extend<Vec3> for Cloud {
+    fn extend<T: IntoIterator<Item = Vec3>>(&mut self, points: T) {
+        points.into_iter().for_each(|point| self.add(point));
     }
 }
 
 impl FromIterator<Vec3> for Cloud {
     fn from_iter<T: IntoIterator<Item = Vec3>>(points: T) -> Self {
         let mut cloud = Self::default();
-        points.into_iter().for_each(|point| cloud.add(point));
+        cloud.extend(points);
         cloud
     }
+}
+
+/// The convex hull of some points, as a body of even density.
+#[derive(Clone, Debug, Default)]
+pub struct Solid {
+    pub corners: Vec<Vec3>,
+    pub volume: f32,
+    pub center: Vec3,
+    /// The mean of `r rᵀ` over it, with `r` from its centre.
+    pub spread: Mat3,
+}
+
+impl Solid {
+    /// `middle` is any point among them. Flat points give no volume.
+    pub(crate) fn round(points: impl Iterator<Item = Vec3>, middle: Vec3) -> Self {
+        let mut offsets = Vec::new();
+        for offset in points.map(|point| (point - middle).as_dvec3().to_array().into()) {
+            if !offsets.contains(&offset) {
+                offsets.push(offset);
+            }
+        }
+        let (corners, faces) = try_convex_hull(&offsets).unwrap_or_default();
+        let corners: Vec<Vec3> = corners.iter().map(|corner| corner.to_array().map(|x| x as f32).into()).collect();
+        let (mut volume, mut first, mut second) = (0.0, Vec3::ZERO, Mat3::ZERO);
+        for [a, b, c] in faces.iter().map(|face| face.map(|corner| corners[corner as usize])) {
+            let pyramid = a.dot(b.cross(c)) / 6.0;
+            volume += pyramid;
+            first += (a + b + c) * pyramid / 4.0;
+            second += [a, b, c, a + b + c].map(|corner| outer(corner, corner)).iter().sum::<Mat3>() * (pyramid / 20.0);
+        }
+        let corners = corners.iter().map(|corner| corner + middle).collect();
+        if !volume.is_normal() {
+            return Self { corners, volume: 0.0, center: middle, spread: Mat3::ZERO };
+        }
+        let center = first / volume;
+        Self { corners, volume: volume.abs(), center: middle + center, spread: second / volume - outer(center, center) }
+    }
+}
+
+/// `a bᵀ`.
+pub(crate) fn outer(a: Vec3, b: Vec3) -> Mat3 {
+    Mat3::from_cols(a * b.x, a * b.y, a * b.z)
 }

@@ -4,13 +4,13 @@ use std::iter::successors;
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::{Anatomy, Wound};
+use crate::{Anatomy, Flare, Place, Wound};
 
 /// One of the two ends that a graft joins.
 #[derive(Clone, Copy)]
 pub struct GraftEnd<'a> {
     pub anatomy: &'a Anatomy,
-    pub wound: Wound,
+    pub wound: &'a Wound,
 }
 
 /// How one of the limb's bones follows the host. Offsets lead from its space to the followed bone's.
@@ -28,30 +28,43 @@ enum Follow {
 pub struct Graft {
     follows: Vec<Follow>,
     root: usize,
+    /// From the limb's model space to the host's.
+    pub scale: f32,
+    /// What makes the limb's cut end meet the stump.
+    pub flare: Option<Flare>,
 }
 
 impl Graft {
     /// `present_scale` is the factor that would leave the limb as large in the world as it is now.
-    pub fn new(limb: GraftEnd, stump: GraftEnd, present_scale: f32) -> Self {
+    pub fn fitting_scale(limb: GraftEnd, stump: GraftEnd, present_scale: f32) -> f32 {
+        if are_alike(limb, stump) {
+            return 1.0;
+        }
+        let usable = |scale: f32| Some(scale).filter(|scale| scale.is_normal());
+        let present_scale = usable(present_scale).unwrap_or(1.0);
+        let by_length = usable(reach(stump) / reach(limb));
+        let by_width = stump.wound.rim.radius.zip(limb.wound.rim.radius).and_then(|(to, from)| usable(to / from));
+        let by_length = by_length.or(by_width).unwrap_or(present_scale);
+        // A whole limb for a whole limb must be as long, or a leg would miss the ground. Otherwise
+        // the median: each measure alone is absurd somewhere, as length is for a head on an elbow.
+        if Chain::new(limb).bones.len().min(Chain::new(stump).bones.len()) >= 3 {
+            return by_length;
+        }
+        let mut scales = [by_length, by_width.unwrap_or(by_length), present_scale];
+        scales.sort_by(f32::total_cmp);
+        scales[1]
+    }
+
+    pub fn new(limb: GraftEnd, stump: GraftEnd, scale: f32) -> Self {
         let (donor, host) = (limb.anatomy, stump.anatomy);
-        let (root, socket) = (limb.wound.cut.bone, stump.wound.cut.bone);
-        if limb.wound.cut == stump.wound.cut && are_alike(donor, host) {
+        let (root, socket) = (limb.wound.cut.place.bone, stump.wound.cut.place.bone);
+        let flare = |turn: Quat| Flare::between(limb, stump, scale, turn, reach(limb));
+        if are_alike(limb, stump) {
             let follows = (0..donor.bones.len()).map(|bone| Follow::Host { bone, offset: Affine3A::IDENTITY });
-            return Self { follows: follows.collect(), root };
+            return Self { follows: follows.collect(), root, scale, flare: flare(Quat::IDENTITY) };
         }
 
         let (donor_chain, host_chain) = (Chain::new(limb), Chain::new(stump));
-        let by_length = reach(stump) / reach(limb);
-        let by_width = stump.wound.rim.radius.zip(limb.wound.rim.radius).map_or(by_length, |(to, from)| to / from);
-        let mut scales = [by_length, by_width, present_scale].map(|scale| if scale.is_normal() { scale } else { 1.0 });
-        // A whole limb for a whole limb must be as long, or a leg would miss the ground. Otherwise
-        // the median: each measure alone is absurd somewhere, as length is for a head on an elbow.
-        let scale = if donor_chain.bones.len().min(host_chain.bones.len()) >= 3 {
-            scales[0]
-        } else {
-            scales.sort_by(f32::total_cmp);
-            scales[1]
-        };
         let offset = |from: usize, to: usize, turn: Quat| {
             let fit = Affine3A::from_scale_rotation_translation(Vec3::splat(scale), turn, stump.wound.rim.center)
                 * Affine3A::from_translation(-limb.wound.rim.center);
@@ -62,9 +75,10 @@ impl Graft {
         let (from, to) = (donor.bones[root].axis, host.bones[socket].axis);
         let keeps_facing = is_on_midline(limb) && is_on_midline(stump) && from.dot(to) > -0.6;
         let mut turn = if keeps_facing { Quat::IDENTITY } else { swing(from, to) };
+        let mut turns = vec![turn; donor.bones.len()];
 
         // The skin at the cut is partly moved by the donor's body, for which the host's stands in.
-        let holder = host.bones[socket].parent.filter(|_| stump.wound.cut.along == 0.0).unwrap_or(socket);
+        let holder = host.bones[socket].parent.filter(|_| stump.wound.cut.place.along == 0.0).unwrap_or(socket);
         let mut follows: Vec<Follow> = (0..donor.bones.len())
             .map(|bone| match donor.is_in_limb(bone, root) {
                 true => Follow::Parent,
@@ -76,13 +90,44 @@ impl Graft {
         for (index, &(bone, middle)) in donor_chain.bones.iter().enumerate().skip(1) {
             let leader = host_chain.bone_at(middle);
             // An ankle keeps its angle, and so does a last bone, whose axis is only a guess.
-            let is_last = index + 1 == donor_chain.bones.len() || host.fleshed_children(leader).next().is_none();
+            let is_last = index + 1 == donor_chain.bones.len() || host.main_child(leader).is_none();
             if !(keeps_facing || is_last || is_bent(donor, bone) || (leader != socket && is_bent(host, leader))) {
                 turn = swing(turn * donor.bones[bone].axis, host.bones[leader].axis) * turn;
             }
-            follows[bone] = Follow::Turn { bone: leader, offset: offset(bone, leader, turn) };
+            (follows[bone], turns[bone]) = (Follow::Turn { bone: leader, offset: offset(bone, leader, turn) }, turn);
         }
-        Self { follows, root }
+
+        let mut graft = Self { follows, root, scale, flare: flare(turns[root]) };
+        for (branch, host_branch) in graft.match_branches(limb, stump, [&donor_chain, &host_chain]) {
+            let turn = donor.bones[branch].parent.map_or(turn, |parent| turns[parent]);
+            let host_chain = Chain::from(host, Place { bone: host_branch, along: 0.0 });
+            for (bone, middle) in Chain::from(donor, Place { bone: branch, along: 0.0 }).bones {
+                let leader = host_chain.bone_at(middle);
+                graft.follows[bone] = Follow::Turn { bone: leader, offset: offset(bone, leader, turn) };
+            }
+        }
+        graft
+    }
+
+    /// Pairs the side branches of the two limbs, such as fingers, by where they lie once the main chains do.
+    fn match_branches(&self, limb: GraftEnd, stump: GraftEnd, chains: [&Chain; 2]) -> Vec<(usize, usize)> {
+        let (donor, host) = (limb.anatomy, stump.anatomy);
+        let mut fitted = donor.rig.rest.clone();
+        self.pose(donor, &host.rig.rest, &mut fitted);
+        let mut pairs = Vec::new();
+        for (branch, middle) in chains[0].branches(donor) {
+            let middle = donor.carry(&fitted, branch).transform_point3(middle);
+            pairs.extend(chains[1].branches(host).map(|(other, place)| (middle.distance(place), branch, other)));
+        }
+        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut matched: Vec<(usize, usize)> = Vec::new();
+        let farthest = 0.3 * reach(stump);
+        for (_, branch, other) in pairs.into_iter().take_while(|pair| pair.0 < farthest) {
+            if matched.iter().all(|pair| pair.0 != branch && pair.1 != other) {
+                matched.push((branch, other));
+            }
+        }
+        matched
     }
 
     /// Writes the pose of the limb's skeleton, in the space of `host_pose`.
@@ -126,15 +171,15 @@ impl Follow {
 
 /// How far the limb's farthest point is from the cut.
 fn reach(GraftEnd { anatomy, wound }: GraftEnd) -> f32 {
-    let bones = (0..anatomy.bones.len()).filter(|&bone| anatomy.is_in_limb(bone, wound.cut.bone));
-    bones.flat_map(|bone| anatomy.rest_points(bone)).map(|point| point.distance(wound.rim.center)).fold(0.0, f32::max)
+    let points = anatomy.limb(wound.cut.place.bone).flat_map(|bone| anatomy.bones[bone].flesh.points());
+    points.map(|point| point.distance(wound.rim.center)).fold(0.0, f32::max)
 }
 
 /// Whether the limb lies in the model's plane of symmetry, as a head or a tail does.
 fn is_on_midline(end: GraftEnd) -> bool {
     let bones = &end.anatomy.bones;
-    let middle = end.anatomy.lineage(end.wound.cut.bone).last().map_or(0.0, |root| bones[root].joint.x);
-    let bone = &bones[end.wound.cut.bone];
+    let middle = bones[end.anatomy.trunk()].joint.x;
+    let bone = &bones[end.wound.cut.place.bone];
     (bone.joint.x - middle).abs() < 0.1 * reach(end) && bone.axis.x.abs() < 0.3
 }
 
@@ -144,8 +189,12 @@ fn is_bent(anatomy: &Anatomy, bone: usize) -> bool {
     bone.parent.is_some_and(|parent| anatomy.bones[parent].axis.dot(bone.axis) < std::f32::consts::FRAC_1_SQRT_2)
 }
 
-fn are_alike(a: &Anatomy, b: &Anatomy) -> bool {
-    a.rig.names == b.rig.names && a.rig.rest.iter().zip(&b.rig.rest).all(|(a, b)| a.abs_diff_eq(*b, 1e-3))
+/// Whether the two are the same place on the same rig.
+fn are_alike(limb: GraftEnd, stump: GraftEnd) -> bool {
+    let (a, b) = (&limb.anatomy.rig, &stump.anatomy.rig);
+    limb.wound.cut.place == stump.wound.cut.place
+        && a.names == b.names
+        && a.rest.iter().zip(&b.rest).all(|(a, b)| a.abs_diff_eq(*b, 1e-3))
 }
 
 /// The rotation from one direction to another that rolls least. Between directions that point to
@@ -164,11 +213,14 @@ struct Chain {
 }
 
 impl Chain {
-    fn new(GraftEnd { anatomy, wound }: GraftEnd) -> Self {
-        let volume = |bone: &usize| anatomy.bones[*bone].limb_volume;
-        let main_child = |bone: &usize| anatomy.fleshed_children(*bone).max_by(|a, b| volume(a).total_cmp(&volume(b)));
-        let mut length = -wound.cut.along * anatomy.bones[wound.cut.bone].length;
-        let middles: Vec<(usize, f32)> = successors(Some(wound.cut.bone), main_child)
+    fn new(end: GraftEnd) -> Self {
+        Self::from(end.anatomy, end.wound.cut.place)
+    }
+
+    fn from(anatomy: &Anatomy, start: Place) -> Self {
+        let mut length = -start.along * anatomy.bones[start.bone].length;
+        let next = |&bone: &usize| anatomy.main_child(bone).filter(|&child| anatomy.bones[child].seat > 0.6);
+        let middles: Vec<(usize, f32)> = successors(Some(start.bone), next)
             .map(|bone| {
                 let start = length.max(0.0);
                 length += anatomy.bones[bone].length;
@@ -176,6 +228,13 @@ impl Chain {
             })
             .collect();
         Self { bones: middles.into_iter().map(|(bone, middle)| (bone, middle / length)).collect() }
+    }
+
+    /// The first bone of each side branch, with that bone's middle.
+    fn branches(&self, anatomy: &Anatomy) -> impl Iterator<Item = (usize, Vec3)> {
+        let children = self.bones.iter().flat_map(|(bone, _)| anatomy.fleshed_children(*bone));
+        let aside = children.filter(|child| self.bones.iter().all(|(bone, _)| bone != child));
+        aside.map(|bone| (bone, anatomy.point_at(Place { bone, along: 0.5 })))
     }
 
     fn bone_at(&self, place: f32) -> usize {

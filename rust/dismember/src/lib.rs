@@ -1,27 +1,30 @@
-//! Cuts skinned meshes, fits grafts and springs bones.
+//! Cuts skinned meshes, fits grafts, plans ragdolls and springs bones.
 //!
 //! Bones go by index. *Model space* holds the character upright in its rest pose. A *pose* is
 //! one transform per bone, from the bone's space to whichever space the caller works in.
 
 mod anatomy;
-mod cap;
-mod carve;
 mod cloud;
-mod cut;
+mod cutting;
+mod flare;
 mod graft;
+mod kinship;
 mod mesh;
+mod motion;
 mod pick;
+mod posing;
 mod ragdoll;
-mod skin;
+pub mod save;
 mod springs;
 
-pub use anatomy::{Anatomy, Bone, Rig};
-pub use carve::{Carving, Knife, Side};
-pub use cloud::Cloud;
-pub use cut::{Cut, Region, Rim, Wound};
+pub use anatomy::{Anatomy, Bone, Garment, Place, Rig};
+pub use cloud::{Cloud, Solid};
+pub use cutting::{Cut, Parting, Region, Rim, Side, Wound, split};
+pub use flare::Flare;
 pub use graft::{Graft, GraftEnd};
-pub use mesh::{Section, SkinnedMesh, Vertices};
-pub use pick::{RayHit, pick};
+pub use mesh::{Binding, Format, Influences, Packing, SkinnedMesh, Surface, Vertices, Word};
+pub use motion::Motion;
+pub use pick::{RayHit, meets_box, pick};
+pub use posing::{blend, rotation_of, turn_about};
 pub use ragdoll::{Link, Ragdoll, Segment};
-pub use skin::{Binding, Influences};
 pub use springs::Springs;

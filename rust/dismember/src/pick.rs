@@ -1,11 +1,11 @@
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3A};
 
-use crate::{Anatomy, Binding, Cut, Region, SkinnedMesh};
+use crate::{Anatomy, Garment, Place, Region};
 
 #[derive(Clone, Copy, Debug)]
 pub struct RayHit {
     /// The place on the skeleton that lies under the hit.
-    pub place: Cut,
+    pub place: Place,
     /// 0 at the ray's start, 1 at its end.
     pub fraction: f32,
     /// Faces the ray.
@@ -14,51 +14,53 @@ pub struct RayHit {
 
 /// The first triangle of the posed meshes that the ray meets between `from` and `to`.
 pub fn pick<'a>(
-    meshes: impl IntoIterator<Item = (&'a SkinnedMesh, &'a Binding)>,
+    garments: impl IntoIterator<Item = Garment<'a>>,
     anatomy: &Anatomy,
     region: &Region,
     pose: &[Affine3A],
     [from, to]: [Vec3; 2],
 ) -> Option<RayHit> {
     let span = to - from;
-    let (center, radius) = anatomy.bounding_ball(pose);
-    if (from + span * ((center - from).dot(span) / span.length_squared()).clamp(0.0, 1.0)).distance(center) > radius {
-        return None;
-    }
-    let mut first: Option<RayHit> = None;
-    for (mesh, binding) in meshes {
-        let matrices = binding.matrices(pose);
-        for section in mesh.sections().filter(|section| !section.triangles.is_empty()) {
-            let posed: Vec<Vec3> = (0..section.vertex_count() as u32).map(|v| section.skinned(v, &matrices)).collect();
-            for triangle in &section.triangles {
-                let corners = triangle.map(|vertex| posed[vertex as usize]);
-                let Some((fraction, shares)) = meet_triangle(from, span, corners) else { continue };
-                if first.is_some_and(|hit| hit.fraction <= fraction) {
-                    continue;
+    let mut first = None;
+    for garment in garments {
+        let matrices = garment.binding.matrices(pose);
+        for surface in &garment.mesh.surfaces {
+            let near = surface.patches().iter().filter(|patch| meets_box(from, to, patch.skinned_bounds(&matrices)));
+            for triangle in near.flat_map(|patch| &patch.triangles) {
+                let corners = triangle.map(|vertex| surface.skinned(vertex, &matrices));
+                if let Some((fraction, shares)) = meet_triangle(from, span, corners)
+                    && first.is_none_or(|(nearest, ..): (f32, _, _, _, _)| fraction < nearest)
+                {
+                    let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+                    first = Some((fraction, garment, surface, [0, 1, 2].map(|n| (triangle[n], shares[n])), normal));
                 }
-                let weighted = || triangle.iter().copied().zip(shares);
-                let mut weights = vec![0.0; pose.len()];
-                for (vertex, share) in weighted() {
-                    section
-                        .influences(vertex)
-                        .iter()
-                        .for_each(|(bind, weight)| weights[binding.bone(bind)] += weight * share);
-                }
-                // The skin at a cut is partly moved by bones that are gone.
-                let present = (0..pose.len()).filter(|&bone| region.has_bone(bone, anatomy));
-                let bone = present.max_by(|&a, &b| f32::total_cmp(&weights[a], &weights[b]))?;
-                let rest_matrices = binding.matrices(&anatomy.rig.rest);
-                let at_rest = weighted().map(|(vertex, share)| section.skinned(vertex, &rest_matrices) * share).sum();
-                let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize_or(-span.normalize());
-                first = Some(RayHit {
-                    place: Cut { bone, along: anatomy.along(bone, at_rest).clamp(0.0, 1.0) },
-                    fraction,
-                    normal: -normal * normal.dot(span).signum(),
-                });
             }
         }
     }
-    first
+    let (fraction, garment, surface, corners, normal) = first?;
+    let mut weights = vec![0.0; pose.len()];
+    for (bind, weight) in corners.iter().flat_map(|&(vertex, share)| surface.influences(vertex).scaled(share)) {
+        weights[anatomy.owner(garment.binding.bone(bind))] += weight;
+    }
+    // The skin at a cut is partly moved by bones that are gone.
+    let present = (0..pose.len()).filter(|&bone| weights[bone] > 0.0 && region.has_bone(bone, anatomy));
+    let heaviest = present.max_by(|&a, &b| f32::total_cmp(&weights[a], &weights[b]));
+    let gone = (0..pose.len()).max_by(|&a, &b| f32::total_cmp(&weights[a], &weights[b]))?;
+    let bone = heaviest.or_else(|| anatomy.lineage(gone).find(|&bone| region.has_bone(bone, anatomy)));
+    let at_rest = garment.binding.matrices(&anatomy.rig.rest);
+    let point = corners.iter().map(|&(vertex, share)| surface.skinned(vertex, &at_rest) * share).sum();
+    let place = anatomy.place_of(bone.unwrap_or_else(|| region.root_bone(anatomy)), point);
+    let normal = normal.normalize_or(-span.normalize());
+    Some(RayHit { place, fraction, normal: -normal * normal.dot(span).signum() })
+}
+
+/// Whether the line between two points touches the box between two corners.
+pub fn meets_box(from: Vec3, to: Vec3, [min, max]: [Vec3A; 2]) -> bool {
+    let (from, span) = (Vec3A::from(from), Vec3A::from(to - from));
+    let span = Vec3A::select(span.cmpeq(Vec3A::ZERO), Vec3A::splat(1e-30), span);
+    let margin = 1e-4 * (max - min).max_element();
+    let (near, far) = ((min - margin - from) / span, (max + margin - from) / span);
+    near.min(far).max_element().max(0.0) <= near.max(far).min_element().min(1.0)
 }
 
 /// Möller and Trumbore's test, from either side: the fraction of the ray, and each corner's share.

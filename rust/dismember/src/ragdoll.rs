@@ -1,33 +1,58 @@
-//! Groups a loose limb's bones into a few rigid bodies.
+//! Groups a piece's bones into a few rigid bodies, and works out their shapes and joints.
+
+use std::iter::successors;
 
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::Cloud;
+use crate::cloud::Solid;
 
-/// Lengths below these shares of the limb's size are too small for a body, or for a thickness.
+/// A part shorter than this share of the piece gets no body of its own.
 const SHORTEST_SEGMENT: f32 = 0.14;
-const THINNEST: f32 = 0.025;
+/// That length is kept between these shares of the whole character.
+const SHORTEST_OF_CHARACTER: [f32; 2] = [0.04, 0.075];
+/// As a share of that length.
+const THINNEST: f32 = 0.16;
 /// Joint solvers jitter between bodies of very unlike mass.
-const LIGHTEST_SHARE: f32 = 0.2;
-const MOST_SEGMENTS: usize = 24;
+const LIGHTEST_SHARE: f32 = 0.25;
+const MOST_SEGMENTS: usize = 32;
+/// In radians.
+const SWING: [f32; 2] = [0.3, 1.2];
 
 /// One posed bone, in world space.
+#[derive(Clone, Default)]
 pub struct Link {
     /// An earlier link; `None` only for the first.
     pub parent: Option<usize>,
     pub joint: Vec3,
-    pub axis: Vec3,
-    pub flesh: Vec<Vec3>,
+    /// From the joint to the bone's end.
+    pub span: Vec3,
+    /// How it is turned from its rest pose.
+    pub turn: Quat,
+    pub flesh: Cloud,
+    /// Whether it starts a body, if the rig says so itself.
+    pub starts_body: Option<bool>,
 }
 
 pub struct Segment {
+    /// Its first link.
+    pub link: usize,
     pub parent: Option<usize>,
     /// In world space: at the joint, with x along the bone.
     pub frame: Affine3A,
-    /// The corners of its convex shape, in its frame.
-    pub hull: Vec<Vec3>,
-    pub center: Vec3,
-    pub volume: f32,
+    /// Its convex shape, in its frame.
+    pub solid: Solid,
+    /// Its share of the piece's mass.
+    pub share: f32,
+    /// The turn about its joint, in world space, that would take it to its rest pose on its parent.
+    pub to_rest: Quat,
+    /// The same, to the middle of its joint's range.
+    pub to_middle: Quat,
+    /// How far from there it may swing and twist, in radians.
+    pub swing: f32,
+    pub twist: f32,
+    /// Earlier segments that it touches from the start, and so must pass through.
+    pub overlaps: Vec<usize>,
 }
 
 pub struct Ragdoll {
@@ -37,65 +62,118 @@ pub struct Ragdoll {
     pub carriers: Vec<usize>,
 }
 
+/// The links of one body.
+struct Group {
+    link: usize,
+    parent: Option<usize>,
+    flesh: Vec<Vec3>,
+}
+
 impl Ragdoll {
-    pub fn new(links: &[Link]) -> Self {
-        let reach_from =
-            |joint: Vec3, points: &[Vec3]| points.iter().map(|point| point.distance(joint)).fold(0.0, f32::max);
-        let mut reach = vec![0.0_f32; links.len()];
-        for (index, link) in links.iter().enumerate() {
-            for ancestor in std::iter::successors(Some(index), |&index| links[index].parent) {
-                reach[ancestor] = reach[ancestor].max(reach_from(links[ancestor].joint, &link.flesh));
-            }
-        }
-        let whole: Cloud = links.iter().flat_map(|link| link.flesh.iter().copied()).collect();
-        let size = whole.center_and_size().1.length().max(1e-3);
-        let shortest = SHORTEST_SEGMENT * size;
+    /// `character_size` is that of the whole character that the links are from.
+    pub fn new(links: &[Link], character_size: f32) -> Self {
+        let whole: Cloud = links.iter().flat_map(|link| link.flesh.points()).collect();
+        let [least, most] = SHORTEST_OF_CHARACTER.map(|share| share * character_size.max(1e-2));
+        let shortest = (SHORTEST_SEGMENT * whole.center_and_size().1.length()).max(least).min(most);
+        let (groups, carriers) = group(links, shortest);
 
-        // Each group is its first link, its parent group and its flesh so far.
-        let mut groups: Vec<(&Link, Option<usize>, Vec<Vec3>)> = Vec::new();
-        let mut carriers: Vec<usize> = Vec::new();
-        for (link, reach) in links.iter().zip(reach) {
-            let parent = link.parent.map(|parent| carriers[parent]);
-            let merges = |&group: &usize| {
-                let flesh = &groups[group].2;
-                let span = flesh.first().map_or(0.0, |&point| reach_from(point, flesh));
-                reach < shortest || span < shortest || groups.len() == MOST_SEGMENTS
-            };
-            let carrier = parent.filter(merges).unwrap_or_else(|| {
-                groups.push((link, parent, Vec::new()));
-                groups.len() - 1
-            });
-            groups[carrier].2.extend(&link.flesh);
-            carriers.push(carrier);
+        let mut segments: Vec<Segment> = Vec::new();
+        let clouds: Vec<Cloud> = groups.iter().map(|group| group.flesh.iter().copied().collect()).collect();
+        for (index, group) in groups.iter().enumerate() {
+            let touches =
+                |&other: &usize| group.parent == Some(other) || clouds[index].is_within(0.1 * shortest, &clouds[other]);
+            segments.push(Segment::new(group, links, THINNEST * shortest, (0..index).filter(touches).collect()));
         }
-
-        let mut segments: Vec<Segment> =
-            groups.iter().map(|(link, parent, flesh)| Segment::new(link, *parent, flesh, THINNEST * size)).collect();
-        let lightest = LIGHTEST_SHARE * segments.iter().map(|segment| segment.volume).fold(0.0, f32::max);
-        segments.iter_mut().for_each(|segment| segment.volume = segment.volume.max(lightest));
+        even_out(&mut segments);
         Self { segments, carriers }
     }
 }
 
-impl Segment {
-    fn new(link: &Link, parent: Option<usize>, flesh: &[Vec3], thickness: f32) -> Self {
-        let frame = Affine3A::from_rotation_translation(
-            Quat::from_rotation_arc(Vec3::X, link.axis.normalize_or(Vec3::X)),
-            link.joint,
-        );
-        let into_frame = frame.inverse();
-        let mut cloud: Cloud = flesh.iter().map(|&point| into_frame.transform_point3(point)).collect();
-        let (center, _) = cloud.center_and_size();
-        for axis in Vec3::AXES {
-            cloud.add(center + axis * thickness);
-            cloud.add(center - axis * thickness);
+fn group(links: &[Link], shortest: f32) -> (Vec<Group>, Vec<usize>) {
+    let farthest = |from: Vec3, points: &mut dyn Iterator<Item = Vec3>| {
+        points.map(|point| point.distance(from)).fold(0.0, f32::max)
+    };
+    let mut reach = vec![0.0_f32; links.len()];
+    for (index, link) in links.iter().enumerate().filter(|(_, link)| !link.flesh.is_empty()) {
+        for above in successors(Some(index), |&index| links[index].parent) {
+            reach[above] = reach[above].max(farthest(links[above].joint, &mut link.flesh.points()));
         }
-        let mut hull: Vec<Vec3> = Vec::new();
-        for point in cloud.points(Affine3A::IDENTITY) {
-            if hull.iter().all(|known| known.distance(point) > 0.1 * thickness) {
-                hull.push(point);
+    }
+    let forks = |parent: usize| {
+        (0..links.len()).filter(|&other| links[other].parent == Some(parent) && reach[other] >= shortest).count() > 1
+    };
+
+    let (mut groups, mut carriers): (Vec<Group>, Vec<usize>) = (Vec::new(), Vec::new());
+    for (index, link) in links.iter().enumerate() {
+        let starts_body = |parent: usize| {
+            let group = &groups[carriers[parent]];
+            let run = links[group.link].joint.distance(link.joint);
+            // A collarbone or a neck belongs to the chest, but a tail of short bones has to bend somewhere.
+            let is_long = link.span.length() >= shortest || (!forks(parent) && run >= 1.3 * shortest);
+            let has_room = forks(parent) || (run >= 0.6 * shortest && !group.flesh.is_empty());
+            link.starts_body.unwrap_or(reach[index] >= shortest && is_long && has_room && groups.len() < MOST_SEGMENTS)
+        };
+        let carrier = link.parent.filter(|&parent| !starts_body(parent)).map(|parent| carriers[parent]);
+        let carrier = carrier.unwrap_or_else(|| {
+            groups.push(Group { link: index, parent: link.parent.map(|parent| carriers[parent]), flesh: Vec::new() });
+            groups.len() - 1
+        });
+        groups[carrier].flesh.extend(link.flesh.points());
+        carriers.push(carrier);
+    }
+    (groups, carriers)
+}
+
+/// Shares the mass out by volume, but leaves no body much lighter than one that it is joined to.
+fn even_out(segments: &mut [Segment]) {
+    let count = segments.len();
+    for index in (0..count).rev().chain(0..count) {
+        if let Some(parent) = segments[index].parent {
+            let lightest = LIGHTEST_SHARE * segments[index].share.max(segments[parent].share);
+            [index, parent].into_iter().for_each(|each| segments[each].share = segments[each].share.max(lightest));
+        }
+    }
+    let total: f32 = segments.iter().map(|segment| segment.share).sum();
+    segments.iter_mut().for_each(|segment| segment.share /= total);
+}
+
+impl Segment {
+    fn new(group: &Group, links: &[Link], thickness: f32, overlaps: Vec<usize>) -> Self {
+        let link = &links[group.link];
+        let axis = link.span.normalize_or(Vec3::X);
+        let frame = Affine3A::from_rotation_translation(Quat::from_rotation_arc(Vec3::X, axis), link.joint);
+        let into_frame = frame.inverse();
+        let mut cloud: Cloud = group.flesh.iter().map(|&point| into_frame.transform_point3(point)).collect();
+        let (center, size) = cloud.center_and_size();
+        cloud.extend(Vec3::AXES.iter().flat_map(|&axis| [center + axis * thickness, center - axis * thickness]));
+        let mut corners: Vec<Vec3> = Vec::new();
+        for point in cloud.points() {
+            if corners.iter().all(|known| known.distance(point) > 0.2 * thickness) {
+                corners.push(point);
             }
         }
-        Self { parent, frame, hull, center, volume: cloud.volume() }
+        let solid = Solid::round(corners.into_iter(), center);
+
+        // Two rods that are hinged together touch at their middles when bent by twice this angle.
+        let free_swing = (size.x / size.y.max(size.z).max(thickness)).atan().clamp(SWING[0], SWING[1]);
+        let to_rest = link.parent.map_or(Quat::IDENTITY, |parent| links[parent].turn * link.turn.inverse());
+        // The way that a joint is bent is likely the way that it bends, so its range lies to that side.
+        let (hinge, bend) = Quat::from_rotation_arc(axis, (to_rest * axis).normalize()).to_axis_angle();
+        let middle = (1.5 * bend).min(0.7 * free_swing).max(bend / 2.0);
+        let swing = free_swing.max((bend - middle).abs() + 0.1);
+        let to_middle = Quat::from_axis_angle(hinge, bend - middle);
+        let share = solid.volume.max(1e-20);
+        Self {
+            link: group.link,
+            parent: group.parent,
+            frame,
+            solid,
+            share,
+            to_rest,
+            to_middle,
+            swing,
+            twist: 0.4 * free_swing,
+            overlaps,
+        }
     }
 }

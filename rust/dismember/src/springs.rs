@@ -1,82 +1,199 @@
 //! Lets bones swing from an impulse, and pulls them back to the animation.
+//!
+//! The joints from the hit up to the trunk are ball joints of one jointed body, linearised about the
+//! pose at the hit: `H q'' + D q' + K q = 0`. `H` is the body's inertia as the joints feel it, and
+//! passes motion along the chain. Each joint's muscle is as stiff as its own load needs.
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Mat3, Quat, Vec3};
 
-use crate::Anatomy;
+use crate::cloud::outer;
+use crate::posing::turn_about;
+use crate::{Anatomy, Motion, rotation_of};
 
 /// A little under critical, so that a limb overshoots once.
-const DAMPING_RATIO: f32 = 0.55;
+const DAMPING_RATIO: f32 = 0.6;
 /// No joint swings farther, in radians.
-const WIDEST_SWING: f32 = 1.0;
-/// Muscle stiffens a joint as if the whole body's mass lay this share of its size away.
+const WIDEST_SWING: f32 = 1.2;
+/// Muscle braces a joint as if the whole body's mass lay this share of its size away.
 /// Without it, a finger would take all of a hit.
-const LEAST_GYRATION: f32 = 0.015;
+const BRACING: f32 = 0.012;
+/// Steps of one length make the motion the same at any frame rate.
+const STEP: f32 = 1.0 / 240.0;
+const MOST_JOINTS: usize = 32;
 
-/// A rotation vector in the bone's own space, and its rate of change.
+/// Vectors are in the bone's own axes.
 #[derive(Clone, Copy, Default)]
-struct Spring {
+struct Joint {
+    bone: usize,
     angle: Vec3,
     speed: Vec3,
+    stiffness: f32,
 }
+
+/// A symmetric matrix, in blocks of three by three.
+type Blocks = Vec<Vec<Mat3>>;
 
 #[derive(Default)]
 pub struct Springs {
-    springs: Vec<Spring>,
+    joints: Vec<Joint>,
+    inertia: Blocks,
+    /// The inverse of the matrix that a step solves.
+    stepper: Blocks,
+    /// Seconds since the last step.
+    lead: f32,
 }
 
 impl Springs {
-    /// Each joint from `bone` to the root turns by the impulse's moment about it, over the inertia
-    /// of all that it carries. `pose`, `point` and `impulse` share one space; `mass` is the character's.
-    pub fn hit(&mut self, anatomy: &Anatomy, pose: &[Affine3A], mass: f32, bone: usize, point: Vec3, impulse: Vec3) {
-        self.springs.resize(pose.len(), Spring::default());
-        let total_volume = anatomy.volume();
-        let size = anatomy.bounding_ball(pose).1;
-        for joint in anatomy.lineage(bone) {
-            let pivot = Vec3::from(pose[joint].translation);
-            let carried = (0..pose.len()).filter(|&other| anatomy.is_in_limb(other, joint));
-            let gyration_squared: f32 = carried
-                .map(|other| {
-                    let (center, size) = anatomy.bones[other].flesh.center_and_size();
-                    let spread = pose[other].transform_vector3(size).length_squared() / 20.0;
-                    (pose[other].transform_point3(center).distance_squared(pivot) + spread)
-                        * anatomy.bones[other].volume
-                })
-                .sum();
-            let inertia = mass * (gyration_squared / total_volume + (LEAST_GYRATION * size).powi(2));
-            let spin = (point - pivot).cross(impulse) / inertia;
-            // A rotation vector changes sign in a mirror.
-            let to_bone = pose[joint].matrix3.transpose() / pose[joint].matrix3.determinant().cbrt();
-            let speed = self.springs[joint].speed + to_bone * spin;
-            if speed.length().is_finite() {
-                self.springs[joint].speed = speed;
+    /// `pose`, `point` and `impulse` share one space. `masses` has each bone's; `frequency` is in hertz.
+    pub fn hit(
+        &mut self,
+        anatomy: &Anatomy,
+        pose: &[Affine3A],
+        masses: &[f32],
+        frequency: f32,
+        blow: (usize, Vec3, Vec3),
+    ) {
+        let (bone, point, impulse) = blow;
+        // Turning the root would slide the feet, so only a hit on the root itself does.
+        let chain: Vec<usize> = (anatomy.lineage(bone).filter(|&above| above == bone || !anatomy.bones[above].is_root))
+            .take(MOST_JOINTS)
+            .collect();
+        let known = |bone: usize| self.joints.iter().find(|joint| joint.bone == bone).copied();
+        let mut joints: Vec<Joint> =
+            chain.iter().map(|&bone| known(bone).unwrap_or(Joint { bone, ..Joint::default() })).collect();
+        joints.extend(self.joints.iter().filter(|joint| !chain.contains(&joint.bone)).take(MOST_JOINTS - chain.len()));
+
+        let inertia = inertia(&joints, anatomy, pose, masses, point);
+        let moment = |joint: &Joint| {
+            let moment = (point - Vec3::from(pose[joint.bone].translation)).cross(impulse);
+            if chain.contains(&joint.bone) { rotation_of(pose[joint.bone]).inverse() * moment } else { Vec3::ZERO }
+        };
+        let kicks = multiply(&invert(inertia.clone()), &joints.iter().map(moment).collect::<Vec<_>>());
+
+        // Half the damping goes with mass and half with stiffness, so that slow and fast sways both die away.
+        let natural = std::f32::consts::TAU * frequency;
+        let mass_factor = 1.0 + DAMPING_RATIO * natural * STEP / 2.0;
+        let mut stepped: Blocks =
+            inertia.iter().map(|row| row.iter().map(|&block| block * mass_factor).collect()).collect();
+        for (index, joint) in joints.iter_mut().enumerate() {
+            joint.speed += kicks[index];
+            joint.stiffness = natural * natural * trace(inertia[index][index]) / 2.0;
+            stepped[index][index] +=
+                Mat3::IDENTITY * joint.stiffness * (DAMPING_RATIO / natural + STEP / 2.0) * STEP / 2.0;
+        }
+        let stepper = invert(stepped);
+        if joints.iter().all(|joint| joint.speed.length().is_finite()) && stepper.iter().flatten().all(Mat3::is_finite)
+        {
+            *self = Self { joints, inertia, stepper, lead: self.lead };
+        }
+    }
+
+    pub fn is_moving(&self) -> bool {
+        !self.joints.is_empty()
+    }
+
+    /// Steps by the implicit midpoint rule.
+    pub fn advance(&mut self, seconds: f32) {
+        self.lead += seconds.min(10.0);
+        while self.lead >= STEP && self.is_moving() {
+            self.lead -= STEP;
+            let mut push = multiply(&self.inertia, &self.joints.iter().map(|joint| joint.speed).collect::<Vec<_>>());
+            push.iter_mut()
+                .zip(&self.joints)
+                .for_each(|(push, joint)| *push -= joint.angle * joint.stiffness * STEP / 2.0);
+            for (joint, middle) in self.joints.iter_mut().zip(multiply(&self.stepper, &push)) {
+                (joint.angle, joint.speed) = (joint.angle + middle * STEP, 2.0 * middle - joint.speed);
+            }
+            if !self.joints.iter().any(|joint| joint.angle.length() + 0.1 * joint.speed.length() > 1e-4) {
+                *self = Self::default();
             }
         }
+        if !self.is_moving() {
+            self.lead = 0.0;
+        }
     }
 
-    /// Steps by the closed form of a damped spring, so any frame rate gives the same motion.
-    /// `frequency` is in hertz. Returns whether anything still moves.
-    pub fn advance(&mut self, seconds: f32, frequency: f32) -> bool {
-        let natural = std::f32::consts::TAU * frequency;
-        let (decay, swing) = (DAMPING_RATIO * natural, natural * (1.0 - DAMPING_RATIO * DAMPING_RATIO).sqrt());
-        let (sin, cos) = (swing * seconds).sin_cos();
-        let fade = (-decay * seconds).exp();
-        for Spring { angle, speed } in &mut self.springs {
-            (*angle, *speed) = (
-                fade * (*angle * cos + (*speed + decay * *angle) * sin / swing),
-                fade * (*speed * cos - (decay * *speed + natural * natural * *angle) * sin / swing),
-            );
-        }
-        if self.springs.iter().all(|spring| spring.angle.length() + spring.speed.length() / natural < 1e-4) {
-            self.springs.clear();
-        }
-        !self.springs.is_empty()
-    }
-
-    /// The bones that are pushed aside, each with the rotation to add in its own space.
-    pub fn swings(&self) -> impl Iterator<Item = (usize, Quat)> {
-        self.springs.iter().enumerate().filter(|(_, spring)| spring.angle != Vec3::ZERO).map(|(bone, spring)| {
-            let (axis, angle) = spring.angle.normalize_and_length();
-            (bone, Quat::from_axis_angle(axis, WIDEST_SWING * (angle / WIDEST_SWING).tanh()))
+    /// How the swing moves a bone of `pose` just now.
+    pub fn motion_of(&self, anatomy: &Anatomy, pose: &[Affine3A], bone: usize) -> Motion {
+        let above = self.joints.iter().filter(|joint| anatomy.is_in_limb(bone, joint.bone));
+        above.fold(Motion { point: pose[bone].translation.into(), ..Motion::default() }, |motion, joint| {
+            let pivot = pose[joint.bone];
+            motion.plus(Motion {
+                point: pivot.translation.into(),
+                linear: Vec3::ZERO,
+                angular: rotation_of(pivot) * joint.speed,
+            })
         })
     }
+
+    /// Adds the swing to a pose.
+    pub fn apply(&self, anatomy: &Anatomy, pose: &mut [Affine3A]) {
+        let mut shifts: Vec<Option<Affine3A>> = vec![None; pose.len()];
+        for &bone in &anatomy.order {
+            let mut shift = anatomy.bones[bone].parent.and_then(|parent| shifts[parent]);
+            if let Some(joint) = self.joints.iter().find(|joint| joint.bone == bone) {
+                let (axis, angle) =
+                    (rotation_of(pose[bone]) * (joint.angle + joint.speed * self.lead)).normalize_and_length();
+                let swing = Quat::from_axis_angle(axis, WIDEST_SWING * (angle / WIDEST_SWING).tanh());
+                shift = Some(shift.unwrap_or_default() * turn_about(pose[bone].translation.into(), swing));
+            }
+            shifts[bone] = shift;
+            pose[bone] = shift.map_or(pose[bone], |shift| shift * pose[bone]);
+        }
+    }
+}
+
+/// Two joints are coupled by the inertia of what they both carry. Sums are taken about `origin`, for precision.
+fn inertia(joints: &[Joint], anatomy: &Anatomy, pose: &[Affine3A], masses: &[f32], origin: Vec3) -> Blocks {
+    let mut loads: Vec<(f32, Vec3, Mat3)> = (0..pose.len())
+        .map(|bone| {
+            let (carry, solid, mass) = (anatomy.carry(pose, bone), &anatomy.bones[bone].solid, masses[bone]);
+            let (center, basis) = (carry.transform_point3(solid.center) - origin, Mat3::from(carry.matrix3));
+            let second = (outer(center, center) + basis * solid.spread * basis.transpose()) * mass;
+            if mass > 0.0 { (mass, center * mass, second) } else { (0.0, Vec3::ZERO, Mat3::ZERO) }
+        })
+        .collect();
+    for &bone in anatomy.order.iter().rev() {
+        if let Some(parent) = anatomy.bones[bone].parent {
+            loads[parent] =
+                (loads[parent].0 + loads[bone].0, loads[parent].1 + loads[bone].1, loads[parent].2 + loads[bone].2);
+        }
+    }
+    let size = anatomy.size * anatomy.carry(pose, anatomy.trunk()).matrix3.determinant().abs().cbrt();
+    let bracing = masses.iter().sum::<f32>() * (BRACING * size).powi(2);
+    let block = |row: usize, column: usize| {
+        let mut nested = [(row, column), (column, row)].into_iter();
+        let Some((lower, _)) = nested.find(|&(lower, upper)| anatomy.is_in_limb(lower, upper)) else {
+            return Mat3::ZERO;
+        };
+        let (mass, first, second) = loads[lower];
+        let [a, b] = [row, column].map(|bone| Vec3::from(pose[bone].translation) - origin);
+        let products = second - outer(first, a) - outer(b, first) + outer(b, a) * mass;
+        let [into, from] = [row, column].map(|bone| Mat3::from_quat(rotation_of(pose[bone])));
+        let own = if row == column { bracing + 1e-4 * trace(products) } else { 0.0 };
+        into.transpose() * (Mat3::IDENTITY * (trace(products) + own) - products) * from
+    };
+    joints.iter().map(|row| joints.iter().map(|column| block(row.bone, column.bone)).collect()).collect()
+}
+
+fn trace(matrix: Mat3) -> f32 {
+    matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z
+}
+
+fn multiply(matrix: &Blocks, vector: &[Vec3]) -> Vec<Vec3> {
+    matrix.iter().map(|row| row.iter().zip(vector).map(|(&block, &part)| block * part).sum()).collect()
+}
+
+/// Gauss and Jordan's method, in place. A positive definite matrix needs no pivoting.
+fn invert(mut matrix: Blocks) -> Blocks {
+    for pivot in 0..matrix.len() {
+        let inverse = std::mem::replace(&mut matrix[pivot][pivot], Mat3::IDENTITY).inverse();
+        matrix[pivot].iter_mut().for_each(|block| *block = inverse * *block);
+        let pivot_row = matrix[pivot].clone();
+        for (_, row) in matrix.iter_mut().enumerate().filter(|(index, _)| *index != pivot) {
+            let factor = std::mem::replace(&mut row[pivot], Mat3::ZERO);
+            row.iter_mut().zip(&pivot_row).for_each(|(block, &above)| *block -= factor * above);
+        }
+    }
+    matrix
 }

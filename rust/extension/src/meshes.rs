@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, DVec3, Vec3};
 use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, Mesh, MeshInstance3D, Skeleton3D};
+use godot::classes::{ArrayMesh, Mesh, MeshInstance3D, Skeleton3D, Skin};
 use godot::prelude::*;
 
 use crate::convert::ToGlam;
@@ -22,13 +22,17 @@ pub fn read_surface(mesh: &Gd<Mesh>, surface: i32) -> SurfaceArrays {
     let arrays = mesh.surface_get_arrays(surface);
     let positions: PackedVector3Array = slot(&arrays, ArrayType::VERTEX);
     let count = positions.len() as u32;
-    let mut indices: Vec<u32> =
-        slot::<PackedInt32Array>(&arrays, ArrayType::INDEX).as_slice().iter().map(|&i| i as u32).collect();
+    let indices = slot::<PackedInt32Array>(&arrays, ArrayType::INDEX).as_slice().iter().map(|&i| i as u32).collect();
+    let primitive = (mesh.clone().try_cast::<ArrayMesh>())
+        .map_or(PrimitiveType::TRIANGLES, |mesh| mesh.surface_get_primitive_type(surface));
+    SurfaceArrays { arrays, positions, triangles: triangles(primitive, indices, count) }
+}
+
+/// Those that a surface of `count` vertices draws. With no indices it draws the vertices in order.
+pub fn triangles(primitive: PrimitiveType, mut indices: Vec<u32>, count: u32) -> Vec<[u32; 3]> {
     if indices.is_empty() {
         indices.extend(0..count);
     }
-    let primitive = (mesh.clone().try_cast::<ArrayMesh>())
-        .map_or(PrimitiveType::TRIANGLES, |mesh| mesh.surface_get_primitive_type(surface));
     let mut triangles: Vec<[u32; 3]> = match primitive {
         PrimitiveType::TRIANGLES => indices.as_chunks().0.to_vec(),
         PrimitiveType::TRIANGLE_STRIP => {
@@ -37,7 +41,7 @@ pub fn read_surface(mesh: &Gd<Mesh>, surface: i32) -> SurfaceArrays {
         _ => Vec::new(),
     };
     triangles.retain(|triangle| triangle.iter().all(|&index| index < count));
-    SurfaceArrays { arrays, positions, triangles }
+    triangles
 }
 
 /// The triangles of all its surfaces. `skin` has a transform for each bind, or is empty.
@@ -72,10 +76,16 @@ fn skinned(mut points: Vec<DVec3>, arrays: &VarArray, skin: &[Affine3A]) -> Vec<
 /// For each bind of a skin: its bone, and the transform from the mesh to that bone.
 pub type Binds = Vec<(usize, Affine3A)>;
 
+/// The node's skeleton, and the skin that it has or that the engine makes for it.
+pub fn skin_of(node: &Gd<MeshInstance3D>) -> Option<(Gd<Skeleton3D>, Gd<Skin>)> {
+    let mut skeleton: Gd<Skeleton3D> = node.get_node_or_null(&node.get_skeleton_path())?.try_cast().ok()?;
+    let skin = node.get_skin().or_else(|| node.get_skin_reference()?.get_skin());
+    skin.or_else(|| skeleton.create_skin_from_rest_transforms()).map(|skin| (skeleton, skin))
+}
+
 /// The skeleton that moves the node's mesh, and how.
 pub fn read_skin(node: &Gd<MeshInstance3D>) -> Option<(Gd<Skeleton3D>, Binds)> {
-    let skin = node.get_skin_reference()?.get_skin()?;
-    let skeleton: Gd<Skeleton3D> = node.get_node_or_null(&node.get_skeleton_path())?.try_cast().ok()?;
+    let (skeleton, skin) = skin_of(node)?;
     let bind = |index: i32| {
         let name = skin.get_bind_name(index);
         let bone = if name.is_empty() { skin.get_bind_bone(index) } else { skeleton.find_bone(&GString::from(&name)) };

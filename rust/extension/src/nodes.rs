@@ -60,6 +60,31 @@ pub fn descendants<T: Inherits<Node>>(root: &Node) -> Vec<Gd<T>> {
     found.iter_shared().filter_map(|node| node.try_cast().ok()).collect()
 }
 
+/// The user's own nodes below `root`, in tree order, but none below one that `is_entered` refuses.
+pub fn walk(root: &Node, is_entered: impl Fn(&Gd<Node>) -> bool) -> impl Iterator<Item = Gd<Node>> {
+    let reversed_children = |parent: &Node| parent.get_children().iter_shared().collect::<Vec<_>>().into_iter().rev();
+    let mut pending: Vec<Gd<Node>> = reversed_children(root).collect();
+    std::iter::from_fn(move || {
+        let node = pending.pop()?;
+        if node.get_child_count() > 0 && is_entered(&node) {
+            pending.extend(reversed_children(&node));
+        }
+        Some(node)
+    })
+}
+
+/// The transform from a node's space to an ancestor's, in the tree or out of it. `None` if it is not below that.
+pub fn transform_to(node: &Gd<Node3D>, ancestor: &Gd<Node>) -> Option<Transform3D> {
+    let mut transform = node.get_transform();
+    for above in ancestors(node) {
+        if above == *ancestor {
+            return Some(transform);
+        }
+        transform = above.try_cast::<Node3D>().ok()?.get_transform() * transform;
+    }
+    None
+}
+
 /// The user's own children of `parent` that are a `T`.
 pub fn children<T: Inherits<Node>>(parent: &Node) -> Vec<Gd<T>> {
     parent.get_children().iter_shared().filter_map(|node| node.try_cast().ok()).collect()
@@ -121,4 +146,11 @@ pub fn place_2d(node: &Node2D) -> Transform2D {
 
 pub fn in_editor() -> bool {
     godot::classes::Engine::singleton().is_editor_hint()
+}
+
+/// Hides a helper now, and frees it at the end of the frame.
+pub fn discard<T: Inherits<Node3D>>(helper: Gd<T>) {
+    let mut helper = helper.upcast::<Node3D>();
+    helper.hide();
+    helper.queue_free();
 }

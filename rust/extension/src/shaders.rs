@@ -1,22 +1,24 @@
 use godot::classes::{RenderingServer, ResourceLoader, Shader, ShaderMaterial};
 use godot::prelude::*;
 
-const FOLDER: &str = "res://addons/setpiece/shaders";
+const ADDON: &str = "res://addons/setpiece";
+
+/// One of the addon's own files, by its path in the addon.
+pub fn load_own<T: Inherits<Resource>>(file: &str) -> Option<Gd<T>> {
+    let path = format!("{ADDON}/{file}");
+    try_load(&path).map_err(|_| report_missing(&path)).ok()
+}
 
 /// A new material with the addon's shader of that name.
 pub fn material(name: &str) -> Gd<ShaderMaterial> {
-    let path = format!("{FOLDER}/{name}.gdshader");
     let mut material = ShaderMaterial::new_gd();
-    match try_load::<Shader>(&path) {
-        Ok(shader) => material.set_shader(&shader),
-        Err(_) => report_missing(&path),
-    }
+    material.set_shader(load_own::<Shader>(&format!("shaders/{name}.gdshader")).as_ref());
     material
 }
 
 /// A new 2D shader made of `header` and the addon's include of that name.
 pub fn canvas_variant(name: &str, header: &str) -> Gd<Shader> {
-    let path = format!("{FOLDER}/{name}.gdshaderinc");
+    let path = format!("{ADDON}/shaders/{name}.gdshaderinc");
     let mut shader = Shader::new_gd();
     if ResourceLoader::singleton().exists(&path) {
         shader.set_code(&format!("shader_type canvas_item;\n{header}\n#include \"{path}\"\n"));

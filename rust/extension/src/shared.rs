@@ -19,13 +19,15 @@ impl<K: Eq + Hash, V> Shared<K, V> {
     }
 
     pub fn get_or_make(&self, key: K, make: impl FnOnce() -> Rc<V>) -> Rc<V> {
-        self.get(&key).unwrap_or_else(|| {
-            let value = make();
-            let mut values = self.0.borrow_mut();
-            values.retain(|_, value| value.strong_count() > 0);
-            values.insert(key, Rc::downgrade(&value));
-            value
-        })
+        self.get(&key).unwrap_or_else(|| self.insert(key, make()))
+    }
+
+    /// Those who hold the key's former value keep it.
+    pub fn insert(&self, key: K, value: Rc<V>) -> Rc<V> {
+        let mut values = self.0.borrow_mut();
+        values.retain(|_, value| value.strong_count() > 0);
+        values.insert(key, Rc::downgrade(&value));
+        value
     }
 }
 

@@ -3,72 +3,71 @@
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
-use glam::{Affine3A, Vec3};
-use godot::classes::{CharacterBody3D, Material, PhysicsBody3D, RigidBody3D, Skeleton3D, SkeletonModifier3D};
+use glam::{Affine3A, Vec3, Vec3A};
+use godot::classes::{CharacterBody3D, Material, PhysicsBody3D, RigidBody3D, Skeleton3D};
 use godot::prelude::*;
-use setpiece_dismember::Region;
+use setpiece_dismember::{Motion, Place, Springs, meets_box};
 
-use super::flinch::SetpieceFlinch;
-use super::limb::Launch;
-use super::outfit::Outfit;
+use super::health::{self, Damage};
+use super::limb::SeveredLimb;
+use super::loose::{Heritage, Launch};
+use super::physics::{Matter, PhysicalBones, Ragdoll};
 use super::piece::Piece;
-use super::ragdoll::Matter;
+use super::puppet::{SetpiecePuppet, Slump};
 use super::rig;
+use super::severing::Stroke;
+use super::track::Track;
 use crate::connections::Connections;
 use crate::convert::ToGlam;
 use crate::nodes::{self, Handle};
 use crate::shared::while_alive;
 
+/// After a `pick`, the modified pose is kept for so many updates, as another is likely.
+const UPDATES_TO_WATCH: u32 = 120;
+
 pub type Slot = RefCell<Option<Character>>;
+
+/// What the node's properties say of the body.
+#[derive(Clone, Copy, Default)]
+pub struct Build {
+    pub mass: f32,
+    pub spring_frequency: f32,
+    pub layer: u32,
+    pub mask: u32,
+}
 
 pub struct Character {
     pub piece: Piece,
+    pub build: Build,
+    pub damage: Damage,
     slot: Weak<Slot>,
+    track: Track,
+    physical_bones: PhysicalBones,
+    puppet: Option<Handle<SetpiecePuppet>>,
     /// The pose as last drawn, in the skeleton's space. The engine undoes modifiers right after
     /// drawing, so only while it updates can that be read.
     drawn_pose: Option<Vec<Affine3A>>,
-    /// Only while there are grafts or modifiers: a plain character costs nothing per frame.
+    /// Only while there are grafts, or `updates_to_watch` lasts: a whole character has no work of its own in a frame.
     each_update: Option<Connections>,
-    flinch: Option<Handle<SetpieceFlinch>>,
-    _on_new_children: Connections,
-}
-
-/// Calls `action` unless the character is in the middle of an operation, which then catches up itself.
-fn when_free(slot: &Weak<Slot>, action: fn(&mut Character)) -> impl Fn() + 'static {
-    while_alive(slot, move |slot| slot.try_borrow_mut().iter_mut().filter_map(|slot| slot.as_mut()).for_each(action))
-}
-
-/// The node that holds the skeleton and its meshes.
-pub fn model_root(skeleton: &Gd<Skeleton3D>) -> Gd<Node> {
-    skeleton.get_owner().or_else(|| skeleton.get_parent()).unwrap_or_else(|| skeleton.clone().upcast())
+    updates_to_watch: u32,
 }
 
 impl Character {
     /// `None` if the skeleton moves no mesh.
     pub fn new(skeleton: &Gd<Skeleton3D>, cap_material: Gd<Material>, slot: Weak<Slot>) -> Option<Self> {
-        let mut outfit = Outfit::new(cap_material);
-        outfit.scan(&model_root(skeleton), skeleton);
-        if outfit.is_empty() || skeleton.get_bone_count() == 0 {
-            return None;
-        }
-        let anatomy = Rc::new(outfit.anatomy(rig::read(skeleton)));
-        let handle = Handle::new(skeleton);
-        let pose = anatomy.rig.rest.clone();
-        let piece = Piece {
-            skeleton: handle,
-            origin: handle,
-            anatomy,
-            region: Region::default(),
-            outfit,
-            pose,
-            mounts: Vec::new(),
-        };
-        let mut on_new_children = Connections::default();
-        on_new_children.add(skeleton, "child_order_changed", when_free(&slot, Self::watch_if_needed));
-        let mut character =
-            Self { piece, slot, drawn_pose: None, each_update: None, flinch: None, _on_new_children: on_new_children };
-        character.watch_if_needed();
-        Some(character)
+        let piece = Piece::read(skeleton, cap_material)?;
+        Some(Self {
+            track: Track::new(skeleton, Rc::clone(&piece.anatomy)),
+            piece,
+            build: Build::default(),
+            damage: Damage::new(),
+            slot,
+            physical_bones: PhysicalBones::default(),
+            puppet: None,
+            drawn_pose: None,
+            each_update: None,
+            updates_to_watch: 0,
+        })
     }
 
     /// Whether it still describes `skeleton`.
@@ -76,98 +75,259 @@ impl Character {
         self.piece.skeleton == Handle::new(skeleton) && self.piece.pose.len() == skeleton.get_bone_count() as usize
     }
 
-    /// Catches up with the scene's meshes and pose, before an operation.
-    pub fn refresh(&mut self) {
-        let Some(skeleton) = self.piece.skeleton.get() else { return };
-        if self.piece.outfit.scan(&skeleton, &skeleton) {
-            if self.piece.region.stumps.is_empty() {
-                self.piece.anatomy = Rc::new(self.piece.outfit.anatomy(self.piece.anatomy.rig.clone()));
+    fn skeleton(&self) -> Option<Gd<Skeleton3D>> {
+        self.piece.skeleton.get().filter(|skeleton| skeleton.is_inside_tree() && self.fits(skeleton))
+    }
+
+    /// Catches up with the meshes that the scene has now.
+    pub fn rescan(&mut self) {
+        if let Some(skeleton) = self.skeleton()
+            && self.piece.outfit.scan(&skeleton, &skeleton)
+        {
+            if self.piece.region.wounds.is_empty() {
+                self.piece.anatomy = self.piece.outfit.anatomy(self.piece.anatomy.rig.clone());
             }
             self.piece.refit();
         }
-        self.update_pose();
     }
 
-    /// Brings grafts into place, after an operation.
-    pub fn settle(&mut self) {
-        self.watch_if_needed();
-        self.update_pose();
-    }
-
-    fn update_pose(&mut self) {
-        let Some(skeleton) =
-            self.piece.skeleton.get().filter(|skeleton| skeleton.is_inside_tree() && self.fits(skeleton))
-        else {
-            return;
+    /// Catches up with the pose. Where there are modifiers, that of the last frame will do unless `is_exact`.
+    pub fn repose(&mut self, is_exact: bool) {
+        let Some(mut skeleton) = self.skeleton() else { return };
+        let pose = if rig::has_modifiers(&skeleton) {
+            let pose =
+                self.drawn_pose.take().filter(|_| !is_exact).unwrap_or_else(|| rig::read_modified_pose(&mut skeleton));
+            self.updates_to_watch = UPDATES_TO_WATCH;
+            self.drawn_pose.insert(pose).clone()
+        } else {
+            rig::read_pose(&skeleton)
         };
+        self.take_pose(pose);
+    }
+
+    fn take_pose(&mut self, pose: Vec<Affine3A>) {
+        let Some(skeleton) = self.skeleton().filter(|_| pose.len() == self.piece.pose.len()) else { return };
         let to_world = skeleton.get_global_transform().to_glam();
-        let pose = self
-            .drawn_pose
-            .clone()
-            .filter(|pose| pose.len() == self.piece.pose.len())
-            .unwrap_or_else(|| rig::read_pose(&skeleton));
         self.piece.pose = pose.into_iter().map(|bone| to_world * bone).collect();
         self.piece.lead_grafts(to_world);
+        self.watch_if_needed(&skeleton);
     }
 
-    fn watch_if_needed(&mut self) {
-        let Some(skeleton) = self.piece.skeleton.get() else { return };
-        let has_modifiers = self.flinch().is_some() || !nodes::children::<SkeletonModifier3D>(&skeleton).is_empty();
-        if !has_modifiers && self.piece.mounts.is_empty() {
+    fn watch_if_needed(&mut self, skeleton: &Gd<Skeleton3D>) {
+        if self.updates_to_watch == 0 && self.piece.mounts.is_empty() {
             (self.each_update, self.drawn_pose) = (None, None);
         } else if self.each_update.is_none() {
-            let on_update = when_free(&self.slot, |character| {
-                character.drawn_pose = character.piece.skeleton.get().map(|skeleton| rig::read_pose(&skeleton));
-                character.update_pose();
+            // In the middle of an operation it is borrowed, and catches up itself.
+            let on_update = while_alive(&self.slot, |slot| {
+                slot.try_borrow_mut().iter_mut().filter_map(|slot| slot.as_mut()).for_each(Self::on_update);
             });
-            self.each_update.insert(Connections::default()).add(&skeleton, "skeleton_updated", on_update);
+            self.each_update.insert(Connections::default()).add(skeleton, "skeleton_updated", on_update);
         }
     }
 
-    fn flinch(&self) -> Option<Gd<SetpieceFlinch>> {
-        self.flinch?.get().filter(|flinch| !flinch.is_queued_for_deletion())
+    fn on_update(&mut self) {
+        self.updates_to_watch = self.updates_to_watch.saturating_sub(1);
+        self.drawn_pose = self.skeleton().as_ref().map(rig::read_pose);
+        self.take_pose(self.drawn_pose.clone().unwrap_or_default());
     }
 
-    /// `point` and `impulse` are in world space.
-    pub fn hit(&mut self, bone: usize, point: Vec3, impulse: Vec3, mass: f32, frequency: f32) {
-        let Some(mut skeleton) = self.piece.skeleton.get() else { return };
-        let mut flinch = self.flinch().unwrap_or_else(|| {
-            let flinch = SetpieceFlinch::new_alloc();
-            nodes::add_internal(&mut skeleton, &flinch);
-            flinch
-        });
-        self.flinch = Some(Handle::new(&flinch));
-        let mut flinch = flinch.bind_mut();
-        flinch.frequency = frequency;
-        flinch.springs.hit(&self.piece.anatomy, &self.piece.pose, mass, bone, point, impulse);
+    /// Runs a change to its cuts or grafts on the character as the scene has it now, and brings the rest in line.
+    pub fn change<R, E>(&mut self, change: impl FnOnce(&mut Self) -> Result<R, E>) -> Result<R, E> {
+        self.rescan();
+        self.repose(true);
+        self.read_physical_bones();
+        let result = change(self)?;
+        health::forget_severed(&mut self.damage, &self.piece);
+        self.physical_bones.fit(&self.piece);
+        if let Some(skeleton) = self.skeleton() {
+            self.piece.lead_grafts(skeleton.get_global_transform().to_glam());
+            self.watch_if_needed(&skeleton);
+        }
+        if let Some(listener) = self.puppet().and_then(|puppet| puppet.bind().listener_if_limp()) {
+            self.go_limp(0.0, listener);
+        }
+        Ok(result)
     }
 
+    pub fn read_physical_bones(&mut self) {
+        if let Some(skeleton) = self.skeleton() {
+            self.piece.own_bodies = self.physical_bones.read(&skeleton, &self.piece.pose);
+        }
+    }
+
+    pub fn pick(&mut self, from: Vector3, to: Vector3) -> VarDictionary {
+        self.repose(false);
+        // Most rays pass far from most characters. The margin leaves room for a long weapon.
+        let margin = Vec3A::splat(0.75 * self.piece.anatomy.size * self.piece.scale());
+        let joints = self.piece.all().into_iter().flat_map(|(_, piece)| &piece.pose).map(|bone| bone.translation);
+        let bounds = joints
+            .fold([Vec3A::MAX, Vec3A::MIN], |[min, max], joint| [min.min(joint - margin), max.max(joint + margin)]);
+        if !meets_box(from.to_glam(), to.to_glam(), bounds) {
+            return VarDictionary::new();
+        }
+        self.rescan();
+        self.piece.pick_named(from, to)
+    }
+
+    /// Returns the stump's name too. A limb goes beside the character, so that it outlasts it.
+    pub fn sever(
+        &mut self,
+        bone: &StringName,
+        stroke: Stroke,
+        heritage: impl FnOnce(Matter) -> Heritage,
+    ) -> Result<(StringName, Launch), String> {
+        let skeleton = self.skeleton().ok_or("The character is not in the scene tree. Add it first.")?;
+        let (severed, heritage, motions) = self.change(|character| {
+            let plan = character.piece.plan(bone, stroke)?;
+            let (heritage, motions) =
+                (heritage(character.matter()), character.piece.motions_at(&plan.path, &character.motions()));
+            Ok::<_, String>((character.piece.carry_out(plan, heritage.splash.as_ref()), heritage, motions))
+        })?;
+        let whole = self.body().map_or_else(|| rig::model_root(&skeleton), Gd::upcast);
+        let is_level = skeleton.get_tree().get_current_scene().as_ref() == Some(&whole);
+        let parent = whole.get_parent().filter(|_| !is_level && !whole.is_class("Viewport")).unwrap_or(whole);
+        Ok((severed.stump, Launch { piece: severed.piece, heritage, parent, motions, ignored: self.bodies() }))
+    }
+
+    /// Makes it whole, and ends its swings and its ragdoll.
     pub fn restore(&mut self) {
-        self.flinch().iter_mut().for_each(|flinch| flinch.queue_free());
+        if let Some(mut puppet) = self.puppet() {
+            puppet.bind().ragdoll().inspect(|ragdoll| ragdoll.discard());
+            puppet.set_active(false);
+            puppet.queue_free();
+        }
         self.piece.restore();
+        self.physical_bones.fit(&self.piece);
+        self.damage.clear();
+        self.drawn_pose = None;
     }
 
-    /// A limb goes beside the character, so that it outlasts it, and moves on as the character's body did.
-    pub fn launch(&self, layer: u32, mask: u32, mass: f32) -> Option<Launch> {
-        let skeleton = self.piece.skeleton.get()?;
-        let bodies: Vec<Gd<PhysicsBody3D>> =
-            nodes::ancestors(&skeleton).filter_map(|node| node.try_cast().ok()).collect();
-        let whole = bodies.first().map_or_else(|| model_root(&skeleton), |body| body.clone().upcast());
-        let is_level = |node: &Gd<Node>| skeleton.get_tree().get_current_scene().as_ref() == Some(node);
-        let parent = whole.get_parent().filter(|_| !is_level(&whole)).unwrap_or(whole.clone());
-        let velocity = bodies.first().map_or(Vector3::ZERO, |body| {
-            match_class! { body.clone(),
-                body @ CharacterBody3D => body.get_velocity(),
-                body @ RigidBody3D => body.get_linear_velocity(),
-                _ => Vector3::ZERO,
-            }
+    /// The physics body that the character is in.
+    fn body(&self) -> Option<Gd<PhysicsBody3D>> {
+        nodes::ancestors(&*self.skeleton()?).find_map(|node| node.try_cast().ok())
+    }
+
+    /// Its body, and those on its bones.
+    fn bodies(&self) -> Vec<Gd<PhysicsBody3D>> {
+        let on_bones =
+            self.skeleton().map(|skeleton| nodes::descendants::<PhysicsBody3D>(&skeleton)).unwrap_or_default();
+        self.body().into_iter().chain(on_bones).filter(|body| !body.is_queued_for_deletion()).collect()
+    }
+
+    fn matter(&self) -> Matter {
+        let density = self.build.mass / (self.piece.anatomy.volume * self.piece.scale().powi(3));
+        Matter {
+            layer: self.build.layer,
+            mask: self.build.mask,
+            density: if density.is_normal() { density } else { 1000.0 },
+        }
+    }
+
+    /// How each bone moves in the world.
+    fn motions(&self) -> Vec<Motion> {
+        let puppet = self.puppet();
+        let puppet = puppet.as_ref().map(Gd::bind);
+        if let Some(ragdoll) = puppet.as_ref().and_then(|puppet| puppet.ragdoll()) {
+            return ragdoll.motions();
+        }
+        let carried = self.body().and_then(|body| {
+            let point = body.get_global_position().to_glam();
+            let (linear, angular) = match_class! { body,
+                body @ CharacterBody3D => (body.get_velocity(), Vector3::ZERO),
+                body @ RigidBody3D => (body.get_linear_velocity(), body.get_angular_velocity()),
+                _ => (Vector3::ZERO, Vector3::ZERO),
+            };
+            (linear != Vector3::ZERO).then(|| Motion { point, linear: linear.to_glam(), angular: angular.to_glam() })
         });
-        let density = mass / (self.piece.anatomy.volume() * self.piece.scale().powi(3));
-        Some(Launch {
-            parent,
-            matter: Matter { layer, mask, density: if density.is_normal() { density } else { 1000.0 } },
-            velocity: if velocity.is_finite() { velocity } else { Vector3::ZERO },
-            ignored: bodies.into_iter().take(1).chain(nodes::descendants(&skeleton)).collect(),
-        })
+        let to_world = self.skeleton().map(|skeleton| skeleton.get_global_transform().to_glam()).unwrap_or_default();
+        let Piece { anatomy, pose, .. } = &self.piece;
+        let motions = self.track.motions(to_world, carried).into_iter().enumerate().map(|(bone, animated)| {
+            let simulated = anatomy.lineage(bone).find_map(|bone| self.physical_bones.motion_of(bone));
+            let swing = puppet.as_ref().map(|puppet| puppet.springs.motion_of(anatomy, pose, bone));
+            simulated.unwrap_or(animated).plus(swing.unwrap_or_default())
+        });
+        motions.collect()
+    }
+
+    fn puppet(&self) -> Option<Gd<SetpiecePuppet>> {
+        self.puppet?.get().filter(|puppet| !puppet.is_queued_for_deletion())
+    }
+
+    fn puppet_or_new(&mut self) -> Option<Gd<SetpiecePuppet>> {
+        let mut skeleton = self.skeleton()?;
+        let mut puppet = self.puppet().unwrap_or_else(|| {
+            let puppet = SetpiecePuppet::new_alloc();
+            nodes::add_internal(&mut skeleton, &puppet);
+            puppet
+        });
+        self.puppet = Some(Handle::new(&puppet));
+        puppet.bind_mut().anatomy = Some(Rc::clone(&self.piece.anatomy));
+        Some(puppet)
+    }
+
+    /// `point` and `impulse` are in world space. With no point, it is the bone's end.
+    pub fn hit(&mut self, name: &StringName, point: Option<Vec3>, impulse: Vec3) -> Result<(), String> {
+        self.repose(false);
+        let address = self.piece.find(name)?;
+        if self.piece.is_gone(&address) {
+            return Err(format!("'{name}' is severed, so it cannot be pushed. Check `is_severed` first."));
+        }
+        let struck = self.piece.at(&address.path);
+        let end = struck.anatomy.point_at(Place { bone: struck.anatomy.owner(address.bone), along: 1.0 });
+        let point = point.unwrap_or_else(|| struck.model_to_world(address.bone).transform_point3(end));
+        let bone = self.piece.anatomy.owner(self.piece.leader(&address.path, address.bone));
+        let Some(mut puppet) = self.puppet_or_new() else { return Ok(()) };
+        let mut puppet = puppet.bind_mut();
+        if let Some(ragdoll) = puppet.ragdoll() {
+            ragdoll.push(bone, point, impulse);
+        } else {
+            let density = self.matter().density;
+            let masses: Vec<f32> = self.piece.volumes().iter().map(|volume| volume * density).collect();
+            puppet.springs.hit(
+                &self.piece.anatomy,
+                &self.piece.pose,
+                &masses,
+                self.build.spring_frequency,
+                (bone, point, impulse),
+            );
+        }
+        Ok(())
+    }
+
+    pub fn is_limp(&self) -> bool {
+        self.puppet().is_some_and(|puppet| puppet.bind().ragdoll().is_some())
+    }
+
+    /// Gives it new bodies in the pose that it has. `listener` emits `recovered` in the end.
+    pub fn go_limp(&mut self, seconds: f32, listener: Handle<Node>) {
+        let (motions, was_posed) = (self.motions(), self.puppet().is_some());
+        let Some(mut puppet) = self.puppet_or_new() else { return };
+        puppet.bind().ragdoll().inspect(|ragdoll| ragdoll.discard());
+        let others = self.bodies();
+        let ragdoll = Ragdoll::new(&self.piece, self.matter(), &motions, &mut puppet.clone().upcast());
+        for mut body in ragdoll.bodies() {
+            others.iter().for_each(|other| body.add_collision_exception_with(other));
+        }
+        SeveredLimb::let_through(&ragdoll.bodies().map(Gd::upcast).collect::<Vec<_>>(), &self.piece);
+        // A pose that is already off the animation would jump back to it.
+        let weight = if was_posed || seconds == 0.0 { 1.0 } else { 0.0 };
+        let mut puppet = puppet.bind_mut();
+        puppet.springs = Springs::default();
+        puppet.slump = Some(Slump {
+            pose: ragdoll.pose(),
+            ragdoll: Some(ragdoll),
+            weight,
+            rate: 1.0 / seconds.max(1e-6),
+            listener,
+        });
+    }
+
+    pub fn get_up(&mut self, seconds: f32) {
+        if let Some(mut puppet) = self.puppet()
+            && let Some(slump) = &mut puppet.bind_mut().slump
+        {
+            slump.ragdoll.take().inspect(|ragdoll| ragdoll.discard());
+            slump.rate = -slump.weight.max(1e-6) / seconds.max(1e-6);
+        }
     }
 }

@@ -1,14 +1,20 @@
 //! Severing and grafting limbs.
 
+mod budget;
 mod character;
-mod flinch;
-mod layout;
+mod effect;
+mod health;
 mod limb;
+mod loose;
 mod naming;
-mod outfit;
-mod part;
+mod origin;
+mod physics;
 mod piece;
-mod ragdoll;
+mod prepared;
+mod puppet;
 mod rig;
+mod saving;
+mod severing;
 mod skeleton;
-mod source_mesh;
+mod track;
+mod wardrobe;

@@ -3,42 +3,97 @@
 use std::rc::Rc;
 
 use glam::{Affine3A, Vec3};
-use godot::classes::Skeleton3D;
+use godot::classes::{Material, Skeleton3D};
 use godot::prelude::*;
-use setpiece_dismember::{Anatomy, Cut, Graft, GraftEnd, RayHit, Region, Rim, Wound};
+use setpiece_dismember::{Anatomy, Graft, GraftEnd, Motion, Place, RayHit, Region, Wound};
 
-use super::outfit::Outfit;
+use super::effect::Effect;
+use super::origin::Origin;
+use super::physics::OwnBody;
+use super::prepared::Prepared;
 use super::rig;
+use super::wardrobe::{Geometry, Outfit};
 use crate::convert::ToEngine;
 use crate::nodes::{self, Handle};
 
 pub struct Piece {
     pub skeleton: Handle<Skeleton3D>,
-    /// The skeleton of the character that it was first part of.
-    pub origin: Handle<Skeleton3D>,
-    pub anatomy: Rc<Anatomy>,
+    pub origin: Rc<Origin>,
+    pub anatomy: Rc<Prepared<Anatomy>>,
+    /// The rig's PhysicalBone3D set, if it has one.
+    pub own_bodies: Rc<[OwnBody]>,
     pub region: Region,
     pub outfit: Outfit,
     /// In world space, for every bone of the rig, present or not.
     pub pose: Vec<Affine3A>,
     pub mounts: Vec<Mount>,
+    pub effects: Vec<Effect>,
+    /// The bones that a limb's skeleton has to pose: its own, and those that pull at its skin.
+    posed_bones: Vec<usize>,
 }
 
 /// A graft on a stump. Its skeleton is an internal child of the host's.
 pub struct Mount {
-    pub stump: Cut,
+    pub stump: Place,
     pub graft: Graft,
     pub piece: Piece,
 }
 
-pub enum Refusal {
-    AlreadySevered,
-    NothingToFree,
-    NothingWouldStay,
-}
-
 impl Piece {
-    pub fn mount_at(&self, stump: Cut) -> Option<usize> {
+    /// The whole character. `None` if the skeleton moves no mesh.
+    pub fn read(skeleton: &Gd<Skeleton3D>, cap_material: Gd<Material>) -> Option<Self> {
+        let mut outfit = Outfit::new(cap_material);
+        outfit.scan(&rig::model_root(skeleton), skeleton);
+        let rig = rig::read(skeleton);
+        (!outfit.is_empty()).then(|| Self {
+            skeleton: Handle::new(skeleton),
+            origin: Rc::new(Origin::new(skeleton)),
+            own_bodies: Rc::default(),
+            region: Region::default(),
+            pose: rig.rest.clone(),
+            anatomy: outfit.anatomy(rig),
+            outfit,
+            mounts: Vec::new(),
+            effects: Vec::new(),
+            posed_bones: Vec::new(),
+        })
+    }
+
+    /// One that shares its nodes, to make limbs from, and has no grafts.
+    pub fn pattern(&self) -> Self {
+        self.with(self.skeleton, self.region.clone(), self.outfit.clone())
+    }
+
+    /// A limb of it that shows `geometry`, in its pose. The new skeleton has no parent.
+    pub fn copy_limb(&self, region: Region, geometry: Geometry) -> Self {
+        let anatomy = &self.anatomy;
+        let mut skeleton = rig::flat_copy(&anatomy.rig);
+        let outfit = self.outfit.copy_onto(&mut skeleton, geometry, &region, anatomy);
+        let root = region.root_bone(anatomy);
+        let mut is_posed: Vec<bool> = (0..self.pose.len()).map(|bone| anatomy.is_in_limb(bone, root)).collect();
+        for garment in outfit.garments() {
+            garment.mesh.binds().for_each(|bind| is_posed[garment.binding.bone(bind)] = true);
+        }
+        let posed_bones = (0..is_posed.len()).filter(|&bone| is_posed[bone]).collect();
+        Self { posed_bones, ..self.with(Handle::new(&skeleton), region, outfit) }
+    }
+
+    fn with(&self, skeleton: Handle<Skeleton3D>, region: Region, outfit: Outfit) -> Self {
+        Self {
+            skeleton,
+            origin: Rc::clone(&self.origin),
+            anatomy: Rc::clone(&self.anatomy),
+            own_bodies: Rc::clone(&self.own_bodies),
+            region,
+            outfit,
+            pose: self.pose.clone(),
+            mounts: Vec::new(),
+            effects: Vec::new(),
+            posed_bones: Vec::new(),
+        }
+    }
+
+    pub fn mount_at(&self, stump: Place) -> Option<usize> {
         self.mounts.iter().position(|mount| mount.stump == stump)
     }
 
@@ -59,90 +114,114 @@ impl Piece {
         [(Vec::new(), self)].into_iter().chain(grafts).collect()
     }
 
+    /// The bone of this piece itself that moves `bone` of the graft at `path`.
+    pub fn leader(&self, path: &[usize], bone: usize) -> usize {
+        (0..path.len()).rev().fold(bone, |bone, depth| {
+            let mount = &self.at(&path[..depth]).mounts[path[depth]];
+            mount.graft.leader(bone, &mount.piece.anatomy).unwrap_or(mount.stump.bone)
+        })
+    }
+
+    /// The motion of each bone of the graft at `path`, from that of its own bones.
+    pub fn motions_at(&self, path: &[usize], own: &[Motion]) -> Vec<Motion> {
+        (0..self.at(path).pose.len()).map(|bone| own[self.leader(path, bone)]).collect()
+    }
+
+    pub fn root_bone(&self) -> usize {
+        self.region.root_bone(&self.anatomy)
+    }
+
     /// From model space to world space, for what `bone` carries.
     pub fn model_to_world(&self, bone: usize) -> Affine3A {
-        self.pose[bone] * self.anatomy.rig.rest[bone].inverse()
+        self.anatomy.carry(&self.pose, bone)
     }
 
     pub fn wound_position(&self, wound: &Wound) -> Vec3 {
-        self.model_to_world(wound.cut.bone).transform_point3(wound.rim.center)
+        self.model_to_world(wound.cut.place.bone).transform_point3(wound.rim.center)
     }
 
     /// World units for each unit of model space.
     pub fn scale(&self) -> f32 {
-        self.model_to_world(self.region.root_bone()).matrix3.determinant().abs().cbrt()
+        self.model_to_world(self.root_bone()).matrix3.determinant().abs().cbrt()
     }
 
-    /// Frees what lies beyond `cut`. The new piece's skeleton has no parent.
-    pub fn sever(&mut self, cut: Cut) -> Result<Self, Refusal> {
-        if !self.region.holds(cut, &self.anatomy) {
-            return Err(Refusal::AlreadySevered);
-        }
-        let Some(offcut) = self.outfit.offcut(cut, &self.anatomy) else {
-            // A rigid part cannot be cut, so a cut through its far half takes all of it.
-            let start = self.region.start_of(cut.bone);
-            let takes_it_whole = cut.along > start && self.outfit.has_rigid_part_on(cut.bone);
-            return if takes_it_whole { self.sever(Cut { along: start, ..cut }) } else { Err(Refusal::NothingToFree) };
-        };
-        if self.region.root.is_some_and(|root| offcut.leaves_nothing || root.cut == cut) {
-            return Err(Refusal::NothingWouldStay);
-        }
-        let wound = Wound { cut, rim: Rim::new(&offcut.rim, cut, &self.anatomy) };
-        let mut skeleton = rig::flat_copy(&self.anatomy.rig);
-        let limb = Self {
-            skeleton: Handle::new(&skeleton),
-            origin: self.origin,
-            anatomy: Rc::clone(&self.anatomy),
-            outfit: self.outfit.split(offcut, cut, &self.anatomy, &mut skeleton),
-            region: self.region.split(wound, &self.anatomy),
-            pose: self.pose.clone(),
-            mounts: self.mounts.extract_if(.., |mount| cut.takes(mount.stump, &self.anatomy)).collect(),
-        };
-        limb.mounts.iter().for_each(|mount| mount.piece.move_under(&skeleton));
-        self.fit_attachments();
-        Ok(limb)
+    /// Whether physics can take it as it is posed.
+    pub fn check_pose(&self) -> Result<(), String> {
+        let is_sound = self.pose.iter().all(|bone| bone.is_finite())
+            && (1e-6..1e6).contains(&(self.anatomy.size.max(1e-3) * self.scale()));
+        is_sound
+            .then_some(())
+            .ok_or("The character is scaled to nothing or has NaN in its pose. Mend that first.".into())
     }
 
-    /// Takes a graft off whole. Its skeleton has no parent.
-    pub fn unmount(&mut self, index: usize) -> Self {
-        let piece = self.mounts.remove(index).piece;
-        piece.leave_parent();
-        piece
+    /// For each of its own bones, the volume in the world that it moves: what is left of its flesh, and grafts'.
+    pub fn volumes(&self) -> Vec<f32> {
+        let mut volumes = vec![0.0; self.pose.len()];
+        for (path, piece) in self.all() {
+            let cubed = piece.scale().powi(3);
+            for (index, bone) in piece.anatomy.bones.iter().enumerate().filter(|(_, bone)| bone.has_flesh()) {
+                volumes[self.leader(&path, index)] +=
+                    bone.solid.volume * piece.region.share_of(index, &piece.anatomy) * cubed;
+            }
+        }
+        volumes
     }
 
     /// Puts `limb` on `stump`, which must be open. A character's own limb heals in, with no seam.
-    pub fn attach(&mut self, limb: Self, stump: Wound) {
-        let (Some(skeleton), Some(root)) = (self.skeleton.get(), limb.region.root) else { return };
-        if limb.origin == self.skeleton && root.cut == stump.cut && limb.anatomy.rig.names == self.anatomy.rig.names {
-            self.region.heal(&limb.region);
+    pub fn attach(&mut self, limb: Self, stump: &Wound) {
+        let (Some(skeleton), Some(root)) = (self.skeleton.get(), limb.region.root()) else { return };
+        self.effects.retain(|effect| effect.place != stump.cut.place);
+        if limb.origin.skeleton == self.skeleton
+            && root.cut == stump.cut
+            && limb.anatomy.rig.names == self.anatomy.rig.names
+        {
+            self.region.heal(&limb.region, &self.anatomy);
             limb.mounts.iter().for_each(|mount| mount.piece.move_under(&skeleton));
             limb.discard_skeleton();
             self.mounts.extend(limb.mounts);
             return self.refit();
         }
         let ends =
-            (GraftEnd { anatomy: &limb.anatomy, wound: root }, GraftEnd { anatomy: &self.anatomy, wound: stump });
-        let graft = Graft::new(ends.0, ends.1, limb.scale() / self.scale());
+            [GraftEnd { anatomy: &limb.anatomy, wound: root }, GraftEnd { anatomy: &self.anatomy, wound: stump }];
+        let scale = Graft::fitting_scale(ends[0], ends[1], limb.scale() / self.scale());
+        self.mount(limb, stump, scale);
+    }
+
+    /// Grafts `limb` on. `scale` is from its model space to this piece's.
+    pub fn mount(&mut self, mut limb: Self, stump: &Wound, scale: f32) {
+        let (Some(skeleton), Some(root)) = (self.skeleton.get(), limb.region.root()) else { return };
+        let ends =
+            [GraftEnd { anatomy: &limb.anatomy, wound: root }, GraftEnd { anatomy: &self.anatomy, wound: stump }];
+        let (graft, place) = (Graft::new(ends[0], ends[1], scale), root.cut.place);
+        limb.effects.retain(|effect| effect.place != place);
+        if let Some(flare) = &graft.flare {
+            limb.outfit.flare(flare, &limb.anatomy);
+            limb.region.reshape_root(flare.rim);
+        }
         limb.move_under(&skeleton);
-        self.mounts.push(Mount { stump: stump.cut, graft, piece: limb });
+        self.mounts.push(Mount { stump: stump.cut.place, graft, piece: limb });
+    }
+
+    /// Gives a character these cuts and no grafts.
+    pub fn reset(&mut self, region: Region, geometry: Geometry) {
+        self.mounts.drain(..).for_each(|mount| mount.piece.discard_skeleton());
+        self.effects.clear();
+        self.region = region;
+        self.outfit.show(geometry, &self.region, &self.anatomy);
     }
 
     /// Makes a character whole: its own meshes, and no grafts.
     pub fn restore(&mut self) {
-        self.mounts.drain(..).for_each(|mount| mount.piece.discard_skeleton());
-        self.region = Region::default();
-        self.refit();
+        if !self.region.wounds.is_empty() {
+            self.reset(Region::default(), self.outfit.whole());
+        }
     }
 
     /// Makes a character's meshes match its region.
     pub fn refit(&mut self) {
-        self.outfit.recut(&self.region, &self.anatomy);
-        self.fit_attachments();
-    }
-
-    fn fit_attachments(&mut self) {
-        if let Some(skeleton) = self.skeleton.get() {
-            self.outfit.fit_attachments(&skeleton, &self.region, &self.anatomy);
+        let cuts = self.region.wounds.iter().map(|wound| (wound.cut.clone(), wound.side));
+        if let Ok((_, geometry)) = self.outfit.replay(cuts, &self.anatomy) {
+            self.outfit.show(geometry, &self.region, &self.anatomy);
         }
     }
 
@@ -150,20 +229,21 @@ impl Piece {
     pub fn lead_grafts(&mut self, skeleton_to_world: Affine3A) {
         for Mount { graft, piece, .. } in &mut self.mounts {
             graft.pose(&piece.anatomy, &self.pose, &mut piece.pose);
-            let to_world = piece.show_pose(skeleton_to_world);
-            piece.lead_grafts(to_world);
+            piece.show_pose(skeleton_to_world);
         }
     }
 
-    /// Poses a limb's skeleton, given its parent node's transform. Returns the skeleton's own.
-    pub fn show_pose(&self, parent_to_world: Affine3A) -> Affine3A {
-        let to_world = self.model_to_world(self.region.root_bone());
+    /// Poses a limb's skeleton and its grafts', given its parent node's transform.
+    pub fn show_pose(&mut self, parent_to_world: Affine3A) {
+        let to_world = self.model_to_world(self.root_bone());
         let (local, to_skeleton) = (parent_to_world.inverse() * to_world, to_world.inverse());
         if let Some(mut skeleton) = self.skeleton.get().filter(|_| local.is_finite() && to_skeleton.is_finite()) {
             skeleton.set_transform(local.to_engine());
-            rig::write_pose(&mut skeleton, self.pose.iter().map(|&bone| to_skeleton * bone));
+            for &bone in self.posed_bones.iter().filter(|&&bone| self.pose[bone].is_finite()) {
+                rig::set_flat_pose(&mut skeleton, bone, to_skeleton * self.pose[bone]);
+            }
         }
-        to_world
+        self.lead_grafts(to_world);
     }
 
     /// The nearest hit on it or its grafts, with the path of the piece that was hit.
@@ -171,19 +251,13 @@ impl Piece {
         let hits = self.all().into_iter().filter_map(|(path, piece)| {
             Some((
                 path,
-                setpiece_dismember::pick(
-                    piece.outfit.visible_meshes(),
-                    &piece.anatomy,
-                    &piece.region,
-                    &piece.pose,
-                    ray,
-                )?,
+                setpiece_dismember::pick(piece.outfit.garments(), &piece.anatomy, &piece.region, &piece.pose, ray)?,
             ))
         });
         hits.min_by(|a, b| a.1.fraction.total_cmp(&b.1.fraction))
     }
 
-    fn leave_parent(&self) -> Option<Gd<Skeleton3D>> {
+    pub fn leave_parent(&self) -> Option<Gd<Skeleton3D>> {
         let skeleton = self.skeleton.get()?;
         skeleton.get_parent().iter_mut().for_each(|parent| parent.remove_child(&skeleton));
         Some(skeleton)
@@ -196,9 +270,6 @@ impl Piece {
     }
 
     fn discard_skeleton(&self) {
-        if let Some(mut skeleton) = self.skeleton.get() {
-            skeleton.hide();
-            skeleton.queue_free();
-        }
+        self.skeleton.get().into_iter().for_each(nodes::discard);
     }
 }

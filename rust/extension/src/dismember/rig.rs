@@ -1,19 +1,28 @@
-//! Reads skeletons, and makes and poses those of limbs.
+//! Reads and poses skeletons, and makes those of limbs.
 
-use glam::Affine3A;
-use godot::classes::Skeleton3D;
+use std::cell::Cell;
+use std::rc::Rc;
+
+use glam::{Affine3A, Vec3};
 use godot::classes::node::PhysicsInterpolationMode;
+use godot::classes::notify::Skeleton3DNotification;
+use godot::classes::{BoneAttachment3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
-use setpiece_dismember::Rig;
+use setpiece_dismember::{Rig, rotation_of};
 
+use crate::connections::Connections;
 use crate::convert::{ToEngine, ToGlam};
+use crate::nodes::{self, Handle};
+
+/// The node that holds the skeleton and its meshes.
+pub fn model_root(skeleton: &Gd<Skeleton3D>) -> Gd<Node> {
+    skeleton.get_owner().or_else(|| skeleton.get_parent()).unwrap_or_else(|| skeleton.clone().upcast())
+}
 
 pub fn read(skeleton: &Gd<Skeleton3D>) -> Rig {
     // An importer's root holds the model upright, whatever the nodes between do to axes and units.
-    let root = skeleton.get_owner().and_then(|owner| owner.try_cast::<Node3D>().ok());
-    let to_model =
-        root.map(|root| root.get_global_transform().to_glam().inverse() * skeleton.get_global_transform().to_glam());
-    let to_model = to_model.filter(Affine3A::is_finite).unwrap_or(skeleton.get_transform().to_glam());
+    let to_model = nodes::transform_to(&skeleton.clone().upcast(), &model_root(skeleton)).map(ToGlam::to_glam);
+    let to_model = to_model.filter(|to_model| to_model.inverse().is_finite()).unwrap_or_default();
     let bones = || 0..skeleton.get_bone_count();
     Rig {
         names: bones().map(|bone| skeleton.get_bone_name(bone).to_string()).collect(),
@@ -22,9 +31,45 @@ pub fn read(skeleton: &Gd<Skeleton3D>) -> Rig {
     }
 }
 
-/// In the skeleton's own space.
+/// In the skeleton's own space. Except while it updates, that is the pose before its modifiers.
 pub fn read_pose(skeleton: &Gd<Skeleton3D>) -> Vec<Affine3A> {
     (0..skeleton.get_bone_count()).map(|bone| skeleton.get_bone_global_pose(bone).to_glam()).collect()
+}
+
+pub fn has_modifiers(skeleton: &Gd<Skeleton3D>) -> bool {
+    let children = skeleton.get_children_ex().include_internal(true).done();
+    children
+        .iter_shared()
+        .any(|child| child.try_cast::<SkeletonModifier3D>().is_ok_and(|modifier| modifier.is_active()))
+}
+
+/// The pose after its modifiers, for which it is made to update, with no time passing.
+pub fn read_modified_pose(skeleton: &mut Gd<Skeleton3D>) -> Vec<Affine3A> {
+    let (pose, handle) = (Rc::<Cell<Option<Vec<Affine3A>>>>::default(), Handle::new(skeleton));
+    let (caught, mut connection) = (Rc::clone(&pose), Connections::default());
+    connection.add(skeleton, "skeleton_updated", move || caught.set(handle.get().as_ref().map(read_pose)));
+    // Before Godot 4.5, every update runs the modifiers.
+    if skeleton.has_method("advance") {
+        skeleton.call("advance", &[0.0.to_variant()]);
+    }
+    skeleton.notify(Skeleton3DNotification::UPDATE_SKELETON);
+    pose.take().unwrap_or_else(|| handle.get().as_ref().map(read_pose).unwrap_or_default())
+}
+
+/// Moves and turns the bones that differ between the skeleton's pose and a new one.
+pub fn change_pose(skeleton: &mut Gd<Skeleton3D>, rig: &Rig, old: &[Affine3A], new: &[Affine3A]) {
+    for (bone, parent) in rig.parents.iter().enumerate() {
+        if old[bone] == new[bone] && parent.is_none_or(|parent| old[parent] == new[parent]) {
+            continue;
+        }
+        let [from, to] = [old, new].map(|pose| parent.map_or(pose[bone], |parent| pose[parent].inverse() * pose[bone]));
+        if from.is_finite() && to.is_finite() {
+            let rotation =
+                rotation_of(to) * rotation_of(from).inverse() * skeleton.get_bone_pose_rotation(bone as i32).to_glam();
+            skeleton.set_bone_pose_rotation(bone as i32, rotation.normalize().to_engine());
+            skeleton.set_bone_pose_position(bone as i32, Vec3::from(to.translation).to_engine());
+        }
+    }
 }
 
 /// A skeleton with all of the rig's bones, so that its skins fit, but flat: each is posed directly.
@@ -39,16 +84,18 @@ pub fn flat_copy(rig: &Rig) -> Gd<Skeleton3D> {
     skeleton
 }
 
-pub fn write_pose(skeleton: &mut Gd<Skeleton3D>, pose: impl Iterator<Item = Affine3A>) {
-    for (bone, transform) in (0..).zip(pose).filter(|(_, transform)| transform.is_finite()) {
-        // An animation hides a bone by scaling it to nothing, which leaves it no rotation.
-        if transform.matrix3.determinant() == 0.0 {
-            skeleton.set_bone_pose_scale(bone, Vector3::ZERO);
-        } else {
-            let (scale, rotation, _) = transform.to_scale_rotation_translation();
-            skeleton.set_bone_pose_scale(bone, scale.to_engine());
-            skeleton.set_bone_pose_rotation(bone, rotation.normalize().to_engine());
-        }
-        skeleton.set_bone_pose_position(bone, glam::Vec3::from(transform.translation).to_engine());
-    }
+pub fn set_flat_pose(skeleton: &mut Gd<Skeleton3D>, bone: usize, transform: Affine3A) {
+    // An animation hides a bone by scaling it to nothing, which leaves it no rotation.
+    let rotation = rotation_of(transform);
+    let unturned = glam::Mat3A::from_quat(rotation.inverse()) * transform.matrix3;
+    skeleton.set_bone_pose_scale(bone as i32, Vector3::new(unturned.x_axis.x, unturned.y_axis.y, unturned.z_axis.z));
+    skeleton.set_bone_pose_rotation(bone as i32, rotation.to_engine());
+    skeleton.set_bone_pose_position(bone as i32, Vec3::from(transform.translation).to_engine());
+}
+
+pub fn attachment(rig: &Rig, bone: usize) -> Gd<BoneAttachment3D> {
+    let mut attachment = BoneAttachment3D::new_alloc();
+    // Named first: on a skeleton it would read the pose, which outside the tree then sticks.
+    attachment.set_bone_name(&rig.names[bone]);
+    attachment
 }

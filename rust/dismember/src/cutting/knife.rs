@@ -1,0 +1,109 @@
+//! Says which side of a cut each part of one mesh is on.
+//!
+//! The skin weights say what belongs to the limb, so a cut never touches the torso or the other
+//! leg, however they lie. At a joint it follows the line where the limb's weight is one half.
+
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+
+use crate::mesh::Patch;
+use crate::{Anatomy, Binding, Cut, Influences, Place, Side};
+
+/// Just under a half: artists weight whole rings at 0.5, and rounding must not scatter those.
+const HALF: f32 = 0.499;
+/// A new vertex keeps this share of its edge from either end, so that no triangle has no area.
+const CLEARANCE: f32 = 1e-4;
+
+pub(super) struct Knife {
+    roles: Vec<Role>,
+    /// A vertex is in the limb if the limb's bones have more than this weight.
+    level: f32,
+    /// For each bind, from the mesh to model space, and to the pose at the time of the cut.
+    pub at_rest: Vec<Affine3A>,
+    pub posed: Option<Vec<Affine3A>>,
+    /// The cut's point on the bone, and the bone's direction, in model space.
+    pub point: Vec3,
+    pub axis: Vec3,
+}
+
+/// What one bind is to the cut.
+#[derive(Clone, Copy)]
+struct Role {
+    /// 1 in x if its bone is in the limb, and 1 in y if it is also wholly past the cut.
+    membership: Vec2,
+    /// In the mesh's space, and positive on the limb's side.
+    plane: Vec4,
+}
+
+impl Knife {
+    pub fn new(cut: &Cut, anatomy: &Anatomy, binding: &Binding, pose: Option<&[Affine3A]>) -> Self {
+        let (point, cut_bone) = (anatomy.point_at(cut.place), &anatomy.bones[cut.place.bone]);
+        let is_at_joint = cut.place.along == 0.0 && cut.blade.is_none();
+        let square = if is_at_joint { Vec4::NEG_W } else { cut_bone.axis.extend(-cut_bone.axis.dot(point)) };
+        let plane_of =
+            |bone: usize| cut.blade.as_ref()?.planes.iter().find(|plane| plane.0 == bone).map(|plane| plane.1);
+        let at_rest = binding.matrices(&anatomy.rig.rest);
+        let role = |(&(bone, _), &at_rest): (&(usize, Affine3A), &Affine3A)| {
+            let owner = anatomy.owner(bone);
+            let is_crossed = match &cut.blade {
+                Some(blade) => blade.crossed.contains(&owner),
+                None => owner == cut.place.bone && !is_at_joint,
+            };
+            let is_past = !is_crossed && cut.takes(Place { bone, along: 0.0 }, anatomy);
+            let plane = plane_of(bone).or_else(|| plane_of(cut.place.bone)).unwrap_or(square);
+            Role {
+                membership: Vec2::new((is_crossed || is_past).into(), is_past.into()),
+                plane: Mat4::from(at_rest).transpose() * plane,
+            }
+        };
+        Self {
+            roles: binding.0.iter().zip(&at_rest).map(role).collect(),
+            // A softly weighted fingertip never has half.
+            level: if cut_bone.carries_flesh { HALF.min(0.8 * cut_bone.grip) } else { HALF },
+            at_rest,
+            posed: pose.map(|pose| binding.matrices(pose)),
+            point,
+            axis: cut_bone.axis,
+        }
+    }
+
+    /// A vertex's weight in the limb, its weight past the cut, and its height over the plane.
+    /// All three vary linearly along an edge, although the side does not.
+    pub fn sample(&self, position: Vec3, influences: Influences) -> Vec3 {
+        let of_bind = |role: Role| role.membership.extend(role.plane.dot(position.extend(1.0)));
+        influences.iter().map(|(bind, weight)| of_bind(self.roles[bind]) * weight).sum()
+    }
+
+    pub fn side(&self, sample: Vec3) -> Side {
+        if sample.x > self.level && (sample.y > self.level || sample.z >= 0.0) { Side::Limb } else { Side::Body }
+    }
+
+    /// `None` if its vertices have to be looked at.
+    pub fn side_of_patch(&self, patch: &Patch) -> Option<Side> {
+        let (mut least, mut most) = (Vec2::ZERO, Vec2::ZERO);
+        let (mut least_else, mut most_else) = (Vec2::ZERO, Vec2::ZERO);
+        let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
+        for hold in &patch.holds {
+            let Role { membership, plane } = self.roles[hold.bind];
+            (least, most) = (least + membership * hold.least, most + membership * hold.most);
+            least_else += (1.0 - membership) * hold.least;
+            most_else += (1.0 - membership) * hold.most;
+            let (middle, spread) = (plane.dot(patch.center.extend(1.0)), plane.truncate().abs().dot(patch.half_size));
+            // Rounding must not make this disagree with a vertex's own sample.
+            let spread = spread + 1e-4 * (spread + plane.w.abs());
+            (lowest, highest) = (lowest.min(middle - spread), highest.max(middle + spread));
+        }
+        let least = (least.max(1.0 - most_else) - 1e-5).extend(lowest);
+        let most = (most.min(1.0 - least_else) + 1e-5).extend(highest);
+        Some(self.side(least)).filter(|&side| side == self.side(most))
+    }
+
+    /// How far from the body's end of an edge the side changes.
+    pub fn crossing(&self, body: Vec3, limb: Vec3) -> f32 {
+        let reaches = |from: f32, to: f32, level: f32| if from >= level { 0.0 } else { (level - from) / (to - from) };
+        // Only a condition that holds at the limb's end holds all the way from where it is met.
+        let past_bone = if limb.y > self.level { reaches(body.y, limb.y, self.level) } else { 1.0 };
+        let past_plane = if limb.z >= 0.0 { reaches(body.z, limb.z, 0.0) } else { 1.0 };
+        let share = reaches(body.x, limb.x, self.level).max(past_bone.min(past_plane));
+        if share > CLEARANCE { share.min(1.0 - CLEARANCE) } else { CLEARANCE }
+    }
+}

@@ -1,0 +1,49 @@
+//! Finds a mesh's own holes. A head or a sleeve that was modelled apart ends in one, which shows
+//! once a cut has taken away what covered it.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::{Surface, weld_key};
+
+#[derive(Debug)]
+pub(crate) struct Opening {
+    /// Each as its surface and its two vertices, in the direction that its triangle passes it.
+    pub edges: Vec<(usize, [u32; 2])>,
+    /// In the mesh's space.
+    pub center: Vec3,
+}
+
+pub(super) fn find(surfaces: &[Surface]) -> Vec<Arc<Opening>> {
+    let mut places: FxHashMap<[u32; 3], usize> = FxHashMap::default();
+    let mut unpaired: FxHashMap<[usize; 2], (usize, [u32; 2])> = FxHashMap::default();
+    for (index, surface) in surfaces.iter().enumerate() {
+        let mut weld = |vertex: u32| {
+            let count = places.len();
+            *places.entry(weld_key(surface.position(vertex))).or_insert(count)
+        };
+        let welded: Vec<usize> = (0..surface.vertex_count()).map(&mut weld).collect();
+        for edge in surface.triangles(0).flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]) {
+            let [from, to] = edge.map(|vertex| welded[vertex as usize]);
+            if from != to && unpaired.remove(&[to, from]).is_none() {
+                unpaired.insert([from, to], (index, edge));
+            }
+        }
+    }
+    let mut leaving: FxHashMap<usize, Vec<_>> = FxHashMap::default();
+    let mut unpaired: Vec<_> = unpaired.into_iter().collect();
+    unpaired.sort_unstable();
+    unpaired.iter().for_each(|&([from, to], edge)| leaving.entry(from).or_default().push((to, edge)));
+    let mut walk_from = |mut place: usize| {
+        let mut edges = Vec::new();
+        while let Some((next, edge)) = leaving.get_mut(&place).and_then(Vec::pop) {
+            edges.push(edge);
+            place = next;
+        }
+        let sum: Vec3 = edges.iter().map(|&(surface, [from, _])| surfaces[surface].position(from)).sum();
+        (edges.len() > 2).then(|| Arc::new(Opening { center: sum / edges.len() as f32, edges }))
+    };
+    unpaired.iter().filter_map(|([from, _], _)| walk_from(*from)).collect()
+}

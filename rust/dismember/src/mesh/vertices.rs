@@ -1,0 +1,203 @@
+//! Vertices in the engine's own packing, so that a cut mesh is uploaded with no conversion.
+
+use std::sync::Arc;
+
+use bytemuck::{cast, cast_slice};
+use glam::{Vec2, Vec3};
+use half::f16;
+
+use super::Influences;
+
+pub(super) const ATTRIBUTES: usize = 0;
+pub(super) const SKIN: usize = 1;
+
+/// What 32 bits of a vertex hold.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Word {
+    Float,
+    Bytes,
+    SignedBytes,
+    Halves,
+    /// A direction on the octahedron, in two 16-bit numbers.
+    Normal,
+    /// The same, with the binormal's sign folded into the second number.
+    Tangent,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Format {
+    /// The normal and the tangent, where there are any.
+    pub frame: Vec<Word>,
+    /// Colour, UVs and custom channels.
+    pub attributes: Vec<Word>,
+    /// 0, 4 or 8.
+    pub weights: usize,
+    pub blend_shapes: usize,
+    /// Whether blend shapes hold offsets, and not places.
+    pub shapes_are_offsets: bool,
+}
+
+/// A *sheet* is the surface's own shape, number 0, or one of its blend shapes.
+#[derive(Clone, Debug)]
+pub struct Vertices {
+    pub format: Arc<Format>,
+    /// The attributes, the skin, and then each sheet's positions and frames.
+    pub(super) streams: Vec<Vec<u32>>,
+}
+
+impl Format {
+    pub(crate) fn sheets(&self) -> std::ops::Range<usize> {
+        0..1 + self.blend_shapes
+    }
+
+    /// The words of one vertex in a stream.
+    pub(super) fn width(&self, stream: usize) -> usize {
+        match stream {
+            ATTRIBUTES => self.attributes.len(),
+            SKIN => self.weights,
+            _ if stream.is_multiple_of(2) => 3,
+            _ => self.frame.len(),
+        }
+    }
+}
+
+pub(super) fn positions_of(sheet: usize) -> usize {
+    2 + 2 * sheet
+}
+
+impl Vertices {
+    pub fn new(format: Arc<Format>) -> Self {
+        Self { streams: vec![Vec::new(); positions_of(format.sheets().end)], format }
+    }
+
+    /// From a surface's buffers: `sheets` is its vertex data, then its blend shape data. `None` if a size is wrong.
+    pub fn unpack(format: Format, count: usize, attributes: &[u8], skin: &[u8], sheets: &[u8]) -> Option<Self> {
+        let mut vertices = Self::new(Arc::new(format));
+        let mut buffers = [attributes, skin, sheets];
+        for (stream, words) in vertices.streams.iter_mut().enumerate() {
+            let bytes = buffers[stream.min(2)].split_off(..4 * count * vertices.format.width(stream))?;
+            words.extend(bytes.as_chunks().0.iter().map(|word| u32::from_ne_bytes(*word)));
+        }
+        buffers.iter().all(|rest| rest.is_empty()).then_some(vertices)
+    }
+
+    pub fn count(&self) -> usize {
+        self.streams[positions_of(0)].len() / 3
+    }
+
+    pub fn position(&self, sheet: usize, vertex: usize) -> Vec3 {
+        Vec3::from_slice(cast_slice(&self.streams[positions_of(sheet)][3 * vertex..][..3]))
+    }
+
+    pub fn attributes(&self, vertex: usize) -> &[u32] {
+        self.words(ATTRIBUTES, vertex)
+    }
+
+    pub fn influences(&self, vertex: usize) -> Influences {
+        let words = self.words(SKIN, vertex);
+        let (binds, weights) = match *words {
+            [a, b, c, d] => ([a, b, 0, 0], [c, d, 0, 0]),
+            [a, b, c, d, e, f, g, h] => ([a, b, c, d], [e, f, g, h]),
+            _ => return Influences::RIGID,
+        };
+        if weights == [0; 4] { Influences::RIGID } else { Influences { binds: cast(binds), weights: cast(weights) } }
+    }
+
+    /// `positions` has one for each sheet, and they share the `frame`.
+    pub fn push(&mut self, positions: &[Vec3], frame: &[u32], attributes: &[u32], influences: Influences) {
+        self.push_shape(positions, influences);
+        self.streams[ATTRIBUTES].extend(attributes);
+        self.format.sheets().for_each(|sheet| self.streams[positions_of(sheet) + 1].extend(frame));
+    }
+
+    /// Adds a vertex whose frames and attributes lie `share` of the way between two others'.
+    pub(crate) fn push_between(&mut self, ends: [(&Self, usize); 2], share: f32, positions: &[Vec3], skin: Influences) {
+        self.push_shape(positions, skin);
+        let frames = self.format.sheets().map(|sheet| (positions_of(sheet) + 1, &self.format.frame));
+        for (stream, kinds) in frames.chain([(ATTRIBUTES, &self.format.attributes)]) {
+            let [from, to] = ends.map(|(vertices, vertex)| vertices.words(stream, vertex));
+            let mixed = kinds.iter().zip(from).zip(to).map(|((kind, &from), &to)| kind.mix(from, to, share));
+            self.streams[stream].extend(mixed);
+        }
+    }
+
+    /// Moves a vertex in every sheet.
+    pub(crate) fn shift(&mut self, vertex: usize, offset: Vec3) {
+        for sheet in self.format.sheets().filter(|&sheet| sheet == 0 || !self.format.shapes_are_offsets) {
+            let moved = (self.position(sheet, vertex) + offset).to_array().map(f32::to_bits);
+            self.streams[positions_of(sheet)][3 * vertex..][..3].copy_from_slice(&moved);
+        }
+    }
+
+    fn push_shape(&mut self, positions: &[Vec3], influences: Influences) {
+        for (sheet, position) in positions.iter().enumerate() {
+            self.streams[positions_of(sheet)].extend(position.to_array().map(f32::to_bits));
+        }
+        for half in [influences.binds, influences.weights] {
+            self.streams[SKIN].extend(&cast::<_, [u32; 4]>(half)[..self.format.weights / 2]);
+        }
+    }
+
+    fn words(&self, stream: usize, vertex: usize) -> &[u32] {
+        let width = self.format.width(stream);
+        &self.streams[stream][vertex * width..][..width]
+    }
+}
+
+impl Word {
+    fn mix(self, from: u32, to: u32, share: f32) -> u32 {
+        let lerp = |from: f32, to: f32| from + (to - from) * share;
+        fn each<T: Copy, const N: usize>(from: [T; N], to: [T; N], mix: impl Fn(T, T) -> T) -> [T; N] {
+            std::array::from_fn(|index| mix(from[index], to[index]))
+        }
+        match self {
+            _ if from == to => from,
+            Self::Float => lerp(cast(from), cast(to)).to_bits(),
+            Self::Bytes => cast(each::<u8, 4>(cast(from), cast(to), |a, b| lerp(a.into(), b.into()).round() as u8)),
+            Self::SignedBytes => {
+                cast(each::<i8, 4>(cast(from), cast(to), |a, b| lerp(a.into(), b.into()).round() as i8))
+            }
+            Self::Halves => cast(each::<u16, 2>(cast(from), cast(to), |a, b| {
+                f16::from_f32(lerp(f16::from_bits(a).into(), f16::from_bits(b).into())).to_bits()
+            })),
+            Self::Normal => Self::normal(unfold(to_unit(from)).lerp(unfold(to_unit(to)), share)),
+            Self::Tangent => {
+                let [from, to] = [from, to].map(|word| to_unit(word) * Vec2::new(1.0, 2.0) - Vec2::Y);
+                let direction = |folded: Vec2| unfold(folded.abs());
+                Self::tangent(direction(from).lerp(direction(to), share), from.y.signum())
+            }
+        }
+    }
+
+    pub fn normal(direction: Vec3) -> u32 {
+        from_unit(fold(direction))
+    }
+
+    pub fn tangent(direction: Vec3, sign: f32) -> u32 {
+        let folded = fold(direction);
+        // The engine takes the corner that this keeps clear of for the mark of a compressed mesh.
+        from_unit(Vec2::new(folded.x.max(2e-5), 0.5 + 0.5 * sign * folded.y.max(4e-5)))
+    }
+}
+
+fn to_unit(word: u32) -> Vec2 {
+    Vec2::from_array(cast::<_, [u16; 2]>(word).map(f32::from)) / 65535.0
+}
+
+fn from_unit(point: Vec2) -> u32 {
+    cast((point * 65535.0).round().to_array().map(|number| number as u16))
+}
+
+/// From a direction to the unit square.
+fn fold(direction: Vec3) -> Vec2 {
+    let direction = direction.normalize_or(Vec3::Z);
+    let point = direction / direction.abs().element_sum();
+    let lower = (1.0 - Vec2::new(point.y, point.x).abs()) * point.truncate().signum();
+    0.5 + 0.5 * if point.z >= 0.0 { point.truncate() } else { lower }
+}
+
+fn unfold(point: Vec2) -> Vec3 {
+    let flat = 2.0 * point - 1.0;
+    let height = 1.0 - flat.abs().element_sum();
+    (flat + flat.signum() * height.min(0.0)).extend(height).normalize()
+}

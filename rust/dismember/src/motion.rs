@@ -1,0 +1,57 @@
+use glam::{Affine3A, Vec3};
+
+use crate::rotation_of;
+
+/// In m/s and rad/s. Physics engines do not take much more.
+const FASTEST: f32 = 60.0;
+const FASTEST_SPIN: f32 = 40.0;
+
+/// How a rigid thing moves: the velocity of one of its points, and its spin.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Motion {
+    pub point: Vec3,
+    pub linear: Vec3,
+    pub angular: Vec3,
+}
+
+impl Motion {
+    /// The latest motion in three samples, each a time and a transform. A jump, as when an animation
+    /// starts or a character is put somewhere, is no motion: the step before it counts then.
+    pub fn from_samples(samples: [(f64, Affine3A); 3]) -> Self {
+        let [earlier, latest] = [0, 1].map(|step| Self::between(samples[step], samples[step + 1]));
+        let is_jump = latest.linear.length() > 3.0 * earlier.linear.length() + 4.0
+            || latest.angular.length() > 3.0 * earlier.angular.length() + 15.0;
+        Self { point: latest.point, ..if is_jump { earlier } else { latest } }
+    }
+
+    fn between((start, from): (f64, Affine3A), (end, to): (f64, Affine3A)) -> Self {
+        let rate = (end - start).recip() as f32;
+        let turn = rotation_of(to) * rotation_of(from).inverse();
+        let turn = if turn.w < 0.0 { -turn } else { turn };
+        let linear = Vec3::from(to.translation - from.translation) * rate;
+        Self { point: to.translation.into(), linear, angular: turn.to_scaled_axis() * rate }
+    }
+
+    /// The same motion, told of another point. It is always finite.
+    pub fn at(self, point: Vec3) -> Self {
+        let tame =
+            |vector: Vec3, most: f32| if vector.is_finite() { vector.clamp_length_max(most) } else { Vec3::ZERO };
+        let angular = tame(self.angular, FASTEST_SPIN);
+        Self { point, linear: tame(self.linear + angular.cross(point - self.point), FASTEST), angular }
+    }
+
+    /// Both at once.
+    pub fn plus(self, other: Self) -> Self {
+        let other = other.at(self.point);
+        Self { point: self.point, linear: self.linear + other.linear, angular: self.angular + other.angular }
+    }
+
+    /// The same motion, in the space that `transform` leads to.
+    pub fn transformed(self, transform: Affine3A) -> Self {
+        Self {
+            point: transform.transform_point3(self.point),
+            linear: transform.transform_vector3(self.linear),
+            angular: rotation_of(transform) * self.angular,
+        }
+    }
+}

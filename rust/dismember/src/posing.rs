@@ -1,0 +1,35 @@
+//! Poses, changed along the body's own bone tree, so that a foot on an IK control stays on its leg.
+
+use glam::{Affine3A, Mat3, Quat, Vec3};
+
+use crate::Anatomy;
+
+/// Its rotation, whatever it scales or mirrors. None if it flattens space.
+pub fn rotation_of(transform: Affine3A) -> Quat {
+    let basis = Mat3::from(transform.matrix3) * transform.matrix3.determinant().signum();
+    let x = basis.x_axis.normalize();
+    let y = basis.y_axis.reject_from_normalized(x).normalize();
+    if y.is_finite() { Quat::from_mat3(&Mat3::from_cols(x, y, x.cross(y))).normalize() } else { Quat::IDENTITY }
+}
+
+/// The rotation `turn` about `pivot`.
+pub fn turn_about(pivot: Vec3, turn: Quat) -> Affine3A {
+    Affine3A::from_rotation_translation(turn, pivot - turn * pivot)
+}
+
+/// The pose `share` of the way from one to another. Joints turn, and bones keep their lengths.
+pub fn blend(anatomy: &Anatomy, from: &[Affine3A], to: &[Affine3A], share: f32) -> Vec<Affine3A> {
+    let mut blended = to.to_vec();
+    for &bone in &anatomy.order {
+        let parent = anatomy.bones[bone].parent.filter(|_| !anatomy.bones[bone].is_root);
+        let parent_in = |pose: &[Affine3A]| parent.map_or(Affine3A::IDENTITY, |parent| pose[parent]);
+        let [start, end] = [from, to].map(|pose| parent_in(pose).inverse() * pose[bone]);
+        let turn = Quat::IDENTITY.slerp(rotation_of(start) * rotation_of(end).inverse(), 1.0 - share);
+        let local = Affine3A {
+            matrix3: glam::Mat3A::from_quat(turn) * end.matrix3,
+            translation: start.translation.lerp(end.translation, share),
+        };
+        blended[bone] = Some(parent_in(&blended) * local).filter(Affine3A::is_finite).unwrap_or(to[bone]);
+    }
+    blended
+}

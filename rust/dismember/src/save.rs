@@ -1,0 +1,207 @@
+//! The text that holds a character's cuts and grafts. It names bones, so it outlasts a change to their order.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec4;
+use serde::{Deserialize, Serialize};
+
+use crate::cutting::Blade;
+use crate::{Anatomy, Cut, Place, Region, Side};
+
+const FORMAT: &str = "setpiece.dismemberment";
+const VERSION: u32 = 1;
+pub const MOST_BYTES: usize = 1 << 20;
+pub const MOST_GRAFTS: usize = 32;
+pub const MOST_CUTS: usize = 512;
+const LANDMARKS: usize = 12;
+const SCENE_TYPES: [&str; 7] = ["tscn", "scn", "glb", "gltf", "fbx", "blend", "dae"];
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Save {
+    pub character: SavedPiece,
+    /// What each limb has taken, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub damage: BTreeMap<String, f32>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SavedPiece {
+    /// The names of its rig's largest bones, which tell it from other rigs.
+    rig: Vec<String>,
+    cuts: Vec<SavedCut>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub grafts: Vec<SavedGraft>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SavedGraft {
+    pub stump: String,
+    /// `None` if the limb is the character's own.
+    pub donor: Option<Donor>,
+    pub scale: f32,
+    pub limb: SavedPiece,
+}
+
+/// Where a limb's character can be found again.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Donor {
+    /// Its scene file; empty if it has none.
+    pub scene: String,
+    /// The path of its skeleton in that scene, and in the tree.
+    pub skeleton: String,
+    pub node: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct SavedCut {
+    bone: String,
+    along: f32,
+    side: Side,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    blade: Option<SavedBlade>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct SavedBlade {
+    planes: Vec<(String, [f32; 4])>,
+    crossed: Vec<String>,
+    spared: Vec<String>,
+}
+
+impl Save {
+    /// The error says why [`Self::read`] would refuse it.
+    pub fn write(&self) -> Result<String, String> {
+        #[derive(Serialize)]
+        struct Text<'a> {
+            #[serde(flatten)]
+            header: Header,
+            #[serde(flatten)]
+            save: &'a Save,
+        }
+        let text = Text { header: Header { format: FORMAT.into(), version: VERSION }, save: self };
+        let text = serde_json::to_string(&text).map_err(|error| error.to_string())?;
+        Self::read(&text).map(|_| text)
+    }
+
+    /// The error gives the cause.
+    pub fn read(text: &str) -> Result<Self, String> {
+        if text.len() > MOST_BYTES {
+            return Err(format!("it is over {MOST_BYTES} bytes long"));
+        }
+        let unreadable = |error: serde_json::Error| match error.is_eof() {
+            true => "it is cut short".to_string(),
+            false => format!("it is no saved state ({:.200})", error.to_string()),
+        };
+        let Header { format, version } = serde_json::from_str(text).map_err(unreadable)?;
+        if format != FORMAT || version == 0 {
+            return Err("it is no saved state".into());
+        }
+        if version > VERSION {
+            return Err(format!("it is of version {version}, from a newer Setpiece than this, which reads {VERSION}"));
+        }
+        let save: Self = serde_json::from_str(text).map_err(unreadable)?;
+        let (mut pending, mut grafts, mut cuts) = (vec![&save.character], 0, 0);
+        while let Some(piece) = pending.pop() {
+            (grafts, cuts) = (grafts + piece.grafts.len(), cuts + piece.cuts.len());
+            piece.grafts.iter().try_for_each(SavedGraft::check)?;
+            pending.extend(piece.grafts.iter().map(|graft| &graft.limb));
+        }
+        if grafts > MOST_GRAFTS || cuts > MOST_CUTS {
+            return Err(format!("it has over {MOST_GRAFTS} grafts or {MOST_CUTS} cuts"));
+        }
+        if save.character.cuts.iter().any(|cut| cut.side == Side::Limb) {
+            return Err("it holds a limb, not a character".into());
+        }
+        match save.damage.values().all(|damage| damage.is_finite() && *damage >= 0.0) {
+            true => Ok(save),
+            false => Err("a damage in it is negative or infinite".into()),
+        }
+    }
+}
+
+impl SavedGraft {
+    fn check(&self) -> Result<(), String> {
+        if !(1e-6..=1e6).contains(&self.scale) || self.limb.cuts.iter().all(|cut| cut.side == Side::Body) {
+            return Err(format!("the graft on '{}' is damaged", self.stump));
+        }
+        match &self.donor {
+            Some(Donor { scene, .. }) if !scene.is_empty() && !is_scene_in_project(scene) => {
+                Err(format!("it names '{scene:.200}', which is no scene inside the project"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Whether the path can lead only to a scene file under `res://`.
+pub fn is_scene_in_project(path: &str) -> bool {
+    let is_plain = |step: &str| {
+        !step.trim_matches(['.', ' ']).is_empty() && !step.contains(|c: char| c.is_control() || "\\:".contains(c))
+    };
+    let has_scene_type =
+        path.rsplit_once('.').is_some_and(|(_, end)| SCENE_TYPES.contains(&end.to_lowercase().as_str()));
+    has_scene_type && path.strip_prefix("res://").is_some_and(|inside| inside.split('/').all(is_plain))
+}
+
+impl SavedPiece {
+    pub fn new(region: &Region, anatomy: &Anatomy, grafts: Vec<SavedGraft>) -> Self {
+        let name = |&bone: &usize| anatomy.rig.names[bone].clone();
+        let mut bones = anatomy.order.clone();
+        bones.sort_by(|&a, &b| anatomy.bones[b].solid.volume.total_cmp(&anatomy.bones[a].solid.volume));
+        let cuts = region.wounds.iter().map(|wound| SavedCut {
+            bone: name(&wound.cut.place.bone),
+            along: wound.cut.place.along,
+            side: wound.side,
+            blade: wound.cut.blade.as_ref().map(|blade| SavedBlade {
+                planes: blade.planes.iter().map(|(bone, plane)| (name(bone), plane.to_array())).collect(),
+                crossed: blade.crossed.iter().map(name).collect(),
+                spared: blade.spared.iter().map(name).collect(),
+            }),
+        });
+        Self { rig: bones.iter().take(LANDMARKS).map(name).collect(), cuts: cuts.collect(), grafts }
+    }
+
+    /// Whether it was saved from this rig, or from one that has changed a little since.
+    pub fn suits(&self, anatomy: &Anatomy) -> bool {
+        let known = self.rig.iter().take(LANDMARKS).filter(|name| anatomy.rig.find(name).is_some()).count();
+        known > 0 && 4 * known >= 3 * self.rig.len()
+    }
+
+    /// Its cuts in order, each with the side that is kept.
+    pub fn cuts(&self, anatomy: &Anatomy) -> Result<Vec<(Cut, Side)>, String> {
+        if !self.suits(anatomy) {
+            return Err(format!("it is of another rig, with the bones {:.200}", self.rig.join(", ")));
+        }
+        let find = |name: &String| anatomy.rig.find(name).ok_or_else(|| format!("the rig has no bone '{name:.100}'"));
+        let read = |saved: &SavedCut| {
+            let place = Place { bone: find(&saved.bone)?, along: saved.along };
+            let read_blade = |blade: &SavedBlade| -> Result<_, String> {
+                let planes = blade.planes.iter().map(|(name, plane)| Ok((find(name)?, Vec4::from_array(*plane))));
+                Ok(Arc::new(Blade {
+                    planes: planes.collect::<Result<_, String>>()?,
+                    crossed: blade.crossed.iter().map(find).collect::<Result<_, _>>()?,
+                    spared: blade.spared.iter().map(find).collect::<Result<_, _>>()?,
+                }))
+            };
+            let blade = saved.blade.as_ref().map(read_blade).transpose()?;
+            let is_sound = |blade: &Arc<Blade>| {
+                blade.planes.iter().all(|(_, plane)| plane.is_finite() && plane.abs().max_element() < 1e15)
+                    && blade.planes.len().max(blade.crossed.len()).max(blade.spared.len()) <= anatomy.bones.len()
+                    && blade.crossed.iter().all(|&bone| !anatomy.bones[bone].is_root)
+            };
+            match (0.0..1.0).contains(&place.along) && !anatomy.bones[place.bone].is_root && blade.iter().all(is_sound)
+            {
+                true => Ok((Cut { place, blade }, saved.side)),
+                false => Err(format!("the cut of '{}' in it cannot be made", saved.bone)),
+            }
+        };
+        self.cuts.iter().map(read).collect()
+    }
+}

@@ -1,0 +1,8 @@
+//! The crate as the extension uses it, on tubes whose volumes and inertias have closed forms.
+
+mod anatomy;
+mod cutting;
+mod grafting;
+mod moving;
+mod saving;
+mod worm;

@@ -1,0 +1,91 @@
+//! Blood, sparks or the user's own scene at each side of a fresh cut.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use glam::{Affine3A, Quat, Vec3};
+use godot::classes::{BoneAttachment3D, PackedScene};
+use godot::prelude::*;
+use setpiece_dismember::{Place, Side, Wound};
+
+use super::piece::Piece;
+use super::rig;
+use crate::convert::ToEngine;
+use crate::nodes::{self, Handle};
+
+/// A scene is shown at its own size on a cut of this radius, in metres.
+const PLAIN_RADIUS: f32 = 0.06;
+
+#[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq)]
+#[godot(via = i64)]
+pub enum CutEffect {
+    None,
+    #[default]
+    Blood,
+    Sparks,
+}
+
+impl CutEffect {
+    pub fn scene(self) -> Option<Gd<PackedScene>> {
+        let name = match self {
+            Self::None => return None,
+            Self::Blood => "blood",
+            Self::Sparks => "sparks",
+        };
+        crate::shaders::load_own(&format!("effects/{name}.tscn"))
+    }
+}
+
+#[derive(Clone)]
+pub struct Splash {
+    pub scene: Gd<PackedScene>,
+    pub seconds: f32,
+}
+
+/// An effect on a piece. It ends early if this is dropped.
+pub struct Effect {
+    pub place: Place,
+    node: Rc<Cell<Option<Handle<BoneAttachment3D>>>>,
+}
+
+impl Effect {
+    /// It appears at the end of the frame, so a limb that is grafted at once never bleeds.
+    pub fn start(splash: &Splash, piece: &Piece, wound: &Wound) -> Self {
+        let (place, anatomy) = (wound.cut.place, Rc::clone(&piece.anatomy));
+        let onward = wound.rim.normal * wound.rim.normal.dot(anatomy.bones[place.bone].axis).signum();
+        let turn = Quat::from_rotation_arc(Vec3::Y, if wound.side == Side::Body { onward } else { -onward });
+        let radius = wound.rim.radius.unwrap_or(0.025 * anatomy.size);
+        let size = (radius * piece.scale() / PLAIN_RADIUS).sqrt() / piece.scale();
+        let frame = Affine3A::from_scale_rotation_translation(Vec3::splat(size), turn, wound.rim.center);
+        let on_bone = anatomy.rig.rest[place.bone].inverse() * frame;
+
+        let effect = Self { place, node: Rc::default() };
+        let (slot, splash) = (Rc::downgrade(&effect.node), splash.clone());
+        let Some(skeleton) = piece.skeleton.get().filter(|_| on_bone.inverse().is_finite()) else { return effect };
+        nodes::later(&skeleton, move |mut skeleton| {
+            let Some(slot) = slot.upgrade().filter(|_| skeleton.is_inside_tree()) else { return };
+            let Some(scene) = splash.scene.instantiate() else { return };
+            let (mut attachment, mut frame) = (rig::attachment(&anatomy.rig, place.bone), Node3D::new_alloc());
+            slot.set(Some(Handle::new(&attachment)));
+            frame.set_transform(on_bone.to_engine());
+            attachment.add_child(&frame);
+            nodes::add_internal(&mut skeleton, &attachment);
+            let end = attachment.callable("queue_free");
+            let ending = attachment.create_tween().and_then(|mut tween| tween.tween_callback(&end));
+            ending.into_iter().for_each(|mut ending| _ = ending.set_delay(splash.seconds.into()));
+            frame.add_child(&scene);
+            // The editor saves one-shot particles as not emitting.
+            let is_particles = |node: &Gd<Node>| node.is_class("GPUParticles3D") || node.is_class("CPUParticles3D");
+            nodes::walk(&frame, |_| true)
+                .filter(is_particles)
+                .for_each(|mut particles| _ = particles.call("restart", &[]));
+        });
+        effect
+    }
+}
+
+impl Drop for Effect {
+    fn drop(&mut self) {
+        self.node.get().and_then(Handle::get).filter(|node| node.is_inside_tree()).into_iter().for_each(nodes::discard);
+    }
+}

@@ -1,0 +1,44 @@
+//! Which limb a blow counts toward, and how much it can take.
+
+use std::collections::BTreeMap;
+
+use godot::prelude::*;
+
+use super::piece::Piece;
+
+/// What each limb has taken, by its name.
+pub type Damage = BTreeMap<String, f32>;
+
+pub struct Health {
+    /// By bone name. An entry also counts the blows on the bones below it.
+    pub of_limbs: VarDictionary,
+    /// For each bone that no entry covers; 0 if those have none.
+    pub of_others: f32,
+}
+
+impl Health {
+    /// The limb that `bone` is part of, and its full health. `None` if it cannot be hurt.
+    pub fn limb_of(&self, character: &Piece, bone: &StringName) -> Result<Option<(StringName, f32)>, String> {
+        let address = character.find(bone)?;
+        let (anatomy, leader) = (&character.anatomy, character.leader(&address.path, address.bone));
+        let severable =
+            anatomy.lineage(leader).filter(|&above| !anatomy.bones[above].is_root && above != anatomy.trunk());
+        let names: Vec<StringName> = severable.map(|above| character.name_of(&[], above)).collect();
+        match names.iter().find_map(|name| Some((name, self.of_limbs.get(name)?))) {
+            Some((name, health)) => match number(&health).filter(|health| *health > 0.0) {
+                Some(health) => Ok(Some((name.clone(), health))),
+                None => Err(format!("`limb_health` has {health} for '{name}'. Give a number above 0.")),
+            },
+            None => Ok((self.of_others > 0.0 && !names.is_empty()).then(|| (bone.clone(), self.of_others))),
+        }
+    }
+}
+
+pub fn number(value: &Variant) -> Option<f32> {
+    value.try_to::<f32>().ok().or_else(|| value.try_to::<i64>().ok().map(|whole| whole as f32))
+}
+
+/// Forgets the damage of what has come off, so that a new limb there starts whole.
+pub fn forget_severed(damage: &mut Damage, character: &Piece) {
+    damage.retain(|name, _| character.find(&name.into()).is_ok_and(|address| !character.is_severed(&address)));
+}

@@ -1,0 +1,44 @@
+use godot::classes::Skeleton3D;
+use godot::prelude::*;
+use setpiece_dismember::save::{Donor, is_scene_in_project};
+
+use crate::nodes::{self, Handle};
+
+/// A scene with more nodes than this is a level, not a character.
+const MOST_NODES: usize = 400;
+
+/// The character that a piece was first part of.
+#[derive(Clone)]
+pub struct Origin {
+    pub skeleton: Handle<Skeleton3D>,
+    scene: String,
+    path_in_scene: String,
+}
+
+impl Origin {
+    pub fn new(skeleton: &Gd<Skeleton3D>) -> Self {
+        // A scene that wraps an imported model may give it other materials and props.
+        let is_character = |owner: &Gd<Node>| {
+            let mut skeletons = 0;
+            let is_small = nodes::walk(owner, |_| true).enumerate().all(|(index, node)| {
+                skeletons += usize::from(node.is_class("Skeleton3D"));
+                skeletons < 2 && index < MOST_NODES
+            });
+            is_small && !(owner.is_inside_tree() && owner.get_tree().get_current_scene().as_ref() == Some(owner))
+        };
+        let owners = std::iter::successors(skeleton.get_owner(), |inner| inner.get_owner().filter(is_character));
+        let roots = [skeleton.clone().upcast::<Node>()].into_iter().chain(owners);
+        let root = roots.filter(|root| is_scene_in_project(&root.get_scene_file_path().to_string())).last();
+        Self {
+            skeleton: Handle::new(skeleton),
+            scene: root.as_ref().map(|root| root.get_scene_file_path().to_string()).unwrap_or_default(),
+            path_in_scene: root.map(|root| root.get_path_to(skeleton).to_string()).unwrap_or_default(),
+        }
+    }
+
+    pub fn donor(&self) -> Donor {
+        let living = self.skeleton.get().filter(|skeleton| skeleton.is_inside_tree());
+        let node = living.map(|skeleton| skeleton.get_path().to_string()).unwrap_or_default();
+        Donor { scene: self.scene.clone(), skeleton: self.path_in_scene.clone(), node }
+    }
+}

@@ -1,0 +1,123 @@
+//! Makes the nodes of a ragdoll.
+
+use glam::{Affine3A, Vec3};
+use godot::classes::rigid_body_3d::{CenterOfMassMode, FreezeMode};
+use godot::classes::{ClassDb, CollisionShape3D, ConvexPolygonShape3D, Joint3D, PhysicsMaterial, RigidBody3D, Shape3D};
+use godot::prelude::*;
+use setpiece_dismember::{Motion, Segment, rotation_of, turn_about};
+
+use super::OwnBody;
+use crate::convert::{ToEngine, ToGlam};
+
+/// Flesh does not roll far.
+const ANGULAR_DAMP: f32 = 3.0;
+/// In kilograms.
+const LIGHTEST: f32 = 0.05;
+/// A thin body that turns as easily as it should makes joint solvers jitter. Its least moment is this share of its greatest.
+const LEAST_MOMENT: f32 = 0.6;
+
+/// What a ragdoll's bodies take over from the character.
+#[derive(Clone, Copy)]
+pub struct Matter {
+    pub layer: u32,
+    pub mask: u32,
+    /// kg/m³.
+    pub density: f32,
+}
+
+/// A class of joint node, and values for its properties.
+#[derive(Clone)]
+pub struct JointKind {
+    pub class: &'static str,
+    pub settings: Vec<(String, Variant)>,
+}
+
+/// A joint that is yet to be made, which takes both its bodies to be in the tree.
+pub struct Hinge {
+    pub bodies: [usize; 2],
+    kind: JointKind,
+    /// In the second body's space.
+    frame: Affine3A,
+    /// The second body in the first's space, when the joint is at zero.
+    neutral: Affine3A,
+}
+
+/// A segment's own body, as it lies in the world.
+pub fn place_of(own: &OwnBody, bone: Affine3A) -> Affine3A {
+    let scaled = bone * own.offset;
+    Affine3A::from_rotation_translation(rotation_of(scaled), scaled.translation.into())
+}
+
+/// `own` is the rig's own body for the segment and where that lies. Without one, the shape is the mesh's.
+pub fn new_body(
+    segment: &Segment,
+    own: Option<(&OwnBody, Affine3A)>,
+    mass: f32,
+    matter: Matter,
+    motion: Motion,
+) -> Gd<RigidBody3D> {
+    let mut body = RigidBody3D::new_alloc();
+    let mut add_shape = |shape: &Gd<Shape3D>, place: Affine3A| {
+        let mut node = CollisionShape3D::new_alloc();
+        node.set_shape(shape);
+        node.set_transform(place.to_engine());
+        body.add_child(&node);
+    };
+    let mass = own.map_or(mass, |(own, _)| own.mass).max(LIGHTEST);
+    if let Some((own, place)) = own {
+        own.shapes.iter().for_each(|(shape, offset)| add_shape(shape, segment.frame.inverse() * place * *offset));
+        let mut material = PhysicsMaterial::new_gd();
+        material.set_friction(own.friction);
+        material.set_bounce(own.bounce);
+        body.set_physics_material_override(&material);
+    } else {
+        let mut hull = ConvexPolygonShape3D::new_gd();
+        hull.set_points(&segment.solid.corners.iter().map(|point| point.to_engine()).collect());
+        add_shape(&hull.upcast(), Affine3A::IDENTITY);
+    }
+    let spread = segment.solid.spread;
+    let squares = Vec3::new(spread.x_axis.x, spread.y_axis.y, spread.z_axis.z);
+    let moments = mass * (squares.element_sum() - squares);
+    let motion = motion.at(segment.frame.transform_point3(segment.solid.center));
+    body.set_as_top_level(true);
+    body.set_transform(segment.frame.to_engine());
+    body.set_collision_layer(matter.layer);
+    body.set_collision_mask(matter.mask);
+    body.set_mass(mass);
+    body.set_inertia(moments.max(Vec3::splat((LEAST_MOMENT * moments.max_element()).max(1e-6))).to_engine());
+    body.set_center_of_mass_mode(CenterOfMassMode::CUSTOM);
+    body.set_center_of_mass(segment.solid.center.to_engine());
+    body.set_angular_damp(ANGULAR_DAMP);
+    body.set_freeze_mode(FreezeMode::KINEMATIC);
+    body.set_linear_velocity(motion.linear.to_engine());
+    body.set_angular_velocity(motion.angular.to_engine());
+    body
+}
+
+impl Hinge {
+    /// The joint of `segments[index]` to its parent.
+    pub fn new(segments: &[Segment], index: usize, own: Option<(&OwnBody, Affine3A)>) -> Option<Self> {
+        let (segment, parent) = (&segments[index], segments[index].parent?);
+        let own = own.and_then(|(own, place)| Some((own.joint.clone()?, place * own.joint_offset, segment.to_rest)));
+        let (kind, place, turn) = own.unwrap_or_else(|| {
+            let spans = [("swing_span", segment.swing), ("twist_span", segment.twist)];
+            let settings = spans.map(|(name, angle)| (name.to_string(), angle.to_variant())).into();
+            (JointKind { class: "ConeTwistJoint3D", settings }, segment.frame, segment.to_middle)
+        });
+        let neutral = segments[parent].frame.inverse() * turn_about(place.translation.into(), turn) * segment.frame;
+        Some(Self { bodies: [parent, index], kind, frame: segment.frame.inverse() * place, neutral })
+    }
+
+    /// A joint node takes the pose that it finds for its zero, so the body is turned there meanwhile.
+    pub fn make(self, [above, mut body]: [Gd<RigidBody3D>; 2]) {
+        let Ok(mut joint) = ClassDb::singleton().instantiate(self.kind.class).try_to::<Gd<Joint3D>>() else { return };
+        self.kind.settings.iter().for_each(|(name, value)| joint.set(name, value));
+        joint.set_transform(self.frame.to_engine().orthonormalized());
+        joint.set_node_a(&format!("../../{}", above.get_name()));
+        joint.set_node_b("..");
+        let posed = body.get_transform();
+        body.set_transform((above.get_transform().to_glam() * self.neutral).to_engine().orthonormalized());
+        body.add_child(&joint);
+        body.set_transform(posed);
+    }
+}

@@ -1,0 +1,11 @@
+//! The rigid bodies and joints that carry a loose limb or a limp character.
+
+mod bodies;
+mod links;
+mod own_bodies;
+mod ragdoll;
+mod resting;
+
+pub use bodies::Matter;
+pub use own_bodies::{OwnBody, PhysicalBones};
+pub use ragdoll::Ragdoll;

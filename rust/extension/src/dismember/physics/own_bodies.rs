@@ -1,0 +1,138 @@
+//! A rig's own PhysicalBone3D set, which a ragdoll copies.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use glam::Affine3A;
+use godot::classes::physical_bone_3d::JointType;
+use godot::classes::{CollisionShape3D, PhysicalBone3D, Shape3D, Skeleton3D};
+use godot::prelude::*;
+use setpiece_dismember::Motion;
+
+use super::bodies::JointKind;
+use crate::convert::ToGlam;
+use crate::dismember::piece::Piece;
+use crate::nodes::{self, Handle};
+
+pub struct OwnBody {
+    pub bone: usize,
+    /// The body in its bone's space, and its joint in the body's.
+    pub offset: Affine3A,
+    pub joint_offset: Affine3A,
+    /// `None` if it has no joint, and so gets the one that suits its mesh.
+    pub joint: Option<JointKind>,
+    pub shapes: Vec<(Gd<Shape3D>, Affine3A)>,
+    pub mass: f32,
+    pub friction: f32,
+    pub bounce: f32,
+    /// How large the bone was in the world. Shapes are not scaled, so they fit only that size.
+    pub scale: f32,
+}
+
+/// The PhysicalBone3D nodes of a character.
+#[derive(Default)]
+pub struct PhysicalBones {
+    nodes: Vec<(Handle<PhysicalBone3D>, usize)>,
+    /// Those of severed bones, with the layers and mask that they had.
+    disabled: HashMap<Handle<PhysicalBone3D>, (u32, u32)>,
+}
+
+impl PhysicalBones {
+    pub fn read(&mut self, skeleton: &Gd<Skeleton3D>, pose: &[Affine3A]) -> Rc<[OwnBody]> {
+        let found = nodes::walk(skeleton, |node| node.is_class("PhysicalBoneSimulator3D"))
+            .filter_map(|node| node.try_cast().ok());
+        let with_bone = |node: Gd<PhysicalBone3D>| {
+            Some((Handle::new(&node), usize::try_from(node.get_bone_id()).ok().filter(|&bone| bone < pose.len())?))
+        };
+        self.nodes = found.filter_map(with_bone).collect();
+        let bodies = self.nodes.iter().filter_map(|&(node, bone)| Some(OwnBody::read(&node.get()?, bone, pose[bone])));
+        bodies.filter(|body| !body.shapes.is_empty()).collect()
+    }
+
+    /// Stops those of the bones that the character has lost from colliding, and brings back the others.
+    pub fn fit(&mut self, character: &Piece) {
+        for &(handle, bone) in &self.nodes {
+            let is_gone = character.is_gone(&crate::dismember::naming::Address { path: Vec::new(), bone });
+            let Some(mut node) = handle.get().filter(|_| is_gone != self.disabled.contains_key(&handle)) else {
+                continue;
+            };
+            let (layer, mask) = self.disabled.remove(&handle).unwrap_or_default();
+            if is_gone {
+                self.disabled.insert(handle, (node.get_collision_layer(), node.get_collision_mask()));
+            }
+            node.set_collision_layer(layer);
+            node.set_collision_mask(mask);
+        }
+    }
+
+    /// How the bone's body moves, if the user is simulating it.
+    pub fn motion_of(&self, bone: usize) -> Option<Motion> {
+        let node = self
+            .nodes
+            .iter()
+            .find(|node| node.1 == bone)?
+            .0
+            .get()
+            .filter(|node| node.clone().is_simulating_physics())?;
+        let (linear, angular) = (node.get_linear_velocity().to_glam(), node.get_angular_velocity().to_glam());
+        Some(Motion { point: node.get_global_position().to_glam(), linear, angular })
+    }
+}
+
+impl OwnBody {
+    fn read(node: &Gd<PhysicalBone3D>, bone: usize, pose: Affine3A) -> Self {
+        let shapes = nodes::children::<CollisionShape3D>(node).into_iter().filter(|shape| !shape.is_disabled());
+        Self {
+            bone,
+            offset: node.get_body_offset().to_glam(),
+            joint_offset: node.get_joint_offset().to_glam(),
+            joint: read_joint(node),
+            shapes: shapes.filter_map(|shape| Some((shape.get_shape()?, shape.get_transform().to_glam()))).collect(),
+            mass: node.get_mass(),
+            friction: node.get_friction(),
+            bounce: node.get_bounce(),
+            scale: pose.matrix3.determinant().abs().cbrt(),
+        }
+    }
+}
+
+fn read_joint(node: &Gd<PhysicalBone3D>) -> Option<JointKind> {
+    let plain = |from: &str, to: &str| (to.to_string(), node.get(&format!("joint_constraints/{from}")));
+    // A bone's angles are in degrees, and a joint node's in radians.
+    let angle = |from: &str, to: &str| {
+        (to.to_string(), plain(from, to).1.try_to::<f32>().unwrap_or(0.0).to_radians().to_variant())
+    };
+    let (class, settings) = match node.get_joint_type() {
+        JointType::PIN => ("PinJoint3D", Vec::new()),
+        JointType::CONE => {
+            ("ConeTwistJoint3D", vec![angle("swing_span", "swing_span"), angle("twist_span", "twist_span")])
+        }
+        JointType::HINGE => {
+            let limits =
+                ["lower", "upper"].map(|end| angle(&format!("angular_limit_{end}"), &format!("angular_limit/{end}")));
+            ("HingeJoint3D", [&limits[..], &[plain("angular_limit_enabled", "angular_limit/enable")]].concat())
+        }
+        JointType::SLIDER => {
+            let limits = ["lower", "upper"].map(|end| {
+                let turn = angle(&format!("angular_limit_{end}"), &format!("angular_limit/{end}_angle"));
+                [turn, plain(&format!("linear_limit_{end}"), &format!("linear_limit/{end}_distance"))]
+            });
+            ("SliderJoint3D", limits.concat())
+        }
+        JointType::TYPE_6DOF => {
+            let limits = ["x", "y", "z"].map(|axis| {
+                let [lower, upper] = ["lower", "upper"].map(|end| {
+                    angle(&format!("{axis}/angular_limit_{end}"), &format!("angular_limit_{axis}/{end}_angle"))
+                });
+                [
+                    lower,
+                    upper,
+                    plain(&format!("{axis}/angular_limit_enabled"), &format!("angular_limit_{axis}/enabled")),
+                ]
+            });
+            ("Generic6DOFJoint3D", limits.concat())
+        }
+        _ => return None,
+    };
+    Some(JointKind { class, settings })
+}

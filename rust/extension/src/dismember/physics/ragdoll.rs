@@ -1,0 +1,191 @@
+//! A piece's bodies, and the pose that they give it.
+
+use glam::{Affine3A, Vec3};
+use godot::classes::{Joint3D, RigidBody3D};
+use godot::prelude::*;
+use setpiece_dismember::Motion;
+
+use super::bodies::{self, Hinge, Matter};
+use super::links::Links;
+use super::resting::Resting;
+use crate::convert::{ToEngine, ToGlam};
+use crate::dismember::piece::Piece;
+use crate::nodes::{self, Handle};
+
+pub struct Ragdoll {
+    /// The first is at the cut, or is the trunk.
+    bodies: Vec<Handle<RigidBody3D>>,
+    unmade_joints: Vec<Hinge>,
+    /// Each body's transform when it was last read.
+    frames: Vec<Affine3A>,
+    /// For each bone, its body and its transform in that body.
+    rides: Vec<(usize, Affine3A)>,
+    resting: Resting,
+}
+
+impl Ragdoll {
+    /// Makes bodies under `parent` for the piece as it is posed. `motions` has each bone's.
+    pub fn new(piece: &Piece, matter: Matter, motions: &[Motion], parent: &mut Gd<Node3D>) -> Self {
+        let own_body = |bone: usize| {
+            let fits = |scale: f32| (piece.pose[bone].matrix3.determinant().abs().cbrt() / scale - 1.0).abs() < 0.05;
+            piece.own_bodies.iter().find(|own| own.bone == bone && fits(own.scale))
+        };
+        let has_own = |bone: usize| own_body(bone).is_some() && piece.region.has_bone(bone, &piece.anatomy);
+        let Links { links, bones, of_bone } = Links::new(piece, (0..piece.pose.len()).any(has_own).then_some(has_own));
+        let plan = setpiece_dismember::Ragdoll::new(&links, piece.anatomy.size * piece.scale());
+        let mass = matter.density * piece.volumes().iter().sum::<f32>();
+
+        let (mut bodies, mut unmade_joints): (Vec<Gd<RigidBody3D>>, _) = (Vec::new(), Vec::new());
+        for (index, segment) in plan.segments.iter().enumerate() {
+            let bone = bones[segment.link];
+            let share = piece.region.share_of(bone, &piece.anatomy);
+            let own = own_body(bone).filter(|_| share > 0.0).map(|own| (own, bodies::place_of(own, piece.pose[bone])));
+            let mass = own.map_or(mass * segment.share, |(own, _)| own.mass * share);
+            let mut body = bodies::new_body(segment, own.filter(|_| share == 1.0), mass, matter, motions[bone]);
+            body.set_name(&piece.anatomy.rig.names[bone]);
+            segment.overlaps.iter().for_each(|&other| body.add_collision_exception_with(&bodies[other]));
+            parent.add_child(&body);
+            unmade_joints.extend(Hinge::new(&plan.segments, index, own));
+            bodies.push(body);
+        }
+        let frames: Vec<Affine3A> = plan.segments.iter().map(|segment| segment.frame).collect();
+        let carriers = of_bone.iter().map(|&link| plan.carriers[link]);
+        let rides = carriers.zip(&piece.pose).map(|(body, &pose)| (body, frames[body].inverse() * pose)).collect();
+        let bodies = bodies.iter().map(Handle::new).collect();
+        let mut ragdoll = Self { bodies, unmade_joints, frames, rides, resting: Resting::default() };
+        ragdoll.join();
+        ragdoll
+    }
+
+    /// Makes the joints, once the bodies are in the tree.
+    pub fn join(&mut self) {
+        if !self.unmade_joints.is_empty() && self.bodies().all(|body| body.is_inside_tree()) {
+            for hinge in self.unmade_joints.drain(..) {
+                if let [Some(above), Some(body)] = hinge.bodies.map(|body| self.bodies[body].get()) {
+                    hinge.make([above, body]);
+                }
+            }
+        }
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = Gd<RigidBody3D>> + Clone {
+        self.bodies.iter().filter_map(|body| body.get())
+    }
+
+    /// The frame of the body at the cut.
+    pub fn frame(&self) -> Affine3A {
+        self.frames[0]
+    }
+
+    /// Returns whether any body has moved.
+    pub fn read_frames(&mut self) -> bool {
+        let mut has_moved = false;
+        for (frame, body) in self.frames.iter_mut().zip(&self.bodies) {
+            let now =
+                body.get().map(|body| body.get_transform().to_glam()).filter(Affine3A::is_finite).unwrap_or(*frame);
+            has_moved |= std::mem::replace(frame, now) != now;
+        }
+        has_moved
+    }
+
+    /// For each physics tick, after [`Self::read_frames`].
+    pub fn settle(&mut self, seconds: f32) {
+        self.resting.check(&self.frames, self.bodies.iter().filter_map(|body| body.get()), seconds);
+    }
+
+    /// In world space.
+    pub fn pose(&self) -> Vec<Affine3A> {
+        self.rides.iter().map(|&(body, offset)| self.frames[body] * offset).collect()
+    }
+
+    /// Each bone's.
+    pub fn motions(&self) -> Vec<Motion> {
+        let of_body = |body: Gd<RigidBody3D>| Motion {
+            point: (body.get_transform() * body.get_center_of_mass()).to_glam(),
+            linear: body.get_linear_velocity().to_glam(),
+            angular: body.get_angular_velocity().to_glam(),
+        };
+        let motions: Vec<Motion> = self.bodies.iter().map(|body| body.get().map(of_body).unwrap_or_default()).collect();
+        self.rides.iter().map(|&(body, _)| motions[body]).collect()
+    }
+
+    /// Pushes the body that carries `bone`. Velocities are set, so that a cut in the same tick inherits them.
+    pub fn push(&self, bone: usize, point: Vec3, impulse: Vec3) {
+        /// In m/s. A faster body would tear its joints, so the whole takes the rest.
+        const FASTEST_KICK: f32 = 6.0;
+        const FASTEST_SPIN: f32 = 12.0;
+        let Some(mut body) = self.bodies[self.rides[bone].0].get() else { return };
+        let own = impulse.clamp_length_max(FASTEST_KICK * body.get_mass());
+        let (frame, linear, angular) = (body.get_transform(), body.get_linear_velocity(), body.get_angular_velocity());
+        let moment = (point.to_engine() - frame * body.get_center_of_mass()).cross(own.to_engine());
+        let spin = frame.basis * (frame.basis.transposed() * moment / body.get_inertia());
+        if spin.length().is_finite() {
+            body.set_angular_velocity(angular + spin.limit_length(Some(FASTEST_SPIN)));
+        }
+        let kick = own.to_engine() / body.get_mass();
+        body.set_linear_velocity(linear + kick);
+        self.kick(impulse - own);
+    }
+
+    /// Pushes all the bodies alike.
+    pub fn kick(&self, impulse: Vec3) {
+        /// In m/s, which physics engines still take.
+        const FASTEST: f32 = 400.0;
+        let kick = (impulse / self.mass()).to_engine();
+        for mut body in self.bodies().filter(|_| kick.length().is_finite()) {
+            let velocity = body.get_linear_velocity();
+            body.set_linear_velocity((velocity + kick).limit_length(Some(FASTEST)));
+            body.set_sleeping(false);
+        }
+    }
+
+    /// Moves all the bodies together, so that the one at the cut is at `frame`.
+    pub fn teleport(&mut self, frame: Affine3A) {
+        let shift = frame * self.frame().inverse();
+        for mut body in self.bodies() {
+            let moved = (shift * body.get_transform().to_glam()).to_engine().orthonormalized();
+            body.set_transform(moved);
+            body.set_sleeping(false);
+        }
+    }
+
+    /// Takes the body at the cut out of the simulation and to `frame`, or with `None` gives it back.
+    pub fn pin(&mut self, frame: Option<Affine3A>) {
+        /// Joints would whip the other bodies after a longer jump, in metres.
+        const LONGEST_PULL: f32 = 0.25;
+        let Some(mut first) = self.bodies[0].get() else { return };
+        if first.is_freeze_enabled() != frame.is_some() {
+            first.set_freeze_enabled(frame.is_some());
+        }
+        match frame {
+            Some(frame) if frame.translation.distance(self.frame().translation) > LONGEST_PULL => self.teleport(frame),
+            Some(frame) if frame.abs_diff_eq(self.frame(), 1e-5) => return,
+            Some(frame) => first.set_transform(frame.to_engine()),
+            None => {}
+        }
+        self.bodies().for_each(|mut body| body.set_sleeping(false));
+    }
+
+    pub fn mass(&self) -> f32 {
+        self.bodies().map(|body| body.get_mass()).sum()
+    }
+
+    pub fn center_of_mass(&self) -> Vec3 {
+        let moments =
+            self.bodies().map(|body| (body.get_transform() * body.get_center_of_mass()).to_glam() * body.get_mass());
+        moments.sum::<Vec3>() / self.mass().max(f32::MIN_POSITIVE)
+    }
+
+    /// Its bodies stop colliding now, and go at the end of the frame.
+    pub fn discard(&self) {
+        self.bodies().flat_map(|body| nodes::children::<Joint3D>(&body)).for_each(Gd::free);
+        for mut body in self.bodies() {
+            body.set_collision_layer(0);
+            body.set_collision_mask(0);
+            // Its name is then free for the body that follows it.
+            let name = body.instance_id().to_string();
+            body.set_name(&name);
+            body.queue_free();
+        }
+    }
+}

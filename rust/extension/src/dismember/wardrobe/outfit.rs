@@ -1,0 +1,233 @@
+//! All the meshes of one piece.
+
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::Affine3A;
+use godot::classes::{BoneAttachment3D, Material, MeshInstance3D, Skeleton3D};
+use godot::prelude::*;
+use setpiece_dismember::{Anatomy, Cut, Flare, Garment, Parting, Place, Region, Rig, Rim, Side, SkinnedMesh};
+
+use super::attachments::{self, Attachments};
+use super::part::Part;
+use crate::convert::ToGlam;
+use crate::dismember::prepared::Prepared;
+use crate::dismember::rig;
+use crate::nodes::{self, Handle};
+use crate::shared::Shared;
+
+thread_local! {
+    /// By a hash of all that goes into one.
+    static ANATOMIES: Shared<u64, Prepared<Anatomy>> = Shared::default();
+}
+
+/// A mesh for each of an outfit's parts. Working one out changes nothing.
+pub type Geometry = Vec<Arc<SkinnedMesh>>;
+
+#[derive(Clone)]
+pub struct Outfit {
+    parts: Vec<Part>,
+    attachments: Attachments,
+    pub cap_material: Gd<Material>,
+}
+
+impl Outfit {
+    pub fn new(cap_material: Gd<Material>) -> Self {
+        Self { parts: Vec::new(), attachments: Attachments::default(), cap_material }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty()
+    }
+
+    /// Takes in meshes that were added, swapped or freed, such as armour and weapons, looking
+    /// below `root`. Returns whether there were any.
+    pub fn scan(&mut self, root: &Node, skeleton: &Gd<Skeleton3D>) -> bool {
+        let before = self.parts.len();
+        let outdated: Vec<Part> = self.parts.extract_if(.., |part| !part.refresh(skeleton)).collect();
+        let known = self.attachments.all.iter().filter_map(|(attachment, _)| Some(attachment.get()?.upcast::<Node>()));
+        let mut found: Vec<Gd<Node>> =
+            outdated.iter().filter_map(|part| Some(part.node.get()?.upcast())).chain(known).collect();
+        found.retain(|node| node.is_inside_tree());
+        found.extend(nodes::walk(root, |node| {
+            node.instance_id() == skeleton.instance_id() || !node.is_class("Skeleton3D")
+        }));
+        let former = std::mem::take(&mut self.attachments.all);
+        for node in found {
+            match_class! { node,
+                node @ MeshInstance3D => if self.parts.iter().all(|part| part.node != Handle::new(&node)) {
+                    self.parts.extend(Part::read(&node, skeleton));
+                },
+                node @ BoneAttachment3D => if self.attachments.all.iter().all(|known| known.0 != Handle::new(&node)) {
+                    self.attachments.all.extend(attachments::bone_of(&node, skeleton).map(|bone| (Handle::new(&node), bone)));
+                },
+                _ => {}
+            }
+        }
+        !outdated.is_empty() || self.parts.len() != before || former != self.attachments.all
+    }
+
+    /// Shared by all that have the same rig and meshes.
+    pub fn anatomy(&self, rig: Rig) -> Rc<Prepared<Anatomy>> {
+        let parts = || self.parts.iter().filter(|part| self.is_shown(part));
+        let mut hasher = std::hash::DefaultHasher::new();
+        (&rig.names, &rig.parents).hash(&mut hasher);
+        parts().for_each(|part| Rc::as_ptr(&part.source).hash(&mut hasher));
+        for (bone, transform) in
+            parts().flat_map(|part| part.binding.0.iter().copied()).chain(rig.rest.iter().copied().enumerate())
+        {
+            (bone, transform.to_cols_array().map(f32::to_bits)).hash(&mut hasher);
+        }
+        let make = || {
+            let worn: Vec<_> = parts().map(|part| (part.source.whole.pending(), part.binding.clone())).collect();
+            Rc::new(Prepared::new(move || {
+                Anatomy::new(rig, &worn.iter().map(|(mesh, binding)| Garment { mesh, binding }).collect::<Vec<_>>())
+            }))
+        };
+        ANATOMIES.with(|anatomies| anatomies.get_or_make(hasher.finish(), make))
+    }
+
+    fn is_shown(&self, part: &Part) -> bool {
+        part.node.get().is_some_and(|node| self.attachments.would_show(node.upcast()))
+    }
+
+    /// The meshes that are on the piece and not hidden.
+    pub fn garments(&self) -> impl Iterator<Item = Garment<'_>> {
+        self.parts.iter().filter(|part| !part.geometry().is_empty() && self.is_shown(part)).map(Part::garment)
+    }
+
+    pub fn geometry(&self) -> Geometry {
+        self.parts.iter().map(|part| Arc::clone(part.geometry())).collect()
+    }
+
+    pub fn whole(&self) -> Geometry {
+        self.parts.iter().map(|part| Arc::clone(&part.source.whole)).collect()
+    }
+
+    /// Whether any of it would be seen.
+    pub fn shows_any(&self, geometry: &Geometry) -> bool {
+        self.parts.iter().zip(geometry).any(|(part, mesh)| !mesh.is_empty() && self.is_shown(part))
+    }
+
+    /// What a cut leaves on each [`Side`], and its rim.
+    pub fn divide(
+        &self,
+        geometry: &Geometry,
+        cut: &Cut,
+        anatomy: &Anatomy,
+        pose: Option<&[Affine3A]>,
+    ) -> ([Geometry; 2], Rim) {
+        let parts = || self.parts.iter().zip(geometry);
+        let body = parts().filter(|(part, _)| !part.is_prop(anatomy));
+        let garments: Vec<Garment> = body.map(|(part, mesh)| Garment { mesh, binding: &part.binding }).collect();
+        let (partings, rim) = setpiece_dismember::split(&garments, cut, anatomy, pose);
+        let (mut partings, mut sides) = (partings.into_iter(), [Geometry::new(), Geometry::new()]);
+        for (part, mesh) in parts() {
+            let parting = match part.holder.filter(|_| part.is_prop(anatomy)) {
+                Some(holder) => {
+                    let leaves = cut.takes(self.place_of(holder, part.binding.bone(0), anatomy), anatomy);
+                    Parting::Whole(if leaves { Side::Limb } else { Side::Body })
+                }
+                None => partings.next().expect("there is one for each garment"),
+            };
+            let halves = match parting {
+                Parting::Whole(Side::Body) => [Arc::clone(mesh), Arc::new(mesh.without_triangles())],
+                Parting::Whole(Side::Limb) => [Arc::new(mesh.without_triangles()), Arc::clone(mesh)],
+                Parting::Halves(halves) => halves.map(Arc::new),
+            };
+            sides.iter_mut().zip(halves).for_each(|(side, half)| side.push(half));
+        }
+        (sides, rim)
+    }
+
+    /// Cuts the whole meshes afresh, keeping one side each time. The error is a cut that has nothing to cut.
+    pub fn replay(
+        &self,
+        cuts: impl IntoIterator<Item = (Cut, Side)>,
+        anatomy: &Anatomy,
+    ) -> Result<(Region, Geometry), Cut> {
+        let (mut region, mut geometry) = (Region::default(), self.whole());
+        for (cut, side) in cuts {
+            if !region.holds(cut.place, anatomy) {
+                return Err(cut);
+            }
+            let ([body, limb], rim) = self.divide(&geometry, &cut, anatomy, None);
+            let freed = region.split(&cut, rim, anatomy);
+            (region, geometry) = if side == Side::Body { (region, body) } else { (freed, limb) };
+        }
+        Ok((region, geometry))
+    }
+
+    /// Shows the geometry, and hides and stops the attachments of what the region has lost.
+    pub fn show(&mut self, geometry: Geometry, region: &Region, anatomy: &Anatomy) {
+        self.parts.iter_mut().zip(geometry).for_each(|(part, mesh)| part.show(mesh, anatomy, &self.cap_material));
+        for (attachment, bone) in self.attachments.all.clone() {
+            let is_gone = region.has_lost(self.place_of(attachment, bone, anatomy), anatomy);
+            self.attachments.set_gone(attachment, is_gone);
+        }
+    }
+
+    /// A new outfit on `skeleton` that shows the geometry of a limb.
+    pub fn copy_onto(
+        &self,
+        skeleton: &mut Gd<Skeleton3D>,
+        geometry: Geometry,
+        region: &Region,
+        anatomy: &Anatomy,
+    ) -> Self {
+        let mut copy = Self::new(self.cap_material.clone());
+        let worn: Vec<_> =
+            self.parts.iter().zip(geometry).filter(|(part, mesh)| !mesh.is_empty() && self.is_shown(part)).collect();
+        let mut wear = |holder: Option<Handle<BoneAttachment3D>>, parent: Gd<Node3D>| {
+            let parts = worn.iter().filter(|(part, _)| part.holder == holder);
+            copy.parts.extend(
+                parts.filter_map(|(part, mesh)| part.copy_onto(parent.clone(), Arc::clone(mesh), &self.cap_material)),
+            );
+        };
+        wear(None, skeleton.clone().upcast());
+        for &(handle, bone) in &self.attachments.all {
+            let goes_along = region.holds(self.place_of(handle, bone, anatomy), anatomy);
+            let is_needed = goes_along || worn.iter().any(|(part, _)| part.holder == Some(handle));
+            let Some(original) = handle.get().filter(|_| is_needed) else { continue };
+            let mut attachment = rig::attachment(&anatomy.rig, bone);
+            attachment.set_name(&GString::from(&original.get_name()));
+            skeleton.add_child(&attachment);
+            wear(Some(handle), attachment.clone().upcast());
+            if goes_along {
+                self.attachments.copy_visuals(&original, &mut attachment);
+            }
+            copy.attachments.all.push((Handle::new(&attachment), bone));
+        }
+        copy
+    }
+
+    /// Reshapes the cut end of a limb.
+    pub fn flare(&mut self, flare: &Flare, anatomy: &Anatomy) {
+        for part in self.parts.iter_mut().filter(|part| !part.is_prop(anatomy)) {
+            if let Some(reshaped) = flare.reshape(part.garment(), &anatomy.rig) {
+                part.show(Arc::new(reshaped), anatomy, &self.cap_material);
+            }
+        }
+    }
+
+    /// The place that a prop on `bone` goes with.
+    pub fn first_prop_on(&self, bone: usize, anatomy: &Anatomy) -> Option<Place> {
+        let props = self.parts.iter().filter(|part| part.is_prop(anatomy) && !part.geometry().is_empty());
+        let mut places = props.filter_map(|part| Some(self.place_of(part.holder?, part.binding.bone(0), anatomy)));
+        places.find(|place| place.bone == bone)
+    }
+
+    /// An attachment goes whole, with the middle of its first prop or else with its first node. One that
+    /// carries a part of the body stays for as long as any of its bone does.
+    fn place_of(&self, holder: Handle<BoneAttachment3D>, bone: usize, anatomy: &Anatomy) -> Place {
+        let on_bone = match self.parts.iter().find(|part| part.holder == Some(holder)) {
+            Some(part) if !part.is_prop(anatomy) => None,
+            Some(part) => Some(part.binding.0[0].1.transform_point3(part.source.mesh.get_aabb().center().to_glam())),
+            None => holder
+                .get()
+                .and_then(|holder| Some(nodes::children::<Node3D>(&holder).first()?.get_position().to_glam())),
+        };
+        anatomy.place_of(bone, anatomy.rig.rest[bone].transform_point3(on_bone.unwrap_or_default()))
+    }
+}

@@ -1,0 +1,170 @@
+//! One MeshInstance3D of a character or a limb.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use godot::classes::{BoneAttachment3D, Material, Mesh, MeshInstance3D, Skeleton3D};
+use godot::prelude::*;
+use setpiece_dismember::{Anatomy, Binding, Garment, SkinnedMesh};
+
+use super::source_mesh::SourceMesh;
+use super::{attachments, twin, upload};
+use crate::convert::{ToEngine, ToGlam};
+use crate::meshes;
+use crate::nodes::{self, Handle};
+
+#[derive(Clone)]
+pub struct Part {
+    pub node: Handle<MeshInstance3D>,
+    pub source: Rc<SourceMesh>,
+    pub binding: Binding,
+    /// What carries it, if it is not skinned.
+    pub holder: Option<Handle<BoneAttachment3D>>,
+    /// What is left of it, unless that is all.
+    remains: Option<Arc<SkinnedMesh>>,
+    /// The mesh that the node shows, unless the user has given it another.
+    shown: Gd<Mesh>,
+    /// Which of the source's surfaces the node has. A limb's leaves out those that it has nothing of.
+    slots: Vec<usize>,
+    /// Draws the cap where a `material_override` would paint over it.
+    cap_node: Option<Handle<MeshInstance3D>>,
+}
+
+impl Part {
+    /// `None` unless `skeleton` moves the node's mesh, by a skin or by an attachment.
+    pub fn read(node: &Gd<MeshInstance3D>, skeleton: &Gd<Skeleton3D>) -> Option<Self> {
+        let mesh = node.get_mesh()?;
+        let skin =
+            meshes::read_skin(node).filter(|(moved_by, _)| moved_by == skeleton).map(|(_, binds)| Binding(binds));
+        let rigid = rigid_binding(node, skeleton);
+        if skin.is_none() && rigid.is_none() {
+            return None;
+        }
+        let source = SourceMesh::of(&mesh)?;
+        let (binding, holder) = match skin {
+            Some(binding) if source.bind_count > 0 => (binding, None),
+            _ => rigid.map(|(binding, holder)| (binding, Some(holder)))?,
+        };
+        (source.bind_count <= binding.0.len()).then(|| Self {
+            node: Handle::new(node),
+            slots: (0..source.formats.len()).collect(),
+            source,
+            binding,
+            holder,
+            remains: None,
+            shown: mesh,
+            cap_node: None,
+        })
+    }
+
+    /// Catches up with the node. False if it has to be read anew.
+    pub fn refresh(&mut self, skeleton: &Gd<Skeleton3D>) -> bool {
+        let Some(mut node) = self.node.get() else { return false };
+        let rigid = self.holder.and_then(|_| rigid_binding(&node, skeleton));
+        let is_worn = rigid.as_ref().map(|(_, holder)| *holder) == self.holder && node.is_inside_tree();
+        let shows_ours = node.get_mesh().as_ref() == Some(&self.shown);
+        if is_worn && shows_ours && !self.source.is_outdated.get() {
+            rigid.into_iter().for_each(|(binding, _)| self.binding = binding);
+            return true;
+        }
+        self.remove_cap_node();
+        if shows_ours {
+            node.set_mesh(&self.source.mesh);
+        }
+        false
+    }
+
+    pub fn geometry(&self) -> &Arc<SkinnedMesh> {
+        self.remains.as_ref().unwrap_or_else(|| &self.source.whole)
+    }
+
+    pub fn garment(&self) -> Garment<'_> {
+        Garment { mesh: self.geometry(), binding: &self.binding }
+    }
+
+    /// Whether it is a thing that the character holds or wears, which is never cut.
+    pub fn is_prop(&self, anatomy: &Anatomy) -> bool {
+        self.holder.is_some() && anatomy.holds_props(self.binding.bone(0))
+    }
+
+    /// Shows `geometry` in place of what was left. A prop's node stays as it is: its attachment is hidden.
+    pub fn show(&mut self, geometry: Arc<SkinnedMesh>, anatomy: &Anatomy, cap_material: &Gd<Material>) {
+        if Arc::ptr_eq(&geometry, self.geometry()) {
+            return;
+        }
+        self.remains = Some(geometry).filter(|geometry| !Arc::ptr_eq(geometry, &self.source.whole));
+        let node = self.node.get().filter(|node| node.get_mesh().as_ref() == Some(&self.shown));
+        if let Some(mut node) = node.filter(|_| !self.is_prop(anatomy)) {
+            self.draw(&mut node, cap_material);
+        }
+    }
+
+    /// A twin under `parent`, which is a skeleton or for a rigid part an attachment, that shows `geometry`.
+    pub fn copy_onto(
+        &self,
+        mut parent: Gd<Node3D>,
+        geometry: Arc<SkinnedMesh>,
+        cap_material: &Gd<Material>,
+    ) -> Option<Self> {
+        let original = self.node.get()?;
+        let mut node = twin::of(&original);
+        if self.holder.is_some() {
+            node.set_transform(self.binding.0[0].1.to_engine());
+        } else {
+            node.set_skin(meshes::skin_of(&original).map(|(_, skin)| skin).as_ref());
+            node.set_skeleton_path("..");
+        }
+        let remains = Some(geometry).filter(|geometry| !Arc::ptr_eq(geometry, &self.source.whole));
+        let is_kept = |&place: &usize| remains.as_ref().is_none_or(|mesh| !mesh.surfaces[self.slots[place]].is_empty());
+        let kept: Vec<usize> = (0..self.slots.len()).filter(is_kept).collect();
+        let mut copy = Self {
+            node: Handle::new(&node),
+            holder: parent.clone().try_cast().ok().as_ref().map(Handle::new),
+            slots: kept.iter().map(|&place| self.slots[place]).collect(),
+            remains,
+            cap_node: None,
+            ..self.clone()
+        };
+        copy.draw(&mut node, cap_material);
+        twin::finish(&mut node, &original, &kept);
+        copy.cap_node.and_then(Handle::get).iter_mut().for_each(|cap| twin::finish(cap, &original, &[]));
+        parent.add_child(&node);
+        Some(copy)
+    }
+
+    fn draw(&mut self, node: &mut Gd<MeshInstance3D>, cap_material: &Gd<Material>) {
+        self.remove_cap_node();
+        let is_overridden = node.get_material_override().is_some();
+        self.shown = match &self.remains {
+            Some(remains) => {
+                upload::build(&self.source, remains, &self.slots, Some(cap_material).filter(|_| !is_overridden))
+            }
+            None => self.source.mesh.clone(),
+        };
+        node.set_mesh(&self.shown);
+        if let Some(remains) = self.remains.as_ref().filter(|remains| is_overridden && !remains.cap().is_empty()) {
+            let mut cap = twin::of(node);
+            cap.set_material_override(Gd::null_arg());
+            cap.set_mesh(&upload::build(&self.source, remains, &[], Some(cap_material)));
+            if self.holder.is_none() {
+                let path = node.get_skeleton_path().to_string();
+                cap.set_skin(meshes::skin_of(node).map(|(_, skin)| skin).or_else(|| node.get_skin()).as_ref());
+                cap.set_skeleton_path(&if path.starts_with('/') { path } else { format!("../{path}") });
+            }
+            twin::finish(&mut cap, node, &[]);
+            nodes::add_internal(node, &cap);
+            self.cap_node = Some(Handle::new(&cap));
+        }
+    }
+
+    fn remove_cap_node(&mut self) {
+        self.cap_node.take().and_then(Handle::get).into_iter().for_each(nodes::discard);
+    }
+}
+
+fn rigid_binding(node: &Gd<MeshInstance3D>, skeleton: &Gd<Skeleton3D>) -> Option<(Binding, Handle<BoneAttachment3D>)> {
+    let holder = nodes::ancestors(node).find_map(|ancestor| ancestor.try_cast::<BoneAttachment3D>().ok())?;
+    let bone = attachments::bone_of(&holder, skeleton)?;
+    let to_bone = nodes::transform_to(&node.clone().upcast(), &holder.clone().upcast())?;
+    Some((Binding(vec![(bone, to_bone.to_glam())]), Handle::new(&holder)))
+}

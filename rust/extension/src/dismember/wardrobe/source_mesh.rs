@@ -1,0 +1,149 @@
+//! A user's mesh in the cutter's form, read once and shared by every instance of it.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use godot::classes::mesh::{ArrayFormat, BlendShapeMode, PrimitiveType};
+use godot::classes::{ArrayMesh, Mesh, RenderingServer};
+use godot::prelude::*;
+use setpiece_dismember::{Format, SkinnedMesh, Surface, Vertices, Word};
+
+use crate::connections::Connections;
+use crate::dismember::prepared::Prepared;
+use crate::meshes;
+use crate::shared::Shared;
+
+thread_local! {
+    static SOURCES: Shared<InstanceId, SourceMesh> = Shared::default();
+}
+
+pub struct SourceMesh {
+    pub mesh: Gd<Mesh>,
+    pub whole: Prepared<Arc<SkinnedMesh>>,
+    /// The engine's flags for each surface's vertices.
+    pub formats: Vec<u64>,
+    /// A skin needs at least this many binds to move it; 0 if it has no weights.
+    pub bind_count: usize,
+    /// Whether the mesh was edited since.
+    pub is_outdated: Rc<Cell<bool>>,
+    _on_change: Connections,
+}
+
+/// A surface as the engine holds it.
+struct Buffers {
+    flags: u64,
+    vertices: Vertices,
+    primitive: PrimitiveType,
+    /// Each level of detail's edge length and indices.
+    levels: Vec<(f32, Vec<u8>)>,
+}
+
+impl SourceMesh {
+    /// `None` if it is no 3D mesh.
+    pub fn of(mesh: &Gd<Mesh>) -> Option<Rc<Self>> {
+        SOURCES.with(|sources| {
+            let key = mesh.instance_id();
+            let known = sources.get(&key).filter(|source| !source.is_outdated.get());
+            known.or_else(|| Some(sources.insert(key, Rc::new(Self::read(mesh)?))))
+        })
+    }
+
+    fn read(mesh: &Gd<Mesh>) -> Option<Self> {
+        let surfaces = (0..mesh.get_surface_count()).map(|index| read_surface(mesh, index));
+        let surfaces = surfaces.collect::<Option<Vec<Buffers>>>().filter(|surfaces| !surfaces.is_empty())?;
+        let skinned = surfaces.iter().map(|surface| &surface.vertices).filter(|vertices| vertices.format.weights > 0);
+        let binds =
+            skinned.flat_map(|vertices| (0..vertices.count()).flat_map(|vertex| vertices.influences(vertex).iter()));
+        let (is_outdated, mut on_change) = (Rc::<Cell<bool>>::default(), Connections::default());
+        let flag = Rc::clone(&is_outdated);
+        on_change.add(mesh, "changed", move || flag.set(true));
+        Some(Self {
+            mesh: mesh.clone(),
+            formats: surfaces.iter().map(|surface| surface.flags).collect(),
+            bind_count: binds.map(|(bind, _)| bind + 1).max().unwrap_or(0),
+            whole: Prepared::new(|| Arc::new(SkinnedMesh::new(surfaces.into_iter().map(Buffers::index).collect()))),
+            is_outdated,
+            _on_change: on_change,
+        })
+    }
+}
+
+impl Buffers {
+    fn index(self) -> Surface {
+        let count = self.vertices.count() as u32;
+        let levels = self.levels.into_iter().map(|(edge_length, bytes)| {
+            let indices = match count <= 1 << 16 {
+                true => bytes.as_chunks().0.iter().map(|index| u16::from_ne_bytes(*index).into()).collect(),
+                false => bytes.as_chunks().0.iter().map(|index| u32::from_ne_bytes(*index)).collect(),
+            };
+            (edge_length, meshes::triangles(self.primitive, indices, count))
+        });
+        Surface::new(self.vertices, levels)
+    }
+}
+
+fn field<T: FromGodot + Default>(surface: &VarDictionary, key: &str) -> T {
+    surface.get(key).and_then(|value| value.try_to().ok()).unwrap_or_default()
+}
+
+fn bytes(surface: &VarDictionary, key: &str) -> Vec<u8> {
+    field::<PackedByteArray>(surface, key).to_vec()
+}
+
+fn read_surface(mesh: &Gd<Mesh>, index: i32) -> Option<Buffers> {
+    let mut server = RenderingServer::singleton();
+    let stored = server.mesh_get_surface(mesh.get_rid(), index);
+    let primitive = PrimitiveType::try_from_ord(field(&stored, "primitive"))?;
+    let mut plain = stored.clone();
+    let mut flags = field::<i64>(&stored, "format") as u64;
+    if flags & ArrayFormat::FLAG_COMPRESS_ATTRIBUTES.ord() != 0 {
+        // Three bits for the type of each of the four custom channels.
+        let kept = 0o7777 << ArrayFormat::CUSTOM_BASE.ord() | ArrayFormat::FLAG_USE_8_BONE_WEIGHTS.ord();
+        let mut copy = ArrayMesh::new_gd();
+        let arrays = mesh.surface_get_arrays(index);
+        copy.add_surface_from_arrays_ex(primitive, &arrays).flags(ArrayFormat::from_ord(flags & kept)).done();
+        plain = server.mesh_get_surface(copy.get_rid(), 0);
+        flags = field::<i64>(&plain, "format") as u64;
+    }
+    let count = Some(field::<i64>(&plain, "vertex_count") as usize).filter(|&count| count > 0)?;
+    let sheets = [bytes(&plain, "vertex_data"), bytes(&plain, "blend_shape_data")].concat();
+    let (attributes, skin) = (bytes(&plain, "attribute_data"), bytes(&plain, "skin_data"));
+    let coarser = stored.get("lods").and_then(|levels| levels.try_to::<VarArray>().ok()).unwrap_or_default();
+    let coarser = coarser.iter_shared().filter_map(|level| level.try_to::<VarDictionary>().ok());
+    let levels = [stored.clone()].into_iter().chain(coarser);
+    Some(Buffers {
+        flags,
+        vertices: Vertices::unpack(format_of(flags, mesh), count, &attributes, &skin, &sheets)?,
+        primitive,
+        levels: levels.map(|level| (field(&level, "edge_length"), bytes(&level, "index_data"))).collect(),
+    })
+}
+
+fn format_of(flags: u64, mesh: &Gd<Mesh>) -> Format {
+    use Word::{Bytes, Float, Halves, Normal, SignedBytes, Tangent};
+    /// By `Mesh.ArrayCustomFormat`.
+    const CUSTOM: [&[Word]; 8] =
+        [&[Bytes], &[SignedBytes], &[Halves], &[Halves; 2], &[Float], &[Float; 2], &[Float; 3], &[Float; 4]];
+    let has = |flag: ArrayFormat| flags & flag.ord() != 0;
+    let custom = |channel: u64| CUSTOM[(flags >> (ArrayFormat::CUSTOM_BASE.ord() + 3 * channel)) as usize & 7];
+    let words = |slots: &[(ArrayFormat, &[Word])]| {
+        slots.iter().filter(|(flag, _)| has(*flag)).flat_map(|(_, words)| words.iter().copied()).collect()
+    };
+    let shaped = mesh.clone().try_cast::<ArrayMesh>().ok();
+    Format {
+        frame: words(&[(ArrayFormat::NORMAL, &[Normal]), (ArrayFormat::TANGENT, &[Tangent])]),
+        attributes: words(&[
+            (ArrayFormat::COLOR, &[Bytes]),
+            (ArrayFormat::TEX_UV, &[Float; 2]),
+            (ArrayFormat::TEX_UV2, &[Float; 2]),
+            (ArrayFormat::CUSTOM0, custom(0)),
+            (ArrayFormat::CUSTOM1, custom(1)),
+            (ArrayFormat::CUSTOM2, custom(2)),
+            (ArrayFormat::CUSTOM3, custom(3)),
+        ]),
+        weights: usize::from(has(ArrayFormat::BONES)) * if has(ArrayFormat::FLAG_USE_8_BONE_WEIGHTS) { 8 } else { 4 },
+        blend_shapes: shaped.as_ref().map_or(0, |mesh| mesh.get_blend_shape_count() as usize),
+        shapes_are_offsets: shaped.is_some_and(|mesh| mesh.get_blend_shape_mode() == BlendShapeMode::RELATIVE),
+    }
+}

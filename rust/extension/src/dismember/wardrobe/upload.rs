@@ -1,0 +1,110 @@
+//! Makes an ArrayMesh of a cut mesh, in the form that mesh files have: buffers that are only copied.
+
+use glam::Vec3;
+use godot::classes::mesh::{ArrayFormat, PrimitiveType};
+use godot::classes::{ArrayMesh, Material, Mesh};
+use godot::prelude::*;
+use setpiece_dismember::{Packing, SkinnedMesh, Surface};
+
+use super::source_mesh::SourceMesh;
+use crate::convert::ToEngine;
+
+/// The version of the engine's buffer layout, among a surface's flags.
+const VERSION_BITS: u64 = 0xff << 35;
+
+/// A mesh with the `slots` of the source's surfaces as `cut` has them, and then the cap if there is a material for it.
+pub fn build(source: &SourceMesh, cut: &SkinnedMesh, slots: &[usize], cap_material: Option<&Gd<Material>>) -> Gd<Mesh> {
+    let mut mesh = ArrayMesh::new_gd();
+    let original = source.mesh.clone().try_cast::<ArrayMesh>().ok();
+    if let Some(original) = &original {
+        (0..original.get_blend_shape_count())
+            .for_each(|shape| mesh.add_blend_shape(&original.get_blend_shape_name(shape)));
+        mesh.set_blend_shape_mode(original.get_blend_shape_mode());
+        if original.get_custom_aabb().has_volume() {
+            mesh.set_custom_aabb(original.get_custom_aabb());
+        }
+    }
+    let mut surfaces: Vec<VarDictionary> = Vec::new();
+    for &slot in slots {
+        let name = original.as_ref().map(|original| original.surface_get_name(slot as i32)).unwrap_or_default();
+        let material = source.mesh.surface_get_material(slot as i32);
+        surfaces.push(describe(&cut.surfaces[slot], source.formats[slot], &name, material.as_ref()));
+    }
+    if cap_material.is_some() && !cut.cap().is_empty() {
+        surfaces.push(describe(cut.cap(), cap_flags(cut.cap(), source.formats[0]), &"cap".into(), cap_material));
+    }
+    // A surface with no triangles would else stretch the mesh's bounds to the origin.
+    let bounded = surfaces.iter().find(|surface| surface.contains_key("bone_aabbs")).cloned();
+    for surface in surfaces.iter_mut().filter(|surface| !surface.contains_key("bone_aabbs")) {
+        for (key, value) in
+            ["aabb", "bone_aabbs"].into_iter().filter_map(|key| Some((key, bounded.as_ref()?.get(key)?)))
+        {
+            surface.set(key, &value);
+        }
+    }
+    mesh.set("_surfaces", &surfaces.iter().map(ToGodot::to_variant).collect::<VarArray>().to_variant());
+    mesh.upcast()
+}
+
+fn cap_flags(cap: &Surface, source_flags: u64) -> u64 {
+    let skin = (ArrayFormat::BONES | ArrayFormat::WEIGHTS).ord();
+    let skin = match cap.format().weights {
+        0 => 0,
+        4 => skin,
+        _ => skin | ArrayFormat::FLAG_USE_8_BONE_WEIGHTS.ord(),
+    };
+    let own = ArrayFormat::VERTEX | ArrayFormat::NORMAL | ArrayFormat::TANGENT | ArrayFormat::TEX_UV;
+    own.ord() | skin | source_flags & VERSION_BITS
+}
+
+/// A surface with no triangles gets one of no area, so that later surfaces keep their numbers.
+fn describe(surface: &Surface, flags: u64, name: &GString, material: Option<&Gd<Material>>) -> VarDictionary {
+    let packing = Packing::new(surface);
+    let mut levels = packing.levels().map(|(level, edge_length, count)| {
+        let mut indices = zeroes(count * packing.index_size());
+        packing.write_indices(level, indices.as_mut_slice());
+        (edge_length, indices)
+    });
+    let indices = levels.next().map_or_else(|| zeroes(3 * packing.index_size()), |(_, indices)| indices);
+    let coarser: VarArray = levels.flat_map(|(length, indices)| [length.to_variant(), indices.to_variant()]).collect();
+    let bounds = packing.bind_bounds();
+    let whole = bounds.iter().flatten().copied().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let to_box = |[min, max]: [Vec3; 2]| Aabb::new(min.to_engine(), (max - min).max(Vec3::splat(1e-5)).to_engine());
+    let mut description = vdict! {
+        "format" => (flags | ArrayFormat::INDEX.ord()) as i64,
+        "primitive" => PrimitiveType::TRIANGLES.ord(),
+        "vertex_count" => packing.vertex_count() as i64,
+        "vertex_data" => &joined(packing.vertex_data()),
+        "attribute_data" => &joined(packing.attribute_data()),
+        "skin_data" => &joined(packing.skin_data()),
+        "blend_shapes" => &joined(packing.blend_shape_data()),
+        "index_count" => (indices.len() / packing.index_size()) as i64,
+        "index_data" => &indices,
+        "lods" => &coarser,
+        "aabb" => to_box(whole.unwrap_or_default()),
+        "name" => name,
+        "material" => &material.cloned().to_variant(),
+    };
+    if whole.is_some() {
+        let unused = Aabb::new(Vector3::ZERO, -Vector3::ONE);
+        let boxes: VarArray = bounds.iter().map(|corners| corners.map_or(unused, to_box).to_variant()).collect();
+        description.set("bone_aabbs", &boxes);
+    }
+    description
+}
+
+fn zeroes(length: usize) -> PackedByteArray {
+    let mut bytes = PackedByteArray::new();
+    bytes.resize(length);
+    bytes
+}
+
+fn joined<'a>(pieces: impl Iterator<Item = &'a [u8]> + Clone) -> PackedByteArray {
+    let mut bytes = zeroes(pieces.clone().map(<[u8]>::len).sum());
+    pieces.fold(bytes.as_mut_slice(), |rest, piece| {
+        let (place, rest) = rest.split_at_mut(piece.len());
+        place.copy_from_slice(piece);
+        rest
+    });
+    bytes
+}

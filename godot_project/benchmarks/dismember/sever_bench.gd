@@ -1,40 +1,67 @@
 extends "../benchmark.gd"
-## Cuts the last fifth off a tube of 50,000 triangles and ten bones.
+## Cuts tubes of ten bones. The main case takes the last fifth off 50,000 triangles.
 
 const BONES := 10
 const CUT_BONE := 8
-const ROUNDS := 15
+const ROUNDS := 21
 
 
 func _run() -> void:
-	var mesh := _tube()
-	var arrays := mesh.surface_get_arrays(0)
-	var character := _character(mesh)
-	var times: Dictionary[String, Array] = {}
+	var arrays := _tube(50_000)
+	var character := await _character(_upload(arrays))
+	var first := time_call(_sever.bind(character, CUT_BONE))
+	var plane := Plane(Vector3(0.5, 1, 0).normalized(), Vector3.UP * (CUT_BONE + 0.5))
+	var mesh := _upload(arrays)
+	var packed := RenderingServer.mesh_get_surface(mesh.get_rid(), 0)
 	var actions: Dictionary[String, Callable] = {
-		"pick": character.pick.bind(Vector3(0, 5, 3), Vector3(0, 5, -3)),
-		"sever": func() -> void: character.sever(str(CUT_BONE)).queue_free(),
+		"sever": _sever.bind(character, CUT_BONE),
 		"baseline": _filter_triangles.bind(arrays),
-		"arrays": _upload.bind(arrays),
-		"bytes": _upload_packed.bind(RenderingServer.mesh_get_surface(mesh.get_rid(), 0)),
+		"slice": func() -> void: character.slice(str(CUT_BONE), plane).queue_free(),
+		"working out the cut alone": character.can_sever.bind(str(CUT_BONE)),
+		"the engine's upload of that mesh alone": _upload_packed.bind(packed),
+		"a cut of half of it": _sever.bind(character, 5),
+		"pick": character.pick.bind(Vector3(0, 5, 3), Vector3(0, 5, -3)),
+		"hit": character.hit.bind(str(CUT_BONE), Vector3.UP * 8.5, Vector3.RIGHT),
 	}
+	var times := await _time_each(actions, character)
+	compare("dismemberment: a cut on 50,000 triangles; aim 20×", times.sever, times.baseline)
+	note("  the first cut in the process", first)
+	var other := await _character(_upload(arrays))
+	note("  the first cut of another mesh", time_call(_sever.bind(other, CUT_BONE)))
+	for action: String in actions.keys().slice(2):
+		note("  " + action, times[action])
+	for triangles: int in [5_000, 200_000]:
+		other = await _character(_upload(_tube(triangles)))
+		actions = {"sever": _sever.bind(other, CUT_BONE), "plan": other.can_sever.bind(str(CUT_BONE))}
+		times = await _time_each(actions, other)
+		note("  a cut on %d triangles" % triangles, times.sever)
+		note("    working it out alone", times.plan)
+
+
+func _sever(character: DismemberableSkeleton, bone: int) -> void:
+	character.sever(str(bone)).queue_free()
+
+
+## The median of each, on a whole character.
+func _time_each(actions: Dictionary[String, Callable], character: DismemberableSkeleton) -> Dictionary:
+	var times := {}
 	for attempt: int in ROUNDS:
-		await process_frame
 		for action: String in actions:
+			character.restore_all()
+			await process_frame
+			# The renderer frees and reuses buffers only as it draws.
+			RenderingServer.force_draw()
 			times.get_or_add(action, []).append(time_call(actions[action]))
-		character.restore_all()
-	var typical := func(action: String) -> float: return median(Array(times[action], TYPE_FLOAT, "", null))
-	compare("dismemberment: a cut on 50,000 triangles", typical.call("sever"), typical.call("baseline"))
-	note("  uploading the whole mesh from arrays", typical.call("arrays"))
-	note("  uploading it from bytes that are already packed", typical.call("bytes"))
-	note("  pick", typical.call("pick"))
+	for action: String in times:
+		times[action] = median(Array(times[action], TYPE_FLOAT, "", null))
+	return times
 
 
-func _tube() -> ArrayMesh:
+func _tube(triangles: int) -> Array:
 	var cylinder := CylinderMesh.new()
 	cylinder.height = BONES
 	cylinder.radial_segments = 100
-	cylinder.rings = 248
+	cylinder.rings = roundi(triangles / 200.0) - 2
 	var arrays := cylinder.get_mesh_arrays()
 	var points: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]
 	var bones := PackedInt32Array()
@@ -46,7 +73,7 @@ func _tube() -> ArrayMesh:
 		weights.append_array([1.0 - fmod(place, 1.0), fmod(place, 1.0), 0.0, 0.0])
 	arrays[Mesh.ARRAY_BONES] = bones
 	arrays[Mesh.ARRAY_WEIGHTS] = weights
-	return _upload(arrays)
+	return arrays
 
 
 func _character(mesh: Mesh) -> DismemberableSkeleton:
@@ -63,6 +90,10 @@ func _character(mesh: Mesh) -> DismemberableSkeleton:
 	var character := DismemberableSkeleton.new()
 	skeleton.add_child(character)
 	root.add_child(skeleton)
+	# As in a level, which has loaded a moment before the first blow.
+	await process_frame
+	await process_frame
+	OS.delay_msec(300)
 	return character
 
 

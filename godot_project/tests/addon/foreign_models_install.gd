@@ -41,6 +41,55 @@ func test_each_rig_loses_and_regains_a_limb_while_it_walks():
 		model.free()
 
 
+## A bone is refused only if it is the root or no vertex has most of its weight on it or below it.
+func test_every_bone_of_each_rig_is_cut_cleanly_or_has_nothing_to_cut():
+	for rig in RIGS:
+		var character = _add_rig(rig)
+		if character == null:
+			return
+		var model = character.get_parent()
+		var skeleton = skeleton_of(model)
+		await seconds(0.3)
+		var before = skin_of(model)
+		var whole = {"area": area(before), "leak": leak(before), "size": bounds(before).size.y}
+		var is_closed = rig in ["cesium_man", "fox"]
+		var fleshed = _fleshed_bones(model)
+		var refused = []
+		for bone in skeleton.get_bone_count():
+			var bone_name = skeleton.get_bone_name(bone)
+			if not character.can_sever(bone_name) and bone in fleshed:
+				refused.append(bone_name)
+			var along = [0.0, 0.4][bone % 2]
+			if character.can_sever(bone_name, along):
+				var limb = character.sever(bone_name, along)
+				var after = skin_of(model) + skin_of(limb)
+				var what = "%s at %s %s: " % [rig, bone_name, along]
+				check_near(area(after) / whole.area, 1.0, 2e-4, what + "the skin's area")
+				if bone % 5 == 0:
+					check_equal(count_strays(before, after, 1e-3 * whole.size / 1.8), 0, what + "vertices that moved")
+				if is_closed:
+					check_near(leak(skin_of(limb, true)) / whole.area, Vector3.ZERO, 1e-5, what + "holes")
+				check_equal(character.attach(limb, character.get_stumps()[0]), OK, what + "healing")
+		check(refused.size() <= 1, "%s: only its root is refused, not %s" % [rig, refused])
+		check_equal(skin_of(model, true), before, rig + " is as it was")
+		model.free()
+
+
+func _fleshed_bones(model):
+	var bones = {}
+	for instance in meshes_of(model):
+		if instance.get_parent() is BoneAttachment3D:
+			bones[instance.get_parent().bone_idx] = true
+		for surface in instance.mesh.get_surface_count() if instance.skin else 0:
+			var arrays = instance.mesh.surface_get_arrays(surface)
+			for slot in arrays[Mesh.ARRAY_WEIGHTS].size():
+				if arrays[Mesh.ARRAY_WEIGHTS][slot] > 0.5:
+					var bind = arrays[Mesh.ARRAY_BONES][slot]
+					var named = skeleton_of(model).find_bone(instance.skin.get_bind_name(bind))
+					bones[named if named >= 0 else instance.skin.get_bind_bone(bind)] = true
+	return bones
+
+
 func test_each_rig_takes_the_next_ones_limb():
 	var rigs = RIGS.keys()
 	for index in rigs.size():

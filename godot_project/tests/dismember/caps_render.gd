@@ -3,6 +3,7 @@ extends "skinning.gd"
 
 func test_a_cut_shows_its_cap_and_a_healed_character_is_as_before():
 	var ogre = add_character(OGRE)
+	ogre.cut_effect = 0
 	player_of(ogre.get_parent()).stop(true)
 	var environment = make(
 		Environment.new(),

@@ -180,6 +180,8 @@ func test_bad_input_is_named_and_changes_nothing():
 	var knight = add_character(KNIGHT)
 	var arm = knight.sever("Forearm_L")
 	var mesh = meshes_of(knight.get_parent())[0].mesh
+	var freed = add_character(OGRE).sever("skull")
+	await frames(1)
 	var calls = {
 		"There is no bone 'Tail'": [knight.sever.bind("Tail"), null],
 		"The nearest are Shin_R": [knight.sever.bind("shin.r"), null],
@@ -190,10 +192,17 @@ func test_bad_input_is_named_and_changes_nothing():
 		"`along` cannot be NaN": [knight.sever.bind("Head", NAN), null],
 		"'Head' is no open stump": [knight.attach.bind(arm, "Head"), ERR_ALREADY_IN_USE],
 		"`limb` is null": [knight.attach.bind(null, "Forearm_L"), ERR_INVALID_PARAMETER],
+		"freed or already attached": [knight.attach.bind(freed, "Forearm_L"), ERR_INVALID_PARAMETER],
+		"The plane misses 'Head'": [knight.slice.bind("Head", Plane(Vector3.UP, 0.3)), null],
+		"`plane` is NaN": [knight.slice.bind("Head", Plane()), null],
+		"`to` is NaN": [knight.pick.bind(Vector3.ZERO, Vector3.INF), {}],
+		"`seconds` cannot be -1": [knight.ragdoll.bind(-1.0), null],
+		"`amount` is NaN": [knight.damage.bind("Head", NAN), null],
 		"`impulse` is NaN": [knight.recoil.bind("Head", Vector3.ONE * NAN), null],
 		"would take the whole limb": [arm.sever.bind("Forearm_L"), null],
 		"It holds no limb": [add(SeveredLimb.new()).sever.bind("Head"), null],
 	}
+	freed.free()
 	for message in calls:
 		expect_message(message)
 		check_equal(calls[message][0].call(), calls[message][1], message)
@@ -203,3 +212,129 @@ func test_bad_input_is_named_and_changes_nothing():
 	expect_message("moves no mesh")
 	add(DismemberableSkeleton.new(), {}, add(Skeleton3D.new()))
 	await frames(2)
+
+
+func test_a_plane_cuts_one_leg_exactly_there_and_nothing_else():
+	var knight = add_character(KNIGHT)
+	await seconds(0.3)
+	var before = skin_of(knight.get_parent())
+	var plane = Plane(Vector3(0.4, 1, 0.2).normalized(), Vector3(0.1, 0.3, 0))
+	var limb = knight.slice("Thigh_L", plane)
+	check_equal([limb.source_bone, knight.is_severed("Foot_R")], [&"Shin_L", false], "the bone that it crosses")
+	var heights = Array(skin_of(limb)).map(plane.distance_to)
+	check_near(heights.max(), 0.0, 1e-3, "the limb ends at the plane")
+	var after = skin_of(knight.get_parent()) + skin_of(limb)
+	check_equal(count_strays(before, after, 1e-3), 0, "vertices that moved")
+	check_near(area(after) / area(before), 1.0, 1e-4, "the skin's area")
+	var foot = limb.slice("Shin_L", Plane(Vector3(-0.3, 1, 0).normalized(), Vector3(0.1, 0.2, 0)))
+	await seconds(0.3)
+	for side in [knight.get_parent(), limb, foot]:
+		check_near(leak(skin_of(side, true)), Vector3.ZERO, 1e-5, "closed as it moves on")
+	check_equal([knight.attach(limb, "Shin_L"), knight.attach(foot, knight.get_stumps()[0])], [OK, OK], "healing")
+	check_equal([knight.get_stumps().size(), skin_of(knight.get_parent(), true).size()], [0, before.size()], "whole")
+
+
+func test_an_animation_tree_and_a_modifier_go_on_through_a_cut():
+	var knight = add_character(KNIGHT, "")
+	var model = knight.get_parent()
+	var walk = make(AnimationNodeAnimation.new(), {"animation": "walk"})
+	add(AnimationTree.new(), {"tree_root": walk, "anim_player": player_of(model).get_path()}, model)
+	var target = add(Marker3D.new(), {"position": Vector3(5, 1.5, 0)})
+	add(LookAtModifier3D.new(), {"bone_name": "Head", "target_node": target.get_path()}, skeleton_of(model))
+	var markers = [marker_on(knight, "Head"), marker_on(knight, "Foot_R")]
+	await seconds(0.2)
+	knight.attach(knight.sever("Forearm_L"), "Forearm_L")
+	knight.sever("Shin_L")
+	var foot = markers[1].global_position
+	target.position.x = -5
+	await seconds(0.4)
+	check(markers[0].global_basis.z.x < -0.9 and markers[1].global_position.distance_to(foot) > 0.1, "both go on")
+
+
+func test_a_light_leaves_with_its_bone_and_clothes_put_on_later_are_cut_too():
+	var knight = add_character(KNIGHT)
+	var torch = add(OmniLight3D.new(), {"light_color": Color.RED, "position": Vector3.UP * 0.1}, marker_on(knight, "Hand_R"))
+	await frames(2)
+	var copy = knight.sever("Forearm_R").find_children("*", "OmniLight3D", true, false)[0]
+	check_equal([torch.is_visible_in_tree(), copy.is_visible_in_tree(), copy.light_color], [false, true, Color.RED], "lights")
+	check_near(copy.global_position, torch.global_position, 1e-3, "the copy")
+	var bare = area(skin_of(knight.get_parent()))
+	var clothes = meshes_of(add(load(KNIGHT).instantiate()))[0]
+	clothes.owner = null
+	clothes.reparent(skeleton_of(knight.get_parent()), false)
+	await frames(1)
+	check_near(area(skin_of(knight.get_parent())) / bare, 2.0, 0.1, "the clothes lack a forearm")
+	check(meshes_of(knight.get_parent()).all(func(mesh): return mesh.mesh.resource_path == ""), "both are cut")
+
+
+func test_an_effect_sprays_from_both_sides_and_can_be_replaced_or_turned_off():
+	var knight = add_character(KNIGHT, "")
+	var found = func(type): return find_children("*", type, true, false)
+	knight.sever("Hand_L")
+	await frames(2)
+	check(found.call("CPUParticles3D").size() >= 2, "blood")
+	check(found.call("CPUParticles3D").all(func(particles): return particles.emitting), "it flows")
+	await seconds(knight.cut_effect_seconds)
+	check_equal(found.call("CPUParticles3D"), [], "afterwards")
+	knight.cut_scene = PackedScene.new()
+	knight.cut_scene.pack(add(Marker3D.new()))
+	found.call("Marker3D")[0].free()
+	knight.sever("Forearm_R", 0.5).process_mode = Node.PROCESS_MODE_DISABLED
+	await frames(2)
+	for index in 2:
+		var marker = found.call("Marker3D")[index]
+		check_near(marker.global_position, knight.get_stump_position("Forearm_R"), 1e-3, "at the cut")
+		check_near(marker.global_basis.y.normalized(), [Vector3.LEFT, Vector3.RIGHT][index], 0.01, "out of the cut")
+	knight.cut_effect = 0
+	knight.sever("Head")
+	await frames(2)
+	check_equal(found.call("Marker3D").size(), 2, "turned off")
+
+
+func test_a_limb_comes_off_when_its_health_is_spent():
+	var knight = add_character(KNIGHT)
+	check_equal([knight.damage("Head", 1e9), knight.get_health("Head")], [null, INF], "with no health set")
+	knight.limb_health = {"UpperArm_L": 50}
+	knight.default_health = 10.0
+	check_equal([knight.damage("Hand_L", 30.0), knight.damage("Hips", 99.0)], [null, null], "still on")
+	check_equal(["Forearm_L", "Hand_R", "Hips"].map(knight.get_health), [20.0, 10.0, INF], "health")
+	var arm = knight.damage("Forearm_L", 20.0, 0.5)
+	check_equal([arm.source_bone, knight.get_health("Hand_L")], [&"UpperArm_L", 0.0], "the whole limb")
+	check_equal([knight.damage("Shin_R", 10.0, 0.5).source_bone, knight.is_severed("Thigh_R")], [&"Shin_R", false], "a bone")
+	knight.attach(add_character(OGRE).sever("l_arm"), "UpperArm_L")
+	knight.damage("UpperArm_L/l_fist", 5.0)
+	check_equal(knight.get_health("UpperArm_L"), 45.0, "a graft starts whole")
+	check_equal(knight.damage("UpperArm_L/l_fist", 45.0).source_bone, &"l_arm", "and comes off")
+
+
+func test_limbs_go_when_they_are_too_many_or_too_old_unless_they_are_kept():
+	var knight = add_character(KNIGHT)
+	knight.limb_budget = 2
+	knight.limb_lifetime = 2.0
+	var limbs = [knight.sever("Hand_L"), knight.sever("Hand_R")]
+	limbs[0].persistent = true
+	limbs[1].hold(add(Marker3D.new()))
+	limbs += ["Foot_L", "Foot_R", "Head"].map(knight.sever)
+	var heard = []
+	limbs[2].expired.connect(heard.append.bind("expired"))
+	var size = area(skin_of(limbs[2]))
+	await seconds(0.2)
+	check_near(area(skin_of(limbs[2])) / size, 0.25, 0.08, "half its size, halfway through fading")
+	await seconds(0.5)
+	check_equal([limbs.map(is_instance_valid), heard], [[true, true, false, true, true], ["expired"]], "over the budget")
+	await seconds(2)
+	check_equal(limbs.map(is_instance_valid), [true, true, false, false, false], "too old")
+
+
+func test_rounds_of_cutting_and_grafting_leave_no_objects_behind():
+	var characters = [add_character(KNIGHT), add_character(OGRE)]
+	var counts = []
+	for turn in 30:
+		characters[0].restore_all()
+		characters[0].sever("Head").queue_free()
+		characters[0].attach(characters[1].sever("l_arm", 0.3), "Head")
+		await frames(1)
+		characters[1].attach(characters[0].sever("Head"), "l_arm")
+		await frames(3)
+		counts.append(Performance.get_monitor(Performance.OBJECT_COUNT))
+	check_equal(counts[-1], counts[2], "objects")

@@ -3,6 +3,7 @@ extends "../case.gd"
 
 const KNIGHT = "res://samples/dismember/knight.glb"
 const OGRE = "res://samples/dismember/ogre.glb"
+const WOLF = "res://samples/dismember/wolf.glb"
 
 
 ## Adds the model with a DismemberableSkeleton, which it returns, and plays `animation`.
@@ -41,13 +42,48 @@ func meshes_of(node):
 	return node.find_children("*", "MeshInstance3D", true, false).filter(func(mesh): return mesh.is_visible_in_tree())
 
 
-## The world-space corners of every visible triangle under `node`, without the caps.
-func skin_of(node):
+func bodies_of(node):
+	return node.find_children("*", "RigidBody3D", true, false).filter(func(body): return not body.is_queued_for_deletion())
+
+
+## A node that follows the bone as it is drawn, after the skeleton's modifiers.
+func marker_on(character, bone):
+	return add(BoneAttachment3D.new(), {"bone_name": bone}, skeleton_of(character.get_parent()))
+
+
+## How many of `points` have none of `others` within `distance`.
+func count_strays(points, others, distance):
+	var cells = {}
+	for point in others:
+		cells.get_or_add(Vector3i((point / (2.0 * distance)).floor()), []).append(point)
+	var strays = 0
+	for point in points:
+		var corner = Vector3i((point / (2.0 * distance) - Vector3.ONE * 0.5).floor())
+		var is_near = false
+		for step in 8:
+			for other in cells.get(corner + Vector3i(step & 1, step >> 1 & 1, step >> 2), []):
+				is_near = is_near or other.distance_to(point) <= distance
+			if is_near:
+				break
+		strays += int(not is_near)
+	return strays
+
+
+## The sum of the triangles' areas as vectors, which is zero for closed surfaces.
+func leak(corners):
+	var sum = Vector3.ZERO
+	for first in range(0, corners.size(), 3):
+		sum += (corners[first + 1] - corners[first]).cross(corners[first + 2] - corners[first]) / 2.0
+	return sum
+
+
+## The world-space corners of every visible triangle under `node`.
+func skin_of(node, with_caps = false):
 	var corners = PackedVector3Array()
 	for instance in meshes_of(node):
 		var matrices = _bind_matrices(instance)
 		for surface in instance.mesh.get_surface_count():
-			if instance.mesh is ArrayMesh and instance.mesh.surface_get_name(surface) == "cap":
+			if not with_caps and instance.mesh is ArrayMesh and instance.mesh.surface_get_name(surface) == "cap":
 				continue
 			var arrays = instance.mesh.surface_get_arrays(surface)
 			var points = instance.global_transform * _skinned(arrays, matrices)

@@ -2,7 +2,7 @@ extends SceneTree
 ## Writes the sample characters as glTF files, so that the sample uses them as it would any import.
 
 const Figure := preload("figure.gd")
-const FIGURES := {"knight": preload("knight.gd"), "ogre": preload("ogre.gd")}
+const FIGURES := {"knight": preload("knight.gd"), "ogre": preload("ogre.gd"), "wolf": preload("wolf.gd")}
 
 
 func _initialize() -> void:

@@ -9,6 +9,7 @@ const JOINT_SOFTNESS := 0.055
 var _skeleton := Skeleton3D.new()
 var _surfaces: Dictionary[Material, SurfaceTool] = {}
 var _walk := Animation.new()
+var _stances: Dictionary[String, Animation] = {}
 
 
 func _init(stride_seconds: float) -> void:
@@ -68,6 +69,18 @@ func add_swing(bone: String, middle: Vector3, reach: Vector3, lag: float) -> voi
 		_walk.rotation_track_insert_key(track, _walk.length * key / KEYS, turn)
 
 
+## An animation that holds bones at Euler angles in degrees, and sways them by a degree as in breathing.
+func add_stance(stance: String, angles: Dictionary[String, Vector3]) -> void:
+	var animation := Animation.new()
+	animation.length = 3.0
+	for bone: String in angles:
+		var track := _add_track(Animation.TYPE_ROTATION_3D, bone, animation)
+		for key: int in KEYS + 1:
+			var degrees := angles[bone] + Vector3(1, 0, 0.5) * sin(TAU * key / KEYS)
+			animation.rotation_track_insert_key(track, animation.length * key / KEYS, Quaternion.from_euler(degrees * PI / 180.0))
+	_stances[stance] = animation
+
+
 ## Lowers the root bone at each step.
 func add_bob(bone: String, depth: float) -> void:
 	var track := _add_track(Animation.TYPE_POSITION_3D, bone)
@@ -92,6 +105,8 @@ func to_scene(character_name: String) -> Node3D:
 	var library := AnimationLibrary.new()
 	# The importer takes the suffix to mean that it loops.
 	library.add_animation("walk-loop", _walk)
+	for stance: String in _stances:
+		library.add_animation(stance + "-loop", _stances[stance])
 	var player := AnimationPlayer.new()
 	player.add_animation_library("", library)
 
@@ -105,9 +120,9 @@ func to_scene(character_name: String) -> Node3D:
 	return scene
 
 
-func _add_track(type: Animation.TrackType, bone: String) -> int:
-	var track := _walk.add_track(type)
-	_walk.track_set_path(track, "Skeleton3D:" + bone)
+func _add_track(type: Animation.TrackType, bone: String, animation := _walk) -> int:
+	var track := animation.add_track(type)
+	animation.track_set_path(track, "Skeleton3D:" + bone)
 	return track
 
 

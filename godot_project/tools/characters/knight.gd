@@ -29,6 +29,21 @@ func _init() -> void:
 	add_bob("Hips", 0.045)
 	add_swing("Chest", Vector3(3, 0, 0), Vector3(0, -8, 0), 0.0)
 	add_swing("Head", Vector3(-2, 0, 0), Vector3(0, 9, 0), 0.05)
+	var idle: Dictionary[String, Vector3] = {
+		"Chest": Vector3(1, 0, 0),
+		"UpperArm_L": Vector3(0, 0, -68),
+		"UpperArm_R": Vector3(0, 0, 68),
+		"Forearm_L": Vector3(0, -25, 0),
+		"Forearm_R": Vector3(0, 25, 0),
+		"Thigh_L": Vector3(-6, 0, 5),
+		"Thigh_R": Vector3(-6, 0, -5),
+		"Shin_L": Vector3(10, 0, 0),
+		"Shin_R": Vector3(10, 0, 0),
+	}
+	add_stance("idle", idle)
+	idle.merge({"Chest": Vector3(0, 25, 0), "Head": Vector3(0, -25, 0), "UpperArm_R": Vector3(0, 45, 8)}, true)
+	idle["Forearm_R"] = Vector3(0, 20, -8)
+	add_stance("aim", idle)
 
 
 func _add_head() -> void:

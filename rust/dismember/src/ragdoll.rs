@@ -109,7 +109,10 @@ fn group(links: &[Link], shortest: f32) -> (Vec<Group>, Vec<usize>) {
             let group = &groups[carriers[parent]];
             let run = links[group.link].joint.distance(link.joint);
             // A collarbone or a neck belongs to the chest, but a tail of short bones has to bend somewhere.
-            let is_long = link.span.length() >= shortest || (!forks(parent) && run >= 1.3 * shortest);
+            let length = link.span.length();
+            let outdoes = |next: &Link| next.parent != Some(index) || length >= 0.9 * next.span.length();
+            let is_short_leg = forks(parent) && length >= 0.5 * shortest && links.iter().all(outdoes);
+            let is_long = length >= shortest || is_short_leg || (!forks(parent) && run >= 1.3 * shortest);
             let has_room = forks(parent) || (run >= 0.6 * shortest && !group.flesh.is_empty());
             link.starts_body.unwrap_or(reach[index] >= shortest && is_long && has_room && groups.len() < MOST_SEGMENTS)
         };

@@ -32,7 +32,7 @@ impl<K: Eq + Hash, V> Shared<K, V> {
 }
 
 /// A closure that calls `action` on the value, for as long as something else keeps it alive.
-pub fn while_alive<V: 'static>(value: &Weak<V>, action: impl Fn(&Rc<V>) + 'static) -> impl Fn() + 'static {
+pub fn while_alive<V: 'static, F: Fn(&Rc<V>) + 'static>(value: &Weak<V>, action: F) -> impl Fn() + use<V, F> {
     let value = value.clone();
     move || value.upgrade().iter().for_each(&action)
 }

@@ -14,6 +14,21 @@ pub struct Rim {
 }
 
 impl Rim {
+    /// Between closed parts a joint may lie anywhere, as in the middle of a head, so each side's
+    /// centre is where its own flesh comes nearest to the other's.
+    fn of_each_side(self, place: Place, anatomy: &Anatomy) -> [Self; 2] {
+        let onto = |bone: Option<usize>, point: Vec3| match bone.map(|bone| &anatomy.bones[bone]) {
+            Some(bone) => point.move_towards(bone.solid.center, bone.flesh.distance_to(point)),
+            None => point,
+        };
+        if self.radius.is_some() || place.along > 0.0 {
+            return [self; 2];
+        }
+        let has_flesh = |&bone: &usize| anatomy.bones[bone].has_flesh();
+        let stump = onto(anatomy.lineage(place.bone).skip(1).find(has_flesh), self.center);
+        [stump, onto(anatomy.limb(place.bone).find(has_flesh), stump)].map(|center| Self { center, ..self })
+    }
+
     pub(super) fn of<'a>(rings: impl Iterator<Item = &'a Ring> + Clone) -> Option<Self> {
         let edges = || rings.clone().flat_map(Ring::edges).map(|[a, b]| (a.midpoint(b), a.distance(b)));
         let perimeter = Some(edges().map(|(_, length)| length).sum::<f32>()).filter(|sum| sum.is_normal())?;
@@ -102,8 +117,9 @@ impl Region {
         let shapes_limb = |wound: &&Wound| leaves(wound) || (wound.side == Side::Limb && may_cross(wound));
         let mut limb = Self { wounds: self.wounds.iter().filter(shapes_limb).cloned().collect() };
         self.wounds.retain(|wound| !leaves(wound) || may_cross(wound));
-        self.wounds.push(Wound { cut: cut.clone(), side: Side::Body, rim });
-        limb.wounds.push(Wound { cut: cut.clone(), side: Side::Limb, rim });
+        let [stump, end] = rim.of_each_side(cut.place, anatomy);
+        self.wounds.push(Wound { cut: cut.clone(), side: Side::Body, rim: stump });
+        limb.wounds.push(Wound { cut: cut.clone(), side: Side::Limb, rim: end });
         limb
     }
 

@@ -50,6 +50,13 @@ pub struct Character {
     /// Only while there are grafts, or `updates_to_watch` lasts: a whole character has no work of its own in a frame.
     each_update: Option<Connections>,
     updates_to_watch: u32,
+    /// Only while it has cuts, which a mesh that is put on has to get too.
+    on_new_child: Option<Connections>,
+}
+
+/// Calls `action` unless the character is in the middle of an operation, which then catches up itself.
+fn when_free(slot: &Weak<Slot>, action: fn(&mut Character)) -> impl Fn() + use<> {
+    while_alive(slot, move |slot| slot.try_borrow_mut().iter_mut().filter_map(|slot| slot.as_mut()).for_each(action))
 }
 
 impl Character {
@@ -67,6 +74,7 @@ impl Character {
             drawn_pose: None,
             each_update: None,
             updates_to_watch: 0,
+            on_new_child: None,
         })
     }
 
@@ -117,11 +125,22 @@ impl Character {
         if self.updates_to_watch == 0 && self.piece.mounts.is_empty() {
             (self.each_update, self.drawn_pose) = (None, None);
         } else if self.each_update.is_none() {
-            // In the middle of an operation it is borrowed, and catches up itself.
-            let on_update = while_alive(&self.slot, |slot| {
-                slot.try_borrow_mut().iter_mut().filter_map(|slot| slot.as_mut()).for_each(Self::on_update);
-            });
+            let on_update = when_free(&self.slot, Self::on_update);
             self.each_update.insert(Connections::default()).add(skeleton, "skeleton_updated", on_update);
+        }
+    }
+
+    fn watch_for_new_meshes(&mut self, skeleton: &Gd<Skeleton3D>) {
+        if self.piece.region.wounds.is_empty() {
+            self.on_new_child = None;
+        } else if self.on_new_child.is_none() {
+            let (slot, handle) = (self.slot.clone(), Handle::new(skeleton));
+            // Its mesh and skin may be set only after it was added.
+            let rescan_later = move || {
+                let rescan = when_free(&slot, Self::rescan);
+                handle.get().inspect(|skeleton| nodes::later(skeleton, move |_| rescan()));
+            };
+            self.on_new_child.insert(Connections::default()).add(skeleton, "child_entered_tree", rescan_later);
         }
     }
 
@@ -142,6 +161,7 @@ impl Character {
         if let Some(skeleton) = self.skeleton() {
             self.piece.lead_grafts(skeleton.get_global_transform().to_glam());
             self.watch_if_needed(&skeleton);
+            self.watch_for_new_meshes(&skeleton);
         }
         if let Some(listener) = self.puppet().and_then(|puppet| puppet.bind().listener_if_limp()) {
             self.go_limp(0.0, listener);

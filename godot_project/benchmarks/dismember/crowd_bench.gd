@@ -1,0 +1,81 @@
+extends "../benchmark.gd"
+## What whole characters cost a frame, and what cutting leaves in memory.
+
+const KNIGHT := preload("res://samples/dismember/knight.glb")
+const OGRE := preload("res://samples/dismember/ogre.glb")
+const CROWD := 200
+const ROUNDS := 30
+
+
+func _run() -> void:
+	await _time_crowd()
+	await _weigh_rounds()
+
+
+## The same crowd with and without the nodes, in turn, so that both meet the same noise.
+func _time_crowd() -> void:
+	var crowd := Node3D.new()
+	root.add_child(crowd)
+	for index: int in CROWD:
+		var model: Node3D = (KNIGHT if index % 2 else OGRE).instantiate()
+		model.position = Vector3(index % 20, 0, floori(index / 20.0)) * 2.0
+		crowd.add_child(model)
+		(model.get_node("AnimationPlayer") as AnimationPlayer).play("walk")
+	var plain: Array[float] = []
+	var extra: Array[float] = []
+	var picks: Array[float] = []
+	for turn: int in ROUNDS:
+		plain.append(await time_frames(Node.new(), 5, 40))
+		var characters: Array[DismemberableSkeleton] = []
+		for model: Node in crowd.get_children():
+			characters.append(DismemberableSkeleton.new())
+			model.add_child(characters[-1])
+		extra.append(await time_frames(Node.new(), 80, 40) - plain[-1])
+		picks.append(time_call(_pick_all.bind(characters)))
+		for character: DismemberableSkeleton in characters:
+			character.free()
+	note("dismemberment: a frame of %d walking characters" % CROWD, median(plain))
+	note("  more with the node: %.1f%%; the target is 2%%" % (100.0 * median(extra) / median(plain)), median(extra))
+	note("  one ray's pick on them all", median(picks))
+	crowd.free()
+
+
+func _pick_all(characters: Array[DismemberableSkeleton]) -> void:
+	for character: DismemberableSkeleton in characters:
+		character.pick(Vector3(10, 1.2, 30), Vector3(10, 1.2, -10))
+
+
+func _weigh_rounds() -> void:
+	var characters: Array[DismemberableSkeleton] = []
+	for scene: PackedScene in [KNIGHT, OGRE]:
+		characters.append(DismemberableSkeleton.new())
+		var model := scene.instantiate()
+		model.add_child(characters[-1])
+		root.add_child(model)
+	characters[0].sever(&"UpperArm_L").free()
+	var cuts: Array[float] = []
+	var grafts: Array[float] = []
+	for turn: int in 1101:
+		var start := Time.get_ticks_usec()
+		var arm := characters[1].sever(&"l_arm", 0.4)
+		cuts.append((Time.get_ticks_usec() - start) / 1000.0)
+		grafts.append(time_call(characters[0].attach.bind(arm, &"UpperArm_L")))
+		await process_frame
+		characters[1].attach(characters[0].sever(&"UpperArm_L"), &"l_arm")
+		await process_frame
+		RenderingServer.force_draw()
+		if turn % 500 == 100:
+			var objects := Performance.get_monitor(Performance.OBJECT_COUNT)
+			print("  after %d rounds of sever and attach: %s resident, %d objects" % [turn, _resident(), objects])
+	note("  a cut of the sample ogre's arm", median(cuts))
+	note("  grafting it on the knight", median(grafts))
+
+
+## Godot's own count leaves out what the library allocates.
+func _resident() -> String:
+	var status := FileAccess.open("/proc/self/status", FileAccess.READ)
+	while status and not status.eof_reached():
+		var line := status.get_line()
+		if line.begins_with("VmRSS"):
+			return "%.1f MiB" % (line.to_int() / 1024.0)
+	return String.humanize_size(OS.get_static_memory_usage())

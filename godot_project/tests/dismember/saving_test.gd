@@ -1,0 +1,86 @@
+extends "skinning.gd"
+
+const VERSION_1 = "res://tests/dismember/saves/version_1.json"
+
+
+## A knight with a slanted stump, a hurt leg, its own foot for a hand, and an ogre's arm that ends in a wolf's head.
+func _add_patchwork():
+	var knight = add_character(KNIGHT, "")
+	var donors = [add_character(OGRE, "", Vector3(3, 0, 0)), add_character(WOLF, "", Vector3(6, 0, 0))]
+	knight.default_health = 10.0
+	knight.damage("Thigh_R", 4.0)
+	knight.sever("Hand_R").free()
+	knight.attach(knight.slice("Shin_L", Plane(Vector3(0.3, 1, 0).normalized(), Vector3(0.1, 0.3, 0))), "Hand_R")
+	knight.sever("UpperArm_L", 0.5).free()
+	knight.attach(donors[0].sever("l_arm", 0.5), "UpperArm_L")
+	knight.sever("UpperArm_L/l_fist").free()
+	knight.attach(donors[1].sever("head"), "UpperArm_L/l_fist")
+	for donor in donors:
+		donor.get_parent().free()
+	return knight
+
+
+func _check_alike(loaded, original, what):
+	var skins = [skin_of(loaded.get_parent(), true), skin_of(original.get_parent(), true)]
+	check_equal(loaded.get_stumps(), original.get_stumps(), what + ": stumps")
+	check_equal([count_strays(skins[0], skins[1], 1e-3), count_strays(skins[1], skins[0], 1e-3)], [0, 0], what)
+
+
+func test_a_state_comes_back_on_another_instance_with_its_donors_gone():
+	var original = _add_patchwork()
+	var loaded = add_character(KNIGHT, "")
+	loaded.default_health = 10.0
+	loaded.sever("Head").free()
+	check_equal(loaded.load_state(original.save_state()), OK, "loading")
+	await frames(2)
+	_check_alike(loaded, original, "the skin")
+	check_equal([loaded.get_health("Thigh_R"), bodies_of(self)], [6.0, []], "health, and no loose limb")
+	check_equal(loaded.save_state(), original.save_state(), "saved again")
+	check_equal(loaded.sever("UpperArm_L/l_fist").source_bone, &"head", "a graft's graft comes off")
+
+
+## The file was written by another process, with the first version of the format.
+func test_a_state_of_version_1_loads():
+	var loaded = add_character(KNIGHT, "")
+	check_equal(loaded.load_state(FileAccess.get_file_as_string(VERSION_1)), OK, "loading")
+	var original = _add_patchwork()
+	await frames(2)
+	_check_alike(loaded, original, "the skin")
+
+
+func test_a_living_donor_lends_the_materials_that_a_script_gave_it():
+	var knight = add_character(KNIGHT)
+	var ogre = add_character(OGRE)
+	var paint = StandardMaterial3D.new()
+	meshes_of(ogre.get_parent())[0].set_surface_override_material(0, paint)
+	knight.sever("Head").free()
+	knight.attach(ogre.sever("skull"), "Head")
+	var loaded = add_character(KNIGHT)
+	loaded.load_state(knight.save_state())
+	check_equal(meshes_of(graft_of(loaded))[0].get_active_material(0), paint, "the graft's material")
+
+
+func test_a_bad_text_is_named_and_changes_nothing():
+	var knight = _add_patchwork()
+	var text = knight.save_state()
+	var outside = ProjectSettings.globalize_path("user://outside.tscn")
+	var bad = [
+		["cut short", text.left(200)],
+		["bytes long", text + " ".repeat(1 << 20)],
+		["newer Setpiece", text.replace('"version":1', '"version":2')],
+		["no saved state", "var x = 1"],
+		["another rig", add_character(OGRE).save_state()],
+		["no bone 'Flipper'", text.replace('"bone":"l_fist"', '"bone":"Flipper"')],
+		["has no stump", text.replace('"stump":"Hand_R"', '"stump":"Head"')],
+		["no scene inside the project", text.replace(WOLF, outside)],
+		["no scene inside the project", text.replace(WOLF, "res://../outside.tscn")],
+		["no scene inside the project", text.replace(WOLF, "res://tests/case.gd")],
+		["which the project lacks", text.replace(WOLF, "res://samples/cat.glb")],
+		["which the project lacks", text.replace(WOLF, "res://samples/menu.tscn")],
+	]
+	var before = [skin_of(knight.get_parent(), true), Performance.get_monitor(Performance.OBJECT_ORPHAN_NODE_COUNT)]
+	for case in bad:
+		expect_message(case[0])
+		check(knight.load_state(case[1]) != OK, case[0])
+	var after = [skin_of(knight.get_parent(), true), Performance.get_monitor(Performance.OBJECT_ORPHAN_NODE_COUNT)]
+	check(after == before and knight.save_state() == text, "it is as it was")

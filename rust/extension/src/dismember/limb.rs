@@ -110,10 +110,15 @@ impl SeveredLimb {
     }
 
     /// Whether [method sever] would work. It logs nothing.
-    #[func(gd_self)]
-    fn can_sever(this: Gd<Self>, bone: StringName, #[opt(default = 0.0)] along: f32) -> bool {
-        let plan = |loose: &Loose| loose.piece.plan(&bone, Stroke::Along(along)).is_ok();
-        this.bind().loose.try_borrow().is_ok_and(|loose| loose.as_ref().is_some_and(plan))
+    #[func]
+    fn can_sever(&self, bone: StringName, #[opt(default = 0.0)] along: f32) -> bool {
+        self.can_cut(&bone, Stroke::Along(along))
+    }
+
+    /// Whether [method slice] would work. It logs nothing.
+    #[func]
+    fn can_slice(&self, bone: StringName, plane: Plane) -> bool {
+        self.can_cut(&bone, Stroke::Plane(plane))
     }
 
     /// Cuts this limb again and returns the part that comes off; null on error.
@@ -131,6 +136,11 @@ impl SeveredLimb {
     #[func]
     fn set_lifetime(&mut self, seconds: f32) {
         report::set_in_range(&self.to_gd(), "lifetime", &mut self.lifetime, seconds, 0.0..=f32::INFINITY);
+    }
+
+    fn can_cut(&self, bone: &StringName, stroke: Stroke) -> bool {
+        let plan = |loose: &Loose| loose.piece.plan(bone, stroke).is_ok();
+        self.loose.try_borrow().is_ok_and(|loose| loose.as_ref().is_some_and(plan))
     }
 
     fn cut(this: &Gd<Self>, bone: &StringName, stroke: Stroke) -> Option<Gd<Self>> {

@@ -2,7 +2,9 @@
 
 use glam::{Affine3A, Vec3};
 use godot::classes::rigid_body_3d::{CenterOfMassMode, FreezeMode};
-use godot::classes::{ClassDb, CollisionShape3D, ConvexPolygonShape3D, Joint3D, PhysicsMaterial, RigidBody3D, Shape3D};
+use godot::classes::{
+    ClassDb, CollisionShape3D, ConvexPolygonShape3D, Joint3D, PhysicsMaterial, ProjectSettings, RigidBody3D, Shape3D,
+};
 use godot::prelude::*;
 use setpiece_dismember::{Motion, Segment, rotation_of, turn_about};
 
@@ -15,6 +17,8 @@ const ANGULAR_DAMP: f32 = 3.0;
 const LIGHTEST: f32 = 0.05;
 /// A thin body that turns as easily as it should makes joint solvers jitter. Its least moment is this share of its greatest.
 const LEAST_MOMENT: f32 = 0.6;
+/// Godot Physics divides a cone's correction by its span, so with the usual bias a narrow one overshoots in every tick.
+const BIAS_PER_RADIAN: f32 = 0.08;
 
 /// What a ragdoll's bodies take over from the character.
 #[derive(Clone, Copy)]
@@ -94,6 +98,12 @@ pub fn new_body(
     body
 }
 
+/// Jolt warns of a joint's bias.
+fn is_godot_physics() -> bool {
+    let engine = ProjectSettings::singleton().get_setting_with_override("physics/3d/physics_engine").to_string();
+    matches!(engine.as_str(), "DEFAULT" | "GodotPhysics3D")
+}
+
 impl Hinge {
     /// The joint of `segments[index]` to its parent.
     pub fn new(segments: &[Segment], index: usize, own: Option<(&OwnBody, Affine3A)>) -> Option<Self> {
@@ -101,7 +111,9 @@ impl Hinge {
         let own = own.and_then(|(own, place)| Some((own.joint.clone()?, place * own.joint_offset, segment.to_rest)));
         let (kind, place, turn) = own.unwrap_or_else(|| {
             let spans = [("swing_span", segment.swing), ("twist_span", segment.twist)];
-            let settings = spans.map(|(name, angle)| (name.to_string(), angle.to_variant())).into();
+            let bias = is_godot_physics().then_some(("bias", BIAS_PER_RADIAN * segment.swing));
+            let settings =
+                spans.into_iter().chain(bias).map(|(name, value)| (name.into(), value.to_variant())).collect();
             (JointKind { class: "ConeTwistJoint3D", settings }, segment.frame, segment.to_middle)
         });
         let neutral = segments[parent].frame.inverse() * turn_about(place.translation.into(), turn) * segment.frame;

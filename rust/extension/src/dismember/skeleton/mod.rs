@@ -1,0 +1,277 @@
+mod cutting;
+mod damage;
+mod reactions;
+mod set_up;
+mod state;
+
+use std::rc::Rc;
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{INode3D, Material, PackedScene, Skeleton3D};
+use godot::prelude::*;
+
+use super::character::{Build, Character, Slot};
+use super::effect::CutEffect;
+use super::limb::SeveredLimb;
+use crate::nodes::{self, Handle};
+use crate::report::{self, SetUp};
+use crate::shaders;
+
+const NO_SKELETON: &str = "It has no Skeleton3D. Set `skeleton`, or put this node under the character.";
+const NO_MESH: &str =
+    "Its skeleton moves no mesh. Give it a skinned MeshInstance3D, or meshes on BoneAttachment3D nodes.";
+/// Of every such node in a running game, among which `load_state` looks for donors.
+const GROUP: &str = "_setpiece_characters";
+
+/// Severs, grafts and pushes the limbs of any skinned character, while its animation goes on.
+///
+/// Bones go by name. A graft's bones are named [code]"stump/bone"[/code].
+#[derive(GodotClass)]
+#[class(tool, init, base = Node3D)]
+pub struct DismemberableSkeleton {
+    /// The character's skeleton. With none: the parent, else the first one under the parent.
+    #[export]
+    #[var(get, set)]
+    skeleton: PhantomVar<Option<Gd<Skeleton3D>>>,
+
+    /// The whole character's mass. Limbs take their share of it, and it resists hits.
+    #[export(range = (0.1, 1000.0, 0.1, or_greater, suffix = "kg"))]
+    #[var(set)]
+    #[init(val = 70.0)]
+    mass: f32,
+
+    /// How fast muscles pull a bone back after a hit.
+    #[export(range = (0.1, 10.0, 0.1, suffix = "Hz"))]
+    #[var(set)]
+    #[init(val = 2.2)]
+    spring_frequency: f32,
+
+    /// The material of the cut faces. With none, they show flesh and bone, or metal if [member cut_effect] is sparks.
+    #[export_group(name = "Cuts")]
+    #[export]
+    cap_material: Option<Gd<Material>>,
+
+    /// What sprays from both sides of a cut.
+    #[export]
+    cut_effect: CutEffect,
+
+    /// Your own scene in place of blood or sparks. Its +Y points out of the cut. It too is off while
+    /// [member cut_effect] is None.
+    #[export]
+    cut_scene: Option<Gd<PackedScene>>,
+
+    /// How long an effect stays before it is freed.
+    #[export(range = (0.1, 30.0, 0.1, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 3.0)]
+    cut_effect_seconds: f32,
+
+    /// The physics layers that new limbs and the character's ragdoll are on.
+    #[export_group(name = "Loose limbs")]
+    #[export(flags_3d_physics)]
+    #[init(val = 1)]
+    limb_collision_layer: u32,
+
+    /// The physics layers that they collide with.
+    #[export(flags_3d_physics)]
+    #[init(val = 1)]
+    limb_collision_mask: u32,
+
+    /// When a limb of this character makes more loose limbs than this in the whole game, the oldest go. 0 is no limit.
+    #[export(range = (0.0, 200.0, 1.0, or_greater))]
+    #[var(set)]
+    #[init(val = 32)]
+    limb_budget: i32,
+
+    /// How long a new limb stays. 0 is no limit.
+    #[export(range = (0.0, 600.0, 0.1, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 60.0)]
+    limb_lifetime: f32,
+
+    /// Health by bone name, for [method damage]. A bone's entry also takes the damage of the bones below it.
+    #[export_group(name = "Health")]
+    #[export]
+    limb_health: VarDictionary,
+
+    /// The health of each bone that [member limb_health] does not cover. At 0 those cannot be hurt.
+    #[export(range = (0.0, 1000.0, 0.1, or_greater))]
+    #[var(set)]
+    default_health: f32,
+
+    chosen_skeleton: Option<Handle<Skeleton3D>>,
+    /// The addon's own cap material and scene for a `cut_effect`, which are kept loaded.
+    stock: Option<(CutEffect, Gd<Material>, Option<Gd<PackedScene>>)>,
+    /// Apart from the node, so that it is not borrowed while the scene changes.
+    character: Rc<Slot>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for DismemberableSkeleton {
+    fn enter_tree(&mut self) {
+        if !nodes::in_editor() {
+            self.base_mut().add_to_group(GROUP);
+        }
+    }
+
+    fn ready(&mut self) {
+        report::log_set_up(&self.to_gd());
+        if !nodes::in_editor() {
+            // Reads the meshes now, so that the first cut does not have to.
+            nodes::later(&self.to_gd(), |this| drop(Self::with_character(&this, |_| Ok(()))));
+        }
+    }
+
+    fn on_notification(&mut self, what: Node3DNotification) {
+        // Not on leaving the tree: a character that is pooled or re-parented keeps its cuts.
+        if what == Node3DNotification::UNPARENTED {
+            self.release_character();
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.configuration_warnings()
+    }
+}
+
+#[godot_api]
+impl DismemberableSkeleton {
+    /// [param limb] has come off, and left the stump [param bone].
+    #[signal]
+    fn severed(bone: StringName, limb: Gd<SeveredLimb>);
+
+    /// A limb has been put on the stump [param bone].
+    #[signal]
+    fn attached(bone: StringName);
+
+    /// The character is back in its animation after [method recover].
+    #[signal]
+    fn recovered();
+
+    #[func]
+    fn get_skeleton(&self) -> Option<Gd<Skeleton3D>> {
+        self.chosen_skeleton?.get()
+    }
+
+    #[func]
+    fn set_skeleton(&mut self, skeleton: Option<Gd<Skeleton3D>>) {
+        self.chosen_skeleton = skeleton.as_ref().map(Handle::new);
+        if self.character_skeleton().is_some_and(|old| Some(old) != self.find_skeleton()) {
+            self.release_character();
+        }
+        self.base_mut().update_configuration_warnings();
+    }
+
+    #[func]
+    fn set_mass(&mut self, mass: f32) {
+        report::set_in_range(&self.to_gd(), "mass", &mut self.mass, mass, 0.001..=1e7);
+    }
+
+    #[func]
+    fn set_spring_frequency(&mut self, hertz: f32) {
+        report::set_in_range(&self.to_gd(), "spring_frequency", &mut self.spring_frequency, hertz, 0.01..=100.0);
+    }
+
+    #[func]
+    fn set_cut_effect_seconds(&mut self, seconds: f32) {
+        report::set_in_range(&self.to_gd(), "cut_effect_seconds", &mut self.cut_effect_seconds, seconds, 0.0..=1e9);
+    }
+
+    #[func]
+    fn set_limb_budget(&mut self, count: i32) {
+        let mut budget = self.limb_budget as f32;
+        report::set_in_range(&self.to_gd(), "limb_budget", &mut budget, count as f32, 0.0..=1e6);
+        self.limb_budget = budget as i32;
+    }
+
+    #[func]
+    fn set_limb_lifetime(&mut self, seconds: f32) {
+        report::set_in_range(&self.to_gd(), "limb_lifetime", &mut self.limb_lifetime, seconds, 0.0..=f32::INFINITY);
+    }
+
+    #[func]
+    fn set_default_health(&mut self, health: f32) {
+        report::set_in_range(&self.to_gd(), "default_health", &mut self.default_health, health, 0.0..=f32::INFINITY);
+    }
+}
+
+impl DismemberableSkeleton {
+    fn find_skeleton(&self) -> Option<Gd<Skeleton3D>> {
+        self.get_skeleton().or_else(|| nodes::nearby(&self.base()))
+    }
+
+    fn character_skeleton(&self) -> Option<Gd<Skeleton3D>> {
+        self.character.try_borrow().ok()?.as_ref()?.piece.skeleton.get()
+    }
+
+    fn release_character(&mut self) {
+        let character = self.character.try_borrow_mut().ok().and_then(|mut slot| slot.take());
+        let _may_reenter = self.base_mut();
+        character.into_iter().for_each(|mut character| character.restore());
+    }
+
+    /// Runs an operation on the character, and reports its error.
+    fn try_to<R>(this: &Gd<Self>, operation: impl FnOnce(&mut Character) -> Result<R, String>) -> Option<R> {
+        Self::with_character(this, operation).map_err(|message| report::error(this, message)).ok()
+    }
+
+    fn ask<R: Default>(this: &Gd<Self>, operation: impl FnOnce(&mut Character) -> Result<R, String>) -> R {
+        Self::try_to(this, operation).unwrap_or_default()
+    }
+
+    fn with_character<R>(
+        this: &Gd<Self>,
+        action: impl FnOnce(&mut Character) -> Result<R, String>,
+    ) -> Result<R, String> {
+        if nodes::in_editor() {
+            return Err("It cuts only in a running game, so that no cut is saved into a scene.".into());
+        }
+        let shared = Rc::clone(&this.bind().character);
+        let busy = "It is in the middle of another change. Make this call with `call_deferred`.";
+        let skeleton = this.bind().character_skeleton();
+        let mut slot = shared.try_borrow_mut().map_err(|_| busy)?;
+        let skeleton = skeleton.or_else(|| this.bind().find_skeleton()).ok_or(NO_SKELETON)?;
+        if !skeleton.is_inside_tree() || !this.is_inside_tree() {
+            return Err("The character is not in the scene tree. Add it first.".into());
+        }
+        let cap_material = this.clone().bind_mut().cap_material_or_stock();
+        slot.take_if(|character| !character.fits(&skeleton)).into_iter().for_each(|mut outdated| outdated.restore());
+        if slot.is_none() {
+            *slot = Character::new(&skeleton, cap_material.clone(), Rc::downgrade(&shared));
+        }
+        let character = slot.as_mut().ok_or(NO_MESH)?;
+        character.piece.outfit.cap_material = cap_material;
+        character.build = this.bind().build();
+        action(character)
+    }
+
+    fn build(&self) -> Build {
+        Build {
+            mass: self.mass,
+            spring_frequency: self.spring_frequency,
+            layer: self.limb_collision_layer,
+            mask: self.limb_collision_mask,
+        }
+    }
+
+    fn stock(&mut self) -> (Gd<Material>, Option<Gd<PackedScene>>) {
+        let effect = self.cut_effect;
+        self.stock.take_if(|stock| stock.0 != effect);
+        let (_, material, scene) = self.stock.get_or_insert_with(|| {
+            let file = if effect == CutEffect::Sparks { "effects/metal_cap.tres" } else { "effects/flesh_cap.tres" };
+            (effect, shaders::load_own(file).unwrap_or_else(|| shaders::material("limb_cap").upcast()), effect.scene())
+        });
+        (material.clone(), scene.clone())
+    }
+
+    fn cap_material_or_stock(&mut self) -> Gd<Material> {
+        let (stock, _) = self.stock();
+        self.cap_material.clone().unwrap_or(stock)
+    }
+
+    /// That of the first such node in a scene.
+    pub(super) fn cap_material_in(root: &Gd<Node>) -> Option<Gd<Material>> {
+        Some(nodes::descendants::<Self>(root).first_mut()?.bind_mut().cap_material_or_stock())
+    }
+}

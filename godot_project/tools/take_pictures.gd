@@ -20,10 +20,17 @@ func _initialize() -> void:
 			var last_frame := roundi(MOMENTS[index] * 60.0)
 			while frame < last_frame:
 				frame += 1
-				RenderingServer.render_loop_enabled = frame > last_frame - DRAWN_FRAMES
+				_set_drawing(frame > last_frame - DRAWN_FRAMES)
 				await process_frame
 			await RenderingServer.frame_post_draw
 			var path := arguments[0].path_join("%s_%d.png" % [sample, index + 1])
 			if root.get_texture().get_image().save_png(path) == OK:
 				print(path)
 	quit()
+
+
+func _set_drawing(is_on: bool) -> void:
+	if is_on != RenderingServer.render_loop_enabled:
+		RenderingServer.render_loop_enabled = is_on
+		# Godot would still draw each frame that frees a mesh.
+		RenderingServer.viewport_set_active(root.get_viewport_rid(), is_on)

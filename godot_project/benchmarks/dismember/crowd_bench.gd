@@ -69,6 +69,12 @@ func _weigh_rounds() -> void:
 			print("  after %d rounds of sever and attach: %s resident, %d objects" % [turn, _resident(), objects])
 	note("  a cut of the sample ogre's arm", median(cuts))
 	note("  grafting it on the knight", median(grafts))
+	var falls: Array[float] = []
+	for turn: int in ROUNDS:
+		characters[1].restore_all()
+		await process_frame
+		falls.append(time_call(characters[1].ragdoll))
+	note("  making the ogre a ragdoll", median(falls))
 
 
 ## Godot's own count leaves out what the library allocates.

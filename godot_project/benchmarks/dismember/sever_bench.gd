@@ -7,7 +7,7 @@ const ROUNDS := 21
 
 
 func _run() -> void:
-	var arrays := _tube(50_000)
+	var arrays := _tube(50_000, 50_000)
 	var character := await _character(_upload(arrays))
 	var first := time_call(_sever.bind(character, CUT_BONE))
 	var plane := Plane(Vector3(0.5, 1, 0).normalized(), Vector3.UP * (CUT_BONE + 0.5))
@@ -30,11 +30,12 @@ func _run() -> void:
 	note("  the first cut of another mesh", time_call(_sever.bind(other, CUT_BONE)))
 	for action: String in actions.keys().slice(2):
 		note("  " + action, times[action])
-	for triangles: int in [5_000, 200_000]:
-		other = await _character(_upload(_tube(triangles)))
+	# The last has a limb of the same size as the main case, on a body that is five times as large.
+	for size: Vector2i in [Vector2i(5_000, 5_000), Vector2i(200_000, 200_000), Vector2i(50_000, 250_000)]:
+		other = await _character(_upload(_tube(size.x, size.y)))
 		actions = {"sever": _sever.bind(other, CUT_BONE), "plan": other.can_sever.bind(str(CUT_BONE))}
 		times = await _time_each(actions, other)
-		note("  a cut on %d triangles" % triangles, times.sever)
+		note("  a limb of %d triangles off a body of %d" % [size.x / 5.0, size.y * 0.8], times.sever)
 		note("    working it out alone", times.plan)
 
 
@@ -57,7 +58,10 @@ func _time_each(actions: Dictionary[String, Callable], character: DismemberableS
 	return times
 
 
-func _tube(triangles: int) -> Array:
+## The limb and the body are each as dense as a whole tube with so many triangles.
+func _tube(limb_density: int, body_density: int) -> Array:
+	var triangles := 0.2 * limb_density + 0.8 * body_density
+	var cut := Vector2(0.8 * body_density / triangles, CUT_BONE)
 	var cylinder := CylinderMesh.new()
 	cylinder.height = BONES
 	cylinder.radial_segments = 100
@@ -67,7 +71,8 @@ func _tube(triangles: int) -> Array:
 	var bones := PackedInt32Array()
 	var weights := PackedFloat32Array()
 	for index: int in points.size():
-		points[index].y += BONES / 2.0
+		var share := points[index].y / BONES + 0.5
+		points[index].y = remap(share, 0, cut.x, 0, cut.y) if share < cut.x else remap(share, cut.x, 1, cut.y, BONES)
 		var place := clampf(points[index].y - 0.5, 0.0, BONES - 1.001)
 		bones.append_array([int(place), int(place) + 1, 0, 0])
 		weights.append_array([1.0 - fmod(place, 1.0), fmod(place, 1.0), 0.0, 0.0])

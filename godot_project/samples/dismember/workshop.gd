@@ -1,8 +1,8 @@
 extends Node3D
-## Click to sever, drag a limb onto a stump, hit, recoil and swap heads.
+## Sever or slice a limb of one of three characters, and drag it onto any stump.
 
-const HEADS: Array[StringName] = [&"Head", &"skull"]
-const HANDS: Array[StringName] = [&"Hand_R", &"r_fist"]
+const Cursor := preload("cursor.gd")
+const HEADS: Array[StringName] = [&"Head", &"head", &"skull"]
 ## A dragged limb snaps to a stump this near on screen, in pixels.
 const SNAP_DISTANCE := 70.0
 
@@ -11,9 +11,11 @@ var _dragged: SeveredLimb
 @onready var _camera: Camera3D = $Camera
 @onready var _hand: Marker3D = $Hand
 @onready var _stump_marker: Node3D = $StumpMarker
+@onready var _stroke: Line2D = $Stroke
 @onready var _knight: DismemberableSkeleton = $Knight/DismemberableSkeleton
+@onready var _wolf: DismemberableSkeleton = $Wolf/DismemberableSkeleton
 @onready var _ogre: DismemberableSkeleton = $Ogre/DismemberableSkeleton
-@onready var _characters: Array[DismemberableSkeleton] = [_knight, _ogre]
+@onready var _characters: Array[DismemberableSkeleton] = [_knight, _wolf, _ogre]
 
 
 func _ready() -> void:
@@ -30,10 +32,11 @@ func _unhandled_input(event: InputEvent) -> void:
 		elif is_instance_valid(_dragged):
 			_drop(event.position)
 	elif event is InputEventMouseButton and event.button_index == MOUSE_BUTTON_RIGHT:
-		if event.is_pressed():
-			_hit(event.position)
+		if _stroke.points and not event.is_pressed():
+			_slice(_stroke.points[0], event.position)
+		_stroke.points = [event.position, event.position] if event.is_pressed() else []
 	elif event is InputEventKey and event.is_pressed() and not event.is_echo():
-		var actions := {KEY_H: _swap_heads, KEY_F: _recoil, KEY_R: _restore}
+		var actions := {KEY_H: _pass_heads_on, KEY_R: _restore}
 		if event.keycode in actions:
 			actions[event.keycode].call()
 
@@ -43,27 +46,45 @@ func play_tour() -> void:
 	await get_tree().create_timer(2.7).timeout
 	var gauntlet := _knight.sever(&"UpperArm_R", 0.55)
 	var fist := _ogre.sever(&"l_arm", 0.55)
-	gauntlet.apply_impulse(Vector3(-2.5, 2.5, 0.5))
-	fist.apply_impulse(Vector3(6, 9, 1))
+	var tail := _wolf.sever(&"tail_1", 0.4)
+	_toss(gauntlet, Vector3(-0.8, 2.2, 0.5))
+	_toss(fist, Vector3(0.5, 2.0, 0.8))
+	_toss(tail, Vector3(0.3, 2.6, 0))
 	await get_tree().create_timer(1.0).timeout
 	_knight.attach(fist, &"UpperArm_R")
-	_swap_heads()
+	_ogre.attach(gauntlet, &"l_arm")
+	_wolf.attach(tail, &"tail_1")
+	_pass_heads_on()
 
 
 func _grab_or_sever(cursor: Vector2) -> void:
-	var hit := _pick(_limbs() + Array(_characters), cursor)
+	var hit := Cursor.pick(_limbs() + Array(_characters), _camera, cursor)
 	if hit.get("target") is SeveredLimb:
 		_dragged = hit.target
 		_drag_to(cursor)
 		_dragged.hold(_hand)
-	elif hit and hit.target.get_parent().find_child("Skeleton3D").find_bone(hit.bone) != 0:
-		var limb: SeveredLimb = hit.target.sever(hit.bone, minf(hit.along, 0.6))
-		if limb:
-			limb.apply_impulse((hit.normal + Vector3.UP) * 3.0)
+	elif hit and hit.target.can_sever(hit.bone, minf(hit.along, 0.6)):
+		_toss(hit.target.sever(hit.bone, minf(hit.along, 0.6)), hit.normal + Vector3.UP)
+
+
+## Cuts the first limb that the stroke meets, by the plane through the stroke and the eye.
+func _slice(from: Vector2, to: Vector2) -> void:
+	var blade := Plane(_camera.position, _camera.project_position(from, 5.0), _camera.project_position(to, 5.0))
+	for pixel: int in range(4, int(from.distance_to(to)), 4):
+		var hit := Cursor.pick(_limbs() + Array(_characters), _camera, from.move_toward(to, pixel))
+		if hit and hit.target.can_slice(hit.bone, blade):
+			_toss(hit.target.slice(hit.bone, blade), hit.normal + Vector3.UP)
+			return
+
+
+func _toss(limb: SeveredLimb, velocity: Vector3) -> void:
+	limb.apply_impulse(velocity * limb.get_mass())
 
 
 func _drag_to(cursor: Vector2) -> void:
-	_hand.global_position = _camera.project_position(cursor, 4.0).max(Vector3(-INF, 0.3, -INF))
+	if _stroke.points:
+		_stroke.set_point_position(1, cursor)
+	_hand.global_position = _camera.project_position(cursor, 4.5).max(Vector3(-INF, 0.3, -INF))
 	var stump := _stump_near(cursor) if is_instance_valid(_dragged) else {}
 	_stump_marker.visible = not stump.is_empty()
 	_stump_marker.global_position = stump.get("position", Vector3.ZERO)
@@ -79,22 +100,12 @@ func _drop(cursor: Vector2) -> void:
 	_stump_marker.hide()
 
 
-func _hit(cursor: Vector2) -> void:
-	var hit := _pick(Array(_characters), cursor)
-	if hit:
-		hit.target.hit(hit.bone, hit.position, _camera.project_ray_normal(cursor) * 45.0)
-
-
-func _recoil() -> void:
-	for index: int in _characters.size():
-		_characters[index].recoil(HANDS[index], Vector3(0, 10, -18))
-
-
-func _swap_heads() -> void:
-	if not _knight.is_severed(HEADS[0]) and not _ogre.is_severed(HEADS[1]):
-		var heads: Array[SeveredLimb] = [_knight.sever(HEADS[0]), _ogre.sever(HEADS[1])]
-		_knight.attach(heads[1], HEADS[0])
-		_ogre.attach(heads[0], HEADS[1])
+func _pass_heads_on() -> void:
+	var places := range(_characters.size())
+	if places.all(func(index: int) -> bool: return not _characters[index].is_severed(HEADS[index])):
+		var heads := places.map(func(index: int) -> SeveredLimb: return _characters[index].sever(HEADS[index]))
+		for index: int in places:
+			_characters[index].attach(heads[index - 1], HEADS[index])
 
 
 func _restore() -> void:
@@ -106,19 +117,6 @@ func _restore() -> void:
 
 func _limbs() -> Array:
 	return get_children().filter(func(child: Node) -> bool: return child is SeveredLimb)
-
-
-## The nearest result of `pick` among the targets, with the one that was hit as `target`.
-func _pick(targets: Array, cursor: Vector2) -> Dictionary:
-	var from := _camera.project_ray_origin(cursor)
-	var to := from + _camera.project_ray_normal(cursor) * 50.0
-	var nearest := {}
-	for target: Node in targets:
-		var hit: Dictionary = target.call("pick", from, to)
-		if hit:
-			nearest = hit.merged({"target": target})
-			to = hit.position
-	return nearest
 
 
 func _stump_near(cursor: Vector2) -> Dictionary:

@@ -168,3 +168,42 @@ func test_a_limb_is_clicked_off_and_dragged_onto_the_other_character():
 	click(stump, false)
 	await frames(2)
 	check_equal([_limbs(scene).size(), ogre.is_severed("l_elbow")], [0, false], "dropped on the stump")
+
+
+func _right_click(position, pressed):
+	var properties = {"button_index": MOUSE_BUTTON_RIGHT, "position": position, "pressed": pressed}
+	get_viewport().push_input(make(InputEventMouseButton.new(), properties), true)
+
+
+func test_a_stroke_slices_the_wolfs_neck():
+	var scene = await _open("dismember")
+	var neck = scene.get_node("Camera").unproject_position(scene.get_node("Wolf").to_global(Vector3(0, 0.93, 0.49)))
+	_right_click(neck + Vector2(50, -60), true)
+	_right_click(neck + Vector2(-50, 60), false)
+	check(scene.get_node("Wolf/DismemberableSkeleton").is_severed("head"), "its head is off")
+
+
+func test_three_shots_behead_the_tin_knight_who_falls_and_gets_up_whole():
+	var scene = await _open("dismember_range")
+	var knight = scene.get_node("Targets/TinKnight/DismemberableSkeleton")
+	var head = scene.get_node("Camera").unproject_position(knight.global_position + Vector3(0, 1.65, 0))
+	var states = []
+	for seconds_after in [1.5, 1.5, 1.5, 3.5]:
+		if states.size() < 3:
+			click(head, true)
+		await seconds(seconds_after)
+		states.append([knight.get_health("Head"), knight.is_ragdoll()])
+	check_equal(states, [[2.0, false], [1.0, false], [0.0, true], [3.0, false]], "its health, and whether it lies")
+
+
+func test_a_blast_throws_some_of_the_crowd_who_all_get_up():
+	var scene = await _open("dismember_crowd")
+	var crowd = scene.find_children("*", "DismemberableSkeleton", true, false)
+	var lying = func(): return crowd.filter(func(body): return body.is_ragdoll()).size()
+	click(scene.get_node("Camera").unproject_position(Vector3(0, 0, 6)), true)
+	await seconds(1)
+	check(crowd.size() == 200 and lying.call() in range(4, 20), "%s of %s lie" % [lying.call(), crowd.size()])
+	check_equal(_limbs(scene.get_node("Crowd")).size(), lying.call(), "each has lost a limb")
+	_press(KEY_H)
+	await seconds(4)
+	check_equal(lying.call(), 0, "lying in the end")

@@ -17,7 +17,7 @@ func _init() -> void:
 	add_bone("Chest", "Spine", Vector3(0, 1.18, 0))
 	add_bone("Head", "Chest", Vector3(0, 1.47, 0))
 	var trunk := ["Hips", "Spine", "Chest"]
-	add_turned(Vector3(0, 0.78, 0), Vector3(0, 1.39, 0), [0.2, 0.165, 0.17, 0.205, 0.19, 0.1], _cloth, trunk)
+	add_turned(Vector3(0, 0.78, 0), Vector3(0, 1.39, 0), [0.215, 0.167, 0.17, 0.205, 0.19, 0.1], _cloth, trunk)
 	add_turned(Vector3(0, 0.91, 0), Vector3(0, 0.97, 0), [0.178, 0.174], _leather, trunk)
 	add_ball(Vector3(0, 0.94, 0.172), Vector3(0.045, 0.04, 0.02), _gold, trunk)
 	add_ball(Vector3(0, 1.2, 0.2), Vector3(0.022, 0.1, 0.018), _gold, trunk)
@@ -35,8 +35,8 @@ func _init() -> void:
 		"UpperArm_R": Vector3(0, 0, 68),
 		"Forearm_L": Vector3(0, -25, 0),
 		"Forearm_R": Vector3(0, 25, 0),
-		"Thigh_L": Vector3(-6, 0, 5),
-		"Thigh_R": Vector3(-6, 0, -5),
+		"Thigh_L": Vector3(-4, 0, 2),
+		"Thigh_R": Vector3(-4, 0, -2),
 		"Shin_L": Vector3(10, 0, 0),
 		"Shin_R": Vector3(10, 0, 0),
 	}

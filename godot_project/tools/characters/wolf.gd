@@ -22,7 +22,7 @@ func _init() -> void:
 	_add_head()
 	_add_tail()
 	for side: int in [-1, 1]:
-		var suffix := ".l" if side > 0 else ".r"
+		var suffix := "_l" if side > 0 else "_r"
 		_add_leg("fore", suffix, side, [Vector2(0.27, 0.64), Vector2(0.25, 0.35), Vector2(0.27, 0.1)])
 		_add_leg("hind", suffix, side, [Vector2(-0.35, 0.66), Vector2(-0.42, 0.36), Vector2(-0.42, 0.1)])
 	add_bob("rump", 0.025)
@@ -48,7 +48,7 @@ func _add_head() -> void:
 
 
 func _add_tail() -> void:
-	var tail := ["tail.1", "tail.2", "tail.3"]
+	var tail := ["tail_1", "tail_2", "tail_3"]
 	var at := func(share: float) -> Vector3: return Vector3(0, 0.78, -0.5).lerp(Vector3(0, 0.98, -1.02), share)
 	for link: int in 3:
 		add_bone(tail[link], tail[link - 1] if link else "rump", at.call(link / 3.0))

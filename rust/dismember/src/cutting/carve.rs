@@ -99,7 +99,7 @@ impl<'a> SurfaceCarver<'a> {
                     levels[side as usize][level].patches.push(Arc::clone(patch));
                     continue;
                 }
-                let mut triangles = [Vec::new(), Vec::new()];
+                let mut triangles = SIDES.map(|_| Vec::with_capacity(patch.triangles.len() * 3 / 2));
                 patch.triangles.iter().for_each(|&triangle| self.split(triangle, level, &mut triangles, rims));
                 for (levels, triangles) in levels.iter_mut().zip(triangles) {
                     levels[level].patches.push(Arc::new(Patch::new(&self.grown, triangles, level == 0)));

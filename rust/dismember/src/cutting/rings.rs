@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{RimEdge, RimPoint};
 use crate::mesh::weld_key;
@@ -28,9 +29,12 @@ impl Ring {
 /// Edges meet where their positions do, which joins them across UV seams and surfaces.
 pub(super) fn join(edges: &[RimEdge]) -> Vec<Ring> {
     let key = |point: &RimPoint| weld_key(point.shape[0]);
+    let count = edges.len();
     let edges = || edges.iter().filter(|[from, to]| key(from) != key(to));
-    let mut leaving: FxHashMap<[u32; 3], Vec<&RimEdge>> = FxHashMap::default();
+    let mut leaving: FxHashMap<[u32; 3], SmallVec<[&RimEdge; 2]>> = FxHashMap::default();
     let mut surplus: FxHashMap<[u32; 3], i32> = FxHashMap::default();
+    leaving.reserve(count);
+    surplus.reserve(count);
     for edge in edges() {
         leaving.entry(key(&edge[0])).or_default().push(edge);
         *surplus.entry(key(&edge[0])).or_default() += 1;
@@ -40,7 +44,7 @@ pub(super) fn join(edges: &[RimEdge]) -> Vec<Ring> {
     // An open line has to be walked from its start.
     for [start, _] in edges().filter(|edge| surplus[&key(&edge[0])] > 0).chain(edges()) {
         let mut points = vec![start];
-        while let Some([_, next]) = leaving.get_mut(&key(points[points.len() - 1])).and_then(Vec::pop) {
+        while let Some([_, next]) = leaving.get_mut(&key(points[points.len() - 1])).and_then(SmallVec::pop) {
             points.push(next);
         }
         match points[..] {

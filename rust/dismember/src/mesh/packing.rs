@@ -22,7 +22,7 @@ impl<'a> Packing<'a> {
     /// than vertices are picked out.
     pub fn new(surface: &'a Surface) -> Self {
         let used: usize = surface.patches().iter().map(|patch| patch.vertices.len()).sum();
-        if used <= surface.vertex_count() as usize * 3 / 4 || surface.vertex_count() < 4096 {
+        if used <= surface.vertex_count() as usize * 3 / 4 {
             return Self::tight(surface);
         }
         let runs = [&*surface.original, &surface.added].map(|vertices| (vertices, 0..vertices.count()));

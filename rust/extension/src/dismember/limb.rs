@@ -76,6 +76,12 @@ impl SeveredLimb {
         Self::with_loose(&this, |loose| loose.ragdoll.center_of_mass().to_engine()).unwrap_or_default()
     }
 
+    /// In kilograms.
+    #[func(gd_self)]
+    fn get_mass(this: Gd<Self>) -> f32 {
+        Self::with_loose(&this, |loose| loose.ragdoll.mass()).unwrap_or_default()
+    }
+
     /// Pushes the whole limb, in N·s and global axes.
     #[func(gd_self)]
     fn apply_impulse(this: Gd<Self>, impulse: Vector3) {

@@ -1,5 +1,7 @@
 //! Makes the nodes of a ragdoll.
 
+use std::sync::LazyLock;
+
 use glam::{Affine3A, Vec3};
 use godot::classes::rigid_body_3d::{CenterOfMassMode, FreezeMode};
 use godot::classes::{
@@ -100,8 +102,11 @@ pub fn new_body(
 
 /// Jolt warns of a joint's bias.
 fn is_godot_physics() -> bool {
-    let engine = ProjectSettings::singleton().get_setting_with_override("physics/3d/physics_engine").to_string();
-    matches!(engine.as_str(), "DEFAULT" | "GodotPhysics3D")
+    static ANSWER: LazyLock<bool> = LazyLock::new(|| {
+        let engine = ProjectSettings::singleton().get_setting_with_override("physics/3d/physics_engine");
+        matches!(engine.to_string().as_str(), "DEFAULT" | "GodotPhysics3D")
+    });
+    *ANSWER
 }
 
 impl Hinge {

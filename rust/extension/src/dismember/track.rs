@@ -17,7 +17,7 @@ use crate::convert::ToGlam;
 use crate::nodes::Handle;
 use crate::shared::{Shared, while_alive};
 
-const CHARACTERS_A_FRAME: usize = 8;
+const CHARACTERS_A_FRAME: usize = 6;
 const MOST_BONES: usize = 24;
 /// A bone that carries less of the character's volume moves as its parent does.
 const SMALLEST_SHARE: f32 = 0.002;

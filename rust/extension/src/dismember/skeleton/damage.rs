@@ -12,7 +12,7 @@ use crate::report;
 #[godot_api(secondary)]
 impl DismemberableSkeleton {
     /// Takes [param amount] off the health of the limb that [param bone] is part of; a negative amount heals it.
-    /// At zero the limb is severed and returned: at [param along] if the health is that bone's own.
+    /// At zero the limb is severed and returned: at [param along] if the health is that bone's own. Its stump cannot be hurt.
     #[func(gd_self)]
     fn damage(
         this: Gd<Self>,
@@ -27,6 +27,9 @@ impl DismemberableSkeleton {
                 return Err(format!("'{bone}' is severed, so it cannot be hurt. Check `is_severed` first."));
             }
             let Some((limb, full)) = health.limb_of(piece, &bone)? else { return Ok(None) };
+            if piece.is_severed(&piece.find(&limb)?) {
+                return Ok(None);
+            }
             let taken = damage.get(&limb.to_string()).unwrap_or(&0.0) + amount;
             if taken < full {
                 damage.insert(limb.to_string(), taken.max(0.0));
@@ -36,17 +39,16 @@ impl DismemberableSkeleton {
         Self::cut(this, &spent, Stroke::Along(if spent == bone { along } else { 0.0 }))
     }
 
-    /// What is left to the limb that [param bone] is part of: 0 if it is gone, and [constant @GDScript.INF] if it has no health.
+    /// What is left to the limb that [param bone] is part of: 0 if it is severed, and [constant @GDScript.INF] if it has no health.
     #[func(gd_self)]
     fn get_health(this: Gd<Self>, bone: StringName) -> f32 {
         let health = this.bind().health();
         Self::ask(&this, |Character { piece, damage, .. }| {
-            let left =
-                |(limb, full): (StringName, f32)| (full - damage.get(&limb.to_string()).unwrap_or(&0.0)).max(0.0);
-            Ok(if piece.is_gone(&piece.find(&bone)?) {
-                0.0
-            } else {
-                health.limb_of(piece, &bone)?.map_or(f32::INFINITY, left)
+            Ok(match health.limb_of(piece, &bone)? {
+                _ if piece.is_gone(&piece.find(&bone)?) => 0.0,
+                Some((limb, _)) if piece.is_severed(&piece.find(&limb)?) => 0.0,
+                Some((limb, full)) => (full - damage.get(&limb.to_string()).unwrap_or(&0.0)).max(0.0),
+                None => f32::INFINITY,
             })
         })
     }

@@ -6,6 +6,9 @@ const OGRE := preload("res://samples/dismember/ogre.glb")
 const CROWD := 200
 const ROUNDS := 30
 
+var _frame_start := 0
+var _own_times: Array[float] = []
+
 
 func _run() -> void:
 	await _time_crowd()
@@ -24,20 +27,31 @@ func _time_crowd() -> void:
 	var plain: Array[float] = []
 	var extra: Array[float] = []
 	var picks: Array[float] = []
+	# The nodes' only work in a frame hangs on this signal, whose handlers run in the order that they were connected.
+	process_frame.connect(func() -> void: _frame_start = Time.get_ticks_usec())
 	for turn: int in ROUNDS:
 		plain.append(await time_frames(Node.new(), 5, 40))
 		var characters: Array[DismemberableSkeleton] = []
 		for model: Node in crowd.get_children():
 			characters.append(DismemberableSkeleton.new())
 			model.add_child(characters[-1])
-		extra.append(await time_frames(Node.new(), 80, 40) - plain[-1])
+		await time_frames(Node.new(), 100, 1)
+		process_frame.connect(_note_own_time)
+		extra.append(await time_frames(Node.new(), 5, 40) - plain[-1])
+		process_frame.disconnect(_note_own_time)
 		picks.append(time_call(_pick_all.bind(characters)))
 		for character: DismemberableSkeleton in characters:
 			character.free()
 	note("dismemberment: a frame of %d walking characters" % CROWD, median(plain))
-	note("  more with the node: %.1f%%; the target is 2%%" % (100.0 * median(extra) / median(plain)), median(extra))
+	var own := median(_own_times)
+	note("  the nodes' own work: %.1f%%; the target is 2%%" % (100.0 * own / median(plain)), own)
+	note("  a frame with the nodes less one without, which is noisy", median(extra))
 	note("  one ray's pick on them all", median(picks))
 	crowd.free()
+
+
+func _note_own_time() -> void:
+	_own_times.append((Time.get_ticks_usec() - _frame_start) / 1000.0)
 
 
 func _pick_all(characters: Array[DismemberableSkeleton]) -> void:

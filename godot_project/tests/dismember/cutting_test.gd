@@ -221,7 +221,9 @@ func test_a_plane_cuts_one_leg_exactly_there_and_nothing_else():
 	var plane = Plane(Vector3(0.4, 1, 0.2).normalized(), Vector3(0.1, 0.3, 0))
 	check_equal([knight.can_slice("Thigh_L", plane), knight.can_slice("Head", plane)], [true, false], "what it crosses")
 	var limb = knight.slice("Thigh_L", plane)
-	check_equal([limb.can_slice("Shin_L", Plane(0, 1, 0, 0.2)), limb.can_slice("Shin_L", Plane())], [true, false], "again")
+	check_equal(
+		[limb.can_slice("Shin_L", Plane(0, 1, 0, 0.2)), limb.can_slice("Shin_L", Plane())], [true, false], "again"
+	)
 	check_near(limb.get_mass(), bodies_of(limb).reduce(func(sum, body): return sum + body.mass, 0.0), 1e-4, "its mass")
 	check_equal([limb.source_bone, knight.is_severed("Foot_R")], [&"Shin_L", false], "the bone that it crosses")
 	var heights = Array(skin_of(limb)).map(plane.distance_to)
@@ -256,10 +258,14 @@ func test_an_animation_tree_and_a_modifier_go_on_through_a_cut():
 
 func test_a_light_leaves_with_its_bone_and_clothes_put_on_later_are_cut_too():
 	var knight = add_character(KNIGHT)
-	var torch = add(OmniLight3D.new(), {"light_color": Color.RED, "position": Vector3.UP * 0.1}, marker_on(knight, "Hand_R"))
+	var torch = add(
+		OmniLight3D.new(), {"light_color": Color.RED, "position": Vector3.UP * 0.1}, marker_on(knight, "Hand_R")
+	)
 	await frames(2)
 	var copy = knight.sever("Forearm_R").find_children("*", "OmniLight3D", true, false)[0]
-	check_equal([torch.is_visible_in_tree(), copy.is_visible_in_tree(), copy.light_color], [false, true, Color.RED], "lights")
+	check_equal(
+		[torch.is_visible_in_tree(), copy.is_visible_in_tree(), copy.light_color], [false, true, Color.RED], "lights"
+	)
 	check_near(copy.global_position, torch.global_position, 1e-3, "the copy")
 	var bare = area(skin_of(knight.get_parent()))
 	var clothes = meshes_of(add(load(KNIGHT).instantiate()))[0]
@@ -303,7 +309,9 @@ func test_a_limb_comes_off_when_its_health_is_spent():
 	check_equal(["Forearm_L", "Hand_R", "Hips"].map(knight.get_health), [20.0, 10.0, INF], "health")
 	var arm = knight.damage("Forearm_L", 20.0, 0.5)
 	check_equal([arm.source_bone, knight.get_health("Hand_L")], [&"UpperArm_L", 0.0], "the whole limb")
-	check_equal([knight.damage("Shin_R", 10.0, 0.5).source_bone, knight.is_severed("Thigh_R")], [&"Shin_R", false], "a bone")
+	check_equal(
+		[knight.damage("Shin_R", 10.0, 0.5).source_bone, knight.is_severed("Thigh_R")], [&"Shin_R", false], "a bone"
+	)
 	check_equal([knight.get_health("Shin_R"), knight.damage("Shin_R", 99.0, 0.5)], [0.0, null], "its stump")
 	knight.attach(add_character(OGRE).sever("l_arm"), "UpperArm_L")
 	knight.damage("UpperArm_L/l_fist", 5.0)
@@ -325,7 +333,9 @@ func test_limbs_go_when_they_are_too_many_or_too_old_unless_they_are_kept():
 	await seconds(0.2)
 	check_near(area(skin_of(limbs[2])) / size, 0.25, 0.08, "half its size, halfway through fading")
 	await seconds(0.5)
-	check_equal([limbs.map(is_instance_valid), heard], [[true, true, false, true, true], ["expired"]], "over the budget")
+	check_equal(
+		[limbs.map(is_instance_valid), heard], [[true, true, false, true, true], ["expired"]], "over the budget"
+	)
 	await seconds(2)
 	check_equal(limbs.map(is_instance_valid), [true, true, false, false, false], "too old")
 

@@ -91,7 +91,9 @@ func test_a_limb_copies_the_rigs_own_physical_bones():
 	var bones = []
 	for bone in ["UpperArm_L", "Forearm_L"]:
 		var offset = Transform3D(Basis(), Vector3.RIGHT * 0.12)
-		var settings = {"bone_name": bone, "mass": 3.5, "joint_type": PhysicalBone3D.JOINT_TYPE_HINGE, "body_offset": offset}
+		var settings = {
+			"bone_name": bone, "mass": 3.5, "joint_type": PhysicalBone3D.JOINT_TYPE_HINGE, "body_offset": offset
+		}
 		bones.append(add(PhysicalBone3D.new(), settings, simulator))
 		add(CollisionShape3D.new(), {"shape": shape}, bones[-1])
 		bones[-1].joint_offset = offset.inverse()
@@ -100,7 +102,9 @@ func test_a_limb_copies_the_rigs_own_physical_bones():
 	await frames(2)
 	var limb = knight.sever("UpperArm_L")
 	var bodies = bodies_of(limb)
-	check_equal(bodies.map(func(body): return [body.mass, body.get_child(0).shape]), [[3.5, shape], [3.5, shape]], "bodies")
+	check_equal(
+		bodies.map(func(body): return [body.mass, body.get_child(0).shape]), [[3.5, shape], [3.5, shape]], "bodies"
+	)
 	check_near(bodies[1].get_child(0).global_position, bones[1].global_position, 1e-3, "a shape")
 	limb.hold(add(Marker3D.new(), {"position": limb.global_position}))
 	await seconds(3)
@@ -152,4 +156,6 @@ func test_a_ragdoll_has_the_characters_mass_and_passes_through_its_body():
 	ogre.ragdoll(0.0)
 	check_near(bodies_of(owner_body).reduce(func(sum, body): return sum + body.mass, 0.0), 120.0, 0.1, "its mass")
 	await seconds(0.5)
-	check_near(ogre.get_ragdoll_position(), start + Vector3.DOWN * 4.9 * (28.0 / 60.0) ** 2, 0.06, "free fall, as last drawn")
+	check_near(
+		ogre.get_ragdoll_position(), start + Vector3.DOWN * 4.9 * (28.0 / 60.0) ** 2, 0.06, "free fall, as last drawn"
+	)

@@ -77,7 +77,9 @@ func add_stance(stance: String, angles: Dictionary[String, Vector3]) -> void:
 		var track := _add_track(Animation.TYPE_ROTATION_3D, bone, animation)
 		for key: int in KEYS + 1:
 			var degrees := angles[bone] + Vector3(1, 0, 0.5) * sin(TAU * key / KEYS)
-			animation.rotation_track_insert_key(track, animation.length * key / KEYS, Quaternion.from_euler(degrees * PI / 180.0))
+			animation.rotation_track_insert_key(
+				track, animation.length * key / KEYS, Quaternion.from_euler(degrees * PI / 180.0)
+			)
 	_stances[stance] = animation
 
 

@@ -30,7 +30,9 @@ func _init() -> void:
 	add_bob("pelvis", 0.035)
 	add_swing("belly", Vector3(4, 0, 0), Vector3(0, -5, 4), 0.1)
 	add_swing("skull", Vector3(-3, 0, 0), Vector3(0, 7, -5), 0.15)
-	var idle: Dictionary[String, Vector3] = {"belly": Vector3(3, 0, 0), "l_arm": Vector3(-8, 0, -4), "r_arm": Vector3(-8, 0, 4)}
+	var idle: Dictionary[String, Vector3] = {
+		"belly": Vector3(3, 0, 0), "l_arm": Vector3(-8, 0, -4), "r_arm": Vector3(-8, 0, 4)
+	}
 	idle.merge({"l_elbow": Vector3(-35, -14, 0), "r_elbow": Vector3(-35, 14, 0)})
 	add_stance("idle", idle)
 

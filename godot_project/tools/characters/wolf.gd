@@ -18,7 +18,13 @@ func _init() -> void:
 	var trunk := ["rump", "back", "withers"]
 	add_turned(Vector3(0, 0.72, -0.48), Vector3(0, 0.72, 0.42), [0.13, 0.17, 0.15, 0.19, 0.22, 0.15], _fur, trunk)
 	add_ball(Vector3(0, 0.68, 0.35), Vector3(0.14, 0.18, 0.15), _pale, ["withers"])
-	add_turned(Vector3(0, 0.78, 0.32), joint("head") + Vector3(0, 0.04, 0.04), [0.16, 0.13, 0.1], _fur, ["withers", "scruff", "head"])
+	add_turned(
+		Vector3(0, 0.78, 0.32),
+		joint("head") + Vector3(0, 0.04, 0.04),
+		[0.16, 0.13, 0.1],
+		_fur,
+		["withers", "scruff", "head"]
+	)
 	_add_head()
 	_add_tail()
 	for side: int in [-1, 1]:
@@ -41,10 +47,18 @@ func _add_head() -> void:
 		var mirror := Vector3(side, 1, 1)
 		add_ball(Vector3(0.07, 1.13, 0.775) * mirror, Vector3(0.028, 0.024, 0.024), _eye, head)
 		add_ball(Vector3(0.072, 1.13, 0.793) * mirror, Vector3(0.012, 0.015, 0.01), _dark, head)
-		add_turned(Vector3(0.03, 1.15, 0.795) * mirror, Vector3(0.1, 1.17, 0.745) * mirror, [0.009, 0.013, 0.007], _dark, head)
-		add_turned(Vector3(0.075, 1.16, 0.64) * mirror, Vector3(0.125, 1.34, 0.62) * mirror, [0.055, 0.04, 0.003], _fur, head)
-		add_turned(Vector3(0.08, 1.18, 0.665) * mirror, Vector3(0.12, 1.3, 0.638) * mirror, [0.03, 0.022, 0.003], _dark, head)
-		add_turned(Vector3(0.08, 1.03, 0.69) * mirror, Vector3(0.21, 0.99, 0.63) * mirror, [0.07, 0.045, 0.004], _pale, head)
+		add_turned(
+			Vector3(0.03, 1.15, 0.795) * mirror, Vector3(0.1, 1.17, 0.745) * mirror, [0.009, 0.013, 0.007], _dark, head
+		)
+		add_turned(
+			Vector3(0.075, 1.16, 0.64) * mirror, Vector3(0.125, 1.34, 0.62) * mirror, [0.055, 0.04, 0.003], _fur, head
+		)
+		add_turned(
+			Vector3(0.08, 1.18, 0.665) * mirror, Vector3(0.12, 1.3, 0.638) * mirror, [0.03, 0.022, 0.003], _dark, head
+		)
+		add_turned(
+			Vector3(0.08, 1.03, 0.69) * mirror, Vector3(0.21, 0.99, 0.63) * mirror, [0.07, 0.045, 0.004], _pale, head
+		)
 
 
 func _add_tail() -> void:

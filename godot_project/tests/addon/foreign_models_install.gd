@@ -32,7 +32,7 @@ func test_each_rig_loses_and_regains_a_limb_while_it_walks():
 		check(area(skin_of(limb)) > 0.01 * before, rig + "'s limb has skin")
 		var heights = []
 		for moment in 3:
-			await seconds(0.25)
+			await frames(15)
 			heights.append(limb.get_center_of_mass().y)
 		var gravity = (2.0 * heights[1] - heights[0] - heights[2]) / 0.25 ** 2
 		check_near(gravity, 9.8, 1.0, rig + "'s limb falls, at whatever speed it left with")
@@ -111,6 +111,18 @@ func test_each_rig_takes_the_next_ones_limb():
 		check_near(log(box.size.length() / own_size), 0.0, log(2.0), "%s: its size" % [pair])
 		for character in characters:
 			character.get_parent().free()
+
+
+## Its head and torso are each split into open meshes, whose edges lie near its joints.
+func test_the_robots_stumps_are_at_its_joints():
+	var robot = _add_rig("robot_expressive")
+	if robot == null:
+		return
+	var height = bounds(skin_of(robot.get_parent())).size.y
+	for bone in ["UpperArmL_17", "ShoulderR_35", "UpperLegR_60", "Head_12"]:
+		robot.sever(bone).free()
+		var joint = bone_position(skeleton_of(robot.get_parent()), bone)
+		check_near(robot.get_stump_position(bone), joint, 0.05 * height, bone)
 
 
 func test_a_foot_on_an_ik_control_leaves_with_its_leg():

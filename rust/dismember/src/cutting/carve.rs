@@ -46,16 +46,17 @@ fn share_out(opening: &Opening, mesh: &SkinnedMesh, knife: &Knife, rims: &mut [V
     let at_rest =
         |(surface, ends): (usize, [u32; 2])| ends.map(|end| mesh.surfaces[surface].skinned(end, &knife.at_rest));
     let (surface, [first, _]) = opening.edges[0];
-    let center = mesh.surfaces[surface].influences(first).skin(opening.center, &knife.at_rest);
+    let influences = mesh.surfaces[surface].influences(first);
+    let center = influences.skin(opening.center, &knife.at_rest);
     let is_near = || center.distance(knife.point) < 2.0 * center.distance(at_rest(opening.edges[0])[0]);
     let goes_round_the_cut = || {
         let edges = opening.edges.iter().map(|&edge| at_rest(edge));
         let area = edges.clone().map(|[from, to]| (from - center).cross(to - center)).sum::<Vec3>() / 2.0;
         let radius = (area.dot(knife.axis).abs() / std::f32::consts::PI).sqrt();
         let is_level = edges.flatten().all(|point| (point - knife.point).dot(knife.axis).abs() < 2.0 * radius);
-        is_level && (center - knife.point).reject_from(knife.axis).length() < radius
+        is_level && radius < knife.girth && (center - knife.point).reject_from(knife.axis).length() < radius
     };
-    if is_near() && goes_round_the_cut() {
+    if knife.is_in_line(influences) && is_near() && goes_round_the_cut() {
         for &(index, ends) in &opening.edges {
             let (surface, [side, other_side]) = (&mesh.surfaces[index], ends.map(|end| side_of(index, end)));
             let point = |vertex: u32| RimPoint {

@@ -23,6 +23,8 @@ pub(super) struct Knife {
     /// The cut's point on the bone, and the bone's direction, in model space.
     pub point: Vec3,
     pub axis: Vec3,
+    /// The radius of the widest hole that the limb could end in.
+    pub girth: f32,
 }
 
 /// What one bind is to the cut.
@@ -32,6 +34,8 @@ struct Role {
     membership: Vec2,
     /// In the mesh's space, and positive on the limb's side.
     plane: Vec4,
+    /// Whether its bone is in the limb or carries it.
+    is_in_line: bool,
 }
 
 impl Knife {
@@ -53,8 +57,10 @@ impl Knife {
             Role {
                 membership: Vec2::new((is_crossed || is_past).into(), is_past.into()),
                 plane: Mat4::from(at_rest).transpose() * plane,
+                is_in_line: is_crossed || is_past || anatomy.is_in_limb(cut.place.bone, owner),
             }
         };
+        let first_flesh = anatomy.limb(cut.place.bone).map(|bone| &anatomy.bones[bone]).find(|bone| bone.has_flesh());
         Self {
             roles: binding.0.iter().zip(&at_rest).map(role).collect(),
             // A softly weighted fingertip never has half.
@@ -63,7 +69,13 @@ impl Knife {
             posed: pose.map(|pose| binding.matrices(pose)),
             point,
             axis: cut_bone.axis,
+            girth: first_flesh.map_or(0.0, |bone| bone.flesh.center_and_size().1.length() / 2.0),
         }
+    }
+
+    /// False for a vertex of another limb, however near it lies.
+    pub fn is_in_line(&self, influences: Influences) -> bool {
+        influences.iter().any(|(bind, _)| self.roles[bind].is_in_line)
     }
 
     /// A vertex's weight in the limb, its weight past the cut, and its height over the plane.
@@ -83,7 +95,7 @@ impl Knife {
         let (mut least_else, mut most_else) = (Vec2::ZERO, Vec2::ZERO);
         let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
         for hold in &patch.holds {
-            let Role { membership, plane } = self.roles[hold.bind];
+            let Role { membership, plane, .. } = self.roles[hold.bind];
             (least, most) = (least + membership * hold.least, most + membership * hold.most);
             least_else += (1.0 - membership) * hold.least;
             most_else += (1.0 - membership) * hold.most;

@@ -9,12 +9,13 @@ mod region;
 mod rings;
 
 use glam::{Affine3A, Vec3};
+use rustc_hash::FxHashMap;
 
 pub(crate) use blade::Blade;
 pub use cut::{Cut, Side};
 pub use region::{Region, Rim, Wound};
 
-use crate::mesh::Shape;
+use crate::mesh::{Shape, weld_key};
 use crate::{Anatomy, Garment, Influences, SkinnedMesh};
 use carve::Carving;
 use knife::Knife;
@@ -47,6 +48,7 @@ pub fn split(garments: &[Garment], cut: &Cut, anatomy: &Anatomy, pose: Option<&[
         garments.iter().zip(&knives).map(|(garment, knife)| Carving::new(garment.mesh, knife)).collect();
     let (mut rim, mut is_capped) = (None, vec![false; garments.len()]);
     for side in [Side::Limb, Side::Body].map(|side| side as usize) {
+        drop_seams(&mut carvings, side);
         let rings: Vec<_> = carvings.iter().map(|carving| rings::join(&carving.rims[side])).collect();
         let charts = cap::Charts::new(&rings);
         rim = rim.or(Rim::of(rings.iter().flatten()));
@@ -64,4 +66,18 @@ pub fn split(garments: &[Garment], cut: &Cut, anatomy: &Anatomy, pose: Option<&[
         };
     let bare = Rim { center: anatomy.point_at(cut.place), normal: anatomy.bones[cut.place.bone].axis, radius: None };
     (carvings.into_iter().zip(is_capped).map(parting).collect(), rim.unwrap_or(bare))
+}
+
+/// Where one mesh goes on in another, as when a model is split by material, neither has a hole.
+fn drop_seams(carvings: &mut [Carving], side: usize) {
+    if carvings.iter().filter(|carving| !carving.rims[side].is_empty()).count() < 2 {
+        return;
+    }
+    let key = |from: &RimPoint, to: &RimPoint| [from, to].map(|end| weld_key(end.at_rest));
+    let owners: FxHashMap<_, usize> = (carvings.iter().enumerate())
+        .flat_map(|(mesh, carving)| carving.rims[side].iter().map(move |[from, to]| (key(from, to), mesh)))
+        .collect();
+    for (mesh, carving) in carvings.iter_mut().enumerate() {
+        carving.rims[side].retain(|[from, to]| owners.get(&key(to, from)).is_none_or(|&owner| owner == mesh));
+    }
 }

@@ -31,6 +31,8 @@ func test_each_rig_loses_and_regains_a_limb_while_it_walks():
 		check_near(area(skin_of(model) + skin_of(limb)) / before, 1.0, 0.005, rig + "'s skin")
 		check(area(skin_of(limb)) > 0.01 * before, rig + "'s limb has skin")
 		var heights = []
+		for body in bodies_of(limb):
+			body.linear_damp_mode = RigidBody3D.DAMP_MODE_REPLACE
 		for moment in 3:
 			await frames(15)
 			heights.append(limb.get_center_of_mass().y)

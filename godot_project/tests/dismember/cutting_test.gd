@@ -352,3 +352,55 @@ func test_rounds_of_cutting_and_grafting_leave_no_objects_behind():
 		await frames(3)
 		counts.append(Performance.get_monitor(Performance.OBJECT_COUNT))
 	check_equal(counts[-1], counts[2], "objects")
+
+
+## Levels of detail and shaders go by the scale of a mesh's node.
+func test_a_limb_is_drawn_at_the_scale_of_its_armature():
+	var model = load(KNIGHT).instantiate()
+	skeleton_of(model).scale = Vector3.ONE * 3.0
+	var limb = add_character(model).sever("UpperArm_L")
+	check_near(meshes_of(limb)[0].global_basis.get_scale(), Vector3.ONE * 3.0, 1e-3, "its scale")
+
+
+func test_pick_tells_a_prop_from_flesh_and_misses_a_hidden_character():
+	var knight = add_character(KNIGHT, "")
+	var ball = make(SphereMesh.new(), {"radius": 0.1, "height": 0.2})
+	add(MeshInstance3D.new(), {"mesh": ball, "position": Vector3(0.4, 0, 0)}, marker_on(knight, "Hand_L"))
+	await frames(2)
+	var pick_at = func(x): return knight.pick(Vector3(x, 1.31, 5), Vector3(x, 1.31, -5)).get("is_prop")
+	check_equal([0.6, 1.14].map(pick_at), [false, true], "the arm and the ball")
+	knight.get_parent().hide()
+	check_equal(pick_at.call(0.6), null, "hidden")
+
+
+func test_a_bones_transform_is_that_of_the_graft_in_its_place():
+	var knight = add_character(KNIGHT)
+	await seconds(0.3)
+	var wrist = bone_position(skeleton_of(knight.get_parent()), "Hand_L")
+	check_near(knight.get_bone_transform("Hand_L").origin, wrist, 1e-4, "its own")
+	knight.sever("UpperArm_L").free()
+	expect_message("'Hand_L' is severed")
+	knight.get_bone_transform("Hand_L")
+	knight.attach(add_character(OGRE).sever("l_arm"), "UpperArm_L")
+	check_near(knight.get_bone_transform("Hand_L").origin, bone_position(graft_of(knight), "l_fist"), 1e-4, "grafted")
+
+
+func test_wrong_settings_are_named():
+	var knight = add_character(KNIGHT)
+	expect_message("`cut_effect` cannot be 3")
+	knight.cut_effect = 3
+	check_equal(knight.cut_effect, DismemberableSkeleton.EFFECT_BLOOD, "the effect")
+	knight.limb_health = {"Hips": 10}
+	expect_message("'Hips', which cannot be severed")
+	knight.damage("Spine", 1.0)
+	var flat = Node2D.new()
+	knight.cut_scene = PackedScene.new()
+	knight.cut_scene.pack(flat)
+	flat.free()
+	expect_message("its root is 2D")
+	knight.sever("Hand_L").free()
+	expect_message("another DismemberableSkeleton")
+	check_equal(add(DismemberableSkeleton.new(), {}, knight.get_parent()).sever("Hand_L"), null, "a second node")
+	knight.hit("Head", Vector3.UP, Vector3.ONE * 1e30)
+	await frames(3)
+	check(knight.get_bone_transform("Head").is_finite(), "after a huge impulse")

@@ -50,7 +50,7 @@ func test_a_limb_is_carried_released_and_moved():
 
 
 func test_a_limb_passes_through_its_owners_body_until_it_is_clear():
-	var owner_body = add(CharacterBody3D.new())
+	var owner_body = add(AnimatableBody3D.new())
 	add(CollisionShape3D.new(), {"shape": CapsuleShape3D.new(), "position": Vector3.UP}, owner_body)
 	var model = add(load(KNIGHT).instantiate(), {}, owner_body)
 	var limb = add(DismemberableSkeleton.new(), {}, model).sever("Head")
@@ -59,6 +59,19 @@ func test_a_limb_passes_through_its_owners_body_until_it_is_clear():
 	check_near(limb.get_center_of_mass(), start + Vector3.DOWN * 4.9 * 0.09, 0.06, "free fall")
 	await seconds(1)
 	check_equal([limb.get_parent(), bodies_of(limb)[0].get_collision_exceptions().size()], [self, 0], "once clear")
+
+
+func test_a_runner_does_not_trip_over_its_own_head():
+	add_floor()
+	var runner = add(CharacterBody3D.new(), {"position": Vector3(0, 0.05, 0), "motion_mode": 1})
+	add(CollisionShape3D.new(), {"shape": CapsuleShape3D.new(), "position": Vector3.UP}, runner)
+	var head = add(DismemberableSkeleton.new(), {}, add(load(KNIGHT).instantiate(), {}, runner)).sever("Head")
+	head.position = Vector3(0, 0.2, 4)
+	for tick in 120:
+		await get_tree().physics_frame
+		runner.velocity = Vector3(0, 0, 4)
+		runner.move_and_slide()
+	check_near(runner.position, Vector3(0, 0.05, 8), 1e-3, "where it has run to")
 
 
 func test_a_limb_leaves_at_the_speed_of_its_animation_and_its_character():
@@ -159,3 +172,12 @@ func test_a_ragdoll_has_the_characters_mass_and_passes_through_its_body():
 	check_near(
 		ogre.get_ragdoll_position(), start + Vector3.DOWN * 4.9 * (28.0 / 60.0) ** 2, 0.06, "free fall, as last drawn"
 	)
+
+
+func test_a_ragdolls_collider_leads_to_its_character():
+	var knight = add_character(KNIGHT)
+	var limb = knight.sever("Hand_L")
+	knight.ragdoll()
+	var colliders = [bodies_of(knight.get_parent())[2], bodies_of(limb)[0], null]
+	var owners = colliders.map(func(collider): return DismemberableSkeleton.from_collider(collider))
+	check_equal(owners, [knight, null, null], "their characters")

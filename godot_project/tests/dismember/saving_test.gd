@@ -48,6 +48,28 @@ func test_a_state_of_version_1_loads():
 	_check_alike(loaded, original, "the skin")
 
 
+func test_a_state_outlasts_godots_json():
+	var original = _add_patchwork()
+	var loaded = add_character(KNIGHT, "")
+	check_equal(loaded.load_state(JSON.stringify(JSON.parse_string(original.save_state()), "\t")), OK, "loading")
+	await frames(2)
+	_check_alike(loaded, original, "the skin")
+
+
+func test_a_graft_comes_back_with_the_props_that_it_showed():
+	var knight = add_character(KNIGHT)
+	var ogre = add_character(OGRE)
+	var grip = marker_on(ogre, "l_fist")
+	add(MeshInstance3D.new(), {"mesh": BoxMesh.new(), "name": "Club"}, grip)
+	var axe = add(MeshInstance3D.new(), {"mesh": BoxMesh.new(), "name": "Axe", "visible": false}, grip)
+	knight.sever("Forearm_L").free()
+	knight.attach(ogre.sever("l_elbow"), "Forearm_L")
+	axe.show()
+	var loaded = add_character(KNIGHT)
+	loaded.load_state(knight.save_state())
+	check_equal(meshes_of(graft_of(loaded)).map(func(mesh): return mesh.name), [&"Body", &"Club"], "its meshes")
+
+
 func test_a_living_donor_lends_the_materials_that_a_script_gave_it():
 	var knight = add_character(KNIGHT)
 	var ogre = add_character(OGRE)
@@ -65,12 +87,13 @@ func test_a_bad_text_is_named_and_changes_nothing():
 	var text = knight.save_state()
 	var outside = ProjectSettings.globalize_path("user://outside.tscn")
 	var bad = [
+		["it is empty", ""],
 		["cut short", text.left(200)],
 		["bytes long", text + " ".repeat(1 << 20)],
 		["newer Setpiece", text.replace('"version":1', '"version":2')],
 		["no saved state", "var x = 1"],
 		["another rig", add_character(OGRE).save_state()],
-		["no bone 'Flipper'", text.replace('"bone":"l_fist"', '"bone":"Flipper"')],
+		["graft on 'UpperArm_L', the rig has no bone 'Flipper'", text.replace('"bone":"l_fist"', '"bone":"Flipper"')],
 		["has no stump", text.replace('"stump":"Hand_R"', '"stump":"Head"')],
 		["no scene inside the project", text.replace(WOLF, outside)],
 		["no scene inside the project", text.replace(WOLF, "res://../outside.tscn")],

@@ -1,18 +1,18 @@
 //! Reshapes the cut end of a graft, so that it is as wide as its stump and lies flush on it.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec3A};
 
-use crate::{Garment, GraftEnd, Packing, Rig, Rim, SkinnedMesh, Vertices};
+use crate::{GraftEnd, Rim};
 
 /// More would make a limb look pinched or swollen.
-const NARROWEST: f32 = 0.55;
+const NARROWEST: f32 = 0.4;
 const WIDEST: f32 = 1.8;
 /// The cosine of the steepest slant that is made up for.
 const STEEPEST: f32 = 0.5;
 
 /// In the limb's model space.
 #[derive(Clone, Copy, Debug)]
-pub struct Flare {
+pub(crate) struct Flare {
     /// The limb's rim afterwards.
     pub rim: Rim,
     old_normal: Vec3,
@@ -25,7 +25,7 @@ pub struct Flare {
 
 impl Flare {
     /// `scale` and `turn` take the limb to the host's model space. `None` if it fits as it is.
-    pub(crate) fn between(limb: GraftEnd, stump: GraftEnd, scale: f32, turn: Quat, reach: f32) -> Option<Self> {
+    pub fn between(limb: GraftEnd, stump: GraftEnd, scale: f32, turn: Quat, reach: f32) -> Option<Self> {
         let (own, other) = (limb.wound.rim, stump.wound.rim);
         let [axis, host_axis] = [limb, stump].map(|end| end.anatomy.bones[end.wound.cut.place.bone].axis);
         let onward =
@@ -39,7 +39,7 @@ impl Flare {
         let radius = old_radius * widening * (old_normal.dot(axis) / normal.dot(axis)).sqrt();
         let length = (3.0 * old_radius).min(0.4 * reach);
         let is_needed = (widening - 1.0).abs() > 0.03 || normal.dot(old_normal) < 0.995;
-        let rim = Rim { center: own.center, normal, radius: Some(radius) };
+        let rim = Rim { normal, radius: Some(radius), ..own };
         (is_needed && length.is_normal() && radius.is_normal()).then_some(Self {
             rim,
             old_normal,
@@ -50,32 +50,13 @@ impl Flare {
         })
     }
 
-    /// `None` if the mesh is nowhere near the cut.
-    pub fn reshape(&self, Garment { mesh, binding }: Garment, rig: &Rig) -> Option<SkinnedMesh> {
-        let at_rest = binding.matrices(&rig.rest);
-        let offset = |vertices: &Vertices, vertex: usize| {
-            let influences = vertices.influences(vertex);
-            let offset = self.offset(influences.skin(vertices.position(0, vertex), &at_rest));
-            Some(influences.basis(&at_rest).inverse() * offset).filter(|offset| offset.is_finite()).unwrap_or_default()
-        };
-        let mut reshaped = mesh.clone();
-        let center = glam::Vec3A::from(self.rim.center);
-        let is_near = |[min, max]: [glam::Vec3A; 2]| {
-            center.max(min).min(max).distance(center) < self.length + 2.5 * self.old_radius
-        };
-        let mut has_changed = false;
-        for surface in &mut reshaped.surfaces {
-            if surface.patches().iter().any(|patch| is_near(patch.skinned_bounds(&at_rest))) {
-                *surface = Packing::tight(surface).reshaped(offset);
-                has_changed = true;
-            }
-        }
-        // Their vertices have other numbers now.
-        reshaped.openings.clear();
-        has_changed.then_some(reshaped)
+    /// Whether it moves any point of the box between two corners.
+    pub fn touches(&self, [min, max]: [Vec3A; 2]) -> bool {
+        let center = Vec3A::from(self.rim.center);
+        center.max(min).min(max).distance(center) < self.length + 2.5 * self.old_radius
     }
 
-    fn offset(&self, point: Vec3) -> Vec3 {
+    pub fn offset(&self, point: Vec3) -> Vec3 {
         let fade = |from: f32, to: f32, at: f32| {
             let share = ((at - from) / (to - from)).clamp(0.0, 1.0);
             1.0 - share * share * (3.0 - 2.0 * share)

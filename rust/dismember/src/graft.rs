@@ -4,7 +4,8 @@ use std::iter::successors;
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::{Anatomy, Flare, Place, Wound};
+use crate::slimming::Slimming;
+use crate::{Anatomy, Fitting, Place, Wound};
 
 /// One of the two ends that a graft joins.
 #[derive(Clone, Copy)]
@@ -30,8 +31,7 @@ pub struct Graft {
     root: usize,
     /// From the limb's model space to the host's.
     pub scale: f32,
-    /// What makes the limb's cut end meet the stump.
-    pub flare: Option<Flare>,
+    pub fitting: Fitting,
 }
 
 impl Graft {
@@ -47,7 +47,7 @@ impl Graft {
         let by_length = by_length.or(by_width).unwrap_or(present_scale);
         // A whole limb for a whole limb must be as long, or a leg would miss the ground. Otherwise
         // the median: each measure alone is absurd somewhere, as length is for a head on an elbow.
-        if Chain::new(limb).bones.len().min(Chain::new(stump).bones.len()) >= 3 {
+        if are_whole_limbs(limb, stump) {
             return by_length;
         }
         let mut scales = [by_length, by_width.unwrap_or(by_length), present_scale];
@@ -58,10 +58,10 @@ impl Graft {
     pub fn new(limb: GraftEnd, stump: GraftEnd, scale: f32) -> Self {
         let (donor, host) = (limb.anatomy, stump.anatomy);
         let (root, socket) = (limb.wound.cut.place.bone, stump.wound.cut.place.bone);
-        let flare = |turn: Quat| Flare::between(limb, stump, scale, turn, reach(limb));
+        let fitting = |slimming, turn: Quat| Fitting::new([limb, stump], slimming, scale, turn, reach(limb));
         if are_alike(limb, stump) {
             let follows = (0..donor.bones.len()).map(|bone| Follow::Host { bone, offset: Affine3A::IDENTITY });
-            return Self { follows: follows.collect(), root, scale, flare: flare(Quat::IDENTITY) };
+            return Self { follows: follows.collect(), root, scale, fitting: fitting(None, Quat::IDENTITY) };
         }
 
         let (donor_chain, host_chain) = (Chain::new(limb), Chain::new(stump));
@@ -97,7 +97,10 @@ impl Graft {
             (follows[bone], turns[bone]) = (Follow::Turn { bone: leader, offset: offset(bone, leader, turn) }, turn);
         }
 
-        let mut graft = Self { follows, root, scale, flare: flare(turns[root]) };
+        let chain: Vec<usize> = donor_chain.bones.iter().map(|(bone, _)| *bone).collect();
+        let slimming = Slimming::between([limb, stump], [limb, stump].map(reach), scale, &chain);
+        let slimming = slimming.filter(|_| are_whole_limbs(limb, stump) && !keeps_facing);
+        let mut graft = Self { follows, root, scale, fitting: fitting(slimming, turns[root]) };
         for (branch, host_branch) in graft.match_branches(limb, stump, [&donor_chain, &host_chain]) {
             let turn = donor.bones[branch].parent.map_or(turn, |parent| turns[parent]);
             let host_chain = Chain::from(host, Place { bone: host_branch, along: 0.0 });
@@ -173,6 +176,10 @@ impl Follow {
 fn reach(GraftEnd { anatomy, wound }: GraftEnd) -> f32 {
     let points = anatomy.limb(wound.cut.place.bone).flat_map(|bone| anatomy.bones[bone].flesh.points());
     points.map(|point| point.distance(wound.rim.center)).fold(0.0, f32::max)
+}
+
+fn are_whole_limbs(limb: GraftEnd, stump: GraftEnd) -> bool {
+    Chain::new(limb).bones.len().min(Chain::new(stump).bones.len()) >= 3
 }
 
 /// Whether the limb lies in the model's plane of symmetry, as a head or a tail does.

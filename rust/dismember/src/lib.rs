@@ -6,6 +6,7 @@
 mod anatomy;
 mod cloud;
 mod cutting;
+mod fitting;
 mod flare;
 mod graft;
 mod kinship;
@@ -15,12 +16,13 @@ mod pick;
 mod posing;
 mod ragdoll;
 pub mod save;
+mod slimming;
 mod springs;
 
 pub use anatomy::{Anatomy, Bone, Garment, Place, Rig};
 pub use cloud::{Cloud, Solid};
 pub use cutting::{Cut, Parting, Region, Rim, Side, Wound, split};
-pub use flare::Flare;
+pub use fitting::Fitting;
 pub use graft::{Graft, GraftEnd};
 pub use mesh::{Binding, Format, Influences, Packing, SkinnedMesh, Surface, Vertices, Word};
 pub use motion::Motion;

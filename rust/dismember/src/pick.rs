@@ -10,6 +10,8 @@ pub struct RayHit {
     pub fraction: f32,
     /// Faces the ray.
     pub normal: Vec3,
+    /// Whether it met a thing that the character holds or wears.
+    pub is_prop: bool,
 }
 
 /// The first triangle of the posed meshes that the ray meets between `from` and `to`.
@@ -51,7 +53,8 @@ pub fn pick<'a>(
     let point = corners.iter().map(|&(vertex, share)| surface.skinned(vertex, &at_rest) * share).sum();
     let place = anatomy.place_of(bone.unwrap_or_else(|| region.root_bone(anatomy)), point);
     let normal = normal.normalize_or(-span.normalize());
-    Some(RayHit { place, fraction, normal: -normal * normal.dot(span).signum() })
+    let is_prop = surface.format().weights == 0 && anatomy.holds_props(garment.binding.bone(0));
+    Some(RayHit { place, fraction, normal: -normal * normal.dot(span).signum(), is_prop })
 }
 
 /// Whether the line between two points touches the box between two corners.

@@ -20,7 +20,8 @@ const SCENE_TYPES: [&str; 7] = ["tscn", "scn", "glb", "gltf", "fbx", "blend", "d
 #[derive(Serialize, Deserialize)]
 struct Header {
     format: String,
-    version: u32,
+    /// Godot's JSON turns 1 into 1.0.
+    version: serde_json::Number,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -46,6 +47,9 @@ pub struct SavedGraft {
     /// `None` if the limb is the character's own.
     pub donor: Option<Donor>,
     pub scale: f32,
+    /// The names of the meshes that it holds or wears. A game often hides some that its model has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub props: Vec<String>,
     pub limb: SavedPiece,
 }
 
@@ -85,7 +89,7 @@ impl Save {
             #[serde(flatten)]
             save: &'a Save,
         }
-        let text = Text { header: Header { format: FORMAT.into(), version: VERSION }, save: self };
+        let text = Text { header: Header { format: FORMAT.into(), version: VERSION.into() }, save: self };
         let text = serde_json::to_string(&text).map_err(|error| error.to_string())?;
         Self::read(&text).map(|_| text)
     }
@@ -95,15 +99,19 @@ impl Save {
         if text.len() > MOST_BYTES {
             return Err(format!("it is over {MOST_BYTES} bytes long"));
         }
+        if text.trim().is_empty() {
+            return Err("it is empty".into());
+        }
         let unreadable = |error: serde_json::Error| match error.is_eof() {
             true => "it is cut short".to_string(),
             false => format!("it is no saved state ({:.200})", error.to_string()),
         };
         let Header { format, version } = serde_json::from_str(text).map_err(unreadable)?;
-        if format != FORMAT || version == 0 {
+        let version = version.as_f64().unwrap_or_default();
+        if format != FORMAT || version < 1.0 {
             return Err("it is no saved state".into());
         }
-        if version > VERSION {
+        if version > VERSION.into() {
             return Err(format!("it is of version {version}, from a newer Setpiece than this, which reads {VERSION}"));
         }
         let save: Self = serde_json::from_str(text).map_err(unreadable)?;

@@ -64,7 +64,12 @@ pub fn split(garments: &[Garment], cut: &Cut, anatomy: &Anatomy, pose: Option<&[
             [true, _] if !is_capped => Parting::Whole(Side::Limb),
             _ => Parting::Halves(halves),
         };
-    let bare = Rim { center: anatomy.point_at(cut.place), normal: anatomy.bones[cut.place.bone].axis, radius: None };
+    let bare = Rim {
+        center: anatomy.point_at(cut.place),
+        normal: anatomy.bones[cut.place.bone].axis,
+        radius: None,
+        girth: 1.0,
+    };
     (carvings.into_iter().zip(is_capped).map(parting).collect(), rim.unwrap_or(bare))
 }
 

@@ -11,6 +11,8 @@ pub struct Rim {
     pub normal: Vec3,
     /// `None` if the cut passes between closed parts, and so through no skin.
     pub radius: Option<f32>,
+    /// How thick the piece is here, as a share of how it was modelled. It is 1 but on a slimmed graft.
+    pub girth: f32,
 }
 
 impl Rim {
@@ -34,7 +36,8 @@ impl Rim {
         let perimeter = Some(edges().map(|(_, length)| length).sum::<f32>()).filter(|sum| sum.is_normal())?;
         let center = edges().map(|(middle, length)| middle * length).sum::<Vec3>() / perimeter;
         let radius = edges().map(|(middle, length)| middle.distance(center) * length).sum::<f32>() / perimeter;
-        Some(Self { center, normal: rings.map(Ring::area).sum::<Vec3>().normalize_or(Vec3::Y), radius: Some(radius) })
+        let normal = rings.map(Ring::area).sum::<Vec3>().normalize_or(Vec3::Y);
+        Some(Self { center, normal, radius: Some(radius), girth: 1.0 })
     }
 }
 
@@ -63,6 +66,11 @@ impl Region {
     /// Notes that the end where it was freed has been given another shape.
     pub fn reshape_root(&mut self, rim: Rim) {
         self.wounds.iter_mut().rfind(|wound| wound.side == Side::Limb).into_iter().for_each(|root| root.rim = rim);
+    }
+
+    /// See [`Rim::girth`].
+    pub fn girth(&self) -> f32 {
+        self.root().map_or(1.0, |root| root.rim.girth)
     }
 
     /// The cuts that took something from it, and that it still ends in.
@@ -117,7 +125,7 @@ impl Region {
         let shapes_limb = |wound: &&Wound| leaves(wound) || (wound.side == Side::Limb && may_cross(wound));
         let mut limb = Self { wounds: self.wounds.iter().filter(shapes_limb).cloned().collect() };
         self.wounds.retain(|wound| !leaves(wound) || may_cross(wound));
-        let [stump, end] = rim.of_each_side(cut.place, anatomy);
+        let [stump, end] = Rim { girth: self.girth(), ..rim }.of_each_side(cut.place, anatomy);
         self.wounds.push(Wound { cut: cut.clone(), side: Side::Body, rim: stump });
         limb.wounds.push(Wound { cut: cut.clone(), side: Side::Limb, rim: end });
         limb
@@ -128,5 +136,6 @@ impl Region {
         let Some(root) = limb.root() else { return };
         self.wounds.retain(|wound| wound.side == Side::Limb || !root.cut.takes(wound.cut.place, anatomy));
         self.wounds.extend(limb.wounds.iter().filter(|wound| wound.side == Side::Body).cloned());
+        self.wounds.iter_mut().for_each(|wound| wound.rim.girth = 1.0);
     }
 }

@@ -1,7 +1,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
-use setpiece_dismember::{Cut, Graft, GraftEnd, Influences};
+use setpiece_dismember::{Cut, Graft, GraftEnd, Influences, Wound};
 
 use crate::worm::*;
 
@@ -52,13 +52,34 @@ fn a_stout_limb_narrows_to_lie_on_a_slanted_stump() {
     let graft =
         graft(&donor, at(1, 0.5), &host, Cut::by_plane(&host.anatomy, &host.anatomy.rig.rest, 1, plane).unwrap());
     let [_, limb] = donor.halves(&donor.mesh, &at(1, 0.5), None);
-    let flared = graft.flare.unwrap().reshape(donor.wearing(&limb), &donor.anatomy.rig).unwrap();
+    let flared = graft.fitting.reshape(donor.wearing(&limb), &donor.anatomy.rig).unwrap();
     let pose = led(&graft, &donor, &host.anatomy.rig.rest);
     let rim: Vec<Vec3> = donor.posed(flared.cap(), &pose).into_iter().flatten().collect();
     assert!(is_solid(&flared) && rim.iter().all(|point| plane.dot(point.extend(1.0)).abs() < 2e-3));
     assert!((rim.iter().map(|point| point.with_y(0.0).length()).fold(0.0, f32::max) - RADIUS).abs() < 0.01);
     let tip = donor.posed(&flared.surfaces[0], &pose).into_iter().flatten().filter(|point| point.y > 3.0);
     assert!((tip.map(|point| point.x).fold(0.0, f32::max) - 1.4 * RADIUS).abs() < 0.01, "the rest keeps its shape");
+}
+
+#[test]
+fn a_far_stouter_limb_is_slimmed_all_along_and_only_once() {
+    let sideways = Affine3A::from_rotation_z(FRAC_PI_2);
+    let [host, donor] = [1.0, 3.0].map(|width| {
+        let mesh = mesh_of(&[closed_tube(&circle(width * RADIUS), 6.0, 60)], soft_weights(6));
+        Worm::rigged(mesh, &Worm::chain(6), sideways, width as u64)
+    });
+    let fitting = graft(&donor, at(1, 0.5), &host, at(1, 0.5)).fitting;
+    let [_, limb] = donor.halves(&donor.mesh, &at(1, 0.5), None);
+    let slimmed = fitting.reshape(donor.wearing(&limb), &donor.anatomy.rig).unwrap();
+    let skin = corners(&slimmed.surfaces[0]).into_iter().flatten();
+    let (widest, length) = skin.fold((0.0_f32, 0.0_f32), |(x, y), point| (x.max(point.x), y.max(point.y)));
+    assert!(is_solid(&slimmed) && (length - 6.0).abs() < 0.02, "{length}");
+    assert!((1.2..1.5).contains(&(widest / RADIUS)), "{}", widest / RADIUS);
+
+    let wounds = [Wound { rim: fitting.rim, ..donor.wound(at(1, 0.5)) }, host.wound(at(1, 0.6))];
+    let [limb, stump] =
+        [(&donor, 0), (&host, 1)].map(|(worm, n)| GraftEnd { anatomy: &worm.anatomy, wound: &wounds[n] });
+    assert_eq!(Graft::new(limb, stump, 1.0).fitting.rim.girth, fitting.rim.girth);
 }
 
 #[test]

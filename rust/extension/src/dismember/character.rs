@@ -20,10 +20,15 @@ use super::track::Track;
 use crate::connections::Connections;
 use crate::convert::ToGlam;
 use crate::nodes::{self, Handle};
-use crate::shared::while_alive;
+use crate::shared::{Shared, while_alive};
 
 /// After a `pick`, the modified pose is kept for so many updates, as another is likely.
 const UPDATES_TO_WATCH: u32 = 120;
+
+thread_local! {
+    /// The skeletons that have a character.
+    static CLAIMS: Shared<InstanceId, ()> = Shared::default();
+}
 
 pub type Slot = RefCell<Option<Character>>;
 
@@ -52,6 +57,7 @@ pub struct Character {
     updates_to_watch: u32,
     /// Only while it has cuts, which a mesh that is put on has to get too.
     on_new_child: Option<Connections>,
+    _claim: Rc<()>,
 }
 
 /// Calls `action` unless the character is in the middle of an operation, which then catches up itself.
@@ -75,7 +81,12 @@ impl Character {
             each_update: None,
             updates_to_watch: 0,
             on_new_child: None,
+            _claim: CLAIMS.with(|claims| claims.insert(skeleton.instance_id(), Rc::new(()))),
         })
+    }
+
+    pub fn exists_for(skeleton: &Gd<Skeleton3D>) -> bool {
+        CLAIMS.with(|claims| claims.get(&skeleton.instance_id()).is_some())
     }
 
     /// Whether it still describes `skeleton`.
@@ -176,6 +187,9 @@ impl Character {
     }
 
     pub fn pick(&mut self, from: Vector3, to: Vector3) -> VarDictionary {
+        if self.skeleton().is_none_or(|skeleton| !skeleton.is_visible_in_tree()) {
+            return VarDictionary::new();
+        }
         self.repose(false);
         // Most rays pass far from most characters. The margin leaves room for a long weapon.
         let margin = Vec3A::splat(0.75 * self.piece.anatomy.size * self.piece.scale());

@@ -12,15 +12,14 @@ use super::piece::Piece;
 use super::rig;
 use crate::convert::ToEngine;
 use crate::nodes::{self, Handle};
+use crate::report;
 
 /// A scene is shown at its own size on a cut of this radius, in metres.
 const PLAIN_RADIUS: f32 = 0.06;
 
-#[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq)]
-#[godot(via = i64)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum CutEffect {
     None,
-    #[default]
     Blood,
     Sparks,
 }
@@ -65,6 +64,13 @@ impl Effect {
         nodes::later(&skeleton, move |mut skeleton| {
             let Some(slot) = slot.upgrade().filter(|_| skeleton.is_inside_tree()) else { return };
             let Some(scene) = splash.scene.instantiate() else { return };
+            if scene.is_class("CanvasItem") {
+                report::resource_error(
+                    &splash.scene,
+                    "It is a `cut_scene`, but its root is 2D. Give it a Node3D root.",
+                );
+                return scene.free();
+            }
             let (mut attachment, mut frame) = (rig::attachment(&anatomy.rig, place.bone), Node3D::new_alloc());
             slot.set(Some(Handle::new(&attachment)));
             frame.set_transform(on_bone.to_engine());

@@ -24,6 +24,12 @@ impl Health {
         let severable =
             anatomy.lineage(leader).filter(|&above| !anatomy.bones[above].is_root && above != anatomy.trunk());
         let names: Vec<StringName> = severable.map(|above| character.name_of(&[], above)).collect();
+        let mut all = anatomy.lineage(leader).map(|above| character.name_of(&[], above)).skip(names.len());
+        if let Some(root) = all.find(|name| self.of_limbs.contains_key(name)) {
+            return Err(format!(
+                "`limb_health` has '{root}', which cannot be severed. Remove it, and keep the whole character's health in your script."
+            ));
+        }
         match names.iter().find_map(|name| Some((name, self.of_limbs.get(name)?))) {
             Some((name, health)) => match number(&health).filter(|health| *health > 0.0) {
                 Some(health) => Ok(Some((name.clone(), health))),

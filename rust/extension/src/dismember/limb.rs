@@ -6,9 +6,10 @@ use godot::prelude::*;
 
 use super::budget;
 use super::loose::{Launch, Loose};
+use super::physics::bounded;
 use super::piece::Piece;
 use super::severing::Stroke;
-use crate::convert::{ToEngine, ToGlam};
+use crate::convert::ToEngine;
 use crate::nodes::{self, Handle};
 use crate::report;
 
@@ -85,8 +86,8 @@ impl SeveredLimb {
     /// Pushes the whole limb, in N·s and global axes.
     #[func(gd_self)]
     fn apply_impulse(this: Gd<Self>, impulse: Vector3) {
-        if report::require_finite(&this, "impulse", impulse.length().is_finite()) {
-            Self::with_loose(&this, |loose| loose.ragdoll.kick(impulse.to_glam()));
+        if report::require_finite(&this, "impulse", impulse.is_finite()) {
+            Self::with_loose(&this, |loose| loose.ragdoll.kick(bounded(impulse)));
         }
     }
 

@@ -1,7 +1,9 @@
 //! A limb that is on no character: its piece, its ragdoll, and what it is held by or passes through.
 
 use glam::{Affine3A, Quat, Vec3};
-use godot::classes::{CollisionShape3D, PhysicsBody3D, PhysicsServer3D, PhysicsShapeQueryParameters3D};
+use godot::classes::{
+    CharacterBody3D, CollisionShape3D, PhysicsBody3D, PhysicsServer3D, PhysicsShapeQueryParameters3D,
+};
 use godot::prelude::*;
 use setpiece_dismember::{Motion, rotation_of};
 
@@ -38,7 +40,8 @@ pub struct Loose {
     pub piece: Piece,
     pub ragdoll: Ragdoll,
     heritage: Heritage,
-    /// The bodies that it passes through until it is clear of them.
+    /// The bodies that it passes through until it is clear of them. A CharacterBody3D would run into its
+    /// own limb again, and stays.
     ignored: Vec<(Handle<PhysicsBody3D>, Rid)>,
     /// Ticks until it next checks whether it is clear of them.
     ticks_to_check: u8,
@@ -155,7 +158,9 @@ impl Loose {
     }
 
     fn stop_ignoring_cleared_bodies(&mut self, node: &Gd<Node3D>) {
-        if self.ignored.is_empty() || self.is_held() {
+        let is_runner =
+            |body: Handle<PhysicsBody3D>| body.get().is_some_and(|body| body.try_cast::<CharacterBody3D>().is_ok());
+        if self.ignored.iter().all(|(body, _)| is_runner(*body)) || self.is_held() {
             return;
         }
         self.ticks_to_check = self.ticks_to_check.checked_sub(1).unwrap_or(TICKS_BETWEEN_CHECKS);
@@ -171,7 +176,8 @@ impl Loose {
             query.set_transform(shape.get_global_transform());
             touched.extend(space.intersect_shape(&query).iter_shared().filter_map(|hit| hit.get("collider_id")));
         }
-        for (_, other) in self.ignored.extract_if(.., |(other, _)| !touched.contains(&other.id().to_variant())) {
+        let is_clear = |(other, _): &mut (_, Rid)| !is_runner(*other) && !touched.contains(&other.id().to_variant());
+        for (_, other) in self.ignored.extract_if(.., is_clear) {
             self.ragdoll
                 .bodies()
                 .for_each(|body| PhysicsServer3D::singleton().body_remove_collision_exception(body.get_rid(), other));

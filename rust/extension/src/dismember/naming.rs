@@ -74,6 +74,16 @@ impl Piece {
         self.is_severed(address) && !piece.region.has_bone(address.bone, &piece.anatomy)
     }
 
+    /// The bone, or if it is gone a graft's bone in its stead. `None` if there is neither.
+    pub fn present_bone(&self, address: Address) -> Option<Address> {
+        let piece = self.at(&address.path);
+        if piece.region.has_bone(address.bone, &piece.anatomy) {
+            return Some(address);
+        }
+        let mut lineage = piece.anatomy.lineage(address.bone).map(|bone| Address { bone, path: address.path.clone() });
+        self.present_bone(lineage.find_map(|address| self.stand_in(&address, 1.0))?)
+    }
+
     /// The stumps that have no graft, with the path of the piece that each is on.
     pub fn open_stumps(&self) -> Vec<(Vec<usize>, Wound)> {
         let all = self.all().into_iter().flat_map(|(path, piece)| {
@@ -110,6 +120,7 @@ impl Piece {
             "along" => hit.place.along,
             "position" => from.lerp(to, hit.fraction),
             "normal" => hit.normal.to_engine(),
+            "is_prop" => hit.is_prop,
         }
     }
 }

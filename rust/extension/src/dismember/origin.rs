@@ -1,7 +1,9 @@
+use glam::Affine3A;
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
 use setpiece_dismember::save::{Donor, is_scene_in_project};
 
+use super::rig;
 use crate::nodes::{self, Handle};
 
 /// A scene with more nodes than this is a level, not a character.
@@ -11,6 +13,8 @@ const MOST_NODES: usize = 400;
 #[derive(Clone)]
 pub struct Origin {
     pub skeleton: Handle<Skeleton3D>,
+    /// From that skeleton's space. A limb's skeleton has the same scale, which levels of detail and shaders depend on.
+    pub to_model: Affine3A,
     scene: String,
     path_in_scene: String,
 }
@@ -31,6 +35,7 @@ impl Origin {
         let root = roots.filter(|root| is_scene_in_project(&root.get_scene_file_path().to_string())).last();
         Self {
             skeleton: Handle::new(skeleton),
+            to_model: rig::to_model(skeleton),
             scene: root.as_ref().map(|root| root.get_scene_file_path().to_string()).unwrap_or_default(),
             path_in_scene: root.map(|root| root.get_path_to(skeleton).to_string()).unwrap_or_default(),
         }

@@ -158,7 +158,7 @@ impl Piece {
     pub fn volumes(&self) -> Vec<f32> {
         let mut volumes = vec![0.0; self.pose.len()];
         for (path, piece) in self.all() {
-            let cubed = piece.scale().powi(3);
+            let cubed = piece.scale().powi(3) * piece.region.girth().powi(2);
             for (index, bone) in piece.anatomy.bones.iter().enumerate().filter(|(_, bone)| bone.has_flesh()) {
                 volumes[self.leader(&path, index)] +=
                     bone.solid.volume * piece.region.share_of(index, &piece.anatomy) * cubed;
@@ -194,10 +194,8 @@ impl Piece {
             [GraftEnd { anatomy: &limb.anatomy, wound: root }, GraftEnd { anatomy: &self.anatomy, wound: stump }];
         let (graft, place) = (Graft::new(ends[0], ends[1], scale), root.cut.place);
         limb.effects.retain(|effect| effect.place != place);
-        if let Some(flare) = &graft.flare {
-            limb.outfit.flare(flare, &limb.anatomy);
-            limb.region.reshape_root(flare.rim);
-        }
+        limb.outfit.fit(&graft.fitting, &limb.anatomy);
+        limb.region.reshape_root(graft.fitting.rim);
         limb.move_under(&skeleton);
         self.mounts.push(Mount { stump: stump.cut.place, graft, piece: limb });
     }
@@ -235,7 +233,7 @@ impl Piece {
 
     /// Poses a limb's skeleton and its grafts', given its parent node's transform.
     pub fn show_pose(&mut self, parent_to_world: Affine3A) {
-        let to_world = self.model_to_world(self.root_bone());
+        let to_world = self.model_to_world(self.root_bone()) * self.origin.to_model;
         let (local, to_skeleton) = (parent_to_world.inverse() * to_world, to_world.inverse());
         if let Some(mut skeleton) = self.skeleton.get().filter(|_| local.is_finite() && to_skeleton.is_finite()) {
             skeleton.set_transform(local.to_engine());

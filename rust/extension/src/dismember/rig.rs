@@ -19,10 +19,14 @@ pub fn model_root(skeleton: &Gd<Skeleton3D>) -> Gd<Node> {
     skeleton.get_owner().or_else(|| skeleton.get_parent()).unwrap_or_else(|| skeleton.clone().upcast())
 }
 
-pub fn read(skeleton: &Gd<Skeleton3D>) -> Rig {
-    // An importer's root holds the model upright, whatever the nodes between do to axes and units.
+/// An importer's root holds the model upright, whatever the nodes between do to axes and units.
+pub fn to_model(skeleton: &Gd<Skeleton3D>) -> Affine3A {
     let to_model = nodes::transform_to(&skeleton.clone().upcast(), &model_root(skeleton)).map(ToGlam::to_glam);
-    let to_model = to_model.filter(|to_model| to_model.inverse().is_finite()).unwrap_or_default();
+    to_model.filter(|to_model| to_model.inverse().is_finite()).unwrap_or_default()
+}
+
+pub fn read(skeleton: &Gd<Skeleton3D>) -> Rig {
+    let to_model = to_model(skeleton);
     let bones = || 0..skeleton.get_bone_count();
     Rig {
         names: bones().map(|bone| skeleton.get_bone_name(bone).to_string()).collect(),

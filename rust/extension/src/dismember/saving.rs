@@ -17,6 +17,7 @@ pub fn save(character: &Piece) -> SavedPiece {
             stump: piece.anatomy.rig.names[mount.stump.bone].clone(),
             donor: (mount.piece.origin.skeleton != character.skeleton).then(|| mount.piece.origin.donor()),
             scale: mount.graft.scale,
+            props: mount.piece.outfit.prop_names(&mount.piece.anatomy),
             limb: save_piece(&mount.piece, character),
         });
         SavedPiece::new(&piece.region, &piece.anatomy, grafts.collect())
@@ -77,7 +78,10 @@ impl Donors<'_> {
             let stump =
                 stumps.remove(index.ok_or_else(|| format!("its graft on '{:.100}' has no stump", graft.stump))?);
             let donor = graft.donor.as_ref().map_or(Ok(Rc::clone(&self.own)), |donor| self.find(donor, &graft.limb))?;
-            grafts.push((stump.clone(), graft.scale, self.draft(donor, &graft.limb)?));
+            let of_graft = |cause: String| format!("as to the graft on '{}', {cause}", graft.stump);
+            let mut limb = self.draft(Rc::clone(&donor), &graft.limb).map_err(of_graft)?;
+            donor.outfit.keep_props(&graft.props, &mut limb.geometry, &donor.anatomy);
+            grafts.push((stump.clone(), graft.scale, limb));
         }
         Ok(Draft { region, geometry, grafts, pattern })
     }

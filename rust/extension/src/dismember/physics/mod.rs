@@ -8,4 +8,4 @@ mod resting;
 
 pub use bodies::Matter;
 pub use own_bodies::{OwnBody, PhysicalBones};
-pub use ragdoll::Ragdoll;
+pub use ragdoll::{Ragdoll, bounded};

@@ -189,3 +189,8 @@ impl Ragdoll {
         }
     }
 }
+
+/// An impulse whose square does not overflow.
+pub fn bounded(impulse: Vector3) -> Vec3 {
+    impulse.to_glam() / (1e-12 * impulse.to_glam().abs().max_element()).max(1.0)
+}

@@ -52,8 +52,10 @@ pub struct DismemberableSkeleton {
     cap_material: Option<Gd<Material>>,
 
     /// What sprays from both sides of a cut.
-    #[export]
-    cut_effect: CutEffect,
+    #[export(enum = (None = 0, Blood = 1, Sparks = 2))]
+    #[var(set)]
+    #[init(val = Self::EFFECT_BLOOD)]
+    cut_effect: i32,
 
     /// Your own scene in place of blood or sparks. Its +Y points out of the cut. It too is off while
     /// [member cut_effect] is None.
@@ -137,6 +139,18 @@ impl INode3D for DismemberableSkeleton {
 
 #[godot_api]
 impl DismemberableSkeleton {
+    /// For [member cut_effect].
+    #[constant]
+    const EFFECT_NONE: i32 = CutEffect::None as i32;
+
+    /// For [member cut_effect].
+    #[constant]
+    const EFFECT_BLOOD: i32 = CutEffect::Blood as i32;
+
+    /// For [member cut_effect].
+    #[constant]
+    const EFFECT_SPARKS: i32 = CutEffect::Sparks as i32;
+
     /// [param limb] has come off, and left the stump [param bone].
     #[signal]
     fn severed(bone: StringName, limb: Gd<SeveredLimb>);
@@ -171,6 +185,13 @@ impl DismemberableSkeleton {
     #[func]
     fn set_spring_frequency(&mut self, hertz: f32) {
         report::set_in_range(&self.to_gd(), "spring_frequency", &mut self.spring_frequency, hertz, 0.01..=100.0);
+    }
+
+    #[func]
+    fn set_cut_effect(&mut self, effect: i32) {
+        let mut number = self.cut_effect as f32;
+        report::set_in_range(&self.to_gd(), "cut_effect", &mut number, effect as f32, 0.0..=2.0);
+        self.cut_effect = number as i32;
     }
 
     #[func]
@@ -238,6 +259,9 @@ impl DismemberableSkeleton {
         let cap_material = this.clone().bind_mut().cap_material_or_stock();
         slot.take_if(|character| !character.fits(&skeleton)).into_iter().for_each(|mut outdated| outdated.restore());
         if slot.is_none() {
+            if Character::exists_for(&skeleton) {
+                return Err("Its skeleton has another DismemberableSkeleton. Remove one of the two.".into());
+            }
             *slot = Character::new(&skeleton, cap_material.clone(), Rc::downgrade(&shared));
         }
         let character = slot.as_mut().ok_or(NO_MESH)?;
@@ -256,7 +280,7 @@ impl DismemberableSkeleton {
     }
 
     fn stock(&mut self) -> (Gd<Material>, Option<Gd<PackedScene>>) {
-        let effect = self.cut_effect;
+        let effect = [CutEffect::None, CutEffect::Blood, CutEffect::Sparks][self.cut_effect as usize];
         self.stock.take_if(|stock| stock.0 != effect);
         let (_, material, scene) = self.stock.get_or_insert_with(|| {
             let file = if effect == CutEffect::Sparks { "effects/metal_cap.tres" } else { "effects/flesh_cap.tres" };

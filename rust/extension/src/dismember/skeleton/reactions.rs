@@ -1,20 +1,43 @@
 //! The methods that aim at a character, push it and let it fall.
 
+use godot::classes::RigidBody3D;
 use godot::prelude::*;
 
 use super::DismemberableSkeleton;
 use crate::convert::{ToEngine, ToGlam};
-use crate::nodes::Handle;
+use crate::dismember::physics::bounded;
+use crate::dismember::puppet::SetpiecePuppet;
+use crate::nodes::{self, Handle};
 use crate::report;
 
 #[godot_api(secondary)]
 impl DismemberableSkeleton {
     /// What a ray between two global points meets on the posed character: [code]bone[/code], [code]along[/code],
-    /// [code]position[/code] and [code]normal[/code]. Empty on a miss.
+    /// [code]position[/code], [code]normal[/code] and [code]is_prop[/code]. Empty on a miss, or if it is hidden.
     #[func(gd_self)]
     fn pick(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {
         let is_usable = report::require_finite(&this, "from` or `to", from.is_finite() && to.is_finite());
         if is_usable { Self::ask(&this, |character| Ok(character.pick(from, to))) } else { VarDictionary::new() }
+    }
+
+    /// The global transform of a bone as it is drawn, or of a graft's bone in its place.
+    #[func(gd_self)]
+    fn get_bone_transform(this: Gd<Self>, bone: StringName) -> Transform3D {
+        Self::ask(&this, |character| {
+            character.repose(false);
+            let piece = &character.piece;
+            let gone = || format!("'{bone}' is severed, so it is nowhere. Check `is_severed` first.");
+            let address = piece.present_bone(piece.find(&bone)?).ok_or_else(gone)?;
+            Ok(piece.at(&address.path).pose[address.bone].to_engine())
+        })
+    }
+
+    /// The character whose ragdoll a collider belongs to; null if none.
+    #[func]
+    fn from_collider(collider: Option<Gd<Object>>) -> Option<Gd<Self>> {
+        let puppet: Gd<SetpiecePuppet> = nodes::parent(&*collider?.try_cast::<RigidBody3D>().ok()?)?;
+        let listener = puppet.bind().listener_if_limp()?;
+        listener.get()?.try_cast().ok()
     }
 
     /// Pushes [param bone] at a global position, in N·s and global axes. It and the bones above it swing and spring back.
@@ -65,10 +88,10 @@ impl DismemberableSkeleton {
     }
 
     fn push(this: &Gd<Self>, bone: &StringName, position: Option<Vector3>, impulse: Vector3) {
-        if report::require_finite(this, "impulse", impulse.length().is_finite())
+        if report::require_finite(this, "impulse", impulse.is_finite())
             && report::require_finite(this, "position", position.is_none_or(Vector3::is_finite))
         {
-            Self::ask(this, |character| character.hit(bone, position.map(ToGlam::to_glam), impulse.to_glam()))
+            Self::ask(this, |character| character.hit(bone, position.map(ToGlam::to_glam), bounded(impulse)))
         }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::Affine3A;
 use godot::classes::{BoneAttachment3D, Material, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
-use setpiece_dismember::{Anatomy, Cut, Flare, Garment, Parting, Place, Region, Rig, Rim, Side, SkinnedMesh};
+use setpiece_dismember::{Anatomy, Cut, Fitting, Garment, Parting, Place, Region, Rig, Rim, Side, SkinnedMesh};
 
 use super::attachments::{self, Attachments};
 use super::part::Part;
@@ -202,11 +202,26 @@ impl Outfit {
         copy
     }
 
-    /// Reshapes the cut end of a limb.
-    pub fn flare(&mut self, flare: &Flare, anatomy: &Anatomy) {
+    /// Reshapes a limb for its host.
+    pub fn fit(&mut self, fitting: &Fitting, anatomy: &Anatomy) {
         for part in self.parts.iter_mut().filter(|part| !part.is_prop(anatomy)) {
-            if let Some(reshaped) = flare.reshape(part.garment(), &anatomy.rig) {
+            if let Some(reshaped) = fitting.reshape(part.garment(), &anatomy.rig) {
                 part.show(Arc::new(reshaped), anatomy, &self.cap_material);
+            }
+        }
+    }
+
+    /// The names of the props that are left on it and shown.
+    pub fn prop_names(&self, anatomy: &Anatomy) -> Vec<String> {
+        let props = self.parts.iter().filter(|part| part.is_prop(anatomy) && !part.geometry().is_empty());
+        props.filter(|part| self.is_shown(part)).filter_map(Part::name).collect()
+    }
+
+    /// Empties the props that have other names.
+    pub fn keep_props(&self, names: &[String], geometry: &mut Geometry, anatomy: &Anatomy) {
+        for (part, mesh) in self.parts.iter().zip(geometry).filter(|(part, _)| part.is_prop(anatomy)) {
+            if part.name().is_none_or(|name| !names.contains(&name)) {
+                *mesh = Arc::new(mesh.without_triangles());
             }
         }
     }

@@ -74,6 +74,10 @@ impl Part {
         false
     }
 
+    pub fn name(&self) -> Option<String> {
+        Some(self.node.get()?.get_name().to_string())
+    }
+
     pub fn geometry(&self) -> &Arc<SkinnedMesh> {
         self.remains.as_ref().unwrap_or_else(|| &self.source.whole)
     }

@@ -1,0 +1,57 @@
+//! How a graft's mesh is changed to suit its host.
+
+use glam::Quat;
+
+use crate::flare::Flare;
+use crate::slimming::Slimming;
+use crate::{Garment, GraftEnd, Packing, Rig, Rim, SkinnedMesh, Vertices, Wound};
+
+#[derive(Debug)]
+pub struct Fitting {
+    /// The limb's rim afterwards.
+    pub rim: Rim,
+    slimming: Option<Slimming>,
+    flare: Option<Flare>,
+}
+
+impl Fitting {
+    /// `scale` and `turn` take the limb to the host's model space.
+    pub(crate) fn new(
+        [limb, stump]: [GraftEnd; 2],
+        slimming: Option<Slimming>,
+        scale: f32,
+        turn: Quat,
+        reach: f32,
+    ) -> Self {
+        let (own, factor) = (limb.wound.rim, slimming.as_ref().map_or(1.0, |slimming| slimming.factor));
+        let rim = Rim { radius: own.radius.map(|radius| radius * factor), girth: own.girth * factor, ..own };
+        let slimmed = GraftEnd { wound: &Wound { rim, ..limb.wound.clone() }, ..limb };
+        let flare = Flare::between(slimmed, stump, scale, turn, reach);
+        Self { rim: flare.map_or(rim, |flare| flare.rim), slimming, flare }
+    }
+
+    /// `None` if the mesh stays as it is.
+    pub fn reshape(&self, Garment { mesh, binding }: Garment, rig: &Rig) -> Option<SkinnedMesh> {
+        let at_rest = binding.matrices(&rig.rest);
+        let offset = |vertices: &Vertices, vertex: usize| {
+            let influences = vertices.influences(vertex);
+            let point = influences.skin(vertices.position(0, vertex), &at_rest);
+            let inward = self.slimming.as_ref().map(|slimming| slimming.offset(point, influences, binding));
+            let inward = inward.unwrap_or_default();
+            let offset = inward + self.flare.map(|flare| flare.offset(point + inward)).unwrap_or_default();
+            Some(influences.basis(&at_rest).inverse() * offset).filter(|offset| offset.is_finite()).unwrap_or_default()
+        };
+        let is_moved = |bounds| self.slimming.is_some() || self.flare.is_some_and(|flare| flare.touches(bounds));
+        let mut reshaped = mesh.clone();
+        let mut has_changed = false;
+        for surface in &mut reshaped.surfaces {
+            if surface.patches().iter().any(|patch| is_moved(patch.skinned_bounds(&at_rest))) {
+                *surface = Packing::tight(surface).reshaped(offset);
+                has_changed = true;
+            }
+        }
+        // Their vertices have other numbers now.
+        reshaped.openings.clear();
+        has_changed.then_some(reshaped)
+    }
+}

@@ -1,0 +1,46 @@
+//! Thins a graft all along its bones. A stubby leg that is scaled to the length of a long one would be as wide as a torso.
+
+use glam::Vec3;
+
+use crate::{Binding, GraftEnd, Influences};
+
+/// A graft may be this much thicker than the limb that it replaces, so that it keeps its character.
+const STOUTEST: f32 = 1.35;
+const THINNEST: f32 = 0.4;
+
+/// In the limb's model space.
+#[derive(Debug)]
+pub(crate) struct Slimming {
+    pub factor: f32,
+    /// For each bone, a point and the direction of the line that its flesh is drawn toward.
+    lines: Vec<(Vec3, Vec3)>,
+}
+
+impl Slimming {
+    /// `reaches` are the lengths of the two limbs, and `chain` is the graft's main line of bones.
+    /// `None` if it is slim enough.
+    pub fn between(ends: [GraftEnd; 2], reaches: [f32; 2], scale: f32, chain: &[usize]) -> Option<Self> {
+        let [own, other] = [0, 1].map(|index| {
+            let GraftEnd { anatomy, wound } = ends[index];
+            let bone = &anatomy.bones[wound.cut.place.bone];
+            let volume = bone.limb_volume - wound.cut.place.along * bone.solid.volume;
+            wound.rim.girth * (volume / reaches[index]).sqrt()
+        });
+        let GraftEnd { anatomy, wound } = ends[0];
+        let factor = (STOUTEST * other / (scale * own)).max(THINNEST / wound.rim.girth);
+        let line = |bone: usize| match anatomy.lineage(bone).find(|bone| chain[1..].contains(bone)) {
+            Some(bone) => (anatomy.bones[bone].joint, anatomy.bones[bone].axis),
+            None => (wound.rim.center, anatomy.bones[chain[0]].axis),
+        };
+        (other.is_normal() && factor < 0.95)
+            .then(|| Self { factor, lines: (0..anatomy.bones.len()).map(line).collect() })
+    }
+
+    pub fn offset(&self, point: Vec3, influences: Influences, binding: &Binding) -> Vec3 {
+        let outward = influences.iter().map(|(bind, weight)| {
+            let (start, axis) = self.lines[binding.bone(bind)];
+            (point - start).reject_from_normalized(axis) * weight
+        });
+        outward.sum::<Vec3>() * (self.factor - 1.0)
+    }
+}

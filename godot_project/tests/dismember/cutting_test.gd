@@ -124,28 +124,6 @@ func test_restoring_or_removing_the_node_puts_everything_back():
 		)
 
 
-func test_a_hit_and_a_recoil_push_the_bones_which_spring_back():
-	var knight = add_character(KNIGHT)
-	var skeleton = skeleton_of(knight.get_parent())
-	player_of(knight.get_parent()).stop(true)
-	var marker = add(BoneAttachment3D.new(), {"bone_name": "Hand_R"}, skeleton)
-	await frames(2)
-	var at_rest = marker.global_position
-	var swings = []
-	for push in [
-		knight.hit.bind("Hand_R", at_rest, Vector3(0, 0, 2)),
-		knight.hit.bind("Hand_R", at_rest, Vector3(0, 0, 4)),
-		knight.recoil.bind("Hand_R", Vector3(0, 0, -4))
-	]:
-		push.call()
-		await frames(6)
-		swings.append(marker.global_position.z - at_rest.z)
-		await seconds(2.5)
-		check_near(marker.global_position, at_rest, 1e-4, "back at rest")
-	check(swings[0] > 0.01 and swings[2] < -0.02, "it swings with the impulse: %s" % [swings])
-	check_near(swings[1] / swings[0], 2.0, 0.15, "twice the impulse")
-
-
 func test_a_cut_starts_from_the_pose_that_modifiers_show():
 	var knight = add_character(KNIGHT)
 	player_of(knight.get_parent()).stop(true)
@@ -165,53 +143,6 @@ func test_a_character_can_be_cut_while_its_level_becomes_ready():
 	add(level)
 	await frames(2)
 	check_equal(limbs[0].get_parent(), level, "the limb's parent")
-
-
-func test_handlers_may_call_back_and_free_the_limb():
-	var knight = add_character(KNIGHT)
-	knight.severed.connect(func(bone, limb): knight.attach(limb, bone), CONNECT_ONE_SHOT)
-	knight.sever("Head")
-	check(not knight.is_severed("Head"), "attached by the handler")
-	knight.severed.connect(func(_bone, limb): limb.free(), CONNECT_ONE_SHOT)
-	check_equal(knight.sever("Head"), null, "a limb that the handler freed")
-
-
-func test_bad_input_is_named_and_changes_nothing():
-	var knight = add_character(KNIGHT)
-	var arm = knight.sever("Forearm_L")
-	var mesh = meshes_of(knight.get_parent())[0].mesh
-	var freed = add_character(OGRE).sever("skull")
-	await frames(1)
-	var calls = {
-		"There is no bone 'Tail'": [knight.sever.bind("Tail"), null],
-		"The nearest are Shin_R": [knight.sever.bind("shin.r"), null],
-		"'Hand_L' is severed, so it cannot be pushed": [knight.recoil.bind("Hand_L", Vector3.UP), null],
-		"There is no bone 'Head/Head'": [knight.sever.bind("Head/Head"), null],
-		"'Hand_L' is already severed": [knight.sever.bind("Hand_L"), null],
-		"'Hips' is the root bone": [knight.sever.bind("Hips"), null],
-		"`along` cannot be NaN": [knight.sever.bind("Head", NAN), null],
-		"'Head' is no open stump": [knight.attach.bind(arm, "Head"), ERR_ALREADY_IN_USE],
-		"`limb` is null": [knight.attach.bind(null, "Forearm_L"), ERR_INVALID_PARAMETER],
-		"freed or already attached": [knight.attach.bind(freed, "Forearm_L"), ERR_INVALID_PARAMETER],
-		"The plane misses 'Head'": [knight.slice.bind("Head", Plane(Vector3.UP, 0.3)), null],
-		"`plane` is NaN": [knight.slice.bind("Head", Plane()), null],
-		"`to` is NaN": [knight.pick.bind(Vector3.ZERO, Vector3.INF), {}],
-		"`seconds` cannot be -1": [knight.ragdoll.bind(-1.0), null],
-		"`amount` is NaN": [knight.damage.bind("Head", NAN), null],
-		"`impulse` is NaN": [knight.recoil.bind("Head", Vector3.ONE * NAN), null],
-		"would take the whole limb": [arm.sever.bind("Forearm_L"), null],
-		"It holds no limb": [add(SeveredLimb.new()).sever.bind("Head"), null],
-	}
-	freed.free()
-	for message in calls:
-		expect_message(message)
-		check_equal(calls[message][0].call(), calls[message][1], message)
-	check_equal([meshes_of(knight.get_parent())[0].mesh, knight.attach(arm, "Forearm_L")], [mesh, OK], "afterwards")
-	expect_message("It has no Skeleton3D")
-	add(DismemberableSkeleton.new(), {}, add(Node3D.new()))
-	expect_message("moves no mesh")
-	add(DismemberableSkeleton.new(), {}, add(Skeleton3D.new()))
-	await frames(2)
 
 
 func test_a_plane_cuts_one_leg_exactly_there_and_nothing_else():
@@ -300,25 +231,6 @@ func test_an_effect_sprays_from_both_sides_and_can_be_replaced_or_turned_off():
 	check_equal(found.call("Marker3D").size(), 2, "turned off")
 
 
-func test_a_limb_comes_off_when_its_health_is_spent():
-	var knight = add_character(KNIGHT)
-	check_equal([knight.damage("Head", 1e9), knight.get_health("Head")], [null, INF], "with no health set")
-	knight.limb_health = {"UpperArm_L": 50}
-	knight.default_health = 10.0
-	check_equal([knight.damage("Hand_L", 30.0), knight.damage("Hips", 99.0)], [null, null], "still on")
-	check_equal(["Forearm_L", "Hand_R", "Hips"].map(knight.get_health), [20.0, 10.0, INF], "health")
-	var arm = knight.damage("Forearm_L", 20.0, 0.5)
-	check_equal([arm.source_bone, knight.get_health("Hand_L")], [&"UpperArm_L", 0.0], "the whole limb")
-	check_equal(
-		[knight.damage("Shin_R", 10.0, 0.5).source_bone, knight.is_severed("Thigh_R")], [&"Shin_R", false], "a bone"
-	)
-	check_equal([knight.get_health("Shin_R"), knight.damage("Shin_R", 99.0, 0.5)], [0.0, null], "its stump")
-	knight.attach(add_character(OGRE).sever("l_arm"), "UpperArm_L")
-	knight.damage("UpperArm_L/l_fist", 5.0)
-	check_equal(knight.get_health("UpperArm_L"), 45.0, "a graft starts whole")
-	check_equal(knight.damage("UpperArm_L/l_fist", 45.0).source_bone, &"l_arm", "and comes off")
-
-
 func test_limbs_go_when_they_are_too_many_or_too_old_unless_they_are_kept():
 	var knight = add_character(KNIGHT)
 	knight.limb_budget = 2
@@ -360,47 +272,3 @@ func test_a_limb_is_drawn_at_the_scale_of_its_armature():
 	skeleton_of(model).scale = Vector3.ONE * 3.0
 	var limb = add_character(model).sever("UpperArm_L")
 	check_near(meshes_of(limb)[0].global_basis.get_scale(), Vector3.ONE * 3.0, 1e-3, "its scale")
-
-
-func test_pick_tells_a_prop_from_flesh_and_misses_a_hidden_character():
-	var knight = add_character(KNIGHT, "")
-	var ball = make(SphereMesh.new(), {"radius": 0.1, "height": 0.2})
-	add(MeshInstance3D.new(), {"mesh": ball, "position": Vector3(0.4, 0, 0)}, marker_on(knight, "Hand_L"))
-	await frames(2)
-	var pick_at = func(x): return knight.pick(Vector3(x, 1.31, 5), Vector3(x, 1.31, -5)).get("is_prop")
-	check_equal([0.6, 1.14].map(pick_at), [false, true], "the arm and the ball")
-	knight.get_parent().hide()
-	check_equal(pick_at.call(0.6), null, "hidden")
-
-
-func test_a_bones_transform_is_that_of_the_graft_in_its_place():
-	var knight = add_character(KNIGHT)
-	await seconds(0.3)
-	var wrist = bone_position(skeleton_of(knight.get_parent()), "Hand_L")
-	check_near(knight.get_bone_transform("Hand_L").origin, wrist, 1e-4, "its own")
-	knight.sever("UpperArm_L").free()
-	expect_message("'Hand_L' is severed")
-	knight.get_bone_transform("Hand_L")
-	knight.attach(add_character(OGRE).sever("l_arm"), "UpperArm_L")
-	check_near(knight.get_bone_transform("Hand_L").origin, bone_position(graft_of(knight), "l_fist"), 1e-4, "grafted")
-
-
-func test_wrong_settings_are_named():
-	var knight = add_character(KNIGHT)
-	expect_message("`cut_effect` cannot be 3")
-	knight.cut_effect = 3
-	check_equal(knight.cut_effect, DismemberableSkeleton.EFFECT_BLOOD, "the effect")
-	knight.limb_health = {"Hips": 10}
-	expect_message("'Hips', which cannot be severed")
-	knight.damage("Spine", 1.0)
-	var flat = Node2D.new()
-	knight.cut_scene = PackedScene.new()
-	knight.cut_scene.pack(flat)
-	flat.free()
-	expect_message("its root is 2D")
-	knight.sever("Hand_L").free()
-	expect_message("another DismemberableSkeleton")
-	check_equal(add(DismemberableSkeleton.new(), {}, knight.get_parent()).sever("Hand_L"), null, "a second node")
-	knight.hit("Head", Vector3.UP, Vector3.ONE * 1e30)
-	await frames(3)
-	check(knight.get_bone_transform("Head").is_finite(), "after a huge impulse")

@@ -11,3 +11,5 @@ func test_no_bake_in_the_project_is_out_of_date():
 		await picture()
 		check_equal(Array(blender.get_out_of_date_states()), [], path)
 		scene.free()
+		# A sky that is freed too early is drawn all the same, and then shows as a leak at exit.
+		await picture()

@@ -1,6 +1,6 @@
 //! Draws a surface or a sky with a private copy of its material, which the user's scene never sees.
 
-use godot::classes::{Material, MeshInstance3D, RenderingServer, Sky};
+use godot::classes::{Engine, Material, MeshInstance3D, RenderingServer, Sky};
 use godot::prelude::*;
 
 use super::overrides::Overrides;
@@ -52,8 +52,19 @@ impl Twin {
         } else {
             let sky = sky_of(self.holder).object()?.try_cast::<Sky>().ok()?;
             server.sky_set_material(sky.get_rid(), chosen(sky.get_material()));
+            keep_until_drawn(&sky);
         }
         Some(())
+    }
+}
+
+/// Godot lists a changed sky for its next frame, and goes on to use it even if its level was freed meanwhile.
+fn keep_until_drawn(sky: &Gd<Sky>) {
+    const SECONDS: f64 = 1.0;
+    if let Some(Ok(mut tree)) = Engine::singleton().get_main_loop().map(Gd::try_cast::<SceneTree>)
+        && let Some(mut timer) = tree.create_timer_ex(SECONDS).ignore_time_scale(true).done()
+    {
+        timer.set_meta("sky", &sky.to_variant());
     }
 }
 

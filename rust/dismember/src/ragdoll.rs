@@ -87,6 +87,17 @@ impl Ragdoll {
         even_out(&mut segments);
         Self { segments, carriers }
     }
+
+    /// However its joints turn, no part of it gets farther from the first one.
+    pub fn reach(&self) -> f32 {
+        let stretched = |segment: &Segment| {
+            let chain = successors(Some(segment), |below| Some(&self.segments[below.parent?]));
+            let joints = chain.map(|each| each.frame.translation);
+            let to_joint: f32 = joints.clone().zip(joints.skip(1)).map(|(below, above)| below.distance(above)).sum();
+            to_joint + segment.solid.corners.iter().map(|corner| corner.length()).fold(0.0, f32::max)
+        };
+        self.segments.iter().map(stretched).fold(0.0, f32::max)
+    }
 }
 
 fn group(links: &[Link], shortest: f32) -> (Vec<Group>, Vec<usize>) {

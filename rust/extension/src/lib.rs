@@ -8,6 +8,7 @@ mod first_import;
 mod lightmap;
 mod meshes;
 mod nodes;
+mod probe_light;
 mod report;
 mod shaders;
 mod shared;

@@ -6,6 +6,7 @@ use glam::Vec3A;
 use godot::prelude::*;
 use setpiece_buoyancy::Float;
 
+use super::Wetness;
 use super::floating::Floating;
 use super::solver::Solver;
 use super::space::{Member, Space};
@@ -50,6 +51,15 @@ impl Berth {
 
     pub fn is_in_water(&self) -> bool {
         self.visit(|floating, _| floating.is_in_water())
+    }
+
+    pub fn wetness(&self) -> Wetness {
+        self.visit(|floating, _| floating.wetness())
+    }
+
+    /// Puts the body to sleep if it is in water.
+    pub fn lull(&self) {
+        self.visit(|floating, float| floating.is_in_water().then(|| floating.fall_asleep(float)));
     }
 
     /// `None` when dry.

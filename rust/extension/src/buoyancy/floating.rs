@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use glam::Vec3A;
 use godot::prelude::*;
-use setpiece_buoyancy::{Float, Outcome, Spatial};
+use setpiece_buoyancy::{Body, Float, Outcome, Spatial};
 use smallvec::SmallVec;
 
+use super::Wetness;
 use super::link::Link;
 use super::rest::Rest;
 use super::solver::Event;
 use super::space::{Member, Settings, Space};
 use super::splashes::Splasher;
 use super::waters::{Facts, Waters};
+use crate::probe_light::ProbeLit;
 
 /// A body that skips over waves has not left the water until it has been out for this long.
 const LEAVING_SECONDS: f32 = 0.1;
@@ -39,6 +41,10 @@ pub struct Floating {
     /// Whether the engine has it asleep, and whether a force moves it.
     is_sleeping: bool,
     is_dynamic: bool,
+    is_water_still: bool,
+    /// Its true mass over the one that `feigned_density` gives it.
+    heft: f32,
+    _probe_lit: Option<ProbeLit>,
 }
 
 impl Floating {
@@ -58,11 +64,22 @@ impl Floating {
             is_swamped: false,
             is_sleeping: false,
             is_dynamic: false,
+            is_water_still: false,
+            heft: 1.0,
+            _probe_lit: node.clone().try_cast().ok().as_ref().map(ProbeLit::new),
         }
     }
 
     pub fn is_in_water(&self) -> bool {
         !self.waters.is_empty()
+    }
+
+    pub fn wetness(&self) -> Wetness {
+        match (self.is_in_water(), self.is_water_still) {
+            (false, _) => Wetness::Dry,
+            (true, true) => Wetness::InStillWater,
+            (true, false) => Wetness::InMovingWater,
+        }
     }
 
     /// Takes a floater away, which thereby leaves the water.
@@ -96,12 +113,25 @@ impl Floating {
     /// The engine lets a body sleep on through a change of its weight. It answers only during a tick.
     pub fn check_weight(&mut self, float: &Float) {
         let (old, mut new) = (&float.body, float.body);
-        if self.rest.is_asleep() && self.is_in_water() && self.link.read(&mut new) {
+        if self.rest.is_asleep() && self.is_in_water() && self.read_body(&mut new, float.hull().volume()) {
             let shift = new.center_of_mass.distance(old.center_of_mass);
             if new.inverse_mass != old.inverse_mass || shift > 1e-3 * float.hull().radius() {
                 self.disturb();
             }
         }
+    }
+
+    /// Returns false for a body that no force moves.
+    #[inline]
+    fn read_body(&mut self, body: &mut Body, volume: f32) -> bool {
+        let is_dynamic = self.link.read(body);
+        self.heft = 1.0;
+        if let Some(density) = self.settings.feigned_density {
+            self.heft = Some((body.inverse_mass * density * volume).recip()).filter(|it| it.is_normal()).unwrap_or(1.0);
+            body.inverse_mass *= self.heft;
+            body.inverse_inertia *= self.heft;
+        }
+        is_dynamic
     }
 
     /// `None` gives the body its own mass back.
@@ -165,11 +195,12 @@ impl Floating {
             return false;
         }
 
-        self.is_dynamic = self.link.read(&mut float.body);
+        let volume = float.hull().volume();
+        self.is_dynamic = self.read_body(&mut float.body, volume);
         if self.link.is_character() {
             let water = float.waters.first().map_or(1.0, |&index| waters.list[index as usize].density);
             let density = if self.settings.density > 0.0 { self.settings.density } else { SWIMMER * water };
-            float.body.inverse_mass = (density * float.hull().volume()).recip();
+            float.body.inverse_mass = (density * volume).recip();
         } else if !self.is_dynamic {
             // It is measured all the same, for whoever asks.
             (float.body.inverse_mass, float.body.velocity) = (1e-9, Spatial::default());
@@ -200,6 +231,7 @@ impl Floating {
             return;
         }
         let is_restless = float.waters.iter().any(|&index| waters.facts[index as usize].is_restless);
+        self.is_water_still = !is_restless && float.outcome.flow == Spatial::default();
         if float.outcome.push == Spatial::default() || !self.is_dynamic {
             if self.is_sleeping
                 && self.is_dynamic
@@ -212,13 +244,17 @@ impl Floating {
             return self.keep_awake(false);
         }
         if self.rest.settles(is_calm(float, is_restless, seconds), seconds) && self.can_sleep() && self.is_rigid() {
-            self.rest.sleep();
-            self.keep_awake(false);
-            self.set_sleeping(true);
-            return float.lie_still();
+            return self.fall_asleep(float);
         }
         self.keep_awake(true);
-        self.link.push(float.outcome.push);
+        self.link.push(float.outcome.push * self.heft);
+    }
+
+    pub fn fall_asleep(&mut self, float: &mut Float) {
+        self.rest.sleep();
+        self.keep_awake(false);
+        self.set_sleeping(true);
+        float.lie_still();
     }
 
     fn note_waters(&mut self, float: &Float, waters: &Waters, seconds: f32, events: &mut Vec<Event>) {

@@ -1,8 +1,9 @@
 //! The water and the floating bodies of one world. Each tick it gathers, solves, pushes and then signals.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
+use glam::Vec3A;
 use godot::prelude::*;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -25,6 +26,8 @@ const TICKS_BETWEEN_AUDITS: usize = 15;
 
 thread_local! {
     static SOLVERS: Shared<InstanceId, Solver> = Shared::default();
+    /// In all worlds.
+    static VOLUME_COUNT: Cell<usize> = const { Cell::new(0) };
 }
 
 /// What has to be told once nothing is borrowed. The first member is who is told.
@@ -82,11 +85,28 @@ impl Solver {
         Some(SOLVERS.with(|solvers| solvers.get_or_make(world, || Rc::new_cyclic(make))))
     }
 
+    /// As [`Self::of`], but makes none.
+    pub fn existing(node: &Gd<Node>, space: &dyn Space) -> Option<Rc<Self>> {
+        SOLVERS.with(|solvers| solvers.get(&space.world_of(node)?))
+    }
+
+    /// In any world. It asks nothing of the engine.
+    pub fn is_there_water() -> bool {
+        VOLUME_COUNT.get() > 0
+    }
+
+    /// As the water was at the last tick.
+    pub fn is_near_water(&self, center: Vec3A, radius: f32) -> bool {
+        self.state.borrow().waters.facts.iter().any(|facts| facts.reaches(center, radius))
+    }
+
     pub fn add_volume(&self, node: Member) {
+        VOLUME_COUNT.set(VOLUME_COUNT.get() + 1);
         self.state.borrow_mut().volume_nodes.push(node);
     }
 
     pub fn remove_volume(&self, node: Member) {
+        VOLUME_COUNT.set(VOLUME_COUNT.get().saturating_sub(1));
         self.state.borrow_mut().volume_nodes.retain(|&other| other != node);
     }
 

@@ -27,13 +27,15 @@ pub struct Settings {
     pub enabled: bool,
     /// Mass for each unit of volume; 0 keeps the body's own.
     pub density: f32,
+    /// The body keeps its mass, but moves in water as one of this density would.
+    pub feigned_density: Option<f32>,
     pub can_swamp: bool,
     pub debug_draw: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { enabled: true, density: 0.0, can_swamp: true, debug_draw: false }
+        Self { enabled: true, density: 0.0, feigned_density: None, can_swamp: true, debug_draw: false }
     }
 }
 

@@ -20,6 +20,7 @@ use super::track::Track;
 use crate::connections::Connections;
 use crate::convert::ToGlam;
 use crate::nodes::{self, Handle};
+use crate::probe_light::ProbeLit;
 use crate::shared::{Shared, while_alive};
 
 /// After a `pick`, the modified pose is kept for so many updates, as another is likely.
@@ -39,6 +40,7 @@ pub struct Build {
     pub spring_frequency: f32,
     pub layer: u32,
     pub mask: u32,
+    pub density_in_water: Option<f32>,
 }
 
 pub struct Character {
@@ -58,6 +60,8 @@ pub struct Character {
     /// Only while it has cuts, which a mesh that is put on has to get too.
     on_new_child: Option<Connections>,
     _claim: Rc<()>,
+    /// The whole character, so that its grafts and limbs match it.
+    _probe_lit: Vec<ProbeLit>,
 }
 
 /// Calls `action` unless the character is in the middle of an operation, which then catches up itself.
@@ -69,7 +73,9 @@ impl Character {
     /// `None` if the skeleton moves no mesh.
     pub fn new(skeleton: &Gd<Skeleton3D>, cap_material: Gd<Material>, slot: Weak<Slot>) -> Option<Self> {
         let piece = Piece::read(skeleton, cap_material)?;
+        let elsewhere = piece.outfit.mesh_nodes().filter(|mesh| !skeleton.is_ancestor_of(mesh)).map(Gd::upcast);
         Some(Self {
+            _probe_lit: elsewhere.chain([skeleton.clone().upcast()]).map(|node| ProbeLit::new(&node)).collect(),
             track: Track::new(skeleton, Rc::clone(&piece.anatomy)),
             piece,
             build: Build::default(),
@@ -254,6 +260,7 @@ impl Character {
             layer: self.build.layer,
             mask: self.build.mask,
             density: if density.is_normal() { density } else { 1000.0 },
+            density_in_water: self.build.density_in_water,
         }
     }
 

@@ -13,6 +13,7 @@ use super::piece::Piece;
 use super::severing::Stroke;
 use crate::convert::{ToEngine, ToGlam};
 use crate::nodes::{self, Handle};
+use crate::probe_light::ProbeLit;
 
 /// Also lets bodies that were added along with the limb enter the physics space first.
 const TICKS_BETWEEN_CHECKS: u8 = 5;
@@ -47,6 +48,7 @@ pub struct Loose {
     ticks_to_check: u8,
     /// What carries it, and the limb's rotation relative to that.
     holder: Option<(Handle<Node3D>, Quat)>,
+    _probe_lit: ProbeLit,
 }
 
 /// The transform without its scale; `None` if that leaves nothing.
@@ -59,8 +61,15 @@ impl Loose {
     pub fn new(Launch { piece, heritage, motions, ignored, .. }: Launch, node: &mut Gd<Node3D>) -> Self {
         piece.move_under(node);
         let ragdoll = Ragdoll::new(&piece, heritage.matter, &motions, node);
-        let mut loose =
-            Self { piece, ragdoll, heritage, ignored: Vec::new(), ticks_to_check: TICKS_BETWEEN_CHECKS, holder: None };
+        let mut loose = Self {
+            piece,
+            ragdoll,
+            heritage,
+            ignored: Vec::new(),
+            ticks_to_check: TICKS_BETWEEN_CHECKS,
+            holder: None,
+            _probe_lit: ProbeLit::new(node),
+        };
         loose.show(node, 1.0);
         loose.ignore(ignored);
         loose

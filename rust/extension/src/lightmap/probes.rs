@@ -1,12 +1,13 @@
 //! Blends the light probes, which light moving objects.
 
 use glam::Vec4;
-use godot::classes::{LightmapGiData, RenderingServer};
+use godot::classes::{LightmapGi, LightmapGiData, RenderingServer};
 use godot::prelude::*;
 use setpiece_lightmap::{COEFFICIENTS_PER_PROBE, Probes, Share, sum_probes};
 
 use super::bake::Bake;
 use crate::convert::{ToEngine, ToGlam};
+use crate::probe_light::ProbeField;
 
 /// Probes are summed this many coefficients at a time, which stay in the cache.
 const CHUNK: usize = 512;
@@ -20,25 +21,25 @@ pub struct ProbeMix {
     states: Vec<Vec<Vec4>>,
     /// The engine holds one, and the other can be written without a copy.
     sums: [PackedColorArray; 2],
+    /// `None` if there are no probes to read, which would leave a mesh black.
+    _field: Option<ProbeField>,
 }
 
 impl ProbeMix {
-    /// Gives `data` the probes of the bake that covers most.
-    pub fn new(data: &mut Gd<LightmapGiData>, bakes: &[Bake]) -> Self {
+    /// Gives `data` the probes of the bake that covers most, and offers them to what moves near `node`.
+    pub fn new(node: &Gd<LightmapGi>, data: &mut Gd<LightmapGiData>, bakes: &[Bake]) -> Self {
         let bounds = |bake: &Bake| bake.probe_field::<Aabb>("bounds");
         let reach =
             |bake: &&Bake| (bounds(bake).volume().to_bits(), bake.probe_field::<PackedVector3Array>("points").len());
         let widest = bakes.iter().max_by_key(reach).unwrap_or(&bakes[0]);
         let mut probe_data = widest.probes.duplicate_shallow();
         // Godot draws no lightmap whose bounds are out of view.
-        probe_data.set(
-            "bounds",
-            bakes.iter().map(bounds).filter(|bounds| bounds.has_surface()).fold(bounds(widest), Aabb::merge),
-        );
+        let all = bakes.iter().map(bounds).filter(|bounds| bounds.has_surface()).fold(bounds(widest), Aabb::merge);
+        probe_data.set("bounds", all);
         probe_data.set("baked_exposure", bakes[0].exposure());
         data.set("probe_data", &probe_data.to_variant());
 
-        let points = read(widest).points;
+        let Probes { points, tetrahedra, .. } = read(widest);
         let mut blank = PackedColorArray::new();
         blank.resize(points.len() * COEFFICIENTS_PER_PROBE);
         Self {
@@ -48,6 +49,7 @@ impl ProbeMix {
             tree: widest.probe_field("bsp"),
             states: bakes.iter().map(|bake| read(bake).resample(&points)).collect(),
             sums: [blank.clone(), blank],
+            _field: (!tetrahedra.is_empty()).then(|| ProbeField::new(&node.clone().upcast(), bounds(widest))),
         }
     }
 

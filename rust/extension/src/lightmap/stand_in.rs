@@ -50,7 +50,7 @@ impl StandIn {
             data.set_lightmap_textures(&bakes.states[0].data.get_lightmap_textures());
         }
         data.set_uses_spherical_harmonics(bakes.states[0].is_directional());
-        let probes = ProbeMix::new(&mut data, &bakes.states);
+        let probes = ProbeMix::new(node, &mut data, &bakes.states);
         // Only a LightmapGI can tell a bake its shadowmask mode.
         let mut messenger = LightmapGi::new_alloc();
         messenger.set_shadowmask_mode(node.get_shadowmask_mode());

@@ -55,6 +55,9 @@ pub struct Floater {
     #[var(get, set, usage_flags = [NONE])]
     flooding: PhantomVar<f32>,
 
+    /// Whether the addon made it, and not the user.
+    is_helper: bool,
+    feigned_density: Option<f32>,
     berth: Berth,
     debug_view: Option<Handle<MeshInstance3D>>,
     mesh_edits: Connections,
@@ -68,7 +71,9 @@ impl INode3D for Floater {
     }
 
     fn ready(&mut self) {
-        report::log_set_up(&self.to_gd());
+        if !self.is_helper {
+            report::log_set_up(&self.to_gd());
+        }
     }
 
     fn exit_tree(&mut self) {
@@ -196,10 +201,24 @@ impl Floater {
             .filter(|body| BODY_CLASSES.iter().any(|class| body.is_class(*class)))
     }
 
+    /// Floats a body as if it had that density, or with `None` keeps water off it.
+    pub(super) fn helper(density: Option<f32>) -> Gd<Self> {
+        let mut node = Self::new_alloc();
+        let mut floater = node.bind_mut();
+        (floater.is_helper, floater.enabled, floater.feigned_density) = (true, density.is_some(), density);
+        drop(floater);
+        node
+    }
+
+    pub(super) fn berth(&self) -> &Berth {
+        &self.berth
+    }
+
     pub(super) fn settings(&self) -> Settings {
         Settings {
             enabled: self.enabled,
             density: self.density,
+            feigned_density: self.feigned_density,
             can_swamp: self.can_swamp,
             debug_draw: self.debug_draw,
         }

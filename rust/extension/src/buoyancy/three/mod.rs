@@ -4,6 +4,7 @@ mod bed;
 mod debug;
 mod direct_state;
 mod floater;
+mod flotsam;
 mod shapes;
 pub mod state;
 mod surface;
@@ -13,6 +14,7 @@ use godot::classes::{CharacterBody3D, PhysicsBody3D, RigidBody3D};
 use godot::prelude::*;
 
 use floater::Floater;
+pub use flotsam::{Flotsam, Wetness};
 pub use volume::WaterVolume;
 
 use super::link::Link;

@@ -217,7 +217,13 @@ impl Floater2D {
 
     pub(super) fn settings(&self) -> Settings {
         let density = solver_density(self.density, self.pixels_per_meter);
-        Settings { enabled: self.enabled, density, can_swamp: self.can_swamp, debug_draw: self.debug_draw }
+        Settings {
+            enabled: self.enabled,
+            density,
+            can_swamp: self.can_swamp,
+            debug_draw: self.debug_draw,
+            ..Settings::default()
+        }
     }
 
     pub(super) fn shapes(&self, body: &Gd<PhysicsBody2D>) -> HullShapes {

@@ -29,6 +29,8 @@ pub struct Matter {
     pub mask: u32,
     /// kg/m³.
     pub density: f32,
+    /// The density that it floats by, which leaves its mass alone. `None` if it does not float.
+    pub density_in_water: Option<f32>,
 }
 
 /// A class of joint node, and values for its properties.

@@ -8,6 +8,7 @@ use setpiece_dismember::Motion;
 use super::bodies::{self, Hinge, Matter};
 use super::links::Links;
 use super::resting::Resting;
+use crate::buoyancy::Flotsam;
 use crate::convert::{ToEngine, ToGlam};
 use crate::dismember::piece::Piece;
 use crate::nodes::{self, Handle};
@@ -21,6 +22,7 @@ pub struct Ragdoll {
     /// For each bone, its body and its transform in that body.
     rides: Vec<(usize, Affine3A)>,
     resting: Resting,
+    flotsam: Flotsam,
 }
 
 impl Ragdoll {
@@ -52,7 +54,8 @@ impl Ragdoll {
         let carriers = of_bone.iter().map(|&link| plan.carriers[link]);
         let rides = carriers.zip(&piece.pose).map(|(body, &pose)| (body, frames[body].inverse() * pose)).collect();
         let bodies = bodies.iter().map(Handle::new).collect();
-        let mut ragdoll = Self { bodies, unmade_joints, frames, rides, resting: Resting::default() };
+        let flotsam = Flotsam::new(matter.density_in_water, plan.reach());
+        let mut ragdoll = Self { bodies, unmade_joints, frames, rides, resting: Resting::default(), flotsam };
         ragdoll.join();
         ragdoll
     }
@@ -90,7 +93,11 @@ impl Ragdoll {
 
     /// For each physics tick, after [`Self::read_frames`].
     pub fn settle(&mut self, seconds: f32) {
-        self.resting.check(&self.frames, self.bodies.iter().filter_map(|body| body.get()), seconds);
+        let bodies = self.bodies.iter().filter_map(|body| body.get());
+        let wetness = self.flotsam.watch(self.frames[0].translation, bodies.clone());
+        if self.resting.check(&self.frames, bodies, wetness, seconds) {
+            self.flotsam.lull();
+        }
     }
 
     /// In world space.

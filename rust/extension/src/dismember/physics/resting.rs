@@ -5,10 +5,14 @@ use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
+use crate::buoyancy::Wetness;
+
 /// Bodies that stay within so many metres, and about five degrees, for so many seconds are at rest.
 const REACH: f32 = 0.01;
 const TURN: f32 = 0.09;
 const SECONDS: f32 = 0.5;
+/// In water it takes this long, and the limits stay narrow: what rises or sinks slowly is not at rest.
+const SECONDS_IN_WATER: f32 = 3.0;
 /// While the whole stays within so many metres, those limits widen by this factor each second, up to the last.
 const SPOT: f32 = 0.1;
 const WIDENING: f32 = 3.0;
@@ -27,9 +31,21 @@ pub struct Resting {
 }
 
 impl Resting {
-    pub fn check(&mut self, frames: &[Affine3A], bodies: impl Iterator<Item = Gd<RigidBody3D>> + Clone, seconds: f32) {
+    /// Returns whether it put them to sleep.
+    pub fn check(
+        &mut self,
+        frames: &[Affine3A],
+        bodies: impl Iterator<Item = Gd<RigidBody3D>> + Clone,
+        wetness: Wetness,
+        seconds: f32,
+    ) -> bool {
+        if wetness == Wetness::InMovingWater {
+            self.frames.clear();
+            return false;
+        }
+        let is_wet = wetness != Wetness::Dry;
         let middle = frames.iter().map(|frame| frame.translation).sum::<Vec3A>() / frames.len() as f32;
-        if middle.distance(self.spot) > SPOT {
+        if is_wet || middle.distance(self.spot) > SPOT {
             (self.spot, self.seconds_on_spot) = (middle, 0.0);
         }
         self.seconds += seconds;
@@ -40,12 +56,13 @@ impl Resting {
                 && now.matrix3.abs_diff_eq(then.matrix3, width * TURN)
         };
         let has_stayed = frames.len() == self.frames.len() && frames.iter().zip(&self.frames).all(stays);
-        if has_stayed && self.seconds < SECONDS {
-            return;
+        if has_stayed && self.seconds < if is_wet { SECONDS_IN_WATER } else { SECONDS } {
+            return false;
         }
         frames.clone_into(&mut self.frames);
         self.seconds = 0.0;
-        if has_stayed && bodies.clone().all(|body| !body.is_freeze_enabled()) && is_slow(bodies.clone()) {
+        let is_at_rest = has_stayed && bodies.clone().all(|body| !body.is_freeze_enabled()) && is_slow(bodies.clone());
+        if is_at_rest {
             for mut body in bodies.clone().filter(|body| !body.is_sleeping()) {
                 body.set_linear_velocity(Vector3::ZERO);
                 body.set_angular_velocity(Vector3::ZERO);
@@ -54,6 +71,7 @@ impl Resting {
             // What wakes them next is judged by the narrow limits again.
             self.seconds_on_spot = 0.0;
         }
+        is_at_rest
     }
 }
 

@@ -91,6 +91,17 @@ pub struct DismemberableSkeleton {
     #[init(val = 60.0)]
     limb_lifetime: f32,
 
+    /// Whether new limbs and the character's ragdoll float in a [WaterVolume]. When false, water leaves them alone.
+    #[export]
+    #[init(val = true)]
+    floats: bool,
+
+    /// How dense they are in water, whatever [member mass] is. Over 1000 sinks in fresh water.
+    #[export(range = (1.0, 12000.0, 0.1, or_greater, suffix = "kg/m³"))]
+    #[var(set)]
+    #[init(val = 950.0)]
+    flesh_density: f32,
+
     /// Health by bone name, for [method damage]. A bone's entry also takes the damage of the bones below it.
     #[export_group(name = "Health")]
     #[export]
@@ -212,6 +223,11 @@ impl DismemberableSkeleton {
     }
 
     #[func]
+    fn set_flesh_density(&mut self, density: f32) {
+        report::set_in_range(&self.to_gd(), "flesh_density", &mut self.flesh_density, density, 1.0..=1e6);
+    }
+
+    #[func]
     fn set_default_health(&mut self, health: f32) {
         report::set_in_range(&self.to_gd(), "default_health", &mut self.default_health, health, 0.0..=f32::INFINITY);
     }
@@ -276,6 +292,7 @@ impl DismemberableSkeleton {
             spring_frequency: self.spring_frequency,
             layer: self.limb_collision_layer,
             mask: self.limb_collision_mask,
+            density_in_water: self.floats.then_some(self.flesh_density),
         }
     }
 

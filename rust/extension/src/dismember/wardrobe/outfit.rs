@@ -41,6 +41,10 @@ impl Outfit {
         self.parts.is_empty()
     }
 
+    pub fn mesh_nodes(&self) -> impl Iterator<Item = Gd<MeshInstance3D>> {
+        self.parts.iter().filter_map(|part| part.node.get())
+    }
+
     /// Takes in meshes that were added, swapped or freed, such as armour and weapons, looking
     /// below `root`. Returns whether there were any.
     pub fn scan(&mut self, root: &Node, skeleton: &Gd<Skeleton3D>) -> bool {

@@ -3,11 +3,13 @@
 mod form;
 mod marks;
 mod meshes;
+mod probe_spot;
 mod textures;
 
 use std::rc::Rc;
 
 use glam::{DVec2, Vec3A, Vec3Swizzles};
+use godot::classes::geometry_instance_3d::GiMode;
 use godot::classes::{Material, MeshInstance3D, ShaderMaterial};
 use godot::prelude::*;
 use setpiece_buoyancy::{Bed, Water};
@@ -57,6 +59,7 @@ struct Settings {
     material: Rid,
     bounds: Aabb,
     size: Vec3A,
+    probe_spot: Option<Vector3>,
 }
 
 pub struct Surface {
@@ -180,8 +183,8 @@ impl Surface {
             Bed::River { course, .. } => Vec3A::new(course.width(), 0.0, 0.0),
         };
         let form = Form::of(view, places_grid);
-        let settings =
-            Settings { form, look: view.look, material: material.get_rid(), bounds: local_bounds(view), size };
+        let (bounds, probe_spot) = (local_bounds(view), probe_spot::find(view, self.top.upcast()));
+        let settings = Settings { form, look: view.look, material: material.get_rid(), bounds, size, probe_spot };
         if self.settings.as_ref() == Some(&settings) {
             return;
         }
@@ -198,8 +201,11 @@ impl Surface {
             self.marks.redraw();
         }
         haze.set_visible(matches!(settings.form, Form::Sheet { .. } | Form::Grid { .. }) && places_grid);
-        [&mut top, &mut haze, &mut bilges].into_iter().for_each(|part| part.set_custom_aabb(settings.bounds));
-        spray.set_custom_aabb(settings.bounds.grow(marks::HIGHEST_SPRAY));
+        let bounds = probe_spot.map_or(bounds, |spot| probe_spot::centered_on(spot, bounds));
+        [&mut top, &mut haze, &mut bilges].into_iter().for_each(|part| part.set_custom_aabb(bounds));
+        spray.set_custom_aabb(bounds.grow(marks::HIGHEST_SPRAY));
+        let gi_mode = if probe_spot.is_some() { GiMode::DYNAMIC } else { GiMode::DISABLED };
+        [top, haze, bilges, spray].iter_mut().for_each(|part| part.set_gi_mode(gi_mode));
         for target in [settings.material, self.haze_material.get_rid()] {
             let Look { shallow, deep, clarity } = view.look;
             let linear = |color: Color| color.srgb_to_linear().to_glam().truncate().to_engine();

@@ -1,0 +1,28 @@
+//! Where a water takes the light of a blend's probes. Godot reads them once for a mesh, in the middle of its box.
+
+use godot::prelude::*;
+use setpiece_buoyancy::Bed;
+
+use super::View;
+use crate::buoyancy::three::state::narrow;
+use crate::nodes::Handle;
+use crate::probe_light;
+
+/// The light is that of so many metres of air over the water. Probes under it may lie in the ground.
+const AIR: f32 = 0.5;
+
+/// In the water's own space. `None` where no blend has probes over it.
+pub fn find(view: &View, surface: Handle<Node3D>) -> Option<Vector3> {
+    let (min, max) = view.water.bounds();
+    let (min, max) = (narrow(min), narrow(max));
+    let level = if let Bed::Tank(_) = view.water.bed { view.place.origin.y } else { max.y };
+    let air = Aabb::new(Vector3::new(min.x, level, min.z), Vector3::new(max.x - min.x, AIR, max.z - min.z));
+    let spot = view.place.affine_inverse() * probe_light::probed_middle(surface, air)?;
+    spot.is_finite().then_some(spot)
+}
+
+/// The least box about `bounds` whose middle is `spot`.
+pub fn centered_on(spot: Vector3, bounds: Aabb) -> Aabb {
+    let reach = (spot - bounds.position).coord_max(bounds.end() - spot);
+    Aabb::new(spot - reach, 2.0 * reach)
+}

@@ -28,6 +28,9 @@ func _even_bake(light):
 
 func _add_lit_room():
 	var room = add_room(null, LIGHTS.map(func(light): return state("", _even_bake(light))))
+	room.get_node("Panel").global_position = camera.transform * Vector3.FORWARD
+	# Forward+ logs errors if it first compiles a lightmapped material while that is not drawn.
+	await picture()
 	room.get_node("Panel").hide()
 	return room
 
@@ -47,8 +50,7 @@ func _settled_picture():
 
 ## `make_scene` adds what is to be lit.
 func _check_lit_by_probes(what, make_scene):
-	var room = _add_lit_room()
-	await frames(2)
+	var room = await _add_lit_room()
 	await make_scene.call()
 	get_tree().paused = true
 	room.process_mode = Node.PROCESS_MODE_ALWAYS
@@ -66,7 +68,7 @@ func _check_lit_by_probes(what, make_scene):
 		check_near(difference(probed[blend], expected), 0.0, 0.02 * difference(expected, dark), label)
 	room.free()
 	_set_ambient(Vector3.ZERO)
-	_add_lit_room()
+	await _add_lit_room()
 	check_near(difference(await _settled_picture(), probed[0.0]), 0.0, 0.2, what + ", with a blender that came later")
 
 
@@ -141,7 +143,7 @@ func test_the_view_from_under_water():
 
 
 func test_only_floaters_that_allow_it_are_lit_and_their_nodes_do_not_change():
-	_add_lit_room()
+	await _add_lit_room()
 	var meshes = [{}, {"gi_mode": GeometryInstance3D.GI_MODE_DISABLED}].map(
 		func(properties): return _add_crate(Vector3(3 * properties.size(), 0, -1), properties)
 	)
@@ -152,3 +154,13 @@ func test_only_floaters_that_allow_it_are_lit_and_their_nodes_do_not_change():
 	check_near(await light_at(3), Vector3.ZERO, 0.005, "one whose `gi_mode` is Disabled")
 	floaters[0].free()
 	check_near(await light_at(0), Vector3.ZERO, 0.005, "with its floater gone")
+
+
+func test_a_floater_that_leaves_the_probes_takes_the_ambient_light_and_is_never_black():
+	await _add_lit_room()
+	_set_ambient(Vector3(0, 0.5, 0))
+	var body = _add_crate(Vector3.ZERO).get_parent()
+	add(Floater.new(), {}, body)
+	for case in [[0.2, LIGHTS[0]], [-0.2, Vector3(0, 0.5, 0)], [0.2, LIGHTS[0]]]:
+		body.position = Vector3(0, CORNER.y + case[0], -1)
+		check_near(await light_at(0, body.position.y), case[1], 0.04, "%s m inside" % case[0])

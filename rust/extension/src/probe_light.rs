@@ -8,12 +8,16 @@ use std::cell::RefCell;
 
 use godot::classes::geometry_instance_3d::GiMode;
 use godot::classes::rendering_server::InstanceFlags;
-use godot::classes::{GeometryInstance3D, RenderingServer};
+use godot::classes::{GeometryInstance3D, MeshInstance3D, RenderingServer};
 use godot::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::connections::Connections;
 use crate::nodes::{self, Handle};
+
+/// So many meshes are checked, in turn, for having moved into or out of a field.
+const CHECKS_PER_FRAME: usize = 32;
 
 thread_local! {
     static REGISTER: RefCell<Register> = RefCell::default();
@@ -24,8 +28,10 @@ struct Register {
     fields: Vec<Field>,
     /// Each with the number of its [`ProbeLit`]s.
     movers: FxHashMap<InstanceId, usize>,
-    lit: FxHashSet<Handle<GeometryInstance3D>>,
-    /// Only while there is a field: follows meshes as they come and go.
+    /// The movers' meshes while there is a field, each with whether its flag is set.
+    meshes: IndexMap<Handle<GeometryInstance3D>, bool, FxBuildHasher>,
+    last_checked: usize,
+    /// Only while there is a field: follows meshes as they come, go and move.
     census: Option<Connections>,
 }
 
@@ -62,8 +68,8 @@ impl Drop for ProbeField {
                 register.fields.remove(index);
             }
             register.census.take_if(|_| register.fields.is_empty());
-            let lit: Vec<_> = register.lit.iter().filter_map(|mesh| mesh.get()).collect();
-            lit.iter().for_each(|mesh| register.review(mesh));
+            let meshes: Vec<_> = register.meshes.keys().filter_map(|mesh| mesh.get()).collect();
+            meshes.iter().for_each(|mesh| register.review(mesh));
         });
     }
 }
@@ -106,6 +112,18 @@ impl Field {
         let lightmap = self.0.get().filter(|lightmap| lightmap.is_inside_tree() && node.is_inside_tree())?;
         (lightmap.get_world_3d() == node.get_world_3d()).then_some(lightmap)
     }
+
+    /// Godot draws a mesh black if it touches the box while its middle is outside.
+    fn holds(self, mesh: &Gd<GeometryInstance3D>) -> bool {
+        let Some(lightmap) = self.lightmap_beside(mesh).map(|lightmap| lightmap.get_global_transform()) else {
+            return false;
+        };
+        let own = lightmap.affine_inverse() * mesh.get_global_transform() * mesh.get_aabb();
+        // A skinned mesh's box is that of its rest pose, which may reach through the floor that it lies on.
+        let is_skinned = mesh.clone().try_cast::<MeshInstance3D>().is_ok_and(|mesh| mesh.get_skin().is_some());
+        let slack = Vector3::UP * if is_skinned { own.longest_axis_size() / 2.0 } else { 0.0 };
+        own.center().is_finite() && Aabb::new(self.1.position - slack, self.1.size + slack).contains_point(own.center())
+    }
 }
 
 impl Register {
@@ -118,31 +136,39 @@ impl Register {
 
     fn review(&mut self, mesh: &Gd<GeometryInstance3D>) {
         let mut line = [mesh.instance_id()].into_iter().chain(nodes::ancestors(mesh).map(|node| node.instance_id()));
-        let is_lit = !self.movers.is_empty()
-            && mesh.get_gi_mode() == GiMode::STATIC
-            && line.any(|node| self.movers.contains_key(&node))
-            && self.fields.iter().any(|field| field.lightmap_beside(mesh).is_some());
-        self.set_lit(mesh, is_lit);
+        if self.fields.is_empty() || self.movers.is_empty() || !line.any(|node| self.movers.contains_key(&node)) {
+            return self.dismiss(mesh);
+        }
+        light(mesh, self.meshes.entry(Handle::new(mesh)).or_default(), &self.fields);
     }
 
-    fn set_lit(&mut self, mesh: &Gd<GeometryInstance3D>, is_lit: bool) {
-        let handle = Handle::new(mesh);
-        let has_changed = if is_lit { self.lit.insert(handle) } else { self.lit.remove(&handle) };
-        if has_changed {
-            RenderingServer::singleton().instance_geometry_set_flag(
-                mesh.get_instance(),
-                InstanceFlags::USE_DYNAMIC_GI,
-                is_lit || mesh.get_gi_mode() == GiMode::DYNAMIC,
-            );
+    fn dismiss(&mut self, mesh: &Gd<GeometryInstance3D>) {
+        self.meshes.swap_remove(&Handle::new(mesh)).iter_mut().for_each(|is_lit| light(mesh, is_lit, &[]));
+    }
+
+    fn patrol(&mut self) {
+        for _ in 0..self.meshes.len().min(CHECKS_PER_FRAME) {
+            self.last_checked = (self.last_checked + 1) % self.meshes.len();
+            if let Some((mesh, is_lit)) = self.meshes.get_index_mut(self.last_checked) {
+                mesh.get().inspect(|mesh| light(mesh, is_lit, &self.fields));
+            }
         }
+    }
+}
+
+fn light(mesh: &Gd<GeometryInstance3D>, is_lit: &mut bool, fields: &[Field]) {
+    let mode = mesh.get_gi_mode();
+    let is_wanted = mode == GiMode::STATIC && fields.iter().any(|field| field.holds(mesh));
+    if std::mem::replace(is_lit, is_wanted) != is_wanted {
+        let (instance, is_dynamic) = (mesh.get_instance(), is_wanted || mode == GiMode::DYNAMIC);
+        RenderingServer::singleton().instance_geometry_set_flag(instance, InstanceFlags::USE_DYNAMIC_GI, is_dynamic);
     }
 }
 
 fn start_census(tree: &Gd<SceneTree>) -> Connections {
     let mut census = Connections::default();
     census.add_for_nodes(tree, "node_added", |mesh| REGISTER.with_borrow_mut(|register| register.review(&mesh)));
-    census.add_for_nodes(tree, "node_removed", |mesh| {
-        REGISTER.with_borrow_mut(|register| register.set_lit(&mesh, false));
-    });
+    census.add_for_nodes(tree, "node_removed", |mesh| REGISTER.with_borrow_mut(|register| register.dismiss(&mesh)));
+    census.add_before_drawing(|| REGISTER.with_borrow_mut(Register::patrol));
     census
 }

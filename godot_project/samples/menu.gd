@@ -6,7 +6,7 @@ func _ready() -> void:
 	for button: Button in $Column.find_children("*", "Button"):
 		var sample := button.name.to_snake_case()
 		button.pressed.connect(_open.bind("res://samples/%s/%s.tscn" % [sample, sample]))
-	($Column/Waterfall as Button).grab_focus()
+	($Column/Mill as Button).grab_focus()
 
 
 func _open(path: String) -> void:

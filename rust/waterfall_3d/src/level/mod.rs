@@ -1,0 +1,214 @@
+//! The colliders, and what has changed about them.
+
+mod mesh;
+mod shape;
+mod view;
+
+use std::cell::Cell;
+
+use glam::{DAffine3, DVec3};
+use parry3d_f64::partitioning::Bvh;
+use slotmap::SlotMap;
+
+pub use shape::Shape;
+pub(crate) use view::{Hit, View};
+
+use crate::{BEAT, BodyId, Bounds, Surface, TURNS};
+
+/// A body that has moved less than this is left where it was, so that one that trembles counts as still.
+const LEAST_MOVE: f64 = 0.001;
+/// One that goes further than this in a beat has been put there, and sweeps nothing along.
+const LONGEST_MOVE: f64 = 3.0;
+/// Room in the index for a part to move about in.
+const SLACK: f64 = 0.25;
+const FARTHEST: f64 = 1e8;
+
+/// A shape at a place in its body's space.
+#[derive(Clone, PartialEq)]
+pub struct Part {
+    pub shape: Shape,
+    pub place: DAffine3,
+}
+
+pub(crate) struct Body {
+    pub surface: Surface,
+    pub place: DAffine3,
+    layers: u32,
+    parts: Vec<u32>,
+    /// How far its parts reach from its origin.
+    radius: f64,
+    /// Where it was in each turn of the last beat.
+    past: [DAffine3; TURNS],
+    /// Takes a point of it from where it was a beat ago to where it is.
+    pub motion: Option<DAffine3>,
+    /// The turns until it counts as still.
+    restless_turns: usize,
+    /// Round all its parts.
+    bounds: Bounds,
+}
+
+struct PlacedPart {
+    part: Part,
+    body: BodyId,
+    /// From the world to the shape.
+    inverse: DAffine3,
+    /// Round where it is and where it was a beat ago. Empty while it has no usable place.
+    bounds: Bounds,
+}
+
+/// A region in which water has to find its way anew.
+#[derive(Clone, Copy)]
+pub(crate) struct Change {
+    pub bounds: Bounds,
+    pub layers: u32,
+    /// The body, if it is one that pools take no notice of.
+    pub wader: Option<BodyId>,
+}
+
+#[derive(Default)]
+pub struct Level {
+    pub(crate) bodies: SlotMap<BodyId, Body>,
+    parts: Vec<Option<PlacedPart>>,
+    free_parts: Vec<u32>,
+    index: Bvh,
+    moving: Vec<BodyId>,
+    turn: usize,
+    pub(crate) changes: Vec<Change>,
+    casts: Cell<u64>,
+}
+
+/// Whether it is finite, within reach, and not scaled to nothing.
+pub fn is_usable_place(place: &DAffine3) -> bool {
+    let largest = place.to_cols_array().into_iter().fold(0.0, |largest, entry| entry.abs().max(largest));
+    place.is_finite() && largest < FARTHEST && place.matrix3.determinant().abs() > 1e-15
+}
+
+impl Body {
+    /// That of its point which is at `point` in the world.
+    pub fn velocity_at(&self, point: DVec3) -> DVec3 {
+        self.motion.map_or(DVec3::ZERO, |motion| (motion.transform_point3(point) - point) / BEAT)
+    }
+
+    fn change(&self, id: BodyId) -> Change {
+        Change { bounds: self.bounds, layers: self.layers, wader: self.surface.wades.then_some(id) }
+    }
+}
+
+impl Level {
+    pub fn add_body(&mut self, place: DAffine3) -> BodyId {
+        self.bodies.insert(Body {
+            surface: Surface::default(),
+            place,
+            layers: 1,
+            parts: Vec::new(),
+            radius: 0.0,
+            past: [place; TURNS],
+            motion: None,
+            restless_turns: 0,
+            bounds: Bounds::EMPTY,
+        })
+    }
+
+    pub fn remove_body(&mut self, id: BodyId) {
+        self.set_parts(id, &[]);
+        self.bodies.remove(id);
+    }
+
+    pub fn set_surface(&mut self, id: BodyId, surface: Surface, layers: u32) {
+        if let Some(body) = self.bodies.get_mut(id).filter(|body| (body.surface, body.layers) != (surface, layers)) {
+            self.changes.push(Change { bounds: body.bounds, layers: body.layers | layers, wader: None });
+            (body.surface, body.layers) = (surface, layers);
+        }
+    }
+
+    /// Returns whether they differ from those that it had.
+    pub fn set_parts(&mut self, id: BodyId, parts: &[Part]) -> bool {
+        let Some(body) = self.bodies.get_mut(id) else { return false };
+        if body.parts.iter().flat_map(|&slot| &self.parts[slot as usize]).map(|placed| &placed.part).eq(parts) {
+            return false;
+        }
+        for slot in body.parts.drain(..) {
+            self.index.remove(slot);
+            self.parts[slot as usize] = None;
+            self.free_parts.push(slot);
+        }
+        body.radius = 1.0;
+        for part in parts {
+            let slot = self.free_parts.pop().unwrap_or_else(|| {
+                self.parts.push(None);
+                self.parts.len() as u32 - 1
+            });
+            let Bounds { min, max } = part.shape.bounds().placed(&part.place);
+            body.radius = body.radius.max(min.abs().max(max.abs()).length());
+            let (part, inverse, bounds) = (part.clone(), DAffine3::IDENTITY, Bounds::EMPTY);
+            self.parts[slot as usize] = Some(PlacedPart { part, body: id, inverse, bounds });
+            body.parts.push(slot);
+        }
+        self.place_parts(id);
+        true
+    }
+
+    /// Returns whether it has moved enough to matter.
+    pub fn set_place(&mut self, id: BodyId, place: DAffine3) -> bool {
+        let Some(body) = self.bodies.get_mut(id) else { return false };
+        let is_near = place.translation.abs_diff_eq(body.place.translation, LEAST_MOVE)
+            && place.matrix3.abs_diff_eq(body.place.matrix3, LEAST_MOVE / body.radius.max(1.0));
+        if is_near || !(is_usable_place(&place) || is_usable_place(&body.place)) {
+            return false;
+        }
+        body.place = place;
+        if std::mem::replace(&mut body.restless_turns, 2 * TURNS) == 0 {
+            self.moving.push(id);
+        }
+        true
+    }
+
+    /// How many segments have been cast.
+    pub fn casts(&self) -> u64 {
+        self.casts.get()
+    }
+
+    /// Takes in the moves since the last turn.
+    pub(crate) fn begin_turn(&mut self) {
+        self.turn = (self.turn + 1) % TURNS;
+        let mut moving = std::mem::take(&mut self.moving);
+        moving.retain(|&id| {
+            let Some(body) = self.bodies.get_mut(id) else { return false };
+            let before = std::mem::replace(&mut body.past[self.turn], body.place);
+            let sweeps = before != body.place
+                && is_usable_place(&before)
+                && is_usable_place(&body.place)
+                && before.translation.distance(body.place.translation) < LONGEST_MOVE;
+            body.motion = sweeps.then(|| body.place * before.inverse());
+            body.restless_turns -= 1;
+            let is_moving = body.restless_turns > 0;
+            self.place_parts(id);
+            is_moving
+        });
+        self.moving = moving;
+    }
+
+    fn place_parts(&mut self, id: BodyId) {
+        let body = &mut self.bodies[id];
+        let (before, undo) = (body.change(id), body.motion.map(|motion| motion.inverse()));
+        body.bounds = Bounds::EMPTY;
+        for &slot in &body.parts {
+            let Some(placed) = &mut self.parts[slot as usize] else { continue };
+            let (place, own) = (body.place * placed.part.place, placed.part.shape.bounds());
+            if !is_usable_place(&place) {
+                placed.bounds = Bounds::EMPTY;
+                self.index.remove(slot);
+                continue;
+            }
+            let swept = undo.map_or(Bounds::EMPTY, |undo| own.placed(&(undo * place)));
+            (placed.inverse, placed.bounds) = (place.inverse(), own.placed(&place).join(swept).grown(1e-6));
+            self.index.reinsert_or_update_with_change_detection(placed.bounds.to_parry(), slot, SLACK);
+            body.bounds = body.bounds.join(placed.bounds);
+        }
+        if before.bounds.meets(&body.bounds) {
+            self.changes.push(Change { bounds: before.bounds.join(body.bounds), ..before });
+        } else {
+            self.changes.extend([before, body.change(id)].into_iter().filter(|change| !change.bounds.is_empty()));
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Where standing water runs over.
+
+use glam::DVec3;
+
+use crate::level::View;
+use crate::{SKIN, Source};
+
+/// The most water that one metre of rim carries, in m³/s. More makes an overflow wider, where there is room.
+const FLOW_PER_METER: f64 = 0.12;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outlet {
+    /// Just above the sill.
+    pub point: DVec3,
+    /// Level, and of unit length.
+    pub outward: DVec3,
+    /// The most that there is room for.
+    pub width: f64,
+    /// How far the nearest walls are.
+    left: f64,
+    right: f64,
+}
+
+impl Outlet {
+    /// Measures the gap that `point` is in, up to `widest`.
+    pub fn in_gap(view: &View, point: DVec3, outward: DVec3, widest: f64) -> Self {
+        let cast = |from: DVec3, to: DVec3| view.cast(from, to, |_, body| !body.surface.wades);
+        let (side, above) = (outward.cross(DVec3::Y), point + DVec3::Y * SKIN);
+        // The point may be on the inner face of a wall, just short of the gap in it.
+        let eye = Some(above + outward * SKIN).filter(|eye| cast(above, *eye).is_none()).unwrap_or(above);
+        let room = |way: DVec3| {
+            cast(eye, eye + way * widest).map_or(widest, |wall| (wall.share * widest - SKIN / 2.0).max(0.0))
+        };
+        let (left, right) = (room(-side), room(side));
+        Self { point: eye, outward, width: (left + right).min(widest).max(1e-3), left, right }
+    }
+
+    /// The overflow of water that came from `feeder`. It is moved aside only as far as it must be to fit.
+    pub fn source(&self, flow: f64, feeder: &Source) -> Source {
+        let width = feeder.span.length().max(flow / FLOW_PER_METER).min(self.width);
+        let shift = (width / 2.0 - self.left).max(0.0) - (width / 2.0 - self.right).max(0.0);
+        Source {
+            origin: self.point + self.outward.cross(DVec3::Y) * shift,
+            span: self.outward.cross(DVec3::Y) * width,
+            velocity: self.outward * feeder.pouring.run_speed,
+            flow,
+            pouring: feeder.pouring,
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! What there is to draw. Each thing comes as it was a beat ago and as it is, for the shaders to blend.
+
+use glam::{DVec3, Vec3, Vec4};
+
+use crate::level::Level;
+use crate::stream::{Impact, Parcel, Row};
+use crate::{BEAT, SourceId};
+
+/// However far its neighbours are, a strand is drawn no wider than this to each side.
+const WIDEST_HALF: f64 = 0.7;
+/// A slower impact makes no splash, in m/s.
+const LEAST_SPLASH_SPEED: f64 = 0.9;
+
+/// A cross-section of a strand.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Joint {
+    pub position: Vec3,
+    /// A strand reaches to the middle of its neighbours, and fades out toward there.
+    pub half_width: f32,
+    pub side: Vec3,
+    /// The flow for each metre of width, in m²/s.
+    pub fullness: f32,
+    pub normal: Vec3,
+    pub froth: f32,
+    pub is_airborne: bool,
+}
+
+/// One lane, from one row to the next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Strand {
+    pub ends: [Joint; 2],
+    /// A point between them, and its share of the time from one to the other.
+    pub knee: Vec4,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Ribbon {
+    pub before: Strand,
+    pub now: Strand,
+    /// How far it is from the middle of the source, in metres, and how far its neighbours are.
+    pub across: f32,
+    pub spacing: f32,
+    /// Of its first end, in seconds.
+    pub age: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Splash {
+    /// The point and the fullness, a beat ago and now.
+    pub before: Vec4,
+    pub now: Vec4,
+    pub normal: Vec3,
+    pub velocity: Vec3,
+    pub width: f32,
+    /// It stays the same from beat to beat.
+    pub seed: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PoolQuad {
+    /// In the order of a triangle strip: a point of the floor, and 1 if it is on a shore.
+    pub corners: [Vec4; 4],
+    /// A beat ago, and now.
+    pub levels: [f32; 2],
+    /// How far its holder carries it in a beat.
+    pub drift: Vec3,
+    /// Where the most water enters, and how much that stirs it.
+    pub stir: Vec4,
+}
+
+/// `turn` says which of [`crate::Water::phases`] blends the thing.
+pub trait Painter {
+    fn stream(&mut self, root: SourceId, turn: usize, ribbons: &[Ribbon], splashes: &[Splash]);
+    fn pool(&mut self, root: SourceId, turn: usize, quad: &PoolQuad);
+}
+
+#[derive(Default)]
+pub(crate) struct StreamPicture {
+    pub ribbons: Vec<Ribbon>,
+    pub splashes: Vec<Splash>,
+    /// Whether the stream has stepped since it was made.
+    pub is_stale: bool,
+    /// Whether it has to be made once more, with nothing to blend.
+    pub is_blending: bool,
+    /// For each row after the first, and each lane.
+    strands: Vec<Option<Strand>>,
+    lanes: usize,
+}
+
+impl Joint {
+    fn of(parcel: &Parcel, level: &Level) -> Self {
+        let normal = parcel.contact.map_or_else(|| parcel.side.cross(parcel.velocity), |contact| contact.normal);
+        let fullness = parcel.volume / BEAT / parcel.spread.max(1e-6);
+        Self {
+            position: (parcel.position + lead(parcel, parcel.position, level)).as_vec3(),
+            half_width: parcel.spread.min(WIDEST_HALF) as f32,
+            side: parcel.side.as_vec3(),
+            fullness: fullness as f32,
+            normal: normal.try_normalize().unwrap_or_else(|| parcel.side.cross(DVec3::NEG_Y)).as_vec3(),
+            froth: parcel.froth as f32,
+            is_airborne: parcel.contact.is_none(),
+        }
+    }
+}
+
+/// A picture is reached a beat after it is made. By then the body under a parcel has moved on by this much.
+fn lead(parcel: &Parcel, point: DVec3, level: &Level) -> DVec3 {
+    let floor = parcel.contact.and_then(|contact| level.bodies.get(contact.body));
+    floor.map_or(DVec3::ZERO, |floor| floor.velocity_at(point) * BEAT)
+}
+
+impl Strand {
+    /// It starts at the parcel behind it, unless that has gone another way.
+    fn of(parcel: &Parcel, behind: Option<&Parcel>, level: &Level) -> Self {
+        let end = Joint::of(parcel, level);
+        let slack = 0.25 + 1.5 * parcel.from.distance(parcel.position);
+        let behind = behind.filter(|behind| behind.position.distance(parcel.from) < slack);
+        let torn = || Joint { position: parcel.from.as_vec3(), fullness: 0.0, ..end };
+        let start = behind.map_or_else(torn, |behind| Joint::of(behind, level));
+        let knee = parcel.knee.map_or_else(
+            || start.position.midpoint(end.position).extend(0.5),
+            |(knee, share)| (knee + lead(parcel, knee, level)).as_vec3().extend(share as f32),
+        );
+        Self { ends: [start, end], knee }
+    }
+
+    fn shrunk_to(&self, end: usize) -> Self {
+        Self { ends: [self.ends[end]; 2], knee: self.ends[end].position.extend(0.5) }
+    }
+
+    fn faded(mut self) -> Self {
+        self.ends.iter_mut().for_each(|end| end.fullness = 0.0);
+        self
+    }
+
+    fn is_near(&self, other: &Self) -> bool {
+        let length = self.ends[0].position.distance(self.ends[1].position);
+        self.ends[1].position.distance(other.ends[1].position) < 0.4 + 2.0 * length
+    }
+}
+
+impl StreamPicture {
+    pub fn update(&mut self, rows: &[Row], impacts: &[Impact], (lanes, width): (usize, f64), level: &Level) {
+        (self.is_stale, self.is_blending) = (false, false);
+        let lanes = rows.iter().map(|row| row.parcels.len()).fold(lanes, usize::max);
+        if std::mem::replace(&mut self.lanes, lanes) != lanes {
+            self.strands.clear();
+        }
+        let count = self.strands.len().max((rows.len() - 1) * lanes);
+        self.strands.resize(count, None);
+        self.ribbons.clear();
+        let spacing = (width / lanes as f64) as f32;
+        let parcel = |row: usize, lane: usize| rows.get(row)?.parcels.get(lane)?.as_ref();
+        for (index, strand) in self.strands.iter_mut().enumerate() {
+            let (row, lane) = (index / lanes, index % lanes);
+            let behind = parcel(row, lane).filter(|behind| !behind.has_ended);
+            let now = parcel(row + 1, lane).map(|parcel| Strand::of(parcel, behind, level));
+            let (across, age) = ((lane as f32 + 0.5 - lanes as f32 / 2.0) * spacing, (row as f64 * BEAT) as f32);
+            let mut add = |before, now| self.ribbons.push(Ribbon { before, now, across, spacing, age });
+            self.is_blending |= *strand != now;
+            match (std::mem::replace(strand, now), now) {
+                (Some(before), Some(now)) if before.is_near(&now) => add(before, now),
+                (Some(before), Some(now)) => {
+                    add(before, before.faded());
+                    add(now.faded(), now);
+                }
+                (Some(before), None) => add(before, before.shrunk_to(usize::from(parcel(row, lane).is_none())).faded()),
+                (None, Some(now)) => add(now.shrunk_to(0), now),
+                (None, None) => {}
+            }
+        }
+        self.strands.truncate((rows.len() - 1) * lanes);
+        self.update_splashes(impacts);
+    }
+
+    /// Forgets how it looked, so that the next picture is there at once.
+    pub fn cut(&mut self) {
+        self.ribbons.iter_mut().for_each(|ribbon| ribbon.before = ribbon.now);
+        self.splashes.iter_mut().for_each(|splash| splash.before = splash.now);
+    }
+
+    fn update_splashes(&mut self, impacts: &[Impact]) {
+        let mut old = std::mem::take(&mut self.splashes);
+        old.retain(|splash| splash.now.w > 0.0);
+        for impact in impacts.iter().filter(|impact| -impact.velocity.dot(impact.normal) > LEAST_SPLASH_SPEED) {
+            let fullness = impact.volume / BEAT / impact.spread.max(1e-6);
+            let now = impact.point.as_vec3().extend(fullness as f32);
+            let seed = impact.lane as u32 + 64 * impact.spout.map_or(15, |spout| spout.order % 15);
+            let is_same = |splash: &Splash| splash.seed == seed && splash.now.truncate().distance(now.truncate()) < 0.6;
+            let before = old.iter().position(is_same).map_or(now.with_w(0.0), |index| old.swap_remove(index).now);
+            let (normal, velocity) = (impact.normal.as_vec3(), impact.velocity.as_vec3());
+            self.splashes.push(Splash {
+                before,
+                now,
+                normal,
+                velocity,
+                width: impact.spread.min(WIDEST_HALF) as f32,
+                seed,
+            });
+        }
+        self.splashes.extend(old.iter().map(|splash| Splash {
+            before: splash.now,
+            now: splash.now.with_w(0.0),
+            ..*splash
+        }));
+        self.is_blending |= self.splashes.iter().any(|splash| splash.before != splash.now);
+    }
+}

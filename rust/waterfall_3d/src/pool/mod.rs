@@ -1,0 +1,252 @@
+//! Water that stands in a hollow.
+
+mod basin;
+mod survey;
+
+use glam::{DVec3, FloatExt};
+use slotmap::new_key_type;
+
+use basin::Basin;
+use survey::{CLEARANCE, Crossing, FINEST, Survey, Surveyor};
+
+use crate::level::{Change, Level};
+use crate::outlet::Outlet;
+use crate::{BEAT, BodyId, Bounds, SKIN};
+
+const MOST_CELLS: usize = 900;
+/// For a pool on a body that moves, which is surveyed again and again.
+const MOST_MOVING_CELLS: usize = 120;
+/// Streams find their way anew when its level has changed by this much.
+const LEAST_RISE: f64 = 0.005;
+/// Of a broad weir, in m³/s for each metre of width at a head of one metre.
+const WEIR_COEFFICIENT: f64 = 1.7;
+/// Pools whose levels are as close as this have met.
+const MEETING_GAP: f64 = 0.03;
+const WIDEST_OUTLET: f64 = 4.0;
+
+new_key_type! {
+    pub struct PoolId;
+}
+
+pub struct Pool {
+    pub holder: BodyId,
+    pub volume: f64,
+    pub basin: Basin,
+    pub outlet: Option<Outlet>,
+    pub level: f64,
+    /// The level that streams go by.
+    pub known_level: f64,
+    /// Where its surface is drawn, a beat ago and now. Water that runs over stands above its sill.
+    pub drawn_levels: [f64; 2],
+    pub is_disturbed: bool,
+    /// For how many beats it has been empty.
+    pub empty_beats: u32,
+    mask: u32,
+    /// A little above its bottom, in the holder's space.
+    seed: DVec3,
+    spill: f64,
+    capacity: f64,
+    /// Where its overflow runs down to.
+    beyond: Option<DVec3>,
+    /// Round all that its last survey depends on.
+    watched: Bounds,
+    joined_up_to: f64,
+    /// Where the water stalled that it was made for. Its grid may be too coarse to have those places.
+    eddies: Vec<DVec3>,
+    /// The bottoms of pools that it has met but could not join.
+    strangers: Vec<DVec3>,
+    /// Whether it keeps a shape that no longer holds it, until it has drained.
+    is_breached: bool,
+}
+
+impl Pool {
+    pub fn new(level: &Level, holder: BodyId, eddy: DVec3, mask: u32) -> Option<Self> {
+        let seed = level.bodies.get(holder)?.place.inverse().transform_point3(eddy);
+        let (survey, surveyor) = survey_from(level, (holder, seed), mask, f64::NEG_INFINITY, FINEST)?;
+        let basin = Basin::new(&survey, &surveyor);
+        let bottom = basin.bounds.min.y;
+        let mut pool = Self {
+            holder,
+            volume: 0.0,
+            basin,
+            outlet: None,
+            level: bottom,
+            known_level: bottom,
+            drawn_levels: [bottom; 2],
+            is_disturbed: false,
+            empty_beats: 0,
+            mask,
+            seed,
+            spill: bottom,
+            capacity: 0.0,
+            beyond: None,
+            watched: Bounds::EMPTY,
+            joined_up_to: f64::NEG_INFINITY,
+            eddies: vec![eddy],
+            strangers: Vec::new(),
+            is_breached: false,
+        };
+        pool.adopt(&survey, &surveyor, survey.rim());
+        Some(pool)
+    }
+
+    pub fn room(&self) -> f64 {
+        (self.capacity - self.volume).max(0.0)
+    }
+
+    /// Whether a survey of it takes long enough for only one to be made in a turn.
+    pub fn is_costly(&self) -> bool {
+        self.basin.node_count() > 2 * MOST_MOVING_CELLS
+    }
+
+    /// Whether it is full, and as high as an overflow that starts at `origin`. It might feed that overflow.
+    pub fn is_upstream_of(&self, origin: DVec3) -> bool {
+        self.room() < 1e-9 && self.spill > origin.y - SKIN - CLEARANCE
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.basin.bounds.grown(2.0 * SKIN)
+    }
+
+    pub fn holds(&self, point: DVec3) -> bool {
+        point.y <= self.known_level && self.basin.surrounds(point)
+    }
+
+    /// Whether water that stalls at the point would run into it.
+    pub fn gathers(&self, point: DVec3) -> bool {
+        let is_at_bottom = self.eddies.iter().chain([&self.basin.bottom().0]).any(|eddy| point.distance(*eddy) < 0.15);
+        is_at_bottom || (point.y < self.spill + 3.0 * SKIN && self.basin.surrounds(point))
+    }
+
+    pub fn disturb(&mut self, change: &Change) {
+        let matters = change.layers & self.mask != 0 && change.wader.is_none_or(|wader| wader == self.holder);
+        self.is_disturbed |= matters && change.bounds.meets(&self.watched);
+    }
+
+    /// Whether `other` has risen to the sill over which this one runs into it, or over this one's bottom.
+    pub fn has_met(&self, other: &Self) -> bool {
+        let is_level = self.room() == 0.0 && !self.is_breached && other.level > self.spill - MEETING_GAP;
+        let runs_into_it = self.beyond.is_some_and(|beyond| other.basin.surrounds(beyond));
+        (is_level && runs_into_it && other.volume > 0.0) || other.holds(self.basin.bottom().0 + DVec3::Y * CLEARANCE)
+    }
+
+    /// Returns false, and does not try again until something changes, if no one basin can be found for both.
+    pub fn take_in(&mut self, other: &Self, level: &Level) -> bool {
+        let bottom = other.basin.bottom().0 + DVec3::Y * SKIN;
+        if !self.basin.surrounds(bottom) {
+            if self.strangers.iter().any(|stranger| stranger.distance(bottom) < SKIN) {
+                return false;
+            }
+            let joined_up_to = self.joined_up_to.max(other.spill + MEETING_GAP);
+            let found = survey_from(level, (self.holder, self.seed), self.mask, joined_up_to, self.basin.grid.size());
+            let Some((survey, surveyor)) = found else { return false };
+            let basin = Basin::new(&survey, &surveyor);
+            if survey.spill < other.spill.max(self.level) - MEETING_GAP || !basin.surrounds(bottom) {
+                self.strangers.push(bottom);
+                return false;
+            }
+            (self.basin, self.joined_up_to) = (basin, joined_up_to.min(survey.spill - CLEARANCE));
+            self.adopt(&survey, &surveyor, survey.rim());
+        }
+        self.volume += other.volume;
+        self.eddies.extend(&other.eddies);
+        true
+    }
+
+    /// Returns false if its holder is gone, or no longer holds water.
+    pub fn survey_again(&mut self, level: &Level) -> bool {
+        self.is_disturbed = false;
+        self.strangers.clear();
+        self.eddies.clear();
+        let size = if self.basin.bounds.max.distance(self.basin.bounds.min) < 8.0 * self.basin.grid.size() {
+            (self.basin.grid.size() / 2.0).max(FINEST)
+        } else {
+            self.basin.grid.size()
+        };
+        let look = |joined_up_to| survey_from(level, (self.holder, self.seed), self.mask, joined_up_to, size);
+        let Some((mut survey, mut surveyor)) = look(self.joined_up_to) else { return false };
+        if survey.spill < self.joined_up_to
+            && let Some(parted) = look(f64::NEG_INFINITY)
+        {
+            ((survey, surveyor), self.joined_up_to) = (parted, f64::NEG_INFINITY);
+        }
+        let holder = &level.bodies[self.holder];
+        self.is_breached = holder.motion.is_none()
+            && self.basin.surrounds(survey.grid.origin)
+            && survey.spill < self.level - SKIN / 4.0;
+        let breach = survey.trail.iter().find(|crossing| !self.basin.surrounds(crossing.to + DVec3::Y * SKIN));
+        let rim = match breach.filter(|_| self.is_breached) {
+            Some(breach) if survey.rim().is_none_or(|rim| !self.basin.surrounds(rim.from + DVec3::Y * SKIN)) => {
+                Some(*breach)
+            }
+            _ => survey.rim(),
+        };
+        if !self.is_breached {
+            self.basin = Basin::new(&survey, &surveyor);
+            self.seed = holder.place.inverse().transform_point3(self.basin.bottom().0 + DVec3::Y * SKIN / 2.0);
+        }
+        self.adopt(&survey, &surveyor, rim);
+        true
+    }
+
+    fn adopt(&mut self, survey: &Survey, surveyor: &Surveyor, rim: Option<Crossing>) {
+        (self.spill, self.capacity) = (survey.spill, self.basin.volume_at(survey.spill));
+        self.beyond = survey.trail.last().map(|crossing| crossing.to.with_y(survey.spill));
+        let trail = Bounds::of(survey.trail.iter().map(|crossing| crossing.to));
+        self.watched = self.basin.bounds.join(trail).grown(survey.grid.size());
+        self.outlet = rim.map(|Crossing { from, to, .. }| {
+            let under = DVec3::Y * 2.0 * CLEARANCE;
+            let wall = surveyor.cast(from - under, to - under).filter(|wall| wall.normal.y < 0.95);
+            let outward = wall.map_or(to - from, |wall| -wall.normal.with_y(0.0)).normalize_or(DVec3::X);
+            let point = wall.map_or(from, |wall| wall.point.with_y(to.y));
+            Outlet::in_gap(&surveyor.view, point, outward, WIDEST_OUTLET)
+        });
+    }
+
+    /// What runs over in a beat in which `inflow` has come. Its volume includes that.
+    pub fn excess(&self, inflow: f64) -> f64 {
+        let excess = (self.volume - self.capacity).max(0.0);
+        let Some(outlet) = self.outlet.filter(|_| excess > inflow * (1.0 + 1e-6)) else { return excess };
+        let head = (self.basin.level_of(self.volume).0 - self.spill).max(SKIN);
+        excess.min(inflow + WEIR_COEFFICIENT * outlet.width.clamp(0.2, 1.0) * head.powf(1.5) * BEAT)
+    }
+
+    /// Works out its level. Returns whether it is drawn differently.
+    pub fn settle(&mut self, is_overflowing: bool) -> bool {
+        let level = self.basin.level_of(self.volume).0;
+        self.level = if self.is_breached { level } else { level.min(self.spill) };
+        self.is_disturbed |= self.is_breached && self.level < self.spill + SKIN / 4.0;
+        self.empty_beats = if self.volume > 1e-9 || is_overflowing { 0 } else { self.empty_beats + 1 };
+        let [_, was] = self.drawn_levels;
+        let wanted = self.level + if is_overflowing && !self.is_breached { 0.75 * SKIN } else { 0.0 };
+        let now = if (wanted - was).abs() < 1e-3 { wanted } else { was.lerp(wanted, 0.6) };
+        let before = std::mem::replace(&mut self.drawn_levels, [was, now]);
+        (before[0] - was).abs().max((was - now).abs()) > 1e-7
+    }
+
+    /// Returns whether streams have to be told of its level.
+    pub fn announce(&mut self) -> bool {
+        let (change, is_first_water) =
+            (self.level - self.known_level, self.known_level < self.basin.bounds.min.y + LEAST_RISE);
+        let is_news = change.abs() > LEAST_RISE || (change.abs() > 1e-6 && (is_first_water || self.room() == 0.0));
+        self.known_level = if is_news { self.level } else { self.known_level };
+        is_news
+    }
+}
+
+fn survey_from(
+    level: &Level,
+    (holder, seed): (BodyId, DVec3),
+    mask: u32,
+    joined_up_to: f64,
+    size: f64,
+) -> Option<(Survey, Surveyor<'_>)> {
+    let body = level.bodies.get(holder).filter(|body| body.surface.pools && body.surface.catches != Some(false))?;
+    let seed = Some(body.place.transform_point3(seed)).filter(|seed| seed.is_finite())?;
+    // Along the holder's most level axis, so that the grid fits a tank however that is turned.
+    let axes = [0, 2, 1].map(|axis| body.place.matrix3.col(axis).normalize_or_zero());
+    let axis = axes.into_iter().reduce(|best, axis| if axis.y.abs() < best.y.abs() - 0.01 { axis } else { best })?;
+    let most_cells = if body.motion.is_some() { MOST_MOVING_CELLS } else { MOST_CELLS };
+    let surveyor = Surveyor { view: level.view_all(mask), holder, most_cells, joined_up_to };
+    Some((surveyor.survey(seed, axis.with_y(0.0).normalize_or(DVec3::X), size), surveyor))
+}

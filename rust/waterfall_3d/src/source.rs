@@ -1,0 +1,39 @@
+use glam::DVec3;
+
+use crate::Surface;
+
+/// Where water starts, and how much of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Source {
+    /// The middle of the line that it leaves from.
+    pub origin: DVec3,
+    /// From one end of that line to the other.
+    pub span: DVec3,
+    pub velocity: DVec3,
+    /// m³/s.
+    pub flow: f64,
+    pub pouring: Pouring,
+}
+
+/// The settings of a source that hold for all its water, downstream too.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pouring {
+    /// How many parcels lie side by side, from 1 to 64.
+    pub strands: usize,
+    pub mask: u32,
+    pub catch_all: bool,
+    /// Downward, and above zero.
+    pub gravity: f64,
+    /// The speed of water on a flat, above zero.
+    pub run_speed: f64,
+    /// How far water falls or runs in one stretch before it counts as gone.
+    pub reach: f64,
+    /// kg/m³.
+    pub density: f64,
+}
+
+impl Pouring {
+    pub(crate) fn is_caught_by(&self, surface: Surface) -> bool {
+        surface.catches.unwrap_or(self.catch_all)
+    }
+}

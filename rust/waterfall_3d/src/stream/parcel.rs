@@ -1,0 +1,151 @@
+//! A little water, and what happens to it in a beat.
+
+use glam::DVec3;
+
+use crate::BodyId;
+use crate::pool::PoolId;
+
+/// Standing water.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sink {
+    Pool(PoolId),
+    Lake(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact {
+    pub body: BodyId,
+    pub normal: DVec3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Parcel {
+    pub volume: f64,
+    pub position: DVec3,
+    /// Relative to what it runs on.
+    pub velocity: DVec3,
+    /// `None` in the air.
+    pub contact: Option<Contact>,
+    /// Where it was a beat ago.
+    pub from: DVec3,
+    /// Where its path since then bent most, and after what share of the beat.
+    pub knee: Option<(DVec3, f64)>,
+    /// Across its path and along the sheet, of unit length.
+    pub side: DVec3,
+    /// The width of sheet that it stands for.
+    pub spread: f64,
+    /// How white it is, from 0 to 1.
+    pub froth: f64,
+    /// Since it last landed or left an edge.
+    pub distance: f64,
+    /// The lowest point of this run, and the angle that it has turned through since.
+    pub lowest: DVec3,
+    pub turning: f64,
+    /// Where its last fall began.
+    pub spout: Spout,
+    /// The last body that it was on.
+    pub last_body: Option<BodyId>,
+    /// It is drawn up to its position, and goes no further.
+    pub has_ended: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spout {
+    pub point: DVec3,
+    /// `None` for a stream's own source.
+    pub body: Option<BodyId>,
+    /// How many falls came before it.
+    pub order: u32,
+}
+
+/// Water that runs into a rigid body. Only its speed along the normal is lost.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Push {
+    pub body: BodyId,
+    pub point: DVec3,
+    /// Out of the body.
+    pub normal: DVec3,
+    pub velocity: DVec3,
+    /// kg/s.
+    pub mass_flow: f64,
+}
+
+/// Where water strikes something, or enters standing water.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impact {
+    pub lane: usize,
+    pub point: DVec3,
+    pub normal: DVec3,
+    pub velocity: DVec3,
+    pub spread: f64,
+    pub volume: f64,
+    pub target: Option<BodyId>,
+    pub sink: Option<Sink>,
+    /// Where it fell from, if it fell.
+    pub spout: Option<Spout>,
+}
+
+/// Water that circles in a hollow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stall {
+    pub lane: usize,
+    pub body: BodyId,
+    pub point: DVec3,
+    pub volume: f64,
+}
+
+/// The water on one body.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Touch {
+    /// What came onto it in the beat.
+    pub arrived: f64,
+    pub mass: f64,
+    /// The mass times its mean position in the body's space.
+    pub moment: DVec3,
+}
+
+/// What some parcels did in a beat. Volumes are in m³.
+#[derive(Clone, Debug, Default)]
+pub struct Events {
+    pub touches: Vec<(BodyId, Touch)>,
+    pub pushes: Vec<Push>,
+    pub impacts: Vec<Impact>,
+    pub stalls: Vec<Stall>,
+    pub absorbed: f64,
+    pub gone: f64,
+    /// What goes on to the next beat.
+    pub in_flight: f64,
+}
+
+impl Events {
+    pub fn touch(&mut self, body: BodyId) -> &mut Touch {
+        let index = self.touches.iter().rposition(|touch| touch.0 == body).unwrap_or_else(|| {
+            self.touches.push((body, Touch::default()));
+            self.touches.len() - 1
+        });
+        &mut self.touches[index].1
+    }
+
+    pub fn clear(&mut self) {
+        self.touches.clear();
+        self.pushes.clear();
+        self.impacts.clear();
+        self.stalls.clear();
+        (self.absorbed, self.gone, self.in_flight) = Default::default();
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        for (body, touch) in &other.touches {
+            let sum = self.touch(*body);
+            sum.arrived += touch.arrived;
+            sum.mass += touch.mass;
+            sum.moment += touch.moment;
+        }
+        self.pushes.extend(&other.pushes);
+        self.impacts.extend(&other.impacts);
+        self.stalls.extend(&other.stalls);
+        self.absorbed += other.absorbed;
+        self.gone += other.gone;
+        self.in_flight += other.in_flight;
+    }
+}

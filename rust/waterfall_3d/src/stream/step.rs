@@ -1,0 +1,205 @@
+//! One beat of one parcel: through the air, onto things, and into standing water.
+
+use std::f64::consts::PI;
+
+use glam::{DVec3, FloatExt};
+
+use super::parcel::{Contact, Events, Impact, Parcel, Push, Sink, Spout};
+use crate::level::{Hit, View};
+use crate::{BEAT, BodyId, Pouring, SKIN};
+
+/// Water drops off a surface whose normal points up less than this.
+pub const LEAST_FLOOR: f64 = 0.15;
+/// A parcel that is wedged stops for the rest of the beat after so many stretches.
+const MOST_STRETCHES: usize = 4;
+/// m/s.
+pub const TOP_SPEED: f64 = 50.0;
+/// Less than this is soaked up whole, in m³.
+const LEAST_VOLUME: f64 = 1e-12;
+
+/// The standing water near some parcels.
+pub trait Sinks {
+    /// The water that a point is under, and the height of its surface.
+    fn over(&self, point: DVec3) -> Option<(Sink, f64)>;
+}
+
+pub struct Step<'a, 'level, S> {
+    pub parcel: Parcel,
+    pub lane: usize,
+    pub pouring: &'a Pouring,
+    pub view: &'a View<'level>,
+    pub sinks: &'a S,
+    pub events: &'a mut Events,
+    /// The seconds that are left of the beat.
+    pub left: f64,
+    /// Whether the parcel is still where it was a beat ago, while the bodies have moved on.
+    pub is_behind: bool,
+}
+
+impl<S: Sinks> Step<'_, '_, S> {
+    pub fn take(mut self) -> Parcel {
+        (self.parcel.from, self.parcel.knee) = (self.parcel.position, None);
+        for _ in 0..MOST_STRETCHES {
+            match self.parcel.contact {
+                Some(contact) => self.run(contact),
+                None => self.fly(),
+            }
+            self.is_behind = false;
+            if self.parcel.has_ended || self.left < 1e-9 {
+                break;
+            }
+        }
+        if !self.parcel.has_ended {
+            self.finish();
+        }
+        self.parcel
+    }
+
+    fn finish(&mut self) {
+        let parcel = &mut self.parcel;
+        parcel.distance += parcel.from.distance(parcel.position);
+        let heading = parcel.velocity.normalize_or(DVec3::NEG_Y);
+        let side = match parcel.contact {
+            Some(contact) => heading.cross(contact.normal),
+            None => parcel.side.reject_from_normalized(heading),
+        };
+        parcel.side = side.normalize_or(parcel.side) * if side.dot(parcel.side) < 0.0 { -1.0 } else { 1.0 };
+        // Air gets into water that falls fast or tumbles, and leaves it on a flat.
+        let (froth, rate) = match parcel.contact {
+            Some(contact) => (0.75 * (1.0 - contact.normal.y * contact.normal.y), 2.2),
+            None => ((parcel.velocity.length() / 7.0).min(1.0), 3.0),
+        };
+        parcel.froth = parcel.froth.lerp(froth, rate * BEAT);
+        if parcel.distance > self.pouring.reach {
+            return self.lose();
+        }
+        if let Some(contact) = parcel.contact {
+            self.lie_on(contact);
+        }
+        if !self.parcel.has_ended {
+            self.events.in_flight += self.parcel.volume;
+        }
+    }
+
+    fn fly(&mut self) {
+        let Parcel { position, velocity, .. } = self.parcel;
+        let gain = DVec3::NEG_Y * self.pouring.gravity * self.left;
+        let to = position + (velocity + gain / 2.0) * self.left;
+        let hit = self.view.sweep(position, to, self.is_behind, |_, _| true);
+        let share = hit.map_or(1.0, |hit| hit.share);
+        self.parcel.velocity = (velocity + gain * share).clamp_length_max(TOP_SPEED);
+        if self.go_to(hit.map_or(to, |hit| hit.before), share)
+            && let Some(hit) = hit
+        {
+            self.land(&hit);
+        }
+    }
+
+    /// Takes `share` of the time that is left. Returns false if standing water ends it on the way.
+    pub(super) fn go_to(&mut self, to: DVec3, share: f64) -> bool {
+        let from = std::mem::replace(&mut self.parcel.position, to);
+        self.left *= 1.0 - share;
+        // A long step may pass right through shallow water, and a film runs a skin above the floor.
+        let looks = (from.distance(to) / 0.25).ceil().clamp(1.0, 16.0);
+        let sag = DVec3::Y * if self.parcel.contact.is_some() || share < 1.0 { 0.9 * SKIN } else { 0.0 };
+        let found = (1..=looks as u8).find_map(|look| self.sinks.over(from.lerp(to, f64::from(look) / looks) - sag));
+        let Some((sink, height)) = found else { return true };
+        let dip = if from.y > to.y { ((from.y - height) / (from.y - to.y)).clamp(0.0, 1.0) } else { 0.0 };
+        self.parcel.position = from.lerp(to, dip);
+        self.note_impact(self.parcel.position, DVec3::Y, None, Some(sink));
+        self.parcel.has_ended = true;
+        false
+    }
+
+    fn land(&mut self, hit: &Hit) {
+        self.note_impact(hit.point, hit.normal, Some(hit.body), None);
+        self.strike(hit, self.parcel.velocity);
+        if !self.arrive(hit.body) {
+            self.parcel.position = hit.point;
+            return;
+        }
+        let carried = self.view.level.bodies[hit.body].velocity_at(hit.point);
+        let relative = self.parcel.velocity - carried;
+        let (along, into) = (relative.reject_from_normalized(hit.normal), -relative.dot(hit.normal).min(0.0));
+        self.parcel.froth = (self.parcel.froth + 0.2 * into).min(1.0);
+        self.bend();
+        if hit.normal.y < LEAST_FLOOR {
+            self.parcel.velocity = carried + along + hit.normal * 0.05 * into;
+            return self.leave(hit.body);
+        }
+        let downhill = DVec3::NEG_Y.reject_from_normalized(hit.normal);
+        let lead = along + downhill * self.pouring.run_speed;
+        let ahead = lead.try_normalize().filter(|_| lead.length() > 1e-3);
+        let ahead = ahead.unwrap_or_else(|| hit.normal.cross(self.parcel.side).normalize_or(DVec3::X));
+        let aside = ahead.cross(hit.normal);
+        let aside = if aside.dot(self.parcel.side) < 0.0 { -aside } else { aside };
+        // Water that comes straight down spreads all round. The more it is already on its way, the less it fans out.
+        let squareness = (1.0 - 2.6 * lead.length() / (lead.length() + into + 1e-9)).max(0.0);
+        let (sin, cos) = (self.across() * 0.2.lerp(PI, squareness * squareness)).sin_cos();
+        let speed = along.length().hypot(0.4 * into).min(along.length().max(2.0 * self.pouring.run_speed));
+        let parcel = &mut self.parcel;
+        (parcel.velocity, parcel.side) = ((ahead * cos + aside * sin) * speed, aside * cos - ahead * sin);
+        parcel.contact = Some(Contact { body: hit.body, normal: hit.normal });
+        if parcel.spout.point.y - parcel.position.y > 0.05 || parcel.position.y < parcel.lowest.y {
+            (parcel.distance, parcel.lowest, parcel.turning) = (0.0, parcel.position, 0.0);
+        }
+    }
+
+    /// Its place in the sheet, from -1 to 1.
+    pub(super) fn across(&self) -> f64 {
+        (2 * self.lane + 1) as f64 / self.pouring.strands as f64 - 1.0
+    }
+
+    /// Notes a corner in its path, unless it has one in this beat.
+    pub(super) fn bend(&mut self) {
+        self.parcel.knee.get_or_insert((self.parcel.position, 1.0 - self.left / BEAT));
+    }
+
+    /// Starts a new fall.
+    pub(super) fn leave(&mut self, body: BodyId) {
+        let parcel = &mut self.parcel;
+        parcel.spout = Spout { point: parcel.position, body: Some(body), order: parcel.spout.order + 1 };
+        if parcel.contact.take().is_some() {
+            parcel.distance = 0.0;
+        }
+    }
+
+    /// Returns false if the body does not let it go on.
+    pub(super) fn arrive(&mut self, body: BodyId) -> bool {
+        let surface = self.view.level.bodies[body].surface;
+        if self.parcel.last_body.replace(body) != Some(body) {
+            self.events.touch(body).arrived += self.parcel.volume;
+            let kept = self.parcel.volume * (1.0 - f64::from(surface.absorption));
+            if self.pouring.is_caught_by(surface) {
+                let kept = if kept < LEAST_VOLUME { 0.0 } else { kept };
+                self.events.absorbed += self.parcel.volume - kept;
+                self.parcel.has_ended = kept == 0.0;
+                self.parcel.volume = if kept == 0.0 { self.parcel.volume } else { kept };
+            }
+        }
+        self.events.touch(body);
+        if !self.pouring.is_caught_by(surface) {
+            self.lose();
+        }
+        !self.parcel.has_ended
+    }
+
+    pub(super) fn lose(&mut self) {
+        self.events.gone += self.parcel.volume;
+        self.parcel.has_ended = true;
+    }
+
+    /// `velocity` is the water's in the world.
+    pub(super) fn strike(&mut self, hit: &Hit, velocity: DVec3) {
+        let mass_flow = self.parcel.volume * self.pouring.density / BEAT;
+        if self.view.level.bodies[hit.body].surface.is_pushed && mass_flow > 0.0 {
+            self.events.pushes.push(Push { body: hit.body, point: hit.point, normal: hit.normal, velocity, mass_flow });
+        }
+    }
+
+    pub(super) fn note_impact(&mut self, point: DVec3, normal: DVec3, target: Option<BodyId>, sink: Option<Sink>) {
+        let Parcel { velocity, spread, volume, spout, contact, .. } = self.parcel;
+        let (lane, spout) = (self.lane, contact.is_none().then_some(spout));
+        self.events.impacts.push(Impact { lane, point, normal, velocity, spread, volume, target, sink, spout });
+    }
+}

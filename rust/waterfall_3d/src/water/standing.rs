@@ -1,0 +1,112 @@
+//! Pools and lakes: what streams end in, and what runs over into new ones.
+
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+use slotmap::SlotMap;
+use smallvec::SmallVec;
+
+use crate::outlet::Outlet;
+use crate::pool::{Pool, PoolId};
+use crate::stream::{Sink, Sinks, Standing, StreamId};
+use crate::{Bounds, Lake, Rim, SourceId};
+
+/// What comes into some standing water, and the stream that leaves it.
+#[derive(Default)]
+pub struct Passage {
+    /// Since its last beat.
+    pub inflow: f64,
+    /// In its last beat.
+    pub outflow: f64,
+    pub stream: Option<StreamId>,
+    /// The source that gave it the most, when it was last given any.
+    pub feeder: SourceId,
+    /// Where that water entered, and its flow.
+    pub inlet: (DVec3, f64),
+    /// What each source has given since its last beat, and where.
+    gifts: SmallVec<[(SourceId, f64, DVec3); 2]>,
+    pub turn: usize,
+}
+
+pub struct KnownLake {
+    pub lake: Box<dyn Lake>,
+    pub bounds: Bounds,
+    /// `None` if it does not fill.
+    pub rim: Option<Rim>,
+    /// In m³: what it can still take, and what it has taken since it was last asked.
+    pub room: f64,
+    pub gain: f64,
+    /// `None` until it has been looked for.
+    pub outlet: Option<Option<Outlet>>,
+}
+
+#[derive(Default)]
+pub struct StandingWater {
+    pub pools: SlotMap<PoolId, (Pool, Passage)>,
+    pub lakes: FxHashMap<u64, (KnownLake, Passage)>,
+}
+
+struct Near<'a> {
+    pools: SmallVec<[(PoolId, &'a Pool); 2]>,
+    lakes: SmallVec<[(u64, &'a KnownLake); 2]>,
+}
+
+impl Passage {
+    pub fn new(feeder: SourceId, turn: usize) -> Self {
+        Self { feeder, turn, ..Self::default() }
+    }
+
+    pub fn receive(&mut self, root: SourceId, volume: f64, point: DVec3) {
+        self.inflow += volume;
+        match self.gifts.iter_mut().find(|gift| gift.0 == root) {
+            Some(gift) => *gift = (root, gift.1 + volume, gift.2.lerp(point, volume / (gift.1 + volume))),
+            None => self.gifts.push((root, volume, point)),
+        }
+    }
+
+    /// Ends a beat, and returns its inflow.
+    pub fn take_inflow(&mut self) -> f64 {
+        let largest = self.gifts.drain(..).max_by(|one, other| one.1.total_cmp(&other.1));
+        (self.feeder, self.inlet) = largest
+            .map_or((self.feeder, (self.inlet.0, 0.0)), |(root, volume, point)| (root, (point, volume / crate::BEAT)));
+        std::mem::take(&mut self.inflow)
+    }
+
+    /// Rounding must not make a steady overflow look new.
+    pub fn release(&mut self, volume: f64) -> f64 {
+        if (volume - self.outflow).abs() > 1e-8 * self.outflow {
+            self.outflow = if volume < 1e-10 { 0.0 } else { volume };
+        }
+        self.outflow
+    }
+}
+
+impl StandingWater {
+    pub fn passage(&mut self, sink: Sink) -> Option<&mut Passage> {
+        match sink {
+            Sink::Pool(pool) => self.pools.get_mut(pool).map(|entry| &mut entry.1),
+            Sink::Lake(key) => self.lakes.get_mut(&key).map(|entry| &mut entry.1),
+        }
+    }
+}
+
+impl Standing for StandingWater {
+    fn near(&self, bounds: Bounds, except: Option<Sink>) -> impl Sinks {
+        let pools = self.pools.iter().map(|(id, entry)| (id, &entry.0));
+        let lakes = self.lakes.iter().map(|(key, entry)| (*key, &entry.0));
+        Near {
+            pools: pools.filter(|(id, pool)| pool.bounds().meets(&bounds) && except != Some(Sink::Pool(*id))).collect(),
+            lakes: lakes.filter(|(key, lake)| lake.bounds.meets(&bounds) && except != Some(Sink::Lake(*key))).collect(),
+        }
+    }
+}
+
+impl Sinks for Near<'_> {
+    fn over(&self, point: DVec3) -> Option<(Sink, f64)> {
+        let in_lake = |(key, known): &(u64, &KnownLake)| {
+            let surface = known.bounds.holds(point).then(|| known.lake.surface_over(point))??;
+            (point.y <= surface).then_some((Sink::Lake(*key), surface))
+        };
+        let in_pool = |(id, pool): &(PoolId, &Pool)| pool.holds(point).then_some((Sink::Pool(*id), pool.known_level));
+        self.lakes.iter().find_map(in_lake).or_else(|| self.pools.iter().find_map(in_pool))
+    }
+}

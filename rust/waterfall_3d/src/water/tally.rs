@@ -1,0 +1,84 @@
+//! The water on each body.
+
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+
+use crate::level::Level;
+use crate::pool::Pool;
+use crate::stream::Stream;
+use crate::{BEAT, BodyId};
+
+/// A body stays wet for so many seconds, so that one at the edge of a stream does not flicker.
+const DRYING_SECONDS: f64 = 0.2;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wetness {
+    /// What lands or runs onto it, in m³/s.
+    pub inflow: f64,
+    /// In the pools whose lowest point is on it, in m³.
+    pub stored: f64,
+    /// Of the water that lies on it, if it is pushed, and that times its mean position in the body's space.
+    pub mass: f64,
+    pub moment: DVec3,
+    /// The seconds since the last water left.
+    dry_for: Option<f64>,
+}
+
+#[derive(Default)]
+pub struct Tally {
+    pub bodies: FxHashMap<BodyId, Wetness>,
+    pub toggled: Vec<BodyId>,
+    is_drying: bool,
+}
+
+impl Tally {
+    /// Each pool comes with its density.
+    pub fn count<'a>(&mut self, streams: impl Iterator<Item = &'a Stream>, pools: &[(&Pool, f64)], level: &Level) {
+        for wetness in self.bodies.values_mut() {
+            *wetness = Wetness { dry_for: wetness.dry_for.or(Some(0.0)), ..Wetness::default() };
+        }
+        for (body, touch) in streams.flat_map(|stream| &stream.events.touches) {
+            let wetness = self.wet(*body);
+            wetness.inflow += touch.arrived / BEAT;
+            wetness.mass += touch.mass;
+            wetness.moment += touch.moment;
+        }
+        for (pool, density) in pools.iter().filter(|(pool, _)| pool.volume > 0.0) {
+            let mut last = None;
+            pool.basin
+                .bodies_under(pool.level)
+                .filter(|body| last.replace(*body) != Some(*body))
+                .for_each(|body| _ = self.wet(body));
+            let holder = pool.basin.bottom().1.unwrap_or(pool.holder);
+            let wetness = self.wet(holder);
+            wetness.stored += pool.volume;
+            if let Some(body) = level.bodies.get(holder).filter(|body| body.surface.is_pushed) {
+                let center = body.place.inverse().transform_point3(pool.basin.center_at(pool.level));
+                wetness.mass += pool.volume * density;
+                wetness.moment += pool.volume * density * center;
+            }
+        }
+        self.is_drying = true;
+    }
+
+    fn wet(&mut self, body: BodyId) -> &mut Wetness {
+        let wetness = self.bodies.entry(body).or_insert_with(|| {
+            self.toggled.push(body);
+            Wetness::default()
+        });
+        wetness.dry_for = None;
+        wetness
+    }
+
+    pub fn dry(&mut self, seconds: f64) {
+        if !std::mem::take(&mut self.is_drying) {
+            return;
+        }
+        self.bodies.retain(|body, wetness| {
+            let Some(dry_for) = &mut wetness.dry_for else { return true };
+            (*dry_for, self.is_drying) = (*dry_for + seconds, true);
+            self.toggled.extend((*dry_for > DRYING_SECONDS).then_some(body));
+            *dry_for <= DRYING_SECONDS
+        });
+    }
+}

@@ -1,0 +1,55 @@
+use glam::{DVec2, DVec3};
+use setpiece_waterfall_3d::{Bounds, Lake, Rim};
+
+use crate::world::*;
+
+/// Four metres square, from y = 0 up to its level.
+struct Square(f64);
+
+impl Lake for Square {
+    fn bounds(&self) -> Bounds {
+        Bounds { min: DVec3::new(-2.0, 0.0, -2.0), max: DVec3::new(2.0, self.0, 2.0) }
+    }
+
+    fn surface_over(&self, _: DVec3) -> Option<f64> {
+        Some(self.0)
+    }
+}
+
+#[test]
+fn a_fall_ends_at_the_surface() {
+    let mut world = World::default();
+    let bed = world.add_drain([0.0; 3], 4.0);
+    world.water.set_lake(7, Box::new(Square(1.0)), None, &mut world.level);
+    world.pour(source([0.0, 4.0, 0.0], [0.0, 0.0, 1.0]));
+    world.run(2.0);
+    let [plunge] = world.water.plunges(7)[..] else { panic!("{:?}", world.water.plunges(7)) };
+    assert!(plunge.point.abs_diff_eq(DVec3::new(0.0, 1.0, (6.0 / GRAVITY).sqrt()), 0.01), "{plunge:?}");
+    assert_near(plunge.flow, FLOW, 1e-9);
+    assert_near(plunge.radius, 0.5, 0.1);
+    assert!(world.water.wetness(bed).is_none());
+    world.assert_at_rest();
+}
+
+#[test]
+fn a_full_lake_spills_through_the_gap_in_its_walls() {
+    let mut world = World::default();
+    let ground = world.add_drain([0.0, -1.0, 0.0], 20.0);
+    let mut walls = tank(4.0, 4.0, [1.5, 1.5, 1.0, 1.5]);
+    // They leave a gap from x = 0.5 to 1.1.
+    walls.extend([cuboid([-0.75, 1.25, 2.05], [2.5, 0.5, 0.1]), cuboid([1.55, 1.25, 2.05], [0.9, 0.5, 0.1])]);
+    world.add(&walls);
+    let rim = Rim { center: DVec3::Y, heading: DVec3::X, size: DVec2::splat(4.0), spillway: None };
+    world.water.set_lake(7, Box::new(Square(1.0)), Some(rim), &mut world.level);
+    world.water.set_room(7, 0.3);
+    // It is under water.
+    let root = world.pour(source([0.0, 0.5, 0.0], [0.0; 3]));
+    world.run(2.9);
+    assert_eq!(world.inflow(ground), 0.0);
+    world.run(2.0);
+    assert_near(world.water.take_gain(7), 0.3, 1e-9);
+    assert_near(world.inflow(ground), FLOW, 1e-9);
+    let spill = *world.water.falls_of(root).last().unwrap();
+    assert!(spill.from.abs_diff_eq(DVec3::new(0.8, 1.0, 2.05), 0.06), "{spill:?}");
+    world.assert_at_rest();
+}

@@ -1,0 +1,105 @@
+use fastrand::Rng;
+use glam::{DAffine3, DQuat, DVec3};
+use setpiece_waterfall_3d::{Painter, Part, PoolQuad, Ribbon, Shape, SourceId, Splash};
+
+use crate::world::*;
+
+fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("SETPIECE_SEEDS").ok().and_then(|count| count.parse().ok()).unwrap_or(30)
+}
+
+fn within(random: &mut Rng, reach: f64) -> DVec3 {
+    DVec3::from_array([(); 3].map(|()| (2.0 * random.f64() - 1.0) * reach))
+}
+
+fn random_part(random: &mut Rng) -> Part {
+    let size = within(random, 1.0).abs() + 0.2;
+    let shape = match random.u8(0..4) {
+        0 => Shape::cuboid(2.0 * size),
+        1 => Shape::capsule(size.x / 2.0, 2.0 * size.y),
+        2 => Shape::cylinder(size.x, size.y),
+        _ => Shape::convex(&[(); 10].map(|()| within(random, 1.0))),
+    };
+    let rotation = DQuat::from_scaled_axis(within(random, 2.0));
+    let place = DAffine3::from_scale_rotation_translation(within(random, 0.3) + 1.0, rotation, within(random, 2.0));
+    Part { shape: shape.unwrap(), place }
+}
+
+fn hills(random: &mut Rng) -> impl Fn(f32, f32) -> f32 + use<> {
+    let waves = [(); 3].map(|()| within(random, 1.6).as_vec3());
+    move |x, z| 0.12 * z + waves.iter().map(|wave| 0.2 * (wave.x * x + wave.z * z + 3.0 * wave.y).sin()).sum::<f32>()
+}
+
+/// Every point of a stream that is drawn.
+#[derive(Default)]
+struct Points(Vec<DVec3>);
+
+impl Painter for Points {
+    fn stream(&mut self, _: SourceId, _: usize, ribbons: &[Ribbon], _: &[Splash]) {
+        for end in ribbons.iter().flat_map(|ribbon| ribbon.now.ends) {
+            assert!(end.side.is_finite() && end.normal.is_finite() && end.fullness.is_finite(), "{end:?}");
+            self.0.push(end.position.as_dvec3());
+        }
+    }
+
+    fn pool(&mut self, _: SourceId, _: usize, quad: &PoolQuad) {
+        assert!(quad.corners.iter().all(|corner| corner.is_finite()), "{quad:?}");
+    }
+}
+
+#[test]
+fn water_among_tumbling_bodies_is_conserved_and_finite() {
+    for seed in seeds() {
+        let (mut random, mut world) = (Rng::with_seed(seed), World::default());
+        let bodies = [(); 8].map(|()| (world.add(&[random_part(&mut random)]), within(&mut random, 1.0)));
+        world.pour(source([0.0, 5.0, 0.0], within(&mut random, 1.0).into()));
+        let mut points = Points::default();
+        for tick in 0..300 {
+            for (body, spin) in &bodies[..4] {
+                world.level.set_place(*body, at([0.0; 3], DQuat::from_scaled_axis(spin * TICK * f64::from(tick))));
+            }
+            world.run(TICK);
+            world.water.paint(&world.level, &mut points);
+        }
+        assert!(!points.0.is_empty() && points.0.iter().all(|point| point.is_finite()), "seed {seed}");
+    }
+}
+
+#[test]
+fn water_on_a_still_heap_comes_to_rest() {
+    for seed in seeds() {
+        let (mut random, mut world) = (Rng::with_seed(seed), World::default());
+        (0..10).for_each(|_| _ = world.add(&[random_part(&mut random)]));
+        let root = world.pour(source([0.0, 5.0, 0.0], [0.0; 3]));
+        world.water.prewarm(&[root], &mut world.level);
+        world.run(3.0);
+        let casts = world.level.casts();
+        world.run(1.0);
+        assert_eq!(world.level.casts(), casts, "seed {seed}");
+    }
+}
+
+#[test]
+fn water_stays_above_hills_and_most_of_it_runs_off_them() {
+    let mut run_off = 0.0;
+    for seed in seeds() {
+        let height = hills(&mut Rng::with_seed(seed));
+        let heights = (0..41 * 41).map(|index| height((index % 41 - 20) as f32 / 4.0, (index / 41 - 20) as f32 / 4.0));
+        let place = DAffine3::from_scale(DVec3::new(0.25, 1.0, 0.25));
+        let terrain = vec![Part { shape: Shape::terrain(41, heights.collect()).unwrap(), place }];
+        let mut world = World::default();
+        world.add(&if seed % 2 == 0 { terrain } else { whole(Shape::mesh(triangles(40, 0.25, &height))) });
+        let ground = world.add_drain([0.0, -4.0, 0.0], 40.0);
+        let root = world.pour(source([0.0, 3.0, 2.0], [0.0; 3]));
+        world.water.prewarm(&[root], &mut world.level);
+        world.run(2.0);
+        let mut points = Points::default();
+        world.water.paint(&world.level, &mut points);
+        for point in points.0.iter().filter(|point| point.x.abs().max(point.z.abs()) < 4.9) {
+            let floor = f64::from(height(point.x as f32, point.z as f32));
+            assert!(point.y > floor - 0.03, "seed {seed}: {point} is under {floor}");
+        }
+        run_off += world.inflow(ground) / FLOW / seeds().end as f64;
+    }
+    assert!(run_off > 0.95, "{run_off}");
+}

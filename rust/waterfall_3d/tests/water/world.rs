@@ -1,0 +1,115 @@
+use glam::{DAffine3, DQuat, DVec3, Vec3};
+use setpiece_waterfall_3d::{BodyId, Level, Part, Pouring, Shape, Source, SourceId, Surface, Water};
+
+pub const TICK: f64 = 1.0 / 60.0;
+pub const GRAVITY: f64 = 9.8;
+pub const FLOW: f64 = 0.1;
+
+#[derive(Default)]
+pub struct World {
+    pub level: Level,
+    pub water: Water,
+}
+
+/// One metre wide along x.
+pub fn source(origin: [f64; 3], velocity: [f64; 3]) -> Source {
+    let pouring = Pouring {
+        strands: 12,
+        mask: 1,
+        catch_all: true,
+        gravity: GRAVITY,
+        run_speed: 1.5,
+        reach: 30.0,
+        density: 1000.0,
+    };
+    Source { origin: origin.into(), span: DVec3::X, velocity: velocity.into(), flow: FLOW, pouring }
+}
+
+pub fn cuboid(center: [f64; 3], size: [f64; 3]) -> Part {
+    Part { shape: Shape::cuboid(size.into()).unwrap(), place: DAffine3::from_translation(center.into()) }
+}
+
+/// Its floor is at y = 0, and is `width` by `length` inside. The walls, at +x, -x, +z and -z, are 0.1 thick.
+pub fn tank(width: f64, length: f64, heights: [f64; 4]) -> Vec<Part> {
+    let (x, z) = (width / 2.0 + 0.05, length / 2.0 + 0.05);
+    vec![
+        cuboid([0.0, -0.05, 0.0], [width + 0.2, 0.1, length + 0.2]),
+        cuboid([x, heights[0] / 2.0, 0.0], [0.1, heights[0], length + 0.2]),
+        cuboid([-x, heights[1] / 2.0, 0.0], [0.1, heights[1], length + 0.2]),
+        cuboid([0.0, heights[2] / 2.0, z], [width + 0.2, heights[2], 0.1]),
+        cuboid([0.0, heights[3] / 2.0, -z], [width + 0.2, heights[3], 0.1]),
+    ]
+}
+
+/// The surface `y = height(x, z)` over a square of `cells` cells of that size, centred on the origin.
+pub fn triangles(cells: i32, size: f32, height: impl Fn(f32, f32) -> f32) -> Vec<[Vec3; 3]> {
+    let point = |column: i32, row: i32| {
+        let [x, z] = [column, row].map(|index| (index as f32 - cells as f32 / 2.0) * size);
+        Vec3::new(x, height(x, z), z)
+    };
+    let cell = |x, z| {
+        [[point(x, z), point(x + 1, z), point(x, z + 1)], [point(x + 1, z), point(x + 1, z + 1), point(x, z + 1)]]
+    };
+    (0..cells * cells).flat_map(|index| cell(index % cells, index / cells)).collect()
+}
+
+pub fn whole(shape: Option<Shape>) -> Vec<Part> {
+    vec![Part { shape: shape.unwrap(), place: DAffine3::IDENTITY }]
+}
+
+pub fn at(position: [f64; 3], rotation: DQuat) -> DAffine3 {
+    DAffine3::from_rotation_translation(rotation, position.into())
+}
+
+#[track_caller]
+pub fn assert_near(found: f64, expected: f64, tolerance: f64) {
+    assert!((found - expected).abs() <= tolerance, "{found} is not {expected} ± {tolerance}");
+}
+
+impl World {
+    pub fn add(&mut self, parts: &[Part]) -> BodyId {
+        self.add_at(DAffine3::IDENTITY, parts)
+    }
+
+    pub fn add_at(&mut self, place: DAffine3, parts: &[Part]) -> BodyId {
+        let body = self.level.add_body(place);
+        self.level.set_parts(body, parts);
+        body
+    }
+
+    /// Ground that ends all water, with its top at `height`.
+    pub fn add_drain(&mut self, center: [f64; 3], size: f64) -> BodyId {
+        let body = self.add(&[cuboid([center[0], center[1] - 0.5, center[2]], [size, 1.0, size])]);
+        self.level.set_surface(body, Surface { catches: Some(false), ..Surface::default() }, 1);
+        body
+    }
+
+    pub fn pour(&mut self, source: Source) -> SourceId {
+        self.water.add_source(source)
+    }
+
+    /// Checks in each tick that no water is made or lost.
+    pub fn run(&mut self, seconds: f64) {
+        for _ in 0..(seconds / TICK).round() as u32 {
+            self.water.step(&mut self.level, TICK);
+            let ledger = self.water.ledger();
+            let found = ledger.stored + ledger.in_flight + ledger.absorbed + ledger.gone;
+            assert!((found - ledger.emitted).abs() <= 1e-6 * ledger.emitted, "{ledger:?}");
+        }
+    }
+
+    pub fn inflow(&self, body: BodyId) -> f64 {
+        self.water.wetness(body).map_or(0.0, |wetness| wetness.inflow)
+    }
+
+    pub fn stored(&self) -> f64 {
+        self.water.ledger().stored
+    }
+
+    #[track_caller]
+    pub fn assert_at_rest(&mut self) {
+        let before = (self.level.casts(), self.water.revision());
+        self.run(1.0);
+        assert_eq!((self.level.casts(), self.water.revision()), before, "casts and revision");
+    }
+}

@@ -16,7 +16,7 @@ pub use float::{Body, Float, Outcome};
 pub use hull::{Dimensions, Hold, Hull, Solid};
 pub use shelter::Shelters;
 pub use spatial::Spatial;
-pub use water::{Bed, Flow, MOST_WAVES, Ripples, River, Tank, Water, Wave, Waves, Wind};
+pub use water::{Bed, Flow, MOST_WAVES, Plunge, Ripples, River, Tank, Water, Wave, Waves, Wind};
 
 /// Counter-clockwise when seen from outside.
 pub type Triangle = [glam::DVec3; 3];

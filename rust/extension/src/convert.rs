@@ -1,6 +1,6 @@
 //! Between Godot's vector types and glam's.
 
-use glam::{Affine2, Affine3A, Mat3, Vec2, Vec3, Vec4};
+use glam::{Affine2, Affine3A, DAffine3, DVec3, Mat3, Vec2, Vec3, Vec4};
 use godot::prelude::*;
 
 pub trait ToGlam {
@@ -61,3 +61,18 @@ convert!(
     |transform| Affine3A::from_mat3_translation(transform.basis.to_glam(), transform.origin.to_glam()),
     |affine| Transform3D::new(Mat3::from(affine.matrix3).to_engine(), Vec3::from(affine.translation).to_engine())
 );
+
+pub fn precise_vector(vector: Vector3) -> DVec3 {
+    vector.to_glam().as_dvec3()
+}
+
+pub fn precise_place(place: Transform3D) -> DAffine3 {
+    DAffine3::from_mat3_translation(place.basis.to_glam().as_dmat3(), precise_vector(place.origin))
+}
+
+impl ToEngine for DVec3 {
+    type Engine = Vector3;
+    fn to_engine(self) -> Vector3 {
+        self.as_vec3().to_engine()
+    }
+}

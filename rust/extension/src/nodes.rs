@@ -109,6 +109,14 @@ pub fn add_internal<T: Inherits<Node>>(parent: &mut Node, helper: &Gd<T>) {
     parent.add_child_ex(&helper.clone().upcast::<Node>()).internal(InternalMode::BACK).done();
 }
 
+/// For a parent that may have been freed since the helper was made.
+pub fn add_internal_or_free<T: Inherits<Node>>(parent: Handle<T>, helper: Gd<T>) {
+    match parent.get() {
+        Some(parent) => add_internal(&mut parent.upcast(), &helper),
+        None => helper.upcast::<Node>().free(),
+    }
+}
+
 /// Frees a helper that is not wanted, or makes one that is. A new one is returned, for the caller to add.
 pub fn keep_helper<T: Inherits<Node>>(
     helper: &mut Option<Handle<T>>,

@@ -107,6 +107,12 @@ pub fn probed_middle(node: Handle<Node3D>, area: Aabb) -> Option<Vector3> {
     })
 }
 
+/// The least box about `bounds` whose middle is `spot`.
+pub fn centered_on(spot: Vector3, bounds: Aabb) -> Aabb {
+    let reach = (spot - bounds.position).coord_max(bounds.end() - spot);
+    Aabb::new(spot - reach, 2.0 * reach)
+}
+
 impl Field {
     fn lightmap_beside(self, node: &Node3D) -> Option<Gd<Node3D>> {
         let lightmap = self.0.get().filter(|lightmap| lightmap.is_inside_tree() && node.is_inside_tree())?;

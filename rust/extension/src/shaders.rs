@@ -16,12 +16,12 @@ pub fn material(name: &str) -> Gd<ShaderMaterial> {
     material
 }
 
-/// A new 2D shader made of `header` and the addon's include of that name.
-pub fn canvas_variant(name: &str, header: &str) -> Gd<Shader> {
+/// A new shader of that type, made of `header` and the addon's include of that name.
+pub fn variant(shader_type: &str, name: &str, header: &str) -> Gd<Shader> {
     let path = format!("{ADDON}/shaders/{name}.gdshaderinc");
     let mut shader = Shader::new_gd();
     if ResourceLoader::singleton().exists(&path) {
-        shader.set_code(&format!("shader_type canvas_item;\n{header}\n#include \"{path}\"\n"));
+        shader.set_code(&format!("shader_type {shader_type};\n{header}\n#include \"{path}\"\n"));
     } else {
         report_missing(&path);
     }

@@ -49,7 +49,7 @@ impl Bounds {
         (self.min.cmple(point) & self.max.cmpge(point)).all()
     }
 
-    pub(crate) fn placed(&self, place: &DAffine3) -> Self {
+    pub fn placed(&self, place: &DAffine3) -> Self {
         let basis: DMat3 = place.matrix3.abs();
         Self::around(place.transform_point3(self.center()), basis * (self.max - self.min) / 2.0)
     }

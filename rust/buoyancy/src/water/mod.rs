@@ -1,5 +1,6 @@
 //! Where water is, and how it moves. All of it is in world space.
 
+mod plunge;
 mod ripples;
 mod river;
 mod tank;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use arrayvec::ArrayVec;
 use glam::{Vec2, Vec3A};
 
+pub use plunge::Plunge;
 pub use ripples::Ripples;
 pub use river::River;
 pub use tank::Tank;
@@ -32,6 +34,8 @@ pub struct Water {
     pub waves: Option<Waves>,
     /// Along the world's x. They count only in a tank.
     pub ripples: Option<Arc<Ripples>>,
+    /// Where falls enter it.
+    pub plunges: Option<Arc<[Plunge]>>,
     /// Whether its surface is given from outside, through [`crate::Float::take_heights`].
     pub is_probed: bool,
 }
@@ -79,7 +83,7 @@ impl Flow {
 
 impl Water {
     pub fn still(key: u64, bed: Bed, density: f32) -> Self {
-        Self { key, bed, density, current: Vec3A::ZERO, waves: None, ripples: None, is_probed: false }
+        Self { key, bed, density, current: Vec3A::ZERO, waves: None, ripples: None, plunges: None, is_probed: false }
     }
 
     /// The least and the greatest corner of a box that it never leaves.
@@ -145,6 +149,9 @@ impl Water {
             Bed::River { course, speed } => course.locate(point, *speed, banks),
         };
         flow.velocity += self.current;
+        if let Some(plunges) = &self.plunges {
+            flow.velocity += plunges.iter().map(|plunge| plunge.velocity_at(point)).sum::<Vec3A>();
+        }
         flow
     }
 }

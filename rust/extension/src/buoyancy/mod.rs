@@ -22,5 +22,5 @@ mod waters;
 mod wave_set;
 mod wave_uniforms;
 
-pub use three::{Flotsam, Wetness};
+pub use three::{Floater, Flotsam, WaterVolume, Wetness};
 pub use two::Floater2D;

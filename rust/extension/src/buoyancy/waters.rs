@@ -19,8 +19,8 @@ pub struct Facts {
     /// Whether its surface moves by itself.
     pub is_restless: bool,
     bounds: [Vec3A; 2],
-    /// Its density, its current, and a river's speed.
-    traits: [f32; 5],
+    /// Its density, its current, a river's speed, and a sum that changes with the falls that enter it.
+    traits: [f32; 6],
 }
 
 #[derive(Default)]
@@ -38,6 +38,8 @@ impl Facts {
         let Volume { node, ref water, mask, auto_float, pool } = *volume;
         let speed = if let Bed::River { speed, .. } = water.bed { speed } else { 0.0 };
         let [x, y, z] = water.current.to_array();
+        let plunges = water.plunges.iter().flat_map(|plunges| plunges.iter());
+        let plunges = plunges.map(|plunge| plunge.momentum_flux + plunge.point.x + 0.7 * plunge.point.z).sum();
         Self {
             node,
             key: water.key,
@@ -46,7 +48,7 @@ impl Facts {
             auto_float,
             is_restless: water.waves.is_some() || water.ripples.is_some() || water.is_probed,
             bounds: water.bounds().into(),
-            traits: [water.density, x, y, z, speed],
+            traits: [water.density, x, y, z, speed, plunges],
         }
     }
 

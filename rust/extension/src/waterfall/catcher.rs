@@ -4,19 +4,12 @@ use godot::classes::{CollisionObject2D, INode2D, TileMapLayer};
 use godot::prelude::*;
 use setpiece_waterfall::{Part, Wetness, is_usable_place};
 
+use super::catchers::Catch;
 use super::scene::{self, Member};
 use super::solver::Solver;
 use crate::convert::ToGlam;
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
-
-/// A catcher's settings.
-#[derive(Clone, Copy)]
-pub struct Catch {
-    pub enabled: bool,
-    pub absorption: f32,
-    pub pooling: bool,
-}
 
 /// Makes the water of a [WaterfallRoot] run along its parent, fill its hollows and spill from its ends.
 ///

@@ -8,12 +8,8 @@ use setpiece_waterfall::{BodyId, Push, Water, Wetness};
 
 use super::ballast::Ballast;
 use super::scene::Scene;
+use super::waking::Waking;
 use crate::convert::{ToEngine, ToGlam};
-
-/// A sleeping body wakes when the water's force on it changes by this share.
-const WAKING_CHANGE: f32 = 0.02;
-/// It is then kept awake for this long, since the engine puts a slow body back to sleep after one step.
-const WAKING_SECONDS: f32 = 1.0;
 
 #[derive(Default)]
 pub struct Forces {
@@ -22,9 +18,7 @@ pub struct Forces {
 
 #[derive(Default)]
 struct Memory {
-    /// The water's whole force, weight included, at its last change.
-    felt: Vec2,
-    unchanged_seconds: f32,
+    waking: Waking,
     ballast: Option<Ballast>,
 }
 
@@ -58,12 +52,8 @@ impl Forces {
             let memory = self.pushed.entry(id).or_default();
             let weight = Vec2::Y * gravity * load.map_or(0.0, |load| load.mass);
             let felt = weight + pushes.iter().map(|push| push.mass_flow * push.velocity).sum::<Vec2>();
-            memory.unchanged_seconds += seconds;
-            if felt.distance(memory.felt) > WAKING_CHANGE * memory.felt.length() {
-                (memory.felt, memory.unchanged_seconds) = (felt, 0.0);
-            }
             memory.ballast = memory.ballast.take().or_else(|| Ballast::new(&body.node));
-            let may_sleep = memory.unchanged_seconds > WAKING_SECONDS && body.state.is_sleeping();
+            let may_sleep = memory.waking.lets_sleep(felt.extend(0.0), seconds) && body.state.is_sleeping();
             let Some(ballast) = memory.ballast.as_mut().filter(|_| !may_sleep) else { continue };
             body.carry(ballast, load.unwrap_or(&Wetness::default()), gravity);
             body.strike(&pushes, ballast, seconds);

@@ -57,6 +57,16 @@ impl Look {
         ..Self::DEFAULT
     };
 
+    /// For 3D water with no style.
+    pub const NATURAL: Self = Self {
+        color: color(0x6fb7c4a0),
+        deep_color: color(0x1f5d70c8),
+        highlight_color: color(0xd2edf0d0),
+        foam_color: color(0xf4f9faff),
+        softness: 1.0,
+        ..Self::DEFAULT
+    };
+
     pub const CARTOON: Self = Self {
         color: color(0x35c3f5ff),
         deep_color: color(0x1b7fe0ff),

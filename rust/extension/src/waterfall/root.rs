@@ -3,7 +3,7 @@ use std::rc::Rc;
 use godot::classes::notify::CanvasItemNotification;
 use godot::classes::{INode2D, ProjectSettings};
 use godot::prelude::*;
-use setpiece_waterfall::{BodyId, FallReport, Source, SourceId, Water};
+use setpiece_waterfall::{BodyId, FallReport, Ledger, Source, SourceId, Water};
 
 use super::scene::Scene;
 use super::solver::Solver;
@@ -168,14 +168,7 @@ impl WaterfallRoot {
     /// [code]stored[/code], [code]in_flight[/code], [code]absorbed[/code] and [code]gone[/code].
     #[func]
     fn get_water_balance(&self) -> VarDictionary {
-        let ledger = self.ask(|water, _, _| water.ledger());
-        vdict! {
-            "emitted" => ledger.emitted,
-            "stored" => ledger.stored,
-            "in_flight" => ledger.in_flight,
-            "absorbed" => ledger.absorbed,
-            "gone" => ledger.gone,
-        }
+        describe_ledger(self.ask(|water, _, _| water.ledger()))
     }
 
     #[func]
@@ -288,14 +281,26 @@ impl WaterfallRoot {
 
 impl SetUp for WaterfallRoot {
     fn faults(&self) -> Vec<String> {
-        let no_mask = "`collision_mask` is empty, so the water lands on nothing. Tick the layers of your level.";
-        let blocker = self.ask(|water, id, scene| scene.node(water.blocker(id)?));
-        let blocked = blocker.map(|body| {
-            format!(
-                "It is inside '{}', so no water comes out. Move it out, or take that layer off `collision_mask`.",
-                body.get_name()
-            )
-        });
-        (self.collision_mask == 0).then(|| no_mask.to_owned()).into_iter().chain(blocked).collect()
+        faults(self.collision_mask, self.ask(|water, id, scene| scene.node(water.blocker(id)?)).map(Gd::upcast))
+    }
+}
+
+/// Of a root in 2D or 3D. `blocker` is the solid that it is in.
+pub(super) fn faults(collision_mask: u32, blocker: Option<Gd<Node>>) -> Vec<String> {
+    let no_mask = "`collision_mask` is empty, so the water lands on nothing. Tick the layers of your level.";
+    let blocked = blocker.map(|body| {
+        let name = body.get_name();
+        format!("It is inside '{name}', so no water comes out. Move it out, or take that layer off `collision_mask`.")
+    });
+    (collision_mask == 0).then(|| no_mask.to_owned()).into_iter().chain(blocked).collect()
+}
+
+pub(super) fn describe_ledger(ledger: Ledger) -> VarDictionary {
+    vdict! {
+        "emitted" => ledger.emitted,
+        "stored" => ledger.stored,
+        "in_flight" => ledger.in_flight,
+        "absorbed" => ledger.absorbed,
+        "gone" => ledger.gone,
     }
 }

@@ -7,13 +7,13 @@ use godot::classes::{CollisionObject2D, Engine, TileMapLayer};
 use godot::prelude::*;
 use setpiece_waterfall::{MOST_PIECES, SourceId, Water, Wetness};
 
-use super::catcher::{Catch, WaterCatcher};
+use super::catcher::WaterCatcher;
+use super::catchers::Catch;
 use super::drawing::Drawing;
 use super::forces::Forces;
 use super::root;
 use super::roots::{Root, Roots};
 use super::scene::{self, Member, Scene, Stale};
-use super::wetting::Wetting;
 use crate::connections::Connections;
 use crate::nodes::{self, Handle};
 use crate::report;
@@ -39,7 +39,6 @@ struct State {
     scene: Scene,
     water: Water,
     roots: Roots,
-    wetting: Wetting,
     forces: Forces,
     drawing: Drawing,
     gravity: f32,
@@ -89,7 +88,6 @@ impl Solver {
             scene: Scene::new(world, &stale),
             water: Water::default(),
             roots: Roots::default(),
-            wetting: Wetting::default(),
             forces: Forces::default(),
             drawing: Drawing::default(),
             gravity: root::gravity(),
@@ -114,17 +112,7 @@ impl Solver {
 
     /// `None` takes the catcher away.
     pub fn set_catch(&self, parent: Member, catcher: Handle<WaterCatcher>, catch: Option<Catch>) {
-        let mut state = self.state.borrow_mut();
-        let catchers = state.scene.catchers.entry(parent).or_default();
-        catchers.retain(|entry| entry.0 != catcher);
-        catchers.extend(catch.map(|catch| (catcher, catch)));
-        if catchers.is_empty() {
-            state.scene.catchers.remove(&parent);
-        }
-        match catch {
-            Some(_) => state.wetting.to_check.push(parent),
-            None => state.wetting.forget(catcher),
-        }
+        self.state.borrow_mut().scene.catchers.set(parent, catcher.upcast(), catch);
         self.touch(parent);
     }
 
@@ -168,23 +156,13 @@ impl Solver {
         if seconds > 0.0 && state.is_running(&tree) {
             state.step(seconds);
         }
-        let (watchers, signals) =
-            (state.scene.new_watchers(), state.wetting.take_signals(&state.scene, &mut state.water));
+        let (watchers, signals) = (state.scene.new_watchers(), state.scene.take_signals(&mut state.water));
         let reblocked = if nodes::in_editor() { state.roots.take_reblocked(&state.water) } else { Vec::new() };
         drop(guard);
 
         reblocked.into_iter().filter_map(Handle::get).for_each(|mut root| root.update_configuration_warnings());
-        for (member, watcher) in watchers {
-            match member.get() {
-                Some(mut parent) => nodes::add_internal(&mut parent, &watcher),
-                None => watcher.free(),
-            }
-        }
-        for (catcher, signal) in signals {
-            if let Some(mut catcher) = catcher.get().filter(|catcher| catcher.is_inside_tree() && !nodes::in_editor()) {
-                catcher.emit_signal(signal, &[]);
-            }
-        }
+        watchers.into_iter().for_each(|(member, watcher)| nodes::add_internal_or_free(member, watcher));
+        signals.emit();
     }
 
     fn animate(&self) {

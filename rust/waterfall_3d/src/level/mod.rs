@@ -163,6 +163,10 @@ impl Level {
         true
     }
 
+    pub fn has_parts(&self, id: BodyId) -> bool {
+        self.bodies.get(id).is_some_and(|body| !body.parts.is_empty())
+    }
+
     /// How many segments have been cast.
     pub fn casts(&self) -> u64 {
         self.casts.get()

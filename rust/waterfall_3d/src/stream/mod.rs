@@ -9,6 +9,7 @@ mod row;
 mod running;
 mod step;
 
+use glam::DVec3;
 use slotmap::new_key_type;
 
 pub use parcel::Push;
@@ -57,6 +58,8 @@ pub(crate) struct Stream {
     changes: Vec<Bounds>,
     /// A bit for each lane of an overflow that leads back to where it came from.
     shut_lanes: u64,
+    /// Where that overflow leaves.
+    outlet: DVec3,
     has_new_rows: bool,
     scratch: Vec<Option<Parcel>>,
 }
@@ -77,6 +80,7 @@ impl Stream {
             bounds: Bounds::EMPTY,
             changes: Vec::new(),
             shut_lanes: 0,
+            outlet: source.origin,
             has_new_rows: false,
             scratch: Vec::new(),
         }
@@ -129,9 +133,6 @@ impl Stream {
             }
         }
         self.rows[0].is_new = false;
-        if before.is_some_and(|before| before.origin.distance(self.source.origin) > 0.05) {
-            self.shut_lanes = 0;
-        }
         if before != Some(self.source) || is_disturbed(&self.rows[0]) {
             self.blocker = self.rows[0].pour(&self.source, self.shut_lanes, level, &mut self.scratch);
             has_stepped = true;
@@ -145,13 +146,19 @@ impl Stream {
         has_stepped
     }
 
+    pub fn leave_by(&mut self, outlet: DVec3) {
+        if outlet.distance(self.outlet) > 0.05 {
+            (self.outlet, self.shut_lanes) = (outlet, 0);
+        }
+    }
+
     /// Returns false if it is the last one open.
     pub fn shut_lane(&mut self, lane: usize) -> bool {
         let mut open = self.rows[0].parcels.iter().enumerate().filter(|(_, parcel)| parcel.is_some());
         let has_other = open.any(|(other, _)| other != lane && self.shut_lanes >> other & 1 == 0);
         if has_other && self.shut_lanes >> lane & 1 == 0 {
             self.shut_lanes |= 1 << lane;
-            self.changes.push(Bounds::around(self.source.origin, glam::DVec3::ZERO));
+            self.changes.push(Bounds::around(self.source.origin, DVec3::ZERO));
         }
         has_other
     }

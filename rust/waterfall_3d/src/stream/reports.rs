@@ -23,6 +23,9 @@ pub struct FallReport {
     pub flow: f64,
     pub source: Option<BodyId>,
     pub target: Option<BodyId>,
+    /// The keys of the lakes that it leaves and enters.
+    pub source_lake: Option<u64>,
+    pub target_lake: Option<u64>,
 }
 
 /// Where one lane's fall ends, or has got to.
@@ -32,6 +35,7 @@ struct Landing {
     spread: f64,
     flow: f64,
     target: Option<BodyId>,
+    lake: Option<u64>,
 }
 
 impl Stream {
@@ -39,7 +43,14 @@ impl Stream {
     pub fn falls(&self, holder: impl Fn(Sink) -> Option<BodyId>) -> Vec<FallReport> {
         let landed = self.events.impacts.iter().filter_map(|impact| {
             let (target, flow) = (impact.target.or_else(|| holder(impact.sink?)), impact.volume / BEAT);
-            Some(Landing { spout: impact.spout?, point: impact.point, spread: impact.spread, flow, target })
+            Some(Landing {
+                spout: impact.spout?,
+                point: impact.point,
+                spread: impact.spread,
+                flow,
+                target,
+                lake: lake(impact.sink),
+            })
         });
         let fronts = self.rows.iter().enumerate().flat_map(|(index, row)| {
             row.parcels.iter().enumerate().filter_map(move |(lane, parcel)| {
@@ -48,7 +59,7 @@ impl Stream {
                     self.rows.get(index + 1).is_none_or(|next| next.parcels.get(lane).is_none_or(Option::is_none));
                 let has_landed = row.events.impacts.iter().any(|impact| impact.lane == lane);
                 let (spout, point, spread, flow) = (parcel.spout, parcel.position, parcel.spread, parcel.volume / BEAT);
-                (is_first && !has_landed).then_some(Landing { spout, point, spread, flow, target: None })
+                (is_first && !has_landed).then_some(Landing { spout, point, spread, flow, target: None, lake: None })
             })
         });
         let is_own = |landing: &Landing| landing.spout.order == 0 && self.leaves.is_none();
@@ -65,7 +76,16 @@ impl Stream {
             let mean = |point: fn(&Landing) -> DVec3| group.iter().map(|one| point(one) * one.flow / flow).sum();
             let source = group[0].spout.body.or_else(|| holder(self.leaves?));
             let (from, to) = (mean(|landing| landing.spout.point), mean(|landing| landing.point));
-            falls.push(FallReport { from, to, flow, source, target: group[0].target });
+            let source_lake = lake(self.leaves).filter(|_| source.is_none());
+            falls.push(FallReport {
+                from,
+                to,
+                flow,
+                source,
+                target: group[0].target,
+                source_lake,
+                target_lake: group[0].lake,
+            });
         }
         falls
     }
@@ -90,10 +110,14 @@ impl Stream {
     }
 }
 
+fn lake(sink: Option<Sink>) -> Option<u64> {
+    if let Some(Sink::Lake(key)) = sink { Some(key) } else { None }
+}
+
 impl Landing {
     fn adjoins(&self, other: &Self) -> bool {
         let reach = SAME_FALL + self.spread + other.spread;
-        (self.spout.body, self.target) == (other.spout.body, other.target)
+        (self.spout.body, self.target, self.lake) == (other.spout.body, other.target, other.lake)
             && self.spout.point.distance(other.spout.point) < reach
             && self.point.distance(other.point) < 2.0 * reach
     }

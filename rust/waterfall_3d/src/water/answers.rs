@@ -6,7 +6,7 @@ use super::{TURN_SECONDS, Water, Wetness};
 use crate::lake::add_plunge;
 use crate::level::Level;
 use crate::stream::{Sink, Stream};
-use crate::{BEAT, BodyId, FallReport, Ledger, Painter, Plunge, PoolQuad, Push, SourceId, TURNS};
+use crate::{BEAT, BodyId, Bounds, FallReport, Ledger, Painter, Plunge, PoolQuad, Push, SourceId, TURNS};
 
 impl Water {
     /// In m³. What lakes have taken counts as absorbed.
@@ -21,6 +21,12 @@ impl Water {
     /// It changes whenever the water does.
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// Boxes round all that the water's course depends on.
+    pub fn areas(&self) -> impl Iterator<Item = Bounds> {
+        let rows = self.streams.values().flat_map(|stream| &stream.rows).map(|row| row.bounds);
+        rows.chain(self.standing.pools.values().map(|(pool, _)| pool.bounds())).filter(|bounds| !bounds.is_empty())
     }
 
     /// Its own stream, and then the overflows that it feeds.

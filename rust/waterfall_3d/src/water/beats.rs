@@ -64,8 +64,9 @@ impl Water {
             }
         }
         for stall in &events.stalls {
-            let pool = self.pool_at(stall.point, (stall.body, root, mask), level).map(Sink::Pool);
-            self.deliver(pool, (id, stall.lane), stall.volume, stall.point);
+            let lake = self.standing.lake_that_gathers(stall.point);
+            let sink = lake.or_else(|| self.pool_at(stall.point, (stall.body, root, mask), level).map(Sink::Pool));
+            self.deliver(sink, (id, stall.lane), stall.volume, stall.point);
         }
         self.streams[id].events = events;
         self.has_new_tally |= has_stepped;
@@ -200,13 +201,16 @@ impl Water {
         else {
             return;
         };
-        let Some(source) = outlet.zip(self.source(feeder)).map(|(outlet, own)| outlet.source(volume / BEAT, &own))
-        else {
+        let Some((outlet, own)) = outlet.zip(self.source(feeder)) else {
             self.ledger.gone += volume;
             return;
         };
+        let source = outlet.source(volume / BEAT, &own);
         match stream.and_then(|stream| self.streams.get_mut(stream)) {
-            Some(stream) => (stream.source, stream.root) = (source, feeder),
+            Some(stream) => {
+                (stream.source, stream.root) = (source, feeder);
+                stream.leave_by(outlet.point);
+            }
             None => {
                 let stream = self.streams.insert(Stream::new(source, feeder, Some(sink), turn));
                 self.standing.passage(sink).into_iter().for_each(|passage| passage.stream = Some(stream));

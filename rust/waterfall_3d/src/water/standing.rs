@@ -81,6 +81,15 @@ impl Passage {
 }
 
 impl StandingWater {
+    /// A lake that fills takes the water that stalls in it, even while its own level is under the ground.
+    pub fn lake_that_gathers(&self, point: DVec3) -> Option<Sink> {
+        let gathers = |lake: &KnownLake| {
+            lake.rim.is_some_and(|rim| point.y < rim.center.y && point.y > lake.bounds.min.y)
+                && lake.lake.surface_over(point).is_some()
+        };
+        self.lakes.iter().find(|(_, entry)| gathers(&entry.0)).map(|(key, _)| Sink::Lake(*key))
+    }
+
     pub fn passage(&mut self, sink: Sink) -> Option<&mut Passage> {
         match sink {
             Sink::Pool(pool) => self.pools.get_mut(pool).map(|entry| &mut entry.1),

@@ -80,8 +80,7 @@ fn water_on_a_still_heap_comes_to_rest() {
 }
 
 #[test]
-fn water_stays_above_hills_and_most_of_it_runs_off_them() {
-    let mut run_off = 0.0;
+fn water_stays_above_hills_and_all_of_it_runs_off_them() {
     for seed in seeds() {
         let height = hills(&mut Rng::with_seed(seed));
         let heights = (0..41 * 41).map(|index| height((index % 41 - 20) as f32 / 4.0, (index / 41 - 20) as f32 / 4.0));
@@ -99,7 +98,6 @@ fn water_stays_above_hills_and_most_of_it_runs_off_them() {
             let floor = f64::from(height(point.x as f32, point.z as f32));
             assert!(point.y > floor - 0.03, "seed {seed}: {point} is under {floor}");
         }
-        run_off += world.inflow(ground) / FLOW / seeds().end as f64;
+        assert!((world.inflow(ground) - FLOW).abs() < 1e-3 * FLOW, "seed {seed}: {}", world.inflow(ground));
     }
-    assert!(run_off > 0.95, "{run_off}");
 }

@@ -6,8 +6,14 @@ use super::Tally;
 use crate::project::PATIENCE;
 use crate::{process, workspace};
 
-const CRATES: [&str; 6] =
-    ["setpiece-buoyancy", "setpiece-dismember", "setpiece-lightmap", "setpiece-waterfall", "setpiece-waterfall-3d", "xtask"];
+const CRATES: [&str; 6] = [
+    "setpiece-buoyancy",
+    "setpiece-dismember",
+    "setpiece-lightmap",
+    "setpiece-waterfall",
+    "setpiece-waterfall-3d",
+    "xtask",
+];
 
 pub fn run(filter: &str, tally: &mut Tally) -> Result<()> {
     for package in CRATES {

@@ -210,6 +210,15 @@ impl Floater {
         node
     }
 
+    /// Whether the body floats, and so does not dam a waterfall's water.
+    pub fn floats(body: &Node) -> bool {
+        let children = body.get_children_ex().include_internal(true).done();
+        children
+            .iter_shared()
+            .find_map(|child| child.try_cast::<Self>().ok())
+            .is_some_and(|floater| floater.bind().enabled)
+    }
+
     pub(super) fn berth(&self) -> &Berth {
         &self.berth
     }

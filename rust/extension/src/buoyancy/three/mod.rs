@@ -3,6 +3,7 @@
 mod bed;
 mod debug;
 mod direct_state;
+mod filling;
 mod floater;
 mod flotsam;
 mod shapes;
@@ -13,7 +14,7 @@ mod volume;
 use godot::classes::{CharacterBody3D, PhysicsBody3D, RigidBody3D};
 use godot::prelude::*;
 
-use floater::Floater;
+pub use floater::Floater;
 pub use flotsam::{Flotsam, Wetness};
 pub use volume::WaterVolume;
 

@@ -7,6 +7,7 @@ use setpiece_buoyancy::{Bed, Water};
 
 use super::Space3D;
 use super::bed::{self, Survey};
+use super::filling::Filling;
 use super::state::{narrow, wide};
 use super::surface::{Look, Surface, View};
 use crate::buoyancy::drift::Drift;
@@ -30,7 +31,7 @@ pub struct WaterVolume {
     #[export]
     #[var(set)]
     #[init(val = Vector3::new(20.0, 5.0, 20.0))]
-    size: Vector3,
+    pub(super) size: Vector3,
 
     /// 1000 is fresh water, 1025 the sea.
     #[export(range = (0.0, 14000.0, 0.1, or_greater, suffix = "kg/m³"))]
@@ -55,6 +56,22 @@ pub struct WaterVolume {
     #[export(flags_3d_physics)]
     #[init(val = 1)]
     collision_mask: u32,
+
+    #[export_group(name = "Filling")]
+    /// How much of the box has water in it, from its floor up. A river is always full.
+    #[export(range = (0.0, 1.0, 0.001))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    pub(super) fill: f32,
+
+    /// Whether the water of a [WaterfallRoot3D] raises [member fill], and at 1 spills on as a new fall.
+    #[export]
+    pub(super) fills: bool,
+
+    /// Where it spills: from this node, along its -z. With none, it is at the lowest gap in the walls round its top.
+    #[export]
+    #[var(get, set)]
+    spillway: PhantomVar<Option<Gd<Node3D>>>,
 
     #[export_group(name = "River")]
     /// Makes it a river: the path is the middle of the surface, and [member size] gives the width and the depth.
@@ -113,7 +130,8 @@ pub struct WaterVolume {
     #[init(val = Callable::invalid())]
     height_source: Callable,
 
-    chosen_path: Option<Handle<Path3D>>,
+    pub(super) chosen_path: Option<Handle<Path3D>>,
+    pub(super) filling: Filling,
     survey: Survey,
     clock: Clock,
     drift: Drift,
@@ -232,6 +250,21 @@ impl WaterVolume {
     }
 
     #[func]
+    fn set_fill(&mut self, fill: f32) {
+        report::set_in_range(&self.to_gd(), "fill", &mut self.fill, fill, 0.0..=1.0);
+    }
+
+    #[func]
+    fn get_spillway(&self) -> Option<Gd<Node3D>> {
+        self.filling.spillway?.get()
+    }
+
+    #[func]
+    fn set_spillway(&mut self, spillway: Option<Gd<Node3D>>) {
+        self.filling.spillway = spillway.as_ref().map(Handle::new);
+    }
+
+    #[func]
     fn set_flow_speed(&mut self, speed: f32) {
         report::set_in_range(&self.to_gd(), "flow_speed", &mut self.flow_speed, speed, -1e3..=1e3);
     }
@@ -315,7 +348,7 @@ impl WaterVolume {
         }
     }
 
-    fn water(&self) -> Water {
+    pub(super) fn water(&self) -> Water {
         self.water_at(self.clock.seconds, nodes::place_3d(&self.base()))
     }
 
@@ -325,10 +358,12 @@ impl WaterVolume {
         if self.chosen_path.is_some() {
             tank.size = Vec3A::ZERO;
         }
+        (tank.center.y, tank.size.y) = (tank.center.y - (1.0 - self.fill) * tank.size.y, self.fill * tank.size.y);
         let bed = course.map_or(Bed::Tank(tank), |course| Bed::River { course, speed: self.flow_speed });
         Water {
             current: wide(self.current) + self.drift.velocity,
             waves: sea::waves_at(self.waves.as_ref(), seconds, 1.0),
+            plunges: self.filling.plunges.clone(),
             is_probed: self.height_source.is_valid(),
             ..Water::still(water_key(self.base().instance_id()), bed, self.density)
         }
@@ -338,6 +373,8 @@ impl WaterVolume {
         let mut node = self.to_gd().upcast::<Node3D>();
         let (seconds, place) = (self.clock.shown(&node), node.get_global_transform_interpolated());
         let water = self.water_at(seconds, place);
+        let sinking = Vector3::DOWN * if self.chosen_path.is_some() { 0.0 } else { (1.0 - self.fill) * self.size.y };
+        let place = place.translated_local(sinking);
         for material in self.wave_materials.iter_shared().flatten() {
             wave_uniforms::set(material.get_rid(), water.waves.as_ref(), place.origin.y);
         }
@@ -345,6 +382,7 @@ impl WaterVolume {
             water: &water,
             current: wide(self.current),
             place,
+            sinking,
             seconds,
             look: Look { shallow: self.shallow_color, deep: self.deep_color, clarity: self.clarity },
             material: self.surface_material.as_ref(),
@@ -365,6 +403,7 @@ impl SetUp for WaterVolume {
         let is_lost = is_river && matches!(self.water().bed, Bed::Tank(_));
         let own = [
             (is_tilted, "It is tilted, but bodies will float as if it were level. Turn it about y only."),
+            (is_river && self.fills, "`fills` is on, but a river does not fill. Turn it off, or clear `river_path`."),
             (is_lost, "`river_path` leads nowhere, so there is no water. Give its curve two points that lie apart."),
         ];
         water_checks::water_faults(is_flat, self.density, self.collision_mask, self.waves.as_ref(), &own)

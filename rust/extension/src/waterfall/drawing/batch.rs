@@ -45,10 +45,10 @@ impl Batch {
             let mode = if look.unshaded { "render_mode unshaded;" } else { "" };
             let define = if look.is_see_through() { "#define SEE_THROUGH" } else { "" };
             self.body.set_shader(
-                &shaders::canvas_variant("waterfall_body", &format!("{mode}\n{define}")),
+                &shaders::variant("canvas_item", "waterfall_body", &format!("{mode}\n{define}")),
                 look.is_see_through(),
             );
-            self.foam.set_shader(&shaders::canvas_variant("waterfall_foam", mode), false);
+            self.foam.set_shader(&shaders::variant("canvas_item", "waterfall_foam", mode), false);
         }
         for (name, value) in look.uniforms() {
             self.body.set_uniform(name, &value);

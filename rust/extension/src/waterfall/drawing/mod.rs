@@ -16,7 +16,7 @@ use super::style::WaterfallStyle;
 use crate::nodes;
 
 /// The shaders' patterns repeat after this many seconds, which keeps their clock precise.
-const CLOCK_PERIOD: f64 = 1000.0;
+pub const CLOCK_PERIOD: f64 = 1000.0;
 
 /// What roots must have in common to be drawn together.
 #[derive(Clone, PartialEq)]

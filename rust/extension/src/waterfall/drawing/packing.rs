@@ -22,7 +22,7 @@ pub struct Packer<'a> {
 impl Packer<'_> {
     fn add(&mut self, source: SourceId, instance: Instance) {
         if let Some(&batch) = self.batch_of.get(source) {
-            self.batches[batch].body.pending.push(instance);
+            self.batches[batch].body.push(instance);
         }
     }
 }
@@ -78,7 +78,7 @@ impl Painter for Packer<'_> {
     fn splash(&mut self, source: SourceId, splash: &Splash) {
         if let Some(&batch) = self.batch_of.get(source) {
             let numbers = Vec4::new(splash.width, splash.strength, splash.seed, 0.0);
-            self.batches[batch].foam.pending.push([pair(splash.point, splash.normal), numbers, Vec4::ZERO, Vec4::ZERO]);
+            self.batches[batch].foam.push([pair(splash.point, splash.normal), numbers, Vec4::ZERO, Vec4::ZERO]);
         }
     }
 }

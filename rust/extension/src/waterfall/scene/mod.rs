@@ -6,7 +6,6 @@ mod tiles;
 mod watcher;
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::rc::Rc;
 
 use godot::classes::{
@@ -23,20 +22,16 @@ use tiles::Tiles;
 pub use tiles::colliding_tile_set;
 use watcher::{Notice, Notices, SetpieceColliderWatcher};
 
-use super::catcher::{Catch, WaterCatcher};
+use super::audit::{self, Audit};
+use super::catchers::{self, Catch, Catchers, Signals};
 use super::root::WaterfallRoot;
 use crate::buoyancy::Floater2D;
 use crate::connections::Connections;
 use crate::convert::ToGlam;
 use crate::nodes::{self, Handle};
 
-/// How many bodies and how many chunks of tiles are compared with the scene each tick, in a game.
-const BODY_AUDITS: usize = 2;
+/// How many chunks of tiles are compared with the scene each tick, in a game.
 const CHUNK_AUDITS: usize = 5;
-/// The editor compares this many times as much.
-const EDITOR_ZEAL: usize = 8;
-/// A body that was found edited is read again for this many ticks, since an animation may be at work.
-const SUSPICIOUS_TICKS: u8 = 30;
 const TICKS_BETWEEN_UNLOADS: u32 = 120;
 
 /// A collider, a tile map layer or a root.
@@ -58,7 +53,7 @@ struct Entry {
 pub struct Scene {
     pub level: Level,
     pub tiles: Tiles,
-    pub catchers: FxHashMap<Member, Vec<(Handle<WaterCatcher>, Catch)>>,
+    pub catchers: Catchers<Node2D>,
     world: InstanceId,
     ids: FxHashMap<Member, BodyId>,
     entries: SecondaryMap<BodyId, Entry>,
@@ -67,8 +62,7 @@ pub struct Scene {
     notices: Rc<Notices>,
     movers: Movers,
     unwatched: Vec<BodyId>,
-    audit_queue: VecDeque<Member>,
-    suspects: Vec<(Member, u8)>,
+    audit: Audit<Node2D>,
     ticks: u32,
     unloaded_at_revision: u64,
 }
@@ -89,7 +83,7 @@ impl Scene {
         Self {
             level: Level::default(),
             tiles: Tiles::default(),
-            catchers: FxHashMap::default(),
+            catchers: Catchers::default(),
             world,
             ids: FxHashMap::default(),
             entries: SecondaryMap::new(),
@@ -98,8 +92,7 @@ impl Scene {
             notices: Rc::default(),
             movers: Movers::default(),
             unwatched: Vec::new(),
-            audit_queue: VecDeque::new(),
-            suspects: Vec::new(),
+            audit: Audit::default(),
             ticks: 0,
             unloaded_at_revision: 0,
         }
@@ -153,9 +146,11 @@ impl Scene {
     /// Reads the moves, and looks for the edits that the engine has no signal for.
     pub fn begin_tick(&mut self, water: &Water) {
         self.read_moves();
-        let zeal = if nodes::in_editor() { EDITOR_ZEAL } else { 1 };
-        self.audit(BODY_AUDITS * zeal);
-        self.tiles.audit(CHUNK_AUDITS * zeal, &mut self.level);
+        for (member, ticks) in self.audit.due(self.entries.values().map(|entry| entry.node)) {
+            let was_edited = self.read(member);
+            self.audit.note(member, ticks, was_edited);
+        }
+        self.tiles.audit(CHUNK_AUDITS * audit::zeal(), &mut self.level);
         self.ticks = self.ticks.wrapping_add(1);
         if self.ticks.is_multiple_of(TICKS_BETWEEN_UNLOADS)
             && self.tiles.bodies().next().is_some()
@@ -171,23 +166,17 @@ impl Scene {
         self.movers.show(&mut self.level, fraction);
     }
 
-    fn audit(&mut self, count: usize) {
-        if self.audit_queue.is_empty() {
-            self.audit_queue.extend(self.entries.values().map(|entry| entry.node));
-        }
-        let next: Vec<_> =
-            self.audit_queue.drain(..count.min(self.audit_queue.len())).map(|member| (member, 0)).collect();
-        for (member, ticks) in std::mem::take(&mut self.suspects).into_iter().chain(next) {
-            let ticks = if self.read(member) { SUSPICIOUS_TICKS } else { ticks };
-            if ticks > 0 && self.suspects.iter().all(|suspect| suspect.0 != member) {
-                self.suspects.push((member, ticks - 1));
-            }
-        }
+    pub fn take_signals(&mut self, water: &mut Water) -> Signals {
+        let mut members = self.catchers.take_unchecked();
+        members.extend(water.take_toggled().into_iter().filter_map(|body| self.member(body)));
+        let has_water = |member| self.body(member).is_some_and(|body| water.wetness(body).is_some());
+        let members = members.into_iter().map(|member| (member, has_water(member))).collect();
+        self.catchers.signals(members)
     }
 
     /// Returns whether its shapes have changed.
     pub fn read(&mut self, member: Member) -> bool {
-        let catch = self.catchers.get(&member).and_then(|catchers| catchers.last()).map(|entry| entry.1);
+        let catch = self.catchers.catch_of(member);
         let is_here = |node: &Gd<Node2D>| {
             node.is_inside_tree() && node.get_world_2d().is_some_and(|world| world.instance_id() == self.world)
         };
@@ -272,14 +261,7 @@ fn surface(node: &Gd<Node2D>, catch: Option<Catch>) -> Option<Surface> {
         _ @ WaterfallRoot => (false, false),
         _ => return None,
     };
-    Some(Surface {
-        // A log that drifts under the fall must not cut off the pool's supply.
-        catches: catch.map(|catch| catch.enabled).or((wades && is_pushed).then_some(true)),
-        absorption: catch.map_or(0.0, |catch| catch.absorption),
-        pools: catch.is_none_or(|catch| catch.pooling),
-        wades,
-        is_pushed,
-    })
+    Some(catchers::surface(catch, wades, is_pushed))
 }
 
 impl Drop for Entry {

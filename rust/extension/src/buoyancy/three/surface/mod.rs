@@ -7,12 +7,13 @@ mod probe_spot;
 mod textures;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use glam::{DVec2, Vec3A, Vec3Swizzles};
 use godot::classes::geometry_instance_3d::GiMode;
 use godot::classes::{Material, MeshInstance3D, ShaderMaterial};
 use godot::prelude::*;
-use setpiece_buoyancy::{Bed, Water};
+use setpiece_buoyancy::{Bed, Plunge, Water};
 
 use form::{Form, local_bounds};
 use marks::Marks;
@@ -25,6 +26,7 @@ use crate::buoyancy::splashes::Splash;
 use crate::buoyancy::wave_uniforms;
 use crate::convert::{ToEngine, ToGlam};
 use crate::nodes::{self, Handle};
+use crate::probe_light;
 use crate::shaders::{self, set_uniform};
 
 /// Patterns repeat after so many seconds and metres, so that no shader sees a large number.
@@ -42,7 +44,9 @@ pub struct View<'a> {
     pub water: &'a Water,
     /// Without the motion of the node.
     pub current: Vec3A,
+    /// That of its surface, which is `sinking` from the node in its own space.
     pub place: Transform3D,
+    pub sinking: Vector3,
     pub seconds: f64,
     pub look: Look,
     pub material: Option<&'a Gd<Material>>,
@@ -59,6 +63,7 @@ struct Settings {
     material: Rid,
     bounds: Aabb,
     size: Vec3A,
+    sinking: Vector3,
     probe_spot: Option<Vector3>,
 }
 
@@ -83,6 +88,8 @@ pub struct Surface {
     run: f64,
     /// The level of flat water, once the shaders have been told that it is flat.
     flat_at: Option<f32>,
+    /// Those that the surface's shader has been told of.
+    plunges: Option<Arc<[Plunge]>>,
 }
 
 impl Surface {
@@ -122,6 +129,7 @@ impl Surface {
             carried: DVec2::ZERO,
             run: 0.0,
             flat_at: None,
+            plunges: None,
         };
         (surface, root)
     }
@@ -168,6 +176,15 @@ impl Surface {
             view.seconds.rem_euclid(PERIOD) as f32,
         );
         targets.into_iter().for_each(|material| set_uniform(material, "water_motion", motion));
+        if self.plunges != view.water.plunges {
+            self.plunges = view.water.plunges.clone();
+            let plunges = self.plunges.iter().flat_map(|plunges| plunges.iter());
+            let pack =
+                |plunge: &Plunge| Vector4::new(plunge.point.x, plunge.point.z, plunge.radius, plunge.momentum_flux);
+            let plunges: PackedVector4Array = plunges.map(pack).collect();
+            set_uniform(targets[0], "plunge_count", plunges.len() as i32);
+            set_uniform(targets[0], "plunges", plunges);
+        }
         let seen = holds::sight(view.solver, view.water.key, |boat, float| {
             let drawn = boat.get().map(|boat| boat.cast::<Node3D>().get_global_transform_interpolated());
             drawn.map_or(float.body.pose, |drawn| drawn.orthonormalized().to_glam())
@@ -184,7 +201,15 @@ impl Surface {
         };
         let form = Form::of(view, places_grid);
         let (bounds, probe_spot) = (local_bounds(view), probe_spot::find(view, self.top.upcast()));
-        let settings = Settings { form, look: view.look, material: material.get_rid(), bounds, size, probe_spot };
+        let settings = Settings {
+            form,
+            look: view.look,
+            material: material.get_rid(),
+            bounds,
+            size,
+            sinking: view.sinking,
+            probe_spot,
+        };
         if self.settings.as_ref() == Some(&settings) {
             return;
         }
@@ -197,15 +222,18 @@ impl Surface {
         if self.settings.as_ref().is_none_or(|old| old.material != settings.material) {
             top.set_material_override(material);
             bilges.set_material_override(material);
-            (self.flat_at, self.holds) = Default::default();
+            (self.flat_at, self.holds, self.plunges) = Default::default();
             self.marks.redraw();
         }
         haze.set_visible(matches!(settings.form, Form::Sheet { .. } | Form::Grid { .. }) && places_grid);
-        let bounds = probe_spot.map_or(bounds, |spot| probe_spot::centered_on(spot, bounds));
+        let bounds = probe_spot.map_or(bounds, |spot| probe_light::centered_on(spot, bounds));
         [&mut top, &mut haze, &mut bilges].into_iter().for_each(|part| part.set_custom_aabb(bounds));
         spray.set_custom_aabb(bounds.grow(marks::HIGHEST_SPRAY));
         let gi_mode = if probe_spot.is_some() { GiMode::DYNAMIC } else { GiMode::DISABLED };
-        [top, haze, bilges, spray].iter_mut().for_each(|part| part.set_gi_mode(gi_mode));
+        [top, haze, bilges, spray].iter_mut().for_each(|part| {
+            part.set_gi_mode(gi_mode);
+            part.set_position(view.sinking);
+        });
         for target in [settings.material, self.haze_material.get_rid()] {
             let Look { shallow, deep, clarity } = view.look;
             let linear = |color: Color| color.srgb_to_linear().to_glam().truncate().to_engine();

@@ -20,9 +20,3 @@ pub fn find(view: &View, surface: Handle<Node3D>) -> Option<Vector3> {
     let spot = view.place.affine_inverse() * probe_light::probed_middle(surface, air)?;
     spot.is_finite().then_some(spot)
 }
-
-/// The least box about `bounds` whose middle is `spot`.
-pub fn centered_on(spot: Vector3, bounds: Aabb) -> Aabb {
-    let reach = (spot - bounds.position).coord_max(bounds.end() - spot);
-    Aabb::new(spot - reach, 2.0 * reach)
-}

@@ -1,0 +1,52 @@
+//! What waterfalls may know of a volume, and do to it.
+
+use std::sync::Arc;
+
+use godot::prelude::*;
+use setpiece_buoyancy::{Plunge, Tank, Water};
+
+use super::{WaterVolume, bed};
+use crate::nodes::{self, Handle};
+
+/// The surface's shader has the same figure.
+const MOST_PLUNGES: usize = 16;
+
+#[derive(Default)]
+pub struct Filling {
+    pub spillway: Option<Handle<Node3D>>,
+    pub plunges: Option<Arc<[Plunge]>>,
+    /// The share of the box that has been poured in, but is too small for `fill` to show yet.
+    remainder: f64,
+}
+
+impl WaterVolume {
+    /// Without its waves.
+    pub fn still_water(&self) -> Water {
+        Water { waves: None, plunges: None, is_probed: false, ..self.water() }
+    }
+
+    /// The whole box, if it fills.
+    pub fn vessel(&self) -> Option<Tank> {
+        (self.fills && self.chosen_path.is_none()).then(|| bed::tank(nodes::place_3d(&self.base()), self.size))
+    }
+
+    pub fn spillway_place(&self) -> Option<Transform3D> {
+        Some(nodes::place_3d(&*self.filling.spillway?.get()?))
+    }
+
+    /// Raises `fill` by a share of the box. Returns the share that is left empty.
+    pub fn pour(&mut self, share: f64) -> f64 {
+        let fill = f64::from(self.fill) + self.filling.remainder + share;
+        let fill = if fill > 1.0 - 1e-7 { 1.0 } else { fill };
+        if share > 0.0 {
+            self.fill = fill as f32;
+            self.filling.remainder = fill - f64::from(self.fill);
+        }
+        1.0 - fill
+    }
+
+    /// The strongest come first.
+    pub fn set_plunges(&mut self, plunges: &[Plunge]) {
+        self.filling.plunges = (!plunges.is_empty()).then(|| plunges[..plunges.len().min(MOST_PLUNGES)].into());
+    }
+}

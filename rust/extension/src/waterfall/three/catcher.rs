@@ -1,0 +1,145 @@
+use std::rc::Rc;
+
+use godot::classes::{CsgShape3D, GridMap, INode3D};
+use godot::prelude::*;
+use setpiece_waterfall_3d::{Wetness, is_usable_place};
+
+use super::scene::{self, Member};
+use super::solver::Solver;
+use crate::convert::precise_place;
+use crate::nodes::{self, Handle};
+use crate::report::{self, SetUp};
+use crate::waterfall::catchers::Catch;
+
+/// Makes the water of a [WaterfallRoot3D] run over its parent, fill its hollows and spill from its edges.
+///
+/// The parent is a [CollisionObject3D], a [GridMap], or the topmost [CSGShape3D] with collision.
+#[derive(GodotClass)]
+#[class(tool, init, base = Node3D)]
+pub struct WaterCatcher3D {
+    /// When false, water that lands on the parent ends there, even with [member WaterfallRoot3D.catch_all].
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    enabled: bool,
+
+    /// The share of arriving water that the parent soaks up.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    absorption: f32,
+
+    /// Whether the parent's hollows fill. When false, water that runs into one ends there.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    pooling: bool,
+
+    /// The solver of its world and its parent, while it is in the tree under a collider.
+    place: Option<(Rc<Solver>, Member)>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for WaterCatcher3D {
+    fn enter_tree(&mut self) {
+        let parent = nodes::parent::<Node3D>(&self.base()).filter(scene::is_collider);
+        self.place = parent.map(|parent| (Solver::of(&self.to_gd()), Handle::new(&parent)));
+        self.publish();
+    }
+
+    fn ready(&mut self) {
+        report::log_set_up(&self.to_gd());
+    }
+
+    fn exit_tree(&mut self) {
+        if let Some((solver, parent)) = self.place.take() {
+            solver.set_catch(parent, Handle::new(&self.to_gd()).upcast(), None);
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.configuration_warnings()
+    }
+}
+
+#[godot_api]
+impl WaterCatcher3D {
+    /// Water has reached the parent.
+    #[signal]
+    fn wetted();
+
+    /// The last water has left the parent.
+    #[signal]
+    fn dried();
+
+    /// Whether water lands on the parent, runs over it or stands against it, or did within the last 0.2 s.
+    #[func]
+    fn is_wet(&self) -> bool {
+        self.wetness().is_some()
+    }
+
+    /// The flow that lands or runs onto the parent, from all roots and before absorption, in m³/s.
+    #[func]
+    fn get_inflow(&self) -> f64 {
+        self.wetness().map_or(0.0, |wetness| wetness.inflow)
+    }
+
+    /// The water in the pools whose lowest point is on the parent, in m³.
+    #[func]
+    fn get_stored_volume(&self) -> f64 {
+        self.wetness().map_or(0.0, |wetness| wetness.stored)
+    }
+
+    #[func]
+    fn set_pooling(&mut self, pooling: bool) {
+        self.pooling = pooling;
+        self.publish();
+    }
+
+    #[func]
+    fn set_enabled(&mut self, enabled: bool) {
+        self.enabled = enabled;
+        self.publish();
+    }
+
+    #[func]
+    fn set_absorption(&mut self, absorption: f32) {
+        report::set_in_range(&self.to_gd(), "absorption", &mut self.absorption, absorption, 0.0..=1.0);
+        self.publish();
+    }
+
+    fn wetness(&self) -> Option<Wetness> {
+        self.place.as_ref().filter(|_| self.enabled).and_then(|(solver, parent)| solver.wetness(*parent))
+    }
+
+    fn publish(&self) {
+        if let Some((solver, parent)) = &self.place {
+            let catch = Catch { enabled: self.enabled, absorption: self.absorption, pooling: self.pooling };
+            solver.set_catch(*parent, Handle::new(&self.to_gd()).upcast(), Some(catch));
+        }
+    }
+}
+
+impl SetUp for WaterCatcher3D {
+    fn faults(&self) -> Vec<String> {
+        let Some(parent) = nodes::parent::<Node3D>(&self.base()).filter(scene::is_collider) else {
+            return vec![
+                "Its parent is no collider, so it catches nothing. Put it under a body, a CSG shape or a GridMap."
+                    .into(),
+            ];
+        };
+        let is_flat = !is_usable_place(&precise_place(nodes::place_3d(&parent)));
+        let is_bare = self.place.as_ref().is_some_and(|(solver, parent)| !solver.has_shapes(*parent));
+        let fault = match_class! { parent,
+            csg @ CsgShape3D => if nodes::parent::<CsgShape3D>(&csg).is_some() {
+                Some("Its parent is a part of another CSG shape, which has the collision. Put it under the topmost one.")
+            } else {
+                (!csg.is_using_collision()).then_some("Its parent does not collide. Turn on the parent's `use_collision`.")
+            },
+            _ @ GridMap => is_bare.then_some("Its parent has no cell that collides. Give the MeshLibrary's items shapes, and paint some."),
+            _ => is_bare.then_some("Its parent has no shape to catch water with. Give the parent a CollisionShape3D that has a size."),
+        };
+        let flat = "Its parent is scaled to nothing, so it catches nothing. Give the parent a scale that is not zero.";
+        fault.or(is_flat.then_some(flat)).map(str::to_owned).into_iter().collect()
+    }
+}

@@ -1,0 +1,91 @@
+//! The water of one style.
+
+use glam::Vec3;
+use godot::prelude::*;
+
+use super::Style;
+use super::pass::{Pass, Strips};
+use crate::convert::ToEngine;
+use crate::nodes::Handle;
+use crate::probe_light;
+use crate::waterfall::presets::Look;
+
+/// The splash shader has the same figure.
+const SPRITES_PER_SPLASH: i32 = 12;
+/// Spray and mist stay within this distance of the water. Its box grows in steps of the same size.
+const MARGIN: f32 = 2.0;
+/// Pools are drawn before other transparent things, as a water volume's surface is.
+const POOL_PRIORITY: i32 = -99;
+const NOWHERE: [Vec3; 2] = [Vec3::INFINITY, Vec3::NEG_INFINITY];
+
+pub struct Batch {
+    pub style: Style,
+    pub ribbons: Pass<13>,
+    pub splashes: Pass<4>,
+    pub pools: Pass<7>,
+    /// The corners of a box round what is pending.
+    extent: [Vec3; 2],
+    /// Round the water of the last upload.
+    bounds: Option<Aabb>,
+    placed: Option<(Aabb, bool)>,
+    shown: Option<Look>,
+}
+
+impl Batch {
+    pub fn new(style: Style, scenario: Rid, clock: f64, phases: Vector4) -> Self {
+        let mut batch = Self {
+            style,
+            ribbons: Pass::new("waterfall_3d_ribbon", &Strips { count: 1, steps: 2 }, scenario, 0),
+            splashes: Pass::new("waterfall_3d_splash", &Strips { count: SPRITES_PER_SPLASH, steps: 1 }, scenario, 1),
+            pools: Pass::new("waterfall_3d_pool", &Strips { count: 1, steps: 1 }, scenario, POOL_PRIORITY),
+            extent: NOWHERE,
+            bounds: None,
+            placed: None,
+            shown: None,
+        };
+        batch.follow_style();
+        batch.set_clock(clock, phases);
+        batch
+    }
+
+    pub fn cover(&mut self, point: Vec3) {
+        self.extent = [self.extent[0].min(point), self.extent[1].max(point)];
+    }
+
+    pub fn set_clock(&mut self, clock: f64, phases: Vector4) {
+        self.ribbons.set_clock(clock, phases);
+        self.splashes.set_clock(clock, phases);
+        self.pools.set_clock(clock, phases);
+    }
+
+    pub fn follow_style(&mut self) {
+        let look = self.style.as_ref().map_or(Look::NATURAL, |style| style.bind().look());
+        let before = self.shown.replace(look);
+        if before != Some(look) {
+            self.ribbons.set_look(&look, before.as_ref());
+            self.splashes.set_look(&look, before.as_ref());
+            self.pools.set_look(&look, before.as_ref());
+        }
+    }
+
+    pub fn upload(&mut self) {
+        self.ribbons.upload();
+        self.splashes.upload();
+        self.pools.upload();
+        let [min, max] = std::mem::replace(&mut self.extent, NOWHERE);
+        let [min, max] = [(min / MARGIN).floor() - 1.0, (max / MARGIN).ceil() + 1.0].map(|corner| corner * MARGIN);
+        self.bounds = Some(Aabb::new(min.to_engine(), (max - min).to_engine())).filter(|bounds| bounds.is_finite());
+    }
+
+    /// The engine reads a bake's probes in the middle of the box.
+    pub fn place(&mut self, root: Handle<Node3D>) {
+        let Some(bounds) = self.bounds else { return };
+        let spot = probe_light::probed_middle(root, bounds);
+        let (bounds, is_lit) = (spot.map_or(bounds, |spot| probe_light::centered_on(spot, bounds)), spot.is_some());
+        if self.placed.replace((bounds, is_lit)) != Some((bounds, is_lit)) {
+            self.ribbons.place(bounds, is_lit);
+            self.splashes.place(bounds, is_lit);
+            self.pools.place(bounds, is_lit);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The water volumes of one world, which falls end in, stir and fill.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3A, Vec3Swizzles};
+use godot::prelude::*;
+use setpiece_buoyancy::{Bed, Plunge, Tank};
+use setpiece_waterfall_3d::{Bounds, Lake, Level, Rim, Water};
+
+use crate::buoyancy::WaterVolume;
+use crate::convert::precise_vector;
+use crate::nodes::{self, Handle};
+
+/// Falls find their way anew when a volume has moved or risen by this much.
+const LEAST_MOVE: f32 = 0.004;
+/// An empty volume takes the water that comes this near to its floor.
+const LEAST_DEPTH: f32 = 0.03;
+
+struct Entry {
+    node: Handle<WaterVolume>,
+    /// As the water was last told.
+    told: Option<(Bed, Option<Rim>)>,
+    plunges: Vec<Plunge>,
+}
+
+#[derive(Default)]
+pub struct Lakes {
+    entries: Vec<Entry>,
+    stirred_at_revision: Option<u64>,
+}
+
+struct StillWater(setpiece_buoyancy::Water);
+
+impl Lake for StillWater {
+    fn bounds(&self) -> Bounds {
+        let (min, max) = self.0.bounds();
+        Bounds { min: min.as_dvec3(), max: max.as_dvec3() }
+    }
+
+    fn surface_over(&self, point: DVec3) -> Option<f64> {
+        let point = point.as_vec3a();
+        self.0.surrounds(point).then(|| self.0.flow_at(point).height.into())
+    }
+}
+
+impl Lakes {
+    pub fn add(&mut self, node: Handle<WaterVolume>) {
+        if self.entries.iter().all(|entry| entry.node != node) {
+            self.entries.push(Entry { node, told: None, plunges: Vec::new() });
+            self.stirred_at_revision = None;
+        }
+    }
+
+    /// Tells the water how they lie, and them what they have been given.
+    pub fn read(&mut self, is_here: impl Fn(&Gd<Node3D>) -> bool, water: &mut Water, level: &mut Level) {
+        self.entries.retain_mut(|entry| {
+            let Some(mut node) = entry.node.get().filter(|node| is_here(&node.clone().upcast())) else {
+                water.remove_lake(entry.key(), level);
+                return false;
+            };
+            entry.read(&mut node.bind_mut(), water, level);
+            true
+        });
+    }
+
+    pub fn stir(&mut self, water: &Water) {
+        if self.stirred_at_revision.replace(water.revision()) == Some(water.revision()) {
+            return;
+        }
+        for entry in &mut self.entries {
+            let plunges = water.plunges(entry.key()).into_iter().map(|plunge| Plunge {
+                point: plunge.point.as_vec3a(),
+                radius: plunge.radius as f32,
+                momentum_flux: (plunge.flow * plunge.velocity.length()) as f32,
+            });
+            let plunges: Vec<Plunge> = plunges.collect();
+            if let Some(mut node) = entry.node.get().filter(|_| plunges != entry.plunges) {
+                node.bind_mut().set_plunges(&plunges);
+                entry.plunges = plunges;
+            }
+        }
+    }
+}
+
+impl Entry {
+    /// `get_falls` finds the node again by this.
+    fn key(&self) -> u64 {
+        self.node.id().to_i64() as u64
+    }
+
+    fn read(&mut self, volume: &mut WaterVolume, water: &mut Water, level: &mut Level) {
+        let vessel = volume.vessel().filter(|tank| tank.size.min_element() > 0.0 && tank.center.is_finite());
+        let capacity = vessel.map_or(1.0, |tank| tank.size.as_dvec3().element_product());
+        // The editor must not change what is saved.
+        let gain = Some(water.take_gain(self.key())).filter(|_| !nodes::in_editor()).unwrap_or_default();
+        let room = volume.pour(gain / capacity) * capacity;
+        let rim = vessel.map(|tank| rim(tank, volume.spillway_place()));
+        let mut still = volume.still_water();
+        if let (Bed::Tank(tank), Some(_)) = (&mut still.bed, rim) {
+            let rise = (LEAST_DEPTH - tank.size.y).max(0.0);
+            (tank.center.y, tank.size.y) = (tank.center.y + rise, tank.size.y + rise);
+        }
+        if still.is_empty() {
+            self.told.take().inspect(|_| water.remove_lake(self.key(), level));
+        } else if self.told.as_ref().is_none_or(|(bed, old_rim)| !is_alike(bed, &still.bed) || *old_rim != rim) {
+            self.told = Some((still.bed.clone(), rim));
+            water.set_lake(self.key(), Box::new(StillWater(still)), rim, level);
+        }
+        water.set_room(self.key(), room);
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        if let Some(mut node) = self.node.get().filter(|_| !self.plunges.is_empty()) {
+            node.bind_mut().set_plunges(&[]);
+        }
+    }
+}
+
+fn rim(tank: Tank, spillway: Option<Transform3D>) -> Rim {
+    let spillway = spillway.filter(|place| place.is_finite()).map(|place| {
+        (precise_vector(place.origin), precise_vector(-place.basis.col_c()).with_y(0.0).normalize_or(DVec3::NEG_Z))
+    });
+    let heading = Vec3A::new(tank.heading.x, 0.0, tank.heading.y).as_dvec3();
+    Rim { center: tank.center.as_dvec3(), heading, size: tank.size.xz().as_dvec2(), spillway }
+}
+
+fn is_alike(one: &Bed, other: &Bed) -> bool {
+    match (one, other) {
+        (Bed::Tank(one), Bed::Tank(other)) => {
+            one.center.abs_diff_eq(other.center, LEAST_MOVE)
+                && one.size.abs_diff_eq(other.size, LEAST_MOVE)
+                && one.heading.abs_diff_eq(other.heading, LEAST_MOVE / one.size.max_element())
+        }
+        (Bed::River { course: one, .. }, Bed::River { course: other, .. }) => Arc::ptr_eq(one, other),
+        _ => false,
+    }
+}

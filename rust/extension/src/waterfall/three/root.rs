@@ -1,0 +1,306 @@
+use std::rc::Rc;
+
+use glam::DVec3;
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{INode3D, ProjectSettings};
+use godot::prelude::*;
+use setpiece_waterfall_3d::{FallReport, Pouring, Source, SourceId, Water, is_usable_place};
+
+use super::scene::Scene;
+use super::solver::Solver;
+use crate::convert::{ToEngine, precise_place, precise_vector};
+use crate::nodes::Handle;
+use crate::report::{self, SetUp};
+use crate::waterfall::style::WaterfallStyle;
+
+/// In m/s.
+const TOP_SPEED: f64 = 50.0;
+
+/// A sheet of water that falls, runs over what it lands on, fills hollows and spills on.
+///
+/// The sheet lies along the node's x axis. Water runs over colliders that have a [WaterCatcher3D], and ends in a
+/// [WaterVolume]. Any other collider ends a fall, with foam.
+#[derive(GodotClass)]
+#[class(tool, init, base = Node3D)]
+pub struct WaterfallRoot3D {
+    /// Whether water flows. What has already left carries on.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    emitting: bool,
+
+    /// The water that leaves each second. It sets how solid the water looks, and how hard it pushes.
+    #[export(range = (0.0, 5.0, 0.001, or_greater, suffix = "m³/s"))]
+    #[var(set)]
+    #[init(val = 0.1)]
+    flow: f32,
+
+    /// The width of the sheet as it leaves.
+    #[export(range = (0.01, 20.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    width: f32,
+
+    /// The water's velocity as it leaves, in m/s. It turns with the node.
+    #[export]
+    #[var(set)]
+    #[init(val = Vector3::FORWARD)]
+    initial_velocity: Vector3,
+
+    /// The speed of water over a flat, and so off its edge. Down the steepest slope it is about twice this.
+    #[export(range = (0.05, 10.0, 0.01, or_greater, suffix = "m/s"))]
+    #[var(set)]
+    #[init(val = 1.5)]
+    run_speed: f32,
+
+    /// How far water falls without landing, or runs without falling, before it is gone.
+    #[export(range = (0.1, 200.0, 0.1, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 60.0)]
+    reach: f32,
+
+    /// How many paths are followed across the sheet. More part more finely round small things, and cost more.
+    #[export(range = (1.0, 64.0))]
+    #[var(set)]
+    #[init(val = 12)]
+    strands: i64,
+
+    /// The physics layers that stop the water.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    collision_mask: u32,
+
+    /// Whether water runs over every body, as if each had a [WaterCatcher3D].
+    #[export]
+    #[var(set)]
+    catch_all: bool,
+
+    /// Whether the water is already flowing, with its hollows full, when the root enters the tree.
+    #[export]
+    #[init(val = true)]
+    prewarm: bool,
+
+    /// How the water looks. With none, it is clear, and white where it tumbles.
+    #[export]
+    #[var(set)]
+    style: Option<Gd<WaterfallStyle>>,
+
+    /// With which the water pushes rigid bodies. At 0 it pushes nothing.
+    #[export(range = (0.0, 3000.0, 1.0, or_greater, suffix = "kg/m³"))]
+    #[var(set)]
+    #[init(val = 1000.0)]
+    density: f32,
+
+    gravity: f64,
+    solver: Option<Rc<Solver>>,
+    base: Base<Node3D>,
+}
+
+/// The project's, in m/s².
+pub(super) fn gravity() -> f64 {
+    let gravity = ProjectSettings::singleton().get_setting("physics/3d/default_gravity").try_to::<f64>();
+    // A game with no gravity of its own still wants its water to fall.
+    gravity.ok().filter(|gravity| *gravity > 0.0).unwrap_or(9.8)
+}
+
+#[godot_api]
+impl INode3D for WaterfallRoot3D {
+    fn enter_tree(&mut self) {
+        self.gravity = gravity();
+        let solver = Solver::of(&self.base());
+        self.solver = Some(solver);
+        self.publish();
+    }
+
+    fn ready(&mut self) {
+        report::log_set_up(&self.to_gd());
+    }
+
+    fn exit_tree(&mut self) {
+        if let Some(solver) = self.solver.take() {
+            solver.remove_root(Handle::new(&self.to_gd()));
+        }
+    }
+
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if what == Node3DNotification::VISIBILITY_CHANGED {
+            self.publish();
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.configuration_warnings()
+    }
+}
+
+#[godot_api]
+impl WaterfallRoot3D {
+    /// Every stretch of free fall downstream, this root's own first. Each has [code]from[/code] and
+    /// [code]to[/code] (global, in its middle), [code]flow[/code], [code]source[/code] (the collider that it leaves,
+    /// or null) and [code]collider[/code] (the collider or the [WaterVolume] that it lands on, or null).
+    #[func]
+    fn get_falls(&self) -> Array<VarDictionary> {
+        let describe = |fall: &FallReport, scene: &Scene| {
+            let node = |body, lake: Option<u64>| {
+                let volume = || Gd::<Node3D>::try_from_instance_id(InstanceId::try_from_i64(lake? as i64)?).ok();
+                scene.node_of(body).or_else(volume).to_variant()
+            };
+            vdict! {
+                "from" => fall.from.to_engine(),
+                "to" => fall.to.to_engine(),
+                "flow" => fall.flow,
+                "source" => &node(fall.source, fall.source_lake),
+                "collider" => &node(fall.target, fall.target_lake),
+            }
+        };
+        self.ask(|water, id, scene| water.falls_of(id).iter().map(|fall| describe(fall, scene)).collect())
+    }
+
+    /// The velocity of this root's water at a global point. Zero where it is dry, and in a still pool.
+    #[func]
+    fn get_flow_at(&self, point: Vector3) -> Vector3 {
+        self.ask(|water, id, _| water.sample(id, precise_vector(point))).unwrap_or_default().to_engine()
+    }
+
+    /// Whether this root's water is at a global point, moving or not.
+    #[func]
+    fn has_water_at(&self, point: Vector3) -> bool {
+        self.ask(|water, id, _| water.sample(id, precise_vector(point)).is_some())
+    }
+
+    /// Where the water of all roots in this world has gone, in m³. [code]emitted[/code] is the sum of
+    /// [code]stored[/code], [code]in_flight[/code], [code]absorbed[/code] and [code]gone[/code].
+    #[func]
+    fn get_water_balance(&self) -> VarDictionary {
+        crate::waterfall::root::describe_ledger(self.ask(|water, _, _| water.ledger()))
+    }
+
+    /// How many rays the water of all roots in this world has cast. It stops growing once that water is steady.
+    #[func]
+    fn get_cast_count(&self) -> i64 {
+        self.ask(|_, _, scene| scene.level.casts() as i64)
+    }
+
+    #[func]
+    fn set_emitting(&mut self, emitting: bool) {
+        self.emitting = emitting;
+        self.publish();
+    }
+
+    #[func]
+    fn set_flow(&mut self, flow: f32) {
+        report::set_in_range(&self.to_gd(), "flow", &mut self.flow, flow, 0.0..=1e4);
+        self.publish();
+    }
+
+    #[func]
+    fn set_width(&mut self, width: f32) {
+        report::set_in_range(&self.to_gd(), "width", &mut self.width, width, 0.001..=1e3);
+        self.publish();
+    }
+
+    #[func]
+    fn set_run_speed(&mut self, run_speed: f32) {
+        report::set_in_range(&self.to_gd(), "run_speed", &mut self.run_speed, run_speed, 0.05..=25.0);
+        self.publish();
+    }
+
+    #[func]
+    fn set_reach(&mut self, reach: f32) {
+        report::set_in_range(&self.to_gd(), "reach", &mut self.reach, reach, 0.1..=1e4);
+        self.publish();
+    }
+
+    #[func]
+    fn set_strands(&mut self, strands: i64) {
+        let mut count = self.strands as f32;
+        report::set_in_range(&self.to_gd(), "strands", &mut count, strands as f32, 1.0..=64.0);
+        self.strands = count as i64;
+        self.publish();
+    }
+
+    #[func]
+    fn set_density(&mut self, density: f32) {
+        report::set_in_range(&self.to_gd(), "density", &mut self.density, density, 0.0..=1e5);
+        self.publish();
+    }
+
+    #[func]
+    fn set_collision_mask(&mut self, collision_mask: u32) {
+        self.collision_mask = collision_mask;
+        self.publish();
+    }
+
+    #[func]
+    fn set_catch_all(&mut self, catch_all: bool) {
+        self.catch_all = catch_all;
+        self.publish();
+    }
+
+    #[func]
+    fn set_style(&mut self, style: Option<Gd<WaterfallStyle>>) {
+        self.style = style;
+        self.publish();
+    }
+
+    #[func]
+    fn set_initial_velocity(&mut self, velocity: Vector3) {
+        if report::require_finite(&self.base(), "initial_velocity", velocity.is_finite()) {
+            self.initial_velocity = velocity;
+            self.publish();
+        }
+    }
+
+    fn publish(&self) {
+        if let Some(solver) = &self.solver {
+            solver.touch_root(Handle::new(&self.to_gd()));
+        }
+    }
+
+    fn ask<R: Default>(&self, question: impl FnOnce(&Water, SourceId, &Scene) -> R) -> R {
+        self.solver.as_ref().and_then(|solver| solver.ask(Handle::new(&self.to_gd()), question)).unwrap_or_default()
+    }
+
+    /// A root with no usable place gives no water.
+    pub(super) fn source(&self, place: Transform3D) -> Source {
+        let place = Some(precise_place(place)).filter(is_usable_place);
+        let (flows, place) = (self.emitting && place.is_some(), place.unwrap_or_default());
+        let axes = [0, 1, 2].map(|axis| place.matrix3.col(axis).normalize_or(DVec3::AXES[axis]));
+        let velocity = precise_vector(self.initial_velocity).clamp_length_max(TOP_SPEED);
+        Source {
+            origin: place.translation,
+            span: axes[0] * f64::from(self.width),
+            velocity: axes[0] * velocity.x + axes[1] * velocity.y + axes[2] * velocity.z,
+            flow: if flows { self.flow.into() } else { 0.0 },
+            pouring: Pouring {
+                strands: self.strands as usize,
+                mask: self.collision_mask,
+                catch_all: self.catch_all,
+                gravity: self.gravity,
+                run_speed: self.run_speed.into(),
+                reach: self.reach.into(),
+                density: self.density.into(),
+            },
+        }
+    }
+
+    pub(super) fn wants_prewarm(&self) -> bool {
+        self.prewarm
+    }
+
+    pub(super) fn style(&self) -> Option<Gd<WaterfallStyle>> {
+        self.style.clone()
+    }
+}
+
+impl SetUp for WaterfallRoot3D {
+    fn faults(&self) -> Vec<String> {
+        let blocker = self.ask(|water, id, scene| scene.node_of(water.blocker(id)));
+        let is_flat =
+            self.base().is_inside_tree() && !is_usable_place(&precise_place(self.base().get_global_transform()));
+        let flat =
+            is_flat.then(|| "It is scaled to nothing, so no water comes out. Give it a scale that is not zero.".into());
+        crate::waterfall::root::faults(self.collision_mask, blocker.map(Gd::upcast)).into_iter().chain(flat).collect()
+    }
+}

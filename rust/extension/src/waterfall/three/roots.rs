@@ -1,0 +1,85 @@
+//! The roots of one world, as sources of its water.
+
+use godot::prelude::*;
+use indexmap::IndexMap;
+use setpiece_waterfall_3d::{Level, SourceId, Water};
+
+use super::drawing::Drawing;
+use super::root::WaterfallRoot3D;
+use crate::nodes::Handle;
+
+/// A root that has moved or turned less than this is left where it was.
+const LEAST_MOVE: f32 = 5e-4;
+
+pub type Root = Handle<WaterfallRoot3D>;
+
+struct Entry {
+    /// It is taken out as it leaves the tree, so before it is freed.
+    node: Gd<WaterfallRoot3D>,
+    id: SourceId,
+    place: Transform3D,
+    is_blocked: bool,
+}
+
+#[derive(Default)]
+pub struct Roots {
+    entries: IndexMap<Root, Entry>,
+    /// Those that have yet to start in the steady state.
+    cold: Vec<SourceId>,
+}
+
+impl Roots {
+    pub fn source(&self, root: Root) -> Option<SourceId> {
+        Some(self.entries.get(&root)?.id)
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = &Gd<WaterfallRoot3D>> {
+        self.entries.values().map(|entry| &entry.node)
+    }
+
+    /// Adds or updates a root that is in the tree.
+    pub fn read(&mut self, root: Root, water: &mut Water, drawing: &mut Drawing) {
+        let Some(node) = root.get() else { return };
+        let (place, settings) = (node.get_global_transform(), node.bind());
+        let entry = self.entries.entry(root).or_insert_with(|| {
+            let id = water.add_source(settings.source(place));
+            self.cold.extend(settings.wants_prewarm().then_some(id));
+            Entry { node: node.clone(), id, place, is_blocked: false }
+        });
+        entry.place = place;
+        water.set_source(entry.id, settings.source(place));
+        drawing.set_style(entry.id, node.is_visible_in_tree().then(|| settings.style()));
+    }
+
+    pub fn read_moves(&mut self, water: &mut Water) {
+        for entry in self.entries.values_mut() {
+            let place = entry.node.get_global_transform();
+            let rows = |place: Transform3D| place.basis.rows.into_iter().chain([place.origin]);
+            if !rows(place).zip(rows(entry.place)).all(|(now, before)| now.distance_to(before) < LEAST_MOVE) {
+                entry.place = place;
+                water.set_source(entry.id, entry.node.bind().source(place));
+            }
+        }
+    }
+
+    pub fn remove(&mut self, root: Root, water: &mut Water, level: &mut Level, drawing: &mut Drawing) {
+        if let Some(Entry { id, .. }) = self.entries.swap_remove(&root) {
+            self.cold.retain(|cold| *cold != id);
+            water.remove_source(id, level);
+            drawing.set_style(id, None);
+        }
+    }
+
+    /// The roots that have gone into a solid, or come out of one, since the last call.
+    pub fn take_reblocked(&mut self, water: &Water) -> Vec<Root> {
+        let is_news = |entry: &mut Entry| {
+            let is_blocked = water.blocker(entry.id).is_some();
+            std::mem::replace(&mut entry.is_blocked, is_blocked) != is_blocked
+        };
+        self.entries.iter_mut().filter_map(|(root, entry)| is_news(entry).then_some(*root)).collect()
+    }
+
+    pub fn take_cold(&mut self) -> Vec<SourceId> {
+        std::mem::take(&mut self.cold)
+    }
+}

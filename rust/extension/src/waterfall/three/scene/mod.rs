@@ -1,0 +1,239 @@
+//! Keeps the solver's level in step with the scene.
+
+mod grid;
+mod shapes;
+mod watcher;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use godot::classes::{
+    Area3D, CharacterBody3D, CollisionObject3D, CollisionPolygon3D, CollisionShape3D, CsgShape3D, GridMap, RigidBody3D,
+};
+use godot::prelude::*;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use setpiece_waterfall_3d::{BodyId, Level, Surface, Water};
+use slotmap::SecondaryMap;
+
+use grid::Grid;
+use shapes::{Reading, Shapes};
+use watcher::{Notices, SetpieceColliderWatcher3D};
+
+use super::lakes::Lakes;
+use crate::buoyancy::{Floater, WaterVolume};
+use crate::convert::precise_place;
+use crate::nodes::{self, Handle};
+use crate::waterfall::audit::{self, Audit};
+use crate::waterfall::catchers::{self, Catch, Catchers, Signals};
+
+/// How many cells of each GridMap are compared with the scene each tick, in a game.
+const CELL_AUDITS: usize = 48;
+/// A body is polled until it has stood still for this many ticks.
+const PATIENCE: u8 = 20;
+
+/// A collider, or a water volume.
+pub type Member = Handle<Node3D>;
+/// Members to read again. It is shared, since nodes come and go at any moment.
+pub type Stale = Rc<RefCell<Vec<Member>>>;
+
+struct Entry {
+    node: Member,
+    readings: Vec<Rc<Reading>>,
+    watcher: Option<Handle<Node3D>>,
+}
+
+pub struct Scene {
+    pub level: Level,
+    pub lakes: Lakes,
+    pub catchers: Catchers<Node3D>,
+    world: InstanceId,
+    ids: FxHashMap<Member, BodyId>,
+    entries: SecondaryMap<BodyId, Entry>,
+    grids: FxHashMap<Member, Grid>,
+    shapes: Shapes,
+    stale: Stale,
+    notices: Rc<Notices>,
+    /// The bodies that are polled, each with the ticks since it moved. One that leaves the tree is taken out first.
+    movers: IndexMap<BodyId, (Gd<Node3D>, u8), FxBuildHasher>,
+    unwatched: Vec<BodyId>,
+    audit: Audit<Node3D>,
+}
+
+pub fn is_collider(node: &Gd<Node3D>) -> bool {
+    match_class! { node.clone(),
+        _ @ CollisionObject3D => true,
+        _ @ CsgShape3D => true,
+        _ @ GridMap => true,
+        _ => false,
+    }
+}
+
+/// The member that has to be read again when `node` enters or leaves the tree.
+pub fn concerned(node: Gd<Node3D>) -> Option<Member> {
+    let parent = || nodes::parent(&node).as_ref().map(Handle::new);
+    match_class! { node.clone(),
+        _ @ CollisionShape3D => parent(),
+        _ @ CollisionPolygon3D => parent(),
+        _ @ Floater => parent(),
+        _ @ WaterVolume => Some(Handle::new(&node)),
+        _ => is_collider(&node).then(|| Handle::new(&node)),
+    }
+}
+
+fn is_in(world: InstanceId, node: &Gd<Node3D>) -> bool {
+    node.is_inside_tree() && node.get_world_3d().is_some_and(|own| own.instance_id() == world)
+}
+
+impl Scene {
+    pub fn new(world: InstanceId, stale: &Stale) -> Self {
+        Self {
+            level: Level::default(),
+            lakes: Lakes::default(),
+            catchers: Catchers::default(),
+            world,
+            ids: FxHashMap::default(),
+            entries: SecondaryMap::new(),
+            grids: FxHashMap::default(),
+            shapes: Shapes::default(),
+            stale: Rc::clone(stale),
+            notices: Rc::default(),
+            movers: IndexMap::default(),
+            unwatched: Vec::new(),
+            audit: Audit::default(),
+        }
+    }
+
+    pub fn node_of(&self, body: Option<BodyId>) -> Option<Gd<Node3D>> {
+        self.entries.get(body?)?.node.get()
+    }
+
+    pub fn body(&self, member: Member) -> Option<BodyId> {
+        self.ids.get(&member).copied()
+    }
+
+    /// Adds, updates and removes what is known to have changed.
+    pub fn read_stale(&mut self) {
+        let mut stale = self.stale.take();
+        if self.shapes.take_edits() {
+            let edited = self.entries.values().filter(|entry| entry.readings.iter().any(|shape| shape.is_outdated()));
+            for entry in edited {
+                self.grids.get_mut(&entry.node).into_iter().for_each(Grid::outdate);
+                stale.push(entry.node);
+            }
+        }
+        let mut seen = FxHashSet::default();
+        stale.into_iter().filter(|member| seen.insert(*member)).for_each(|member| _ = self.read(member));
+        for body in self.notices.take() {
+            self.movers.extend(self.node_of(Some(body)).map(|node| (body, (node, 0))));
+        }
+    }
+
+    pub fn read_moves(&mut self, water: &mut Water) {
+        self.movers.retain(|&body, (node, still_ticks)| {
+            let has_moved = self.level.set_place(body, precise_place(node.get_global_transform()));
+            *still_ticks = if has_moved { 0 } else { still_ticks.saturating_add(1) };
+            let watcher = (*still_ticks > PATIENCE).then(|| self.entries[body].watcher?.get()).flatten();
+            watcher.map(|mut watcher| watcher.set_notify_transform(true)).is_none()
+        });
+        self.lakes.read(|node| is_in(self.world, node), water, &mut self.level);
+    }
+
+    /// Reads the moves, and looks for the edits that the engine has no signal for.
+    pub fn begin_tick(&mut self, water: &mut Water) {
+        self.read_moves(water);
+        for (member, grid) in &mut self.grids {
+            let map = member.get().and_then(|node| node.try_cast().ok());
+            let is_edited = map.is_some_and(|map| grid.audit(&map, water, CELL_AUDITS * audit::zeal()));
+            self.stale.borrow_mut().extend(is_edited.then_some(*member));
+        }
+        for (member, ticks) in self.audit.due(self.entries.values().map(|entry| entry.node)) {
+            let was_edited = self.read(member);
+            self.audit.note(member, ticks, was_edited);
+        }
+    }
+
+    pub fn take_signals(&mut self, water: &mut Water) -> Signals {
+        let mut members = self.catchers.take_unchecked();
+        members.extend(water.take_toggled().into_iter().filter_map(|body| Some(self.entries.get(body)?.node)));
+        let has_water = |member| self.body(member).is_some_and(|body| water.wetness(body).is_some());
+        let members = members.into_iter().map(|member| (member, has_water(member))).collect();
+        self.catchers.signals(members)
+    }
+
+    /// Returns whether its shapes have changed.
+    pub fn read(&mut self, member: Member) -> bool {
+        let node = member.get().filter(|node| is_in(self.world, node));
+        if let Some(volume) = node.clone().and_then(|node| node.try_cast::<WaterVolume>().ok()) {
+            self.lakes.add(Handle::new(&volume));
+        }
+        let found = node.and_then(|node| Some((surface(&node, self.catchers.catch_of(member))?, node)));
+        let Some(((surface, layers), node)) = found else {
+            if let Some(body) = self.ids.remove(&member) {
+                self.entries.remove(body);
+                self.movers.swap_remove(&body);
+                self.grids.remove(&member);
+                self.level.remove_body(body);
+            }
+            return false;
+        };
+        let body = self.body(member).unwrap_or_else(|| self.add(&node));
+        self.level.set_surface(body, surface, layers);
+        let outline = match_class! { node,
+            collider @ CollisionObject3D => Some(self.shapes.of_body(&collider)),
+            mut csg @ CsgShape3D => Some((csg.is_root_shape() && csg.is_using_collision()).then(|| self.shapes.of_csg(&mut csg)).unwrap_or_default()),
+            map @ GridMap => self.grids.entry(member).or_default().read(&map, &self.shapes),
+            _ => None,
+        };
+        outline.is_some_and(|outline| {
+            self.entries[body].readings = outline.readings;
+            self.level.set_parts(body, &outline.parts)
+        })
+    }
+
+    fn add(&mut self, node: &Gd<Node3D>) -> BodyId {
+        let (member, body) = (Handle::new(node), self.level.add_body(precise_place(node.get_global_transform())));
+        self.entries.insert(body, Entry { node: member, readings: Vec::new(), watcher: None });
+        self.ids.insert(member, body);
+        self.unwatched.push(body);
+        self.movers.insert(body, (node.clone(), 0));
+        body
+    }
+
+    /// Watchers for the members that have none, each with its parent. The caller adds them,
+    /// because adding a node runs the user's signal handlers.
+    pub fn new_watchers(&mut self) -> Vec<(Member, Gd<Node3D>)> {
+        let watch = |body| {
+            let entry = self.entries.get_mut(body)?;
+            let watcher = SetpieceColliderWatcher3D::new(body, &self.notices).upcast();
+            entry.watcher = Some(Handle::new(&watcher));
+            Some((entry.node, watcher))
+        };
+        self.unwatched.drain(..).filter_map(watch).collect()
+    }
+}
+
+/// With its physics layers. `None` if water takes no notice of the node.
+fn surface(node: &Gd<Node3D>, catch: Option<Catch>) -> Option<(Surface, u32)> {
+    let (wades, is_pushed, layers) = match_class! { node.clone(),
+        body @ RigidBody3D => (Floater::floats(&body), true, body.get_collision_layer()),
+        body @ CharacterBody3D => (true, false, body.get_collision_layer()),
+        // An area is a trigger, which water passes unless it has a catcher.
+        area @ Area3D => (catch.map(|_| true)?, false, area.get_collision_layer()),
+        body @ CollisionObject3D => (false, false, body.get_collision_layer()),
+        csg @ CsgShape3D => (false, false, csg.is_root_shape().then(|| csg.get_collision_layer())?),
+        map @ GridMap => (false, false, map.get_collision_layer()),
+        _ => return None,
+    };
+    let surface = catchers::surface(catch, wades, is_pushed);
+    // A boat has a bilge of its own.
+    Some((Surface { pools: surface.pools && (catch.is_some() || !wades), ..surface }, layers))
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        if let Some(mut watcher) = self.watcher.and_then(Handle::get) {
+            watcher.queue_free();
+        }
+    }
+}

@@ -4,7 +4,7 @@ extends Node3D
 const Cursor := preload("../dismember/cursor.gd")
 const GATE_LIFT := 0.5
 ## In m/s: up, and out over the stream.
-const TOSS := Vector3(-0.6, 2.4, 1.8)
+const TOSS := Vector3(-0.9, 2.6, 1.2)
 
 var _is_sluice_open := false
 var _are_lanterns_lit := true

@@ -60,7 +60,8 @@ func _add_head_race() -> void:
 	_add_wall(Vector3(high.x - 0.3, low.y, low.z), Vector3(high.x, high.y, mouth.z - 0.5), 3.2)
 	_add_wall(Vector3(high.x - 0.3, low.y, mouth.z + 0.5), high + Vector3.DOWN * 0.11, 3.2)
 	var bed := AABB(low, Vector3(2.3, 1.1, 1.6))
-	add_hull_shape(_root, "RaceFloor", _solids.add_box(bed.get_center(), bed.size, Palette.WET_ROCK))
+	add_box_shape(_root, "RaceFloor", bed.get_center(), bed.size)
+	_solids.add_box(bed.get_center(), bed.size - Vector3(0.12, 0, 0), Palette.WET_ROCK)
 
 
 func _add_bearing() -> void:

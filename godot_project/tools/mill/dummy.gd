@@ -1,8 +1,8 @@
 extends "../characters/figure.gd"
 ## A straw training dummy with its arms held out.
 
-var _straw := paint("cfa550", 1.0)
-var _burlap := paint("a88c66", 1.0)
+var _straw := paint("e0b858", 1.0)
+var _burlap := paint("cbb58f", 1.0)
 var _rope := paint("5e4028", 1.0)
 var _red := paint("b8352c", 1.0)
 var _white := paint("f2e6cf", 1.0)
@@ -45,8 +45,9 @@ func _add_head() -> void:
 	add_ball(Vector3(0, 1.61, 0), Vector3(0.16, 0.165, 0.155), _burlap, head)
 	for side: int in [-1, 1]:
 		add_ball(Vector3(side * 0.06, 1.62, 0.14), Vector3(0.027, 0.027, 0.015), _rope, head)
-	add_turned(Vector3(0, 1.74, 0), Vector3(0, 1.92, 0), [0.14, 0.03], _straw, head)
-	add_ball(Vector3(0, 1.73, -0.01), Vector3(0.27, 0.025, 0.25), _straw, head)
+	add_turned(Vector3(0, 1.74, 0), Vector3(0, 1.9, 0), [0.14, 0.1, 0.03], _straw, head)
+	add_turned(Vector3(0, 1.75, 0), Vector3(0, 1.79, 0), [0.145, 0.13], _red, head)
+	add_ball(Vector3(0, 1.73, -0.01), Vector3(0.26, 0.025, 0.22), _straw, head)
 	_add_tuft(Vector3(0, 1.45, 0), Vector3.DOWN * 0.09, 0.11, ["Chest"])
 
 

@@ -38,7 +38,9 @@ func color(point: Vector2) -> Color:
 
 
 func grass_color(point: Vector2) -> Color:
-	return Palette.GRASS.lerp(Palette.DRY_GRASS, smoothstep(-0.3, 0.6, noise(point, 0.22)))
+	var green := Palette.GRASS.lerp(Palette.DRY_GRASS, smoothstep(-0.3, 0.6, noise(point, 0.22)))
+	# A dark near bank frames the picture.
+	return green.lerp(Palette.SHADED_GRASS, 0.75 * smoothstep(6.0, 10.0, point.y))
 
 
 ## 1 on the path, and 0 off it.

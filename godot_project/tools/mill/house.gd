@@ -7,6 +7,13 @@ const Windows := preload("windows.gd")
 const STONE_FLOOR := AABB(Vector3(-2.1, 0.6, -8.2), Vector3(5.2, 3.4, 5.2))
 const STOREY := AABB(Vector3(-2.3, 4.0, -8.4), Vector3(5.6, 2.1, 5.7))
 const WING := AABB(Vector3(3.1, 0.6, -7.6), Vector3(4.0, 2.9, 4.0))
+const WINDOWS: Dictionary[String, Vector3] = {
+	"MillWindow": Vector3(2.05, 2.65, -3.0),
+	"WingWindow": Vector3(6.05, 2.3, -3.6),
+	"LeftWindow": Vector3(-0.8, 5.25, -2.7),
+	"RightWindow": Vector3(1.8, 5.25, -2.7),
+	"LoftWindow": Vector3(0.5, 6.98, -2.7),
+}
 const DOOR := Vector3(4.35, 0.95, -3.6)
 
 var _root := StaticBody3D.new()
@@ -24,11 +31,8 @@ func build() -> Node3D:
 	_add_wing_roof()
 	_add_door()
 	_add_chimney()
-	_windows.add_window(_root, _walls, "MillWindow", Vector3(2.05, 2.65, STONE_FLOOR.end.z))
-	_windows.add_window(_root, _walls, "WingWindow", Vector3(6.05, 2.2, WING.end.z))
-	_windows.add_window(_root, _walls, "LeftWindow", Vector3(-0.8, 5.2, STOREY.end.z))
-	_windows.add_window(_root, _walls, "RightWindow", Vector3(1.8, 5.2, STOREY.end.z))
-	_windows.add_window(_root, _walls, "LoftWindow", Vector3(0.5, 6.95, STOREY.end.z))
+	for window: String in WINDOWS:
+		_windows.add_window(_root, _walls, window, WINDOWS[window])
 	_windows.add_glass(_root)
 	add_mesh(_root, "House", _walls)
 	add_mesh(_root, "Roofs", _tiles)

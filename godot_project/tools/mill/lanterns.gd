@@ -13,15 +13,16 @@ var _glass := Solids.new()
 
 
 func build() -> Node3D:
-	var jetty_left := _add_post("JettyLeft", Vector3(3.7, 0.0, 3.3), 3.2, Vector3(-0.45, 0, 0.35))
+	var jetty_left := _add_post("JettyLeft", Vector3(3.7, 0.0, 3.3), 3.2, Vector3(0.2, 0, 0.55))
 	var jetty_right := _add_post("JettyRight", Vector3(8.45, 0.0, 3.6), 3.2, Vector3(0.45, 0, 0.35))
 	_add_post("Cascade", Vector3(-3.9, 0.4, 2.75), 2.5, Vector3(-0.35, 0, 0.45))
-	_add_bracket("Door", Vector3(3.1, 3.55, -3.05), Vector3(0.55, 0, 0.55))
+	_add_bracket("Door", Vector3(3.1, 3.55, -3.05), Vector3(0.4, 0, 0.65))
+	_add_post("Crag", Vector3(-10.3, 2.2, 3.7), 1.9, Vector3(0.5, 0, 0.25))
 	_add_post("Bridge", Vector3(8.95, 0.6, -4.9), 2.6, Vector3(0.5, 0, 0.25))
 	_add_bracket("Wheel", Vector3(-3.3, 3.6, -1.0), Vector3(0.35, 0, 0.85))
-	_add_bracket("Gate", Vector3(-4.05, 5.95, -1.0), Vector3(0.25, 0, 0.5))
+	_add_bracket("Gate", Vector3(-4.05, 5.95, -1.0), Vector3(-0.3, 0, 0.5))
 	_add_string(jetty_left, jetty_right)
-	_add_light("String", jetty_left.lerp(jetty_right, 0.5) + Vector3(0, -0.5, 2.3))
+	_add_light("String", jetty_left.lerp(jetty_right, 0.5) + Vector3(0.3, -0.6, 2.9))
 	add_mesh(_root, "Posts", _posts)
 	add_mesh(_root, "Ironwork", _iron)
 	var glass := add_mesh(_root, "Glass", _glass, GLASS)
@@ -69,6 +70,7 @@ func _add_light(light_name: String, position: Vector3) -> void:
 	light.light_color = LIGHT
 	light.light_bake_mode = Light3D.BAKE_STATIC
 	light.light_size = 0.12
+	light.light_specular = 0.006
 	light.omni_range = 7.0
 	light.omni_attenuation = 1.3
 	add_node(_root, light, light_name, at(position))

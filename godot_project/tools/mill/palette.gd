@@ -1,13 +1,13 @@
 extends RefCounted
 ## Colours in sRGB. The paint shader grows moss where alpha is below 1.
 
-const ROCK := Color("7d8088", 0.0)
-const WET_ROCK := Color("666c7a", 0.55)
+const ROCK := Color("6a7280", 0.0)
+const WET_ROCK := Color("5d6878", 0.55)
 const STONE := Color("a39a8a", 0.8)
 const MORTAR := Color("3d3838")
 const PLASTER := Color("ead9ba")
 const TIMBER := Color("63412c")
-const PLANK := Color("9a7350")
+const PLANK := Color("9c7c5c")
 const TILE := Color("c4683f")
 const SHUTTER := Color("37939b")
 const IRON := Color("2b2a30")
@@ -16,7 +16,8 @@ const STRAW := Color("f0c65a")
 const RED := Color("b8352c")
 const GRASS := Color("4c7a3c")
 const DRY_GRASS := Color("8a9a42")
-const EARTH := Color("8d7355")
+const SHADED_GRASS := Color("2c5540")
+const EARTH := Color("6f5b48")
 const SILT := Color("5f6552")
 
 

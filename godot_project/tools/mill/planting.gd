@@ -2,25 +2,27 @@ extends "part.gd"
 ## Decides where trees, bushes, grass and reeds grow.
 
 const Ground := preload("ground.gd")
+const House := preload("house.gd")
 const PlantMeshes := preload("plant_meshes.gd")
 const PINE := Color("35695a")
 const BUSH := Color("558a45")
 const AMBER := Color("f09a32")
 const RUST := Color("d9602c")
+const GERANIUM := Color("ff5a64")
 const BLOSSOMS: Array[Color] = [Color("fff3dc"), Color("ffd04d"), Color("c59cff")]
 ## The x and z of a tree, and its height.
 const PINES: Array[Vector3] = [
-	Vector3(-13.4, -3.6, 5.5), Vector3(-16.0, -1.2, 7.0), Vector3(-11.0, -6.5, 4.2), Vector3(-18.5, 1.0, 6.0),
+	Vector3(-13.4, -3.6, 5.5), Vector3(-16.0, -1.2, 7.0), Vector3(-12.2, -6.5, 5.4), Vector3(-18.5, 1.0, 6.0),
 	Vector3(-15.5, -7.0, 7.0), Vector3(-19.0, -5.0, 8.0), Vector3(-4.6, -9.5, 7.5), Vector3(-5.8, -13.0, 7.5),
-	Vector3(1.5, -14.5, 8.5), Vector3(3.8, -16.5, 7.0), Vector3(-14.5, 6.5, 6.0), Vector3(-13.0, -11.0, 5.0),
+	Vector3(1.5, -14.5, 8.5), Vector3(3.8, -16.5, 7.0), Vector3(-14.5, 6.5, 6.0), Vector3(-10.6, -12.0, 3.6),
 ]
-const BROADLEAVES: Array[Vector3] = [Vector3(15.2, -8.5, 7.2), Vector3(-8.9, -5.6, 3.2), Vector3(6.6, -11.0, 5.8)]
+const BROADLEAVES: Array[Vector3] = [Vector3(14.9, -8.5, 7.2), Vector3(-9.4, -5.8, 3.9), Vector3(6.6, -11.0, 5.8)]
 ## The middle of a bush, and its radius.
 const BUSHES: Array[Vector4] = [
 	Vector4(8.0, 1.1, -5.9, 0.8), Vector4(8.2, 1.0, -9.0, 0.9), Vector4(8.3, 1.0, 0.2, 0.5),
 	Vector4(14.8, 1.0, -11.4, 1.1), Vector4(-4.1, 1.3, -0.4, 0.6), Vector4(-12.0, 7.6, -1.2, 0.8),
 	Vector4(-7.6, 7.3, -3.2, 0.7), Vector4(-11.6, 4.2, 2.4, 0.7), Vector4(-6.2, 3.2, 0.0, 0.5),
-	Vector4(-5.0, 4.5, -3.6, 0.8), Vector4(-10.6, 2.4, 4.0, 0.6), Vector4(-6.6, 0.6, 9.6, 0.9),
+	Vector4(-5.0, 4.5, -3.6, 0.8), Vector4(-11.1, 2.4, 4.2, 0.6), Vector4(-6.6, 0.6, 9.6, 0.9),
 	Vector4(-8.4, 0.7, 8.9, 0.9), Vector4(-11.0, 0.9, 7.0, 1.1), Vector4(-3.0, 2.2, -3.6, 0.7),
 	Vector4(-3.2, 0.5, 11.0, 0.8), Vector4(3.6, 1.0, -2.9, 0.4), Vector4(14.6, 1.0, -1.5, 0.8),
 ]
@@ -50,11 +52,12 @@ func build() -> Node3D:
 	_plant_meadow()
 	_plant_reeds()
 	_plant_ivy()
+	_plant_window_boxes()
 	_plant_on_rocks()
 	_add_all("Pines", PlantMeshes.pine(11, 9), true)
 	_add_all("Forest", PlantMeshes.pine(5, 6), false)
 	_add_all("Leaves", PlantMeshes.leaves(190, 1.0), true)
-	_add_all("Ivy", PlantMeshes.leaves(26, 2.2), false)
+	_add_all("Ivy", PlantMeshes.leaves(42, 2.0), false)
 	_add_all("Lilies", PlantMeshes.lily_pad(), false)
 	_add_all("Grass", PlantMeshes.grass(), false)
 	_add_all("Flowers", PlantMeshes.flowers(), false)
@@ -74,9 +77,10 @@ func _plant_trees() -> void:
 		for bough: int in 18:
 			var rise := bough / 17.0
 			var outward := Vector3.RIGHT.rotated(Vector3.UP, bough * 2.4) * 0.3 * sqrt(1.02 - rise * rise)
+			outward *= randf_range(0.7, 1.4)
 			var tip := fork + (outward + Vector3.UP * (0.14 + 0.38 * rise)) * tree.z
 			wood.add_log(fork + Vector3.DOWN * 0.1, tip, tree.z * 0.02, Palette.TIMBER, 0.3)
-			_plant("Leaves", tip, tree.z * randf_range(0.12, 0.17), Palette.vary(RUST.lerp(AMBER, rise + 0.2)))
+			_plant("Leaves", tip, tree.z * randf_range(0.1, 0.16), Palette.vary(RUST.lerp(AMBER, rise + 0.2)))
 	add_mesh(_root, "Trunks", wood).gi_mode = GeometryInstance3D.GI_MODE_DISABLED
 
 
@@ -106,7 +110,8 @@ func _plant_meadow() -> void:
 			continue
 		var foot := _ground.on_surface(point)
 		var lushness := smoothstep(-0.4, 0.5, _ground.noise(point, 0.6))
-		_plant("Grass", foot, lerpf(0.2, 0.45, lushness), Palette.shade(_ground.grass_color(point), 1.3))
+		var color := Palette.vary(Palette.shade(_ground.grass_color(point), 1.15), 0.1)
+		_plant("Grass", foot, lerpf(0.16, 0.42, lushness), color)
 		if randf() < 0.22 * smoothstep(0.1, 0.5, _ground.noise(point + Vector2(40, 0), 0.4)):
 			_plant("Flowers", foot, 0.38, BLOSSOMS.pick_random())
 		if randf() < 0.025 * lushness:
@@ -129,6 +134,14 @@ func _plant_ivy() -> void:
 		for tuft: int in ceili(IVY[stem].distance_to(IVY[stem + 1]) * 7.0):
 			var point := IVY[stem].lerp(IVY[stem + 1], randf()) + Vector3(randfn(0, 0.13), randfn(0, 0.1), 0)
 			_plant("Ivy", point, randf_range(0.16, 0.26), Palette.vary(BUSH, 0.2))
+
+
+func _plant_window_boxes() -> void:
+	for window: Vector3 in House.WINDOWS.values():
+		for tuft: int in 7:
+			var point := window + Vector3((tuft - 3) * 0.16, randf_range(-0.7, -0.6), 0.3)
+			_plant("Ivy", point, 0.12, Palette.vary(BUSH * 1.2))
+			_plant("Ivy", point + Vector3(randfn(0, 0.04), 0.04, 0.1), 0.06, GERANIUM)
 
 
 ## Greens the level faces of the cliff, and hangs creepers from them, clear of the cascade.
@@ -156,7 +169,7 @@ func _plant_on_ledge(point: Vector3) -> void:
 	elif luck < 0.14:
 		var color := RUST if randf() < 0.25 else BUSH
 		for tuft: int in 5:
-			_plant("Ivy", point + Vector3(randfn(0, 0.15), 0.1 - 0.2 * tuft, 0.16 * tuft), 0.4 - 0.04 * tuft, color)
+			_plant("Ivy", point + Vector3(randfn(0, 0.15), 0.1 - 0.2 * tuft, 0.09 * tuft), 0.4 - 0.04 * tuft, color)
 	else:
 		_plant("Grass", point, randf_range(0.25, 0.42), Palette.vary(Palette.DRY_GRASS.lerp(BUSH, 0.5)))
 

@@ -24,10 +24,10 @@ func build() -> Node3D:
 		for side: int in [-1, 1]:
 			var face := Vector3(0, 0, side * (WIDTH - BOARD) / 2.0)
 			var rim := Vector3(0.32, chord * 1.4, BOARD + 0.008 * (bucket % 2))
-			_add_board("Rim", turn.x * 1.24 + face, rim, turn, Palette.PLANK)
+			_add_board("Rim", turn.x * 1.24 + face, rim, turn, Palette.shade(Palette.PLANK, 1.15))
 			_solids.add_box(turn.x * 1.37 + face, Vector3(0.05, rim.y, 0.09), Palette.IRON, turn, 0.0)
 			if bucket % 2 == 0:
-				_solids.add_beam(face, face + turn.x * 1.33, 0.13, Palette.shade(Palette.PLANK, 0.8), 0.14)
+				_solids.add_beam(face, face + turn.x * 1.33, 0.13, Palette.shade(Palette.PLANK, 1.2), 0.14)
 	_solids.add_log(Vector3(0, 0, -1.5), Vector3(0, 0, 1.02), 0.11, Palette.TIMBER)
 	_solids.add_log(Vector3(0, 0, -0.64), Vector3(0, 0, 0.64), 0.3, Palette.TIMBER)
 	_solids.add_log(Vector3(0, 0, -0.68), Vector3(0, 0, 0.68), 0.19, Palette.IRON)

@@ -12,7 +12,7 @@ var _leaves: Dictionary[int, Mesh] = {-1: _leaf(-1), 1: _leaf(1)}
 ## `center` is on a wall that faces +z.
 func add_window(house: Node3D, solids: Solids, window_name: String, center: Vector3) -> void:
 	add_pane(solids, center, SIZE)
-	solids.add_box(center + Vector3(0, -SIZE.y / 2.0 - 0.1, 0.1), Vector3(SIZE.x + 0.35, 0.1, 0.3), Palette.PLANK)
+	solids.add_box(center + Vector3(0, -SIZE.y / 2.0 - 0.2, 0.14), Vector3(SIZE.x + 0.3, 0.2, 0.32), Palette.PLANK)
 	var window := add_node(house, Node3D.new(), window_name, at(center))
 	for side: int in _leaves:
 		var shutter := MeshInstance3D.new()
@@ -23,11 +23,18 @@ func add_window(house: Node3D, solids: Solids, window_name: String, center: Vect
 	light.light_color = LIGHT
 	light.light_bake_mode = Light3D.BAKE_STATIC
 	light.light_size = 0.25
-	light.light_specular = 0.1
+	light.light_specular = 0.0
 	light.spot_angle = 68.0
 	light.spot_angle_attenuation = 1.6
 	light.spot_range = 9.0
 	add_node(window, light, "Light", Transform3D(Basis.looking_at(Vector3(0, -0.8, 1)), Vector3(0, 0.3, 0.4)))
+	# It warms the wall round the window in the bake, and lights nothing in the game.
+	var halo := OmniLight3D.new()
+	halo.light_color = LIGHT
+	halo.light_bake_mode = Light3D.BAKE_STATIC
+	halo.light_cull_mask = 0
+	halo.omni_range = 3.2
+	add_node(window, halo, "Halo", at(Vector3(0, -0.1, 0.8)))
 
 
 ## Glass with a frame and glazing bars.

@@ -14,9 +14,9 @@ func build() -> Node3D:
 	_add_flagstones()
 	_add_fence(FENCE)
 	_add_bridge()
-	for point: Vector2 in [Vector2(7.6, -3.4), Vector2(7.75, -4.25), Vector2(7.4, 1.5)]:
+	for point: Vector2 in [Vector2(7.6, -3.4), Vector2(7.75, -4.25), Vector2(7.9, -1.0)]:
 		_add_barrel(_ground.on_surface(point))
-	for point: Vector2 in [Vector2(5.55, -3.15), Vector2(6.05, -3.1), Vector2(5.85, -2.7), Vector2(6.8, 1.6)]:
+	for point: Vector2 in [Vector2(5.55, -3.15), Vector2(6.05, -3.1), Vector2(5.85, -2.7)]:
 		_add_sack(_ground.on_surface(point))
 	var millstone := Transform3D(Basis(Vector3.RIGHT, 1.3), Vector3(6.85, 1.25, -3.4))
 	var profile: Array[Vector2] = [Vector2(0.5, 0), Vector2(0.5, 0.18), Vector2(0.1, 0.2), Vector2(0.1, 0)]
@@ -72,7 +72,7 @@ func _add_flagstones() -> void:
 		if _ground.wear(point) > 0.85 and not is_crowded:
 			laid.append(point)
 			var size := Vector3(randf_range(0.42, 0.6), 0.12, randf_range(0.38, 0.5))
-			var color := Palette.vary(Color(Palette.STONE, 1.0))
+			var color := Palette.vary(Color(Palette.ROCK, 1.0))
 			_solids.add_rock(at(_ground.on_surface(point), randf() * TAU), size, color, true)
 
 

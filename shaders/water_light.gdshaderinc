@@ -1,5 +1,7 @@
 // What the surface and the view from under it share: how water colours what lies behind it.
 
+#include "screen_depth.gdshaderinc"
+
 uniform vec3 water_shallow = vec3(0.15, 0.71, 0.75);
 uniform vec3 water_deep = vec3(0.002, 0.055, 0.13);
 uniform float water_clarity = 5.0;
@@ -9,30 +11,8 @@ uniform sampler2D water_ripples : hint_normal, filter_linear_mipmap_anisotropic,
 uniform sampler2D water_cells : hint_default_black, filter_linear_mipmap, repeat_enable;
 
 uniform sampler2D screen : hint_screen_texture, filter_linear, repeat_disable;
-uniform sampler2D depths : hint_depth_texture, filter_nearest, repeat_disable;
 
 const mat2 TURN = mat2(vec2(0.8, 0.6), vec2(-0.6, 0.8));
-
-// The Compatibility renderer's colours are not linear.
-#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
-#define FROM_SCREEN(color) pow(max(color, 0.0), vec3(2.2))
-#define TO_OUTPUT(color) pow(max(color, 0.0), vec3(1.0 / 2.2))
-#define TO_CLIP_DEPTH(depth) (2.0 * (depth) - 1.0)
-#else
-#define FROM_SCREEN(color) (color)
-#define TO_OUTPUT(color) (color)
-#define TO_CLIP_DEPTH(depth) (depth)
-#endif
-
-vec3 to_view(vec2 uv, float depth, mat4 inverse_projection) {
-	vec4 point = inverse_projection * vec4(uv * 2.0 - 1.0, TO_CLIP_DEPTH(depth), 1.0);
-	return point.xyz / max(point.w, 1e-7);
-}
-
-// The point in view space that is drawn behind the water at `uv`.
-vec3 behind(vec2 uv, mat4 inverse_projection) {
-	return to_view(uv, textureLod(depths, uv, 0.0).r, inverse_projection);
-}
 
 vec3 scene_color(vec2 uv) {
 	return FROM_SCREEN(textureLod(screen, uv, 0.0).rgb);

@@ -18,6 +18,10 @@ uniform int mark_count;
 // Two for each: x, z, radius and age; strength, and whether it is a wake.
 uniform vec4 marks[96];
 
+uniform int plunge_count;
+// Where falls enter: x, z, radius, and the flow times its speed.
+uniform vec4 plunges[16];
+
 const float MARK_SECONDS = 4.0;
 const float REFRACTIVE_INDEX = 1.33;
 
@@ -94,6 +98,28 @@ vec3 rings(vec3 position, float spacing) {
 	return sum;
 }
 
+// The slope of the rings that run out from under falls, and their foam.
+vec3 boil(vec3 position, float spacing) {
+	vec3 sum = vec3(0.0);
+	for (int index = 0; index < plunge_count; index++) {
+		vec4 plunge = plunges[index];
+		vec2 offset = position.xz - plunge.xy;
+		float away = length(offset) + 1e-4;
+		float size = 0.15 + 0.9 * pow(plunge.w, 0.35);
+		float beyond = max(away - 0.7 * plunge.z, 0.0) / size;
+		if (beyond < 4.0) {
+			vec2 outward = offset / away;
+			float travel = 2.0 * beyond - 2.0 * water_motion.w;
+			float churn = textureLod(water_cells, 0.09 * outward + 0.05 * vec2(travel, 0.5 * travel), 1.0).r;
+			float tilt = sin(TAU * travel + 7.0 * churn) * 0.3 * exp(-0.6 * beyond) * (1.0 - 0.25 * beyond)
+					* (1.0 - smoothstep(0.05, 0.25, spacing / size));
+			float froth = (2.6 * exp(-2.6 * beyond) + 0.5 * exp(-0.6 * beyond) * (1.0 - 0.25 * beyond)) * (0.5 + churn);
+			sum += vec3(outward * tilt, froth * smoothstep(0.0, 0.02, plunge.w));
+		}
+	}
+	return sum;
+}
+
 // Lace that closes up as `amount` goes to 1.
 float foam_pattern(vec2 place, float amount) {
 	float time = water_motion.w;
@@ -164,7 +190,7 @@ void fragment() {
 		vec2 ahead = vec2(sin(UV2.y), cos(UV2.y));
 		fine = vec2(ahead.y, -ahead.x) * fine.x + ahead * fine.y;
 	}
-	vec3 marked = rings(world_position, spacing);
+	vec3 marked = rings(world_position, spacing) + boil(world_position, spacing);
 	vec2 slope = base_slope + swell + fine + marked.xy;
 	vec3 up = normalize(vec3(-slope.x, 1.0, -slope.y));
 	vec3 normal = mat3(VIEW_MATRIX) * (FRONT_FACING ? up : -up);

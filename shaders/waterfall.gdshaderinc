@@ -1,32 +1,9 @@
 // What the body and the foam of a waterfall share. The addon puts a header before each, by the style.
 
-#include "noise.gdshaderinc"
-
-const int INSTANCES_PER_ROW = 64;
-
-// Four texels for each of `count` instances.
-uniform highp sampler2D instances : filter_nearest, repeat_disable;
-uniform int count;
-// Seconds. It stops while the game is paused, and wraps at 1000.
-uniform float clock;
-
-// The properties of WaterfallStyle.
-uniform vec4 color : source_color;
-uniform vec4 deep_color : source_color;
-uniform vec4 highlight_color : source_color;
-uniform vec4 foam_color : source_color;
-uniform vec4 outline_color : source_color;
-uniform float outline_width;
-uniform float softness;
-uniform float refraction;
-uniform float crust;
-uniform float pixel_size;
-uniform float foam;
-uniform float spray;
-uniform float mist;
+#include "waterfall_style.gdshaderinc"
 
 vec4 instance_texel(int index, int texel) {
-	return texelFetch(instances, ivec2(4 * (index % INSTANCES_PER_ROW) + texel, index / INSTANCES_PER_ROW), 0);
+	return texel_at(4 * index + texel);
 }
 
 vec2 snap(vec2 point) {

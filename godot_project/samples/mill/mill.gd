@@ -6,16 +6,12 @@ const GATE_LIFT := 0.5
 ## In m/s: up, and out over the stream.
 const TOSS := Vector3(-0.9, 2.6, 1.2)
 
-var _is_sluice_open := false
 var _are_lanterns_lit := true
 var _are_shutters_open := true
 
+@onready var _spout: WaterfallRoot3D = $Sluice/Spout
 @onready var _blender: LightmapBlender = $LightmapBlender
 @onready var _dummies: Array[Node] = $Dummies.find_children("*", "DismemberableSkeleton")
-
-
-func _ready() -> void:
-	set_sluice(true)
 
 
 func _unhandled_input(event: InputEvent) -> void:
@@ -26,7 +22,7 @@ func _unhandled_input(event: InputEvent) -> void:
 	elif event is InputEventKey and event.is_pressed() and not event.is_echo():
 		match event.keycode:
 			KEY_SPACE:
-				set_sluice(not _is_sluice_open)
+				set_sluice(not _spout.emitting)
 			KEY_L:
 				set_lanterns(not _are_lanterns_lit)
 			KEY_S:
@@ -36,7 +32,7 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func set_sluice(open: bool) -> void:
-	_is_sluice_open = open
+	_spout.emitting = open
 	create_tween().tween_property($Sluice/Gate, "position:y", GATE_LIFT if open else 0.0, 0.5)
 
 
@@ -53,6 +49,9 @@ func set_shutters(open: bool) -> void:
 
 ## What a visitor might do, for pictures taken with no one at the mouse.
 func play_tour() -> void:
+	set_sluice(true)
+	($Pond as WaterVolume).fill = 0.98
+	($Boat as Node3D).position.y += 0.4
 	_blender.blend = 0.0
 	_blender.set_weight(&"lanterns", 0.0)
 	var tour := create_tween()

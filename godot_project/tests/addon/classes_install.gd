@@ -3,6 +3,8 @@ extends "../case.gd"
 const CLASSES = [
 	"WaterfallRoot",
 	"WaterCatcher",
+	"WaterfallRoot3D",
+	"WaterCatcher3D",
 	"WaterVolume",
 	"Floater",
 	"WaterVolume2D",
@@ -40,6 +42,9 @@ func test_nodes_and_resources_load_and_instantiate_on_a_thread():
 		add(ClassDB.instantiate(type), {"name": type}, level).owner = level
 	level.get_node("WaterfallRoot").style = make(WaterfallStyle.new(), {"color": Color.RED})
 	level.get_node("LightmapBlender").states.append(make(LightmapState.new(), {"state_name": "day"}))
+	level.get_node("WaterfallRoot3D").style = make(WaterfallStyle.new(), {"color": Color.BLUE})
+	level.get_node("WaterCatcher3D").absorption = 0.25
+	level.get_node("WaterVolume").spillway = level.get_node("WaterCatcher3D")
 	level.get_node("Floater").density = 321.0
 	level.get_node("WaterVolume").waves = WaveSet.new()
 	level.get_node("WaterVolume").waves.listed_waves.append(make(WaterWave.new(), {"wavelength": 7.0}))
@@ -55,6 +60,17 @@ func test_nodes_and_resources_load_and_instantiate_on_a_thread():
 	level = thread.wait_to_finish()
 	check_equal(level.get_node("WaterfallRoot").style.color, Color.RED, "a style")
 	check_equal(level.get_node("LightmapBlender").states[0].state_name, &"day", "a state")
+	check_equal(level.get_node("WaterfallRoot3D").style.color, Color.BLUE, "a style in 3D")
+	check_equal(level.get_node("WaterCatcher3D").absorption, 0.25, "a catcher in 3D")
+	check_equal(level.get_node("WaterVolume").spillway, level.get_node("WaterCatcher3D"), "a spillway")
 	check_equal(level.get_node("Floater").density, 321.0, "a property")
 	check_equal(level.get_node("WaterVolume").waves.get_waves()[0].wavelength, 7.0, "a wave")
 	level.free()
+
+
+func test_a_3d_waterfall_lands_in_a_volume_with_no_settings():
+	var volume = add(WaterVolume.new(), {"position": Vector3.DOWN * 4.9})
+	var root = add(WaterfallRoot3D.new())
+	await frames(3)
+	check_equal(root.get_falls()[0].collider, volume, "its end")
+	check_near(root.get_falls()[0].to, Vector3(0, -4.9, -1), 0.01, "after one second at 1 m/s")

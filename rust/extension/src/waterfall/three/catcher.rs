@@ -1,5 +1,6 @@
 use std::rc::Rc;
 
+use godot::classes::notify::Node3DNotification;
 use godot::classes::{CsgShape3D, GridMap, INode3D};
 use godot::prelude::*;
 use setpiece_waterfall_3d::{Wetness, is_usable_place};
@@ -54,6 +55,15 @@ impl INode3D for WaterCatcher3D {
     fn exit_tree(&mut self) {
         if let Some((solver, parent)) = self.place.take() {
             solver.set_catch(parent, Handle::new(&self.to_gd()).upcast(), None);
+        }
+    }
+
+    fn on_notification(&mut self, what: Node3DNotification) {
+        // With a place it is in the tree already, so its viewport has been given another world.
+        if what == Node3DNotification::ENTER_WORLD && self.place.is_some() {
+            self.exit_tree();
+            self.enter_tree();
+            self.place.iter().for_each(|(solver, _)| solver.touch_all());
         }
     }
 

@@ -14,10 +14,20 @@ use crate::waterfall::waking::Waking;
 
 /// The physics server is told of a change in a body's mass once it is by this share.
 const LEAST_CHANGE: f32 = 0.01;
+/// Jolt never lets a body sleep that is given a force each tick. So one that has been slower than this, in m/s and
+/// rad/s, for this many seconds is put to sleep here.
+const REST_SPEED: f32 = 0.005;
+const REST_SECONDS: f64 = 1.0;
 
 #[derive(Default)]
 pub struct Forces {
-    pushed: FxHashMap<BodyId, (Waking, Ballast)>,
+    pushed: FxHashMap<BodyId, Pushed>,
+}
+
+struct Pushed {
+    waking: Waking,
+    ballast: Ballast,
+    still_seconds: f64,
 }
 
 /// Water has inertia as well as weight, and a force alone would fling a body that its water outweighs. So its mass is
@@ -51,16 +61,27 @@ impl Forces {
                 self.pushed.remove(&id);
                 continue;
             };
-            let new = || (Waking::default(), Ballast { node: Handle::new(&body.node), masses: None });
-            let (waking, ballast) = self.pushed.entry(id).or_insert_with(new);
+            let Pushed { waking, ballast, still_seconds } = self.pushed.entry(id).or_insert_with(|| Pushed {
+                waking: Waking::default(),
+                ballast: Ballast { node: Handle::new(&body.node), masses: None },
+                still_seconds: 0.0,
+            });
             let weight = DVec3::NEG_Y * gravity * load.mass;
             let felt = weight + pushes.iter().map(|push| push.mass_flow * push.velocity).sum::<DVec3>();
-            if waking.lets_sleep(felt.as_vec3(), seconds as f32) && body.state.is_sleeping() {
+            let is_steady = waking.lets_sleep(felt.as_vec3(), seconds as f32);
+            if is_steady && body.state.is_sleeping() {
+                *still_seconds = 0.0;
+                continue;
+            }
+            *still_seconds = if is_steady && body.is_still() { *still_seconds + seconds } else { 0.0 };
+            if *still_seconds > REST_SECONDS && body.node.is_able_to_sleep() {
+                // The node is told too, since the engine only tells it of what happens in a step.
+                body.node.set_sleeping(true);
                 continue;
             }
             let added_mass = ballast.load(&body.node, load.mass as f32);
             body.carry(&load, weight, added_mass.into());
-            body.strike(&pushes, seconds);
+            body.strike(&pushes, f64::from(body.node.get_mass() + added_mass), seconds);
             if body.force.as_vec3().is_finite() && body.torque.as_vec3().is_finite() {
                 body.state.set_sleep_state(false);
                 body.state.apply_central_force_ex().force(body.force.to_engine()).done();
@@ -78,6 +99,20 @@ impl Body {
         Some(Self { node, state, center, force: DVec3::ZERO, torque: DVec3::ZERO })
     }
 
+    fn is_still(&self) -> bool {
+        self.state.get_linear_velocity().length().max(self.state.get_angular_velocity().length()) < REST_SPEED
+    }
+
+    /// The inverses of its mass and inertia in the coming step. Godot Physics gives those of the last one, when the
+    /// body may have carried a thousand times its own mass in water.
+    fn inverses(&self, mass: f64) -> (f64, DMat3) {
+        let given = f64::from(self.state.get_inverse_mass());
+        let growth = if given > 0.0 { 1.0 / (given * mass) } else { 1.0 };
+        let has_own_inertia = self.node.get_inertia().to_glam().min_element() > 0.0;
+        let inverse_inertia = self.state.get_inverse_inertia_tensor().to_glam().as_dmat3();
+        (given * growth, inverse_inertia * if has_own_inertia { 1.0 } else { growth })
+    }
+
     /// The engine already pulls on `added_mass`, at the body's own centre and with the body's own gravity.
     fn carry(&mut self, load: &Wetness, weight: DVec3, added_mass: f64) {
         self.force += weight - added_mass * precise_vector(self.state.get_total_gravity());
@@ -88,11 +123,10 @@ impl Body {
     }
 
     /// An inelastic collision, so that however light the body is, it never outruns the water.
-    fn strike(&mut self, pushes: &[&Push], seconds: f64) {
+    fn strike(&mut self, pushes: &[&Push], mass: f64, seconds: f64) {
         let (velocity, spin) = (self.state.get_linear_velocity(), self.state.get_angular_velocity());
         let (velocity, spin) = (precise_vector(velocity), precise_vector(spin));
-        let inverse_mass = f64::from(self.state.get_inverse_mass());
-        let inverse_inertia: DMat3 = self.state.get_inverse_inertia_tensor().to_glam().as_dmat3();
+        let (inverse_mass, inverse_inertia) = self.inverses(mass);
         let yielding = |push: &Push| {
             let lever = (push.point - self.center).cross(push.normal);
             inverse_mass + lever.dot(inverse_inertia * lever)

@@ -19,7 +19,7 @@ const LEAST_DEPTH: f32 = 0.03;
 struct Entry {
     node: Handle<WaterVolume>,
     /// As the water was last told.
-    told: Option<(Bed, Option<Rim>)>,
+    told: Option<(StillWater, Option<Rim>)>,
     plunges: Vec<Plunge>,
 }
 
@@ -29,6 +29,7 @@ pub struct Lakes {
     stirred_at_revision: Option<u64>,
 }
 
+#[derive(Clone)]
 struct StillWater(setpiece_buoyancy::Water);
 
 impl Lake for StillWater {
@@ -61,6 +62,16 @@ impl Lakes {
             entry.read(&mut node.bind_mut(), water, level);
             true
         });
+    }
+
+    /// The volume that has the point under its surface. One that fills is left out, since a spring may feed it.
+    pub fn drowning(&self, point: Vector3) -> Option<Gd<WaterVolume>> {
+        let point = precise_vector(point);
+        let covers = |entry: &&Entry| match &entry.told {
+            Some((still, None)) => still.surface_over(point).is_some_and(|height| point.y < height),
+            _ => false,
+        };
+        self.entries.iter().find(covers)?.node.get()
     }
 
     pub fn stir(&mut self, water: &Water) {
@@ -102,9 +113,10 @@ impl Entry {
         }
         if still.is_empty() {
             self.told.take().inspect(|_| water.remove_lake(self.key(), level));
-        } else if self.told.as_ref().is_none_or(|(bed, old_rim)| !is_alike(bed, &still.bed) || *old_rim != rim) {
-            self.told = Some((still.bed.clone(), rim));
-            water.set_lake(self.key(), Box::new(StillWater(still)), rim, level);
+        } else if self.told.as_ref().is_none_or(|(old, old_rim)| !is_alike(&old.0.bed, &still.bed) || *old_rim != rim) {
+            let still = StillWater(still);
+            self.told = Some((still.clone(), rim));
+            water.set_lake(self.key(), Box::new(still), rim, level);
         }
         water.set_room(self.key(), room);
     }

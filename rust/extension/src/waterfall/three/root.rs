@@ -113,10 +113,6 @@ impl INode3D for WaterfallRoot3D {
         self.publish();
     }
 
-    fn ready(&mut self) {
-        report::log_set_up(&self.to_gd());
-    }
-
     fn exit_tree(&mut self) {
         if let Some(solver) = self.solver.take() {
             solver.remove_root(Handle::new(&self.to_gd()));
@@ -124,8 +120,16 @@ impl INode3D for WaterfallRoot3D {
     }
 
     fn on_notification(&mut self, what: Node3DNotification) {
-        if what == Node3DNotification::VISIBILITY_CHANGED {
-            self.publish();
+        match what {
+            Node3DNotification::VISIBILITY_CHANGED => self.publish(),
+            // With a solver it is in the tree already, so its viewport has been given another world.
+            Node3DNotification::ENTER_WORLD if self.solver.is_some() => {
+                self.solver.iter().for_each(|old| old.touch_all());
+                self.exit_tree();
+                self.enter_tree();
+                self.solver.iter().for_each(|new| new.touch_all());
+            }
+            _ => {}
         }
     }
 
@@ -301,6 +305,13 @@ impl SetUp for WaterfallRoot3D {
             self.base().is_inside_tree() && !is_usable_place(&precise_place(self.base().get_global_transform()));
         let flat =
             is_flat.then(|| "It is scaled to nothing, so no water comes out. Give it a scale that is not zero.".into());
-        crate::waterfall::root::faults(self.collision_mask, blocker.map(Gd::upcast)).into_iter().chain(flat).collect()
+        let drowned = self.ask(|_, _, scene| scene.lakes.drowning(self.base().get_global_position())).map(|volume| {
+            let name = volume.get_name();
+            format!(
+                "It is under the surface of '{name}', so no fall shows. Move it up, or turn on that volume's `fills`."
+            )
+        });
+        let shared = crate::waterfall::root::faults(self.collision_mask, blocker.map(Gd::upcast));
+        shared.into_iter().chain(flat).chain(drowned).collect()
     }
 }

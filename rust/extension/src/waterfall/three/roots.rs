@@ -2,9 +2,10 @@
 
 use godot::prelude::*;
 use indexmap::IndexMap;
-use setpiece_waterfall_3d::{Level, SourceId, Water};
+use setpiece_waterfall_3d::{BEAT, Level, SourceId, Water};
 
 use super::drawing::Drawing;
+use super::lakes::Lakes;
 use super::root::WaterfallRoot3D;
 use crate::nodes::Handle;
 
@@ -18,7 +19,10 @@ struct Entry {
     node: Gd<WaterfallRoot3D>,
     id: SourceId,
     place: Transform3D,
-    is_blocked: bool,
+    /// Whether it is in a solid, and whether under water.
+    is_buried: [bool; 2],
+    /// How long its water has run.
+    age: f64,
 }
 
 #[derive(Default)]
@@ -44,7 +48,7 @@ impl Roots {
         let entry = self.entries.entry(root).or_insert_with(|| {
             let id = water.add_source(settings.source(place));
             self.cold.extend(settings.wants_prewarm().then_some(id));
-            Entry { node: node.clone(), id, place, is_blocked: false }
+            Entry { node: node.clone(), id, place, is_buried: [false; 2], age: 0.0 }
         });
         entry.place = place;
         water.set_source(entry.id, settings.source(place));
@@ -70,13 +74,23 @@ impl Roots {
         }
     }
 
-    /// The roots that have gone into a solid, or come out of one, since the last call.
-    pub fn take_reblocked(&mut self, water: &Water) -> Vec<Root> {
+    /// The roots that have gone into a solid or under water, or come out, since the last call.
+    pub fn take_reburied(&mut self, water: &Water, lakes: &Lakes) -> Vec<Root> {
         let is_news = |entry: &mut Entry| {
-            let is_blocked = water.blocker(entry.id).is_some();
-            std::mem::replace(&mut entry.is_blocked, is_blocked) != is_blocked
+            let is_buried = [water.blocker(entry.id).is_some(), lakes.drowning(entry.place.origin).is_some()];
+            std::mem::replace(&mut entry.is_buried, is_buried) != is_buried
         };
         self.entries.iter_mut().filter_map(|(root, entry)| is_news(entry).then_some(*root)).collect()
+    }
+
+    /// Returns those whose water has just had its first beat, before which it is not known what they are in.
+    pub fn age(&mut self, seconds: f64) -> Vec<Root> {
+        let comes_of_age = |entry: &mut Entry| {
+            let was_young = entry.age < 1.5 * BEAT;
+            entry.age += seconds;
+            was_young && entry.age >= 1.5 * BEAT
+        };
+        self.entries.iter_mut().filter_map(|(root, entry)| comes_of_age(entry).then_some(*root)).collect()
     }
 
     pub fn take_cold(&mut self) -> Vec<SourceId> {

@@ -1,6 +1,6 @@
 //! The water of one 3D world. Each physics tick it gathers the scene, steps, pushes and signals; each frame it draws.
 
-use std::cell::{RefCell, RefMut};
+use std::cell::{Cell, RefCell, RefMut};
 use std::rc::{Rc, Weak};
 
 use godot::classes::{Engine, World3D};
@@ -14,6 +14,7 @@ use super::roots::{Root, Roots};
 use super::scene::{self, Member, Scene, Stale};
 use crate::connections::Connections;
 use crate::nodes::{self, Handle};
+use crate::report;
 use crate::shared::{Shared, while_alive};
 use crate::waterfall::catchers::Catch;
 
@@ -26,6 +27,8 @@ pub struct Solver {
     state: RefCell<State>,
     stale: Stale,
     stale_roots: RefCell<Vec<Root>>,
+    /// Whether the whole tree has to be looked through.
+    is_all_stale: Cell<bool>,
     _connections: Connections,
 }
 
@@ -51,8 +54,6 @@ impl Solver {
 
     fn new(this: &Weak<Self>, tree: &Gd<SceneTree>, world: &Gd<World3D>) -> Self {
         let stale = Stale::default();
-        let present = tree.get_root().into_iter().flat_map(|root| nodes::descendants::<Node3D>(&root));
-        stale.borrow_mut().extend(present.filter_map(scene::concerned));
         let mut connections = Connections::default();
         for signal in ["node_added", "node_removed"] {
             let stale = Rc::clone(&stale);
@@ -71,7 +72,19 @@ impl Solver {
             tick_seconds: 0.0,
         };
         let (tree, state) = (Handle::new(tree), RefCell::new(state));
-        Self { tree, state, stale, stale_roots: RefCell::default(), _connections: connections }
+        Self {
+            tree,
+            state,
+            stale,
+            stale_roots: RefCell::default(),
+            is_all_stale: Cell::new(true),
+            _connections: connections,
+        }
+    }
+
+    /// For when a viewport is given another world, which moves its nodes there with no signal.
+    pub fn touch_all(&self) {
+        self.is_all_stale.set(true);
     }
 
     /// Has a root that is in the tree read again.
@@ -111,6 +124,10 @@ impl Solver {
     fn gather(&self) -> RefMut<'_, State> {
         let mut guard = self.state.borrow_mut();
         let State { scene, water, roots, drawing, .. } = &mut *guard;
+        if let Some(root) = self.is_all_stale.take().then(|| self.tree.get()?.get_root()).flatten() {
+            let present = nodes::descendants::<Node3D>(&root);
+            self.stale.borrow_mut().extend(present.into_iter().filter_map(scene::concerned));
+        }
         scene.read_stale();
         let mut stale = self.stale_roots.take();
         stale.dedup();
@@ -140,10 +157,12 @@ impl Solver {
         }
         state.scene.lakes.stir(&state.water);
         let (watchers, signals) = (state.scene.new_watchers(), state.scene.take_signals(&mut state.water));
-        let reblocked = if nodes::in_editor() { state.roots.take_reblocked(&state.water) } else { Vec::new() };
+        let (started, lakes) = (state.roots.age(state.tick_seconds), &state.scene.lakes);
+        let reburied = if nodes::in_editor() { state.roots.take_reburied(&state.water, lakes) } else { Vec::new() };
         drop(guard);
 
-        reblocked.into_iter().filter_map(Handle::get).for_each(|mut root| root.update_configuration_warnings());
+        started.into_iter().filter_map(Handle::get).for_each(|root| report::log_set_up(&root));
+        reburied.into_iter().filter_map(Handle::get).for_each(|mut root| root.update_configuration_warnings());
         watchers.into_iter().for_each(|(member, watcher)| nodes::add_internal_or_free(member, watcher));
         signals.emit();
     }

@@ -60,11 +60,12 @@ impl Grid {
             let (item, orientation) = (map.get_cell_item(cell), map.get_cell_item_orientation(cell));
             self.cells.insert(cell, (item, orientation));
             let basis = map.get_basis_with_orthogonal_index(orientation).scaled(Vector3::splat(layout.scale));
-            let place = precise_place(Transform3D::new(basis, layout.first_center + cell.cast_float() * layout.size));
+            let place = precise_place(Transform3D::new(basis, layout.first_center + cell.to_vector3() * layout.size));
             let own = items.entry(item).or_insert_with(|| item_shapes(library.as_ref(), item, shapes));
             outline.parts.extend(own.iter().filter_map(|(reading, offset)| reading.part(place * *offset)));
         }
         outline.readings = items.into_values().flatten().map(|(reading, _)| reading).collect();
+        outline.readings.extend(library.map(|library| shapes.watch_library(&library)));
         Some(outline)
     }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::DAffine3;
 use godot::classes::{
     BoxShape3D, CapsuleShape3D, CollisionObject3D, ConcavePolygonShape3D, ConvexPolygonShape3D, CsgShape3D,
-    CylinderShape3D, HeightMapShape3D, Shape3D, SphereShape3D, WorldBoundaryShape3D,
+    CylinderShape3D, HeightMapShape3D, MeshLibrary, Shape3D, SphereShape3D, WorldBoundaryShape3D,
 };
 use godot::prelude::*;
 use setpiece_waterfall_3d::{Part, Shape};
@@ -59,12 +59,21 @@ impl Shapes {
     }
 
     pub fn read(&self, resource: &Gd<Shape3D>) -> Rc<Reading> {
+        self.watch(resource.clone().upcast(), || shape(resource))
+    }
+
+    /// A reading with no shape, which only tells of edits.
+    pub fn watch_library(&self, library: &Gd<MeshLibrary>) -> Rc<Reading> {
+        self.watch(library.clone().upcast(), || None)
+    }
+
+    fn watch(&self, resource: Gd<Resource>, read: impl FnOnce() -> Option<Shape>) -> Rc<Reading> {
         let known = self.readings.get(&resource.instance_id()).filter(|reading| !reading.is_outdated());
         known.unwrap_or_else(|| {
             let (is_outdated, mut connections) = (Rc::<Cell<bool>>::default(), Connections::default());
             let flags = [Rc::clone(&is_outdated), Rc::clone(&self.has_edits)];
-            connections.add(resource, "changed", move || flags.iter().for_each(|flag| flag.set(true)));
-            let reading = Reading { shape: shape(resource), is_outdated, _connections: connections };
+            connections.add(&resource, "changed", move || flags.iter().for_each(|flag| flag.set(true)));
+            let reading = Reading { shape: read(), is_outdated, _connections: connections };
             self.readings.insert(resource.instance_id(), Rc::new(reading))
         })
     }

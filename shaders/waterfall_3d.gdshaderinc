@@ -1,0 +1,38 @@
+// What the shaders of 3D waterfalls share. Their instances stand at the origin, so all places are in the world.
+
+render_mode cull_disabled, depth_draw_never, world_vertex_coords, diffuse_lambert_wrap;
+
+#include "waterfall_style.gdshaderinc"
+
+// For each of the four turns, how far its things are from their last picture to their present one.
+uniform vec4 phases;
+
+// The seconds from one picture to the next.
+const float BEAT = 1.0 / 15.0;
+const vec3 UP = vec3(0.0, 1.0, 0.0);
+// The size of one of a style's pixels, in metres.
+const float PIXEL = 0.015;
+
+vec3 direction_or(vec3 vector, vec3 fallback) {
+	return dot(vector, vector) > 1e-12 ? normalize(vector) : fallback;
+}
+
+vec3 toward_eye(vec3 point, mat4 inverse_view, mat4 projection) {
+	return projection[3][3] > 0.5 ? inverse_view[2].xyz : normalize(inverse_view[3].xyz - point);
+}
+
+vec2 snap(vec2 metres) {
+	return pixel_size > 0.0 ? (floor(metres / (pixel_size * PIXEL)) + 0.5) * pixel_size * PIXEL : metres;
+}
+
+// From 0 to 1 as `value` passes 0, over `spread` to each side in a soft style.
+float band(float value, float spread) {
+	float blur = max(spread * softness, 0.7 * fwidth(value) * float(pixel_size <= 0.0)) + 1e-5;
+	return smoothstep(-blur, blur, value);
+}
+
+// Noise that goes to its mean where it is too fine for the screen.
+float calm_noise(vec2 point) {
+	vec2 size = fwidth(point) * float(pixel_size <= 0.0);
+	return mix(value_noise(point), 0.5, smoothstep(0.5, 1.6, max(size.x, size.y)));
+}

@@ -1,0 +1,30 @@
+// What the addon tells every shader of a waterfall, in 2D and in 3D.
+
+#include "noise.gdshaderinc"
+
+const int TEXELS_PER_ROW = 256;
+
+// The same number of texels for each of `count` instances.
+uniform highp sampler2D instances : filter_nearest, repeat_disable;
+uniform int count;
+// Seconds. It stops while the game is paused, and wraps at 1000.
+uniform float clock;
+
+// The properties of WaterfallStyle.
+uniform vec4 color : source_color;
+uniform vec4 deep_color : source_color;
+uniform vec4 highlight_color : source_color;
+uniform vec4 foam_color : source_color;
+uniform vec4 outline_color : source_color;
+uniform float outline_width;
+uniform float softness;
+uniform float refraction;
+uniform float crust;
+uniform float pixel_size;
+uniform float foam;
+uniform float spray;
+uniform float mist;
+
+vec4 texel_at(int index) {
+	return texelFetch(instances, ivec2(index % TEXELS_PER_ROW, index / TEXELS_PER_ROW), 0);
+}

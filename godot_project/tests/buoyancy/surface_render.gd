@@ -19,6 +19,24 @@ func _unshaded(color):
 	return make(StandardMaterial3D.new(), {"shading_mode": BaseMaterial3D.SHADING_MODE_UNSHADED, "albedo_color": color})
 
 
+func test_volumes_that_share_a_material_keep_their_own_colours_and_follow_its_parameters():
+	var camera = _add_camera_above(6.0, 6.0)
+	var code = """shader_type spatial; render_mode unshaded; uniform vec3 water_deep; uniform float green;
+		void fragment() { ALBEDO = water_deep + vec3(0.0, green, 0.0); }"""
+	var material = make(ShaderMaterial.new(), {"shader": make(Shader.new(), {"code": code})})
+	var shared = {"size": Vector3.ONE * 2, "surface_material": material}
+	var red = add(WaterVolume.new(), shared.merged({"position": Vector3.LEFT * 2, "deep_color": Color.RED}))
+	var blue = add(WaterVolume.new(), shared.merged({"position": Vector3.RIGHT * 2, "deep_color": Color.BLUE}))
+	for green in [0.0, 1.0]:
+		material.set_shader_parameter("green", green)
+		var image = await picture()
+		var scale = Vector2(image.get_size()) / get_viewport().get_visible_rect().size
+		for water in [red, blue]:
+			var seen = image.get_pixelv(camera.unproject_position(water.position) * scale)
+			check_near(Vector3(seen.r, seen.g, seen.b), Vector3(water.deep_color.r, green, water.deep_color.b), 0.03, "seen")
+	check_equal(blue.surface_material, material, "its property")
+
+
 func _is_red(color):
 	return color.r > 0.6 and color.r > 2.0 * color.g
 

@@ -5,6 +5,7 @@ mod drift;
 mod floating;
 mod height_source;
 mod holds;
+mod lease;
 mod link;
 mod mooring;
 mod rest;

@@ -9,6 +9,7 @@ use setpiece_buoyancy::{Ripples, Waves};
 use super::droplets::Droplets;
 use super::units::{PIXELS, to_solver};
 use crate::buoyancy::holds::{self, Holds};
+use crate::buoyancy::lease::Lease;
 use crate::buoyancy::solver::Solver;
 use crate::buoyancy::splashes::Splash;
 use crate::buoyancy::wave_uniforms;
@@ -50,6 +51,7 @@ pub struct Surface {
     strip: Handle<MeshInstance2D>,
     droplets: Droplets,
     own_material: Gd<ShaderMaterial>,
+    lease: Lease,
     heights: Gd<ImageTexture>,
     settings: Option<Settings>,
     holds: Holds,
@@ -72,6 +74,7 @@ impl Surface {
                 strip,
                 droplets,
                 own_material,
+                lease: Lease::default(),
                 heights,
                 settings: None,
                 holds: Holds::default(),
@@ -88,7 +91,7 @@ impl Surface {
     }
 
     pub fn draw(&mut self, view: &View) {
-        let material = view.material.cloned().unwrap_or_else(|| self.own_material.clone().upcast());
+        let material = self.lease.renew(view.material).unwrap_or_else(|| self.own_material.clone().upcast());
         self.arrange(view, &material);
         let material = material.get_rid();
         let elapsed = view.seconds - std::mem::replace(&mut self.seconds, view.seconds);

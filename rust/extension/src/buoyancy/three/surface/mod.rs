@@ -21,6 +21,7 @@ use textures::Textures;
 
 use super::state::{narrow, wide};
 use crate::buoyancy::holds::{self, Holds};
+use crate::buoyancy::lease::{Lease, uniform_names};
 use crate::buoyancy::solver::Solver;
 use crate::buoyancy::splashes::Splash;
 use crate::buoyancy::wave_uniforms;
@@ -74,6 +75,7 @@ pub struct Surface {
     bilges: Handle<MeshInstance3D>,
     spray: Handle<MeshInstance3D>,
     own_material: Gd<ShaderMaterial>,
+    lease: Lease,
     haze_material: Gd<ShaderMaterial>,
     spray_material: Gd<ShaderMaterial>,
     textures: Rc<Textures>,
@@ -118,6 +120,7 @@ impl Surface {
             bilges,
             spray,
             own_material,
+            lease: Lease::default(),
             haze_material,
             spray_material,
             textures: Textures::shared(),
@@ -140,7 +143,7 @@ impl Surface {
     }
 
     pub fn draw(&mut self, view: &View) {
-        let material = view.material.cloned().unwrap_or_else(|| self.own_material.clone().upcast());
+        let material = self.lease.renew(view.material).unwrap_or_else(|| self.own_material.clone().upcast());
         let targets = [material.get_rid(), self.haze_material.get_rid()];
         let places_grid = view.material.is_none_or(|material| self.can_place_grid(material));
         self.arrange(view, &material, places_grid);
@@ -253,12 +256,7 @@ impl Surface {
             return false;
         };
         self.foreign.take_if(|(known, _)| *known != shader.get_rid() || nodes::in_editor());
-        let look_inside = || {
-            let uniforms = shader.get_shader_uniform_list();
-            let mut names =
-                uniforms.iter_shared().filter_map(|uniform| uniform.try_to::<VarDictionary>().ok()?.get("name"));
-            (shader.get_rid(), names.any(|name| name.to_string() == "water_size"))
-        };
+        let look_inside = || (shader.get_rid(), uniform_names(&shader).contains(&"water_size".into()));
         self.foreign.get_or_insert_with(look_inside).1
     }
 }

@@ -35,7 +35,8 @@ void fragment() {
 	float stirred = smoothstep(0.0, 0.004, inflow);
 	float size = 0.2 + 1.3 * pow(max(inflow, 1e-6), 0.35);
 	float ripple = ripples(place);
-	vec2 slope = (vec2(ripples(place + vec2(0.03, 0.0)), ripples(place + vec2(0.0, 0.03))) - ripple) * (0.1 + 0.4 * stirred);
+	vec2 beside = vec2(ripples(place + vec2(0.03, 0.0)), ripples(place + vec2(0.0, 0.03)));
+	vec2 slope = (beside - ripple) * (0.1 + 0.4 * stirred);
 	float ring = sin(TAU * (3.0 * away / size - 2.0 * clock) + 4.0 * ripple) * stirred * exp(-0.7 * away / size);
 	slope += 0.25 * ring * place / away;
 

@@ -3,7 +3,8 @@
 //
 // Texels 0 to 4 are as it was a beat ago, and 5 to 9 as it is: the start and the end, each with its half width; their
 // sides, each with its fullness; the knee between them, with its share of the time. 10 and 11 are the ends' normals
-// with their froth, plus 2 in the air. 12 is the place across the source, the spacing there, the age and the turn.
+// with their froth, plus 2 in the air, 4 if it was a loose end and 8 if it is. 12 is the place across the source, the
+// spacing there, the age and the turn.
 
 #include "waterfall_3d.gdshaderinc"
 
@@ -14,8 +15,10 @@ const float SLACK = 1.3;
 varying vec2 label;
 // Across the strand in half widths, and along the sheet's own side.
 varying vec2 offside;
-// The fullness, the froth, and whether it is in the air.
-varying vec3 state;
+// The fullness, the froth, whether it is in the air, and how near it is to a loose end.
+varying vec4 state;
+// Metres across the strand itself, and how much wider that has become since the source.
+varying vec2 own;
 varying vec3 sheet_side;
 varying vec3 sheet_normal;
 
@@ -40,14 +43,20 @@ void vertex() {
 	float share = joint == 1 ? knee.w : 0.5 * float(joint);
 	vec3 point = joint == 0 ? start.xyz : (joint == 1 ? knee.xyz : end.xyz);
 	vec3 side = direction_or(mix(start_side.xyz, end_side.xyz, share), vec3(1.0, 0.0, 0.0));
-	vec2 in_air = step(1.5, vec2(start_normal.w, end_normal.w));
-	float froth = mix(start_normal.w - 2.0 * in_air.x, end_normal.w - 2.0 * in_air.y, share);
+	ivec2 bits = ivec2(vec2(start_normal.w, end_normal.w) / 2.0);
+	vec2 in_air = vec2(bits % 2);
+	vec2 loose = mix(vec2(bits / 2 % 2), vec2(bits / 4), phase);
+	float froth = mix(mod(start_normal.w, 2.0), mod(end_normal.w, 2.0), share);
+	float looseness = joint == 1 ? 0.0 : (joint == 0 ? loose.x : loose.y);
+	vec3 outward = point - knee.xyz;
+	point += looseness * (0.6 * outward + 0.12 * direction_or(outward, vec3(0.0)));
+	share += looseness * 0.6 * (share - 0.5);
 	// Water that lands or leaves an edge is on the ground at its knee.
 	bool is_start = joint == 0 || (joint == 1 && in_air.x < in_air.y);
 	vec3 normal = is_start ? start_normal.xyz : end_normal.xyz;
 	float is_airborne = is_start ? in_air.x : in_air.y;
-	float fullness = mix(start_side.w, end_side.w, share);
-	float half_width = mix(start.w, end.w, share);
+	float fullness = mix(start_side.w, end_side.w, clamp(share, 0.0, 1.0));
+	float half_width = mix(start.w, end.w, clamp(share, 0.0, 1.0));
 
 	// In the air it is a flat tube, of which the outline is drawn, so that it does not vanish when seen edge-on.
 	vec3 eye = toward_eye(point, INV_VIEW_MATRIX, PROJECTION_MATRIX);
@@ -64,7 +73,8 @@ void vertex() {
 
 	offside = vec2(edge, edge * hand * rim.x);
 	label = vec2(labels.x + offside.y * labels.y + edge * hand * rim.y * radii.y, labels.z + share * BEAT - clock);
-	state = vec3(fullness, froth, is_airborne);
+	own = vec2(edge * hand * length(offset) + 37.0 * labels.x, half_width / max(labels.y, 1e-4));
+	state = vec4(fullness, froth, is_airborne, looseness);
 	sheet_side = side;
 	sheet_normal = normal;
 	NORMAL = normal;
@@ -80,20 +90,27 @@ void fragment() {
 	vec2 place = snap(label * vec2(1.0, 2.0)) * vec2(1.0, 0.5);
 	float broad = calm_noise(place * vec2(3.5, 3.0));
 	float sway = calm_noise(place * vec2(5.0, 7.0) + 31.0);
-	float streak = calm_noise(place * vec2(15.0, 6.0) + vec2(1.5 * sway, 2.0 * broad));
-	float thread = calm_noise(place * vec2(41.0, 15.0) + vec2(3.0 * sway, 3.0 * streak));
-	float grain = calm_noise(place * vec2(70.0, 60.0) + vec2(0.0, 5.0 * streak));
-	float pattern = 0.28 * broad + 0.36 * streak + 0.24 * thread + 0.12 * grain - 0.5;
+	// Where the sheet has spread, the shared pattern is too coarse, and each strand adds its own.
+	vec2 fine = mix(vec2(0.0), vec2(0.6, 0.85), smoothstep(1.3, 3.0, own.y));
+	vec2 inner = vec2(snap(own).x, place.y);
+	float streak = mix(calm_noise(place * vec2(15.0, 6.0) + vec2(1.5 * sway, 2.0 * broad)),
+			calm_noise(inner * vec2(13.0, 6.0) + vec2(1.5 * sway, 2.0 * broad)), fine.x);
+	float thread = mix(calm_noise(place * vec2(41.0, 15.0) + vec2(3.0 * sway, 3.0 * streak)),
+			calm_noise(inner * vec2(36.0, 13.0) + vec2(3.0 * sway, 3.0 * streak)), fine.y);
+	float grain = calm_noise(inner * vec2(60.0, 50.0) + vec2(0.0, 5.0 * streak));
+	float pattern = (0.24 * broad + 0.36 * streak + 0.28 * thread + 0.12 * grain - 0.5) * (1.0 + 0.5 * fine.x);
 
 	float wander = 0.5 * (sway + streak - 1.0) + 0.25 * (thread - 0.5);
 	float inside = 1.0 - abs(offside.x + wander * sign(offside.x * offside.y));
+	inside -= state.w * state.w * (1.5 - thread - 0.5 * streak);
 	float weight = band(inside - mix(0.3, 0.5, softness), 0.4) * smoothstep(SLACK, SLACK - 0.15, abs(offside.x));
+	weight *= smoothstep(1.0, 0.8, state.w);
 
 	float plenty = fullness / (fullness + 0.02);
-	float white = band(pattern + 0.42 * froth * min(foam, 1.5) - 0.24 - 0.08 * (1.0 - plenty), 0.13);
+	float white = band(pattern + 0.36 * froth * min(foam, 1.5) - 0.24 - 0.08 * (1.0 - plenty), 0.13);
 	vec4 body = mix(deep_color, color, band(pattern + 0.1, 0.2));
 	body = mix(body, highlight_color, band(pattern + 0.3 * froth - 0.16, 0.16));
-	body = mix(body, foam_color, white);
+	body = mix(body, mix(foam_color, color, softness * 0.4 * smoothstep(0.65, 0.2, thread) * (1.2 - sway)), white);
 	body.rgb = mix(body.rgb, outline_color.rgb, band(crust * (1.0 - froth) - 0.5 * (broad + sway), 0.08));
 
 	// Thin and fast water is torn into threads.

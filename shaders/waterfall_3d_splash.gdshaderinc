@@ -73,12 +73,15 @@ void vertex() {
 	NORMAL = UP;
 }
 
-// A few round drops in a sprite.
+// A few drops, scattered over a sprite.
 float drops(vec2 place) {
-	vec2 cell = floor(2.0 * place);
-	vec2 dice = vec2(hash(cell + sprite.z), hash(cell - sprite.z));
-	float radius = (0.07 + 0.16 * dice.x * dice.y) / (0.6 + sprite.y) * step(length(cell + 0.5), 1.7);
-	return radius - length((2.0 * place - cell - 0.3 - 0.4 * dice) * vec2(1.0, 0.7));
+	float nearest = -1.0;
+	for (int drop = 0; drop < 4; drop++) {
+		vec2 dice = vec2(hash(vec2(float(drop), sprite.z)), hash(vec2(sprite.z, float(drop + 9))));
+		float radius = (0.025 + 0.018 * float(drop)) / (0.6 + sprite.y);
+		nearest = max(nearest, radius - length((place - 1.2 * dice + 0.6) * vec2(1.0, 0.65)));
+	}
+	return nearest;
 }
 
 void fragment() {
@@ -87,8 +90,9 @@ void fragment() {
 	float cloud = value_noise(1.7 * place + sprite.z);
 	float grain = calm_noise(6.0 * place + sprite.z + 2.0 * cloud);
 	float disc = 1.0 - dot(place, place);
-	float puff = disc - 0.15 - 0.45 * cloud * softness - (0.3 * cloud + grain * softness) * (0.25 + 0.6 * age) - 0.45 * age * age;
-	float solid = band(sprite.x == 1.0 ? puff : 4.0 * drops(place), 0.28);
+	float fraying = 0.45 * cloud * softness + (0.3 * cloud + grain * softness) * (0.25 + 0.6 * age);
+	float puff = disc - 0.15 - fraying - 0.45 * age * age;
+	float solid = band(sprite.x == 1.0 ? puff : 7.0 * drops(place), 0.28);
 	float haze = pow(max(disc, 0.0), 2.0) * (0.5 + cloud) * sin(PI * age);
 	float fade = mix(1.0, 0.85 * smoothstep(0.0, 0.1, age) * smoothstep(1.0, 0.65, age), softness);
 	float gap = VERTEX.z - behind(SCREEN_UV, INV_PROJECTION_MATRIX).z;
@@ -96,6 +100,7 @@ void fragment() {
 	ALPHA = strength * (sprite.x == 0.0 ? haze : solid * fade * foam_color.a * smoothstep(0.0, 0.1, disc))
 			* smoothstep(0.0, margin, gap) * smoothstep(-0.5 * margin - 0.02, 0.5 * margin, height);
 	ALBEDO = sprite.x == 0.0 ? highlight_color.rgb : mix(highlight_color.rgb, foam_color.rgb, band(place.y + 0.4, 0.9));
+	ALBEDO = mix(ALBEDO, color.rgb, sprite.x == 1.0 ? 0.3 * softness * grain * (1.0 - 0.5 * place.y) : 0.0);
 	NORMAL = normalize(VIEW_MATRIX[1].xyz + 0.5 * vec3(corner, 1.0));
 	BACKLIGHT = 0.3 * ALBEDO;
 	ROUGHNESS = 1.0;

@@ -50,7 +50,7 @@ func set_shutters(open: bool) -> void:
 ## What a visitor might do, for pictures taken with no one at the mouse.
 func play_tour() -> void:
 	set_sluice(true)
-	($Pond as WaterVolume).fill = 0.98
+	($Pond as WaterVolume).fill = 1.0
 	($Boat as Node3D).position.y += 0.4
 	_blender.blend = 0.0
 	_blender.set_weight(&"lanterns", 0.0)

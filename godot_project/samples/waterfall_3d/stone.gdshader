@@ -5,7 +5,7 @@ shader_type spatial;
 #include "res://addons/setpiece/shaders/noise.gdshaderinc"
 
 uniform vec3 stone : source_color = vec3(0.72, 0.62, 0.5);
-uniform vec3 moss : source_color = vec3(0.3, 0.42, 0.17);
+uniform vec3 moss : source_color = vec3(0.2, 0.27, 0.12);
 uniform vec2 stone_size = vec2(0.9, 0.45);
 
 varying vec3 point;
@@ -26,6 +26,6 @@ void fragment() {
 	float shade = mix(0.72, 1.08, hash(floor(grid))) * mix(0.8, 1.15, mottle);
 	shade *= mix(0.45, 1.0, smoothstep(0.0, 0.014 + length(fwidth(place)), to_joint));
 	float growth = value_noise(0.55 * place) + 0.35 * mottle - 1.3 * to_joint - 0.035 * point.y;
-	ALBEDO = mix(stone * shade, moss * mix(0.7, 1.2, mottle), 0.85 * smoothstep(0.62, 0.85, growth));
+	ALBEDO = mix(stone * shade, moss * mix(0.7, 1.2, mottle), 0.8 * smoothstep(0.66, 0.98, growth));
 	ROUGHNESS = 0.9;
 }

@@ -21,7 +21,6 @@ func _check_terrain(shape):
 	for frame in 120:
 		root.position.z += 0.01
 		await frames(1)
-	print("FIG terrain engine %d read %d tick %d casts %d" % [built - start, read - built, (Time.get_ticks_usec() - rest) / 120, root.get_cast_count() - casts])
 	# In 2 s each of 12 strands gets 30 new parcels, which take 1 to 30 steps of a few casts each.
 	var steps = 12 * 30 * 31 / 2.0
 	casts = root.get_cast_count() - casts
@@ -123,6 +122,7 @@ func test_a_root_under_water_says_so_unless_it_feeds_a_volume_that_fills():
 
 func test_a_full_bucket_may_be_freed_or_scaled_to_nothing():
 	var root = add_root({"reach": 5.0, "flow": 0.3})
+	expect_message("An invalid transform was passed to physics body")
 	for ruin in [func(body): body.free(), func(body): body.scale = Vector3.ZERO]:
 		var body = add_built(StaticBody3D.new(), bucket())
 		await seconds(4)

@@ -91,6 +91,18 @@ func test_a_csg_hollow_holds_what_was_subtracted_and_follows_edits():
 	await check_soon(func(): return landing(root) == drain.get_parent(), "with no collision")
 
 
+func test_an_overflow_is_no_wider_than_the_notch_that_it_leaves_by():
+	var bowl = add(CSGSphere3D.new(), {"radius": 1.55, "radial_segments": 36, "rings": 20, "use_collision": true})
+	var cut = func(shape, at): add(shape, {"position": at, "operation": CSGShape3D.OPERATION_SUBTRACTION}, bowl)
+	cut.call(make(CSGSphere3D.new(), {"radius": 1.5, "radial_segments": 36, "rings": 20}), Vector3.UP * 0.15)
+	cut.call(make(CSGBox3D.new(), {"size": Vector3(4, 3, 4)}), Vector3.UP * 0.9)
+	cut.call(make(CSGBox3D.new(), {"size": Vector3(0.6, 0.6, 1)}), Vector3(0, -0.45, 1.3))
+	var root = add_root({"flow": 0.3, "catch_all": true})
+	await seconds(2)
+	var is_wet = func(x): return range(20).any(func(z): return root.has_water_at(Vector3(x, -0.9, 1.2 + 0.03 * z)))
+	check_equal([-0.5, -0.15, 0.15, 0.5].map(is_wet), [false, true, true, false], "under the notch and beside it")
+
+
 func test_a_grid_map_follows_its_cells_and_its_library():
 	var grid = _add_grid()
 	grid.position = Vector3(-0.5, -3, -0.5)

@@ -67,6 +67,16 @@ func test_a_front_is_drawn_as_far_as_it_has_fallen():
 	check_near(_color_at(image, Vector3(0, 3 - GRAVITY / 2 * 0.75 ** 2, 0)).r, 0.0, 0.01, "ahead of it")
 
 
+func test_after_a_time_with_nothing_drawn_the_water_is_where_it_is_now():
+	_look()
+	var roots = range(4).map(func(_turn): return add_root({"style": _style(), "position": Vector3(-2, 3, 0)}))
+	check(_color_at(await picture(view), Vector3(-2, 1, 0)).r > 0.3, "before")
+	for root in roots:
+		root.position.x = 2
+	await seconds(3)
+	check_near(_color_at(await picture(view), Vector3(-2, 1, 0)).r, 0.0, 0.01, "where it was")
+
+
 func test_foam_and_mist_rise_where_it_lands():
 	_look()
 	add_drain(Vector3.ZERO)

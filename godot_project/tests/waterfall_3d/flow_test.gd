@@ -146,7 +146,6 @@ func test_volume_is_conserved_over_random_levels_of_tumbling_bodies():
 		check_near(stored, balance.stored, 1e-6, "stored")
 		check_near(balance.emitted, 3 * FLOW * 6, 3 * FLOW * BEAT, "emitted")
 		check_balance(root)
-		print("FIG ", balance)
 		# Every body catches and the drain lies under all of them, so none has anywhere to go missing.
 		check_near(balance.gone, 0.0, 0.001 * balance.emitted, "gone, with seed %d" % level_seed)
 		world.free()

@@ -32,7 +32,6 @@ func test_a_plate_is_pushed_and_turned_by_density_times_flow_times_speed():
 	plate.get_node("Catcher").absorption = 1.0
 	var force = DENSITY * FLOW * sqrt(2 * GRAVITY * 2.0)
 	var found = await _rate(plate) * 1e5
-	print("FIG force ", found, " ", force)
 	check_near(found, Vector3.DOWN * force, 0.01 * force, "ρ·Q·u")
 	check_near(await _rate(plate, "angular_velocity") * 1e5, Vector3.FORWARD * force / 2, 0.01 * force, "r × F")
 	root.density = 0.0
@@ -63,7 +62,6 @@ func test_a_bucket_gets_heavier_as_it_fills():
 		root.emitting = false
 		await seconds(1.5)
 		var weight = (await _rate(body)).y * -(1e5 + water)
-		print("FIG weight ", weight, " ", GRAVITY * water)
 		check_near(weight, GRAVITY * water, 0.02 * GRAVITY * water, "ρ·V·g")
 		# It is held, since it would sink away from the root.
 		body.linear_velocity = Vector3.ZERO
@@ -100,7 +98,6 @@ func test_a_feather_is_never_thrown_faster_than_the_water():
 			await frames(1)
 			fastest = maxf(fastest, feather.linear_velocity.length())
 		var water_speed = sqrt(2 * GRAVITY * (2.0 - feather.position.y))
-		print("FIG feather ", fastest, " ", water_speed, " ", feather.position)
 		check(fastest > 1.0 and fastest < 1.1 * water_speed, "%s m/s in water of %s m/s" % [fastest, water_speed])
 		root.free()
 		feather.free()

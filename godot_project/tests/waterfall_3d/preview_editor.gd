@@ -6,7 +6,7 @@ const SCENE = "res://tests/waterfall_3d/saved_copy.tscn"
 
 ## A root over a ledge, over a half-empty pond that fills.
 func _open():
-	var scene = Node3D.new()
+	var scene = make(Node3D.new(), {"name": "Level"})
 	add_root({"name": "Root"}, scene)
 	add_box(Vector3.ZERO, Vector3.ONE, true, scene, make(RigidBody3D.new(), {"name": "Ledge"}))
 	var pond = {"name": "Pond", "position": Vector3.DOWN, "size": Vector3(6, 0.5, 6), "fills": true, "fill": 0.5}

@@ -68,7 +68,6 @@ func test_the_current_of_a_fall_pushes_floaters_away_and_ends_with_it():
 	check_near(pond.get_velocity_at(Vector3(0, -0.01, 2)), Vector3.BACK * speed, 0.05 * speed, "the current")
 	for index in 2:
 		var drift = rafts[index].position - starts[index]
-		print("FIG drift ", drift)
 		check(drift.length() > 0.4 and drift.angle_to(starts[index]) < 0.2, "a raft drifted by %s" % drift)
 	check_near(rafts[2].position, starts[2], 0.01, "a far raft")
 	root.free()
@@ -92,7 +91,6 @@ func test_a_volume_rises_by_inflow_over_area_lifts_a_raft_and_spills_through_the
 	check_near(before, -0.5 + 0.2 * (3 - drop_time(0.7)) / 4, 0.01, "from empty")
 	await seconds(6)
 	var level = pond.get_surface_height(Vector3.ZERO)
-	print("FIG rise ", (level - before) / 6)
 	check_near(level - before, 0.2 * 6 / 4, 0.004, "Q·t/A")
 	check_near(raft.position.y, level, 0.03, "the raft")
 	check(not drain.is_wet(), "no spill yet")

@@ -7,6 +7,7 @@ use crate::{SKIN, Source};
 
 /// The most water that one metre of rim carries, in m³/s. More makes an overflow wider, where there is room.
 const FLOW_PER_METER: f64 = 0.12;
+const BACKWARD_LOOKS: u8 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Outlet {
@@ -28,8 +29,12 @@ impl Outlet {
         let (side, above) = (outward.cross(DVec3::Y), point + DVec3::Y * SKIN);
         // The point may be on the inner face of a wall, just short of the gap in it.
         let eye = Some(above + outward * SKIN).filter(|eye| cast(above, *eye).is_none()).unwrap_or(above);
+        // Or it may be on the outer face, just past the gap.
+        let behind = (1..=BACKWARD_LOOKS).map(|look| eye - outward * 1.5 * SKIN * f64::from(look));
+        let eyes: Vec<_> = [eye].into_iter().chain(behind.take_while(|back| cast(eye, *back).is_none())).collect();
         let room = |way: DVec3| {
-            cast(eye, eye + way * widest).map_or(widest, |wall| (wall.share * widest - SKIN / 2.0).max(0.0))
+            let walls = eyes.iter().filter_map(|eye| cast(*eye, eye + way * widest));
+            walls.map(|wall| (wall.share * widest - SKIN / 2.0).max(0.0)).fold(widest, f64::min)
         };
         let (left, right) = (room(-side), room(side));
         Self { point: eye, outward, width: (left + right).min(widest).max(1e-3), left, right }

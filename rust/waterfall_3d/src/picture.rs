@@ -10,6 +10,8 @@ use crate::{BEAT, SourceId};
 const WIDEST_HALF: f64 = 0.7;
 /// A slower impact makes no splash, in m/s.
 const LEAST_SPLASH_SPEED: f64 = 0.9;
+/// After a longer time with nothing drawn, the last picture has too little to do with the next.
+const MOST_BLENDED_BEATS: u32 = 2;
 
 /// A cross-section of a strand.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +25,8 @@ pub struct Joint {
     pub normal: Vec3,
     pub froth: f32,
     pub is_airborne: bool,
+    /// Whether no strand goes on from it, so that it is drawn fraying out.
+    pub is_loose: bool,
 }
 
 /// One lane, from one row to the next.
@@ -78,8 +82,8 @@ pub trait Painter {
 pub(crate) struct StreamPicture {
     pub ribbons: Vec<Ribbon>,
     pub splashes: Vec<Splash>,
-    /// Whether the stream has stepped since it was made.
-    pub is_stale: bool,
+    /// The beats since the stream first differed from it.
+    pub beats_behind: u32,
     /// Whether it has to be made once more, with nothing to blend.
     pub is_blending: bool,
     /// For each row after the first, and each lane.
@@ -99,6 +103,7 @@ impl Joint {
             normal: normal.try_normalize().unwrap_or_else(|| parcel.side.cross(DVec3::NEG_Y)).as_vec3(),
             froth: parcel.froth as f32,
             is_airborne: parcel.contact.is_none(),
+            is_loose: false,
         }
     }
 }
@@ -109,14 +114,20 @@ fn lead(parcel: &Parcel, point: DVec3, level: &Level) -> DVec3 {
     floor.map_or(DVec3::ZERO, |floor| floor.velocity_at(point) * BEAT)
 }
 
+/// Whether the parcel behind it has come the same way.
+fn is_followed(parcel: &Parcel, behind: &Parcel) -> bool {
+    !behind.has_ended && behind.position.distance(parcel.from) < 0.12 + 0.7 * parcel.from.distance(parcel.position)
+}
+
 impl Strand {
     /// It starts at the parcel behind it, unless that has gone another way.
-    fn of(parcel: &Parcel, behind: Option<&Parcel>, level: &Level) -> Self {
-        let end = Joint::of(parcel, level);
-        let slack = 0.25 + 1.5 * parcel.from.distance(parcel.position);
-        let behind = behind.filter(|behind| behind.position.distance(parcel.from) < slack);
-        let torn = || Joint { position: parcel.from.as_vec3(), fullness: 0.0, ..end };
-        let start = behind.map_or_else(torn, |behind| Joint::of(behind, level));
+    fn of(parcel: &Parcel, [behind, ahead]: [Option<&Parcel>; 2], is_first: bool, level: &Level) -> Self {
+        let is_loose = !parcel.has_ended && ahead.is_none_or(|ahead| !is_followed(ahead, parcel));
+        let end = Joint { is_loose, ..Joint::of(parcel, level) };
+        let start = match behind.filter(|behind| is_followed(parcel, behind)) {
+            Some(behind) => Joint { is_loose: is_first, ..Joint::of(behind, level) },
+            None => Joint { position: parcel.from.as_vec3(), is_loose: true, ..end },
+        };
         let knee = parcel.knee.map_or_else(
             || start.position.midpoint(end.position).extend(0.5),
             |(knee, share)| (knee + lead(parcel, knee, level)).as_vec3().extend(share as f32),
@@ -141,7 +152,8 @@ impl Strand {
 
 impl StreamPicture {
     pub fn update(&mut self, rows: &[Row], impacts: &[Impact], (lanes, width): (usize, f64), level: &Level) {
-        (self.is_stale, self.is_blending) = (false, false);
+        let is_too_old = self.beats_behind > MOST_BLENDED_BEATS;
+        (self.beats_behind, self.is_blending) = (0, false);
         let lanes = rows.iter().map(|row| row.parcels.len()).fold(lanes, usize::max);
         if std::mem::replace(&mut self.lanes, lanes) != lanes {
             self.strands.clear();
@@ -153,8 +165,8 @@ impl StreamPicture {
         let parcel = |row: usize, lane: usize| rows.get(row)?.parcels.get(lane)?.as_ref();
         for (index, strand) in self.strands.iter_mut().enumerate() {
             let (row, lane) = (index / lanes, index % lanes);
-            let behind = parcel(row, lane).filter(|behind| !behind.has_ended);
-            let now = parcel(row + 1, lane).map(|parcel| Strand::of(parcel, behind, level));
+            let neighbours = [parcel(row, lane), parcel(row + 2, lane)];
+            let now = parcel(row + 1, lane).map(|parcel| Strand::of(parcel, neighbours, row == 0, level));
             let (across, age) = ((lane as f32 + 0.5 - lanes as f32 / 2.0) * spacing, (row as f64 * BEAT) as f32);
             let mut add = |before, now| self.ribbons.push(Ribbon { before, now, across, spacing, age });
             self.is_blending |= *strand != now;
@@ -171,6 +183,9 @@ impl StreamPicture {
         }
         self.strands.truncate((rows.len() - 1) * lanes);
         self.update_splashes(impacts);
+        if is_too_old {
+            self.cut();
+        }
     }
 
     /// Forgets how it looked, so that the next picture is there at once.

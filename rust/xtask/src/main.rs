@@ -25,7 +25,7 @@ use clap::Parser;
 enum Task {
     /// Open the samples. With no display, render them to PNG files.
     Demo {
-        /// One sample to open, in place of the menu.
+        /// One sample to open, in place of the mill.
         sample: Option<String>,
         /// Render to PNG files even though there is a display.
         #[arg(long)]

@@ -11,7 +11,7 @@ use survey::{CLEARANCE, Crossing, FINEST, Survey, Surveyor};
 
 use crate::level::{Change, Level};
 use crate::outlet::Outlet;
-use crate::{BEAT, BodyId, Bounds, SKIN};
+use crate::{BEAT, BodyId, Bounds, SKIN, is_usable_place};
 
 const MOST_CELLS: usize = 900;
 /// For a pool on a body that moves, which is surveyed again and again.
@@ -242,7 +242,8 @@ fn survey_from(
     size: f64,
 ) -> Option<(Survey, Surveyor<'_>)> {
     let body = level.bodies.get(holder).filter(|body| body.surface.pools && body.surface.catches != Some(false))?;
-    let seed = Some(body.place.transform_point3(seed)).filter(|seed| seed.is_finite())?;
+    let seed =
+        is_usable_place(&body.place).then(|| body.place.transform_point3(seed)).filter(|seed| seed.is_finite())?;
     // Along the holder's most level axis, so that the grid fits a tank however that is turned.
     let axes = [0, 2, 1].map(|axis| body.place.matrix3.col(axis).normalize_or_zero());
     let axis = axes.into_iter().reduce(|best, axis| if axis.y.abs() < best.y.abs() - 0.01 { axis } else { best })?;

@@ -21,6 +21,9 @@ const LEAST_VOLUME: f64 = 1e-12;
 pub trait Sinks {
     /// The water that a point is under, and the height of its surface.
     fn over(&self, point: DVec3) -> Option<(Sink, f64)>;
+
+    /// The same for a lake whose surface a segment goes down through, however shallow it is.
+    fn pierced(&self, from: DVec3, to: DVec3) -> Option<(Sink, f64)>;
 }
 
 pub struct Step<'a, 'level, S> {
@@ -99,11 +102,11 @@ impl<S: Sinks> Step<'_, '_, S> {
     pub(super) fn go_to(&mut self, to: DVec3, share: f64) -> bool {
         let from = std::mem::replace(&mut self.parcel.position, to);
         self.left *= 1.0 - share;
-        // A long step may pass right through shallow water, and a film runs a skin above the floor.
+        // A long step may cut a corner of some water, and a film runs a skin above the floor.
         let looks = (from.distance(to) / 0.25).ceil().clamp(1.0, 16.0);
         let sag = DVec3::Y * if self.parcel.contact.is_some() || share < 1.0 { 0.9 * SKIN } else { 0.0 };
         let found = (1..=looks as u8).find_map(|look| self.sinks.over(from.lerp(to, f64::from(look) / looks) - sag));
-        let Some((sink, height)) = found else { return true };
+        let Some((sink, height)) = found.or_else(|| self.sinks.pierced(from, to)) else { return true };
         let dip = if from.y > to.y { ((from.y - height) / (from.y - to.y)).clamp(0.0, 1.0) } else { 0.0 };
         self.parcel.position = from.lerp(to, dip);
         self.note_impact(self.parcel.position, DVec3::Y, None, Some(sink));

@@ -88,7 +88,7 @@ impl Water {
 
     pub fn paint(&mut self, level: &Level, painter: &mut impl Painter) {
         for stream in self.streams.values_mut() {
-            if stream.picture.is_stale {
+            if stream.picture.beats_behind > 0 {
                 stream.update_picture(level);
             }
             painter.stream(stream.root, stream.turn, &stream.picture.ribbons, &stream.picture.splashes);

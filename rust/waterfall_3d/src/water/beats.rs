@@ -47,8 +47,9 @@ impl Water {
     fn beat_stream(&mut self, id: StreamId, level: &mut Level) {
         let stream = &mut self.streams[id];
         let has_stepped = stream.beat(level, &self.standing);
-        let has_new_picture = has_stepped || (stream.picture.is_blending && !stream.picture.is_stale);
-        stream.picture.is_stale |= has_new_picture;
+        let behind = stream.picture.beats_behind;
+        let has_new_picture = has_stepped || (stream.picture.is_blending && behind == 0);
+        stream.picture.beats_behind = behind.saturating_add(u32::from(has_new_picture || behind > 0));
         let (root, leaves, mask) = (stream.root, stream.leaves, stream.source.pouring.mask);
         let events = std::mem::take(&mut stream.events);
         match leaves {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::outlet::Outlet;
 use crate::pool::{Pool, PoolId};
 use crate::stream::{Sink, Sinks, Standing, StreamId};
-use crate::{Bounds, Lake, Rim, SourceId};
+use crate::{Bounds, Lake, Rim, SKIN, SourceId};
 
 /// What comes into some standing water, and the stream that leaves it.
 #[derive(Default)]
@@ -117,5 +117,12 @@ impl Sinks for Near<'_> {
         };
         let in_pool = |(id, pool): &(PoolId, &Pool)| pool.holds(point).then_some((Sink::Pool(*id), pool.known_level));
         self.lakes.iter().find_map(in_lake).or_else(|| self.pools.iter().find_map(in_pool))
+    }
+
+    fn pierced(&self, from: DVec3, to: DVec3) -> Option<(Sink, f64)> {
+        self.lakes.iter().find_map(|(_, known)| {
+            let surface = known.lake.surface_over(from).filter(|surface| (to.y..from.y).contains(surface))?;
+            self.over(from.lerp(to, (from.y - surface) / (from.y - to.y)) - DVec3::Y * SKIN / 4.0)
+        })
     }
 }

@@ -16,7 +16,7 @@ impl Painter for Packer<'_> {
         let Some(batch) = self.batch_of.get(root).map(|&batch| &mut self.batches[batch]) else { return };
         for Ribbon { before, now, across, spacing, age } in ribbons {
             let ([a, b, c, d, e], [f, g, h, i, j]) = (strand(before), strand(now));
-            let [start, end] = now.ends.map(|end| facing(&end));
+            let [start, end] = [0, 1].map(|end| facing(&before.ends[end], &now.ends[end]));
             let labels = Vec4::new(*across, *spacing, *age, turn as f32);
             batch.ribbons.records.pending.push([a, b, c, d, e, f, g, h, i, j, start, end, labels]);
             batch.cover(now.ends[1].position);
@@ -42,7 +42,8 @@ fn strand(Strand { ends: [start, end], knee }: &Strand) -> [Vec4; 5] {
     [place(start), place(end), side(start), side(end), *knee]
 }
 
-/// In the air, 2 is added to the froth.
-fn facing(joint: &Joint) -> Vec4 {
-    joint.normal.extend(joint.froth + if joint.is_airborne { 2.0 } else { 0.0 })
+/// Three bits are added to the froth.
+fn facing(before: &Joint, now: &Joint) -> Vec4 {
+    let bits = u8::from(now.is_airborne) + 2 * u8::from(before.is_loose) + 4 * u8::from(now.is_loose);
+    now.normal.extend(now.froth + 2.0 * f32::from(bits))
 }

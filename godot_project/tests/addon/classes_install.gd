@@ -21,7 +21,7 @@ func test_the_addon_holds_its_shaders_and_licence():
 
 
 func test_the_addon_holds_a_style_for_each_preset():
-	for preset in ["clear", "cartoon", "pixel_art", "lava"]:
+	for preset in ["clear", "cartoon", "pixel_art", "lava", "natural"]:
 		var style = load("res://addons/setpiece/styles/%s.tres" % preset)
 		check_equal(
 			style.preset, ClassDB.class_get_integer_constant("WaterfallStyle", "PRESET_" + preset.to_upper()), preset

@@ -65,6 +65,50 @@ func test_the_machine_keeps_going():
 	check(swings.Tipper.size() > 6 and swings.Seesaw.size() > 4, "swings: %s" % swings)
 
 
+func test_the_gardens_trough_sends_its_water_to_the_bowl_and_the_steps_by_turns():
+	var scene = await _open("waterfall_3d")
+	var steps = scene.get_node("Steps/WaterCatcher3D")
+	var states = []
+	for time in [1.0, 5.0, 6.0]:
+		await seconds(time)
+		states.append(steps.get_inflow() > 0.1)
+	check_equal(states, [false, true, false], "water on the steps")
+	_press(KEY_S)
+	check_equal(scene.get_node("Curtain").style.preset, WaterfallStyle.PRESET_CARTOON, "the next style")
+
+
+func test_the_mills_sluice_turns_the_wheel_fills_the_pond_and_lifts_the_boat():
+	var scene = await _open("mill")
+	check_equal(ProjectSettings.get_setting("application/run/main_scene"), scene.scene_file_path, "the first scene")
+	var pond = scene.get_node("Pond")
+	await seconds(3)
+	var rise = (1.0 - pond.fill) * pond.size.y
+	var boat_was = scene.get_node("Boat").position.y
+	check_near(scene.get_node("Wheel").angular_velocity.z, 0.0, 0.01, "the wheel, with the sluice shut")
+	_press(KEY_SPACE)
+	var turned = 0.0
+	for frame in 45 * 60:
+		await frames(1)
+		turned -= scene.get_node("Wheel").angular_velocity.z / 60
+	check(turned > 2 * TAU, "the wheel turned %s rad" % turned)
+	check_near(scene.get_node("Boat").position.y - boat_was, rise, 0.03, "the boat's rise")
+	var falls = scene.get_node("Sluice/Spout").get_falls()
+	check(falls.any(func(fall): return fall.collider == scene.get_node("Stream")), "the weir spills into the stream")
+
+
+func test_a_dummys_head_drifts_down_the_mills_stream_and_keys_work_its_lights():
+	var scene = await _open("mill")
+	var dummy = scene.get_node("Dummies/Middle/DismemberableSkeleton")
+	click(scene.get_node("Camera").unproject_position(dummy.get_bone_transform("Head").origin + Vector3.UP * 0.15), true)
+	_press(KEY_L)
+	_press(KEY_S)
+	await seconds(12)
+	var place = scene.find_children("*", "SeveredLimb", true, false)[0].get_center_of_mass()
+	check(place.x > 8.5 and absf(place.y) < 0.2, "the head is afloat downstream, at %s" % place)
+	var blender = scene.get_node("LightmapBlender")
+	check_equal([blender.get_weight("lanterns"), blender.get_weight("dusk")], [0.0, 1.0], "lanterns out, shutters shut")
+
+
 func test_a_click_drops_a_body_that_floats():
 	var scene = await _open("buoyancy")
 	click(scene.get_node("Camera").unproject_position(Vector3(-3.5, 0, -2.5)), true)

@@ -117,6 +117,12 @@ func _add_long_deep_water():
 	camera.look_at_from_position(Vector3(0, 3, 3), Vector3.ZERO)
 
 
+func _add_waterfall():
+	add(WaterfallRoot3D.new(), {"position": Vector3(0, 2, 0), "width": 3.0, "flow": 1.0, "reach": 2.0})
+	camera.position = Vector3(0, 1, 2)
+	await frames(3)
+
+
 func _dive_into_water():
 	add(WaterVolume.new())
 	camera.position = Vector3(0, -1, 0)
@@ -136,6 +142,10 @@ func test_floating_bodies():
 
 func test_a_waters_surface():
 	await _check_lit_by_probes("water", _add_long_deep_water)
+
+
+func test_a_waterfall():
+	await _check_lit_by_probes("a waterfall", _add_waterfall)
 
 
 func test_the_view_from_under_water():

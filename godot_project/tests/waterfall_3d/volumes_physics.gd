@@ -94,14 +94,14 @@ func test_a_volume_rises_by_inflow_over_area_lifts_a_raft_and_spills_through_the
 	check_near(level - before, 0.2 * 6 / 4, 0.004, "Q·t/A")
 	check_near(raft.position.y, level, 0.03, "the raft")
 	check(not drain.is_wet(), "no spill yet")
-	await seconds(4)
+	await seconds(5)
 	check_equal(pond.fill, 1.0, "full")
 	check_near(drain.get_inflow(), 0.2, 0.0002, "the spill")
 	var falls = root.get_falls().filter(func(fall): return fall.collider == drain.get_parent())
 	check_near(middle(falls, "from"), Vector3(0.5, 0, 1.05), 0.12, "through the gap")
 	check_balance(root)
 	root.emitting = false
-	await seconds(2)
+	await seconds(3)
 	check_equal([drain.is_wet(), pond.fill], [false, 1.0], "once the inflow ends")
 
 
@@ -119,9 +119,9 @@ func test_a_full_volume_spills_at_its_spillway_and_stops_when_it_is_let_down():
 	await seconds(2)
 	check_near(root.get_falls()[-1].to, Vector3(0, -3, -1 - RUN_SPEED * drop_time(3.0)), 0.05, "a moved spillway")
 	pond.fill = 0.5
-	await seconds(2)
+	await seconds(3)
 	check_equal(spills(root, pond), [], "half empty")
-	check_near(pond.fill, 0.5 + 2 * FLOW / 2.0, 0.01, "and filling again")
+	check_near(pond.fill, 0.5 + 3 * FLOW / 2.0, 0.01, "and filling again")
 	check_balance(root)
 
 
@@ -132,8 +132,9 @@ func test_chained_volumes_fill_in_turn():
 	var root = add_root({"prewarm": false})
 	check_near(await until(func(): return upper.fill == 1.0), drop_time(2.1) + 0.4 / FLOW, 0.15, "the upper")
 	check_near(lower.fill, 0.8, 1e-6, "the lower waits")
-	check_near(await until(func(): return lower.fill == 1.0), drop_time(1.1) + 0.4 / FLOW, 0.15, "the lower")
-	await seconds(2)
+	# An overflow is spread over a second, and so is half a second late on average.
+	check_near(await until(func(): return lower.fill == 1.0), 0.5 + drop_time(1.1) + 0.4 / FLOW, 0.15, "the lower")
+	await seconds(3)
 	check_equal(root.get_falls().map(func(fall): return fall.source), [null, upper, lower], "the falls")
 	check_near(drain.get_inflow(), FLOW, 0.001 * FLOW, "what leaves")
 	check_near(root.get_water_balance().gone, 0.0, 1e-6, "what is lost")
@@ -161,7 +162,7 @@ func test_a_volume_may_be_freed_or_changed_while_water_runs_through_it():
 	]
 	for index in ruins.size():
 		var pond = _add_spilling(Vector3.ZERO, {})
-		await seconds(2)
+		await seconds(3)
 		check_near(total_flow(spills(root, pond)), FLOW, 0.001 * FLOW, "before case %d" % index)
 		ruins[index].call(pond)
 		root.get_falls()

@@ -32,16 +32,6 @@ pub struct Rim {
     pub spillway: Option<(DVec3, DVec3)>,
 }
 
-/// Where some water enters a lake.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Plunge {
-    pub point: DVec3,
-    pub velocity: DVec3,
-    pub radius: f64,
-    /// m³/s.
-    pub flow: f64,
-}
-
 /// A stretch of a rim with no wall on it.
 struct Gap {
     first: DVec3,
@@ -102,17 +92,4 @@ impl Rim {
         }
         gaps
     }
-}
-
-/// Joins those that are near each other. Their radius is the spread of their points.
-pub(crate) fn add_plunge(plunges: &mut Vec<Plunge>, new: Plunge) {
-    let is_near = |plunge: &&mut Plunge| plunge.point.distance(new.point) < 0.3 + plunge.radius + new.radius;
-    let Some(plunge) = plunges.iter_mut().find(is_near) else { return plunges.push(new) };
-    let (share, gap) = (new.flow / (plunge.flow + new.flow), plunge.point.distance(new.point));
-    *plunge = Plunge {
-        point: plunge.point.lerp(new.point, share),
-        velocity: plunge.velocity.lerp(new.velocity, share),
-        radius: (plunge.radius + gap * share).max(new.radius + gap * (1.0 - share)).min(2.0 * plunge.radius + gap),
-        flow: plunge.flow + new.flow,
-    };
 }

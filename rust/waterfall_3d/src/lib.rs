@@ -8,15 +8,17 @@ mod lake;
 mod level;
 mod outlet;
 mod picture;
+mod plunge;
 mod pool;
 mod source;
 mod stream;
 mod water;
 
 pub use bounds::Bounds;
-pub use lake::{Lake, Plunge, Rim};
+pub use lake::{Lake, Rim};
 pub use level::{Level, Part, Shape, is_usable_place};
 pub use picture::{Joint, Painter, PoolQuad, Ribbon, Splash, Strand};
+pub use plunge::Plunge;
 pub use setpiece_waterfall::{BodyId, Ledger, SourceId, Surface};
 pub use source::{Pouring, Source};
 pub use stream::{FallReport, Push};

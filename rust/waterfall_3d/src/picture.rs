@@ -10,6 +10,10 @@ use crate::{BEAT, SourceId};
 const WIDEST_HALF: f64 = 0.7;
 /// A slower impact makes no splash, in m/s.
 const LEAST_SPLASH_SPEED: f64 = 0.9;
+/// The share of the way to its new fullness that a splash goes in a beat, so that a fitful one does not flicker.
+const SPLASH_EASING: f32 = 0.5;
+/// In m²/s.
+const FAINTEST_SPLASH: f32 = 0.02;
 /// After a longer time with nothing drawn, the last picture has too little to do with the next.
 const MOST_BLENDED_BEATS: u32 = 2;
 
@@ -182,7 +186,7 @@ impl StreamPicture {
             }
         }
         self.strands.truncate((rows.len() - 1) * lanes);
-        self.update_splashes(impacts);
+        self.update_splashes(impacts, if is_too_old { 1.0 } else { SPLASH_EASING });
         if is_too_old {
             self.cut();
         }
@@ -194,8 +198,12 @@ impl StreamPicture {
         self.splashes.iter_mut().for_each(|splash| splash.before = splash.now);
     }
 
-    fn update_splashes(&mut self, impacts: &[Impact]) {
+    fn update_splashes(&mut self, impacts: &[Impact], share: f32) {
         let mut old = std::mem::take(&mut self.splashes);
+        let eased = |from: Vec4, to: Vec4| {
+            let is_there = (to.w - from.w).abs() < FAINTEST_SPLASH + 0.05 * to.w;
+            if is_there { to } else { to.with_w(from.w + (to.w - from.w) * share) }
+        };
         old.retain(|splash| splash.now.w > 0.0);
         for impact in impacts.iter().filter(|impact| -impact.velocity.dot(impact.normal) > LEAST_SPLASH_SPEED) {
             let fullness = impact.volume / BEAT / impact.spread.max(1e-6);
@@ -206,7 +214,7 @@ impl StreamPicture {
             let (normal, velocity) = (impact.normal.as_vec3(), impact.velocity.as_vec3());
             self.splashes.push(Splash {
                 before,
-                now,
+                now: eased(before, now),
                 normal,
                 velocity,
                 width: impact.spread.min(WIDEST_HALF) as f32,
@@ -215,7 +223,7 @@ impl StreamPicture {
         }
         self.splashes.extend(old.iter().map(|splash| Splash {
             before: splash.now,
-            now: splash.now.with_w(0.0),
+            now: eased(splash.now, splash.now.with_w(0.0)),
             ..*splash
         }));
         self.is_blending |= self.splashes.iter().any(|splash| splash.before != splash.now);

@@ -106,7 +106,8 @@ impl Look {
     };
 
     /// In the order of the `PRESET_` constants, after `PRESET_CUSTOM`.
-    pub const PRESETS: [Self; 5] = [Self::DEFAULT, Self::CLEAR, Self::CARTOON, Self::PIXEL_ART, Self::LAVA];
+    pub const PRESETS: [Self; 6] =
+        [Self::DEFAULT, Self::CLEAR, Self::CARTOON, Self::PIXEL_ART, Self::LAVA, Self::NATURAL];
 
     /// Such water reads the screen behind it. Plain blending would show where its pieces overlap.
     pub fn is_see_through(&self) -> bool {

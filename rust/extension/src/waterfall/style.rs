@@ -3,12 +3,12 @@ use godot::prelude::*;
 use super::presets::Look;
 use crate::report;
 
-/// How a [WaterfallRoot]'s water looks. Roots that share a style are drawn together.
+/// How the water of a [WaterfallRoot] or a [WaterfallRoot3D] looks. Roots that share a style are drawn together.
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct WaterfallStyle {
     /// Choosing one sets all the other properties, which can then be changed. It is not saved; they are.
-    #[var(get, set, hint = ENUM, hint_string = "Custom,Default,Clear,Cartoon,Pixel Art,Lava", usage_flags = [EDITOR])]
+    #[var(get, set, hint = ENUM, hint_string = "Custom,Default,Clear,Cartoon,Pixel Art,Lava,Natural", usage_flags = [EDITOR])]
     preset: PhantomVar<i32>,
 
     /// The body of the water. With an alpha below 1, what is behind shows through.
@@ -37,7 +37,7 @@ pub struct WaterfallStyle {
     #[init(val = Look::DEFAULT.outline_color)]
     outline_color: Color,
 
-    /// The width of a line around the water.
+    /// The width of a line around the water, in 2D.
     #[export_group(name = "Surface")]
     #[export(range = (0.0, 8.0, 0.1, suffix = "px"))]
     #[var(set)]
@@ -50,7 +50,7 @@ pub struct WaterfallStyle {
     #[init(val = Look::DEFAULT.softness)]
     softness: f32,
 
-    /// How far see-through water displaces what is behind it.
+    /// How far see-through water displaces what is behind it, in 2D.
     #[export(range = (0.0, 32.0, 0.1, suffix = "px"))]
     #[var(set)]
     #[init(val = Look::DEFAULT.refraction)]
@@ -62,7 +62,7 @@ pub struct WaterfallStyle {
     #[init(val = Look::DEFAULT.crust)]
     crust: f32,
 
-    /// Above 0, the water is drawn in squares of this size, on the world's grid.
+    /// Above 0, the water is drawn in squares of this size, on the world's grid. In 3D a pixel is 1.5 cm.
     #[export(range = (0.0, 16.0, 1.0, suffix = "px"))]
     #[var(set)]
     #[init(val = Look::DEFAULT.pixel_size)]
@@ -100,7 +100,7 @@ impl WaterfallStyle {
     /// What [member preset] reads when the properties match no preset.
     #[constant]
     const PRESET_CUSTOM: i32 = 0;
-    /// Opaque blue water, as with no style.
+    /// Opaque blue water, as in 2D with no style.
     #[constant]
     const PRESET_DEFAULT: i32 = 1;
     /// See-through water that refracts what is behind it.
@@ -115,6 +115,9 @@ impl WaterfallStyle {
     /// Glowing, with a dark crust. Lower the root's [member WaterfallRoot.run_speed] to make it creep.
     #[constant]
     const PRESET_LAVA: i32 = 5;
+    /// See-through, and white where it tumbles, as in 3D with no style.
+    #[constant]
+    const PRESET_NATURAL: i32 = 6;
 
     #[func]
     fn get_preset(&self) -> i32 {

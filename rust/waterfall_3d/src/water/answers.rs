@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use super::{TURN_SECONDS, Water, Wetness};
-use crate::lake::add_plunge;
 use crate::level::Level;
+use crate::plunge::add_plunge;
 use crate::stream::{Sink, Stream};
 use crate::{BEAT, BodyId, Bounds, FallReport, Ledger, Painter, Plunge, PoolQuad, Push, SourceId, TURNS};
 

@@ -182,7 +182,7 @@ impl Water {
         let Some(rim) = lake.rim else { return };
         // A lake starts as full as it was set, prewarmed or not.
         let room = if is_warming && lake.room > 0.0 { f64::INFINITY } else { lake.room };
-        let outflow = passage.release((inflow - room).max(0.0));
+        let outflow = passage.release(lake.spill((inflow - room).max(0.0)));
         if !is_warming {
             let gain = inflow.min(room);
             (lake.room, lake.gain) = (lake.room - gain, lake.gain + gain);

@@ -72,14 +72,14 @@ impl Water {
     /// Adds a lake, or tells that it has changed. One with a `rim` fills and runs over.
     pub fn set_lake(&mut self, key: u64, lake: Box<dyn Lake>, rim: Option<Rim>, level: &mut Level) {
         let (bounds, turn) = (lake.bounds(), self.deal_turn());
-        let mut new = KnownLake { lake, bounds, rim, room: f64::INFINITY, gain: 0.0, outlet: None };
+        let mut new = KnownLake::new(lake, rim);
         let mut passage = Passage::new(SourceId::default(), turn);
         if let Some((old, old_passage)) = self.standing.lakes.remove(&key) {
             stir(level, old.bounds);
             if old.rim == rim {
                 (new.room, new.outlet) = (old.room, old.outlet);
             }
-            (new.gain, passage) = (old.gain, old_passage);
+            (new.gain, new.due, passage) = (old.gain, old.due, old_passage);
         }
         stir(level, bounds);
         self.standing.lakes.insert(key, (new, passage));

@@ -10,6 +10,9 @@ use crate::pool::{Pool, PoolId};
 use crate::stream::{Sink, Sinks, Standing, StreamId};
 use crate::{Bounds, Lake, Rim, SKIN, SourceId};
 
+/// What a full lake is given runs over in the course of so many beats, so that gulps leave as a stream.
+const SPILLING_BEATS: usize = 15;
+
 /// What comes into some standing water, and the stream that leaves it.
 #[derive(Default)]
 pub struct Passage {
@@ -35,6 +38,8 @@ pub struct KnownLake {
     /// In m³: what it can still take, and what it has taken since it was last asked.
     pub room: f64,
     pub gain: f64,
+    /// What is to run over in each of the coming beats.
+    pub due: [f64; SPILLING_BEATS],
     /// `None` until it has been looked for.
     pub outlet: Option<Option<Outlet>>,
 }
@@ -77,6 +82,22 @@ impl Passage {
             self.outflow = if volume < 1e-10 { 0.0 } else { volume };
         }
         self.outflow
+    }
+}
+
+impl KnownLake {
+    pub fn new(lake: Box<dyn Lake>, rim: Option<Rim>) -> Self {
+        let (bounds, due) = (lake.bounds(), [0.0; SPILLING_BEATS]);
+        Self { lake, bounds, rim, room: f64::INFINITY, gain: 0.0, due, outlet: None }
+    }
+
+    /// Takes what there was no room for in a beat, and returns what runs over in it.
+    pub fn spill(&mut self, excess: f64) -> f64 {
+        let weight = |beat: usize| (beat + 1).min(SPILLING_BEATS - beat) as f64;
+        let total: f64 = (0..SPILLING_BEATS).map(weight).sum();
+        self.due.iter_mut().enumerate().for_each(|(beat, due)| *due += excess * weight(beat) / total);
+        self.due.rotate_left(1);
+        std::mem::take(&mut self.due[SPILLING_BEATS - 1])
     }
 }
 

@@ -1,5 +1,5 @@
 use glam::{DVec2, DVec3};
-use setpiece_waterfall_3d::{Bounds, Lake, Rim};
+use setpiece_waterfall_3d::{Bounds, Lake, Plunge, Rim, Source};
 
 use crate::world::*;
 
@@ -46,10 +46,43 @@ fn a_full_lake_spills_through_the_gap_in_its_walls() {
     let root = world.pour(source([0.0, 0.5, 0.0], [0.0; 3]));
     world.run(2.9);
     assert_eq!(world.inflow(ground), 0.0);
-    world.run(2.0);
+    world.run(3.0);
     assert_near(world.water.take_gain(7), 0.3, 1e-9);
     assert_near(world.inflow(ground), FLOW, 1e-9);
     let spill = *world.water.falls_of(root).last().unwrap();
     assert!(spill.from.abs_diff_eq(DVec3::new(0.8, 1.0, 2.05), 0.06), "{spill:?}");
     world.assert_at_rest();
+}
+
+#[test]
+fn gulps_leave_a_full_lake_as_a_steady_stream() {
+    let mut world = World::default();
+    let ground = world.add_drain([0.0, -1.0, 0.0], 20.0);
+    let spillway = Some((DVec3::new(2.0, 1.0, 0.0), DVec3::X));
+    let rim = Rim { center: DVec3::Y, heading: DVec3::X, size: DVec2::splat(4.0), spillway };
+    world.water.set_lake(7, Box::new(Square(1.0)), Some(rim), &mut world.level);
+    world.water.set_room(7, 0.0);
+    let spring = source([0.0, 2.0, 0.0], [0.0; 3]);
+    let root = world.pour(spring);
+    for gulp in 0..40 {
+        world.water.set_source(root, Source { flow: f64::from(gulp % 2) * 2.0 * FLOW, ..spring });
+        world.run(0.2);
+        if gulp > 20 {
+            assert_near(world.inflow(ground), FLOW, 0.1 * FLOW);
+        }
+    }
+}
+
+#[test]
+fn a_plunge_swells_and_fades_and_then_is_gone() {
+    let goal = Plunge { point: DVec3::X, velocity: DVec3::NEG_Y, radius: 0.5, flow: 1.0 };
+    let mut shown = Vec::new();
+    Plunge::ease_all(&mut shown, &[goal], 0.5);
+    assert_near(shown[0].flow, 1.0 - (-1.0_f64).exp(), 1e-9);
+    (0..300).for_each(|_| Plunge::ease_all(&mut shown, &[goal], TICK));
+    assert_eq!(shown, [goal]);
+    Plunge::ease_all(&mut shown, &[], 0.5);
+    assert_near(shown[0].flow, (-1.0_f64).exp(), 1e-9);
+    (0..300).for_each(|_| Plunge::ease_all(&mut shown, &[], TICK));
+    assert_eq!(shown, []);
 }

@@ -20,7 +20,8 @@ struct Entry {
     node: Handle<WaterVolume>,
     /// As the water was last told.
     told: Option<(StillWater, Option<Rim>)>,
-    plunges: Vec<Plunge>,
+    /// Where water enters it, and as that is shown.
+    plunges: [Vec<setpiece_waterfall_3d::Plunge>; 2],
 }
 
 #[derive(Default)]
@@ -47,7 +48,7 @@ impl Lake for StillWater {
 impl Lakes {
     pub fn add(&mut self, node: Handle<WaterVolume>) {
         if self.entries.iter().all(|entry| entry.node != node) {
-            self.entries.push(Entry { node, told: None, plunges: Vec::new() });
+            self.entries.push(Entry { node, told: None, plunges: Default::default() });
             self.stirred_at_revision = None;
         }
     }
@@ -74,21 +75,22 @@ impl Lakes {
         self.entries.iter().find(covers)?.node.get()
     }
 
-    pub fn stir(&mut self, water: &Water) {
-        if self.stirred_at_revision.replace(water.revision()) == Some(water.revision()) {
-            return;
-        }
+    pub fn stir(&mut self, water: &Water, seconds: f64) {
+        let is_news = self.stirred_at_revision.replace(water.revision()) != Some(water.revision());
         for entry in &mut self.entries {
-            let plunges = water.plunges(entry.key()).into_iter().map(|plunge| Plunge {
+            let key = entry.key();
+            let [goals, shown] = &mut entry.plunges;
+            if is_news {
+                *goals = water.plunges(key);
+            }
+            let Some(mut node) = entry.node.get().filter(|_| goals != shown) else { continue };
+            setpiece_waterfall_3d::Plunge::ease_all(shown, goals, seconds);
+            let plunges = shown.iter().map(|plunge| Plunge {
                 point: plunge.point.as_vec3a(),
                 radius: plunge.radius as f32,
                 momentum_flux: (plunge.flow * plunge.velocity.length()) as f32,
             });
-            let plunges: Vec<Plunge> = plunges.collect();
-            if let Some(mut node) = entry.node.get().filter(|_| plunges != entry.plunges) {
-                node.bind_mut().set_plunges(&plunges);
-                entry.plunges = plunges;
-            }
+            node.bind_mut().set_plunges(&plunges.collect::<Vec<_>>());
         }
     }
 }
@@ -124,7 +126,7 @@ impl Entry {
 
 impl Drop for Entry {
     fn drop(&mut self) {
-        if let Some(mut node) = self.node.get().filter(|_| !self.plunges.is_empty()) {
+        if let Some(mut node) = self.node.get().filter(|_| !self.plunges[1].is_empty()) {
             node.bind_mut().set_plunges(&[]);
         }
     }

@@ -136,7 +136,7 @@ impl Solver {
         if !cold.is_empty() {
             scene.read_moves(water);
             water.prewarm(&cold, &mut scene.level);
-            scene.lakes.stir(water);
+            scene.lakes.stir(water, f64::INFINITY);
         }
         guard
     }
@@ -155,7 +155,7 @@ impl Solver {
                 state.forces.apply(&state.scene, &state.water, state.gravity, seconds);
             }
         }
-        state.scene.lakes.stir(&state.water);
+        state.scene.lakes.stir(&state.water, state.tick_seconds);
         let (watchers, signals) = (state.scene.new_watchers(), state.scene.take_signals(&mut state.water));
         let (started, lakes) = (state.roots.age(state.tick_seconds), &state.scene.lakes);
         let reburied = if nodes::in_editor() { state.roots.take_reburied(&state.water, lakes) } else { Vec::new() };

@@ -1,0 +1,68 @@
+//! Where water enters a lake.
+
+use glam::{DVec3, FloatExt};
+
+/// The time in which a plunge goes most of the way to a new strength or place.
+const EASING_SECONDS: f64 = 0.5;
+/// In m³/s.
+const LEAST_FLOW: f64 = 1e-4;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Plunge {
+    pub point: DVec3,
+    pub velocity: DVec3,
+    pub radius: f64,
+    /// m³/s.
+    pub flow: f64,
+}
+
+impl Plunge {
+    fn is_near(&self, other: &Self, margin: f64) -> bool {
+        self.point.distance(other.point) < margin + self.radius + other.radius
+    }
+
+    /// Their radius is the spread of their points.
+    fn joined(self, new: Self) -> Self {
+        let (share, gap) = (new.flow / (self.flow + new.flow), self.point.distance(new.point));
+        Self {
+            point: self.point.lerp(new.point, share),
+            velocity: self.velocity.lerp(new.velocity, share),
+            radius: (self.radius + gap * share).max(new.radius + gap * (1.0 - share)).min(2.0 * self.radius + gap),
+            flow: self.flow + new.flow,
+        }
+    }
+
+    fn eased(self, goal: Self, share: f64) -> Self {
+        if (self.flow - goal.flow).abs() < LEAST_FLOW + 0.01 * goal.flow && self.point.distance(goal.point) < 0.01 {
+            return goal;
+        }
+        Self {
+            point: self.point.lerp(goal.point, share),
+            velocity: self.velocity.lerp(goal.velocity, share),
+            radius: self.radius.lerp(goal.radius, share),
+            flow: self.flow.lerp(goal.flow, share),
+        }
+    }
+
+    /// Moves `shown` toward `goals`, so that the foam and the current under a fitful fall do not flicker.
+    pub fn ease_all(shown: &mut Vec<Self>, goals: &[Self], seconds: f64) {
+        let (share, mut before) = (1.0 - (-seconds / EASING_SECONDS).exp(), std::mem::take(shown));
+        for goal in goals {
+            let near = before.iter().enumerate().filter(|(_, old)| old.is_near(goal, 0.3));
+            let distance = |old: &Self| old.point.distance(goal.point);
+            let nearest = near.min_by(|one, other| distance(one.1).total_cmp(&distance(other.1))).map(|old| old.0);
+            shown.push(nearest.map_or(Self { flow: 0.0, ..*goal }, |index| before.remove(index)).eased(*goal, share));
+        }
+        shown
+            .extend(before.iter().map(|old| old.eased(Self { flow: 0.0, ..*old }, share)).filter(|old| old.flow > 0.0));
+        shown.sort_by(|one, other| other.flow.total_cmp(&one.flow));
+    }
+}
+
+/// Joins those that are near each other.
+pub(crate) fn add_plunge(plunges: &mut Vec<Plunge>, new: Plunge) {
+    match plunges.iter_mut().find(|plunge| plunge.is_near(&new, 0.3)) {
+        Some(plunge) => *plunge = plunge.joined(new),
+        None => plunges.push(new),
+    }
+}

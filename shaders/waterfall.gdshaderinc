@@ -2,8 +2,12 @@
 
 #include "waterfall_style.gdshaderinc"
 
+// Four texels for each of `count` instances.
+uniform highp sampler2D instances : filter_nearest, repeat_disable;
+uniform int count;
+
 vec4 instance_texel(int index, int texel) {
-	return texel_at(4 * index + texel);
+	return texelFetch(instances, texel_place(4 * index + texel), 0);
 }
 
 vec2 snap(vec2 point) {

@@ -4,7 +4,10 @@ render_mode cull_disabled, depth_draw_never, world_vertex_coords, diffuse_lamber
 
 #include "waterfall_style.gdshaderinc"
 
-// For each of the four turns, how far its things are from their last picture to their present one.
+// A layer for each of the four turns in which the water steps, and the number of instances up to the end of each.
+uniform highp sampler2DArray records : filter_nearest, repeat_disable;
+uniform ivec4 ends;
+// For each turn, how far its things are from their last picture to their present one.
 uniform vec4 phases;
 
 // The seconds from one picture to the next.
@@ -12,6 +15,17 @@ const float BEAT = 1.0 / 15.0;
 const vec3 UP = vec3(0.0, 1.0, 0.0);
 // The size of one of a style's pixels, in metres.
 const float PIXEL = 0.015;
+
+// An instance's first texel, and its turn.
+ivec2 find_record(int index, int texels) {
+	int turn = int(index >= ends.x) + int(index >= ends.y) + int(index >= ends.z);
+	ivec4 starts = ivec4(0, ends.x, ends.y, ends.z);
+	return ivec2((index - starts[turn]) * texels, turn);
+}
+
+vec4 texel_at(ivec2 record, int texel) {
+	return texelFetch(records, ivec3(texel_place(record.x + texel), record.y), 0);
+}
 
 vec3 direction_or(vec3 vector, vec3 fallback) {
 	return dot(vector, vector) > 1e-12 ? normalize(vector) : fallback;

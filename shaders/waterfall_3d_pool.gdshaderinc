@@ -1,7 +1,7 @@
 // A patch of a pool's surface.
 //
 // Texels 0 to 3 are its corners: a point of the floor, and whether that is on a shore. 4 is the level a beat ago and
-// now, and the turn. 5 is how far its holder carries it in a beat. 6 is where the most water enters, and that flow.
+// now. 5 is how far its holder carries it in a beat. 6 is where the most water enters, and that flow.
 
 #include "waterfall_3d.gdshaderinc"
 #include "screen_depth.gdshaderinc"
@@ -12,16 +12,16 @@ varying flat float inflow;
 varying float floor_depth;
 
 void vertex() {
-	int first = 7 * INSTANCE_ID;
-	vec4 corner = texel_at(first + 2 * int(round(VERTEX.y)) + int(VERTEX.x > 0.0));
-	vec4 levels = texel_at(first + 4);
-	vec4 stir = texel_at(first + 6);
-	float phase = phases[int(levels.z)];
+	ivec2 record = find_record(INSTANCE_ID, 7);
+	vec4 corner = texel_at(record, 2 * int(round(VERTEX.y)) + int(VERTEX.x > 0.0));
+	vec4 levels = texel_at(record, 4);
+	vec4 stir = texel_at(record, 6);
+	float phase = phases[record.y];
 	float level = mix(levels.x, levels.y, phase);
 	offset = corner.xz - stir.xz;
 	inflow = stir.w;
 	floor_depth = level - corner.y;
-	VERTEX = vec3(corner.x, level, corner.z) + texel_at(first + 5).xyz * phase;
+	VERTEX = vec3(corner.x, level, corner.z) + texel_at(record, 5).xyz * phase;
 	NORMAL = UP;
 }
 

@@ -4,7 +4,7 @@
 // Texels 0 to 4 are as it was a beat ago, and 5 to 9 as it is: the start and the end, each with its half width; their
 // sides, each with its fullness; the knee between them, with its share of the time. 10 and 11 are the ends' normals
 // with their froth, plus 2 in the air, 4 if it was a loose end and 8 if it is. 12 is the place across the source, the
-// spacing there, the age and the turn.
+// spacing there and the age.
 
 #include "waterfall_3d.gdshaderinc"
 
@@ -22,21 +22,21 @@ varying vec2 own;
 varying vec3 sheet_side;
 varying vec3 sheet_normal;
 
-vec4 blended(int first, int texel, float phase) {
-	return mix(texel_at(first + texel), texel_at(first + texel + 5), phase);
+vec4 blended(ivec2 record, int texel, float phase) {
+	return mix(texel_at(record, texel), texel_at(record, texel + 5), phase);
 }
 
 void vertex() {
-	int first = 13 * INSTANCE_ID;
-	vec4 labels = texel_at(first + 12);
-	float phase = phases[int(labels.w)];
-	vec4 start = blended(first, 0, phase);
-	vec4 end = blended(first, 1, phase);
-	vec4 start_side = blended(first, 2, phase);
-	vec4 end_side = blended(first, 3, phase);
-	vec4 knee = blended(first, 4, phase);
-	vec4 start_normal = texel_at(first + 10);
-	vec4 end_normal = texel_at(first + 11);
+	ivec2 record = find_record(INSTANCE_ID, 13);
+	vec4 labels = texel_at(record, 12);
+	float phase = phases[record.y];
+	vec4 start = blended(record, 0, phase);
+	vec4 end = blended(record, 1, phase);
+	vec4 start_side = blended(record, 2, phase);
+	vec4 end_side = blended(record, 3, phase);
+	vec4 knee = blended(record, 4, phase);
+	vec4 start_normal = texel_at(record, 10);
+	vec4 end_normal = texel_at(record, 11);
 	end_side.xyz *= dot(start_side.xyz, end_side.xyz) < 0.0 ? -1.0 : 1.0;
 
 	int joint = int(round(VERTEX.y));

@@ -2,7 +2,7 @@
 // clock.
 //
 // The texels are the point and the fullness, a beat ago and now; the normal and the strand's width; and the velocity,
-// with four times a seed plus the turn.
+// with a seed.
 
 #include "waterfall_3d.gdshaderinc"
 #include "screen_depth.gdshaderinc"
@@ -20,13 +20,13 @@ varying vec2 corner;
 varying float height;
 
 void vertex() {
-	int first = 4 * INSTANCE_ID;
-	vec4 struck = texel_at(first + 2);
-	vec4 motion = texel_at(first + 3);
-	vec4 now = mix(texel_at(first), texel_at(first + 1), phases[int(motion.w) % 4]);
+	ivec2 record = find_record(INSTANCE_ID, 4);
+	vec4 struck = texel_at(record, 2);
+	vec4 motion = texel_at(record, 3);
+	vec4 now = mix(texel_at(record, 0), texel_at(record, 1), phases[record.y]);
 	int index = int(round(VERTEX.z));
 	float kind = index < MISTS ? 0.0 : (index < FIRST_DROPS ? 1.0 : 2.0);
-	float name = floor(motion.w / 4.0) * 12.0 + float(index);
+	float name = motion.w * 12.0 + float(index);
 	float lives = kind == 0.0 ? 0.4 : (kind == 1.0 ? 2.0 : 1.5);
 	float time = clock * lives + hash(vec2(name, 0.0));
 	float life = mod(floor(time), 1000.0 * lives);

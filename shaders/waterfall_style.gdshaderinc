@@ -4,9 +4,6 @@
 
 const int TEXELS_PER_ROW = 256;
 
-// The same number of texels for each of `count` instances.
-uniform highp sampler2D instances : filter_nearest, repeat_disable;
-uniform int count;
 // Seconds. It stops while the game is paused, and wraps at 1000.
 uniform float clock;
 
@@ -25,6 +22,6 @@ uniform float foam;
 uniform float spray;
 uniform float mist;
 
-vec4 texel_at(int index) {
-	return texelFetch(instances, ivec2(index % TEXELS_PER_ROW, index / TEXELS_PER_ROW), 0);
+ivec2 texel_place(int index) {
+	return ivec2(index % TEXELS_PER_ROW, index / TEXELS_PER_ROW);
 }

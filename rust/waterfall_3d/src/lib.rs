@@ -27,6 +27,6 @@ pub use water::{Water, Wetness};
 /// The seconds in which each parcel takes one step.
 pub const BEAT: f64 = 1.0 / 15.0;
 /// Streams take turns, so that each tick does a part of a beat's work.
-const TURNS: usize = 4;
+pub const TURNS: usize = 4;
 /// How far above a surface the water on it is kept. It also passes over steps as low as this.
 const SKIN: f64 = 0.02;

@@ -42,9 +42,9 @@ pub struct Strand {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Ribbon {
-    pub before: Strand,
-    pub now: Strand,
+pub struct Ribbon<'a> {
+    pub before: &'a Strand,
+    pub now: &'a Strand,
     /// How far it is from the middle of the source, in metres, and how far its neighbours are.
     pub across: f32,
     pub spacing: f32,
@@ -76,23 +76,25 @@ pub struct PoolQuad {
     pub stir: Vec4,
 }
 
-/// `turn` says which of [`crate::Water::phases`] blends the thing.
 pub trait Painter {
-    fn stream(&mut self, root: SourceId, turn: usize, ribbons: &[Ribbon], splashes: &[Splash]);
-    fn pool(&mut self, root: SourceId, turn: usize, quad: &PoolQuad);
+    /// What follows is this source's water.
+    fn begin(&mut self, root: SourceId);
+    fn ribbon(&mut self, ribbon: Ribbon);
+    fn splash(&mut self, splash: &Splash);
+    fn pool(&mut self, quad: &PoolQuad);
 }
 
 #[derive(Default)]
 pub(crate) struct StreamPicture {
-    pub ribbons: Vec<Ribbon>,
-    pub splashes: Vec<Splash>,
+    splashes: Vec<Splash>,
     /// The beats since the stream first differed from it.
     pub beats_behind: u32,
     /// Whether it has to be made once more, with nothing to blend.
     pub is_blending: bool,
-    /// For each row after the first, and each lane.
-    strands: Vec<Option<Strand>>,
+    /// For each row after the first, and each lane: a beat ago, and now.
+    strands: Vec<[Option<Strand>; 2]>,
     lanes: usize,
+    spacing: f32,
 }
 
 impl Joint {
@@ -120,18 +122,15 @@ fn lead(parcel: &Parcel, point: DVec3, level: &Level) -> DVec3 {
 
 /// Whether the parcel behind it has come the same way.
 fn is_followed(parcel: &Parcel, behind: &Parcel) -> bool {
-    !behind.has_ended && behind.position.distance(parcel.from) < 0.12 + 0.7 * parcel.from.distance(parcel.position)
+    !behind.has_ended
+        && behind.position.distance_squared(parcel.from) < 0.03 + 0.8 * parcel.from.distance_squared(parcel.position)
 }
 
 impl Strand {
-    /// It starts at the parcel behind it, unless that has gone another way.
-    fn of(parcel: &Parcel, [behind, ahead]: [Option<&Parcel>; 2], is_first: bool, level: &Level) -> Self {
-        let is_loose = !parcel.has_ended && ahead.is_none_or(|ahead| !is_followed(ahead, parcel));
+    /// `start` is the joint of the parcel behind it, unless that has gone another way.
+    fn of(parcel: &Parcel, start: Option<Joint>, is_loose: bool, level: &Level) -> Self {
         let end = Joint { is_loose, ..Joint::of(parcel, level) };
-        let start = match behind.filter(|behind| is_followed(parcel, behind)) {
-            Some(behind) => Joint { is_loose: is_first, ..Joint::of(behind, level) },
-            None => Joint { position: parcel.from.as_vec3(), is_loose: true, ..end },
-        };
+        let start = start.unwrap_or(Joint { position: parcel.from.as_vec3(), is_loose: true, ..end });
         let knee = parcel.knee.map_or_else(
             || start.position.midpoint(end.position).extend(0.5),
             |(knee, share)| (knee + lead(parcel, knee, level)).as_vec3().extend(share as f32),
@@ -149,8 +148,8 @@ impl Strand {
     }
 
     fn is_near(&self, other: &Self) -> bool {
-        let length = self.ends[0].position.distance(self.ends[1].position);
-        self.ends[1].position.distance(other.ends[1].position) < 0.4 + 2.0 * length
+        let [start, end] = self.ends.each_ref().map(|end| end.position);
+        end.distance_squared(other.ends[1].position) < 0.3 + 6.0 * start.distance_squared(end)
     }
 }
 
@@ -162,39 +161,62 @@ impl StreamPicture {
         if std::mem::replace(&mut self.lanes, lanes) != lanes {
             self.strands.clear();
         }
+        while self.strands.last().is_some_and(|[_, now]| now.is_none()) {
+            self.strands.pop();
+        }
         let count = self.strands.len().max((rows.len() - 1) * lanes);
-        self.strands.resize(count, None);
-        self.ribbons.clear();
-        let spacing = (width / lanes as f64) as f32;
+        self.strands.resize(count.next_multiple_of(lanes), [None; 2]);
+        self.spacing = (width / lanes as f64) as f32;
         let parcel = |row: usize, lane: usize| rows.get(row)?.parcels.get(lane)?.as_ref();
-        for (index, strand) in self.strands.iter_mut().enumerate() {
-            let (row, lane) = (index / lanes, index % lanes);
-            let neighbours = [parcel(row, lane), parcel(row + 2, lane)];
-            let now = parcel(row + 1, lane).map(|parcel| Strand::of(parcel, neighbours, row == 0, level));
-            let (across, age) = ((lane as f32 + 0.5 - lanes as f32 / 2.0) * spacing, (row as f64 * BEAT) as f32);
-            let mut add = |before, now| self.ribbons.push(Ribbon { before, now, across, spacing, age });
-            self.is_blending |= *strand != now;
-            match (std::mem::replace(strand, now), now) {
-                (Some(before), Some(now)) if before.is_near(&now) => add(before, now),
-                (Some(before), Some(now)) => {
-                    add(before, before.faded());
-                    add(now.faded(), now);
-                }
-                (Some(before), None) => add(before, before.shrunk_to(usize::from(parcel(row, lane).is_none())).faded()),
-                (None, Some(now)) => add(now.shrunk_to(0), now),
-                (None, None) => {}
+        let first = |lane: usize| {
+            let (behind, ahead) = parcel(0, lane).zip(parcel(1, lane))?;
+            is_followed(ahead, behind).then(|| Joint { is_loose: true, ..Joint::of(behind, level) })
+        };
+        let mut starts: Vec<Option<Joint>> = (0..lanes).map(first).collect();
+        for (row, strands) in self.strands.chunks_mut(lanes).enumerate() {
+            for (lane, ([before, now], start)) in strands.iter_mut().zip(&mut starts).enumerate() {
+                let (own, behind) = (parcel(row + 1, lane), start.take());
+                let goes_on = own.zip(parcel(row + 2, lane)).is_some_and(|(own, ahead)| is_followed(ahead, own));
+                *before = *now;
+                *now = own.map(|own| Strand::of(own, behind, !goes_on && !own.has_ended, level));
+                *start = now.filter(|_| goes_on).map(|now| now.ends[1]);
+                self.is_blending = self.is_blending || before != now;
             }
         }
-        self.strands.truncate((rows.len() - 1) * lanes);
         self.update_splashes(impacts, if is_too_old { 1.0 } else { SPLASH_EASING });
         if is_too_old {
             self.cut();
         }
     }
 
+    pub fn paint(&self, painter: &mut impl Painter) {
+        let (lanes, spacing) = (self.lanes.max(1), self.spacing);
+        for (row, strands) in self.strands.chunks(lanes).enumerate() {
+            for (lane, strand) in strands.iter().enumerate() {
+                let (across, age) = ((lane as f32 + 0.5 - lanes as f32 / 2.0) * spacing, (row as f64 * BEAT) as f32);
+                let mut add =
+                    |before: &Strand, now: &Strand| painter.ribbon(Ribbon { before, now, across, spacing, age });
+                match strand {
+                    [Some(before), Some(now)] if before.is_near(now) => add(before, now),
+                    [Some(before), Some(now)] => {
+                        add(before, &before.faded());
+                        add(&now.faded(), now);
+                    }
+                    [Some(before), None] => {
+                        let is_tail = row == 0 || self.strands[(row - 1) * lanes + lane][1].is_none();
+                        add(before, &before.shrunk_to(usize::from(is_tail)).faded());
+                    }
+                    [None, Some(now)] => add(&now.shrunk_to(0), now),
+                    [None, None] => {}
+                }
+            }
+        }
+        self.splashes.iter().for_each(|splash| painter.splash(splash));
+    }
+
     /// Forgets how it looked, so that the next picture is there at once.
     pub fn cut(&mut self) {
-        self.ribbons.iter_mut().for_each(|ribbon| ribbon.before = ribbon.now);
+        self.strands.iter_mut().for_each(|[before, now]| *before = *now);
         self.splashes.iter_mut().for_each(|splash| splash.before = splash.now);
     }
 
@@ -209,8 +231,10 @@ impl StreamPicture {
             let fullness = impact.volume / BEAT / impact.spread.max(1e-6);
             let now = impact.point.as_vec3().extend(fullness as f32);
             let seed = impact.lane as u32 + 64 * impact.spout.map_or(15, |spout| spout.order % 15);
-            let is_same = |splash: &Splash| splash.seed == seed && splash.now.truncate().distance(now.truncate()) < 0.6;
-            let before = old.iter().position(is_same).map_or(now.with_w(0.0), |index| old.swap_remove(index).now);
+            let distance = |index: &usize| old[*index].now.truncate().distance_squared(now.truncate());
+            let same = (0..old.len()).filter(|index| old[*index].seed == seed && distance(index) < 0.36);
+            let nearest = same.min_by(|one, other| distance(one).total_cmp(&distance(other)));
+            let before = nearest.map_or(now.with_w(0.0), |index| old.remove(index).now);
             let (normal, velocity) = (impact.normal.as_vec3(), impact.velocity.as_vec3());
             self.splashes.push(Splash {
                 before,

@@ -5,7 +5,7 @@
 use glam::Vec4;
 use godot::classes::image::Format;
 use godot::classes::multi_mesh::TransformFormat;
-use godot::classes::{ArrayMesh, Image, ImageTexture, MultiMesh, Shader, ShaderMaterial};
+use godot::classes::{ArrayMesh, Image, MultiMesh};
 use godot::prelude::*;
 
 /// The texture's width, which the shaders know too.
@@ -13,69 +13,99 @@ const TEXELS_PER_ROW: usize = 256;
 /// Room is made for so many at a time.
 const BLOCK: usize = 64;
 
+/// Room that grows and shrinks in few steps.
+#[derive(Default)]
+pub struct Capacity(usize);
+
+impl Capacity {
+    /// Returns whether it has changed.
+    pub fn fit(&mut self, count: usize) -> bool {
+        let resizes = count > self.0 || (count > 0 && count + 4 * BLOCK < self.0 / 2);
+        if resizes {
+            self.0 = (count + count / 8).next_multiple_of(BLOCK);
+        }
+        resizes
+    }
+}
+
 /// Each has `TEXELS` texels, and each shader says what they mean.
+#[derive(Default)]
 pub struct Records<const TEXELS: usize> {
-    /// What the next upload shows.
-    pub pending: Vec<[Vec4; TEXELS]>,
-    pub material: Gd<ShaderMaterial>,
-    pub multimesh: Gd<MultiMesh>,
-    texture: Gd<ImageTexture>,
-    /// How many times the whole list is drawn.
-    passes: usize,
+    /// They are written straight into what the engine uploads.
+    bytes: PackedByteArray,
+    staged: Vec<[Vec4; TEXELS]>,
     count: usize,
-    capacity: usize,
 }
 
 impl<const TEXELS: usize> Records<TEXELS> {
-    pub fn new(mesh: &Gd<ArrayMesh>, format: TransformFormat, passes: usize) -> Self {
-        let (material, texture, mut multimesh) =
-            (ShaderMaterial::new_gd(), ImageTexture::new_gd(), MultiMesh::new_gd());
+    const SIZE: usize = TEXELS * size_of::<Vec4>();
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn clear(&mut self) {
+        self.staged.clear();
+        self.count = 0;
+    }
+
+    #[inline]
+    pub fn push(&mut self, record: [Vec4; TEXELS]) {
+        self.staged.push(record);
+        self.count += 1;
+        if self.staged.len() == BLOCK {
+            self.flush();
+        }
+    }
+
+    pub fn image(&mut self, capacity: &Capacity) -> Option<Gd<Image>> {
+        self.flush();
+        let rows = (capacity.0 * TEXELS).div_ceil(TEXELS_PER_ROW);
+        self.bytes.resize(rows * TEXELS_PER_ROW * size_of::<Vec4>());
+        Image::create_from_data(TEXELS_PER_ROW as i32, rows as i32, false, Format::RGBAF, &self.bytes)
+    }
+
+    /// Each write to the engine's array is a call, so a block is written at a time.
+    fn flush(&mut self) {
+        let place = (self.count - self.staged.len()) * Self::SIZE..self.count * Self::SIZE;
+        if self.bytes.len() < place.end {
+            self.bytes.resize(2 * place.end);
+        }
+        self.bytes.as_mut_slice()[place].copy_from_slice(bytemuck::cast_slice(self.staged.as_flattened()));
+        self.staged.clear();
+    }
+}
+
+/// They all stand at the origin.
+pub struct Copies {
+    pub multimesh: Gd<MultiMesh>,
+    count: usize,
+    capacity: Capacity,
+}
+
+impl Copies {
+    pub fn new(mesh: &Gd<ArrayMesh>, format: TransformFormat) -> Self {
+        let mut multimesh = MultiMesh::new_gd();
         multimesh.set_transform_format(format);
         multimesh.set_mesh(mesh);
-        Self { pending: Vec::new(), material, multimesh, texture, passes, count: 0, capacity: 0 }
+        Self { multimesh, count: 0, capacity: Capacity::default() }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.count == 0
+    pub fn count(&self) -> usize {
+        self.count
     }
 
-    pub fn set_shader(&mut self, shader: &Gd<Shader>) {
-        self.material.set_shader(shader);
-        self.material.set_shader_parameter("instances", &self.texture.to_variant());
-        self.material.set_shader_parameter("count", &(self.count as i32).to_variant());
-    }
-
-    pub fn upload(&mut self) {
-        let count = self.pending.len();
-        let resizes = count > self.capacity || (count > 0 && count + 4 * BLOCK < self.capacity / 2);
-        if resizes {
-            self.resize((count + count / 4).next_multiple_of(BLOCK));
-        }
-        if std::mem::replace(&mut self.count, count) != count || resizes {
-            self.multimesh.set_visible_instance_count((self.passes * count) as i32);
-            self.material.set_shader_parameter("count", &(count as i32).to_variant());
-        }
-        if count == 0 {
-            return;
-        }
-        let rows = (self.capacity * TEXELS).div_ceil(TEXELS_PER_ROW);
-        let size = rows * TEXELS_PER_ROW * size_of::<Vec4>();
-        self.pending.resize((rows * TEXELS_PER_ROW).div_ceil(TEXELS), [Vec4::ZERO; TEXELS]);
-        let bytes = PackedByteArray::from(&bytemuck::cast_slice::<_, u8>(self.pending.as_flattened())[..size]);
-        self.pending.clear();
-        let Some(image) = Image::create_from_data(TEXELS_PER_ROW as i32, rows as i32, false, Format::RGBAF, &bytes)
-        else {
-            return;
-        };
-        if resizes { self.texture.set_image(&image) } else { self.texture.update(&image) }
-    }
-
-    fn resize(&mut self, capacity: usize) {
+    pub fn set_count(&mut self, count: usize) {
         const IDENTITY: [f32; 12] = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0];
-        let is_2d = self.multimesh.get_transform_format() == TransformFormat::TRANSFORM_2D;
-        self.multimesh.set_visible_instance_count(0);
-        self.multimesh.set_instance_count((self.passes * capacity) as i32);
-        self.multimesh.set_buffer(&IDENTITY[..if is_2d { 8 } else { 12 }].repeat(self.passes * capacity).into());
-        self.capacity = capacity;
+        if std::mem::replace(&mut self.count, count) == count {
+            return;
+        }
+        if self.capacity.fit(count) {
+            let is_2d = self.multimesh.get_transform_format() == TransformFormat::TRANSFORM_2D;
+            self.multimesh.set_visible_instance_count(0);
+            self.multimesh.set_instance_count(self.capacity.0 as i32);
+            self.multimesh.set_buffer(&IDENTITY[..if is_2d { 8 } else { 12 }].repeat(self.capacity.0).into());
+        }
+        self.multimesh.set_visible_instance_count(count as i32);
     }
 }

@@ -110,10 +110,16 @@ impl Row {
         scratch.clear();
         if !bounds.is_empty() {
             let (view, pouring) = (&level.view(bounds, source.pouring.mask), &source.pouring);
-            scratch.extend(upstream.parcels.iter().enumerate().map(|(lane, parcel)| {
-                let (parcel, events) = (parcel.filter(|parcel| !parcel.has_ended)?, &mut self.events);
-                Some(Step { parcel, lane, pouring, view, sinks, events, left: BEAT, is_behind: true }.take())
-            }));
+            scratch.extend_from_slice(&upstream.parcels);
+            for (lane, slot) in scratch.iter_mut().enumerate() {
+                match slot {
+                    Some(parcel) if !parcel.has_ended => {
+                        let events = &mut self.events;
+                        Step { parcel, lane, pouring, view, sinks, events, left: BEAT, is_behind: true }.take();
+                    }
+                    _ => *slot = None,
+                }
+            }
             jostle(scratch, spacing(source));
         }
         self.replace(scratch);

@@ -27,7 +27,7 @@ pub trait Sinks {
 }
 
 pub struct Step<'a, 'level, S> {
-    pub parcel: Parcel,
+    pub parcel: &'a mut Parcel,
     pub lane: usize,
     pub pouring: &'a Pouring,
     pub view: &'a View<'level>,
@@ -40,7 +40,7 @@ pub struct Step<'a, 'level, S> {
 }
 
 impl<S: Sinks> Step<'_, '_, S> {
-    pub fn take(mut self) -> Parcel {
+    pub fn take(mut self) {
         (self.parcel.from, self.parcel.knee) = (self.parcel.position, None);
         for _ in 0..MOST_STRETCHES {
             match self.parcel.contact {
@@ -55,7 +55,6 @@ impl<S: Sinks> Step<'_, '_, S> {
         if !self.parcel.has_ended {
             self.finish();
         }
-        self.parcel
     }
 
     fn finish(&mut self) {
@@ -85,7 +84,7 @@ impl<S: Sinks> Step<'_, '_, S> {
     }
 
     fn fly(&mut self) {
-        let Parcel { position, velocity, .. } = self.parcel;
+        let Parcel { position, velocity, .. } = *self.parcel;
         let gain = DVec3::NEG_Y * self.pouring.gravity * self.left;
         let to = position + (velocity + gain / 2.0) * self.left;
         let hit = self.view.sweep(position, to, self.is_behind, |_, _| true);
@@ -128,6 +127,11 @@ impl<S: Sinks> Step<'_, '_, S> {
         self.bend();
         if hit.normal.y < LEAST_FLOOR {
             self.parcel.velocity = carried + along + hit.normal * 0.05 * into;
+            // A skin short of a cliff that it only grazes, it would be back where it began.
+            let clear = hit.point + hit.normal * SKIN;
+            if self.view.cast(hit.before, clear, |_, _| true).is_none() {
+                self.parcel.position = clear;
+            }
             return self.leave(hit.body);
         }
         let downhill = DVec3::NEG_Y.reject_from_normalized(hit.normal);
@@ -201,7 +205,7 @@ impl<S: Sinks> Step<'_, '_, S> {
     }
 
     pub(super) fn note_impact(&mut self, point: DVec3, normal: DVec3, target: Option<BodyId>, sink: Option<Sink>) {
-        let Parcel { velocity, spread, volume, spout, contact, .. } = self.parcel;
+        let Parcel { velocity, spread, volume, spout, contact, .. } = *self.parcel;
         let (lane, spout) = (self.lane, contact.is_none().then_some(spout));
         self.events.impacts.push(Impact { lane, point, normal, velocity, spread, volume, target, sink, spout });
     }

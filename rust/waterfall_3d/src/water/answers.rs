@@ -86,22 +86,31 @@ impl Water {
         })
     }
 
-    pub fn paint(&mut self, level: &Level, painter: &mut impl Painter) {
-        for stream in self.streams.values_mut() {
+    /// Whether each turn's water looks other than at the last call.
+    pub fn take_changed_turns(&mut self) -> [bool; TURNS] {
+        std::mem::take(&mut self.changed_turns)
+    }
+
+    pub fn paint(&mut self, turn: usize, level: &Level, painter: &mut impl Painter) {
+        for stream in self.streams.values_mut().filter(|stream| stream.turn == turn) {
             if stream.picture.beats_behind > 0 {
                 stream.update_picture(level);
             }
-            painter.stream(stream.root, stream.turn, &stream.picture.ribbons, &stream.picture.splashes);
+            painter.begin(stream.root);
+            stream.picture.paint(painter);
         }
-        for (pool, passage) in self.standing.pools.values().filter(|(pool, _)| pool.empty_beats == 0) {
+        for (pool, passage) in
+            self.standing.pools.values().filter(|(pool, passage)| pool.empty_beats == 0 && passage.turn == turn)
+        {
             let carried = level.bodies.get(pool.holder).map(|holder| holder.velocity_at(pool.basin.bounds.center()));
             let drift = (carried.unwrap_or_default() * BEAT).as_vec3();
             let levels = if drift == glam::Vec3::ZERO { pool.drawn_levels } else { [pool.level; 2] };
             let stir = passage.inlet.0.extend(passage.inlet.1).as_vec4();
+            painter.begin(passage.feeder);
             for corners in pool.basin.surface(levels[0].max(levels[1])) {
                 let corners = corners.map(|(point, is_shore)| point.as_vec3().extend(f32::from(is_shore)));
                 let quad = PoolQuad { corners, levels: levels.map(|level| level as f32), drift, stir };
-                painter.pool(passage.feeder, passage.turn, &quad);
+                painter.pool(&quad);
             }
         }
     }

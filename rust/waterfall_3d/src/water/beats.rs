@@ -71,7 +71,9 @@ impl Water {
         }
         self.streams[id].events = events;
         self.has_new_tally |= has_stepped;
-        self.revision += u64::from(has_new_picture);
+        if has_new_picture {
+            self.note_new_picture();
+        }
         let stream = &self.streams[id];
         if leaves.is_some() && stream.is_dry() && !has_new_picture {
             self.streams.remove(id);
@@ -143,7 +145,8 @@ impl Water {
         if is_forgotten {
             self.remove_pool(id, level);
         } else if is_redrawn {
-            self.note_change();
+            self.has_new_tally = true;
+            self.note_new_picture();
             self.merge(id, level);
         }
     }
@@ -160,6 +163,7 @@ impl Water {
             if taker.take_in(pool, level) {
                 stir(level, pool.bounds().join(taker.bounds()));
                 self.standing.pools.remove(taken);
+                self.note_change();
             }
         }
     }

@@ -41,6 +41,7 @@ pub struct Water {
     has_surveyed: bool,
     has_new_tally: bool,
     revision: u64,
+    changed_turns: [bool; TURNS],
 }
 
 impl Water {
@@ -158,7 +159,13 @@ impl Water {
     }
 
     fn note_change(&mut self) {
-        (self.has_new_tally, self.revision) = (true, self.revision + 1);
+        (self.has_new_tally, self.changed_turns) = (true, [true; TURNS]);
+        self.note_new_picture();
+    }
+
+    /// Of the water whose turn it is.
+    fn note_new_picture(&mut self) {
+        (self.changed_turns[self.turn], self.revision) = (true, self.revision + 1);
     }
 
     fn holder(&self, sink: Sink) -> Option<BodyId> {

@@ -1,6 +1,6 @@
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3};
-use setpiece_waterfall_3d::{Painter, Part, PoolQuad, Ribbon, Shape, SourceId, Splash};
+use setpiece_waterfall_3d::{Part, Shape};
 
 use crate::world::*;
 
@@ -30,23 +30,6 @@ fn hills(random: &mut Rng) -> impl Fn(f32, f32) -> f32 + use<> {
     move |x, z| 0.12 * z + waves.iter().map(|wave| 0.2 * (wave.x * x + wave.z * z + 3.0 * wave.y).sin()).sum::<f32>()
 }
 
-/// Every point of a stream that is drawn.
-#[derive(Default)]
-struct Points(Vec<DVec3>);
-
-impl Painter for Points {
-    fn stream(&mut self, _: SourceId, _: usize, ribbons: &[Ribbon], _: &[Splash]) {
-        for end in ribbons.iter().flat_map(|ribbon| ribbon.now.ends) {
-            assert!(end.side.is_finite() && end.normal.is_finite() && end.fullness.is_finite(), "{end:?}");
-            self.0.push(end.position.as_dvec3());
-        }
-    }
-
-    fn pool(&mut self, _: SourceId, _: usize, quad: &PoolQuad) {
-        assert!(quad.corners.iter().all(|corner| corner.is_finite()), "{quad:?}");
-    }
-}
-
 #[test]
 fn water_among_tumbling_bodies_is_conserved_and_finite() {
     for seed in seeds() {
@@ -59,7 +42,7 @@ fn water_among_tumbling_bodies_is_conserved_and_finite() {
                 world.level.set_place(*body, at([0.0; 3], DQuat::from_scaled_axis(spin * TICK * f64::from(tick))));
             }
             world.run(TICK);
-            world.water.paint(&world.level, &mut points);
+            world.paint(&mut points);
         }
         assert!(!points.0.is_empty() && points.0.iter().all(|point| point.is_finite()), "seed {seed}");
     }
@@ -93,7 +76,7 @@ fn water_stays_above_hills_and_all_of_it_runs_off_them() {
         world.water.prewarm(&[root], &mut world.level);
         world.run(2.0);
         let mut points = Points::default();
-        world.water.paint(&world.level, &mut points);
+        world.paint(&mut points);
         for point in points.0.iter().filter(|point| point.x.abs().max(point.z.abs()) < 4.9) {
             let floor = f64::from(height(point.x as f32, point.z as f32));
             assert!(point.y > floor - 0.03, "seed {seed}: {point} is under {floor}");

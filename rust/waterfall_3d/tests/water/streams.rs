@@ -143,3 +143,15 @@ fn prewarmed_water_is_steady_from_the_start() {
     world.run(2.0);
     assert_eq!(world.level.casts(), casts);
 }
+
+#[test]
+fn water_slides_down_a_cliff_about_as_fast_as_it_falls() {
+    for lean in [0.01, 0.05, 0.14] {
+        let mut world = World::default();
+        let ground = world.add_drain([0.0, -5.0, 0.0], 20.0);
+        world.add_at(at([0.0; 3], DQuat::from_rotation_x(-lean)), &[cuboid([0.0, 0.0, -1.0], [9.0, 12.0, 2.0])]);
+        world.pour(source([0.0, 0.0, 0.012], [0.0; 3]));
+        world.run((2.0 * 5.0 / GRAVITY).sqrt() + 0.25);
+        assert_near(world.inflow(ground), FLOW, 1e-9);
+    }
+}

@@ -1,5 +1,7 @@
 use glam::{DAffine3, DQuat, DVec3, Vec3};
-use setpiece_waterfall_3d::{BodyId, Level, Part, Pouring, Shape, Source, SourceId, Surface, Water};
+use setpiece_waterfall_3d::{
+    BodyId, Level, Painter, Part, PoolQuad, Pouring, Ribbon, Shape, Source, SourceId, Splash, Surface, TURNS, Water,
+};
 
 pub const TICK: f64 = 1.0 / 60.0;
 pub const GRAVITY: f64 = 9.8;
@@ -106,10 +108,44 @@ impl World {
         self.water.ledger().stored
     }
 
+    pub fn paint(&mut self, points: &mut Points) {
+        (0..TURNS).for_each(|turn| self.water.paint(turn, &self.level, points));
+    }
+
+    /// Its picture is given a second to ease into place.
     #[track_caller]
     pub fn assert_at_rest(&mut self) {
-        let before = (self.level.casts(), self.water.revision());
-        self.run(1.0);
-        assert_eq!((self.level.casts(), self.water.revision()), before, "casts and revision");
+        let casts = self.level.casts();
+        let revisions = [(); 2].map(|()| {
+            for _ in 0..15 {
+                self.run(4.0 * TICK);
+                self.paint(&mut Points::default());
+            }
+            self.water.revision()
+        });
+        assert_eq!((self.level.casts(), revisions[1]), (casts, revisions[0]), "casts and revision");
+    }
+}
+
+/// Every point of a stream that is drawn.
+#[derive(Default)]
+pub struct Points(pub Vec<DVec3>);
+
+impl Painter for Points {
+    fn begin(&mut self, _: SourceId) {}
+
+    fn splash(&mut self, splash: &Splash) {
+        assert!(splash.now.is_finite(), "{splash:?}");
+    }
+
+    fn ribbon(&mut self, ribbon: Ribbon) {
+        for end in ribbon.now.ends {
+            assert!(end.side.is_finite() && end.normal.is_finite() && end.fullness.is_finite(), "{end:?}");
+            self.0.push(end.position.as_dvec3());
+        }
+    }
+
+    fn pool(&mut self, quad: &PoolQuad) {
+        assert!(quad.corners.iter().all(|corner| corner.is_finite()), "{quad:?}");
     }
 }

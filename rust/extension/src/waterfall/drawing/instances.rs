@@ -3,12 +3,12 @@
 use glam::Vec4;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::multi_mesh::TransformFormat;
-use godot::classes::{ArrayMesh, RenderingServer, Shader};
+use godot::classes::{ArrayMesh, ImageTexture, RenderingServer, Shader, ShaderMaterial};
 use godot::prelude::*;
 
 use super::Layer;
 use crate::meshes;
-use crate::waterfall::records::Records;
+use crate::waterfall::records::{Capacity, Copies, Records};
 
 pub type Instance = [Vec4; 4];
 
@@ -18,7 +18,13 @@ const DRAW_INDEX: i32 = 1 << 24;
 const EVERYWHERE: Rect2 = Rect2::new(Vector2::splat(-1e7), Vector2::splat(2e7));
 
 pub struct Instances {
-    records: Records<4>,
+    pending: Records<4>,
+    texture: Gd<ImageTexture>,
+    capacity: Capacity,
+    copies: Copies,
+    /// How many times the whole list is drawn.
+    passes: usize,
+    material: Gd<ShaderMaterial>,
     item: Rid,
     has_mesh: bool,
     clock_name: StringName,
@@ -33,39 +39,58 @@ impl Instances {
         server.canvas_item_set_draw_index(item, DRAW_INDEX + order);
         server.canvas_item_set_custom_rect_ex(item, true).rect(EVERYWHERE).done();
         server.canvas_item_set_visible(item, false);
-        let records = Records::new(&strip(steps), TransformFormat::TRANSFORM_2D, passes);
-        Self { records, item, has_mesh: false, clock_name: "clock".into() }
+        Self {
+            pending: Records::default(),
+            texture: ImageTexture::new_gd(),
+            capacity: Capacity::default(),
+            copies: Copies::new(&strip(steps), TransformFormat::TRANSFORM_2D),
+            passes,
+            material: ShaderMaterial::new_gd(),
+            item,
+            has_mesh: false,
+            clock_name: "clock".into(),
+        }
     }
 
     /// For the next upload.
     pub fn push(&mut self, instance: Instance) {
-        self.records.pending.push(instance);
+        self.pending.push(instance);
     }
 
     pub fn set_shader(&mut self, shader: &Gd<Shader>, reads_screen: bool) {
-        self.records.set_shader(shader);
+        self.material.set_shader(shader);
+        self.set_uniform("instances", &self.texture.to_variant());
+        self.set_uniform("count", &((self.copies.count() / self.passes) as i32).to_variant());
         let mut server = RenderingServer::singleton();
-        server.canvas_item_set_material(self.item, self.records.material.get_rid());
+        server.canvas_item_set_material(self.item, self.material.get_rid());
         // By itself the engine copies the screen only for the first item of a frame that reads it.
         server.canvas_item_set_copy_to_backbuffer(self.item, reads_screen, Rect2::default());
     }
 
     pub fn set_uniform(&mut self, name: &str, value: &Variant) {
-        self.records.material.set_shader_parameter(name, value);
+        self.material.set_shader_parameter(name, value);
     }
 
     pub fn set_clock(&mut self, seconds: f64) {
-        self.records.material.set_shader_parameter(&self.clock_name, &seconds.to_variant());
+        self.material.set_shader_parameter(&self.clock_name, &seconds.to_variant());
     }
 
     pub fn upload(&mut self) {
-        let was_empty = self.records.is_empty();
-        self.records.upload();
-        if self.records.is_empty() != was_empty {
+        let (was_empty, count) = (self.copies.count() == 0, self.pending.count());
+        if self.copies.count() != self.passes * count {
+            self.copies.set_count(self.passes * count);
+            self.set_uniform("count", &(count as i32).to_variant());
+        }
+        let resizes = self.capacity.fit(count);
+        if let Some(image) = (count > 0).then(|| self.pending.image(&self.capacity)).flatten() {
+            if resizes { self.texture.set_image(&image) } else { self.texture.update(&image) }
+        }
+        self.pending.clear();
+        if (count == 0) != was_empty {
             let mut server = RenderingServer::singleton();
             server.canvas_item_set_visible(self.item, was_empty);
             if !std::mem::replace(&mut self.has_mesh, true) {
-                server.canvas_item_add_multimesh(self.item, self.records.multimesh.get_rid());
+                server.canvas_item_add_multimesh(self.item, self.copies.multimesh.get_rid());
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use godot::prelude::*;
+use setpiece_waterfall_3d::TURNS;
 
 use super::Style;
 use super::pass::{Pass, Strips};
@@ -23,8 +24,8 @@ pub struct Batch {
     pub ribbons: Pass<13>,
     pub splashes: Pass<4>,
     pub pools: Pass<7>,
-    /// The corners of a box round what is pending.
-    extent: [Vec3; 2],
+    /// The corners of a box round each turn's water.
+    extents: [[Vec3; 2]; TURNS],
     /// Round the water of the last upload.
     bounds: Option<Aabb>,
     placed: Option<(Aabb, bool)>,
@@ -38,7 +39,7 @@ impl Batch {
             ribbons: Pass::new("waterfall_3d_ribbon", &Strips { count: 1, steps: 2 }, scenario, 0),
             splashes: Pass::new("waterfall_3d_splash", &Strips { count: SPRITES_PER_SPLASH, steps: 1 }, scenario, 1),
             pools: Pass::new("waterfall_3d_pool", &Strips { count: 1, steps: 1 }, scenario, POOL_PRIORITY),
-            extent: NOWHERE,
+            extents: [NOWHERE; TURNS],
             bounds: None,
             placed: None,
             shown: None,
@@ -48,8 +49,15 @@ impl Batch {
         batch
     }
 
-    pub fn cover(&mut self, point: Vec3) {
-        self.extent = [self.extent[0].min(point), self.extent[1].max(point)];
+    pub fn clear(&mut self, turn: usize) {
+        self.ribbons.layers.records[turn].clear();
+        self.splashes.layers.records[turn].clear();
+        self.pools.layers.records[turn].clear();
+        self.extents[turn] = NOWHERE;
+    }
+
+    pub fn cover(&mut self, turn: usize, point: Vec3) {
+        self.extents[turn] = join(self.extents[turn], [point; 2]);
     }
 
     pub fn set_clock(&mut self, clock: f64, phases: Vector4) {
@@ -68,11 +76,11 @@ impl Batch {
         }
     }
 
-    pub fn upload(&mut self) {
-        self.ribbons.upload();
-        self.splashes.upload();
-        self.pools.upload();
-        let [min, max] = std::mem::replace(&mut self.extent, NOWHERE);
+    pub fn upload(&mut self, turns: &[usize]) {
+        self.ribbons.upload(turns);
+        self.splashes.upload(turns);
+        self.pools.upload(turns);
+        let [min, max] = self.extents.into_iter().fold(NOWHERE, join);
         let [min, max] = [(min / MARGIN).floor() - 1.0, (max / MARGIN).ceil() + 1.0].map(|corner| corner * MARGIN);
         self.bounds = Some(Aabb::new(min.to_engine(), (max - min).to_engine())).filter(|bounds| bounds.is_finite());
     }
@@ -88,4 +96,8 @@ impl Batch {
             self.pools.place(bounds, is_lit);
         }
     }
+}
+
+fn join(one: [Vec3; 2], other: [Vec3; 2]) -> [Vec3; 2] {
+    [one[0].min(other[0]), one[1].max(other[1])]
 }

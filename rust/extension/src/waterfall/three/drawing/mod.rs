@@ -1,11 +1,12 @@
 //! Draws the water: at most three draw calls for all roots that share a style.
 
 mod batch;
+mod layers;
 mod packing;
 mod pass;
 
 use godot::prelude::*;
-use setpiece_waterfall_3d::{Level, SourceId, Water};
+use setpiece_waterfall_3d::{Level, SourceId, TURNS, Water};
 use slotmap::SecondaryMap;
 
 use batch::Batch;
@@ -24,7 +25,6 @@ pub struct Drawing {
     batches: Vec<Batch>,
     batch_of: SecondaryMap<SourceId, usize>,
     has_new_styles: bool,
-    drawn_revision: u64,
     /// Seconds of unpaused time, which scroll the water.
     clock: f64,
     phases: Vector4,
@@ -34,7 +34,7 @@ impl Drawing {
     pub fn new(scenario: Rid) -> Self {
         let (styles, batch_of) = Default::default();
         let (batches, phases) = (Vec::new(), Vector4::ONE);
-        Self { scenario, styles, batches, batch_of, has_new_styles: false, drawn_revision: 0, clock: 0.0, phases }
+        Self { scenario, styles, batches, batch_of, has_new_styles: false, clock: 0.0, phases }
     }
 
     /// `None` hides the root's water.
@@ -60,10 +60,15 @@ impl Drawing {
             self.sort_into_batches();
         }
         self.batches.iter_mut().for_each(Batch::follow_style);
-        let has_changed = std::mem::replace(&mut self.drawn_revision, water.revision()) != water.revision();
-        if (has_changed || has_new_styles) && !self.batches.is_empty() {
-            water.paint(level, &mut Packer { batches: &mut self.batches, batch_of: &self.batch_of });
-            self.batches.iter_mut().for_each(Batch::upload);
+        let is_changed = water.take_changed_turns();
+        let turns: Vec<usize> = (0..TURNS).filter(|&turn| is_changed[turn] || has_new_styles).collect();
+        if !turns.is_empty() && !self.batches.is_empty() {
+            for &turn in &turns {
+                self.batches.iter_mut().for_each(|batch| batch.clear(turn));
+                let (batches, batch_of) = (&mut self.batches[..], &self.batch_of);
+                water.paint(turn, level, &mut Packer { batches, batch_of, turn, batch: None });
+            }
+            self.batches.iter_mut().for_each(|batch| batch.upload(&turns));
         }
         root.into_iter().for_each(|root| self.batches.iter_mut().for_each(|batch| batch.place(root)));
     }

@@ -9,33 +9,42 @@ use super::batch::Batch;
 pub struct Packer<'a> {
     pub batches: &'a mut [Batch],
     pub batch_of: &'a SecondaryMap<SourceId, usize>,
+    pub turn: usize,
+    /// That of the water being painted, unless it is hidden.
+    pub batch: Option<usize>,
 }
 
 impl Painter for Packer<'_> {
-    fn stream(&mut self, root: SourceId, turn: usize, ribbons: &[Ribbon], splashes: &[Splash]) {
-        let Some(batch) = self.batch_of.get(root).map(|&batch| &mut self.batches[batch]) else { return };
-        for Ribbon { before, now, across, spacing, age } in ribbons {
-            let ([a, b, c, d, e], [f, g, h, i, j]) = (strand(before), strand(now));
-            let [start, end] = [0, 1].map(|end| facing(&before.ends[end], &now.ends[end]));
-            let labels = Vec4::new(*across, *spacing, *age, turn as f32);
-            batch.ribbons.records.pending.push([a, b, c, d, e, f, g, h, i, j, start, end, labels]);
-            batch.cover(now.ends[1].position);
-        }
-        batch.splashes.records.pending.extend(splashes.iter().map(|splash| {
-            let label = splash.seed as usize * 4 + turn;
-            [splash.before, splash.now, splash.normal.extend(splash.width), splash.velocity.extend(label as f32)]
-        }));
+    fn begin(&mut self, root: SourceId) {
+        self.batch = self.batch_of.get(root).copied();
     }
 
-    fn pool(&mut self, root: SourceId, turn: usize, quad: &PoolQuad) {
-        let Some(batch) = self.batch_of.get(root).map(|&batch| &mut self.batches[batch]) else { return };
+    #[inline]
+    fn ribbon(&mut self, Ribbon { before, now, across, spacing, age }: Ribbon) {
+        let Some(batch) = self.batch.map(|batch| &mut self.batches[batch]) else { return };
+        let ([a, b, c, d, e], [f, g, h, i, j]) = (strand(before), strand(now));
+        let (start, end) = (facing(&before.ends[0], &now.ends[0]), facing(&before.ends[1], &now.ends[1]));
+        let labels = Vec4::new(across, spacing, age, 0.0);
+        batch.ribbons.layers.records[self.turn].push([a, b, c, d, e, f, g, h, i, j, start, end, labels]);
+        batch.cover(self.turn, now.ends[1].position);
+    }
+
+    fn splash(&mut self, splash: &Splash) {
+        let Some(batch) = self.batch.map(|batch| &mut self.batches[batch]) else { return };
+        let (struck, motion) = (splash.normal.extend(splash.width), splash.velocity.extend(splash.seed as f32));
+        batch.splashes.layers.records[self.turn].push([splash.before, splash.now, struck, motion]);
+    }
+
+    fn pool(&mut self, quad: &PoolQuad) {
+        let Some(batch) = self.batch.map(|batch| &mut self.batches[batch]) else { return };
         let ([a, b, c, d], [before, now]) = (quad.corners, quad.levels);
-        let levels = Vec4::new(before, now, turn as f32, 0.0);
-        batch.pools.records.pending.push([a, b, c, d, levels, quad.drift.extend(0.0), quad.stir]);
-        batch.cover(a.xyz().with_y(now));
+        let levels = Vec4::new(before, now, 0.0, 0.0);
+        batch.pools.layers.records[self.turn].push([a, b, c, d, levels, quad.drift.extend(0.0), quad.stir]);
+        batch.cover(self.turn, a.xyz().with_y(now));
     }
 }
 
+#[inline]
 fn strand(Strand { ends: [start, end], knee }: &Strand) -> [Vec4; 5] {
     let place = |joint: &Joint| joint.position.extend(joint.half_width);
     let side = |joint: &Joint| joint.side.extend(joint.fullness);

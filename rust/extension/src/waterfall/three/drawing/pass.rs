@@ -1,13 +1,14 @@
 //! One draw call: copies of a fixed mesh in a 3D world.
 
-use godot::classes::RenderingServer;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::rendering_server::{InstanceFlags, ShadowCastingSetting};
+use godot::classes::{RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 
+use super::layers::Layers;
 use crate::waterfall::presets::Look;
-use crate::waterfall::records::Records;
+use crate::waterfall::records::Copies;
 use crate::{meshes, shaders};
 
 /// The shape of a pass's mesh. Each vertex has the number of its strip in z, its step along that in y, and its side,
@@ -18,10 +19,12 @@ pub struct Strips {
 }
 
 pub struct Pass<const TEXELS: usize> {
-    pub records: Records<TEXELS>,
+    pub layers: Layers<TEXELS>,
+    copies: Copies,
+    material: Gd<ShaderMaterial>,
     shader: &'static str,
     instance: Rid,
-    clock_names: [StringName; 2],
+    names: [StringName; 3],
 }
 
 impl<const TEXELS: usize> Pass<TEXELS> {
@@ -38,44 +41,49 @@ impl<const TEXELS: usize> Pass<TEXELS> {
             (ArrayType::NORMAL, normals.to_variant()),
             (ArrayType::INDEX, indices.to_variant()),
         ];
-        let mut records =
-            Records::new(&meshes::from_slots(PrimitiveType::TRIANGLES, &slots), TransformFormat::TRANSFORM_3D, 1);
-        records.material.set_render_priority(priority);
+        let copies = Copies::new(&meshes::from_slots(PrimitiveType::TRIANGLES, &slots), TransformFormat::TRANSFORM_3D);
+        let mut material = ShaderMaterial::new_gd();
+        material.set_render_priority(priority);
 
         let mut server = RenderingServer::singleton();
-        let instance = server.instance_create2(records.multimesh.get_rid(), scenario);
+        let instance = server.instance_create2(copies.multimesh.get_rid(), scenario);
         server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
         server.instance_geometry_set_flag(instance, InstanceFlags::USE_BAKED_LIGHT, false);
         server.instance_set_visible(instance, false);
-        Self { records, shader, instance, clock_names: ["clock".into(), "phases".into()] }
+        let names = ["clock", "phases", "ends"].map(StringName::from);
+        Self { layers: Layers::new(), copies, material, shader, instance, names }
     }
 
     pub fn set_look(&mut self, look: &Look, before: Option<&Look>) {
         if before.is_none_or(|before| before.unshaded != look.unshaded) {
             let mode = if look.unshaded { "render_mode unshaded;" } else { "" };
-            self.records.set_shader(&shaders::variant("spatial", self.shader, mode));
-            let material = self.records.material.get_rid();
+            self.material.set_shader(&shaders::variant("spatial", self.shader, mode));
+            self.material.set_shader_parameter("records", &self.layers.texture.to_variant());
+            let material = self.material.get_rid();
             RenderingServer::singleton().instance_geometry_set_material_override(self.instance, material);
         }
-        look.uniforms().for_each(|(name, value)| self.records.material.set_shader_parameter(name, &value));
+        look.uniforms().for_each(|(name, value)| self.material.set_shader_parameter(name, &value));
     }
 
     pub fn set_clock(&mut self, seconds: f64, phases: Vector4) {
-        self.records.material.set_shader_parameter(&self.clock_names[0], &seconds.to_variant());
-        self.records.material.set_shader_parameter(&self.clock_names[1], &phases.to_variant());
+        self.material.set_shader_parameter(&self.names[0], &seconds.to_variant());
+        self.material.set_shader_parameter(&self.names[1], &phases.to_variant());
     }
 
-    pub fn upload(&mut self) {
-        let was_empty = self.records.is_empty();
-        self.records.upload();
-        if self.records.is_empty() != was_empty {
+    pub fn upload(&mut self, turns: &[usize]) {
+        let (was_empty, ends) = (self.copies.count() == 0, self.layers.ends());
+        self.layers.upload(turns);
+        self.copies.set_count(ends[ends.len() - 1]);
+        let ends = Vector4i::from_array(ends.map(|end| end as i32));
+        self.material.set_shader_parameter(&self.names[2], &ends.to_variant());
+        if (self.copies.count() == 0) != was_empty {
             RenderingServer::singleton().instance_set_visible(self.instance, was_empty);
         }
     }
 
     pub fn place(&mut self, bounds: Aabb, is_probe_lit: bool) {
         let mut server = RenderingServer::singleton();
-        self.records.multimesh.set_custom_aabb(bounds);
+        self.copies.multimesh.set_custom_aabb(bounds);
         server.instance_set_custom_aabb(self.instance, bounds);
         server.instance_geometry_set_flag(self.instance, InstanceFlags::USE_DYNAMIC_GI, is_probe_lit);
     }

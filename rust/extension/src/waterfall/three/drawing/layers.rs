@@ -1,0 +1,38 @@
+//! A texture of records with a layer for each turn, so that a tick uploads only the water that has stepped.
+
+use godot::classes::Texture2DArray;
+use godot::prelude::*;
+use setpiece_waterfall_3d::TURNS;
+
+use crate::waterfall::records::{Capacity, Records};
+
+pub struct Layers<const TEXELS: usize> {
+    pub records: [Records<TEXELS>; TURNS],
+    pub texture: Gd<Texture2DArray>,
+    capacity: Capacity,
+}
+
+impl<const TEXELS: usize> Layers<TEXELS> {
+    pub fn new() -> Self {
+        Self { records: Default::default(), texture: Texture2DArray::new_gd(), capacity: Capacity::default() }
+    }
+
+    /// How many records there are up to the end of each layer.
+    pub fn ends(&self) -> [usize; TURNS] {
+        std::array::from_fn(|turn| self.records[..=turn].iter().map(Records::count).sum())
+    }
+
+    pub fn upload(&mut self, turns: &[usize]) {
+        if self.capacity.fit(self.records.iter().map(Records::count).fold(0, usize::max)) {
+            let images = self.records.iter_mut().filter_map(|records| records.image(&self.capacity));
+            self.texture.create_from_images(&images.collect());
+            return;
+        }
+        for &turn in turns {
+            let records = Some(&mut self.records[turn]).filter(|records| records.count() > 0);
+            if let Some(image) = records.and_then(|records| records.image(&self.capacity)) {
+                self.texture.update_layer(&image, turn as i32);
+            }
+        }
+    }
+}

@@ -54,6 +54,8 @@ enum Task {
     Bake(bake::Options),
     /// Model and animate the sample characters again.
     Characters,
+    /// Model the parts of the sample mill again.
+    Mill,
     /// Print the path of the Godot that the other commands use, fetching it if need be.
     Godot,
 }
@@ -67,7 +69,8 @@ fn run(task: Task) -> Result<()> {
         Task::Bench { filter } => bench::run(&filter.unwrap_or_default()),
         Task::Lint => lint::run(),
         Task::Bake(options) => bake::run(options),
-        Task::Characters => sample_art::model_characters(),
+        Task::Characters => sample_art::model("characters"),
+        Task::Mill => sample_art::model("mill"),
         Task::Godot => engine::locate().map(|godot| println!("{}", godot.display())),
     }
 }

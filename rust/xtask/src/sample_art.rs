@@ -1,11 +1,12 @@
-//! Models the sample characters again.
+//! Models the sample characters and the mill again.
 
 use anyhow::Result;
 
 use crate::project::{self, PATIENCE, Project, Screen};
 
-pub fn model_characters() -> Result<()> {
+/// `art` is a folder in `tools/`.
+pub fn model(art: &str) -> Result<()> {
     let project = Project::samples()?;
-    let command = project.script(Screen::Headless, "res://tools/characters/export.gd")?;
+    let command = project.script(Screen::Headless, &format!("res://tools/{art}/export.gd"))?;
     project::run_cleanly(command, PATIENCE, project::echo)
 }

@@ -86,7 +86,8 @@ void vertex() {
 
 void fragment() {
 	float fullness = max(state.x, 0.0);
-	float froth = clamp(state.y, 0.0, 1.0);
+	// A flat style needs more of its colour to read as water.
+	float froth = clamp(state.y, 0.0, 1.0) * mix(0.6, 1.0, softness) * min(foam, 1.5);
 	vec2 place = snap(label * vec2(1.0, 2.0)) * vec2(1.0, 0.5);
 	float broad = calm_noise(place * vec2(3.5, 3.0));
 	float sway = calm_noise(place * vec2(5.0, 7.0) + 31.0);
@@ -107,7 +108,7 @@ void fragment() {
 	weight *= smoothstep(1.0, 0.8, state.w);
 
 	float plenty = fullness / (fullness + 0.02);
-	float white = band(pattern + 0.36 * froth * min(foam, 1.5) - 0.24 - 0.08 * (1.0 - plenty), 0.13);
+	float white = band(pattern + 0.36 * froth - 0.24 - 0.08 * (1.0 - plenty), 0.13);
 	vec4 body = mix(deep_color, color, band(pattern + 0.1, 0.2));
 	body = mix(body, highlight_color, band(pattern + 0.3 * froth - 0.16, 0.16));
 	body = mix(body, mix(foam_color, color, softness * 0.4 * smoothstep(0.65, 0.2, thread) * (1.2 - sway)), white);

@@ -4,7 +4,7 @@ extends Node3D
 const Cursor := preload("../dismember/cursor.gd")
 const GATE_LIFT := 0.5
 ## In m/s: up, and out over the stream.
-const TOSS := Vector3(-0.9, 2.6, 1.2)
+const TOSS := Vector3(-1.2, 2.6, 0.9)
 
 var _are_lanterns_lit := true
 var _are_shutters_open := true

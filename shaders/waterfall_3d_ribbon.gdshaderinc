@@ -4,7 +4,7 @@
 // Texels 0 to 4 are as it was a beat ago, and 5 to 9 as it is: the start and the end, each with its half width; their
 // sides, each with its fullness; the knee between them, with its share of the time. 10 and 11 are the ends' normals
 // with their froth, plus 2 in the air, 4 if it was a loose end and 8 if it is. 12 is the place across the source, the
-// spacing there and the age.
+// spacing there, the age and whether it travels with its water.
 
 #include "waterfall_3d.gdshaderinc"
 
@@ -19,11 +19,22 @@ varying vec2 offside;
 varying vec4 state;
 // Metres across the strand itself, and how much wider that has become since the source.
 varying vec2 own;
+// Below 1 while it fades in or out.
+varying flat float presence;
 varying vec3 sheet_side;
 varying vec3 sheet_normal;
 
 vec4 blended(ivec2 record, int texel, float phase) {
 	return mix(texel_at(record, texel), texel_at(record, texel + 5), phase);
+}
+
+// A side may have turned over in the beat. A strand that fades keeps its fullness, to which the eye is not linear.
+vec4 blended_side(ivec2 record, int texel, float phase) {
+	vec4 before = texel_at(record, texel);
+	vec4 now = texel_at(record, texel + 5);
+	before.xyz *= dot(before.xyz, now.xyz) < 0.0 ? -1.0 : 1.0;
+	vec4 side = mix(before, now, phase);
+	return vec4(side.xyz, min(before.w, now.w) > 0.0 ? side.w : max(before.w, now.w));
 }
 
 void vertex() {
@@ -32,8 +43,9 @@ void vertex() {
 	float phase = phases[record.y];
 	vec4 start = blended(record, 0, phase);
 	vec4 end = blended(record, 1, phase);
-	vec4 start_side = blended(record, 2, phase);
-	vec4 end_side = blended(record, 3, phase);
+	vec4 start_side = blended_side(record, 2, phase);
+	vec4 end_side = blended_side(record, 3, phase);
+	presence = mix(float(texel_at(record, 3).w > 0.0), float(texel_at(record, 8).w > 0.0), phase);
 	vec4 knee = blended(record, 4, phase);
 	vec4 start_normal = texel_at(record, 10);
 	vec4 end_normal = texel_at(record, 11);
@@ -72,7 +84,8 @@ void vertex() {
 	float edge = SLACK * VERTEX.x;
 
 	offside = vec2(edge, edge * hand * rim.x);
-	label = vec2(labels.x + offside.y * labels.y + edge * hand * rim.y * radii.y, labels.z + share * BEAT - clock);
+	float age = labels.z + (share - labels.w * (1.0 - phase)) * BEAT;
+	label = vec2(labels.x + offside.y * labels.y + edge * hand * rim.y * radii.y, age - clock);
 	own = vec2(edge * hand * length(offset) + 37.0 * labels.x, half_width / max(labels.y, 1e-4));
 	state = vec4(fullness, froth, is_airborne, looseness);
 	sheet_side = side;
@@ -123,7 +136,7 @@ void fragment() {
 	float glancing = pow(1.0 - clamp(dot(normal, VIEW), 0.0, 1.0), 3.0);
 	float opacity = mix(body.a, 1.0, 0.4 * glancing) * mix(1.0, mix(0.55, 1.0, plenty), softness) * whole;
 	ALPHA = 1.0 - pow(max(1.0 - opacity, 1e-3), weight);
-	ALPHA = mix(opacity * weight, ALPHA, softness);
+	ALPHA = presence * mix(opacity * weight, ALPHA, softness);
 	ALBEDO = body.rgb;
 	// White water scatters the light that falls on it from any side.
 	NORMAL = normalize(mix(normal, VIEW_MATRIX[1].xyz, 0.6 * white));

@@ -119,8 +119,9 @@ func test_water_on_a_trembling_ridge_does_not_flicker():
 			covers.append(_cover(view.get_texture().get_image()))
 	RenderingServer.render_loop_enabled = false
 	check(covers.min() > 1.0, "it is in view")
-	for index in covers.size() - 1:
-		check_near(covers[index + 1], covers[index], 0.05 * covers[index], "from one frame to the next")
+	var changes = range(1, covers.size()).map(func(index): return absf(covers[index] / covers[index - 1] - 1.0))
+	changes.sort()
+	check(changes[changes.size() >> 1] < 0.02 and changes[-1] < 0.08, "changes from frame to frame: %s" % [changes])
 
 
 func test_a_fall_foams_on_a_water_volume():

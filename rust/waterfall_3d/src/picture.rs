@@ -50,6 +50,8 @@ pub struct Ribbon<'a> {
     pub spacing: f32,
     /// Of its first end, in seconds.
     pub age: f32,
+    /// Whether it was a beat younger a beat ago.
+    pub travels: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -149,7 +151,8 @@ impl Strand {
 
     fn is_near(&self, other: &Self) -> bool {
         let [start, end] = self.ends.each_ref().map(|end| end.position);
-        end.distance_squared(other.ends[1].position) < 0.3 + 6.0 * start.distance_squared(end)
+        let shift = start.distance_squared(other.ends[0].position).max(end.distance_squared(other.ends[1].position));
+        shift < 0.005 + 0.1 * start.distance_squared(end)
     }
 }
 
@@ -189,25 +192,33 @@ impl StreamPicture {
         }
     }
 
+    /// Where the water keeps its course, a strand stays in its place and the pattern runs through it. Where it does
+    /// not, a strand travels with its parcel, so that a gulp falls and does not turn into the next one.
     pub fn paint(&self, painter: &mut impl Painter) {
         let (lanes, spacing) = (self.lanes.max(1), self.spacing);
+        let kept =
+            |[before, now]: &[Option<Strand>; 2]| matches!((before, now), (Some(old), Some(new)) if old.is_near(new));
         for (row, strands) in self.strands.chunks(lanes).enumerate() {
             for (lane, strand) in strands.iter().enumerate() {
                 let (across, age) = ((lane as f32 + 0.5 - lanes as f32 / 2.0) * spacing, (row as f64 * BEAT) as f32);
-                let mut add =
-                    |before: &Strand, now: &Strand| painter.ribbon(Ribbon { before, now, across, spacing, age });
-                match strand {
-                    [Some(before), Some(now)] if before.is_near(now) => add(before, now),
-                    [Some(before), Some(now)] => {
-                        add(before, &before.faded());
-                        add(&now.faded(), now);
+                let mut add = |before: &Strand, now: &Strand, travels: bool| {
+                    painter.ribbon(Ribbon { before, now, across, spacing, age, travels });
+                };
+                if let ([Some(before), Some(now)], true) = (strand, kept(strand)) {
+                    add(before, now, false);
+                    continue;
+                }
+                let unsettled = |row: Option<usize>| self.strands.get(row? * lanes + lane).filter(|other| !kept(other));
+                if let Some(now) = &strand[1] {
+                    match unsettled(row.checked_sub(1)) {
+                        Some([Some(behind), _]) => add(behind, now, true),
+                        _ => add(&now.shrunk_to(0), now, false),
                     }
-                    [Some(before), None] => {
-                        let is_tail = row == 0 || self.strands[(row - 1) * lanes + lane][1].is_none();
-                        add(before, &before.shrunk_to(usize::from(is_tail)).faded());
-                    }
-                    [None, Some(now)] => add(&now.shrunk_to(0), now),
-                    [None, None] => {}
+                }
+                if let Some(before) = &strand[0]
+                    && !matches!(unsettled(Some(row + 1)), Some([_, Some(_)]))
+                {
+                    add(before, &before.shrunk_to(1).faded(), false);
                 }
             }
         }

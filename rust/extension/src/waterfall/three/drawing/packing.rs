@@ -20,11 +20,11 @@ impl Painter for Packer<'_> {
     }
 
     #[inline]
-    fn ribbon(&mut self, Ribbon { before, now, across, spacing, age }: Ribbon) {
+    fn ribbon(&mut self, Ribbon { before, now, across, spacing, age, travels }: Ribbon) {
         let Some(batch) = self.batch.map(|batch| &mut self.batches[batch]) else { return };
         let ([a, b, c, d, e], [f, g, h, i, j]) = (strand(before), strand(now));
         let (start, end) = (facing(&before.ends[0], &now.ends[0]), facing(&before.ends[1], &now.ends[1]));
-        let labels = Vec4::new(across, spacing, age, 0.0);
+        let labels = Vec4::new(across, spacing, age, f32::from(travels));
         batch.ribbons.layers.records[self.turn].push([a, b, c, d, e, f, g, h, i, j, start, end, labels]);
         batch.cover(self.turn, now.ends[1].position);
     }

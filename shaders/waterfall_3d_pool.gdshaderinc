@@ -33,7 +33,7 @@ void fragment() {
 	vec2 place = snap(offset);
 	float away = length(place) + 1e-4;
 	float stirred = smoothstep(0.0, 0.004, inflow);
-	float size = 0.2 + 1.3 * pow(max(inflow, 1e-6), 0.35);
+	float size = 0.03 + 1.6 * pow(max(inflow, 1e-6), 0.35);
 	float ripple = ripples(place);
 	vec2 beside = vec2(ripples(place + vec2(0.03, 0.0)), ripples(place + vec2(0.0, 0.03)));
 	vec2 slope = (beside - ripple) * (0.1 + 0.4 * stirred);

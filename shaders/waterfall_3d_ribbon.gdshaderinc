@@ -61,7 +61,7 @@ void vertex() {
 	float froth = mix(mod(start_normal.w, 2.0), mod(end_normal.w, 2.0), share);
 	float looseness = joint == 1 ? 0.0 : (joint == 0 ? loose.x : loose.y);
 	vec3 outward = point - knee.xyz;
-	point += looseness * (0.6 * outward + 0.12 * direction_or(outward, vec3(0.0)));
+	point += looseness * (0.6 * outward + min(0.12, 1.5 * start.w) * direction_or(outward, vec3(0.0)));
 	share += looseness * 0.6 * (share - 0.5);
 	// Water that lands or leaves an edge is on the ground at its knee.
 	bool is_start = joint == 0 || (joint == 1 && in_air.x < in_air.y);
@@ -113,6 +113,8 @@ void fragment() {
 			calm_noise(inner * vec2(36.0, 13.0) + vec2(3.0 * sway, 3.0 * streak)), fine.y);
 	float grain = calm_noise(inner * vec2(60.0, 50.0) + vec2(0.0, 5.0 * streak));
 	float pattern = (0.24 * broad + 0.36 * streak + 0.28 * thread + 0.12 * grain - 0.5) * (1.0 + 0.5 * fine.x);
+	// Seen from afar the rest is too fine, and a large fall would be one flat white.
+	pattern += 0.3 * (value_noise(place * vec2(1.1, 1.3) + 57.0) - 0.5) * smoothstep(0.05, 0.4, fullness);
 
 	float wander = 0.5 * (sway + streak - 1.0) + 0.25 * (thread - 0.5);
 	float inside = 1.0 - abs(offside.x + wander * sign(offside.x * offside.y));

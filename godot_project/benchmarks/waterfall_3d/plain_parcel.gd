@@ -84,7 +84,7 @@ func _steer() -> void:
 	velocity = velocity.slide(normal)
 	if slope > 0.035:
 		velocity += downhill * GRAVITY * BEAT
-		velocity = velocity.lerp(downhill / slope * pace, minf(1.0 + 6.0 * slope, 3.0) * BEAT)
+		velocity = velocity.lerp(downhill / slope * pace, minf(1.0 + 10.0 * slope, 4.5) * BEAT)
 	var speed := velocity.length()
 	if speed > pace or velocity.y <= 0.035 * speed:
 		velocity = velocity.normalized() * lerpf(speed, pace, 0.4)

@@ -91,6 +91,20 @@ func test_a_csg_hollow_holds_what_was_subtracted_and_follows_edits():
 	await check_soon(func(): return landing(root) == drain.get_parent(), "with no collision")
 
 
+func test_no_pool_is_left_inside_a_csg_hollow_that_is_filled_in():
+	var block = add(CSGBox3D.new(), {"size": Vector3(2, 2, 2), "position": Vector3.DOWN, "use_collision": true})
+	var hollow = add(CSGBox3D.new(), {"position": Vector3.UP, "operation": CSGShape3D.OPERATION_SUBTRACTION}, block)
+	var catcher = add(WaterCatcher3D.new(), {}, block)
+	add_root()
+	await seconds(1)
+	hollow.position.y += 0.3
+	await seconds(8)
+	check_near(catcher.get_stored_volume(), 0.2, 0.01, "with its floor raised")
+	hollow.free()
+	await seconds(8)
+	check_near(catcher.get_stored_volume(), 0.0, 0.01, "with no hollow")
+
+
 func test_an_overflow_is_no_wider_than_the_notch_that_it_leaves_by():
 	var bowl = add(CSGSphere3D.new(), {"radius": 1.55, "radial_segments": 36, "rings": 20, "use_collision": true})
 	var cut = func(shape, at): add(shape, {"position": at, "operation": CSGShape3D.OPERATION_SUBTRACTION}, bowl)
@@ -138,6 +152,21 @@ func test_a_basin_of_cells_holds_its_volume_and_drains_where_one_is_erased():
 	await seconds(1)
 	grid.set_cell_item(Vector3i(2, 1, 1), GridMap.INVALID_CELL_ITEM)
 	await check_soon(func(): return root.get_water_balance().stored < 0.05, "it drains", 20.0)
+
+
+func test_edited_cells_are_found_however_far_the_water_falls_past_the_map():
+	var grid = _add_grid()
+	grid.cell_size = Vector3.ONE * 0.25
+	grid.cell_scale = 0.25
+	grid.position = Vector3(-0.125, -1.25, -0.125)
+	add_root({"position": Vector3(3, 2, 0), "width": 4.0, "reach": 200.0})
+	grid.set_cell_item(Vector3i.ZERO, 0)
+	var root = add_root(THREAD)
+	await seconds(1)
+	grid.set_cell_item(Vector3i.ZERO, 1)
+	await check_soon(_lands_at(root, -1.125), "another item", 1.0)
+	grid.set_cell_item(Vector3i(0, 8, 0), 0)
+	await check_soon(_lands_at(root, 1.0), "a cell far from the others", 1.0)
 
 
 func test_the_water_follows_a_body_that_is_scaled_mirrored_and_carried():

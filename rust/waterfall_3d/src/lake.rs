@@ -52,6 +52,7 @@ impl Rim {
         let view = level.view_all(mask);
         let widest = self.size.min_element();
         if let Some((point, outward)) = self.spillway {
+            let outward = if self.is_inward(point, outward) { -outward } else { outward };
             return Some(Outlet::in_gap(&view, point, outward, widest));
         }
         let gaps = RISES.iter().map(|rise| self.gaps(&view, *rise)).find(|gaps| !gaps.is_empty())?;
@@ -59,6 +60,17 @@ impl Rim {
         let gap = gaps.iter().max_by(|one, other| merit(one).total_cmp(&merit(other)))?;
         let width = gap.first.distance(gap.last) + self.probe_spacing();
         Some(Outlet::in_gap(&view, gap.first.midpoint(gap.last), gap.outward, widest.min(width)))
+    }
+
+    /// Whether a point on or by the rim has the lake ahead of it and none behind.
+    fn is_inward(&self, point: DVec3, way: DVec3) -> bool {
+        let is_within = |point: DVec3| {
+            let offset = point - self.center;
+            let along = DVec2::new(offset.dot(self.heading), offset.dot(self.heading.cross(DVec3::Y)));
+            along.abs().cmplt(self.size / 2.0).all()
+        };
+        let reach = way * RIM_DEPTH.min(self.size.min_element() / 2.0);
+        is_within(point + reach) && !is_within(point - reach)
     }
 
     fn probe_spacing(&self) -> f64 {

@@ -8,6 +8,7 @@ use crate::{SKIN, Source};
 /// The most water that one metre of rim carries, in m³/s. More makes an overflow wider, where there is room.
 const FLOW_PER_METER: f64 = 0.12;
 const BACKWARD_LOOKS: u8 = 4;
+const NARROWS_LOOKS: u8 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Outlet {
@@ -17,6 +18,8 @@ pub struct Outlet {
     pub outward: DVec3,
     /// The most that there is room for.
     pub width: f64,
+    /// Up to what is over it, if that is no further than it might be wide.
+    pub height: f64,
     /// How far the nearest walls are.
     left: f64,
     right: f64,
@@ -37,7 +40,18 @@ impl Outlet {
             walls.map(|wall| (wall.share * widest - SKIN / 2.0).max(0.0)).fold(widest, f64::min)
         };
         let (left, right) = (room(-side), room(side));
-        Self { point: eye, outward, width: (left + right).min(widest).max(1e-3), left, right }
+        let height = cast(eye, eye + DVec3::Y * widest).map_or(widest, |roof| roof.point.y - point.y);
+        Self { point: eye, outward, width: (left + right).min(widest).max(1e-3), height, left, right }
+    }
+
+    /// The tightest place on the way from one point through another, and a little beyond.
+    pub fn in_narrows(view: &View, from: DVec3, to: DVec3, widest: f64) -> Self {
+        let outward = (to - from).normalize_or(DVec3::X);
+        let places = (1..=NARROWS_LOOKS).map(|look| from.lerp(to, 1.5 * f64::from(look) / f64::from(NARROWS_LOOKS)));
+        let open = places.take_while(|place| view.cast(from, *place, |_, body| !body.surface.wades).is_none());
+        let area = |outlet: &Self| outlet.width * outlet.height;
+        let gap_at = |place| Self::in_gap(view, place, outward, widest);
+        open.map(gap_at).fold(gap_at(from), |best, next| if area(&next) < 0.99 * area(&best) { next } else { best })
     }
 
     /// The overflow of water that came from `feeder`. It is moved aside only as far as it must be to fit.

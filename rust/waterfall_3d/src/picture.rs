@@ -4,10 +4,16 @@ use glam::{DVec3, Vec3, Vec4};
 
 use crate::level::Level;
 use crate::stream::{Impact, Parcel, Row};
-use crate::{BEAT, SourceId};
+use crate::{BEAT, Source, SourceId};
 
 /// However far its neighbours are, a strand is drawn no wider than this to each side.
 const WIDEST_HALF: f64 = 0.7;
+/// A stream on the ground is drawn as wide as this times the root of its flow, as natural channels are.
+const BED_WIDTH: f64 = 1.1;
+/// Over this share of its reach, water that lands nowhere thins out to nothing.
+const THINNING_SHARE: f64 = 0.25;
+/// The splash of a narrower sheet is that much smaller, in metres.
+const FULL_SPLASH_WIDTH: f64 = 0.7;
 /// A slower impact makes no splash, in m/s.
 const LEAST_SPLASH_SPEED: f64 = 0.9;
 /// The share of the way to its new fullness that a splash goes in a beat, so that a fitful one does not flicker.
@@ -99,13 +105,39 @@ pub(crate) struct StreamPicture {
     spacing: f32,
 }
 
+/// What the joints of one row are made from, other than their parcels.
+#[derive(Clone, Copy)]
+struct Setting<'a> {
+    level: &'a Level,
+    reach: f64,
+    /// Strands that the ground has bunched together are drawn at least so wide to each side.
+    least_half_width: f64,
+}
+
+impl<'a> Setting<'a> {
+    fn of(row: Option<&Row>, source: &Source, level: &'a Level) -> Self {
+        let parcels = || row.into_iter().flat_map(|row| row.parcels.iter().flatten());
+        let mut least_half_width = 0.0;
+        if let Some(first) = parcels().next().filter(|first| first.last_body.is_some()) {
+            let offsets = parcels().map(|parcel| (parcel.position - first.position).dot(first.side));
+            let (left, right) = offsets.fold((0.0, 0.0), |(left, right), at| (at.min(left), at.max(right)));
+            let flow = parcels().map(|parcel| parcel.volume).sum::<f64>() / BEAT;
+            least_half_width = BED_WIDTH * flow.sqrt() - (right - left);
+        }
+        Self { level, reach: source.pouring.reach, least_half_width }
+    }
+}
+
 impl Joint {
-    fn of(parcel: &Parcel, level: &Level) -> Self {
+    fn of(parcel: &Parcel, Setting { level, reach, least_half_width }: Setting) -> Self {
         let normal = parcel.contact.map_or_else(|| parcel.side.cross(parcel.velocity), |contact| contact.normal);
-        let fullness = parcel.volume / BEAT / parcel.spread.max(1e-6);
+        let half_width = parcel.spread.max(least_half_width);
+        let left = ((1.0 - parcel.distance / reach) / THINNING_SHARE).clamp(1e-3, 1.0);
+        let fullness = parcel.volume / BEAT / half_width.max(1e-6);
+        let fullness = if left < 1.0 { (fullness * left).min(0.1 * left.powi(3) / (1.0 - left)) } else { fullness };
         Self {
             position: (parcel.position + lead(parcel, parcel.position, level)).as_vec3(),
-            half_width: parcel.spread.min(WIDEST_HALF) as f32,
+            half_width: half_width.min(WIDEST_HALF) as f32,
             side: parcel.side.as_vec3(),
             fullness: fullness as f32,
             normal: normal.try_normalize().unwrap_or_else(|| parcel.side.cross(DVec3::NEG_Y)).as_vec3(),
@@ -130,12 +162,12 @@ fn is_followed(parcel: &Parcel, behind: &Parcel) -> bool {
 
 impl Strand {
     /// `start` is the joint of the parcel behind it, unless that has gone another way.
-    fn of(parcel: &Parcel, start: Option<Joint>, is_loose: bool, level: &Level) -> Self {
-        let end = Joint { is_loose, ..Joint::of(parcel, level) };
+    fn of(parcel: &Parcel, start: Option<Joint>, is_loose: bool, setting: Setting) -> Self {
+        let end = Joint { is_loose, ..Joint::of(parcel, setting) };
         let start = start.unwrap_or(Joint { position: parcel.from.as_vec3(), is_loose: true, ..end });
         let knee = parcel.knee.map_or_else(
             || start.position.midpoint(end.position).extend(0.5),
-            |(knee, share)| (knee + lead(parcel, knee, level)).as_vec3().extend(share as f32),
+            |(knee, share)| (knee + lead(parcel, knee, setting.level)).as_vec3().extend(share as f32),
         );
         Self { ends: [start, end], knee }
     }
@@ -157,7 +189,8 @@ impl Strand {
 }
 
 impl StreamPicture {
-    pub fn update(&mut self, rows: &[Row], impacts: &[Impact], (lanes, width): (usize, f64), level: &Level) {
+    pub fn update(&mut self, rows: &[Row], impacts: &[Impact], source: &Source, level: &Level) {
+        let (lanes, width) = (source.pouring.strands, source.span.length());
         let is_too_old = self.beats_behind > MOST_BLENDED_BEATS;
         (self.beats_behind, self.is_blending) = (0, false);
         let lanes = rows.iter().map(|row| row.parcels.len()).fold(lanes, usize::max);
@@ -171,22 +204,28 @@ impl StreamPicture {
         self.strands.resize(count.next_multiple_of(lanes), [None; 2]);
         self.spacing = (width / lanes as f64) as f32;
         let parcel = |row: usize, lane: usize| rows.get(row)?.parcels.get(lane)?.as_ref();
+        let setting = Setting::of(None, source, level);
         let first = |lane: usize| {
             let (behind, ahead) = parcel(0, lane).zip(parcel(1, lane))?;
-            is_followed(ahead, behind).then(|| Joint { is_loose: true, ..Joint::of(behind, level) })
+            is_followed(ahead, behind).then(|| Joint { is_loose: true, ..Joint::of(behind, setting) })
         };
         let mut starts: Vec<Option<Joint>> = (0..lanes).map(first).collect();
         for (row, strands) in self.strands.chunks_mut(lanes).enumerate() {
+            let setting = Setting::of(rows.get(row + 1), source, level);
             for (lane, ([before, now], start)) in strands.iter_mut().zip(&mut starts).enumerate() {
                 let (own, behind) = (parcel(row + 1, lane), start.take());
                 let goes_on = own.zip(parcel(row + 2, lane)).is_some_and(|(own, ahead)| is_followed(ahead, own));
                 *before = *now;
-                *now = own.map(|own| Strand::of(own, behind, !goes_on && !own.has_ended, level));
+                *now = own.map(|own| Strand::of(own, behind, !goes_on && !own.has_ended, setting));
                 *start = now.filter(|_| goes_on).map(|now| now.ends[1]);
                 self.is_blending = self.is_blending || before != now;
             }
         }
-        self.update_splashes(impacts, if is_too_old { 1.0 } else { SPLASH_EASING });
+        self.update_splashes(
+            impacts,
+            (width / FULL_SPLASH_WIDTH).min(1.0),
+            if is_too_old { 1.0 } else { SPLASH_EASING },
+        );
         if is_too_old {
             self.cut();
         }
@@ -231,7 +270,7 @@ impl StreamPicture {
         self.splashes.iter_mut().for_each(|splash| splash.before = splash.now);
     }
 
-    fn update_splashes(&mut self, impacts: &[Impact], share: f32) {
+    fn update_splashes(&mut self, impacts: &[Impact], scale: f64, share: f32) {
         let mut old = std::mem::take(&mut self.splashes);
         let eased = |from: Vec4, to: Vec4| {
             let is_there = (to.w - from.w).abs() < FAINTEST_SPLASH + 0.05 * to.w;
@@ -239,7 +278,7 @@ impl StreamPicture {
         };
         old.retain(|splash| splash.now.w > 0.0);
         for impact in impacts.iter().filter(|impact| -impact.velocity.dot(impact.normal) > LEAST_SPLASH_SPEED) {
-            let fullness = impact.volume / BEAT / impact.spread.max(1e-6);
+            let fullness = scale * impact.volume / BEAT / impact.spread.max(1e-6);
             let now = impact.point.as_vec3().extend(fullness as f32);
             let seed = impact.lane as u32 + 64 * impact.spout.map_or(15, |spout| spout.order % 15);
             let distance = |index: &usize| old[*index].now.truncate().distance_squared(now.truncate());

@@ -1,13 +1,15 @@
 //! Water that stands in a hollow.
 
 mod basin;
+mod detour;
 mod survey;
 
 use glam::{DVec3, FloatExt};
 use slotmap::new_key_type;
 
 use basin::Basin;
-use survey::{CLEARANCE, Crossing, FINEST, Survey, Surveyor};
+use detour::Detour;
+use survey::{CLEARANCE, Crossing, DEEPEST, FINEST, Survey, Surveyor};
 
 use crate::level::{Change, Level};
 use crate::outlet::Outlet;
@@ -20,6 +22,8 @@ const MOST_MOVING_CELLS: usize = 120;
 const LEAST_RISE: f64 = 0.005;
 /// Of a broad weir, in m³/s for each metre of width at a head of one metre.
 const WEIR_COEFFICIENT: f64 = 1.7;
+/// Of a sharp-edged hole, in m³/s for each m² at a head of one metre: 0.6 √(2g).
+const HOLE_COEFFICIENT: f64 = 2.66;
 /// Pools whose levels are as close as this have met.
 const MEETING_GAP: f64 = 0.03;
 const WIDEST_OUTLET: f64 = 4.0;
@@ -32,7 +36,8 @@ pub struct Pool {
     pub holder: BodyId,
     pub volume: f64,
     pub basin: Basin,
-    pub outlet: Option<Outlet>,
+    outlet: Option<Outlet>,
+    detour: Detour,
     pub level: f64,
     /// The level that streams go by.
     pub known_level: f64,
@@ -44,7 +49,9 @@ pub struct Pool {
     mask: u32,
     /// A little above its bottom, in the holder's space.
     seed: DVec3,
-    spill: f64,
+    /// How far above the seed its holder was, at the last survey.
+    headroom: f64,
+    pub spill: f64,
     capacity: f64,
     /// Where its overflow runs down to.
     beyond: Option<DVec3>,
@@ -70,6 +77,7 @@ impl Pool {
             volume: 0.0,
             basin,
             outlet: None,
+            detour: Detour::default(),
             level: bottom,
             known_level: bottom,
             drawn_levels: [bottom; 2],
@@ -77,6 +85,7 @@ impl Pool {
             empty_beats: 0,
             mask,
             seed,
+            headroom: f64::INFINITY,
             spill: bottom,
             capacity: 0.0,
             beyond: None,
@@ -99,9 +108,18 @@ impl Pool {
         self.basin.node_count() > 2 * MOST_MOVING_CELLS
     }
 
-    /// Whether it is full, and as high as an overflow that starts at `origin`. It might feed that overflow.
-    pub fn is_upstream_of(&self, origin: DVec3) -> bool {
-        self.room() < 1e-9 && self.spill > origin.y - SKIN - CLEARANCE
+    pub fn outlet(&self) -> Option<Outlet> {
+        self.detour.outlet.or(self.outlet)
+    }
+
+    /// Whether its outlet has just moved.
+    pub fn is_diverting(&self) -> bool {
+        self.detour.beats_to_wait > 0
+    }
+
+    /// Whether it is full, and as high as an overflow over that sill. It might feed that overflow.
+    pub fn is_upstream_of(&self, sill: f64) -> bool {
+        self.room() < 1e-9 && self.spill > sill - CLEARANCE
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -158,6 +176,7 @@ impl Pool {
         self.is_disturbed = false;
         self.strangers.clear();
         self.eddies.clear();
+        self.dig_out_seed(level);
         let size = if self.basin.bounds.max.distance(self.basin.bounds.min) < 8.0 * self.basin.grid.size() {
             (self.basin.grid.size() / 2.0).max(FINEST)
         } else {
@@ -189,18 +208,38 @@ impl Pool {
         true
     }
 
+    /// A mesh has no inside. So a seed that has lost its floor and gained a roof is taken to be buried.
+    fn dig_out_seed(&mut self, level: &Level) {
+        let Some(holder) = level.bodies.get(self.holder).filter(|holder| holder.motion.is_none()) else { return };
+        let (view, seed) = (level.view_all(self.mask), holder.place.transform_point3(self.seed));
+        let look = |rise: f64| view.cast(seed, seed + DVec3::Y * rise, |id, _| id == self.holder);
+        if let (None, Some(roof)) = (look(-2.0 * SKIN), look(self.headroom.min(DEEPEST) - SKIN)) {
+            self.seed = holder.place.inverse().transform_point3(roof.point + DVec3::Y * SKIN / 2.0);
+        }
+    }
+
     fn adopt(&mut self, survey: &Survey, surveyor: &Surveyor, rim: Option<Crossing>) {
+        let seed = surveyor.view.level.bodies[self.holder].place.transform_point3(self.seed);
+        let roof = surveyor.view.cast(seed, seed + DVec3::Y * DEEPEST, |id, _| id == self.holder);
+        self.headroom = roof.map_or(f64::INFINITY, |roof| roof.point.y - seed.y);
         (self.spill, self.capacity) = (survey.spill, self.basin.volume_at(survey.spill));
         self.beyond = survey.trail.last().map(|crossing| crossing.to.with_y(survey.spill));
         let trail = Bounds::of(survey.trail.iter().map(|crossing| crossing.to));
         self.watched = self.basin.bounds.join(trail).grown(survey.grid.size());
+        let old = self.outlet;
         self.outlet = rim.map(|Crossing { from, to, .. }| {
+            if self.is_breached {
+                return Outlet::in_narrows(&surveyor.view, from, to, WIDEST_OUTLET);
+            }
             let under = DVec3::Y * 2.0 * CLEARANCE;
             let wall = surveyor.cast(from - under, to - under).filter(|wall| wall.normal.y < 0.95);
             let outward = wall.map_or(to - from, |wall| -wall.normal.with_y(0.0)).normalize_or(DVec3::X);
             let point = wall.map_or(from, |wall| wall.point.with_y(to.y));
             Outlet::in_gap(&surveyor.view, point, outward, WIDEST_OUTLET)
         });
+        if old.zip(self.outlet).is_none_or(|(old, new)| old.point.distance(new.point) > survey.grid.size()) {
+            self.detour = Detour::default();
+        }
     }
 
     /// What runs over in a beat in which `inflow` has come. Its volume includes that.
@@ -208,11 +247,17 @@ impl Pool {
         let excess = (self.volume - self.capacity).max(0.0);
         let Some(outlet) = self.outlet.filter(|_| excess > inflow * (1.0 + 1e-6)) else { return excess };
         let head = (self.basin.level_of(self.volume).0 - self.spill).max(SKIN);
-        excess.min(inflow + WEIR_COEFFICIENT * outlet.width.clamp(0.2, 1.0) * head.powf(1.5) * BEAT)
+        let over_weir = WEIR_COEFFICIENT * head.powf(1.5);
+        if self.is_breached && self.level > self.spill + SKIN {
+            let through_hole = HOLE_COEFFICIENT * outlet.height * head.sqrt();
+            return excess.min((outlet.width * over_weir.min(through_hole) * BEAT).max(inflow));
+        }
+        excess.min(inflow + outlet.width.clamp(0.2, 1.0) * over_weir * BEAT)
     }
 
     /// Works out its level. Returns whether it is drawn differently.
     pub fn settle(&mut self, is_overflowing: bool) -> bool {
+        self.detour.beats_to_wait = self.detour.beats_to_wait.saturating_sub(1);
         let level = self.basin.level_of(self.volume).0;
         self.level = if self.is_breached { level } else { level.min(self.spill) };
         self.is_disturbed |= self.is_breached && self.level < self.spill + SKIN / 4.0;

@@ -17,7 +17,7 @@ pub const CLEARANCE: f64 = 0.002;
 const SAME_HEIGHT: f64 = 0.003;
 /// Ground that is this far below the water, beyond a rim, is somewhere else to run to.
 const DROP: f64 = 0.1;
-const DEEPEST: f64 = 30.0;
+pub const DEEPEST: f64 = 30.0;
 /// How many heights are tried for a way over a wall.
 const MOST_CLIMBS: usize = 28;
 

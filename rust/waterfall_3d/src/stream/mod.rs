@@ -164,8 +164,7 @@ impl Stream {
     }
 
     pub fn update_picture(&mut self, level: &Level) {
-        let lanes = (self.source.pouring.strands, self.source.span.length());
-        self.picture.update(&self.rows, &self.events.impacts, lanes, level);
+        self.picture.update(&self.rows, &self.events.impacts, &self.source, level);
     }
 
     fn sum_up(&mut self, overdue: f64) {

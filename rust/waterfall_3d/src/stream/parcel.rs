@@ -12,6 +12,13 @@ pub enum Sink {
     Lake(u64),
 }
 
+impl Sink {
+    pub fn pool(self) -> Option<PoolId> {
+        let Self::Pool(pool) = self else { return None };
+        Some(pool)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact {
     pub body: BodyId,

@@ -57,7 +57,7 @@ impl<S: Sinks> Step<'_, '_, S> {
         let mut velocity = self.parcel.velocity.reject_from_normalized(normal);
         if slope > FLAT {
             velocity += downhill * self.pouring.gravity * BEAT;
-            velocity = velocity.lerp(downhill / slope * pace, (1.0 + 6.0 * slope).min(3.0) * BEAT);
+            velocity = velocity.lerp(downhill / slope * pace, (1.0 + 10.0 * slope).min(4.5) * BEAT);
         }
         let speed = velocity.length();
         let climbs = velocity.y > FLAT * speed;

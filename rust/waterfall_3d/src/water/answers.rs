@@ -26,7 +26,7 @@ impl Water {
     /// Boxes round all that the water's course depends on.
     pub fn areas(&self) -> impl Iterator<Item = Bounds> {
         let rows = self.streams.values().flat_map(|stream| &stream.rows).map(|row| row.bounds);
-        rows.chain(self.standing.pools.values().map(|(pool, _)| pool.bounds())).filter(|bounds| !bounds.is_empty())
+        self.standing.pools.values().map(|(pool, _)| pool.bounds()).chain(rows).filter(|bounds| !bounds.is_empty())
     }
 
     /// Its own stream, and then the overflows that it feeds.

@@ -8,7 +8,7 @@ use crate::level::Level;
 use crate::outlet::Outlet;
 use crate::pool::{Pool, PoolId};
 use crate::stream::{Sink, Stream, StreamId};
-use crate::{BEAT, BodyId, SourceId, TURNS};
+use crate::{BEAT, BodyId, SKIN, SourceId, TURNS};
 
 /// Water that stalls where there is no pool is gone, once a world has so many.
 const MOST_POOLS: usize = 64;
@@ -61,13 +61,13 @@ impl Water {
         self.ledger.gone += events.gone;
         for impact in &events.impacts {
             if let Some(sink) = impact.sink {
-                self.deliver(Some(sink), (id, impact.lane), impact.volume, impact.point);
+                self.deliver(Some(sink), (id, impact.lane), (impact.volume, impact.point), level);
             }
         }
         for stall in &events.stalls {
             let lake = self.standing.lake_that_gathers(stall.point);
             let sink = lake.or_else(|| self.pool_at(stall.point, (stall.body, root, mask), level).map(Sink::Pool));
-            self.deliver(sink, (id, stall.lane), stall.volume, stall.point);
+            self.deliver(sink, (id, stall.lane), (stall.volume, stall.point), level);
         }
         self.streams[id].events = events;
         self.has_new_tally |= has_stepped;
@@ -81,14 +81,24 @@ impl Water {
         }
     }
 
-    /// With nowhere to go it is gone. So is an overflow that all comes back, which would circle for ever.
-    fn deliver(&mut self, sink: Option<Sink>, (stream, lane): (StreamId, usize), volume: f64, point: DVec3) {
-        let stream = &mut self.streams[stream];
-        let is_upstream =
-            |pool| self.standing.pools.get(pool).is_some_and(|entry| entry.0.is_upstream_of(stream.source.origin));
-        let comes_back = stream.leaves.is_some()
-            && (sink == stream.leaves || matches!(sink, Some(Sink::Pool(pool)) if is_upstream(pool)));
-        let (root, sink) = (stream.root, sink.filter(|_| !comes_back || stream.shut_lane(lane)));
+    /// Whether water may enter a sink. An overflow that all comes back may not, as it would circle for ever.
+    fn admits(&mut self, sink: Sink, (stream, lane): (StreamId, usize), level: &Level) -> bool {
+        let (stream, pools) = (&mut self.streams[stream], &mut self.standing.pools);
+        let Some(left) = stream.leaves.filter(|_| stream.poured > 0.0) else { return true };
+        let own = left.pool().and_then(|pool| pools.get(pool)).map(|entry| &entry.0);
+        let sill = own.map_or(stream.source.origin.y - SKIN, |pool| pool.spill);
+        let entered = sink.pool().and_then(|pool| pools.get(pool));
+        let comes_back = sink == left || entered.is_some_and(|(pool, _)| pool.is_upstream_of(sill));
+        if !comes_back || own.is_some_and(Pool::is_diverting) || stream.shut_lane(lane) {
+            return true;
+        }
+        let own = left.pool().and_then(|pool| pools.get_mut(pool));
+        own.is_some_and(|(pool, _)| pool.try_detour(stream.rows.len(), level))
+    }
+
+    /// With nowhere to go it is gone.
+    fn deliver(&mut self, sink: Option<Sink>, lane: (StreamId, usize), (volume, point): (f64, DVec3), level: &Level) {
+        let (root, sink) = (self.streams[lane.0].root, sink.filter(|sink| self.admits(*sink, lane, level)));
         let Some(passage) = sink.and_then(|sink| self.standing.passage(sink)) else {
             self.ledger.gone += volume;
             return;
@@ -140,7 +150,7 @@ impl Water {
         if pool.announce() || is_resurveyed {
             stir(level, pool.bounds());
         }
-        let (outlet, is_forgotten) = (pool.outlet, pool.empty_beats > PATIENCE);
+        let (outlet, is_forgotten) = (pool.outlet(), pool.empty_beats > PATIENCE);
         self.run_over(Sink::Pool(id), outlet, outflow);
         if is_forgotten {
             self.remove_pool(id, level);

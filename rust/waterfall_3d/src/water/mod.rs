@@ -169,8 +169,7 @@ impl Water {
     }
 
     fn holder(&self, sink: Sink) -> Option<BodyId> {
-        let Sink::Pool(pool) = sink else { return None };
-        Some(self.standing.pools.get(pool)?.0.holder)
+        Some(self.standing.pools.get(sink.pool()?)?.0.holder)
     }
 }
 

@@ -74,6 +74,19 @@ fn gulps_leave_a_full_lake_as_a_steady_stream() {
 }
 
 #[test]
+fn a_spillway_that_faces_its_lake_spills_away_from_it() {
+    let mut world = World::default();
+    let ground = world.add_drain([0.0, -1.0, 0.0], 20.0);
+    let spillway = Some((DVec3::new(2.0, 1.0, 0.0), DVec3::NEG_X));
+    let rim = Rim { center: DVec3::Y, heading: DVec3::X, size: DVec2::splat(4.0), spillway };
+    world.water.set_lake(7, Box::new(Square(1.0)), Some(rim), &mut world.level);
+    world.water.set_room(7, 0.0);
+    world.pour(source([0.0, 2.0, 0.0], [0.0; 3]));
+    world.run(4.0);
+    assert_near(world.inflow(ground), FLOW, 1e-6);
+}
+
+#[test]
 fn a_plunge_swells_and_fades_and_then_is_gone() {
     let goal = Plunge { point: DVec3::X, velocity: DVec3::NEG_Y, radius: 0.5, flow: 1.0 };
     let mut shown = Vec::new();

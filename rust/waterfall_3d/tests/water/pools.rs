@@ -92,6 +92,28 @@ fn a_pool_drains_through_a_gate_that_is_lifted() {
 }
 
 #[test]
+fn a_slit_under_a_gate_drains_a_pool_by_torricellis_law() {
+    for (length, lift) in [(1.0, 0.04), (2.0, 0.04), (1.0, 0.08)] {
+        let mut world = World::default();
+        let mut parts = tank(4.0, length, [1.0, 1.5, 1.5, 1.5]);
+        let gate = world.add(&[parts.remove(1)]);
+        world.add(&parts);
+        let on = source([0.0, 2.0, 0.0], [0.0; 3]);
+        let root = world.pour(on);
+        world.water.prewarm(&[root], &mut world.level);
+        world.water.set_source(root, Source { flow: 0.0, ..on });
+        world.run(4.0);
+        world.level.set_place(gate, at([0.0, lift, 0.0], DQuat::IDENTITY));
+        world.run(1.0);
+        let root_of_depth = |world: &World| (world.stored() / (4.0 * length)).sqrt();
+        let before = root_of_depth(&world);
+        world.run(8.0);
+        let expected = 8.0 * 0.6 * lift * (2.0 * GRAVITY).sqrt() / (2.0 * 4.0);
+        assert_near(before - root_of_depth(&world), expected, 0.1 * expected);
+    }
+}
+
+#[test]
 fn a_bucket_bears_its_water_and_loses_it_as_it_tips() {
     let mut world = World::default();
     let bucket = world.add(&tank(1.0, 1.0, [0.5; 4]));

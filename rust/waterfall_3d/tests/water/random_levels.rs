@@ -1,6 +1,6 @@
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3};
-use setpiece_waterfall_3d::{Part, Shape};
+use setpiece_waterfall_3d::{Part, Pouring, Shape, Source};
 
 use crate::world::*;
 
@@ -77,10 +77,39 @@ fn water_stays_above_hills_and_all_of_it_runs_off_them() {
         world.run(2.0);
         let mut points = Points::default();
         world.paint(&mut points);
-        for point in points.0.iter().filter(|point| point.x.abs().max(point.z.abs()) < 4.9) {
+        // What leaves an edge at a slant may fall in under it.
+        for point in points.0.iter().filter(|point| point.x.abs().max(point.z.abs()) < 4.5) {
             let floor = f64::from(height(point.x as f32, point.z as f32));
             assert!(point.y > floor - 0.03, "seed {seed}: {point} is under {floor}");
         }
         assert!((world.inflow(ground) - FLOW).abs() < 1e-3 * FLOW, "seed {seed}: {}", world.inflow(ground));
     }
+}
+
+#[test]
+fn a_brook_finds_its_way_down_a_rough_mountainside() {
+    let mut lost = Vec::new();
+    for seed in seeds() {
+        let mut random = Rng::with_seed(seed);
+        let waves: Vec<DVec3> = (0..14).map(|wave| within(&mut random, 0.25 * 1.2_f64.powi(wave))).collect();
+        let bump = |wave: &DVec3, x: f64, z: f64| {
+            0.13 / wave.with_y(0.0).length().max(0.25) * (wave.x * x + wave.z * z + 40.0 * wave.y).sin()
+        };
+        let height = |x, z| 0.25 * z + waves.iter().map(|wave| bump(wave, x, z)).sum::<f64>();
+        let heights = (0..41 * 41).map(|index| height(f64::from(index % 41 - 20), f64::from(index / 41 - 20)) as f32);
+        let mut world = World::default();
+        world.add(&whole(Shape::terrain(41, heights.collect())));
+        let ground = world.add_drain([0.0, -9.0, 0.0], 80.0);
+        let brook = source([0.0, height(0.0, 14.0) + 1.5, 14.0], [0.0, 0.0, -1.0]);
+        let pouring = Pouring { reach: 300.0, ..brook.pouring };
+        let root = world.pour(Source { span: DVec3::X * 2.0, flow: 0.5, pouring, ..brook });
+        world.water.prewarm(&[root], &mut world.level);
+        world.run(20.0);
+        let casts = world.level.casts();
+        world.run(1.0);
+        if (world.inflow(ground) - 0.5).abs() > 5e-4 || world.level.casts() != casts {
+            lost.push((seed, world.inflow(ground) as f32, world.level.casts() - casts));
+        }
+    }
+    assert_eq!(lost, [], "seeds, with what reaches the foot and the casts in a second");
 }

@@ -1,8 +1,9 @@
-//! Reads a GridMap. The engine has no signal for an edited cell, so those near water are checked in turn.
+//! Reads a GridMap. The engine has no signal for an edited cell, so those near water are checked in turn, and all
+//! are counted now and then.
 
 use std::rc::Rc;
 
-use glam::{DAffine3, DVec3, IVec3};
+use glam::{DAffine3, IVec3};
 use godot::classes::{GridMap, MeshLibrary};
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,6 +14,10 @@ use crate::convert::{precise_place, precise_vector};
 
 /// Of the cells near water, no more are watched.
 const MOST_WATCHED: usize = 20_000;
+/// Empty cells are watched up to so many beyond the used ones. One that is painted further out changes the count.
+const MARGIN: i32 = 2;
+/// Counting costs as much as checking so many cells, or as checking all if there are more.
+const COUNTING_COST: usize = 400;
 
 /// All that places a cell's shapes, other than the cell.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,9 +34,12 @@ pub struct Grid {
     layout: Option<Layout>,
     /// Each with its item and its orientation.
     cells: FxHashMap<Vector3i, (i32, i32)>,
+    /// The corners of a box round them.
+    used: [IVec3; 2],
     watched: Vec<Vector3i>,
     next_watched: usize,
     watched_at_revision: Option<u64>,
+    checks_since_count: usize,
 }
 
 impl Layout {
@@ -55,6 +63,7 @@ impl Grid {
             return None;
         }
         self.cells.clear();
+        self.watched_at_revision = None;
         let (mut outline, mut items, library) = (Outline::default(), FxHashMap::default(), map.get_mesh_library());
         for cell in map.get_used_cells().iter_shared() {
             let (item, orientation) = (map.get_cell_item(cell), map.get_cell_item_orientation(cell));
@@ -64,6 +73,8 @@ impl Grid {
             let own = items.entry(item).or_insert_with(|| item_shapes(library.as_ref(), item, shapes));
             outline.parts.extend(own.iter().filter_map(|(reading, offset)| reading.part(place * *offset)));
         }
+        let used = self.cells.keys().map(|cell| IVec3::new(cell.x, cell.y, cell.z));
+        self.used = [used.clone().reduce(IVec3::min), used.reduce(IVec3::max)].map(Option::unwrap_or_default);
         outline.readings = items.into_values().flatten().map(|(reading, _)| reading).collect();
         outline.readings.extend(library.map(|library| shapes.watch_library(&library)));
         Some(outline)
@@ -77,11 +88,16 @@ impl Grid {
                 self.watch(map, water);
             }
         }
-        let is_edited = self.watched.iter().skip(self.next_watched).take(count).any(|cell| {
+        let mut is_edited = self.watched.iter().skip(self.next_watched).take(count).any(|cell| {
             let item = map.get_cell_item(*cell);
             self.cells.get(cell).copied() != (item >= 0).then(|| (item, map.get_cell_item_orientation(*cell)))
         });
         self.next_watched += count;
+        self.checks_since_count += count;
+        if self.checks_since_count > self.cells.len().max(COUNTING_COST) {
+            self.checks_since_count = 0;
+            is_edited |= map.get_used_cells().len() != self.cells.len();
+        }
         self.layout.take_if(|_| is_edited);
         is_edited
     }
@@ -92,10 +108,10 @@ impl Grid {
             * DAffine3::from_translation(-precise_vector(layout.first_center))
             * precise_place(map.get_global_transform()).inverse();
         let mut seen = FxHashSet::default();
-        let boxes = water.areas().map(|area| area.placed(&to_cells)).map(|area| {
-            [area.min, area.max]
-                .map(|corner| corner.round().clamp(DVec3::splat(-32768.0), DVec3::splat(32767.0)).as_ivec3())
-        });
+        let (least, most) = (self.used[0] - MARGIN, self.used[1] + MARGIN);
+        let areas = water.areas().map(|area| area.placed(&to_cells));
+        let boxes = areas.map(|area| [area.min.round().as_ivec3().max(least), area.max.round().as_ivec3().min(most)]);
+        let boxes = boxes.filter(|[low, high]| low.cmple(*high).all());
         let cells = |[low, high]: [IVec3; 2]| {
             let columns = (low.x..=high.x).flat_map(move |x| (low.z..=high.z).map(move |z| (x, z)));
             columns.flat_map(move |(x, z)| (low.y..=high.y).map(move |y| Vector3i::new(x, y, z)))

@@ -1,0 +1,44 @@
+//! Another outlet for a pool whose overflow all comes back to it, as it can on rough ground that the grid is too
+//! coarse for.
+
+use glam::DVec3;
+
+use super::survey::{Crossing, FINEST};
+use super::{MEETING_GAP, Pool, WIDEST_OUTLET, survey_from};
+use crate::level::Level;
+use crate::outlet::Outlet;
+
+const MOST_TRIES: u8 = 6;
+/// From this far below the pool, in metres, no water can come back.
+const LONGEST_DESCENT: f64 = 0.5;
+
+#[derive(Default)]
+pub struct Detour {
+    pub outlet: Option<Outlet>,
+    tries: u8,
+    /// For so many beats, water that left by the outlet before may still come back.
+    pub beats_to_wait: usize,
+}
+
+impl Pool {
+    /// Moves its outlet to where the way out has clearly begun to fall. Each try looks past higher sills, on a coarser grid. Returns
+    /// false if there is no such place. Its overflow is under way for `beats`.
+    pub fn try_detour(&mut self, beats: usize, level: &Level) -> bool {
+        let is_still = level.bodies.get(self.holder).is_some_and(|holder| holder.motion.is_none());
+        if !is_still || self.detour.tries == MOST_TRIES {
+            return false;
+        }
+        let rise = MEETING_GAP * f64::from((1_u8 << self.detour.tries) - 1);
+        let joined_up_to = self.joined_up_to.max(self.spill + rise - MEETING_GAP / 2.0);
+        let size = self.basin.grid.size().max(FINEST * f64::from(1_u8 << self.detour.tries));
+        self.detour.tries += 1;
+        let found = survey_from(level, (self.holder, self.seed), self.mask, joined_up_to, size);
+        let outlet = found.and_then(|(survey, surveyor)| {
+            let Crossing { from, to, .. } =
+                *survey.trail.iter().rfind(|step| step.to.y > self.spill - LONGEST_DESCENT)?;
+            Some(Outlet::in_gap(&surveyor.view, to, (to - from).normalize_or(DVec3::X), WIDEST_OUTLET))
+        });
+        (self.detour.outlet, self.detour.beats_to_wait) = (outlet, beats);
+        outlet.is_some()
+    }
+}

@@ -134,7 +134,8 @@ impl Joint {
         let half_width = parcel.spread.max(least_half_width);
         let left = ((1.0 - parcel.distance / reach) / THINNING_SHARE).clamp(1e-3, 1.0);
         let fullness = parcel.volume / BEAT / half_width.max(1e-6);
-        let fullness = if left < 1.0 { (fullness * left).min(0.1 * left.powi(3) / (1.0 - left)) } else { fullness };
+        // Only a sheet that is very thin is drawn torn, so a full one has to fall off steeply.
+        let fullness = fullness.min(0.01 * left * left / (1.0 - left));
         Self {
             position: (parcel.position + lead(parcel, parcel.position, level)).as_vec3(),
             half_width: half_width.min(WIDEST_HALF) as f32,

@@ -3,12 +3,12 @@
 
 use glam::DVec3;
 
-use super::survey::{Crossing, FINEST};
+use super::survey::{CLEARANCE, Crossing, FINEST};
 use super::{MEETING_GAP, Pool, WIDEST_OUTLET, survey_from};
 use crate::level::Level;
 use crate::outlet::Outlet;
 
-const MOST_TRIES: u8 = 6;
+const MOST_TRIES: u8 = 7;
 /// From this far below the pool, in metres, no water can come back.
 const LONGEST_DESCENT: f64 = 0.5;
 
@@ -21,21 +21,23 @@ pub struct Detour {
 }
 
 impl Pool {
-    /// Moves its outlet to where the way out has clearly begun to fall. Each try looks past higher sills, on a coarser grid. Returns
-    /// false if there is no such place. Its overflow is under way for `beats`.
+    /// Moves its outlet just past the sill, or else further down the way out, past ever higher sills and on an ever
+    /// coarser grid. Returns false if there is no such place. Its overflow is under way for `beats`.
     pub fn try_detour(&mut self, beats: usize, level: &Level) -> bool {
         let is_still = level.bodies.get(self.holder).is_some_and(|holder| holder.motion.is_none());
         if !is_still || self.detour.tries == MOST_TRIES {
             return false;
         }
-        let rise = MEETING_GAP * f64::from((1_u8 << self.detour.tries) - 1);
-        let joined_up_to = self.joined_up_to.max(self.spill + rise - MEETING_GAP / 2.0);
-        let size = self.basin.grid.size().max(FINEST * f64::from(1_u8 << self.detour.tries));
+        let doubling = f64::from(1_u8 << self.detour.tries.saturating_sub(1));
+        let joined_up_to = self.joined_up_to.max(self.spill + MEETING_GAP * (doubling - 1.5));
+        let size = self.basin.grid.size().max(FINEST * doubling);
         self.detour.tries += 1;
         let found = survey_from(level, (self.holder, self.seed), self.mask, joined_up_to, size);
         let outlet = found.and_then(|(survey, surveyor)| {
-            let Crossing { from, to, .. } =
-                *survey.trail.iter().rfind(|step| step.to.y > self.spill - LONGEST_DESCENT)?;
+            let from_end = || survey.trail.iter().rev();
+            let past_sill = from_end().take_while(|step| step.to.y < self.spill - CLEARANCE).last();
+            let far_down = || from_end().find(|step| step.to.y > self.spill - LONGEST_DESCENT);
+            let Crossing { from, to, .. } = *past_sill.filter(|_| self.detour.tries == 1).or_else(far_down)?;
             Some(Outlet::in_gap(&surveyor.view, to, (to - from).normalize_or(DVec3::X), WIDEST_OUTLET))
         });
         (self.detour.outlet, self.detour.beats_to_wait) = (outlet, beats);

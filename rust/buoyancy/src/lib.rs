@@ -13,7 +13,7 @@ mod water;
 
 pub use crew::Crew;
 pub use float::{Body, Float, Outcome};
-pub use hull::{Dimensions, Hold, Hull, Solid};
+pub use hull::{Dimensions, Hold, Hull, Solid, Waterline};
 pub use shelter::Shelters;
 pub use spatial::Spatial;
 pub use water::{Bed, Flow, MOST_WAVES, Plunge, Ripples, River, Tank, Water, Wave, Waves, Wind};

@@ -4,9 +4,10 @@ mod buoyancy;
 mod connections;
 mod convert;
 mod dismember;
-mod first_import;
+mod editor;
 mod lightmap;
 mod meshes;
+mod monitor;
 mod nodes;
 mod probe_light;
 mod report;
@@ -26,6 +27,12 @@ mod entry {
             if stage == InitStage::Scene {
                 // gdext 0.5.5 panics on a class that it first meets as a typed array's element type.
                 godot::classes::TextureLayered::class_id();
+            }
+        }
+
+        fn on_stage_deinit(stage: InitStage) {
+            if stage == InitStage::Scene {
+                crate::monitor::remove_all();
             }
         }
     }

@@ -28,6 +28,14 @@ pub fn read_surface(mesh: &Gd<Mesh>, surface: i32) -> SurfaceArrays {
     SurfaceArrays { arrays, positions, triangles: triangles(primitive, indices, count) }
 }
 
+/// Without reading it. A primitive mesh counts as 0.
+pub fn count_triangles(mesh: &Gd<Mesh>) -> usize {
+    let Ok(mesh) = mesh.clone().try_cast::<ArrayMesh>() else { return 0 };
+    let corners = |surface| Some(mesh.surface_get_array_index_len(surface)).filter(|count| *count > 0);
+    let surfaces = 0..mesh.get_surface_count();
+    surfaces.map(|surface| corners(surface).unwrap_or_else(|| mesh.surface_get_array_len(surface)) as usize / 3).sum()
+}
+
 /// Those that a surface of `count` vertices draws. With no indices it draws the vertices in order.
 pub fn triangles(primitive: PrimitiveType, mut indices: Vec<u32>, count: u32) -> Vec<[u32; 3]> {
     if indices.is_empty() {

@@ -32,21 +32,32 @@ pub fn resource_error(resource: &Resource, message: impl Display) {
 }
 
 /// Sets `property` if `value` is in `range`, and otherwise reports it and keeps the old value.
-pub fn set_in_range(node: &Node, name: &str, property: &mut f32, value: f32, range: RangeInclusive<f32>) {
+pub fn set_in_range<T: PartialOrd + Display>(
+    node: &Node,
+    name: &str,
+    property: &mut T,
+    value: T,
+    range: RangeInclusive<T>,
+) {
     try_set(name, property, value, range).unwrap_or_else(|message| error(node, message));
 }
 
-pub fn set_resource_in_range(
+pub fn set_resource_in_range<T: PartialOrd + Display>(
     resource: &Resource,
     name: &str,
-    property: &mut f32,
-    value: f32,
-    range: RangeInclusive<f32>,
+    property: &mut T,
+    value: T,
+    range: RangeInclusive<T>,
 ) {
     try_set(name, property, value, range).unwrap_or_else(|message| resource_error(resource, message));
 }
 
-fn try_set(name: &str, property: &mut f32, value: f32, range: RangeInclusive<f32>) -> Result<(), String> {
+fn try_set<T: PartialOrd + Display>(
+    name: &str,
+    property: &mut T,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), String> {
     if !range.contains(&value) {
         let (least, most) = range.into_inner();
         return Err(format!(

@@ -118,7 +118,9 @@ impl<'a> Setting<'a> {
     fn of(row: Option<&Row>, source: &Source, level: &'a Level) -> Self {
         let parcels = || row.into_iter().flat_map(|row| row.parcels.iter().flatten());
         let mut least_half_width = 0.0;
-        if let Some(first) = parcels().next().filter(|first| first.last_body.is_some()) {
+        // A wall would not hide what is drawn beyond it.
+        let is_open = parcels().all(|parcel| parcel.last_body.is_some() && !parcel.is_walled);
+        if let Some(first) = parcels().next().filter(|_| is_open) {
             let offsets = parcels().map(|parcel| (parcel.position - first.position).dot(first.side));
             let (left, right) = offsets.fold((0.0, 0.0), |(left, right), at| (at.min(left), at.max(right)));
             let flow = parcels().map(|parcel| parcel.volume).sum::<f64>() / BEAT;

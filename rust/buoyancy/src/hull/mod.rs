@@ -9,6 +9,7 @@ mod simplify;
 mod solid;
 mod surface;
 mod union;
+mod waterline;
 
 use std::f32::consts::{PI, TAU};
 use std::sync::OnceLock;
@@ -19,6 +20,7 @@ use envelope::Envelope;
 pub use hold::Hold;
 pub(crate) use piece::Piece;
 pub use solid::Solid;
+pub use waterline::Waterline;
 
 use crate::Triangle;
 use crate::cut::{Face, Level};

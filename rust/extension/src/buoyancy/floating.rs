@@ -19,7 +19,7 @@ use crate::probe_light::ProbeLit;
 /// A body that skips over waves has not left the water until it has been out for this long.
 const LEAVING_SECONDS: f32 = 0.1;
 /// The density of a character that is given none, as a share of the water's: its head stays out.
-const SWIMMER: f32 = 0.8;
+pub const SWIMMER: f32 = 0.8;
 
 pub struct Floating {
     pub node: Member,

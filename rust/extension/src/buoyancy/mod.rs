@@ -3,6 +3,7 @@
 mod berth;
 mod drift;
 mod floating;
+mod forecast;
 mod height_source;
 mod holds;
 mod lease;
@@ -23,5 +24,6 @@ mod waters;
 mod wave_set;
 mod wave_uniforms;
 
+pub use forecast::Forecast;
 pub use three::{Floater, Flotsam, WaterVolume, Wetness};
 pub use two::Floater2D;

@@ -8,6 +8,7 @@ use godot::prelude::*;
 use super::solver::Solver;
 use super::space::{Member, Space};
 use crate::connections::Connections;
+use crate::monitor::{self, Effect};
 use crate::nodes::Handle;
 
 /// Both end when this is dropped.
@@ -25,8 +26,10 @@ impl Mooring {
     {
         let (handle, mut each_frame) = (Handle::new(volume), Connections::default());
         let solver = Solver::of(&volume.clone().upcast(), space).inspect(|solver| solver.add_volume(handle.upcast()));
-        each_frame
-            .add_before_drawing(move || handle.get().into_iter().for_each(|mut volume| draw(&mut volume.bind_mut())));
+        each_frame.add_before_drawing(move || {
+            let _timed = monitor::time(Effect::Buoyancy);
+            handle.get().into_iter().for_each(|mut volume| draw(&mut volume.bind_mut()));
+        });
         Self { place: solver.map(|solver| (solver, handle.upcast())), _each_frame: each_frame }
     }
 

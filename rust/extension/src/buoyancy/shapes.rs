@@ -16,6 +16,8 @@ use crate::meshes;
 
 /// So many hulls that no body uses are kept, since props come and go.
 const SPARE_HULLS: usize = 64;
+/// A mesh with more gives no hull.
+pub const MOST_TRIANGLES: usize = 1_000_000;
 
 thread_local! {
     static HULLS: RefCell<Hulls> = RefCell::default();
@@ -132,6 +134,7 @@ impl Shape {
             Self::Prism(outline) => {
                 Solid::prism(&outline.iter().map(|point| point.xy().as_dvec2()).collect::<Vec<_>>())
             }
+            Self::Mesh(mesh, _) if meshes::count_triangles(mesh) > MOST_TRIANGLES => Solid::mesh(&[]),
             Self::Mesh(mesh, rest_skin) => Solid::mesh(&meshes::read_triangles(mesh, rest_skin)),
         }
     }

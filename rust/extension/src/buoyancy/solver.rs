@@ -16,6 +16,7 @@ use super::space::{Member, Space, Volume};
 use super::splashes::Splash;
 use super::waters::Waters;
 use crate::connections::Connections;
+use crate::monitor::{self, Effect};
 use crate::nodes::{self, Handle};
 use crate::shared::{Shared, while_alive};
 
@@ -156,6 +157,7 @@ impl Solver {
     }
 
     fn advance(&self) {
+        let _timed = monitor::time(Effect::Buoyancy);
         let Some(seconds) = self.tick_seconds() else { return };
         let state = self.state.borrow();
         let running = state.volume_nodes.iter().filter_map(|node| node.get()).filter(|node| node.can_process());
@@ -163,6 +165,7 @@ impl Solver {
     }
 
     fn tick(self: &Rc<Self>) {
+        let _timed = monitor::time(Effect::Buoyancy);
         let Some(seconds) = self.tick_seconds().map(|seconds| seconds as f32) else { return };
         self.read_waters(seconds);
         let is_busy = self.state.borrow_mut().gather(self, seconds);

@@ -29,6 +29,7 @@ pub struct WaveSet {
     wind_direction: Vector2,
 
     /// At 0 all waves run with the wind. At 1 they cross as on the open sea.
+    #[export_group(name = "Shape")]
     #[export(range = (0.0, 2.0, 0.01))]
     #[var(set)]
     #[init(val = 1.0)]
@@ -38,7 +39,7 @@ pub struct WaveSet {
     #[export(range = (1.0, 32.0))]
     #[var(set)]
     #[init(val = 16)]
-    wave_count: i32,
+    wave_count: i64,
 
     /// Picks the waves' directions and phases. It gives the same sea on every machine.
     #[export]
@@ -95,10 +96,8 @@ impl WaveSet {
     }
 
     #[func]
-    fn set_wave_count(&mut self, count: i32) {
-        let mut kept = self.wave_count as f32;
-        report::set_resource_in_range(&self.to_gd(), "wave_count", &mut kept, count as f32, 1.0..=MOST_WAVES as f32);
-        self.wave_count = kept as i32;
+    fn set_wave_count(&mut self, count: i64) {
+        report::set_resource_in_range(&self.to_gd(), "wave_count", &mut self.wave_count, count, 1..=MOST_WAVES as i64);
     }
 
     #[func]

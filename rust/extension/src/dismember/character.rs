@@ -19,6 +19,7 @@ use super::severing::Stroke;
 use super::track::Track;
 use crate::connections::Connections;
 use crate::convert::ToGlam;
+use crate::monitor::{self, Effect};
 use crate::nodes::{self, Handle};
 use crate::probe_light::ProbeLit;
 use crate::shared::{Shared, while_alive};
@@ -66,15 +67,17 @@ pub struct Character {
 
 /// Calls `action` unless the character is in the middle of an operation, which then catches up itself.
 fn when_free(slot: &Weak<Slot>, action: fn(&mut Character)) -> impl Fn() + use<> {
-    while_alive(slot, move |slot| slot.try_borrow_mut().iter_mut().filter_map(|slot| slot.as_mut()).for_each(action))
+    while_alive(slot, move |slot| {
+        let _timed = monitor::time(Effect::Dismemberment);
+        slot.try_borrow_mut().iter_mut().filter_map(|slot| slot.as_mut()).for_each(action);
+    })
 }
 
 impl Character {
-    /// `None` if the skeleton moves no mesh.
-    pub fn new(skeleton: &Gd<Skeleton3D>, cap_material: Gd<Material>, slot: Weak<Slot>) -> Option<Self> {
+    pub fn new(skeleton: &Gd<Skeleton3D>, cap_material: Gd<Material>, slot: Weak<Slot>) -> Result<Self, String> {
         let piece = Piece::read(skeleton, cap_material)?;
         let elsewhere = piece.outfit.mesh_nodes().filter(|mesh| !skeleton.is_ancestor_of(mesh)).map(Gd::upcast);
-        Some(Self {
+        Ok(Self {
             _probe_lit: elsewhere.chain([skeleton.clone().upcast()]).map(|node| ProbeLit::new(&node)).collect(),
             track: Track::new(skeleton, Rc::clone(&piece.anatomy)),
             piece,

@@ -10,6 +10,7 @@ use super::physics::bounded;
 use super::piece::Piece;
 use super::severing::Stroke;
 use crate::convert::ToEngine;
+use crate::monitor::{self, Effect};
 use crate::nodes::{self, Handle};
 use crate::report;
 
@@ -46,6 +47,7 @@ pub struct SeveredLimb {
 #[godot_api]
 impl INode3D for SeveredLimb {
     fn physics_process(&mut self, seconds: f64) {
+        let _timed = monitor::time(Effect::Dismemberment);
         let size = self.grow_older(seconds as f32);
         let loose = Rc::clone(&self.loose);
         let mut node = self.base_mut();
@@ -157,6 +159,7 @@ impl SeveredLimb {
 
     /// `None` if a script frees it as it enters the tree.
     pub(super) fn launch(launch: Launch) -> Option<Gd<Self>> {
+        let _timed = monitor::time(Effect::Dismemberment);
         let (mut parent, budget) = (launch.parent.clone(), launch.heritage.budget);
         let mut limb = Self::new_alloc();
         limb.set_as_top_level(true);
@@ -236,6 +239,7 @@ impl SeveredLimb {
     }
 
     fn with_loose<R>(this: &Gd<Self>, action: impl FnOnce(&mut Loose) -> R) -> Option<R> {
+        let _timed = monitor::time(Effect::Dismemberment);
         let shared = Rc::clone(&this.bind().loose);
         let mut guard = shared.try_borrow_mut().ok();
         let Some(loose) = guard.as_mut().and_then(|loose| loose.as_mut()) else {

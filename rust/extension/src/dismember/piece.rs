@@ -11,8 +11,9 @@ use super::effect::Effect;
 use super::origin::Origin;
 use super::physics::OwnBody;
 use super::prepared::Prepared;
-use super::rig;
+use super::skeleton::NO_MESH;
 use super::wardrobe::{Geometry, Outfit};
+use super::{limits, rig};
 use crate::convert::ToEngine;
 use crate::nodes::{self, Handle};
 
@@ -40,12 +41,16 @@ pub struct Mount {
 }
 
 impl Piece {
-    /// The whole character. `None` if the skeleton moves no mesh.
-    pub fn read(skeleton: &Gd<Skeleton3D>, cap_material: Gd<Material>) -> Option<Self> {
+    /// The whole character, or why there is none.
+    pub fn read(skeleton: &Gd<Skeleton3D>, cap_material: Gd<Material>) -> Result<Self, String> {
+        limits::check(skeleton)?;
         let mut outfit = Outfit::new(cap_material);
         outfit.scan(&rig::model_root(skeleton), skeleton);
         let rig = rig::read(skeleton);
-        (!outfit.is_empty()).then(|| Self {
+        if outfit.is_empty() {
+            return Err(NO_MESH.into());
+        }
+        Ok(Self {
             skeleton: Handle::new(skeleton),
             origin: Rc::new(Origin::new(skeleton)),
             own_bodies: Rc::default(),

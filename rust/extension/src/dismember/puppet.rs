@@ -9,6 +9,7 @@ use super::physics::Ragdoll;
 use super::prepared::Prepared;
 use super::rig;
 use crate::convert::ToGlam;
+use crate::monitor::{self, Effect};
 use crate::nodes::Handle;
 
 /// Lays a ragdoll and the swing from hits over a skeleton's pose, after its animation and its other
@@ -65,6 +66,7 @@ impl ISkeletonModifier3D for SetpiecePuppet {
     }
 
     fn physics_process(&mut self, seconds: f64) {
+        let _timed = monitor::time(Effect::Dismemberment);
         if let Some(ragdoll) = self.slump.as_mut().and_then(|slump| slump.ragdoll.as_mut()) {
             ragdoll.read_frames();
             ragdoll.settle(seconds as f32);
@@ -72,6 +74,7 @@ impl ISkeletonModifier3D for SetpiecePuppet {
     }
 
     fn process_modification(&mut self) {
+        let _timed = monitor::time(Effect::Dismemberment);
         let (Some(mut skeleton), Some(anatomy)) = (self.base().get_skeleton(), &self.anatomy) else { return };
         let animated = rig::read_pose(&skeleton);
         if animated.len() != anatomy.bones.len() {
@@ -79,7 +82,7 @@ impl ISkeletonModifier3D for SetpiecePuppet {
         }
         let mut pose = animated.clone();
         if let Some(slump) = &mut self.slump {
-            slump.ragdoll.iter().for_each(|ragdoll| slump.pose = ragdoll.pose());
+            slump.ragdoll.iter().for_each(|ragdoll| slump.pose = ragdoll.drawn_pose());
             let to_skeleton = skeleton.get_global_transform().to_glam().inverse();
             let limp: Vec<Affine3A> = slump.pose.iter().map(|&bone| to_skeleton * bone).collect();
             pose = blend(anatomy, &limp, &animated, 1.0 - slump.weight * slump.weight * (3.0 - 2.0 * slump.weight));

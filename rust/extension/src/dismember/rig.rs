@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::{Affine3A, Vec3};
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::Skeleton3DNotification;
-use godot::classes::{BoneAttachment3D, Skeleton3D, SkeletonModifier3D};
+use godot::classes::{BoneAttachment3D, MeshInstance3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
 use setpiece_dismember::{Rig, rotation_of};
 
@@ -17,6 +17,16 @@ use crate::nodes::{self, Handle};
 /// The node that holds the skeleton and its meshes.
 pub fn model_root(skeleton: &Gd<Skeleton3D>) -> Gd<Node> {
     skeleton.get_owner().or_else(|| skeleton.get_parent()).unwrap_or_else(|| skeleton.clone().upcast())
+}
+
+pub fn is_skinned_to(mesh: &Gd<MeshInstance3D>, skeleton: &Gd<Skeleton3D>) -> bool {
+    mesh.get_node_or_null(&mesh.get_skeleton_path()) == Some(skeleton.clone().upcast())
+}
+
+/// The model's meshes that are skinned to it, or below it.
+pub fn moved_meshes(skeleton: &Gd<Skeleton3D>) -> impl Iterator<Item = Gd<MeshInstance3D>> {
+    let meshes = nodes::descendants(&model_root(skeleton)).into_iter();
+    meshes.filter(|mesh| is_skinned_to(mesh, skeleton) || skeleton.is_ancestor_of(mesh))
 }
 
 /// An importer's root holds the model upright, whatever the nodes between do to axes and units.

@@ -123,7 +123,7 @@ impl Donors<'_> {
         let named = skeletons.iter().find(|skeleton| root.get_path_to(*skeleton).to_string() == donor.skeleton);
         let cap_material = super::skeleton::DismemberableSkeleton::cap_material_in(&root);
         let cap_material = cap_material.unwrap_or_else(|| self.own.outfit.cap_material.clone());
-        named.or(skeletons.first()).and_then(|skeleton| Piece::read(skeleton, cap_material)).ok_or_else(missing)
+        named.or(skeletons.first()).and_then(|skeleton| Piece::read(skeleton, cap_material).ok()).ok_or_else(missing)
     }
 }
 

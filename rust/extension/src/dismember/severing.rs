@@ -24,14 +24,14 @@ pub enum Stroke {
 pub struct Plan {
     /// Of the piece that is cut, or of the graft that comes off whole.
     pub path: Vec<usize>,
-    offcut: Option<Offcut>,
+    pub offcut: Option<Offcut>,
 }
 
-struct Offcut {
-    cut: Cut,
-    rim: Rim,
+pub struct Offcut {
+    pub cut: Cut,
+    pub rim: Rim,
     body: Geometry,
-    limb: Geometry,
+    pub limb: Geometry,
 }
 
 /// A limb that has just come off, and the name of the stump that it left.

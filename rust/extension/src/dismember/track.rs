@@ -14,6 +14,7 @@ use setpiece_dismember::{Anatomy, Motion};
 use super::prepared::Prepared;
 use crate::connections::Connections;
 use crate::convert::ToGlam;
+use crate::monitor::{self, Effect};
 use crate::nodes::Handle;
 use crate::shared::{Shared, while_alive};
 
@@ -110,6 +111,7 @@ impl Track {
 impl Recorder {
     /// At the start of a frame, skeletons are as the last one left them.
     fn record(&self) {
+        let _timed = monitor::time(Effect::Dismemberment);
         let Some(tree) = self.tree.get().filter(|tree| !tree.is_paused()) else { return };
         let (then, frame) = (self.clock.get().0, tree.get_root().map_or(0.0, |root| root.get_process_delta_time()));
         self.clock.set((then + frame, frame));

@@ -9,6 +9,8 @@ use setpiece_lightmap::{Chart, Layout};
 use super::state::StateSettings;
 use crate::convert::ToGlam;
 
+const MOST_STATES: usize = 256;
+
 /// Something that a bake lights.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct BakedMesh {
@@ -40,6 +42,12 @@ impl Bakes {
     pub fn read(states: &[StateSettings], lightmap: &Gd<LightmapGi>) -> Result<Self, String> {
         if states.is_empty() {
             return Err("`states` is empty. Capture a state, or add a LightmapState for each bake.".into());
+        }
+        if states.len() > MOST_STATES {
+            return Err(format!(
+                "It has {} states. Keep to {MOST_STATES}: join lamps, or split the level.",
+                states.len()
+            ));
         }
         let mut bakes = Self { states: Vec::new(), meshes: IndexSet::new() };
         for state in states {

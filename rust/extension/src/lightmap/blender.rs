@@ -10,6 +10,7 @@ use super::scene::setting::Kind;
 use super::scene::{Writes, environment, groups};
 use super::state::{LightmapState, StateSettings};
 use super::workflow::{Whereabouts, baking};
+use crate::monitor::{self, Effect};
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
 
@@ -39,6 +40,7 @@ pub struct LightmapBlender {
     blend: f32,
 
     /// Which of the states' captured values fade with the blend. Leave out what you animate yourself.
+    #[export_group(name = "Following")]
     #[export(flags = (Lights = 1, Emission = 2, ReflectionProbes = 4, Environment = 8, Visibility = 16, Transforms = 32))]
     #[init(val = 63)]
     follows: i64,
@@ -50,6 +52,7 @@ pub struct LightmapBlender {
     reflection_interval: f32,
 
     /// Where new bakes go. With none: a folder beside the scene, named after it.
+    #[export_group(name = "Baking")]
     #[export(dir)]
     pub(super) bake_folder: GString,
 
@@ -83,6 +86,7 @@ impl INode for LightmapBlender {
     }
 
     fn process(&mut self, seconds: f64) {
+        let _timed = monitor::time(Effect::Lighting);
         self.lighting.followers.reflections.advance(seconds as f32, self.reflection_interval);
         if self.controls.is_in_transition() || self.is_out_of_date() || !self.lighting.has_gains(self.gains()) {
             self.queue_update();
@@ -365,6 +369,7 @@ impl LightmapBlender {
     }
 
     fn update(mut this: Gd<Self>) {
+        let _timed = monitor::time(Effect::Lighting);
         let node = this.clone().upcast::<Node>();
         let mut blender = this.bind_mut();
         blender.is_update_queued = false;

@@ -3,7 +3,7 @@
 mod bake;
 mod blender;
 mod controls;
-mod editor;
+pub mod editor;
 mod gpu;
 mod lighting;
 mod probes;

@@ -38,10 +38,11 @@ pub struct WaterfallRoot {
 
     /// The water's velocity as it leaves, in px/s. It turns with the node.
     #[export]
-    #[var(set)]
+    #[var(set, hint = NONE, hint_string = "suffix:px/s")]
     initial_velocity: Vector2,
 
     /// The speed of water along a flat, and so off its edge. Down the steepest slope it is twice this.
+    #[export_group(name = "Course")]
     #[export(range = (1.0, 1000.0, 1.0, or_greater, suffix = "px/s"))]
     #[var(set)]
     #[init(val = 120.0)]
@@ -57,7 +58,7 @@ pub struct WaterfallRoot {
     #[export(flags_2d_physics)]
     #[var(set)]
     #[init(val = 1)]
-    collision_mask: u32,
+    collision_mask: i64,
 
     /// Whether water runs along every body, as if each had a [WaterCatcher].
     #[export]
@@ -70,6 +71,7 @@ pub struct WaterfallRoot {
     prewarm: bool,
 
     /// How the water looks. With none, it is blue.
+    #[export_group(name = "Look")]
     #[export]
     #[var(set)]
     style: Option<Gd<WaterfallStyle>>,
@@ -220,7 +222,7 @@ impl WaterfallRoot {
     }
 
     #[func]
-    fn set_collision_mask(&mut self, collision_mask: u32) {
+    fn set_collision_mask(&mut self, collision_mask: i64) {
         self.collision_mask = collision_mask;
         self.publish();
     }
@@ -261,7 +263,7 @@ impl WaterfallRoot {
             velocity: self.initial_velocity.to_glam().clamp_length_max(1e5),
             flow: if self.emitting { self.flow } else { 0.0 },
             width: self.width,
-            mask: self.collision_mask,
+            mask: self.collision_mask as u32,
             catch_all: self.catch_all,
             gravity: self.gravity,
             run_speed: self.run_speed,
@@ -281,7 +283,7 @@ impl WaterfallRoot {
 
 impl SetUp for WaterfallRoot {
     fn faults(&self) -> Vec<String> {
-        faults(self.collision_mask, self.ask(|water, id, scene| scene.node(water.blocker(id)?)).map(Gd::upcast))
+        faults(self.collision_mask as u32, self.ask(|water, id, scene| scene.node(water.blocker(id)?)).map(Gd::upcast))
     }
 }
 

@@ -15,6 +15,7 @@ use super::root;
 use super::roots::{Root, Roots};
 use super::scene::{self, Member, Scene, Stale};
 use crate::connections::Connections;
+use crate::monitor::{self, Effect};
 use crate::nodes::{self, Handle};
 use crate::report;
 use crate::shared::{Shared, while_alive};
@@ -145,6 +146,7 @@ impl Solver {
     }
 
     fn tick(&self) {
+        let _timed = monitor::time(Effect::Waterfalls);
         let Some(tree) = self.tree.get() else { return };
         let mut guard = self.gather();
         let state = &mut *guard;
@@ -174,6 +176,7 @@ impl Solver {
     }
 
     fn draw(&self) {
+        let _timed = monitor::time(Effect::Waterfalls);
         let is_interpolated = self.tree.get().is_some_and(|tree| tree.is_physics_interpolation_enabled());
         let fraction = is_interpolated.then(|| Engine::singleton().get_physics_interpolation_fraction() as f32);
         let state = &mut *self.gather();

@@ -9,7 +9,7 @@ use crate::report;
 pub struct WaterfallStyle {
     /// Choosing one sets all the other properties, which can then be changed. It is not saved; they are.
     #[var(get, set, hint = ENUM, hint_string = "Custom,Default,Clear,Cartoon,Pixel Art,Lava,Natural", usage_flags = [EDITOR])]
-    preset: PhantomVar<i32>,
+    preset: PhantomVar<i64>,
 
     /// The body of the water. With an alpha below 1, what is behind shows through.
     #[export_group(name = "Colors")]
@@ -99,34 +99,34 @@ pub struct WaterfallStyle {
 impl WaterfallStyle {
     /// What [member preset] reads when the properties match no preset.
     #[constant]
-    const PRESET_CUSTOM: i32 = 0;
+    const PRESET_CUSTOM: i64 = 0;
     /// Opaque blue water, as in 2D with no style.
     #[constant]
-    const PRESET_DEFAULT: i32 = 1;
+    const PRESET_DEFAULT: i64 = 1;
     /// See-through water that refracts what is behind it.
     #[constant]
-    const PRESET_CLEAR: i32 = 2;
+    const PRESET_CLEAR: i64 = 2;
     /// Flat colours and an outline.
     #[constant]
-    const PRESET_CARTOON: i32 = 3;
+    const PRESET_CARTOON: i64 = 3;
     /// Snapped to a grid of [member pixel_size].
     #[constant]
-    const PRESET_PIXEL_ART: i32 = 4;
+    const PRESET_PIXEL_ART: i64 = 4;
     /// Glowing, with a dark crust. Lower the root's [member WaterfallRoot.run_speed] to make it creep.
     #[constant]
-    const PRESET_LAVA: i32 = 5;
+    const PRESET_LAVA: i64 = 5;
     /// See-through, and white where it tumbles, as in 3D with no style.
     #[constant]
-    const PRESET_NATURAL: i32 = 6;
+    const PRESET_NATURAL: i64 = 6;
 
     #[func]
-    fn get_preset(&self) -> i32 {
+    fn get_preset(&self) -> i64 {
         let index = Look::PRESETS.iter().position(|look| *look == self.look());
-        index.map_or(Self::PRESET_CUSTOM, |index| Self::PRESET_DEFAULT + index as i32)
+        index.map_or(Self::PRESET_CUSTOM, |index| Self::PRESET_DEFAULT + index as i64)
     }
 
     #[func]
-    fn set_preset(&mut self, preset: i32) {
+    fn set_preset(&mut self, preset: i64) {
         match (Self::PRESET_DEFAULT..).zip(Look::PRESETS).find(|(number, _)| *number == preset) {
             Some((_, look)) => self.take_on(look),
             None if preset == Self::PRESET_CUSTOM => {}

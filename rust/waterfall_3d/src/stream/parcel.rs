@@ -52,6 +52,8 @@ pub struct Parcel {
     pub spout: Spout,
     /// The last body that it was on.
     pub last_body: Option<BodyId>,
+    /// Whether it has met a wall since it last landed.
+    pub is_walled: bool,
     /// It is drawn up to its position, and goes no further.
     pub has_ended: bool,
 }

@@ -76,6 +76,7 @@ impl Row {
                 turning: 0.0,
                 spout: Spout { point: place, body: None, order: 0 },
                 last_body: None,
+                is_walled: false,
                 has_ended: false,
             })
         }));

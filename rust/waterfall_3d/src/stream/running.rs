@@ -124,6 +124,7 @@ impl<S: Sinks> Step<'_, '_, S> {
             return self.move_onto(hit, contact);
         }
         self.events.touch(hit.body);
+        self.parcel.is_walled = true;
         let shove = bodies[hit.body].velocity_at(hit.point) - carried;
         let velocity = self.parcel.velocity - shove;
         let (speed, into) = (velocity.length(), -velocity.dot(hit.normal).min(0.0));

@@ -148,7 +148,7 @@ impl<S: Sinks> Step<'_, '_, S> {
         (parcel.velocity, parcel.side) = ((ahead * cos + aside * sin) * speed, aside * cos - ahead * sin);
         parcel.contact = Some(Contact { body: hit.body, normal: hit.normal });
         if parcel.spout.point.y - parcel.position.y > 0.05 || parcel.position.y < parcel.lowest.y {
-            (parcel.distance, parcel.lowest, parcel.turning) = (0.0, parcel.position, 0.0);
+            (parcel.distance, parcel.lowest, parcel.turning, parcel.is_walled) = (0.0, parcel.position, 0.0, false);
         }
     }
 

@@ -1,14 +1,18 @@
+use glam::Affine3A;
 use godot::classes::{INode3D, Mesh, MeshInstance3D, PhysicsBody3D};
 use godot::prelude::*;
 use setpiece_buoyancy::Float;
 
 use super::state::narrow;
 use super::{Space3D, debug, shapes};
+use crate::buoyancy::Forecast;
 use crate::buoyancy::berth::{self, Berth};
-use crate::buoyancy::shapes::{HullShapes, forget_hulls_of};
+use crate::buoyancy::shapes::{HullShapes, MOST_TRIANGLES, forget_hulls_of};
 use crate::buoyancy::sketch::Sketch;
 use crate::buoyancy::space::Settings;
 use crate::connections::Connections;
+use crate::convert::ToGlam;
+use crate::meshes;
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
 
@@ -219,6 +223,15 @@ impl Floater {
             .is_some_and(|floater| floater.bind().enabled)
     }
 
+    /// With no water given, in fresh water.
+    pub fn forecast(&self, water: Option<&Gd<super::WaterVolume>>) -> Option<Forecast> {
+        let (body, water) = (self.body()?, water.map_or(FRESH_WATER, |water| water.bind().density));
+        let place = nodes::place_3d(&body).to_glam();
+        let axes = [0, 1, 2].map(|axis| place.matrix3.col(axis).normalize_or_zero());
+        let pose = Affine3A::from_cols(axes[0], axes[1], axes[2], place.translation);
+        Forecast::new(&body, &self.shapes(&body).hull(), pose, self.density, water)
+    }
+
     pub(super) fn berth(&self) -> &Berth {
         &self.berth
     }
@@ -255,6 +268,13 @@ impl SetUp for Floater {
         };
         if nodes::children::<Self>(&body).first().is_some_and(|first| *first != self.to_gd()) {
             return vec!["Its body already has a Floater, so this one does nothing. Remove it.".into()];
+        }
+        if let Some(count) =
+            self.hull_mesh.as_ref().map(meshes::count_triangles).filter(|count| *count > MOST_TRIANGLES)
+        {
+            return vec![format!(
+                "`hull_mesh` has {count} triangles, so nothing floats. Use one with at most {MOST_TRIANGLES}."
+            )];
         }
         let volume = self.get_volume();
         let shapes_volume = self.hull_mesh.as_ref().map_or(0.0, |_| shapes::of_body(&body).hull().volume());

@@ -29,7 +29,7 @@ use crate::report::{self, SetUp};
 pub struct WaterVolume {
     /// Its width, depth and length, in metres.
     #[export]
-    #[var(set)]
+    #[var(set, hint = NONE, hint_string = "suffix:m")]
     #[init(val = Vector3::new(20.0, 5.0, 20.0))]
     pub(super) size: Vector3,
 
@@ -37,11 +37,11 @@ pub struct WaterVolume {
     #[export(range = (0.0, 14000.0, 0.1, or_greater, suffix = "kg/m³"))]
     #[var(set)]
     #[init(val = 1000.0)]
-    density: f32,
+    pub(super) density: f32,
 
     /// The water's velocity, in m/s and global axes.
     #[export]
-    #[var(set)]
+    #[var(set, hint = NONE, hint_string = "suffix:m/s")]
     current: Vector3,
 
     /// With none, the surface is flat.
@@ -49,13 +49,14 @@ pub struct WaterVolume {
     waves: Option<Gd<WaveSet>>,
 
     /// Whether it floats every [RigidBody3D], as if each had a [Floater].
+    #[export_group(name = "Bodies")]
     #[export]
     auto_float: bool,
 
     /// The physics layers of the bodies that it acts on.
     #[export(flags_3d_physics)]
     #[init(val = 1)]
-    collision_mask: u32,
+    collision_mask: i64,
 
     #[export_group(name = "Filling")]
     /// How much of the box has water in it, from its floor up. A river is always full.
@@ -330,7 +331,8 @@ impl WaterVolume {
         if let Bed::Tank(tank) = &water.bed {
             self.drift.follow(tank.center, seconds);
         }
-        let (node, mask, auto_float) = (Member::new(&self.to_gd().upcast()), self.collision_mask, self.auto_float);
+        let (node, mask, auto_float) =
+            (Member::new(&self.to_gd().upcast()), self.collision_mask as u32, self.auto_float);
         (!water.is_empty()).then_some(Volume { node, water, mask, auto_float, pool: None })
     }
 
@@ -406,6 +408,6 @@ impl SetUp for WaterVolume {
             (is_river && self.fills, "`fills` is on, but a river does not fill. Turn it off, or clear `river_path`."),
             (is_lost, "`river_path` leads nowhere, so there is no water. Give its curve two points that lie apart."),
         ];
-        water_checks::water_faults(is_flat, self.density, self.collision_mask, self.waves.as_ref(), &own)
+        water_checks::water_faults(is_flat, self.density, self.collision_mask as u32, self.waves.as_ref(), &own)
     }
 }

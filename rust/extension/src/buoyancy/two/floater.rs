@@ -1,13 +1,16 @@
+use glam::{Affine3A, Quat, Vec3};
 use godot::classes::{INode2D, PhysicsBody2D};
 use godot::prelude::*;
 use setpiece_buoyancy::Float;
 
-use super::units::{PIXELS, WATER_DENSITY, solver_density, to_pixels};
+use super::units::{PIXELS, WATER_DENSITY, solver_density, to_pixels, to_solver};
 use super::{Space2D, debug, shapes};
+use crate::buoyancy::Forecast;
 use crate::buoyancy::berth::{self, Berth};
 use crate::buoyancy::shapes::HullShapes;
 use crate::buoyancy::sketch::Sketch;
 use crate::buoyancy::space::Settings;
+use crate::convert::ToGlam;
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
 use crate::waterfall::ponds;
@@ -198,6 +201,27 @@ impl Floater2D {
     /// Whether the body floats in a waterfall's pools, and so does not dam them.
     pub fn floats(body: &Node) -> bool {
         nodes::children::<Self>(body).first().is_some_and(|floater| floater.bind().enabled)
+    }
+
+    /// With no water given, in water of the default density.
+    pub fn forecast(&self, water: Option<&Gd<super::WaterVolume2D>>) -> Option<Forecast> {
+        let (body, unit) = (self.body()?, solver_density(1.0, self.pixels_per_meter));
+        let water = water.map_or(WATER_DENSITY * unit, |water| water.bind().water().density);
+        let place = nodes::place_2d(&body);
+        let pose = Affine3A::from_rotation_translation(
+            Quat::from_rotation_z(-place.rotation()),
+            to_solver(place.origin).into(),
+        );
+        let forecast = Forecast::new(&body, &self.shapes(&body).hull(), pose, self.density * unit, water)?;
+        let in_pixels = |ends: &[Vec3; 2]| ends.map(|end| to_pixels(end.into()).to_glam().extend(0.0));
+        Some(Forecast {
+            volume: forecast.volume * PIXELS * PIXELS,
+            density: forecast.density / unit,
+            draft: forecast.draft * PIXELS,
+            waterline: forecast.waterline.iter().map(in_pixels).collect(),
+            units: ["px", "px²", "kg/m²"],
+            ..forecast
+        })
     }
 
     fn tell_waterfalls(&self) {

@@ -24,7 +24,7 @@ use crate::report::{self, SetUp};
 pub struct WaterVolume2D {
     /// Its width and depth, in pixels.
     #[export]
-    #[var(set)]
+    #[var(set, hint = NONE, hint_string = "suffix:px")]
     #[init(val = Vector2::new(800.0, 300.0))]
     size: Vector2,
 
@@ -42,7 +42,7 @@ pub struct WaterVolume2D {
 
     /// The water's velocity, in px/s.
     #[export]
-    #[var(set)]
+    #[var(set, hint = NONE, hint_string = "suffix:px/s")]
     current: Vector2,
 
     /// Waves that run all the time, beside the ripples that bodies make.
@@ -50,13 +50,14 @@ pub struct WaterVolume2D {
     waves: Option<Gd<WaveSet>>,
 
     /// Whether it floats every [RigidBody2D], as if each had a [Floater2D].
+    #[export_group(name = "Bodies")]
     #[export]
     auto_float: bool,
 
     /// The physics layers of the bodies that it acts on.
     #[export(flags_2d_physics)]
     #[init(val = 1)]
-    collision_mask: u32,
+    collision_mask: i64,
 
     /// How strongly bodies ripple the surface. At 0 they do not.
     #[export(range = (0.0, 3.0, 0.01))]
@@ -219,7 +220,8 @@ impl WaterVolume2D {
     pub(super) fn read(&mut self, seconds: f32) -> Option<Volume> {
         let water = self.water();
         self.drift.follow(self.tank().center, seconds);
-        let (node, mask, auto_float) = (Member::new(&self.to_gd().upcast()), self.collision_mask, self.auto_float);
+        let (node, mask, auto_float) =
+            (Member::new(&self.to_gd().upcast()), self.collision_mask as u32, self.auto_float);
         (!water.is_empty()).then_some(Volume { node, water, mask, auto_float, pool: None })
     }
 
@@ -271,7 +273,7 @@ impl WaterVolume2D {
         tank(place.origin, self.size * place.scale().abs())
     }
 
-    fn water(&self) -> Water {
+    pub(super) fn water(&self) -> Water {
         let density = solver_density(self.density, self.pixels_per_meter);
         Water {
             current: to_solver(self.current) + self.drift.velocity,
@@ -306,7 +308,7 @@ impl SetUp for WaterVolume2D {
         water_checks::water_faults(
             self.tank().size.min_element() == 0.0,
             self.density,
-            self.collision_mask,
+            self.collision_mask as u32,
             self.waves.as_ref(),
             &own,
         )

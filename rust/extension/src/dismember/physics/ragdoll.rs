@@ -105,6 +105,17 @@ impl Ragdoll {
         self.rides.iter().map(|&(body, offset)| self.frames[body] * offset).collect()
     }
 
+    /// As the engine draws the bodies, which with physics interpolation is between two ticks.
+    pub fn drawn_pose(&self) -> Vec<Affine3A> {
+        let drawn = |(body, frame): (&Handle<RigidBody3D>, &Affine3A)| {
+            let body = body.get().filter(|body| body.is_inside_tree() && body.is_physics_interpolated_and_enabled());
+            let between = body.map(|mut body| body.get_global_transform_interpolated().to_glam());
+            between.filter(Affine3A::is_finite).unwrap_or(*frame)
+        };
+        let frames: Vec<Affine3A> = self.bodies.iter().zip(&self.frames).map(drawn).collect();
+        self.rides.iter().map(|&(body, offset)| frames[body] * offset).collect()
+    }
+
     /// Each bone's.
     pub fn motions(&self) -> Vec<Motion> {
         let of_body = |body: Gd<RigidBody3D>| Motion {

@@ -13,12 +13,13 @@ use godot::prelude::*;
 use super::character::{Build, Character, Slot};
 use super::effect::CutEffect;
 use super::limb::SeveredLimb;
+use crate::monitor::{self, Effect};
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
 use crate::shaders;
 
-const NO_SKELETON: &str = "It has no Skeleton3D. Set `skeleton`, or put this node under the character.";
-const NO_MESH: &str =
+pub(super) const NO_SKELETON: &str = "It has no Skeleton3D. Set `skeleton`, or put this node under the character.";
+pub(super) const NO_MESH: &str =
     "Its skeleton moves no mesh. Give it a skinned MeshInstance3D, or meshes on BoneAttachment3D nodes.";
 /// Of every such node in a running game, among which `load_state` looks for donors.
 const GROUP: &str = "_setpiece_characters";
@@ -55,7 +56,7 @@ pub struct DismemberableSkeleton {
     #[export(enum = (None = 0, Blood = 1, Sparks = 2))]
     #[var(set)]
     #[init(val = Self::EFFECT_BLOOD)]
-    cut_effect: i32,
+    cut_effect: i64,
 
     /// Your own scene in place of blood or sparks. Its +Y points out of the cut. It too is off while
     /// [member cut_effect] is None.
@@ -72,18 +73,18 @@ pub struct DismemberableSkeleton {
     #[export_group(name = "Loose limbs")]
     #[export(flags_3d_physics)]
     #[init(val = 1)]
-    limb_collision_layer: u32,
+    limb_collision_layer: i64,
 
     /// The physics layers that they collide with.
     #[export(flags_3d_physics)]
     #[init(val = 1)]
-    limb_collision_mask: u32,
+    limb_collision_mask: i64,
 
     /// When a limb of this character makes more loose limbs than this in the whole game, the oldest go. 0 is no limit.
     #[export(range = (0.0, 200.0, 1.0, or_greater))]
     #[var(set)]
     #[init(val = 32)]
-    limb_budget: i32,
+    limb_budget: i64,
 
     /// How long a new limb stays. 0 is no limit.
     #[export(range = (0.0, 600.0, 0.1, or_greater, suffix = "s"))]
@@ -152,15 +153,15 @@ impl INode3D for DismemberableSkeleton {
 impl DismemberableSkeleton {
     /// For [member cut_effect].
     #[constant]
-    const EFFECT_NONE: i32 = CutEffect::None as i32;
+    const EFFECT_NONE: i64 = CutEffect::None as i64;
 
     /// For [member cut_effect].
     #[constant]
-    const EFFECT_BLOOD: i32 = CutEffect::Blood as i32;
+    const EFFECT_BLOOD: i64 = CutEffect::Blood as i64;
 
     /// For [member cut_effect].
     #[constant]
-    const EFFECT_SPARKS: i32 = CutEffect::Sparks as i32;
+    const EFFECT_SPARKS: i64 = CutEffect::Sparks as i64;
 
     /// [param limb] has come off, and left the stump [param bone].
     #[signal]
@@ -199,10 +200,8 @@ impl DismemberableSkeleton {
     }
 
     #[func]
-    fn set_cut_effect(&mut self, effect: i32) {
-        let mut number = self.cut_effect as f32;
-        report::set_in_range(&self.to_gd(), "cut_effect", &mut number, effect as f32, 0.0..=2.0);
-        self.cut_effect = number as i32;
+    fn set_cut_effect(&mut self, effect: i64) {
+        report::set_in_range(&self.to_gd(), "cut_effect", &mut self.cut_effect, effect, 0..=2);
     }
 
     #[func]
@@ -211,10 +210,8 @@ impl DismemberableSkeleton {
     }
 
     #[func]
-    fn set_limb_budget(&mut self, count: i32) {
-        let mut budget = self.limb_budget as f32;
-        report::set_in_range(&self.to_gd(), "limb_budget", &mut budget, count as f32, 0.0..=1e6);
-        self.limb_budget = budget as i32;
+    fn set_limb_budget(&mut self, count: i64) {
+        report::set_in_range(&self.to_gd(), "limb_budget", &mut self.limb_budget, count, 0..=1_000_000);
     }
 
     #[func]
@@ -234,7 +231,7 @@ impl DismemberableSkeleton {
 }
 
 impl DismemberableSkeleton {
-    fn find_skeleton(&self) -> Option<Gd<Skeleton3D>> {
+    pub fn find_skeleton(&self) -> Option<Gd<Skeleton3D>> {
         self.get_skeleton().or_else(|| nodes::nearby(&self.base()))
     }
 
@@ -261,6 +258,7 @@ impl DismemberableSkeleton {
         this: &Gd<Self>,
         action: impl FnOnce(&mut Character) -> Result<R, String>,
     ) -> Result<R, String> {
+        let _timed = monitor::time(Effect::Dismemberment);
         if nodes::in_editor() {
             return Err("It cuts only in a running game, so that no cut is saved into a scene.".into());
         }
@@ -278,7 +276,7 @@ impl DismemberableSkeleton {
             if Character::exists_for(&skeleton) {
                 return Err("Its skeleton has another DismemberableSkeleton. Remove one of the two.".into());
             }
-            *slot = Character::new(&skeleton, cap_material.clone(), Rc::downgrade(&shared));
+            *slot = Some(Character::new(&skeleton, cap_material.clone(), Rc::downgrade(&shared))?);
         }
         let character = slot.as_mut().ok_or(NO_MESH)?;
         character.piece.outfit.cap_material = cap_material;
@@ -290,8 +288,8 @@ impl DismemberableSkeleton {
         Build {
             mass: self.mass,
             spring_frequency: self.spring_frequency,
-            layer: self.limb_collision_layer,
-            mask: self.limb_collision_mask,
+            layer: self.limb_collision_layer as u32,
+            mask: self.limb_collision_mask as u32,
             density_in_water: self.floats.then_some(self.flesh_density),
         }
     }

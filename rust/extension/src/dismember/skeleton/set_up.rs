@@ -1,23 +1,18 @@
-use godot::classes::MeshInstance3D;
-
 use super::{DismemberableSkeleton, NO_MESH, NO_SKELETON};
 use crate::convert::ToGlam;
-use crate::dismember::{health, rig};
+use crate::dismember::{health, limits, rig};
 use crate::nodes;
 use crate::report::SetUp;
 
 impl SetUp for DismemberableSkeleton {
     fn faults(&self) -> Vec<String> {
         let Some(skeleton) = self.find_skeleton() else { return vec![NO_SKELETON.into()] };
-        let mut faults = Vec::new();
+        let mut faults = Vec::from_iter(limits::check(&skeleton).err());
         let mut has_mesh = false;
-        for mesh in
-            nodes::walk(&rig::model_root(&skeleton), |_| true).filter_map(|node| node.try_cast::<MeshInstance3D>().ok())
-        {
-            let is_skinned = mesh.get_node_or_null(&mesh.get_skeleton_path()) == Some(skeleton.clone().upcast());
-            has_mesh |= is_skinned || skeleton.is_ancestor_of(&mesh);
+        for mesh in rig::moved_meshes(&skeleton) {
+            has_mesh = true;
             let offset = nodes::place_3d(&skeleton).affine_inverse() * nodes::place_3d(&mesh);
-            if is_skinned
+            if rig::is_skinned_to(&mesh, &skeleton)
                 && mesh.get_skin().is_some()
                 && offset.is_finite()
                 && !offset.to_glam().abs_diff_eq(glam::Affine3A::IDENTITY, 0.01)

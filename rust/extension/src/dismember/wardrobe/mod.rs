@@ -7,4 +7,4 @@ mod source_mesh;
 mod twin;
 mod upload;
 
-pub use outfit::{Geometry, Outfit};
+pub use outfit::{Geometry, Outfit, SkinAndCap};

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use godot::classes::{BoneAttachment3D, Material, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
 use setpiece_dismember::{Anatomy, Cut, Fitting, Garment, Parting, Place, Region, Rig, Rim, Side, SkinnedMesh};
@@ -24,6 +24,8 @@ thread_local! {
 
 /// A mesh for each of an outfit's parts. Working one out changes nothing.
 pub type Geometry = Vec<Arc<SkinnedMesh>>;
+
+pub type SkinAndCap = [Vec<[Vec3; 3]>; 2];
 
 #[derive(Clone)]
 pub struct Outfit {
@@ -112,6 +114,20 @@ impl Outfit {
     /// Whether any of it would be seen.
     pub fn shows_any(&self, geometry: &Geometry) -> bool {
         self.parts.iter().zip(geometry).any(|(part, mesh)| !mesh.is_empty() && self.is_shown(part))
+    }
+
+    /// The triangles that it would show in a pose.
+    pub fn posed(&self, geometry: &Geometry, pose: &[Affine3A]) -> SkinAndCap {
+        let mut triangles = [Vec::new(), Vec::new()];
+        for (part, mesh) in self.parts.iter().zip(geometry).filter(|(part, _)| self.is_shown(part)) {
+            let matrices = part.binding.matrices(pose);
+            for surface in &mesh.surfaces {
+                let posed =
+                    surface.triangles(0).map(|corners| corners.map(|vertex| surface.skinned(vertex, &matrices)));
+                triangles[usize::from(std::ptr::eq(surface, mesh.cap()))].extend(posed);
+            }
+        }
+        triangles
     }
 
     /// What a cut leaves on each [`Side`], and its rim.

@@ -10,6 +10,7 @@ use godot::classes::{
 use godot::prelude::*;
 
 use crate::connections::Connections;
+use crate::editor::undo::commit;
 use crate::lightmap::blender::LightmapBlender;
 use crate::lightmap::workflow::Level;
 use crate::nodes::{self, Handle};
@@ -40,20 +41,6 @@ struct Form {
     /// Each is a player's path, a colon and an animation.
     animations: Gd<OptionButton>,
     time: Gd<SpinBox>,
-}
-
-pub fn commit(title: &str, blender: &Gd<LightmapBlender>, edits: Vec<(Gd<Object>, StringName, Variant)>) {
-    let Some(mut history) = EditorInterface::singleton().get_editor_undo_redo() else { return };
-    history.create_action_ex(title).custom_context(blender).done();
-    for (object, property, value) in &edits {
-        history.force_fixed_history();
-        history.add_do_property(object, property, value);
-        if let Some(old) = Some(object.get(property)).filter(|old| !old.is_nil()) {
-            history.force_fixed_history();
-            history.add_undo_property(object, property, &old);
-        }
-    }
-    history.commit_action();
 }
 
 impl SetpieceCaptureDialog {

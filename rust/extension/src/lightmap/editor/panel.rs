@@ -9,8 +9,9 @@ use godot::classes::{
 use godot::global::{Error, HorizontalAlignment};
 use godot::prelude::*;
 
-use super::capture_dialog::{Capture, SetpieceCaptureDialog, commit};
+use super::capture_dialog::{Capture, SetpieceCaptureDialog};
 use crate::connections::Connections;
+use crate::editor::undo::commit;
 use crate::lightmap::blender::LightmapBlender;
 use crate::lightmap::controls::blend_at;
 use crate::lightmap::workflow::{Freshness, Level};

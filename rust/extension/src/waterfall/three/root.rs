@@ -6,6 +6,7 @@ use godot::classes::{INode3D, ProjectSettings};
 use godot::prelude::*;
 use setpiece_waterfall_3d::{FallReport, Pouring, Source, SourceId, Water, is_usable_place};
 
+use super::roots::MOST_ROOTS;
 use super::scene::Scene;
 use super::solver::Solver;
 use crate::convert::{ToEngine, precise_place, precise_vector};
@@ -43,11 +44,12 @@ pub struct WaterfallRoot3D {
 
     /// The water's velocity as it leaves, in m/s. It turns with the node.
     #[export]
-    #[var(set)]
+    #[var(set, hint = NONE, hint_string = "suffix:m/s")]
     #[init(val = Vector3::FORWARD)]
     initial_velocity: Vector3,
 
     /// The speed of water over a flat, and so off its edge. Down the steepest slope it is about twice this.
+    #[export_group(name = "Course")]
     #[export(range = (0.05, 10.0, 0.01, or_greater, suffix = "m/s"))]
     #[var(set)]
     #[init(val = 1.5)]
@@ -69,7 +71,7 @@ pub struct WaterfallRoot3D {
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = 1)]
-    collision_mask: u32,
+    collision_mask: i64,
 
     /// Whether water runs over every body, as if each had a [WaterCatcher3D].
     #[export]
@@ -82,11 +84,13 @@ pub struct WaterfallRoot3D {
     prewarm: bool,
 
     /// How the water looks. With none, it is clear, and white where it tumbles.
+    #[export_group(name = "Look")]
     #[export]
     #[var(set)]
     style: Option<Gd<WaterfallStyle>>,
 
     /// With which the water pushes rigid bodies. At 0 it pushes nothing.
+    #[export_group(name = "Weight")]
     #[export(range = (0.0, 3000.0, 1.0, or_greater, suffix = "kg/m³"))]
     #[var(set)]
     #[init(val = 1000.0)]
@@ -218,9 +222,7 @@ impl WaterfallRoot3D {
 
     #[func]
     fn set_strands(&mut self, strands: i64) {
-        let mut count = self.strands as f32;
-        report::set_in_range(&self.to_gd(), "strands", &mut count, strands as f32, 1.0..=64.0);
-        self.strands = count as i64;
+        report::set_in_range(&self.to_gd(), "strands", &mut self.strands, strands, 1..=64);
         self.publish();
     }
 
@@ -231,7 +233,7 @@ impl WaterfallRoot3D {
     }
 
     #[func]
-    fn set_collision_mask(&mut self, collision_mask: u32) {
+    fn set_collision_mask(&mut self, collision_mask: i64) {
         self.collision_mask = collision_mask;
         self.publish();
     }
@@ -279,7 +281,7 @@ impl WaterfallRoot3D {
             flow: if flows { self.flow.into() } else { 0.0 },
             pouring: Pouring {
                 strands: self.strands as usize,
-                mask: self.collision_mask,
+                mask: self.collision_mask as u32,
                 catch_all: self.catch_all,
                 gravity: self.gravity,
                 run_speed: self.run_speed.into(),
@@ -300,6 +302,11 @@ impl WaterfallRoot3D {
 
 impl SetUp for WaterfallRoot3D {
     fn faults(&self) -> Vec<String> {
+        if self.solver.as_ref().is_some_and(|solver| solver.has_no_room_for(Handle::new(&self.to_gd()))) {
+            return vec![format!(
+                "Its world has {MOST_ROOTS} roots already, so it gives no water. Remove distant ones."
+            )];
+        }
         let blocker = self.ask(|water, id, scene| scene.node_of(water.blocker(id)));
         let is_flat =
             self.base().is_inside_tree() && !is_usable_place(&precise_place(self.base().get_global_transform()));
@@ -311,7 +318,7 @@ impl SetUp for WaterfallRoot3D {
                 "It is under the surface of '{name}', so no fall shows. Move it up, or turn on that volume's `fills`."
             )
         });
-        let shared = crate::waterfall::root::faults(self.collision_mask, blocker.map(Gd::upcast));
+        let shared = crate::waterfall::root::faults(self.collision_mask as u32, blocker.map(Gd::upcast));
         shared.into_iter().chain(flat).chain(drowned).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! The roots of one world, as sources of its water.
 
 use godot::prelude::*;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use setpiece_waterfall_3d::{BEAT, Level, SourceId, Water};
 
 use super::drawing::Drawing;
@@ -11,6 +11,7 @@ use crate::nodes::Handle;
 
 /// A root that has moved or turned less than this is left where it was.
 const LEAST_MOVE: f32 = 5e-4;
+pub const MOST_ROOTS: usize = 1024;
 
 pub type Root = Handle<WaterfallRoot3D>;
 
@@ -30,6 +31,9 @@ pub struct Roots {
     entries: IndexMap<Root, Entry>,
     /// Those that have yet to start in the steady state.
     cold: Vec<SourceId>,
+    /// Those that there is no room for, and those of them that have not been told.
+    waiting: IndexSet<Root>,
+    untold: Vec<Root>,
 }
 
 impl Roots {
@@ -44,6 +48,9 @@ impl Roots {
     /// Adds or updates a root that is in the tree.
     pub fn read(&mut self, root: Root, water: &mut Water, drawing: &mut Drawing) {
         let Some(node) = root.get() else { return };
+        if self.entries.len() >= MOST_ROOTS && !self.entries.contains_key(&root) {
+            return self.untold.extend(self.waiting.insert(root).then_some(root));
+        }
         let (place, settings) = (node.get_global_transform(), node.bind());
         let entry = self.entries.entry(root).or_insert_with(|| {
             let id = water.add_source(settings.source(place));
@@ -67,11 +74,21 @@ impl Roots {
     }
 
     pub fn remove(&mut self, root: Root, water: &mut Water, level: &mut Level, drawing: &mut Drawing) {
+        self.waiting.swap_remove(&root);
         if let Some(Entry { id, .. }) = self.entries.swap_remove(&root) {
             self.cold.retain(|cold| *cold != id);
             water.remove_source(id, level);
             drawing.set_style(id, None);
         }
+    }
+
+    pub fn is_waiting(&self, root: Root) -> bool {
+        self.waiting.contains(&root)
+    }
+
+    /// One that there is room for now.
+    pub fn take_waiting(&mut self) -> Option<Root> {
+        (self.entries.len() < MOST_ROOTS).then(|| self.waiting.pop())?
     }
 
     /// The roots that have gone into a solid or under water, or come out, since the last call.
@@ -83,14 +100,15 @@ impl Roots {
         self.entries.iter_mut().filter_map(|(root, entry)| is_news(entry).then_some(*root)).collect()
     }
 
-    /// Returns those whose water has just had its first beat, before which it is not known what they are in.
+    /// Returns those whose faults are now known: they were refused, or their water has had its first beat.
     pub fn age(&mut self, seconds: f64) -> Vec<Root> {
         let comes_of_age = |entry: &mut Entry| {
             let was_young = entry.age < 1.5 * BEAT;
             entry.age += seconds;
             was_young && entry.age >= 1.5 * BEAT
         };
-        self.entries.iter_mut().filter_map(|(root, entry)| comes_of_age(entry).then_some(*root)).collect()
+        let started = self.entries.iter_mut().filter_map(|(root, entry)| comes_of_age(entry).then_some(*root));
+        started.chain(self.untold.drain(..)).collect()
     }
 
     pub fn take_cold(&mut self) -> Vec<SourceId> {

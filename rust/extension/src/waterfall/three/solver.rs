@@ -13,6 +13,7 @@ use super::root;
 use super::roots::{Root, Roots};
 use super::scene::{self, Member, Scene, Stale};
 use crate::connections::Connections;
+use crate::monitor::{self, Effect};
 use crate::nodes::{self, Handle};
 use crate::report;
 use crate::shared::{Shared, while_alive};
@@ -96,6 +97,11 @@ impl Solver {
         self.stale_roots.borrow_mut().retain(|stale| *stale != root);
         let State { roots, water, scene, drawing, .. } = &mut *self.state.borrow_mut();
         roots.remove(root, water, &mut scene.level, drawing);
+        self.stale_roots.borrow_mut().extend(roots.take_waiting());
+    }
+
+    pub fn has_no_room_for(&self, root: Root) -> bool {
+        self.gather().roots.is_waiting(root)
     }
 
     /// `None` takes the catcher away.
@@ -142,6 +148,7 @@ impl Solver {
     }
 
     fn tick(&self) {
+        let _timed = monitor::time(Effect::Waterfalls);
         let Some(tree) = self.tree.get() else { return };
         let mut guard = self.gather();
         let state = &mut *guard;
@@ -179,6 +186,7 @@ impl Solver {
     }
 
     fn draw(&self) {
+        let _timed = monitor::time(Effect::Waterfalls);
         let State { water, scene, drawing, roots, .. } = &mut *self.gather();
         drawing.draw(water, &scene.level, roots.nodes().next().map(|root| Handle::new(root).upcast()));
     }

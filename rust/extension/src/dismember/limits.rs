@@ -1,0 +1,22 @@
+//! Refuses a character that is too large, before any of its meshes is read.
+
+use godot::classes::Skeleton3D;
+use godot::prelude::*;
+
+use super::rig;
+use crate::meshes;
+
+const MOST_BONES: i32 = 2048;
+const MOST_TRIANGLES: usize = 2_000_000;
+
+pub fn check(skeleton: &Gd<Skeleton3D>) -> Result<(), String> {
+    let bones = skeleton.get_bone_count();
+    if bones > MOST_BONES {
+        return Err(format!("Its skeleton has {bones} bones, so it cannot be cut. Use one with at most {MOST_BONES}."));
+    }
+    let meshes = rig::moved_meshes(skeleton).filter_map(|node| node.get_mesh());
+    match meshes.map(|mesh| meshes::count_triangles(&mesh)).sum() {
+        ..=MOST_TRIANGLES => Ok(()),
+        count => Err(format!("Its meshes have {count} triangles, so it cannot be cut. Keep them to {MOST_TRIANGLES}.")),
+    }
+}

@@ -1,0 +1,81 @@
+//! A handle that sets a property when it is dragged. In 2D, z is 0.
+
+use glam::{Affine3A, Vec3, Vec3Swizzles};
+use godot::prelude::*;
+
+use crate::convert::{ToEngine, ToGlam};
+
+/// Dragged values are rounded to this, in metres and in pixels.
+const STEP_3D: f32 = 0.01;
+const STEP_2D: f32 = 1.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Grip {
+    pub property: &'static str,
+    /// From the space of `role` to the world.
+    pub frame: Affine3A,
+    pub role: Role,
+    /// Where it is shown, in that space.
+    pub point: Vec3,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// It is at `reach` times a number, or times that component of a vector.
+    Length { reach: Vec3, component: usize },
+    /// It is where a velocity leads in so many seconds. A level one keeps its y.
+    Velocity { seconds: f32, is_level: bool },
+}
+
+/// A number is taken as x.
+pub fn as_vector(value: &Variant) -> Vec3 {
+    (value.try_to::<Vector3>().map(ToGlam::to_glam))
+        .or_else(|_| value.try_to::<Vector2>().map(|flat| flat.to_glam().extend(0.0)))
+        .unwrap_or_else(|_| Vec3::X * value.try_to::<f32>().unwrap_or_default())
+}
+
+impl Grip {
+    pub fn new(node: &Node, property: &'static str, frame: Affine3A, role: Role) -> Self {
+        let value = as_vector(&node.get(property));
+        let point = match role {
+            Role::Length { reach, component } => reach * value[component],
+            Role::Velocity { seconds, .. } => value * seconds,
+        };
+        Self { property, frame, role, point }
+    }
+
+    pub fn position(&self) -> Vec3 {
+        self.frame.transform_point3(self.point)
+    }
+
+    /// Moves it as near as it can go to a line of sight, which is global.
+    pub fn drag(&self, node: &mut Node, eye: Vec3, sight: Vec3) {
+        let old = node.get(self.property);
+        let step = if node.is_class("Node2D") { STEP_2D } else { STEP_3D };
+        let mut value = as_vector(&old);
+        let from_eye = Vec3::from(self.frame.translation) - eye;
+        match self.role {
+            Role::Length { reach, component } => {
+                let across = self.frame.transform_vector3(reach).reject_from(sight);
+                let length = -from_eye.dot(across) / across.length_squared();
+                value[component] = if length.is_finite() { length.clamp(step, 1e5) } else { value[component] };
+            }
+            Role::Velocity { seconds, is_level } => {
+                let normal = if is_level && sight.y.abs() > 0.05 { Vec3::Y } else { sight };
+                let point = eye + sight * (self.position() - eye).dot(normal) / sight.dot(normal);
+                let wanted = self.frame.inverse().transform_point3(point) / seconds;
+                value = if is_level { wanted.with_y(value.y) } else { wanted };
+            }
+        }
+        let rounded = (value.as_dvec3() * f64::from(step.recip())).round().as_vec3() / step.recip();
+        let value = Vec3::select(value.cmpeq(as_vector(&old)), value, rounded);
+        let new = match old.get_type() {
+            VariantType::VECTOR3 => value.to_engine().to_variant(),
+            VariantType::VECTOR2 => value.xy().to_engine().to_variant(),
+            _ => value.x.to_variant(),
+        };
+        if value.is_finite() {
+            node.set(self.property, &new);
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! What the addon adds to the editor: gizmos, panels in the inspector, and warnings that keep up with edits.
+
+mod cut_panel;
+mod figure;
+mod first_import;
+mod floater_panel;
+mod gizmo;
+mod grip;
+mod overlay;
+pub mod undo;
+
+use godot::classes::{
+    Control, EditorInspectorPlugin, EditorInterface, EditorNode3DGizmoPlugin, EditorPlugin, IEditorInspectorPlugin,
+    IEditorPlugin, InputEvent, Timer,
+};
+use godot::prelude::*;
+
+use crate::connections::Connections;
+use crate::lightmap;
+use crate::nodes::{self, Handle};
+use cut_panel::SetpieceCutPanel;
+use figure::Figure;
+use floater_panel::SetpieceFloaterPanel;
+use gizmo::SetpieceGizmos;
+use overlay::Overlay;
+
+/// The whole scene is checked once edits have paused for this many seconds.
+const QUIET_TIME: f64 = 0.6;
+/// The nodes whose warnings depend on other nodes.
+const WARNED_CLASSES: [&str; 9] = [
+    "WaterfallRoot",
+    "WaterfallRoot3D",
+    "WaterCatcher",
+    "WaterCatcher3D",
+    "WaterVolume",
+    "WaterVolume2D",
+    "Floater",
+    "Floater2D",
+    "DismemberableSkeleton",
+];
+
+#[derive(GodotClass)]
+#[class(tool, init, internal, base = EditorPlugin)]
+struct SetpieceTools {
+    plugins: Option<(Gd<EditorInspectorPlugin>, Gd<EditorNode3DGizmoPlugin>)>,
+    overlay: Overlay,
+    /// Those of the selection, as they were last drawn.
+    figures: Vec<(Handle<Node>, Figure)>,
+    connections: Connections,
+    base: Base<EditorPlugin>,
+}
+
+#[derive(GodotClass)]
+#[class(tool, init, internal, base = EditorInspectorPlugin)]
+struct SetpieceInspector {
+    base: Base<EditorInspectorPlugin>,
+}
+
+/// The selected nodes, and the floaters of selected bodies.
+fn selection() -> Vec<Gd<Node>> {
+    let selected = EditorInterface::singleton().get_selection().map(|it| it.get_selected_nodes()).unwrap_or_default();
+    let children = selected.iter_shared().flat_map(|node| nodes::children::<Node>(&node));
+    selected.iter_shared().chain(children.filter(floater_panel::is_floater)).collect()
+}
+
+fn check_scene() {
+    let Some(scene) = EditorInterface::singleton().get_edited_scene_root() else { return };
+    let all = [scene.clone()].into_iter().chain(nodes::walk(&scene, |_| true));
+    for mut node in all.filter(|node| WARNED_CLASSES.contains(&node.get_class().to_string().as_str())) {
+        node.update_configuration_warnings();
+        node.try_cast::<Node3D>().iter_mut().for_each(|node| node.update_gizmos());
+    }
+    lightmap::editor::check_bakes();
+}
+
+#[godot_api]
+impl IEditorPlugin for SetpieceTools {
+    fn enter_tree(&mut self) {
+        let (inspector, gizmos) = (SetpieceInspector::new_gd().upcast(), SetpieceGizmos::new().upcast());
+        self.base_mut().add_inspector_plugin(&inspector);
+        self.base_mut().add_node_3d_gizmo_plugin(&gizmos);
+        self.base_mut().set_force_draw_over_forwarding_enabled();
+        self.plugins = Some((inspector, gizmos));
+
+        let mut timer = Timer::new_alloc();
+        timer.set_one_shot(true);
+        timer.set_wait_time(QUIET_TIME);
+        nodes::add_internal(&mut self.base_mut(), &timer);
+        self.connections.add(&timer, "timeout", check_scene);
+        let timer = Handle::new(&timer);
+        let on_edit = move || {
+            lightmap::editor::show_edits();
+            timer.get().iter_mut().filter(|timer| timer.is_inside_tree()).for_each(|timer| timer.start());
+        };
+        let plugin = self.to_gd();
+        self.connections.add(&plugin, "scene_changed", on_edit);
+        self.connections.add(&plugin, "scene_saved", on_edit);
+        if let Some(history) = EditorInterface::singleton().get_editor_undo_redo() {
+            self.connections.add(&history, "history_changed", on_edit);
+            self.connections.add(&history, "version_changed", on_edit);
+        }
+        if let Some(step) = lightmap::editor::command::from_arguments() {
+            self.connections.add(&plugin.get_tree(), "process_frame", step);
+        }
+    }
+
+    fn exit_tree(&mut self) {
+        self.connections = Connections::default();
+        if let Some((inspector, gizmos)) = self.plugins.take() {
+            self.base_mut().remove_inspector_plugin(&inspector);
+            self.base_mut().remove_node_3d_gizmo_plugin(&gizmos);
+        }
+    }
+
+    /// A figure depends on much that has no signal, such as a body's mass.
+    fn process(&mut self, _seconds: f64) {
+        let with_figure = |node: Gd<Node>| Some((Handle::new(&node), Figure::of(&node)?));
+        let figures: Vec<_> = selection().into_iter().filter_map(with_figure).collect();
+        if figures != self.figures {
+            let drawn = figures.iter().chain(&self.figures).filter_map(|(node, _)| node.get()?.try_cast().ok());
+            drawn.for_each(|mut node: Gd<Node3D>| node.update_gizmos());
+            self.figures = figures;
+            self.base().update_overlays();
+        }
+    }
+
+    fn handles(&self, object: Gd<Object>) -> bool {
+        object.is_class("WaterVolume2D") || object.is_class("WaterfallRoot")
+    }
+
+    fn forward_canvas_force_draw_over_viewport(&mut self, viewport: Option<Gd<Control>>) {
+        viewport.into_iter().for_each(|mut viewport| overlay::draw(&mut viewport, &selection()));
+    }
+
+    fn forward_canvas_gui_input(&mut self, event: Option<Gd<InputEvent>>) -> bool {
+        let mut overlay = std::mem::take(&mut self.overlay);
+        let may_reenter = self.base_mut();
+        let is_taken = event.is_some_and(|event| overlay.take_input(event, &selection()));
+        drop(may_reenter);
+        self.overlay = overlay;
+        is_taken
+    }
+}
+
+#[godot_api]
+impl IEditorInspectorPlugin for SetpieceInspector {
+    fn can_handle(&self, object: Option<Gd<Object>>) -> bool {
+        object.is_some_and(|object| object.is_class("Node"))
+    }
+
+    fn parse_begin(&mut self, object: Option<Gd<Object>>) {
+        let Some(node) = object.and_then(|object| object.try_cast::<Node>().ok()) else { return };
+        let panel = (SetpieceFloaterPanel::of(&node).or_else(|| SetpieceCutPanel::of(&node)))
+            .or_else(|| lightmap::editor::panel_of(&node));
+        panel.iter().for_each(|panel| self.base_mut().add_custom_control(panel));
+    }
+}

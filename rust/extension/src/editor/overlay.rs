@@ -1,0 +1,93 @@
+//! Shows figures in the 2D view, which has no gizmos of its own.
+
+use glam::{Vec3, Vec3Swizzles};
+use godot::classes::{
+    Control, EditorInterface, InputEvent, InputEventKey, InputEventMouseButton, InputEventMouseMotion,
+};
+use godot::global::{Key, MouseButton};
+use godot::prelude::*;
+
+use super::figure::{COLOR, Figure};
+use super::grip::Grip;
+use super::undo;
+use crate::convert::{ToEngine, ToGlam};
+use crate::nodes::Handle;
+
+/// A click takes a grip from this far away, in pixels.
+const REACH: f32 = 9.0;
+
+#[derive(Default)]
+pub struct Overlay {
+    /// With the value that its property had.
+    dragged: Option<(Handle<Node>, Grip, Variant)>,
+}
+
+/// Each comes with the transform from its world to the view.
+fn figures(selection: &[Gd<Node>]) -> impl Iterator<Item = (Gd<Node>, Figure, Transform2D)> {
+    selection.iter().filter_map(|node| Some((node.clone(), to_view(node)?))).filter_map(|(node, to_view)| {
+        let figure = Figure::of(&node)?;
+        Some((node, figure, to_view))
+    })
+}
+
+fn to_view(node: &Gd<Node>) -> Option<Transform2D> {
+    let node = node.clone().try_cast::<Node2D>().ok().filter(|node| node.is_visible_in_tree())?;
+    let view = EditorInterface::singleton().get_editor_viewport_2d()?;
+    Some(view.get_global_canvas_transform() * node.get_canvas_transform())
+}
+
+pub fn draw(view: &mut Control, selection: &[Gd<Node>]) {
+    let Some(icon) = view.get_theme_icon_ex("EditorHandle").theme_type("EditorIcons").done() else { return };
+    let width = 2.0 * EditorInterface::singleton().get_editor_scale();
+    for (_, figure, to_view) in figures(selection) {
+        let shown = |point: Vec3| to_view * point.xy().to_engine();
+        for [from, to] in figure.lines {
+            view.draw_line_ex(shown(from), shown(to), COLOR).width(width).done();
+        }
+        figure.grips.iter().for_each(|grip| view.draw_texture(&icon, shown(grip.position()) - icon.get_size() / 2.0));
+    }
+}
+
+impl Overlay {
+    /// Returns whether the event was for it.
+    pub fn take_input(&mut self, event: Gd<InputEvent>, selection: &[Gd<Node>]) -> bool {
+        match_class! { event,
+            motion @ InputEventMouseMotion => self.drag_to(motion.get_position()).is_some(),
+            click @ InputEventMouseButton => match (click.get_button_index(), click.is_pressed()) {
+                (MouseButton::LEFT, true) => self.grab(click.get_position(), selection),
+                (MouseButton::LEFT, false) => self.let_go(false),
+                (MouseButton::RIGHT, true) => self.let_go(true),
+                _ => false,
+            },
+            key @ InputEventKey => key.get_keycode() == Key::ESCAPE && self.let_go(true),
+            _ => false,
+        }
+    }
+
+    fn grab(&mut self, at: Vector2, selection: &[Gd<Node>]) -> bool {
+        let mut nearest = REACH * EditorInterface::singleton().get_editor_scale();
+        for (node, figure, to_view) in figures(selection) {
+            for grip in figure.grips {
+                let distance = at.distance_to(to_view * grip.position().xy().to_engine());
+                if distance < nearest {
+                    (nearest, self.dragged) = (distance, Some((Handle::new(&node), grip, node.get(grip.property))));
+                }
+            }
+        }
+        self.dragged.is_some()
+    }
+
+    fn drag_to(&self, at: Vector2) -> Option<()> {
+        let (node, grip, _) = self.dragged.as_ref()?;
+        let mut node = node.get()?;
+        let point = to_view(&node)?.affine_inverse() * at;
+        grip.drag(&mut node, point.to_glam().extend(1.0), Vec3::NEG_Z);
+        Some(())
+    }
+
+    fn let_go(&mut self, is_cancelled: bool) -> bool {
+        let Some((node, grip, before)) = self.dragged.take() else { return false };
+        node.get().into_iter().for_each(|node| undo::end_drag(node, grip.property, &before, is_cancelled));
+        true
+    }
+}

@@ -33,6 +33,11 @@ func expect_message(text):
 	report("expect", text)
 
 
+## The test may cause any number of errors or warnings that contain `text`, but no panic.
+func tolerate(text):
+	report("tolerate", text)
+
+
 func skip(reason):
 	report("skip", reason)
 

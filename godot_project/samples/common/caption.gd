@@ -5,6 +5,9 @@ extends CanvasLayer
 
 
 func _ready() -> void:
+	# The samples are laid out for this, whatever project they were unzipped into.
+	get_window().content_scale_mode = Window.CONTENT_SCALE_MODE_CANVAS_ITEMS
+	get_window().content_scale_size = Vector2i(1280, 720)
 	($Hints as Label).text = "%s    ·    Esc: menu" % hints
 
 

@@ -178,7 +178,7 @@ func test_2d_water_is_drawn_up_to_its_ripples_and_waves():
 
 
 func test_the_manuals_own_surface_shader_follows_the_waves():
-	var manual = FileAccess.get_file_as_string(ProjectSettings.globalize_path("res://").path_join("../docs/water.md"))
+	var manual = FileAccess.get_file_as_string(OS.get_environment("SETPIECE_CHECKOUT").path_join("docs/water.md"))
 	var shader = make(Shader.new(), {"code": manual.get_slice("```glsl", 1).get_slice("```", 0)})
 	var material = make(ShaderMaterial.new(), {"shader": shader})
 	var water = add_sea(make(WaveSet.new(), {"wind_speed": 6.0}), {"surface_material": material})

@@ -2,29 +2,41 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use cargo_metadata::Message;
 
+use crate::packaging::licences;
+use crate::packaging::platform::Platform;
 use crate::workspace;
 
-const ADDON: &str = "addons/setpiece";
+pub const FOLDER: &str = "addons/setpiece";
 
 /// Builds the library and completes the addon's folder, which it returns.
 pub fn build() -> Result<PathBuf> {
-    let library = compile_library()?;
-    let root = workspace::root();
-    let addon = root.join(ADDON);
-    let name = library.file_name().context("cargo named no library")?;
-    let platform = format!("{}-{}", std::env::consts::OS, std::env::consts::ARCH);
-    copy_file(&library, &addon.join("bin").join(platform).join(name))?;
-    copy_file(&root.join("LICENSE"), &addon.join("LICENSE"))?;
+    let (host, addon, mut cargo) = (Platform::host()?, workspace::root().join(FOLDER), workspace::cargo());
+    cargo.arg("build");
+    copy_file(&compile(cargo, host.file)?, &host.library_in(&addon.join("bin")))?;
     if addon.join("shaders").exists() {
         fs::remove_dir_all(addon.join("shaders"))?;
     }
-    copy_folder(&root.join("shaders"), &addon.join("shaders"))?;
+    assemble(&addon, &[host])?;
     Ok(addon)
+}
+
+/// Puts all of the addon but its libraries into `folder`.
+pub fn assemble(folder: &Path, platforms: &[Platform]) -> Result<()> {
+    let root = workspace::root();
+    for name in ["effects", "icons", "styles"] {
+        copy_folder(&root.join(FOLDER).join(name), &folder.join(name))?;
+    }
+    for name in ["setpiece.gdextension", "README.md"] {
+        copy_file(&root.join(FOLDER).join(name), &folder.join(name))?;
+    }
+    copy_folder(&root.join("shaders"), &folder.join("shaders"))?;
+    copy_file(&root.join("LICENSE"), &folder.join("LICENSE"))?;
+    Ok(fs::write(folder.join("THIRD_PARTY_LICENSES.txt"), licences::notices(platforms)?)?)
 }
 
 /// Builds the addon and puts it into `project`. Returns its folder there.
@@ -34,34 +46,21 @@ pub fn install(project: &Path) -> Result<PathBuf> {
         "there is no project.godot in {}. Give the folder of a Godot project.",
         project.display()
     );
-    let installed = project.join(ADDON);
+    let installed = project.join(FOLDER);
     copy_folder(&build()?, &installed)?;
     Ok(installed)
 }
 
-fn compile_library() -> Result<PathBuf> {
-    #[derive(Deserialize)]
-    struct Artifact {
-        target: Target,
-        filenames: Vec<PathBuf>,
-    }
-    #[derive(Deserialize)]
-    struct Target {
-        name: String,
-    }
-
-    let output = workspace::cargo()
-        .args(["build", "--release", "--package", "setpiece", "--message-format=json-render-diagnostics"])
-        .stderr(Stdio::inherit())
-        .output()?;
+/// `cargo` is a command that builds. Returns the library, which is named `file`.
+pub fn compile(mut cargo: Command, file: &str) -> Result<PathBuf> {
+    cargo.args(["--release", "--package", "setpiece", "--message-format=json-render-diagnostics"]);
+    let output = cargo.stderr(Stdio::inherit()).output()?;
     ensure!(output.status.success(), "the library did not compile");
-    String::from_utf8_lossy(&output.stdout)
-        .lines()
-        .filter_map(|line| serde_json::from_str::<Artifact>(line).ok())
-        .filter(|artifact| artifact.target.name == "setpiece")
-        .flat_map(|artifact| artifact.filenames)
-        .find(|file| file.extension().is_some_and(|end| end == std::env::consts::DLL_EXTENSION))
-        .context("cargo built no library")
+    let artifacts = Message::parse_stream(output.stdout.as_slice()).flatten().flat_map(|message| match message {
+        Message::CompilerArtifact(artifact) => artifact.filenames,
+        _ => Vec::new(),
+    });
+    artifacts.map(PathBuf::from).find(|path| path.ends_with(file)).context("cargo built no library")
 }
 
 pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
@@ -69,7 +68,7 @@ pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
 }
 
 /// Leaves an equal file alone, so that Godot does not import it again.
-fn copy_file(from: &Path, to: &Path) -> Result<()> {
+pub fn copy_file(from: &Path, to: &Path) -> Result<()> {
     let content = fs::read(from).with_context(|| format!("cannot read {}", from.display()))?;
     if fs::read(to).is_ok_and(|old| old == content) {
         return Ok(());

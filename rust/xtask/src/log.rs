@@ -8,11 +8,16 @@ const ABOUT_THE_MACHINE: [&str; 2] = ["Could not set V-Sync mode", "job system e
 pub fn is_complaint(line: &str) -> bool {
     const OPENINGS: [&str; 6] =
         ["ERROR:", "SCRIPT ERROR:", "SHADER ERROR:", "USER ERROR:", "WARNING:", "USER WARNING:"];
-    const ANYWHERE: [&str; 4] = ["panicked at", "[panic", "handle_crash:", "Leaked instance"];
     let line = without_colours(line);
     (OPENINGS.iter().any(|opening| line.trim_start().starts_with(opening))
-        || ANYWHERE.iter().any(|text| line.contains(text)))
+        || is_panic(&line)
+        || line.contains("Leaked instance"))
         && !ABOUT_THE_MACHINE.iter().any(|text| line.contains(text))
+}
+
+/// Or a crash.
+pub fn is_panic(line: &str) -> bool {
+    ["panicked at", "[panic", "handle_crash:"].iter().any(|text| line.contains(text))
 }
 
 fn without_colours(line: &str) -> String {

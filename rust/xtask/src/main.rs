@@ -8,8 +8,10 @@ mod display;
 mod engine;
 mod lint;
 mod log;
+mod packaging;
 mod process;
 mod project;
+mod python;
 mod sample_art;
 mod testing;
 mod workspace;
@@ -43,6 +45,8 @@ enum Task {
         /// The folder that holds `project.godot`.
         project: PathBuf,
     },
+    /// Make the zips of a release: the addon, and the addon with the samples.
+    Package(packaging::Options),
     /// Run the benchmarks.
     Bench {
         /// Run only the benchmarks whose name contains this.
@@ -66,6 +70,7 @@ fn run(task: Task) -> Result<()> {
         Task::Test { filter } => testing::run(&filter.unwrap_or_default()),
         Task::Build => addon::build().map(|addon| println!("Ready to copy: {}", addon.display())),
         Task::Install { project } => addon::install(&project).map(|addon| println!("Installed {}", addon.display())),
+        Task::Package(options) => packaging::run(options),
         Task::Bench { filter } => bench::run(&filter.unwrap_or_default()),
         Task::Lint => lint::run(),
         Task::Bake(options) => bake::run(options),

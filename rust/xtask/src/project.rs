@@ -38,8 +38,13 @@ impl Project {
 
     /// Installs the addon in the project in `folder` and imports it.
     pub fn prepare(folder: PathBuf) -> Result<Self> {
+        addon::install(&folder)?;
+        Self::import(folder)
+    }
+
+    /// Fails if Godot complains of anything.
+    pub fn import(folder: PathBuf) -> Result<Self> {
         let project = Self { godot: engine::locate()?, folder, display: OnceCell::new() };
-        addon::install(&project.folder)?;
         let mut import = project.command(Screen::Headless)?;
         import.arg("--import");
         let mut output = String::new();

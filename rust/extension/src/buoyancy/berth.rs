@@ -32,10 +32,14 @@ impl Berth {
         }))
     }
 
+    pub fn has_place(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// Has the floater read again. Returns whether it has a place.
     pub fn mark_stale(&self) -> bool {
         self.visit(|floating, _| floating.is_stale = true);
-        self.0.is_some()
+        self.has_place()
     }
 
     pub fn ask<R: Default>(&self, question: impl FnOnce(&Float) -> R) -> R {

@@ -61,6 +61,7 @@ struct State {
     next_audit: usize,
     /// While any water has `auto_float`: follows rigid bodies as they come and go.
     census: Option<Connections>,
+    is_census_stale: bool,
     /// Kept for their capacity.
     volumes: Vec<Volume>,
     events: Vec<Event>,
@@ -103,12 +104,17 @@ impl Solver {
 
     pub fn add_volume(&self, node: Member) {
         VOLUME_COUNT.set(VOLUME_COUNT.get() + 1);
-        self.state.borrow_mut().volume_nodes.push(node);
+        let mut state = self.state.borrow_mut();
+        state.volume_nodes.push(node);
+        // It may have come from another world with its bodies, which no signal tells of.
+        state.is_census_stale = true;
     }
 
     pub fn remove_volume(&self, node: Member) {
         VOLUME_COUNT.set(VOLUME_COUNT.get().saturating_sub(1));
-        self.state.borrow_mut().volume_nodes.retain(|&other| other != node);
+        let mut state = self.state.borrow_mut();
+        state.volume_nodes.retain(|&other| other != node);
+        state.is_census_stale = true;
     }
 
     pub fn add_floater(&self, body: &Gd<Node>, floater: Member) {
@@ -199,7 +205,7 @@ impl Solver {
             let strays: Vec<Member> =
                 state.bodies.values().filter(|body| body.floaters.is_empty()).map(|body| body.node).collect();
             strays.into_iter().for_each(|body| state.dismiss(body));
-        } else if floats_all && state.census.is_none() {
+        } else if floats_all && (std::mem::take(&mut state.is_census_stale) || state.census.is_none()) {
             drop(state);
             self.start_census();
         }
@@ -262,10 +268,10 @@ impl Solver {
         if !self.space.is_rigid(node) {
             return;
         }
-        if !is_present {
-            self.state.borrow_mut().dismiss(Member::new(node));
-        } else if self.space.world_of(node) == Some(self.world) {
+        if is_present && self.space.world_of(node) == Some(self.world) {
             self.state.borrow_mut().admit(node, self.space);
+        } else {
+            self.state.borrow_mut().dismiss(Member::new(node));
         }
     }
 }

@@ -1,5 +1,6 @@
 use std::rc::Rc;
 
+use godot::classes::notify::CanvasItemNotification;
 use godot::classes::{CollisionObject2D, INode2D, TileMapLayer};
 use godot::prelude::*;
 use setpiece_waterfall::{Part, Wetness, is_usable_place};
@@ -55,6 +56,13 @@ impl INode2D for WaterCatcher {
     fn exit_tree(&mut self) {
         if let Some((solver, parent)) = self.place.take() {
             solver.set_catch(parent, Handle::new(&self.to_gd()), None);
+        }
+    }
+
+    fn on_notification(&mut self, what: CanvasItemNotification) {
+        if what == CanvasItemNotification::WORLD_2D_CHANGED {
+            self.exit_tree();
+            self.enter_tree();
         }
     }
 

@@ -121,8 +121,15 @@ impl INode2D for WaterfallRoot {
     }
 
     fn on_notification(&mut self, what: CanvasItemNotification) {
-        if what == CanvasItemNotification::VISIBILITY_CHANGED {
-            self.publish();
+        match what {
+            CanvasItemNotification::VISIBILITY_CHANGED => self.publish(),
+            CanvasItemNotification::WORLD_2D_CHANGED => {
+                self.solver.iter().for_each(|old| old.touch_all());
+                self.exit_tree();
+                self.enter_tree();
+                self.solver.iter().for_each(|new| new.touch_all());
+            }
+            _ => {}
         }
     }
 

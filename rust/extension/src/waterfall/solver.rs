@@ -46,6 +46,13 @@ struct State {
     has_warned_of_crowding: bool,
 }
 
+fn all_colliders(tree: &SceneTree) -> Vec<Member> {
+    let Some(root) = tree.get_root() else { return Vec::new() };
+    let colliders = nodes::descendants::<CollisionObject2D>(&root).into_iter().map(Gd::upcast);
+    let layers = nodes::descendants::<TileMapLayer>(&root).into_iter().map(Gd::upcast);
+    colliders.chain(layers).map(|node| Handle::new(&node)).collect()
+}
+
 impl Solver {
     /// The solver of the world that `node` is in.
     pub fn of(node: &Node2D) -> Rc<Self> {
@@ -70,13 +77,14 @@ impl Solver {
         self.stale.borrow_mut().push(member);
     }
 
+    /// For when a viewport is given another world, which moves its nodes there with no signal.
+    pub fn touch_all(&self) {
+        self.stale.borrow_mut().extend(self.tree.get().iter().flat_map(|tree| all_colliders(tree)));
+    }
+
     fn new(this: &Weak<Self>, tree: &Gd<SceneTree>, world: InstanceId) -> Self {
         let stale = Stale::default();
-        if let Some(root) = tree.get_root() {
-            let colliders = nodes::descendants::<CollisionObject2D>(&root).into_iter().map(Gd::upcast);
-            let layers = nodes::descendants::<TileMapLayer>(&root).into_iter().map(Gd::upcast);
-            stale.borrow_mut().extend(colliders.chain(layers).map(|node| Handle::new(&node)));
-        }
+        stale.borrow_mut().extend(all_colliders(tree));
         let mut connections = Connections::default();
         for signal in ["node_added", "node_removed"] {
             let stale = Rc::clone(&stale);

@@ -1,14 +1,16 @@
 //! Runs the tests inside Godot, once for each way that Godot can be set up.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::Path;
 
 use anyhow::Result;
+use tempfile::TempDir;
 
 use super::Tally;
 use super::transcript::Transcript;
+use crate::packaging::platform::Platform;
 use crate::project::{PATIENCE, Project, Screen};
-use crate::{addon, process, workspace};
+use crate::{addon, packaging, process, workspace};
 
 struct Pass {
     name: &'static str,
@@ -29,7 +31,7 @@ enum Host {
 
 const HEADLESS: Pass = Pass {
     name: "headless",
-    endings: &["_test.gd", "_physics.gd"],
+    endings: &["_test.gd", "_physics.gd", "_abuse.gd"],
     screen: Screen::Headless,
     feature: "",
     host: Host::Project,
@@ -39,22 +41,24 @@ const fn rendered(method: &'static str) -> Pass {
     Pass { name: method, endings: &["_render.gd"], screen: Screen::Rendered(method), ..HEADLESS }
 }
 
-const PASSES: [Pass; 7] = [
+const PASSES: [Pass; 9] = [
     HEADLESS,
-    Pass { name: "godot_physics", endings: &["_physics.gd"], feature: "godot_physics", ..HEADLESS },
+    Pass { name: "godot_physics", endings: &["_physics.gd", "_abuse.gd"], feature: "godot_physics", ..HEADLESS },
+    Pass { name: "threaded_jolt", endings: &["_abuse.gd"], feature: "threaded", ..HEADLESS },
+    Pass { name: "threaded_godot_physics", endings: &["_abuse.gd"], feature: "threaded,godot_physics", ..HEADLESS },
     rendered("forward_plus"),
     rendered("mobile"),
     rendered("gl_compatibility"),
     Pass { name: "editor", endings: &["_editor.gd"], host: Host::Editor, ..rendered("gl_compatibility") },
     Pass {
         name: "exported",
-        endings: &["/truth_render.gd", "/following_render.gd"],
+        endings: &["/truth_render.gd", "/following_render.gd", "_export.gd"],
         host: Host::ExportedGame,
         ..rendered("mobile")
     },
 ];
 
-/// Runs in a new project that holds only the addon and the tests.
+/// Runs in a new project that holds only what the zips do, and the tests.
 const EMPTY_PROJECT: Pass = Pass { name: "empty_project", endings: &["_install.gd"], ..HEADLESS };
 
 pub fn run(filter: &str, tally: &mut Tally) -> Result<()> {
@@ -72,13 +76,27 @@ pub fn run(filter: &str, tally: &mut Tally) -> Result<()> {
 
     let chosen = EMPTY_PROJECT.choose(&tests, filter)?;
     if !chosen.is_empty() {
-        let folder = tempfile::tempdir()?;
-        fs::write(folder.path().join("project.godot"), "config_version=5\n")?;
-        let empty = Project::prepare(folder.path().to_owned())?;
-        addon::copy_folder(&tests, &folder.path().join("tests"))?;
-        EMPTY_PROJECT.run(&empty, &chosen, tally)?;
+        let (host, zips) = (Platform::host()?, tempfile::tempdir()?);
+        let zips = packaging::write_zips(&[host], &samples.folder.join(addon::FOLDER).join("bin"), zips.path())?
+            .map(File::open);
+        let [addon_alone, with_samples] = zips.map(|zip| unzip_into_new_project(zip?));
+        let (_, (project, _folder)) = (addon_alone?, with_samples?);
+        addon::copy_folder(&tests, &project.folder.join("tests"))?;
+        EMPTY_PROJECT.run(&project, &chosen, tally)?;
     }
     Ok(())
+}
+
+/// Fails unless its first import is clean.
+fn unzip_into_new_project(zip: File) -> Result<(Project, TempDir)> {
+    let folder = tempfile::tempdir()?;
+    fs::write(
+        folder.path().join("project.godot"),
+        "config_version=5
+",
+    )?;
+    zip::ZipArchive::new(zip)?.extract(folder.path())?;
+    Ok((Project::import(folder.path().to_owned())?, folder))
 }
 
 impl Pass {
@@ -118,6 +136,7 @@ impl Pass {
         if std::env::var_os("SETPIECE_MODELS").is_none() {
             command.env("SETPIECE_MODELS", workspace::root().with_file_name("shared"));
         }
+        command.env("SETPIECE_CHECKOUT", workspace::root());
         command.arg("--").arg(self.name).args(tests);
         let mut transcript = Transcript::default();
         let ending = process::watch(command, PATIENCE, |line| transcript.read(line, tally));

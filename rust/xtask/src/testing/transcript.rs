@@ -13,6 +13,10 @@ enum Event {
     Begin(String),
     /// The test is about to cause an error or a warning that contains this text.
     Expect(String),
+    /// The test may cause any number that contain this text.
+    Tolerate(String),
+    /// A long test is moving on.
+    Progress(String),
     /// Godot itself may complain so when it quits.
     AllowAtExit(String),
     Fail(String),
@@ -27,6 +31,7 @@ enum Event {
 #[derive(Default)]
 struct Record {
     expected: Vec<String>,
+    tolerated: Vec<String>,
     faults: Vec<String>,
     output: String,
     skip_reason: Option<String>,
@@ -55,6 +60,11 @@ impl Transcript {
                 return true;
             }
             Some(Ok(Event::Expect(text))) => record.expected.push(text),
+            Some(Ok(Event::Tolerate(text))) => record.tolerated.push(text),
+            Some(Ok(Event::Progress(text))) => {
+                record.output = format!("{text}\n");
+                return true;
+            }
             Some(Ok(Event::AllowAtExit(text))) => self.outside.expected.push(text),
             Some(Ok(Event::Fail(message))) => record.faults.push(message),
             Some(Ok(Event::Skip(reason))) => record.skip_reason = Some(reason),
@@ -63,6 +73,7 @@ impl Transcript {
             Some(Err(error)) => record.faults.push(format!("unreadable event {line}: {error}")),
             None if log::is_complaint(line) => match record.expected.iter().position(|text| line.contains(text)) {
                 Some(index) => drop(record.expected.remove(index)),
+                None if record.tolerated.iter().any(|text| line.contains(text)) && !log::is_panic(line) => {}
                 None => record.faults.push(format!("unexpected {line}")),
             },
             None => record.output += &format!("{line}\n"),
@@ -122,6 +133,14 @@ mod tests {
         assert_eq!(judge(&[BEGIN, "ERROR: no bone", END, DONE]), (0, 1, 0));
         assert_eq!(judge(&[BEGIN, EXPECT, "ERROR: no bone", "ERROR: no bone", END, DONE]), (0, 1, 0));
         assert_eq!(judge(&[BEGIN, EXPECT, END, DONE]), (0, 1, 0));
+    }
+
+    #[test]
+    fn tolerance_covers_any_number_of_errors_and_no_panic() {
+        let tolerate = r#"@@{"tolerate":"Floater '"}"#;
+        assert_eq!(judge(&[BEGIN, tolerate, "ERROR: Floater 'a'", "WARNING: Floater 'b'", END, DONE]), (1, 0, 0));
+        assert_eq!(judge(&[BEGIN, tolerate, "ERROR: Node 'a'", END, DONE]), (0, 1, 0));
+        assert_eq!(judge(&[BEGIN, tolerate, "ERROR: [panic a.rs:1] Floater 'a'", END, DONE]), (0, 1, 0));
     }
 
     #[test]

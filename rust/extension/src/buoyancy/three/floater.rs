@@ -1,4 +1,5 @@
 use glam::Affine3A;
+use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Mesh, MeshInstance3D, PhysicsBody3D};
 use godot::prelude::*;
 use setpiece_buoyancy::Float;
@@ -82,6 +83,14 @@ impl INode3D for Floater {
 
     fn exit_tree(&mut self) {
         self.berth = Berth::default();
+    }
+
+    fn on_notification(&mut self, what: Node3DNotification) {
+        // If it has its place already, its viewport has been given another world.
+        if what == Node3DNotification::ENTER_WORLD && self.berth.has_place() {
+            self.exit_tree();
+            self.enter_tree();
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -1,6 +1,7 @@
 use std::rc::Rc;
 
 use glam::Vec3A;
+use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Material, Path3D, PhysicsBody3D, ShaderMaterial};
 use godot::prelude::*;
 use setpiece_buoyancy::{Bed, Water};
@@ -159,6 +160,14 @@ impl INode3D for WaterVolume {
 
     fn exit_tree(&mut self) {
         (self.mooring, self.drift) = Default::default();
+    }
+
+    fn on_notification(&mut self, what: Node3DNotification) {
+        // If it has its place already, its viewport has been given another world.
+        if what == Node3DNotification::ENTER_WORLD && self.mooring.solver().is_some() {
+            self.exit_tree();
+            self.enter_tree();
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -1,4 +1,5 @@
 use glam::{Affine3A, Quat, Vec3};
+use godot::classes::notify::CanvasItemNotification;
 use godot::classes::{INode2D, PhysicsBody2D};
 use godot::prelude::*;
 use setpiece_buoyancy::Float;
@@ -77,6 +78,13 @@ impl INode2D for Floater2D {
     fn exit_tree(&mut self) {
         self.berth = Berth::default();
         self.tell_waterfalls();
+    }
+
+    fn on_notification(&mut self, what: CanvasItemNotification) {
+        if what == CanvasItemNotification::WORLD_2D_CHANGED {
+            self.exit_tree();
+            self.enter_tree();
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use godot::classes::notify::CanvasItemNotification;
 use godot::classes::{INode2D, Material, PhysicsBody2D};
 use godot::prelude::*;
 use setpiece_buoyancy::{Bed, Flow, Ripples, Water};
@@ -119,6 +120,13 @@ impl INode2D for WaterVolume2D {
 
     fn exit_tree(&mut self) {
         (self.mooring, self.drift) = Default::default();
+    }
+
+    fn on_notification(&mut self, what: CanvasItemNotification) {
+        if what == CanvasItemNotification::WORLD_2D_CHANGED {
+            self.exit_tree();
+            self.enter_tree();
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -6,6 +6,7 @@ use godot::prelude::*;
 use setpiece_dismember::Motion;
 
 use super::bodies::{self, Hinge, Matter};
+use super::halt::Halt;
 use super::links::Links;
 use super::resting::Resting;
 use crate::buoyancy::Flotsam;
@@ -22,6 +23,7 @@ pub struct Ragdoll {
     /// For each bone, its body and its transform in that body.
     rides: Vec<(usize, Affine3A)>,
     resting: Resting,
+    halt: Halt,
     flotsam: Flotsam,
 }
 
@@ -55,7 +57,8 @@ impl Ragdoll {
         let rides = carriers.zip(&piece.pose).map(|(body, &pose)| (body, frames[body].inverse() * pose)).collect();
         let bodies = bodies.iter().map(Handle::new).collect();
         let flotsam = Flotsam::new(matter.density_in_water, plan.reach());
-        let mut ragdoll = Self { bodies, unmade_joints, frames, rides, resting: Resting::default(), flotsam };
+        let mut ragdoll =
+            Self { bodies, unmade_joints, frames, rides, resting: Resting::default(), halt: Halt::default(), flotsam };
         ragdoll.join();
         ragdoll
     }
@@ -94,6 +97,10 @@ impl Ragdoll {
     /// For each physics tick, after [`Self::read_frames`].
     pub fn settle(&mut self, seconds: f32) {
         let bodies = self.bodies.iter().filter_map(|body| body.get());
+        if seconds == 0.0 {
+            return self.halt.hold(bodies);
+        }
+        self.halt.release();
         let wetness = self.flotsam.watch(self.frames[0].translation, bodies.clone());
         if self.resting.check(&self.frames, bodies, wetness, seconds) {
             self.flotsam.lull();

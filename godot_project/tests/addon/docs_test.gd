@@ -1,0 +1,149 @@
+extends "stage.gd"
+## Runs each GDScript snippet of the manual, as it stands there, on the nodes that it names.
+
+const Skinning := preload("../dismember/skinning.gd")
+## How many each page has. The one shader is drawn by `buoyancy/surface_render.gd`.
+const COUNTS = {
+	"waterfalls.md": 1,
+	"waterfalls-3d.md": 1,
+	"buoyancy.md": 2,
+	"water.md": 1,
+	"lightmaps.md": 1,
+	"dismemberment.md": 2,
+	"reactions.md": 2,
+	"dismemberment-saves.md": 1,
+}
+
+
+func _snippets(page):
+	var text = FileAccess.get_file_as_string(OS.get_environment("SETPIECE_CHECKOUT").path_join("docs").path_join(page))
+	var found = RegEx.create_from_string("(?s)```gdscript\\r?\\n(.*?)```").search_all(text)
+	return found.map(func(snippet): return snippet.get_string(1))
+
+
+func _scripted(node, source):
+	var script = GDScript.new()
+	script.source_code = ("" if source.begins_with("extends") else "extends %s\n" % node.get_class()) + source
+	check_equal(script.reload(), OK, "it compiles")
+	node.set_script(script)
+	return node
+
+
+func _named(node, node_name):
+	node.name = node_name
+	return node
+
+
+func _add_character(model, node_name, level, x):
+	var character = add(load(model).instantiate(), {"name": node_name, "position": Vector3(x, 0, 0)}, level)
+	return add(DismemberableSkeleton.new(), {"name": "DismemberableSkeleton"}, character)
+
+
+func _open_with_characters(page):
+	var level = _scripted(Node3D.new(), "\n".join(_snippets(page)))
+	add_body(StaticBody3D.new(), box(Vector3(20, 1, 20)), Vector3.DOWN / 2, level)
+	_add_character(Skinning.KNIGHT, "Knight", level, 0)
+	_add_character(Skinning.OGRE, "Ogre", level, 4)
+	add(level)
+	await frames(2)
+	return level
+
+
+func test_no_page_has_a_snippet_that_is_not_run():
+	var pages = Array(DirAccess.get_files_at(OS.get_environment("SETPIECE_CHECKOUT").path_join("docs")))
+	for page in pages + ["../README.md"]:
+		check_equal(_snippets(page).size(), COUNTS.get(page, 0), page)
+
+
+func test_waterfalls():
+	var level = _scripted(Node2D.new(), _snippets("waterfalls.md")[0])
+	add(WaterfallRoot.new(), {"name": "WaterfallRoot", "initial_velocity": Vector2(50, 0)}, level)
+	var fire = _named(add_body(StaticBody2D.new(), box(Vector2(200, 20)), Vector2(0, 200), level), "Campfire")
+	add(WaterCatcher.new(), {"name": "WaterCatcher"}, fire)
+	var flames = add(Node2D.new(), {"name": "Flames"}, fire)
+	var player = add(CharacterBody2D.new(), {"name": "Player", "position": Vector2(10, 20)}, level)
+	add(Node2D.new(), {"name": "Feet"}, player)
+	add(level)
+	await frames(5)
+	check(not flames.visible, "the fire is out")
+	check_near(player.velocity.x, 50.0, 1.0, "the player's drift")
+
+
+func test_waterfalls_3d():
+	var level = _scripted(Node3D.new(), _snippets("waterfalls-3d.md")[0])
+	add(WaterfallRoot3D.new(), {"name": "WaterfallRoot3D", "initial_velocity": Vector3.DOWN}, level)
+	var torch = _named(add_body(StaticBody3D.new(), box(Vector3.ONE), Vector3.DOWN * 9, level), "Torch")
+	add(WaterCatcher3D.new(), {"name": "WaterCatcher3D"}, torch)
+	var flame = add(Node3D.new(), {"name": "Flame"}, torch)
+	var player = add_body(CharacterBody3D.new(), box(Vector3.ONE), Vector3(5, -1, 0), level)
+	add(Node3D.new(), {"name": "Feet", "position": Vector3(-5, 0, 0)}, _named(player, "Player"))
+	add(level)
+	await frames(10)
+	check(not flame.visible and player.position.y < -1.5, "the torch is out, and the player at %s" % player.position)
+
+
+func test_buoyancy():
+	var level = _scripted(Node3D.new(), _snippets("buoyancy.md")[0])
+	add(WaterVolume.new(), {}, level)
+	var crate = _named(add_body(RigidBody3D.new(), box(Vector3.ONE), Vector3.UP, level), "Crate")
+	add(Floater.new(), {"name": "Floater", "density": 500.0}, crate)
+	var sound = _scripted(Node.new(), "var plays := 0\nfunc play() -> void:\n\tplays += 1\n")
+	add(sound, {"name": "Splash"}, level)
+	var swimmer = _scripted(CharacterBody3D.new(), _snippets("buoyancy.md")[1])
+	var floater = add(Floater.new(), {"name": "Floater"}, swimmer)
+	add_body(swimmer, box(Vector3(0.5, 2, 0.5)), Vector3(5, -0.5, 0), level)
+	add(level)
+	await seconds(20)
+	check_equal(sound.plays, 1, "splashes")
+	check_near(floater.get_depth(), 1.6, 0.05, "four fifths of the swimmer")
+
+
+func test_water():
+	var level = _scripted(Node3D.new(), _snippets("water.md")[0])
+	var water = add(WaterVolume.new(), {"name": "WaterVolume", "wave_time": 1.0}, level)
+	add(level)
+	check_near(water.get_surface_height(Vector3(2, 0, 0)), 0.4 * sin(0.6 - 1.7), 1e-5, "the height")
+
+
+func test_lightmaps():
+	var lamp = state("porch", bake([Color.RED]), {"additive": true})
+	var room = add_room(null, [state("day", bake([Color.WHITE])), state("night", bake([Color.BLUE])), lamp])
+	var blender = _named(room.get_node("Blender"), "LightmapBlender")
+	blender.set_weight("porch", 0.0)
+	_scripted(room, _snippets("lightmaps.md")[0]).call("_on_sunset")
+	await seconds(3.5)
+	check_equal(blender.get_weights(), PackedFloat32Array([0, 1, 1]), "the weights")
+
+
+func test_dismemberment():
+	var level = await _open_with_characters("dismemberment.md")
+	var arm = level.knight.get_bone_transform("Forearm_L").origin
+	level.shoot(arm + Vector3.BACK, arm + Vector3.FORWARD)
+	arm = level.knight.get_bone_transform("Forearm_R").origin
+	level.swing(arm + Vector3.BACK, arm + Vector3.FORWARD, arm + Vector3(-0.3, 0.2, -1))
+	level.swap_heads()
+	check_equal(level.knight.get_stumps().size(), 2, "the knight's open stumps")
+	check_equal(level.knight.pick(Vector3(0, 1.62, 1), Vector3(0, 1.62, -1)).get("bone"), &"Head/skull", "his head")
+
+
+func test_reactions():
+	var level = await _open_with_characters("reactions.md")
+	for shot in 5:
+		check(not level.body.is_ragdoll(), "he stands before shot %d" % shot)
+		level.take_shot(Vector3(0, 1.62, 1), Vector3(0, 1.62, -1))
+	await seconds(2)
+	var hips = level.body.get_ragdoll_position()
+	check(level.body.is_ragdoll() and hips.y < 0.5, "he lies")
+	level.get_up(level.get_node("Knight"))
+	await level.body.recovered
+	check_near(level.get_node("Knight").position, hips * Vector3(1, 0, 1), 1e-3, "where he got up")
+
+
+func test_saves():
+	var level = await _open_with_characters("dismemberment-saves.md")
+	level.body.sever("Head")
+	level.save_game()
+	level.body.restore_all()
+	level.load_game()
+	DirAccess.remove_absolute("user://knight.json")
+	check_equal(Array(level.body.get_stumps()), [&"Head"], "the stumps")

@@ -1,0 +1,66 @@
+@tool
+extends "../case.gd"
+## Opens scenes in the editor, and uses it as a person does.
+
+const COPY = "res://tests/addon/saved_copy.tscn"
+
+
+func open_text(text):
+	var file = FileAccess.open(COPY, FileAccess.WRITE)
+	file.store_string(text)
+	file.close()
+	EditorInterface.open_scene_from_path(COPY)
+	await frames(5)
+	return EditorInterface.get_edited_scene_root()
+
+
+func open_empty(type):
+	EditorInterface.set_main_screen_editor(type.right(2))
+	return await open_text('[gd_scene format=3]\n[node name="Level" type="%s"]\n' % type)
+
+
+func open_copy(sample):
+	var text = FileAccess.get_file_as_string("res://samples/%s/%s.tscn" % [sample, sample])
+	return await open_text(RegEx.create_from_string(' uid="[^"]*"').sub(text, ""))
+
+
+func saved_text():
+	EditorInterface.save_scene_as(COPY, false)
+	await frames(2)
+	return FileAccess.get_file_as_string(COPY)
+
+
+func close_copy():
+	EditorInterface.call("close_scene")
+	await frames(2)
+	DirAccess.remove_absolute(COPY)
+
+
+func add_owned(node, properties = {}, parent = EditorInterface.get_edited_scene_root()):
+	node.name = node.get_class()
+	add(node, properties, parent).owner = EditorInterface.get_edited_scene_root()
+	return node
+
+
+func select(node):
+	EditorInterface.get_selection().clear()
+	EditorInterface.get_selection().add_node(node)
+	await picture()
+	await frames(3)
+
+
+func press(key, with_control = false, with_shift = false):
+	var keys = {"keycode": key, "physical_keycode": key, "ctrl_pressed": with_control, "shift_pressed": with_shift}
+	for is_down in [true, false]:
+		get_viewport().push_input(make(InputEventKey.new(), keys.merged({"pressed": is_down})))
+	await frames(3)
+
+
+func editor_nodes(type, below = EditorInterface.get_base_control()):
+	return below.find_children("*", type, true, false)
+
+
+## With $SETPIECE_PICTURES set, saves the editor's window there.
+func keep_picture(picture_name):
+	if OS.has_environment("SETPIECE_PICTURES"):
+		(await picture()).save_png(OS.get_environment("SETPIECE_PICTURES").path_join(picture_name + ".png"))

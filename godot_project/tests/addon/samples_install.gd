@@ -1,0 +1,21 @@
+extends "../case.gd"
+
+
+func test_every_sample_runs_from_the_zip():
+	check_equal(sample_names().size(), 15, "samples")
+	for sample in sample_names():
+		var scene = add(load("res://samples/%s/%s.tscn" % [sample, sample]).instantiate())
+		await frames(2)
+		if scene.has_method("play_tour"):
+			scene.play_tour()
+		await seconds(3.5)
+		scene.free()
+
+
+func test_the_gdextension_file_lists_just_the_libraries_that_are_there():
+	var manifest = ConfigFile.new()
+	manifest.load("res://addons/setpiece/setpiece.gdextension")
+	var listed = Array(manifest.get_section_keys("libraries")).map(func(key): return manifest.get_value("libraries", key))
+	check_equal(listed.size(), DirAccess.get_directories_at("res://addons/setpiece/bin").size(), "libraries")
+	check(listed.all(func(file): return FileAccess.file_exists("res://addons/setpiece/" + file)), str(listed))
+	check("godot-core" in FileAccess.get_file_as_string("res://addons/setpiece/THIRD_PARTY_LICENSES.txt"), "notices")

@@ -1,0 +1,119 @@
+//! Builds the library for release, for this platform or another.
+
+use std::env::consts::{ARCH, OS};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::{addon, python, workspace};
+
+/// The minor version of the oldest glibc that a Linux library loads on.
+const OLDEST_GLIBC: u32 = 28;
+const ZIG: [&str; 2] = ["cargo-zigbuild==0.24.1", "ziglang==0.15.2"];
+
+#[derive(Clone, Copy)]
+pub struct Platform {
+    /// Its folder in the addon's `bin`.
+    pub name: &'static str,
+    pub triple: &'static str,
+    pub file: &'static str,
+}
+
+pub const PLATFORMS: [Platform; 7] = [
+    Platform { name: "linux-x86_64", triple: "x86_64-unknown-linux-gnu", file: "libsetpiece.so" },
+    Platform { name: "linux-aarch64", triple: "aarch64-unknown-linux-gnu", file: "libsetpiece.so" },
+    Platform { name: "windows-x86_64", triple: "x86_64-pc-windows-gnu", file: "setpiece.dll" },
+    Platform { name: "macos-x86_64", triple: "x86_64-apple-darwin", file: "libsetpiece.dylib" },
+    Platform { name: "macos-aarch64", triple: "aarch64-apple-darwin", file: "libsetpiece.dylib" },
+    Platform { name: "android-aarch64", triple: "aarch64-linux-android", file: "libsetpiece.so" },
+    Platform { name: "web-wasm32", triple: "wasm32-unknown-emscripten", file: "setpiece.wasm" },
+];
+
+impl Platform {
+    pub fn named(name: &str) -> Result<Self> {
+        let known = PLATFORMS.map(|platform| platform.name).join(", ");
+        let found = PLATFORMS.into_iter().find(|platform| platform.name == name);
+        found.context(format!("there is no platform `{name}`. Choose from: {known}"))
+    }
+
+    pub fn host() -> Result<Self> {
+        Self::named(&format!("{OS}-{ARCH}"))
+    }
+
+    /// Its library, in a folder that is laid out as the addon's `bin`.
+    pub fn library_in(&self, folder: &Path) -> PathBuf {
+        folder.join(self.name).join(self.file)
+    }
+
+    /// Builds its library and copies it to its place in `folder`.
+    pub fn build(&self, folder: &Path) -> Result<()> {
+        let hint = format!("for {0} it needs `rustup target add {0}`; see docs/platforms.md", self.triple);
+        let library = addon::compile(self.cargo()?, self.file).context(hint)?;
+        if self.name.starts_with("linux") {
+            let needed = newest_glibc(&fs::read(&library)?);
+            ensure!(needed <= OLDEST_GLIBC, "the library needs glibc 2.{needed}, which is after 2.{OLDEST_GLIBC}");
+        }
+        addon::copy_file(&library, &self.library_in(folder))
+    }
+
+    fn cargo(&self) -> Result<Command> {
+        let (mut cargo, mut target) = (workspace::cargo(), self.triple.to_owned());
+        match self.name.split('-').next().unwrap_or_default() {
+            "windows" if OS == "windows" => _ = cargo.arg("build").args(["--target", "x86_64-pc-windows-msvc"]),
+            "macos" if OS == "macos" => _ = cargo.args(["build", "--target", &target]),
+            "android" => {
+                cargo
+                    .args(["build", "--target", &target])
+                    .env("CARGO_TARGET_AARCH64_LINUX_ANDROID_LINKER", ndk_linker()?);
+            }
+            // Its threads need a standard library that is built for them, which is an unstable feature.
+            "web" => _ = cargo.args(["build", "-Zbuild-std", "--target", &target]).env("RUSTC_BOOTSTRAP", "1"),
+            system => {
+                if system == "linux" {
+                    target += &format!(".2.{OLDEST_GLIBC}");
+                }
+                let zigbuild = python::tool("cargo-zigbuild", &ZIG)?;
+                let others = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect::<Vec<_>>();
+                cargo
+                    .env("PATH", std::env::join_paths(zigbuild.parent().map(PathBuf::from).into_iter().chain(others))?);
+                cargo.args(["zigbuild", "--target", &target]);
+            }
+        }
+        Ok(cargo)
+    }
+}
+
+fn ndk_linker() -> Result<PathBuf> {
+    let ndk = std::env::var_os("ANDROID_NDK_HOME").context("Android needs its NDK. Point $ANDROID_NDK_HOME at it")?;
+    let host = if OS == "macos" { "darwin" } else { OS };
+    let ending = if OS == "windows" { ".cmd" } else { "" };
+    Ok(Path::new(&ndk)
+        .join(format!("toolchains/llvm/prebuilt/{host}-x86_64/bin/aarch64-linux-android24-clang{ending}")))
+}
+
+/// The highest minor version among the symbol versions that a library names.
+fn newest_glibc(library: &[u8]) -> u32 {
+    let minor = |name: &[u8]| str::from_utf8(name.strip_prefix(b"GLIBC_2.")?).ok()?.split('.').next()?.parse().ok();
+    library.split(|byte| *byte == 0).filter_map(minor).max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn glibc_versions_are_compared_as_numbers() {
+        assert_eq!(newest_glibc(b"\0GLIBC_2.3.4\0GLIBC_2.34\0GLIBC_2.9\0GCC_4.2.0\0"), 34);
+    }
+
+    #[test]
+    fn the_gdextension_file_lists_each_platforms_library() {
+        let text = fs::read_to_string(workspace::root().join("addons/setpiece/setpiece.gdextension")).unwrap();
+        assert_eq!(text.matches("\"bin/").count(), PLATFORMS.len());
+        for Platform { name, file, .. } in PLATFORMS {
+            assert!(text.contains(&format!("\"bin/{name}/{file}\"")), "{name}");
+        }
+    }
+}

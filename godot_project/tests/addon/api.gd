@@ -1,3 +1,4 @@
+@tool
 extends RefCounted
 ## The public API, as the engine knows it.
 

@@ -6,6 +6,14 @@ const Api := preload("api.gd")
 ## The stage is built anew after so many steps, since little of it works by then.
 const ROUND = 400
 const MOST_NODES = 260
+## Of a sender that is freed, and of a model or a limb that it has taken apart.
+const ENGINE_COMPLAINTS = [
+	"while a signal is being emitted",
+	"has no bone by that name",
+	"data.children_cache.size()",
+	"while duplicating",
+	"Joint3D::_body_exit_tree",
+]
 
 var odd = OddValues.new()
 ## The members that it has used.
@@ -23,7 +31,7 @@ func rampage(usual_steps):
 	for type in Api.classes():
 		tolerate(type + " '")
 		tolerate(": " + type + ": ")
-	tolerate("while a signal is being emitted")
+	ENGINE_COMPLAINTS.map(tolerate)
 	odd.find_object = _find_object
 	var first = int(OS.get_environment("SETPIECE_FIRST_ROUND"))
 	var objects = 0
@@ -40,6 +48,7 @@ func rampage(usual_steps):
 
 func _play_round(index):
 	odd.random.seed = index
+	odd.saves = ["{}"]
 	get_tree().physics_interpolation = index % 3 == 1
 	var holder = add(SubViewport.new(), {"own_world_3d": true, "size": Vector2i(64, 64)}) if index % 4 == 3 else self
 	_stage = add(new_stage(Vector3(10000, 0, 0) * int(index % 7 == 6)), {}, holder)

@@ -95,3 +95,15 @@ func test_a_plate_flutters_down():
 			swings.append(-swings[-1])
 	# Edge first it would reach over 3 m/s.
 	check(swings.size() > 8 and plate.position.y > -36.0, "%d swings, down to %s" % [swings.size(), plate.position])
+
+
+func test_a_body_whose_density_drops_at_once_is_not_shot_out_of_the_water():
+	add(WaterVolume.new())
+	var raft = add(RigidBody3D.new())
+	add(CollisionShape3D.new(), {"shape": make(BoxShape3D.new(), {"size": Vector3(2, 0.4, 2)})}, raft)
+	var floater = add(Floater.new(), {"density": 500.0}, raft)
+	await frames(10)
+	floater.density = 0.5
+	await frames(2)
+	# Its added mass is over 200 kg, so 8 kN give it under 1.4 m/s in two ticks.
+	check(raft.linear_velocity.length() < 1.4, "its velocity is %s" % raft.linear_velocity)

@@ -181,3 +181,23 @@ func test_a_ragdolls_collider_leads_to_its_character():
 	var colliders = [bodies_of(knight.get_parent())[2], bodies_of(limb)[0], null]
 	var owners = colliders.map(func(collider): return DismemberableSkeleton.from_collider(collider))
 	check_equal(owners, [knight, null, null], "their characters")
+
+
+func test_a_limb_of_a_character_that_was_just_teleported_is_not_flung():
+	var knight = add_character(KNIGHT, "")
+	await frames(10)
+	knight.get_parent().position.x = 500.0
+	await frames(1)
+	check_near(bodies_of(knight.sever("Head"))[0].linear_velocity, Vector3.ZERO, 0.01, "its velocity")
+
+
+func test_a_limb_keeps_its_speed_through_a_time_scale_of_zero():
+	var knight = add_character(KNIGHT, "")
+	await frames(3)
+	var limb = knight.sever("UpperArm_L")
+	Engine.time_scale = 0.0
+	limb.apply_impulse(Vector3.RIGHT * 3.0 * limb.get_mass())
+	await frames(10)
+	Engine.time_scale = 1.0
+	await frames(3)
+	check_near(bodies_of(limb)[0].linear_velocity.x, 3.0, 0.2, "its speed")

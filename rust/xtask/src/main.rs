@@ -91,3 +91,27 @@ fn main() -> ExitCode {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn every_command_in_the_manual_or_promised_by_a_release_is_understood() {
+        let root = workspace::root();
+        let folders = ["docs", "godot_project/tests/addon/releases"].map(|folder| root.join(folder));
+        let files = folders.iter().flat_map(|folder| workspace::files_under(folder).unwrap());
+        let pages = files.chain([root.join("README.md")]).filter_map(|file| fs::read_to_string(file).ok());
+        let mut count = 0;
+        for page in pages {
+            for rest in page.split("cargo xtask ").skip(1).filter(|rest| !rest.starts_with('…')) {
+                let words = rest.split(['`', '#', '\n']).next().unwrap().split_whitespace();
+                Task::try_parse_from(["xtask"].into_iter().chain(words)).unwrap();
+                count += 1;
+            }
+        }
+        assert!(count > 20);
+    }
+}

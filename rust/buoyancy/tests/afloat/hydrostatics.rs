@@ -3,7 +3,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3, DQuat, DVec2, DVec3, Quat, Vec2, Vec3, Vec3A, dvec3, vec3, vec3a};
-use setpiece_buoyancy::{Bed, Dimensions, Hull, Outcome, Solid, Tank, Water};
+use setpiece_buoyancy::{Bed, Dimensions, Hull, Outcome, Solid, Tank, Water, Waterline};
 
 use crate::rig::{GRAVITY, assert_within, at_height, block, held, hull, sea, tank};
 
@@ -186,4 +186,18 @@ fn a_pebble_has_its_volume_and_its_centre_at_any_depth() {
         assert_within(outcome.displaced_volume, 0.02_f32.powi(3) / 6.0, 1e-4);
         assert!(outcome.center_of_buoyancy.distance(pose.transform_point3a(Vec3A::splat(0.005))) < 2e-5);
     }
+}
+
+#[test]
+fn a_waterline_has_the_draft_and_the_length_of_the_closed_forms() {
+    let length = |line: &Waterline| line.outline.iter().map(|[from, to]| from.distance(*to)).sum::<f32>();
+    let plank = Hull::new(vec![Solid::cuboid(glam::dvec3(2.0, 0.4, 1.0))], Dimensions::Three);
+    for (up, draft, girth) in [(glam::Vec3A::Y, 0.1, 6.0), (glam::Vec3A::NEG_X, 0.5, 2.8)] {
+        let line = plank.waterline(up, 0.25).unwrap();
+        assert!((line.draft - draft).abs() < 1e-5 && (length(&line) - girth).abs() < 1e-4);
+    }
+    // A cap of height h holds h² (3 − h) / 4 of a unit ball.
+    let ball = Hull::new(vec![Solid::sphere(1.0)], Dimensions::Three);
+    assert!((ball.waterline(glam::Vec3A::Y, 0.15625).unwrap().draft - 0.5).abs() < 1e-5);
+    assert!(ball.waterline(glam::Vec3A::Y, 1.0).is_none());
 }

@@ -2,6 +2,7 @@
 
 mod anatomy;
 mod cutting;
+mod fuzzing;
 mod grafting;
 mod moving;
 mod saving;

@@ -5,7 +5,7 @@ use setpiece_dismember::{Cut, Region, Side};
 use crate::worm::*;
 
 /// The worm's cuts, and their text.
-fn saved(worm: &Worm) -> (Vec<(Cut, Side)>, String) {
+pub fn saved(worm: &Worm) -> (Vec<(Cut, Side)>, String) {
     let slice = Cut::by_plane(&worm.anatomy, &worm.anatomy.rig.rest, 2, Vec4::new(0.31, 1.0, 0.17, -2.43)).unwrap();
     let mut region = Region::default();
     for cut in [at(3, 0.1), slice] {
@@ -40,23 +40,6 @@ fn a_short_huge_newer_or_foreign_text_is_refused_with_its_cause() {
     ] {
         assert!(Save::read(&bad).unwrap_err().contains(cause), "{cause}");
     }
-}
-
-#[test]
-fn a_damaged_text_is_refused_or_cuts_soundly() {
-    let worm = Worm::new(4, Affine3A::IDENTITY, 1);
-    let (_, text) = saved(&worm);
-    let mut accepted = 0;
-    for seed in seeds(1500) {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let (mut bad, place) = (text.clone(), random.usize(0..text.len()));
-        bad.replace_range(place..=place, ["", "0", "9", "-", "e30", "e99", "\"", "[", "null"][random.usize(0..9)]);
-        for (cut, _) in Save::read(&bad).and_then(|save| save.character.cuts(&worm.anatomy)).unwrap_or_default() {
-            assert!(worm.halves(&worm.mesh, &cut, None).iter().all(is_solid), "{bad}");
-            accepted += 1;
-        }
-    }
-    assert!(accepted > 50);
 }
 
 #[test]

@@ -18,6 +18,8 @@ use crate::probe_light::ProbeLit;
 
 /// A body that skips over waves has not left the water until it has been out for this long.
 const LEAVING_SECONDS: f32 = 0.1;
+/// In kilograms. The inverse of a far smaller inertia would overflow.
+const LIGHTEST: f32 = 1e-9;
 /// The density of a character that is given none, as a share of the water's: its head stays out.
 pub const SWIMMER: f32 = 0.8;
 
@@ -34,6 +36,8 @@ pub struct Floating {
     splasher: Splasher,
     /// The body's own mass and the one that `density` gave it.
     masses: Option<(f32, f32)>,
+    /// One that it has just been given. Godot Physics tells of the old one until its next step.
+    new_mass: Option<f32>,
     /// The waters that it is in, and for how long it has been out of each.
     waters: SmallVec<[(u64, Member, f32); 1]>,
     is_kept_awake: bool,
@@ -59,6 +63,7 @@ impl Floating {
             rest: Rest::default(),
             splasher: Splasher::default(),
             masses: None,
+            new_mass: None,
             waters: SmallVec::new(),
             is_kept_awake: false,
             is_swamped: false,
@@ -103,7 +108,11 @@ impl Floating {
             float.set_hull(hull);
         }
         (self.settings, float.is_watertight) = (settings, !settings.can_swamp);
-        self.set_mass(Some(settings.density * float.hull().volume()).filter(|mass| mass.is_normal()));
+        self.set_mass(
+            Some(settings.density * float.hull().volume())
+                .filter(|mass| mass.is_normal())
+                .map(|mass| mass.max(LIGHTEST)),
+        );
         // An animation may be at work, so an edited body is read again in the next tick.
         if std::mem::replace(&mut self.is_stale, is_edited) || is_edited {
             self.disturb();
@@ -125,6 +134,11 @@ impl Floating {
     #[inline]
     fn read_body(&mut self, body: &mut Body, volume: f32) -> bool {
         let is_dynamic = self.link.read(body);
+        let growth = self.new_mass.take().map(|mass| (body.inverse_mass * mass).recip());
+        if let Some(growth) = growth.filter(|growth| growth.is_normal()) {
+            body.inverse_mass *= growth;
+            body.inverse_inertia *= growth;
+        }
         self.heft = 1.0;
         if let Some(density) = self.settings.feigned_density {
             self.heft = Some((body.inverse_mass * density * volume).recip()).filter(|it| it.is_normal()).unwrap_or(1.0);
@@ -144,6 +158,7 @@ impl Floating {
         self.masses = wanted.map(|wanted| (own, wanted));
         if wanted.unwrap_or(own) != mass {
             body.set("mass", &wanted.unwrap_or(own).to_variant());
+            self.new_mass = wanted.or(Some(own));
         }
     }
 

@@ -20,9 +20,10 @@ pub fn accepts_size(node: &Node, lengths: &[f32], size: impl Display, old: impl 
     is_usable
 }
 
-/// For a point that is nowhere, the water at the origin.
+/// For a point that is nowhere, or too far out for the waves' sines, the water at the origin.
 pub fn flow_at(water: &Water, point: Vec3A) -> Flow {
-    water.flow_at(if point.abs().cmplt(Vec3A::splat(LARGEST)).all() { point } else { Vec3A::ZERO })
+    let flow = point.abs().cmplt(Vec3A::splat(LARGEST)).all().then(|| water.flow_at(point));
+    flow.filter(|flow| (flow.velocity * flow.height).is_finite()).unwrap_or_else(|| water.flow_at(Vec3A::ZERO))
 }
 
 /// `own` are further faults, each with whether it holds.

@@ -9,7 +9,7 @@ use super::grip::{Grip, Role, as_vector};
 use crate::convert::ToGlam;
 use crate::nodes;
 
-pub const COLOR: Color = Color::from_rgb(0.35, 0.85, 1.0);
+pub const COLOR: Color = Color::from_rgb(1.0, 0.8, 0.25);
 
 #[derive(Default, PartialEq)]
 pub struct Figure {

@@ -84,7 +84,8 @@ impl IEditorNode3DGizmoPlugin for SetpieceGizmos {
             (gizmo.and_then(|it| it.get_node_3d()), self.dragged, camera)
         {
             let _may_reenter = self.base_mut();
-            grip.drag(&mut node, camera.project_ray_origin(at).to_glam(), camera.project_ray_normal(at).to_glam());
+            let (eye, sight) = (camera.project_ray_origin(at).to_glam(), camera.project_ray_normal(at).to_glam());
+            grip.drag(&mut node, eye, sight, -camera.get_global_basis().col_c().to_glam());
         }
     }
 

@@ -48,8 +48,8 @@ impl Grip {
         self.frame.transform_point3(self.point)
     }
 
-    /// Moves it as near as it can go to a line of sight, which is global.
-    pub fn drag(&self, node: &mut Node, eye: Vec3, sight: Vec3) {
+    /// Moves it as near as it can go to a line of sight, in a view that faces `forward`. All three are global.
+    pub fn drag(&self, node: &mut Node, eye: Vec3, sight: Vec3, forward: Vec3) {
         let old = node.get(self.property);
         let step = if node.is_class("Node2D") { STEP_2D } else { STEP_3D };
         let mut value = as_vector(&old);
@@ -61,7 +61,7 @@ impl Grip {
                 value[component] = if length.is_finite() { length.clamp(step, 1e5) } else { value[component] };
             }
             Role::Velocity { seconds, is_level } => {
-                let normal = if is_level && sight.y.abs() > 0.05 { Vec3::Y } else { sight };
+                let normal = if is_level && sight.y.abs() > 0.05 { Vec3::Y } else { forward };
                 let point = eye + sight * (self.position() - eye).dot(normal) / sight.dot(normal);
                 let wanted = self.frame.inverse().transform_point3(point) / seconds;
                 value = if is_level { wanted.with_y(value.y) } else { wanted };

@@ -20,6 +20,8 @@ const REACH: f32 = 9.0;
 pub struct Overlay {
     /// With the value that its property had.
     dragged: Option<(Handle<Node>, Grip, Variant)>,
+    /// Whether the button that took a grip is still down. After a cancelled drag, the view would take it for a click.
+    has_mouse: bool,
 }
 
 /// Each comes with the transform from its world to the view.
@@ -55,8 +57,8 @@ impl Overlay {
             motion @ InputEventMouseMotion => self.drag_to(motion.get_position()).is_some(),
             click @ InputEventMouseButton => match (click.get_button_index(), click.is_pressed()) {
                 (MouseButton::LEFT, true) => self.grab(click.get_position(), selection),
-                (MouseButton::LEFT, false) => self.let_go(false),
-                (MouseButton::RIGHT, true) => self.let_go(true),
+                (MouseButton::LEFT, false) => self.let_go(false) | std::mem::take(&mut self.has_mouse),
+                (MouseButton::RIGHT, _) => self.let_go(true) || self.has_mouse,
                 _ => false,
             },
             key @ InputEventKey => key.get_keycode() == Key::ESCAPE && self.let_go(true),
@@ -74,14 +76,15 @@ impl Overlay {
                 }
             }
         }
-        self.dragged.is_some()
+        self.has_mouse = self.dragged.is_some();
+        self.has_mouse
     }
 
     fn drag_to(&self, at: Vector2) -> Option<()> {
         let (node, grip, _) = self.dragged.as_ref()?;
         let mut node = node.get()?;
         let point = to_view(&node)?.affine_inverse() * at;
-        grip.drag(&mut node, point.to_glam().extend(1.0), Vec3::NEG_Z);
+        grip.drag(&mut node, point.to_glam().extend(1.0), Vec3::NEG_Z, Vec3::NEG_Z);
         Some(())
     }
 

@@ -47,6 +47,7 @@ pub struct LightmapState {
 
     /// The strength of [member ambient_color].
     #[export(range = (0.0, 16.0, 0.01, or_greater))]
+    #[var(set)]
     #[init(val = 1.0)]
     ambient_energy: f32,
 
@@ -57,6 +58,7 @@ pub struct LightmapState {
 
     /// The weight above which [member visible_group] shows.
     #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
     #[init(val = 0.5)]
     visible_threshold: f32,
 
@@ -76,6 +78,7 @@ pub struct LightmapState {
 
     /// The moment of [member animation], in seconds.
     #[export(range = (0.0, 10.0, 0.001, or_greater, suffix = "s"))]
+    #[var(set)]
     pub(super) animation_time: f64,
 
     /// Whether it was captured, rather than baked by hand.
@@ -131,6 +134,33 @@ impl LightmapState {
         }
     }
 
+    #[func]
+    fn set_ambient_energy(&mut self, energy: f32) {
+        report::set_resource_in_range(
+            &self.to_gd(),
+            "ambient_energy",
+            &mut self.ambient_energy,
+            energy,
+            0.0..=BRIGHTEST,
+        );
+    }
+
+    #[func]
+    fn set_visible_threshold(&mut self, weight: f32) {
+        report::set_resource_in_range(
+            &self.to_gd(),
+            "visible_threshold",
+            &mut self.visible_threshold,
+            weight,
+            0.0..=1e3,
+        );
+    }
+
+    #[func]
+    fn set_animation_time(&mut self, seconds: f64) {
+        report::set_resource_in_range(&self.to_gd(), "animation_time", &mut self.animation_time, seconds, 0.0..=1e9);
+    }
+
     fn refuse<T: Display>(&self, property: &str, value: T, old: T) {
         let cause = format!("`{property}` of state '{}' cannot be {value}, so it stays {old}", self.state_name);
         report::resource_error(&self.to_gd(), format_args!("{cause}. Give values from 0 to {BRIGHTEST}."));
@@ -142,17 +172,17 @@ impl LightmapState {
     }
 
     fn settings(&self, index: usize) -> StateSettings {
-        let is_usable = self.ambient_color.to_glam().is_finite() && self.ambient_energy.is_finite();
+        let is_usable = self.ambient_color.to_glam().is_finite();
         StateSettings {
             index,
             name: self.state_name.clone(),
             light_data: self.light_data.clone(),
             is_additive: self.additive,
-            ambient: if is_usable { (self.ambient_color, self.ambient_energy.max(0.0)) } else { (Color::BLACK, 0.0) },
+            ambient: if is_usable { (self.ambient_color, self.ambient_energy) } else { (Color::BLACK, 0.0) },
             visible_group: self.visible_group.clone(),
-            visible_threshold: self.visible_threshold.max(0.0),
+            visible_threshold: self.visible_threshold,
             properties: Properties(self.properties.clone(), self.properties.hash_u32()),
-            moment: (self.animation_player.clone(), self.animation.clone(), self.animation_time.max(0.0)),
+            moment: (self.animation_player.clone(), self.animation.clone(), self.animation_time),
             is_captured: self.captured,
         }
     }

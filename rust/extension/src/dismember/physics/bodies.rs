@@ -15,6 +15,11 @@ use crate::convert::{ToEngine, ToGlam};
 
 /// Flesh does not roll far.
 const ANGULAR_DAMP: f32 = 3.0;
+/// The radius of a core that every shape has, in metres. Jolt refuses a sliver.
+const CORE: f32 = 0.002;
+/// In m/s and rad/s, which physics engines still take.
+pub const FASTEST: f32 = 400.0;
+const FASTEST_SPIN: f32 = 45.0;
 /// In kilograms.
 const LIGHTEST: f32 = 0.05;
 /// A thin body that turns as easily as it should makes joint solvers jitter. Its least moment is this share of its greatest.
@@ -80,7 +85,8 @@ pub fn new_body(
         body.set_physics_material_override(&material);
     } else {
         let mut hull = ConvexPolygonShape3D::new_gd();
-        hull.set_points(&segment.solid.corners.iter().map(|point| point.to_engine()).collect());
+        let core = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|way| segment.solid.center + CORE * way);
+        hull.set_points(&segment.solid.corners.iter().copied().chain(core).map(ToEngine::to_engine).collect());
         add_shape(&hull.upcast(), Affine3A::IDENTITY);
     }
     let spread = segment.solid.spread;
@@ -97,8 +103,10 @@ pub fn new_body(
     body.set_center_of_mass(segment.solid.center.to_engine());
     body.set_angular_damp(ANGULAR_DAMP);
     body.set_freeze_mode(FreezeMode::KINEMATIC);
-    body.set_linear_velocity(motion.linear.to_engine());
-    body.set_angular_velocity(motion.angular.to_engine());
+    // A character that has just been teleported seems to move at any speed.
+    let plausible = |velocity: Vec3, most: f32| if velocity.length() <= most { velocity } else { Vec3::ZERO };
+    body.set_linear_velocity(plausible(motion.linear, FASTEST).to_engine());
+    body.set_angular_velocity(plausible(motion.angular, FASTEST).clamp_length_max(FASTEST_SPIN).to_engine());
     body
 }
 

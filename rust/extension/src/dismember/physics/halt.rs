@@ -1,36 +1,37 @@
-//! Keeps bodies asleep while the time scale is 0. Godot Physics divides by the step, and would leave NaN in their joints.
+//! Keeps bodies out of the simulation while the time scale is 0. The engines divide by the step, which would leave NaN
+//! in a joint or in a body that is carried.
 
-use godot::classes::RigidBody3D;
+use godot::classes::physics_server_3d::BodyMode;
+use godot::classes::{Engine, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
-use crate::nodes::Handle;
-
-/// The velocities that were taken from bodies. A body that is pushed meanwhile comes again.
+/// It acts in the physics server alone, so the nodes keep their velocities.
 #[derive(Default)]
-pub struct Halt(Vec<(Handle<RigidBody3D>, Vector3, Vector3)>);
+pub struct Halt {
+    is_on: bool,
+}
 
 impl Halt {
-    pub fn hold(&mut self, bodies: impl Iterator<Item = Gd<RigidBody3D>> + Clone) {
-        for mut body in bodies.clone().filter(|body| !body.is_sleeping()) {
-            let (linear, angular) = (body.get_linear_velocity(), body.get_angular_velocity());
-            let is_known = self.0.iter().any(|taken| taken.0 == Handle::new(&body));
-            if !is_known || (linear, angular) != (Vector3::ZERO, Vector3::ZERO) {
-                self.0.push((Handle::new(&body), linear, angular));
-            }
-            body.set_linear_velocity(Vector3::ZERO);
-            body.set_angular_velocity(Vector3::ZERO);
+    /// Returns whether time stands still.
+    pub fn follow_time(&mut self, bodies: impl Iterator<Item = Gd<RigidBody3D>>) -> bool {
+        let was_on = std::mem::replace(&mut self.is_on, Engine::singleton().get_time_scale() == 0.0);
+        if self.is_on {
+            bodies.for_each(|body| PhysicsServer3D::singleton().body_set_mode(body.get_rid(), BodyMode::STATIC));
+        } else if was_on {
+            bodies.for_each(resume);
         }
-        bodies.for_each(|mut body| body.set_sleeping(true));
+        self.is_on
     }
+}
 
-    pub fn release(&mut self) {
-        for (body, linear, angular) in self.0.drain(..) {
-            if let Some(mut body) = body.get() {
-                let (linear, angular) = (linear + body.get_linear_velocity(), angular + body.get_angular_velocity());
-                body.set_sleeping(false);
-                body.set_linear_velocity(linear);
-                body.set_angular_velocity(angular);
-            }
-        }
+fn resume(mut body: Gd<RigidBody3D>) {
+    let (linear, angular) = (body.get_linear_velocity(), body.get_angular_velocity());
+    // The node tells the server its mode only when that changes.
+    let is_frozen = body.is_freeze_enabled();
+    body.set_freeze_enabled(!is_frozen);
+    body.set_freeze_enabled(is_frozen);
+    if !is_frozen {
+        body.set_linear_velocity(linear);
+        body.set_angular_velocity(angular);
     }
 }

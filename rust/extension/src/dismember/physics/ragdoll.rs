@@ -5,7 +5,7 @@ use godot::classes::{Joint3D, RigidBody3D};
 use godot::prelude::*;
 use setpiece_dismember::Motion;
 
-use super::bodies::{self, Hinge, Matter};
+use super::bodies::{self, FASTEST, Hinge, Matter};
 use super::halt::Halt;
 use super::links::Links;
 use super::resting::Resting;
@@ -71,6 +71,7 @@ impl Ragdoll {
                     hinge.make([above, body]);
                 }
             }
+            self.halt.follow_time(self.bodies.iter().filter_map(|body| body.get()));
         }
     }
 
@@ -97,10 +98,9 @@ impl Ragdoll {
     /// For each physics tick, after [`Self::read_frames`].
     pub fn settle(&mut self, seconds: f32) {
         let bodies = self.bodies.iter().filter_map(|body| body.get());
-        if seconds == 0.0 {
-            return self.halt.hold(bodies);
+        if self.halt.follow_time(bodies.clone()) {
+            return;
         }
-        self.halt.release();
         let wetness = self.flotsam.watch(self.frames[0].translation, bodies.clone());
         if self.resting.check(&self.frames, bodies, wetness, seconds) {
             self.flotsam.lull();
@@ -154,8 +154,6 @@ impl Ragdoll {
 
     /// Pushes all the bodies alike.
     pub fn kick(&self, impulse: Vec3) {
-        /// In m/s, which physics engines still take.
-        const FASTEST: f32 = 400.0;
         let kick = (impulse / self.mass()).to_engine();
         for mut body in self.bodies().filter(|_| kick.length().is_finite()) {
             let velocity = body.get_linear_velocity();

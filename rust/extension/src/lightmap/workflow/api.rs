@@ -32,11 +32,14 @@ impl LightmapBlender {
     fn capture_animation(
         this: Gd<Self>,
         state_name: StringName,
-        player: Gd<AnimationPlayer>,
+        player: Option<Gd<AnimationPlayer>>,
         animation: StringName,
         time: f64,
     ) -> Option<Gd<LightmapState>> {
-        Self::capture(&this, |level| level.capture_animation(&state_name, &player, &animation, time, &[]))
+        Self::capture(&this, |level| {
+            let player = player.ok_or("`player` is null. Give the AnimationPlayer that has the animation.")?;
+            level.capture_animation(&state_name, &player, &animation, time, &[])
+        })
     }
 
     /// In the editor, bakes each state into files of its own, and leaves the scene as it was. It returns when

@@ -46,3 +46,13 @@ func compare(what: String, ours: float, baseline: float) -> void:
 
 func note(what: String, milliseconds: float) -> void:
 	print("%-61s %8.3f ms" % [what, milliseconds])
+
+
+## The process's, since the engine does not count the addon's.
+func resident_mebibytes() -> float:
+	var output: Array[String] = []
+	var status := FileAccess.open("/proc/self/statm", FileAccess.READ)
+	if status:
+		return status.get_line().get_slice(" ", 1).to_float() / 256.0
+	OS.execute("ps", ["-o", "rss=", "-p", str(OS.get_process_id())], output)
+	return output[0].to_float() / 1024.0

@@ -80,7 +80,7 @@ func _weigh_rounds() -> void:
 		RenderingServer.force_draw()
 		if turn % 500 == 100:
 			var objects := Performance.get_monitor(Performance.OBJECT_COUNT)
-			print("  after %d rounds of sever and attach: %s resident, %d objects" % [turn, _resident(), objects])
+			print("  after %d cuts and grafts: %.1f MiB, %d objects" % [turn, resident_mebibytes(), objects])
 	note("  a cut of the sample ogre's arm", median(cuts))
 	note("  grafting it on the knight", median(grafts))
 	var falls: Array[float] = []
@@ -89,13 +89,3 @@ func _weigh_rounds() -> void:
 		await process_frame
 		falls.append(time_call(characters[1].ragdoll))
 	note("  making the ogre a ragdoll", median(falls))
-
-
-## Godot's own count leaves out what the library allocates.
-func _resident() -> String:
-	var status := FileAccess.open("/proc/self/status", FileAccess.READ)
-	while status and not status.eof_reached():
-		var line := status.get_line()
-		if line.begins_with("VmRSS"):
-			return "%.1f MiB" % (line.to_int() / 1024.0)
-	return String.humanize_size(OS.get_static_memory_usage())

@@ -1,5 +1,5 @@
 extends "../benchmark.gd"
-## The memory that water adds to the turning boxes. It is the process's, since the engine does not count the addon's.
+## The memory that water adds to the turning boxes.
 
 const Catchers := preload("catchers_bench.gd")
 
@@ -20,7 +20,7 @@ func _run() -> void:
 
 
 func _growth(water: Catchers.Water, roots: int) -> float:
-	var before := _resident_mebibytes()
+	var before := resident_mebibytes()
 	var world := SubViewport.new()
 	world.size = Vector2i(2, 2)
 	world.add_child(Catchers.level(water, roots, true))
@@ -28,13 +28,4 @@ func _growth(water: Catchers.Water, roots: int) -> float:
 	for frame: int in 120:
 		await process_frame
 		RenderingServer.frame_pre_draw.emit()
-	return _resident_mebibytes() - before
-
-
-func _resident_mebibytes() -> float:
-	var output: Array[String] = []
-	var status := FileAccess.open("/proc/self/statm", FileAccess.READ)
-	if status:
-		return status.get_line().get_slice(" ", 1).to_float() / 256.0
-	OS.execute("ps", ["-o", "rss=", "-p", str(OS.get_process_id())], output)
-	return output[0].to_float() / 1024.0
+	return resident_mebibytes() - before

@@ -19,6 +19,9 @@ pub use vertices::{Format, Vertices, Word};
 
 use crate::Cloud;
 
+/// The square of an area still fits an `f32` at this distance.
+const FARTHEST: f32 = 1e9;
+
 /// A vertex's position in each sheet.
 pub(crate) type Shape = SmallVec<[Vec3; 1]>;
 
@@ -41,12 +44,13 @@ pub(crate) struct Level {
 
 impl Surface {
     /// `levels` holds the full triangles, then each level of detail's, with its edge length.
-    /// Triangles with a corner that is missing or not finite are left out.
+    /// Triangles with a corner that is missing, not finite or absurdly far away are left out.
     pub fn new(vertices: Vertices, levels: impl IntoIterator<Item = (f32, Vec<[u32; 3]>)>) -> Self {
         let added = Vertices::new(Arc::clone(&vertices.format));
         let mut surface = Self { original: Arc::new(vertices), added, levels: Vec::new() };
         for (edge_length, mut triangles) in levels {
-            let is_sound = |&vertex: &u32| vertex < surface.vertex_count() && surface.position(vertex).is_finite();
+            let is_sound =
+                |&vertex: &u32| vertex < surface.vertex_count() && surface.position(vertex).length() < FARTHEST;
             triangles.retain(|triangle| triangle.iter().all(is_sound));
             let patches = patch::partition(&surface, &triangles, surface.levels.is_empty());
             surface.levels.push(Level { edge_length, patches });

@@ -71,8 +71,10 @@ fn any_mesh_on_any_rig_is_cut_into_finite_parts_that_keep_its_skin() {
             let cut = random.bool().then(slice).flatten().unwrap_or(square);
             let halves = worm.halves(&mesh, &cut, None);
             let (whole, parts) = (skin_area(&mesh), halves.each_ref().map(skin_area));
+            // Rounding gives a very long sliver any area.
+            let has_sliver = corners(&mesh.surfaces[0]).iter().flatten().any(|corner| corner.length() > 100.0);
             assert!(
-                whole > 1e3 || !whole.is_finite() || (parts[0] + parts[1] - whole).abs() <= 1e-3 * whole + 1e-4,
+                has_sliver || (parts[0] + parts[1] - whole).abs() <= 1e-3 * whole + 1e-4,
                 "seed {seed}: {whole} became {parts:?}"
             );
             for surface in halves.iter().flat_map(|half| &half.surfaces).filter(|surface| !surface.is_empty()) {

@@ -1,0 +1,145 @@
+//! What there is to draw. Each thing comes as it was a beat ago and as it is, for the shaders to blend.
+
+mod splashes;
+mod strand;
+
+use glam::{Vec3, Vec4};
+
+pub use splashes::Splash;
+pub use strand::{Joint, Strand};
+use strand::{Setting, is_followed};
+
+use crate::level::Level;
+use crate::stream::{Impact, Row};
+use crate::{BEAT, Source, SourceId};
+
+/// However far its neighbours are, a strand is drawn no wider than this to each side.
+const WIDEST_HALF: f64 = 0.7;
+/// After a longer time with nothing drawn, the last picture has too little to do with the next.
+const MOST_BLENDED_BEATS: u32 = 2;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Ribbon<'a> {
+    pub before: &'a Strand,
+    pub now: &'a Strand,
+    /// How far it is from the middle of the source, in metres, and how far its neighbours are.
+    pub across: f32,
+    pub spacing: f32,
+    /// Of its first end, in seconds.
+    pub age: f32,
+    /// Whether it was a beat younger a beat ago.
+    pub travels: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PoolQuad {
+    /// In the order of a triangle strip: a point of the floor, and 1 if it is on a shore.
+    pub corners: [Vec4; 4],
+    /// A beat ago, and now.
+    pub levels: [f32; 2],
+    /// How far its holder carries it in a beat.
+    pub drift: Vec3,
+    /// Where the most water enters, and how much that stirs it.
+    pub stir: Vec4,
+}
+
+pub trait Painter {
+    /// What follows is this source's water.
+    fn begin(&mut self, root: SourceId);
+    fn ribbon(&mut self, ribbon: Ribbon);
+    fn splash(&mut self, splash: &Splash);
+    fn pool(&mut self, quad: &PoolQuad);
+}
+
+#[derive(Default)]
+pub(crate) struct StreamPicture {
+    splashes: Vec<Splash>,
+    /// The beats since the stream first differed from it.
+    pub beats_behind: u32,
+    /// Whether it has to be made once more, with nothing to blend.
+    pub is_blending: bool,
+    /// For each row after the first, and each lane: a beat ago, and now.
+    strands: Vec<[Option<Strand>; 2]>,
+    lanes: usize,
+    spacing: f32,
+}
+
+impl StreamPicture {
+    pub fn update(&mut self, rows: &[Row], impacts: &[Impact], source: &Source, level: &Level) {
+        let (lanes, width) = (source.pouring.strands, source.span.length());
+        let is_too_old = self.beats_behind > MOST_BLENDED_BEATS;
+        (self.beats_behind, self.is_blending) = (0, false);
+        let lanes = rows.iter().map(|row| row.parcels.len()).fold(lanes, usize::max);
+        if std::mem::replace(&mut self.lanes, lanes) != lanes {
+            self.strands.clear();
+        }
+        while self.strands.last().is_some_and(|[_, now]| now.is_none()) {
+            self.strands.pop();
+        }
+        let count = self.strands.len().max((rows.len() - 1) * lanes);
+        self.strands.resize(count.next_multiple_of(lanes), [None; 2]);
+        self.spacing = (width / lanes as f64) as f32;
+        let parcel = |row: usize, lane: usize| rows.get(row)?.parcels.get(lane)?.as_ref();
+        let setting = Setting::of(None, source, level);
+        let first = |lane: usize| {
+            let (behind, ahead) = parcel(0, lane).zip(parcel(1, lane))?;
+            is_followed(ahead, behind).then(|| Joint { is_loose: true, ..Joint::of(behind, setting) })
+        };
+        let mut starts: Vec<Option<Joint>> = (0..lanes).map(first).collect();
+        for (row, strands) in self.strands.chunks_mut(lanes).enumerate() {
+            let setting = Setting::of(rows.get(row + 1), source, level);
+            for (lane, ([before, now], start)) in strands.iter_mut().zip(&mut starts).enumerate() {
+                let (own, behind) = (parcel(row + 1, lane), start.take());
+                let goes_on = own.zip(parcel(row + 2, lane)).is_some_and(|(own, ahead)| is_followed(ahead, own));
+                *before = *now;
+                *now = own.map(|own| Strand::of(own, behind, !goes_on && !own.has_ended, setting));
+                *start = now.filter(|_| goes_on).map(|now| now.ends[1]);
+                self.is_blending = self.is_blending || before != now;
+            }
+        }
+        self.splashes = splashes::after(std::mem::take(&mut self.splashes), impacts, width, is_too_old);
+        self.is_blending |= self.splashes.iter().any(|splash| splash.before != splash.now);
+        if is_too_old {
+            self.cut();
+        }
+    }
+
+    /// Where the water keeps its course, a strand stays in its place and the pattern runs through it. Where it does
+    /// not, a strand travels with its parcel, so that a gulp falls and does not turn into the next one.
+    pub fn paint(&self, painter: &mut impl Painter) {
+        let (lanes, spacing) = (self.lanes.max(1), self.spacing);
+        let kept =
+            |[before, now]: &[Option<Strand>; 2]| matches!((before, now), (Some(old), Some(new)) if old.is_near(new));
+        for (row, strands) in self.strands.chunks(lanes).enumerate() {
+            for (lane, strand) in strands.iter().enumerate() {
+                let (across, age) = ((lane as f32 + 0.5 - lanes as f32 / 2.0) * spacing, (row as f64 * BEAT) as f32);
+                let mut add = |before: &Strand, now: &Strand, travels: bool| {
+                    painter.ribbon(Ribbon { before, now, across, spacing, age, travels });
+                };
+                if let ([Some(before), Some(now)], true) = (strand, kept(strand)) {
+                    add(before, now, false);
+                    continue;
+                }
+                let unsettled = |row: Option<usize>| self.strands.get(row? * lanes + lane).filter(|other| !kept(other));
+                if let Some(now) = &strand[1] {
+                    match unsettled(row.checked_sub(1)) {
+                        Some([Some(behind), _]) => add(behind, now, true),
+                        _ => add(&now.shrunk_to(0), now, false),
+                    }
+                }
+                if let Some(before) = &strand[0]
+                    && !matches!(unsettled(Some(row + 1)), Some([_, Some(_)]))
+                {
+                    add(before, &before.shrunk_to(1).faded(), false);
+                }
+            }
+        }
+        self.splashes.iter().for_each(|splash| painter.splash(splash));
+    }
+
+    /// Forgets how it looked, so that the next picture is there at once.
+    pub fn cut(&mut self) {
+        self.strands.iter_mut().for_each(|[before, now]| *before = *now);
+        self.splashes.iter_mut().for_each(|splash| splash.before = splash.now);
+    }
+}

@@ -22,7 +22,8 @@ func _run() -> void:
 			await process_frame
 			RenderingServer.frame_pre_draw.emit()
 		# The renderer frees things only as it draws.
-		RenderingServer.force_draw()
+		if turn % 6 == 5:
+			RenderingServer.force_draw()
 		if turn % 60 == 59:
 			var objects := Performance.get_monitor(Performance.OBJECT_COUNT)
 			print("the mill after %2d minutes: %.1f MiB, %d objects" % [(turn + 1) / 12.0, resident_mebibytes(), objects])

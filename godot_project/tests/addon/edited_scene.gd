@@ -31,6 +31,9 @@ func saved_text():
 
 
 func close_copy():
+	# With no addon too, Compatibility loses the two textures of a sky that is freed before it is drawn.
+	for size in [349524, 349524, 87380, 87380]:
+		report("allow_at_exit", "leaked %d bytes" % size)
 	EditorInterface.call("close_scene")
 	await frames(2)
 	DirAccess.remove_absolute(COPY)

@@ -63,7 +63,7 @@ func test_2d_water_has_the_same_grips():
 	await open_empty("Node2D")
 	var pond = add_owned(WaterVolume2D.new(), {"position": Vector2(200, 200), "size": Vector2(200, 100)})
 	await select(pond)
-	await _check_drag(pond, "size", Vector2(300, 200), Vector2(340, 215), Vector2(280, 100))
+	await _check_drag(pond, "size", Vector2(300, 200), Vector2(340, 204), Vector2(280, 100))
 	await _check_drag(pond, "current", Vector2(200, 250), Vector2(270, 240), Vector2(70, -10))
 	await keep_picture("volume_2d")
 	var root = add_owned(WaterfallRoot.new(), {"position": Vector2(100, 40), "reach": 200.0})

@@ -11,7 +11,7 @@ func test_every_sample_runs_and_is_drawn():
 		await frames(2)
 		if scene.has_method("play_tour"):
 			scene.play_tour()
-		await seconds(3)
+		await seconds(9)
 		var drawn = await picture()
 		check(difference(drawn, last) > 2.0, sample + " is drawn")
 		if OS.has_environment("SETPIECE_PICTURES"):

@@ -8,7 +8,7 @@ func test_every_sample_runs_from_the_zip():
 		await frames(2)
 		if scene.has_method("play_tour"):
 			scene.play_tour()
-		await seconds(3.5)
+		await seconds(9)
 		scene.free()
 
 

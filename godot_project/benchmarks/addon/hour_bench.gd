@@ -1,5 +1,5 @@
 extends "../benchmark.gd"
-## An hour of game time in the mill, with a visitor who does something every five seconds.
+## An hour of game time in the mill, with a visitor who does something every five seconds. It runs headless.
 
 const Mill := preload("res://samples/mill/mill.gd")
 const BONES: Array[StringName] = [&"Head", &"UpperArm_L", &"UpperArm_R"]
@@ -21,9 +21,6 @@ func _run() -> void:
 		for frame: int in 300:
 			await process_frame
 			RenderingServer.frame_pre_draw.emit()
-		# The renderer frees things only as it draws.
-		if turn % 6 == 5:
-			RenderingServer.force_draw()
 		if turn % 60 == 59:
 			var objects := Performance.get_monitor(Performance.OBJECT_COUNT)
 			print("the mill after %2d minutes: %.1f MiB, %d objects" % [(turn + 1) / 12.0, resident_mebibytes(), objects])

@@ -78,6 +78,10 @@ func test_a_floaters_panel_follows_its_body_and_the_water():
 	check_equal((await _texts(panel))[-1], "50% under water, 1.00 m deep", "on end, in thin water")
 	body.mass = 500.0
 	check_equal((await _texts(panel))[-1], "It sinks", "heavier")
+	body.mass = 1.0
+	check("set `density`" in (await _texts(panel))[-1], "with the default mass")
+	body.collision_layer = 2
+	check("mask" in (await _texts(panel))[-1], "on another layer")
 	await close_copy()
 
 	await open_empty("Node2D")

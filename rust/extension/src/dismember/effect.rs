@@ -4,15 +4,17 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use glam::{Affine3A, Quat, Vec3};
-use godot::classes::{BoneAttachment3D, PackedScene};
+use godot::classes::node::PhysicsInterpolationMode;
+use godot::classes::{PackedScene, Skeleton3D};
 use godot::prelude::*;
 use setpiece_dismember::{Place, Side, Wound};
 
 use super::piece::Piece;
-use super::rig;
+use crate::connections::Connections;
 use crate::convert::ToEngine;
 use crate::nodes::{self, Handle};
 use crate::report;
+use crate::shared::while_alive;
 
 /// A scene is shown at its own size on a cut of this radius, in metres.
 const PLAIN_RADIUS: f32 = 0.06;
@@ -44,13 +46,19 @@ pub struct Splash {
 /// An effect on a piece. It ends early if this is dropped.
 pub struct Effect {
     pub place: Place,
-    node: Rc<Cell<Option<Handle<BoneAttachment3D>>>>,
+    running: Rc<Cell<Option<Running>>>,
+}
+
+/// A node that follows a bone. It is no BoneAttachment3D, since release exports log an error when one is freed.
+struct Running {
+    node: Handle<Node3D>,
+    _each_update: Connections,
 }
 
 impl Effect {
     /// It appears at the end of the frame, so a limb that is grafted at once never bleeds.
     pub fn start(splash: &Splash, piece: &Piece, wound: &Wound) -> Self {
-        let (place, anatomy) = (wound.cut.place, Rc::clone(&piece.anatomy));
+        let (place, anatomy) = (wound.cut.place, &piece.anatomy);
         let onward = wound.rim.normal * wound.rim.normal.dot(anatomy.bones[place.bone].axis).signum();
         let turn = Quat::from_rotation_arc(Vec3::Y, if wound.side == Side::Body { onward } else { -onward });
         let radius = wound.rim.radius.unwrap_or(0.025 * anatomy.size);
@@ -58,8 +66,8 @@ impl Effect {
         let frame = Affine3A::from_scale_rotation_translation(Vec3::splat(size), turn, wound.rim.center);
         let on_bone = anatomy.rig.rest[place.bone].inverse() * frame;
 
-        let effect = Self { place, node: Rc::default() };
-        let (slot, splash) = (Rc::downgrade(&effect.node), splash.clone());
+        let effect = Self { place, running: Rc::default() };
+        let (slot, splash) = (Rc::downgrade(&effect.running), splash.clone());
         let Some(skeleton) = piece.skeleton.get().filter(|_| on_bone.inverse().is_finite()) else { return effect };
         nodes::later(&skeleton, move |mut skeleton| {
             let Some(slot) = slot.upgrade().filter(|_| skeleton.is_inside_tree()) else { return };
@@ -71,13 +79,13 @@ impl Effect {
                 );
                 return scene.free();
             }
-            let (mut attachment, mut frame) = (rig::attachment(&anatomy.rig, place.bone), Node3D::new_alloc());
-            slot.set(Some(Handle::new(&attachment)));
-            frame.set_transform(on_bone.to_engine());
-            attachment.add_child(&frame);
-            nodes::add_internal(&mut skeleton, &attachment);
-            let end = attachment.callable("queue_free");
-            let ending = attachment.create_tween().and_then(|mut tween| tween.tween_callback(&end));
+            let mut frame = Node3D::new_alloc();
+            frame.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+            slot.set(Some(Running::new(&frame, &skeleton, place.bone as i32, on_bone.to_engine())));
+            nodes::add_internal(&mut skeleton, &frame);
+            let stop = while_alive(&Rc::downgrade(&slot), |slot| slot.set(None));
+            let end = Callable::from_fn("end", move |_| stop());
+            let ending = frame.create_tween().and_then(|mut tween| tween.tween_callback(&end));
             ending.into_iter().for_each(|mut ending| _ = ending.set_delay(splash.seconds.into()));
             frame.add_child(&scene);
             // The editor saves one-shot particles as not emitting.
@@ -90,8 +98,22 @@ impl Effect {
     }
 }
 
-impl Drop for Effect {
+impl Running {
+    fn new(node: &Gd<Node3D>, skeleton: &Gd<Skeleton3D>, bone: i32, on_bone: Transform3D) -> Self {
+        let (node, bones, mut each_update) = (Handle::new(node), Handle::new(skeleton), Connections::default());
+        let follow = move || {
+            if let (Some(mut node), Some(bones)) = (node.get(), bones.get().filter(|it| bone < it.get_bone_count())) {
+                node.set_transform(bones.get_bone_global_pose(bone) * on_bone);
+            }
+        };
+        follow();
+        each_update.add(skeleton, "skeleton_updated", follow);
+        Self { node, _each_update: each_update }
+    }
+}
+
+impl Drop for Running {
     fn drop(&mut self) {
-        self.node.get().and_then(Handle::get).filter(|node| node.is_inside_tree()).into_iter().for_each(nodes::discard);
+        self.node.get().filter(|node| node.is_inside_tree()).into_iter().for_each(nodes::discard);
     }
 }

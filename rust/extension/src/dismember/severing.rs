@@ -45,7 +45,9 @@ impl Piece {
         let address = self.find(name)?;
         let piece = self.at(&address.path);
         if piece.anatomy.bones[address.bone].is_root || address.bone == piece.anatomy.trunk() {
-            return Err(format!("'{name}' is the root bone, so nothing would stay. Sever a bone below it."));
+            return Err(format!(
+                "'{name}' is the root bone or the hips, so nothing would stay. Sever a bone below it."
+            ));
         }
         self.check_pose()?;
         let (path, cut) = match stroke {

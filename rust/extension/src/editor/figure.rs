@@ -67,7 +67,7 @@ impl Figure {
         for (reach, component) in [(Vec3::X / 2.0, 0), (Vec3::NEG_X / 2.0, 0), (Vec3::Y, 1)] {
             self.grips.push(Grip::new(node, "size", place, Role::Length { reach, component }));
         }
-        let start = Affine3A::from_translation(place.transform_point3(Vec3::Y * size / 2.0));
+        let start = Affine3A::from_translation(place.transform_point3(vec3(-0.25, 0.5, 0.0) * size));
         self.add_arrow(Grip::new(node, "current", start, Role::Velocity { seconds: 1.0, is_level: false }));
     }
 

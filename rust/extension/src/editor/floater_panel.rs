@@ -23,18 +23,30 @@ pub fn is_floater(node: &Gd<Node>) -> bool {
     node.is_class("Floater") || node.is_class("Floater2D")
 }
 
-/// In the edited scene's first water.
-fn forecast(floater: &Gd<Node>) -> Option<Forecast> {
+/// In the edited scene's first water. Comes with why that water would leave the body alone.
+fn forecast(floater: &Gd<Node>) -> Option<(Forecast, Option<&'static str>)> {
     let scene = EditorInterface::singleton().get_edited_scene_root()?;
-    match_class! { floater.clone(),
-        floater @ Floater => floater.bind().forecast(nodes::descendants(&scene).first()),
-        floater @ Floater2D => floater.bind().forecast(nodes::descendants(&scene).first()),
-        _ => None,
-    }
+    let (forecast, water): (_, Option<Gd<Node>>) = match_class! { floater.clone(),
+        floater @ Floater => {
+            let water = nodes::descendants(&scene).into_iter().next();
+            (floater.bind().forecast(water.as_ref())?, water.map(Gd::upcast))
+        },
+        floater @ Floater2D => {
+            let water = nodes::descendants(&scene).into_iter().next();
+            (floater.bind().forecast(water.as_ref())?, water.map(Gd::upcast))
+        },
+        _ => return None,
+    };
+    let layers = |node: Option<Gd<Node>>, property: &str| {
+        node.and_then(|node| node.get(property).try_to().ok()).unwrap_or(-1_i64)
+    };
+    let is_masked_out = layers(water, "collision_mask") & layers(floater.get_parent(), "collision_layer") == 0;
+    let excuse = (!floater.get("enabled").booleanize()).then_some("It sinks: `enabled` is off");
+    Some((forecast, excuse.or(is_masked_out.then_some("It sinks: its layer is not in the water's mask"))))
 }
 
 pub fn waterline(floater: &Gd<Node>) -> Vec<[Vec3; 2]> {
-    forecast(floater).map(|forecast| forecast.waterline).unwrap_or_default()
+    forecast(floater).filter(|(_, excuse)| excuse.is_none()).map(|(forecast, _)| forecast.waterline).unwrap_or_default()
 }
 
 /// To three figures, with no exponent.
@@ -42,11 +54,15 @@ fn rounded(number: f32) -> String {
     format!("{number:.*}", (2.0 - number.log10().floor()).clamp(0.0, 9.0) as usize)
 }
 
-fn describe(Forecast { volume, mass, density, share, draft, units, .. }: Forecast) -> [String; 4] {
+fn describe(
+    (Forecast { volume, mass, density, share, draft, units, .. }, excuse): (Forecast, Option<&str>),
+) -> [String; 4] {
     let [length_unit, volume_unit, density_unit] = units;
-    let rest = match share < 1.0 {
-        true => format!("{:.0}% under water, {} {length_unit} deep", 100.0 * share, rounded(draft)),
-        false => "It sinks".into(),
+    let rest = match (excuse, share) {
+        (Some(excuse), _) => excuse.into(),
+        (_, ..0.005) => "On top of the water: set `density`".into(),
+        (_, ..1.0) => format!("{:.0}% under water, {} {length_unit} deep", 100.0 * share, rounded(draft)),
+        _ => "It sinks".into(),
     };
     let with_unit = |number: f32, unit: &str| format!("{} {unit}", rounded(number));
     [with_unit(volume, volume_unit), with_unit(mass, "kg"), with_unit(density, density_unit), rest]

@@ -8,24 +8,28 @@ use super::figure::{COLOR, Figure};
 use super::grip::Grip;
 use super::{floater_panel, selection, undo};
 use crate::convert::{ToEngine, ToGlam};
+use crate::nodes::Handle;
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorNode3DGizmoPlugin)]
 pub struct SetpieceGizmos {
-    /// As it was when the drag began, so that it stays in one plane.
-    dragged: Option<Grip>,
+    /// As it was when the drag began, so that it stays in one plane. The gizmo's own node may be freed meanwhile.
+    dragged: Option<(Handle<Node>, Grip)>,
     base: Base<EditorNode3DGizmoPlugin>,
 }
 
 type Gizmo = Option<Gd<EditorNode3DGizmo>>;
 
-fn find_grip(gizmo: Gizmo, index: i32) -> Option<(Gd<Node>, Grip)> {
-    let node = gizmo?.get_node_3d()?.upcast();
-    let grip = *Figure::of(&node)?.grips.get(index as usize)?;
-    Some((node, grip))
-}
-
 impl SetpieceGizmos {
+    fn find_grip(&self, gizmo: Gizmo, index: i32) -> Option<(Gd<Node>, Grip)> {
+        if let Some((node, grip)) = self.dragged {
+            return Some((node.get()?, grip));
+        }
+        let node = gizmo?.get_node_3d()?.upcast();
+        let grip = *Figure::of(&node)?.grips.get(index as usize)?;
+        Some((node, grip))
+    }
+
     pub fn new() -> Gd<Self> {
         let mut plugin = Self::new_gd();
         plugin.create_material_ex("lines", COLOR).on_top(true).done();
@@ -68,31 +72,30 @@ impl IEditorNode3DGizmoPlugin for SetpieceGizmos {
     }
 
     fn get_handle_name(&self, gizmo: Gizmo, index: i32, _secondary: bool) -> GString {
-        find_grip(gizmo, index).map(|(_, grip)| grip.property.into()).unwrap_or_default()
+        self.find_grip(gizmo, index).map(|(_, grip)| grip.property.into()).unwrap_or_default()
     }
 
     fn get_handle_value(&self, gizmo: Gizmo, index: i32, _secondary: bool) -> Variant {
-        find_grip(gizmo, index).map(|(node, grip)| node.get(grip.property)).unwrap_or_default()
+        self.find_grip(gizmo, index).map(|(node, grip)| node.get(grip.property)).unwrap_or_default()
     }
 
     fn begin_handle_action(&mut self, gizmo: Gizmo, index: i32, _secondary: bool) {
-        self.dragged = find_grip(gizmo, index).map(|(_, grip)| grip);
+        self.dragged = None;
+        self.dragged = self.find_grip(gizmo, index).map(|(node, grip)| (Handle::new(&node), grip));
     }
 
-    fn set_handle(&mut self, gizmo: Gizmo, _index: i32, _secondary: bool, camera: Option<Gd<Camera3D>>, at: Vector2) {
-        if let (Some(mut node), Some(grip), Some(camera)) =
-            (gizmo.and_then(|it| it.get_node_3d()), self.dragged, camera)
-        {
+    fn set_handle(&mut self, gizmo: Gizmo, index: i32, _secondary: bool, camera: Option<Gd<Camera3D>>, at: Vector2) {
+        if let Some(((mut node, grip), camera)) = self.find_grip(gizmo, index).zip(camera) {
             let _may_reenter = self.base_mut();
             let (eye, sight) = (camera.project_ray_origin(at).to_glam(), camera.project_ray_normal(at).to_glam());
             grip.drag(&mut node, eye, sight, -camera.get_global_basis().col_c().to_glam());
         }
     }
 
-    fn commit_handle(&mut self, gizmo: Gizmo, _index: i32, _secondary: bool, before: Variant, is_cancelled: bool) {
-        if let (Some(node), Some(grip)) = (gizmo.and_then(|gizmo| gizmo.get_node_3d()), self.dragged.take()) {
+    fn commit_handle(&mut self, _gizmo: Gizmo, _index: i32, _secondary: bool, before: Variant, is_cancelled: bool) {
+        if let Some((Some(node), grip)) = self.dragged.take().map(|(node, grip)| (node.get(), grip)) {
             let _may_reenter = self.base_mut();
-            undo::end_drag(node.upcast(), grip.property, &before, is_cancelled);
+            undo::end_drag(node, grip.property, &before, is_cancelled);
         }
     }
 }

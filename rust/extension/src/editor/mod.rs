@@ -115,7 +115,9 @@ impl IEditorPlugin for SetpieceTools {
     /// A figure depends on much that has no signal, such as a body's mass.
     fn process(&mut self, _seconds: f64) {
         let with_figure = |node: Gd<Node>| Some((Handle::new(&node), Figure::of(&node)?));
-        let figures: Vec<_> = selection().into_iter().filter_map(with_figure).collect();
+        let selection = selection();
+        self.overlay.keep_to(&selection);
+        let figures: Vec<_> = selection.into_iter().filter_map(with_figure).collect();
         if figures != self.figures {
             let drawn = figures.iter().chain(&self.figures).filter_map(|(node, _)| node.get()?.try_cast().ok());
             drawn.for_each(|mut node: Gd<Node3D>| node.update_gizmos());

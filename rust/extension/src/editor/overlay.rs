@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 use godot::classes::{
     Control, EditorInterface, InputEvent, InputEventKey, InputEventMouseButton, InputEventMouseMotion,
 };
-use godot::global::{Key, MouseButton};
+use godot::global::{Key, MouseButton, MouseButtonMask};
 use godot::prelude::*;
 
 use super::figure::{COLOR, Figure};
@@ -54,7 +54,10 @@ impl Overlay {
     /// Returns whether the event was for it.
     pub fn take_input(&mut self, event: Gd<InputEvent>, selection: &[Gd<Node>]) -> bool {
         match_class! { event,
-            motion @ InputEventMouseMotion => self.drag_to(motion.get_position()).is_some(),
+            motion @ InputEventMouseMotion => match motion.get_button_mask().is_set(MouseButtonMask::LEFT) {
+                true => self.drag_to(motion.get_position()).is_some(),
+                false => self.let_go(false),
+            },
             click @ InputEventMouseButton => match (click.get_button_index(), click.is_pressed()) {
                 (MouseButton::LEFT, true) => self.grab(click.get_position(), selection),
                 (MouseButton::LEFT, false) => self.let_go(false) | std::mem::take(&mut self.has_mouse),
@@ -66,9 +69,16 @@ impl Overlay {
         }
     }
 
+    /// Cancels a drag whose node has been deleted, or left behind in another scene.
+    pub fn keep_to(&mut self, selection: &[Gd<Node>]) {
+        if self.dragged.as_ref().is_some_and(|(node, ..)| node.get().is_none_or(|node| !selection.contains(&node))) {
+            self.let_go(true);
+        }
+    }
+
     fn grab(&mut self, at: Vector2, selection: &[Gd<Node>]) -> bool {
         let mut nearest = REACH * EditorInterface::singleton().get_editor_scale();
-        for (node, figure, to_view) in figures(selection) {
+        for (node, figure, to_view) in figures(selection).filter(|(node, ..)| !node.has_meta("_edit_lock_")) {
             for grip in figure.grips {
                 let distance = at.distance_to(to_view * grip.position().xy().to_engine());
                 if distance < nearest {

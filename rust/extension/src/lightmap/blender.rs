@@ -117,8 +117,11 @@ impl INode for LightmapBlender {
     fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
         let range = || PropertyHintInfo { hint: PropertyHint::RANGE, hint_string: "0,1,0.001,or_greater".into() };
         let lamps = self.state_settings().into_iter().filter(|state| state.is_additive);
-        lamps
-            .map(|lamp| PropertyInfo::new_export::<f32>(&format!("{WEIGHTS}{}", lamp.key())).with_hint_info(range()))
+        let weight = |lamp: StateSettings| PropertyInfo::new_export::<f32>(&format!("{WEIGHTS}{}", lamp.key()));
+        // They come after the other properties, whose last group has to be ended.
+        [PropertyInfo::new_group("", "")]
+            .into_iter()
+            .chain(lamps.map(|lamp| weight(lamp).with_hint_info(range())))
             .collect()
     }
 

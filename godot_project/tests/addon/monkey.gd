@@ -170,7 +170,7 @@ func _add_node(nodes):
 
 
 func _disturb(node, nodes):
-	var action = odd.pick(["free", "queue_free", "reparent", "leave", "duplicate", "pause", "hide", "move", "move", "time"])
+	var action = odd.pick("free queue_free reparent leave duplicate pause hide move move time".split(" "))
 	var others = nodes.filter(func(other): return other != node and not node.is_ancestor_of(other))
 	_note("%s %s" % [action, node])
 	match action:

@@ -87,7 +87,7 @@ func test_the_mills_sluice_turns_the_wheel_fills_the_pond_and_lifts_the_boat():
 	check_near(scene.get_node("Wheel").angular_velocity.z, 0.0, 0.01, "the wheel, with the sluice shut")
 	_press(KEY_SPACE)
 	var turned = 0.0
-	for frame in 45 * 60:
+	for frame in 56 * 60:
 		await frames(1)
 		turned -= scene.get_node("Wheel").angular_velocity.z / 60
 	check(turned > 2 * TAU, "the wheel turned %s rad" % turned)

@@ -35,7 +35,8 @@ func new_stage(offset = Vector3.ZERO):
 	# At a time scale of 0, Godot's 2D physics gives NaN to bodies that overlap.
 	plank.collision_mask = 0
 	add(Floater2D.new(), {"name": "Floater2D", "density": 1.25}, plank)
-	add(WaterCatcher.new(), {"name": "Shelf"}, add_body(StaticBody2D.new(), box(Vector2(120, 20)), Vector2(100, 200), flat))
+	var shelf = add_body(StaticBody2D.new(), box(Vector2(120, 20)), Vector2(100, 200), flat)
+	add(WaterCatcher.new(), {"name": "Shelf"}, shelf)
 	add(WaterfallRoot.new(), {"name": "Spout", "position": Vector2(100, 50), "prewarm": false}, flat)
 
 	var room = add_room(null, [state("day", bake([Color.WHITE])), state("night", bake([Color.BLUE]))])

@@ -6,13 +6,14 @@ const Api := preload("api.gd")
 ## The stage is built anew after so many steps, since little of it works by then.
 const ROUND = 400
 const MOST_NODES = 260
-## Of a sender that is freed, and of a model or a limb that it has taken apart.
+## Of a sender that is freed, and of a model or a limb that it has taken apart or disabled in part.
 const ENGINE_COMPLAINTS = [
 	"while a signal is being emitted",
 	"has no bone by that name",
 	"data.children_cache.size()",
 	"while duplicating",
 	"Joint3D::_body_exit_tree",
+	'"get_space()" is null',
 ]
 
 var odd = OddValues.new()

@@ -32,11 +32,11 @@ jobs:
           - { platform: web-wasm32, target: wasm32-unknown-emscripten, os: ubuntu-24.04 }
     runs-on: ${{ matrix.os }}
     env:
-      # The web's flags are unstable ones, so the version is fixed.
-      RUSTUP_TOOLCHAIN: 1.95.0
+      # The web's flags are unstable ones, and 1.95 cannot build its standard library with them.
+      RUSTUP_TOOLCHAIN: 1.94.0
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95.0 --profile minimal --component rust-src --target ${{ matrix.target }}
+      - run: rustup toolchain install 1.94.0 --profile minimal --component rust-src --target ${{ matrix.target }}
       - if: matrix.platform == 'web-wasm32'
         uses: mymindstorm/setup-emsdk@v14
         with:

@@ -2,9 +2,10 @@
 
 use std::marker::PhantomData;
 
-use godot::classes::MeshInstance3D;
+use godot::classes::base_material_3d::{Flags, ShadingMode, Transparency};
 use godot::classes::geometry_instance_3d::{GiMode, ShadowCastingSetting};
 use godot::classes::node::InternalMode;
+use godot::classes::{MeshInstance3D, StandardMaterial3D};
 use godot::prelude::*;
 
 /// Refers to an object that the user may free at any moment.
@@ -135,6 +136,16 @@ pub fn effect_mesh() -> Gd<MeshInstance3D> {
     node.set_cast_shadows_setting(ShadowCastingSetting::OFF);
     node.set_gi_mode(GiMode::DISABLED);
     node
+}
+
+/// For a mesh that is seen through the scene, whatever its light and fog.
+pub fn overlay_material() -> Gd<StandardMaterial3D> {
+    let mut material = StandardMaterial3D::new_gd();
+    material.set_shading_mode(ShadingMode::UNSHADED);
+    material.set_transparency(Transparency::ALPHA);
+    material.set_flag(Flags::DISABLE_DEPTH_TEST, true);
+    material.set_flag(Flags::DISABLE_FOG, true);
+    material
 }
 
 /// Runs `action` once the engine has finished what it is doing, if the object still exists.

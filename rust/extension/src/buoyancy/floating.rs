@@ -156,9 +156,10 @@ impl Floating {
         // A mass that the user has set since then is the body's own.
         let own = self.masses.filter(|(_, given)| *given == mass).map_or(mass, |(own, _)| own);
         self.masses = wanted.map(|wanted| (own, wanted));
-        if wanted.unwrap_or(own) != mass {
-            body.set("mass", &wanted.unwrap_or(own).to_variant());
-            self.new_mass = wanted.or(Some(own));
+        let new_mass = wanted.unwrap_or(own);
+        if new_mass != mass {
+            body.set("mass", &new_mass.to_variant());
+            self.new_mass = Some(new_mass);
         }
     }
 

@@ -23,3 +23,4 @@ mod wardrobe;
 
 pub use preview::Preview;
 pub use skeleton::DismemberableSkeleton;
+pub use wardrobe::SkinAndCap;

@@ -1,18 +1,16 @@
 //! The top of a character's inspector: previews a cut, and changes nothing.
 
-use glam::Vec3;
-use godot::classes::base_material_3d::{CullMode, Flags, ShadingMode, Transparency};
+use godot::classes::base_material_3d::CullMode;
 use godot::classes::control::SizeFlags;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::text_server::AutowrapMode;
 use godot::classes::{
-    Control, EditorSpinSlider, HBoxContainer, IVBoxContainer, Label, MeshInstance3D, OptionButton, StandardMaterial3D,
-    VBoxContainer,
+    Control, EditorSpinSlider, HBoxContainer, IVBoxContainer, Label, MeshInstance3D, OptionButton, VBoxContainer,
 };
 use godot::prelude::*;
 
 use crate::convert::ToEngine;
-use crate::dismember::{DismemberableSkeleton, Preview};
+use crate::dismember::{DismemberableSkeleton, Preview, SkinAndCap};
 use crate::meshes;
 use crate::nodes::{self, Handle};
 
@@ -40,13 +38,10 @@ struct Form {
 }
 
 fn new_mark(color: Color) -> Gd<MeshInstance3D> {
-    let mut material = StandardMaterial3D::new_gd();
+    let mut material = nodes::overlay_material();
     material.set_albedo(color);
-    material.set_shading_mode(ShadingMode::UNSHADED);
-    material.set_transparency(Transparency::ALPHA);
     material.set_cull_mode(if color == CAP { CullMode::DISABLED } else { CullMode::BACK });
     material.set_render_priority((color == CAP).into());
-    [Flags::DISABLE_DEPTH_TEST, Flags::DISABLE_FOG].into_iter().for_each(|flag| material.set_flag(flag, true));
     let mut mark = nodes::effect_mesh();
     mark.set_material_override(&material);
     mark
@@ -86,7 +81,7 @@ impl SetpieceCutPanel {
 }
 
 impl Form {
-    fn show(&mut self, verdict: &str, triangles: [Vec<[Vec3; 3]>; 2]) {
+    fn show(&mut self, verdict: &str, triangles: SkinAndCap) {
         self.verdict.set_text(verdict);
         self.verdict.set_visible(!verdict.is_empty());
         for (mark, triangles) in self.marks.iter_mut().zip(triangles) {

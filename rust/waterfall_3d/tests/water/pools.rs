@@ -1,7 +1,7 @@
 use std::f64::consts::PI;
 
 use glam::{DQuat, DVec3};
-use setpiece_waterfall_3d::{Shape, Source, Surface};
+use setpiece_waterfall_3d::{Part, Shape, Source, Surface};
 
 use crate::world::*;
 
@@ -71,20 +71,24 @@ fn two_pools_that_meet_rise_as_one() {
     world.assert_at_rest();
 }
 
-#[test]
-fn a_pool_drains_through_a_gate_that_is_lifted() {
-    let mut world = World::default();
-    let ground = world.add_drain([0.0, -2.0, 0.0], 40.0);
-    let mut parts = tank(2.0, 1.0, [0.5, 1.0, 1.0, 1.0]);
-    let gate = world.add(&[parts.remove(1)]);
-    world.add(&parts);
+/// Fills the tank, stops the flow, and runs for a second with the tank's lowest wall lifted.
+fn fill_and_lift_gate(world: &mut World, mut tank: Vec<Part>, lift: f64) {
+    let gate = world.add(&[tank.remove(1)]);
+    world.add(&tank);
     let on = source([0.0, 2.0, 0.0], [0.0; 3]);
     let root = world.pour(on);
     world.water.prewarm(&[root], &mut world.level);
     world.water.set_source(root, Source { flow: 0.0, ..on });
     world.run(4.0);
-    world.level.set_place(gate, at([0.0, 5.0, 0.0], DQuat::IDENTITY));
+    world.level.set_place(gate, at([0.0, lift, 0.0], DQuat::IDENTITY));
     world.run(1.0);
+}
+
+#[test]
+fn a_pool_drains_through_a_gate_that_is_lifted() {
+    let mut world = World::default();
+    let ground = world.add_drain([0.0, -2.0, 0.0], 40.0);
+    fill_and_lift_gate(&mut world, tank(2.0, 1.0, [0.5, 1.0, 1.0, 1.0]), 5.0);
     assert!((0.3..0.9).contains(&world.stored()), "{}", world.stored());
     assert!(world.inflow(ground) > FLOW);
     world.run(60.0);
@@ -95,16 +99,7 @@ fn a_pool_drains_through_a_gate_that_is_lifted() {
 fn a_slit_under_a_gate_drains_a_pool_by_torricellis_law() {
     for (length, lift) in [(1.0, 0.04), (2.0, 0.04), (1.0, 0.08)] {
         let mut world = World::default();
-        let mut parts = tank(4.0, length, [1.0, 1.5, 1.5, 1.5]);
-        let gate = world.add(&[parts.remove(1)]);
-        world.add(&parts);
-        let on = source([0.0, 2.0, 0.0], [0.0; 3]);
-        let root = world.pour(on);
-        world.water.prewarm(&[root], &mut world.level);
-        world.water.set_source(root, Source { flow: 0.0, ..on });
-        world.run(4.0);
-        world.level.set_place(gate, at([0.0, lift, 0.0], DQuat::IDENTITY));
-        world.run(1.0);
+        fill_and_lift_gate(&mut world, tank(4.0, length, [1.0, 1.5, 1.5, 1.5]), lift);
         let root_of_depth = |world: &World| (world.stored() / (4.0 * length)).sqrt();
         let before = root_of_depth(&world);
         world.run(8.0);

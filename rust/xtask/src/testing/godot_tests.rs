@@ -90,11 +90,7 @@ pub fn run(filter: &str, tally: &mut Tally) -> Result<()> {
 /// Fails unless its first import is clean.
 fn unzip_into_new_project(zip: File) -> Result<(Project, TempDir)> {
     let folder = tempfile::tempdir()?;
-    fs::write(
-        folder.path().join("project.godot"),
-        "config_version=5
-",
-    )?;
+    fs::write(folder.path().join("project.godot"), "config_version=5\n")?;
     zip::ZipArchive::new(zip)?.extract(folder.path())?;
     Ok((Project::import(folder.path().to_owned())?, folder))
 }

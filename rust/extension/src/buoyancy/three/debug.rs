@@ -1,8 +1,8 @@
 //! Draws a floater's sketch over the scene.
 
-use godot::classes::base_material_3d::{CullMode, Flags, ShadingMode, Transparency};
+use godot::classes::base_material_3d::{CullMode, Flags};
 use godot::classes::mesh::PrimitiveType;
-use godot::classes::{ImmediateMesh, MeshInstance3D, StandardMaterial3D};
+use godot::classes::{ImmediateMesh, MeshInstance3D};
 use godot::prelude::*;
 
 use super::state::narrow;
@@ -10,15 +10,10 @@ use crate::buoyancy::sketch::{Sketch, WET};
 use crate::nodes;
 
 pub fn new_view() -> Gd<MeshInstance3D> {
-    let mut material = StandardMaterial3D::new_gd();
-    material.set_shading_mode(ShadingMode::UNSHADED);
-    material.set_transparency(Transparency::ALPHA);
+    let mut material = nodes::overlay_material();
     material.set_cull_mode(CullMode::DISABLED);
-    for flag in
-        [Flags::DISABLE_DEPTH_TEST, Flags::ALBEDO_FROM_VERTEX_COLOR, Flags::SRGB_VERTEX_COLOR, Flags::DISABLE_FOG]
-    {
-        material.set_flag(flag, true);
-    }
+    material.set_flag(Flags::ALBEDO_FROM_VERTEX_COLOR, true);
+    material.set_flag(Flags::SRGB_VERTEX_COLOR, true);
     let mut view = nodes::effect_mesh();
     view.set_mesh(&ImmediateMesh::new_gd());
     view.set_material_override(&material);

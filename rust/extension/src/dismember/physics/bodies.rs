@@ -104,9 +104,9 @@ pub fn new_body(
     body.set_angular_damp(ANGULAR_DAMP);
     body.set_freeze_mode(FreezeMode::KINEMATIC);
     // A character that has just been teleported seems to move at any speed.
-    let plausible = |velocity: Vec3, most: f32| if velocity.length() <= most { velocity } else { Vec3::ZERO };
-    body.set_linear_velocity(plausible(motion.linear, FASTEST).to_engine());
-    body.set_angular_velocity(plausible(motion.angular, FASTEST).clamp_length_max(FASTEST_SPIN).to_engine());
+    let plausible = |velocity: Vec3| if velocity.length() <= FASTEST { velocity } else { Vec3::ZERO };
+    body.set_linear_velocity(plausible(motion.linear).to_engine());
+    body.set_angular_velocity(plausible(motion.angular).clamp_length_max(FASTEST_SPIN).to_engine());
     body
 }
 

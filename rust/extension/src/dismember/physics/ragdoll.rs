@@ -109,7 +109,7 @@ impl Ragdoll {
 
     /// In world space.
     pub fn pose(&self) -> Vec<Affine3A> {
-        self.rides.iter().map(|&(body, offset)| self.frames[body] * offset).collect()
+        self.pose_on(&self.frames)
     }
 
     /// As the engine draws the bodies, which with physics interpolation is between two ticks.
@@ -120,6 +120,10 @@ impl Ragdoll {
             between.filter(Affine3A::is_finite).unwrap_or(*frame)
         };
         let frames: Vec<Affine3A> = self.bodies.iter().zip(&self.frames).map(drawn).collect();
+        self.pose_on(&frames)
+    }
+
+    fn pose_on(&self, frames: &[Affine3A]) -> Vec<Affine3A> {
         self.rides.iter().map(|&(body, offset)| frames[body] * offset).collect()
     }
 

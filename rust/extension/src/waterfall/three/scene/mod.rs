@@ -182,9 +182,9 @@ impl Scene {
         let outline = match_class! { node,
             collider @ CollisionObject3D => Some(self.shapes.of_body(&collider)),
             mut csg @ CsgShape3D => {
-                    let collides = csg.is_root_shape() && csg.is_using_collision();
-                    Some(if collides { self.shapes.of_csg(&mut csg) } else { Default::default() })
-                },
+                let collides = csg.is_root_shape() && csg.is_using_collision();
+                Some(if collides { self.shapes.of_csg(&mut csg) } else { Default::default() })
+            },
             map @ GridMap => self.grids.entry(member).or_default().read(&map, &self.shapes),
             _ => None,
         };

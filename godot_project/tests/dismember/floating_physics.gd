@@ -166,16 +166,21 @@ func test_a_limb_that_rises_or_sinks_slowly_is_not_stopped_on_its_way():
 	check_near(bounds(skin_of(limbs[1])).position.y, -4.0, 0.05, "the bottom of the denser")
 
 
-func test_a_dense_ragdoll_comes_to_rest_on_the_bottom():
+func test_dense_ragdolls_come_to_rest_on_the_bottom_and_stay_asleep():
 	_add_water()
 	add_floor().position.y = -3.5
-	var ogre = _add_ogre({"flesh_density": 2000.0})
-	ogre.ragdoll()
-	await seconds(40)
-	var places = _places(ogre.get_parent())
+	var ogres = []
+	for index in 6:
+		var ogre = _add_ogre({"flesh_density": [1200.0, 2000.0, 4000.0][index % 3]}, Vector3(index * 5 - 12, 0.3, 0))
+		ogre.ragdoll()
+		ogre.hit("skull", ogre.get_bone_transform("skull").origin, Vector3(sin(index), 0, cos(index)) * 40)
+		ogres.append(ogre)
+	await seconds(60)
+	var places = ogres.map(func(ogre): return _places(ogre.get_parent()))
 	await seconds(5)
-	check(ogre.get_ragdoll_position().y < -2.3, "it lies at %s" % ogre.get_ragdoll_position())
-	check_equal(_places(ogre.get_parent()), places, "at rest")
+	for index in ogres.size():
+		check(ogres[index].get_ragdoll_position().y < -2.3, "it lies at %s" % ogres[index].get_ragdoll_position())
+		check_equal(_places(ogres[index].get_parent()), places[index], "at rest")
 
 
 func test_a_limb_has_no_floater_until_water_comes_and_lifts_it():

@@ -121,8 +121,12 @@ impl Floating {
 
     /// The engine lets a body sleep on through a change of its weight. It answers only during a tick.
     pub fn check_weight(&mut self, float: &Float) {
-        let (old, mut new) = (&float.body, float.body);
-        if self.rest.is_asleep() && self.is_in_water() && self.read_body(&mut new, float.hull().volume()) {
+        let Some(glance) = (self.rest.is_asleep() && self.is_in_water()).then(|| self.link.glance()).flatten() else {
+            return;
+        };
+        // It may have turned since it was measured, which is no shift of its centre of mass.
+        let (old, mut new) = (&float.body, Body { pose: glance.pose, ..float.body });
+        if self.read_body(&mut new, float.hull().volume()) {
             let shift = new.center_of_mass.distance(old.center_of_mass);
             if new.inverse_mass != old.inverse_mass || shift > 1e-3 * float.hull().radius() {
                 self.disturb();

@@ -11,11 +11,11 @@ use crate::buoyancy::Wetness;
 const REACH: f32 = 0.01;
 const TURN: f32 = 0.09;
 const SECONDS: f32 = 0.5;
-/// In water it takes this long, and the limits stay narrow: what rises or sinks slowly is not at rest.
+/// In water it takes this long, and the whole must keep its height too: what rises or sinks slowly is not at rest.
 const SECONDS_IN_WATER: f32 = 3.0;
-/// While the whole stays within so many metres, those limits widen by this factor each second, up to the last.
+/// While the whole stays within so many metres, those limits widen by this factor with each such wait, up to the last.
 const SPOT: f32 = 0.1;
-const WIDENING: f32 = 3.0;
+const WIDENING: f32 = 1.5;
 const WIDEST: f32 = 10.0;
 /// Of the whole, in m/s.
 const FASTEST_TREMBLE: f32 = 0.1;
@@ -45,18 +45,19 @@ impl Resting {
         }
         let is_wet = wetness != Wetness::Dry;
         let middle = frames.iter().map(|frame| frame.translation).sum::<Vec3A>() / frames.len() as f32;
-        if is_wet || middle.distance(self.spot) > SPOT {
+        if middle.distance(self.spot) > SPOT || (is_wet && (middle.y - self.spot.y).abs() > REACH) {
             (self.spot, self.seconds_on_spot) = (middle, 0.0);
         }
         self.seconds += seconds;
         self.seconds_on_spot += seconds;
-        let width = (WIDENING * (self.seconds_on_spot - SECONDS)).clamp(1.0, WIDEST);
+        let wait = if is_wet { SECONDS_IN_WATER } else { SECONDS };
+        let width = (WIDENING * (self.seconds_on_spot / wait - 1.0)).clamp(1.0, WIDEST);
         let stays = |(now, then): (&Affine3A, &Affine3A)| {
             now.translation.distance(then.translation) < width * REACH
                 && now.matrix3.abs_diff_eq(then.matrix3, width * TURN)
         };
         let has_stayed = frames.len() == self.frames.len() && frames.iter().zip(&self.frames).all(stays);
-        if has_stayed && self.seconds < if is_wet { SECONDS_IN_WATER } else { SECONDS } {
+        if has_stayed && self.seconds < wait {
             return false;
         }
         frames.clone_into(&mut self.frames);

@@ -111,3 +111,19 @@ func test_a_stream_washes_a_light_crate_away_and_leaves_a_heavy_one():
 	await seconds(5)
 	check(crates[0].position.x > 200, "the light one is at %s" % crates[0].position)
 	check_near(crates[1].position.x, 2100.0, 2.0, "the heavy one")
+
+
+func test_water_that_runs_through_a_pause_saves_up_no_push():
+	add_root({"process_mode": PROCESS_MODE_ALWAYS})
+	var plate = add_built(
+		RigidBody2D.new(), [box(-50, 0, 50, 10)], FREE.merged({"position": Vector2(0, 200), "mass": 200.0})
+	)
+	plate.get_node("Catcher").absorption = 1.0
+	await frames(5)
+	var before = plate.linear_velocity.y
+	get_tree().paused = true
+	await frames(120)
+	get_tree().paused = false
+	await frames(4)
+	var per_tick = DENSITY * 1000.0 * sqrt(2 * 980 * 200.0) / plate.mass / 60.0
+	check_near(plate.linear_velocity.y - before, 4 * per_tick, 2 * per_tick, "what four ticks give")

@@ -126,3 +126,17 @@ func test_a_seesaw_bucket_tips_when_its_water_outweighs_the_counterweight():
 	await seconds(1)
 	await check_soon(func(): return body.angular_velocity.z < -0.03, "it tips", 20.0)
 	check_near(body.get_node("Catcher").get_stored_volume(), 0.2, 0.02, "at 200 kg of water")
+
+
+func test_water_that_runs_through_a_pause_saves_up_no_push():
+	add_root({"position": Vector3(0, 2, 0), "process_mode": PROCESS_MODE_ALWAYS})
+	var plate = _add_weightless([PLATE], {"mass": 1e5, "can_sleep": false})
+	plate.get_node("Catcher").absorption = 1.0
+	await frames(10)
+	var before = plate.linear_velocity.y
+	get_tree().paused = true
+	await frames(120)
+	get_tree().paused = false
+	await frames(4)
+	var per_tick = DENSITY * FLOW * sqrt(2 * GRAVITY * 2.0) / plate.mass / 60.0
+	check_near(before - plate.linear_velocity.y, 4 * per_tick, 2 * per_tick, "what four ticks give")

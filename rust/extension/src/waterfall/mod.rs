@@ -1,18 +1,16 @@
-//! Waterfalls. Those in 3D are in `three`, which shares the styles, the catchers' rules and the way of drawing.
+//! Waterfalls. What 2D and 3D have in common is here, and the rest is in `two` and `three`.
 
 mod audit;
-mod ballast;
-mod catcher;
+mod batches;
 mod catchers;
-mod drawing;
-mod forces;
-pub mod ponds;
+mod members;
 mod presets;
 mod records;
 mod root;
-mod roots;
-mod scene;
 mod solver;
 mod style;
 mod three;
+mod two;
 mod waking;
+
+pub use two::ponds;

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use setpiece_waterfall_3d::{Wetness, is_usable_place};
 
 use super::scene::{self, Member};
-use super::solver::Solver;
+use super::simulation::Solver;
 use crate::convert::precise_place;
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
@@ -44,7 +44,7 @@ pub struct WaterCatcher3D {
 impl INode3D for WaterCatcher3D {
     fn enter_tree(&mut self) {
         let parent = nodes::parent::<Node3D>(&self.base()).filter(scene::is_collider);
-        self.place = parent.map(|parent| (Solver::of(&self.to_gd()), Handle::new(&parent)));
+        self.place = parent.map(|parent| (Solver::of(&self.to_gd().upcast()), Handle::new(&parent)));
         self.publish();
     }
 
@@ -119,7 +119,7 @@ impl WaterCatcher3D {
     }
 
     fn wetness(&self) -> Option<Wetness> {
-        self.place.as_ref().filter(|_| self.enabled).and_then(|(solver, parent)| solver.wetness(*parent))
+        self.place.as_ref().filter(|_| self.enabled).and_then(|(solver, parent)| solver.gather().wetness(*parent))
     }
 
     fn publish(&self) {
@@ -139,7 +139,8 @@ impl SetUp for WaterCatcher3D {
             ];
         };
         let is_flat = !is_usable_place(&precise_place(nodes::place_3d(&parent)));
-        let is_bare = self.place.as_ref().is_some_and(|(solver, parent)| !solver.has_shapes(*parent));
+        let is_bare =
+            self.place.as_ref().is_some_and(|(solver, parent)| !solver.simulation().scene.has_shapes(*parent));
         let fault = match_class! { parent,
             csg @ CsgShape3D => if nodes::parent::<CsgShape3D>(&csg).is_some() {
                 Some("Its parent is a part of another CSG shape, which has the collision. Put it under the topmost one.")

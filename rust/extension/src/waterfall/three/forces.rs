@@ -93,7 +93,7 @@ impl Forces {
 
 impl Body {
     fn of(scene: &Scene, id: BodyId) -> Option<Self> {
-        let node = scene.node_of(Some(id))?.try_cast::<RigidBody3D>().ok().filter(|node| !node.is_freeze_enabled())?;
+        let node = scene.members.node(id)?.try_cast::<RigidBody3D>().ok().filter(|node| !node.is_freeze_enabled())?;
         let state = PhysicsServer3D::singleton().body_get_direct_state(node.get_rid())?;
         let center = precise_vector(state.get_transform().origin + state.get_center_of_mass());
         Some(Self { node, state, center, force: DVec3::ZERO, torque: DVec3::ZERO })

@@ -7,4 +7,4 @@ mod lakes;
 mod root;
 mod roots;
 mod scene;
-mod solver;
+mod simulation;

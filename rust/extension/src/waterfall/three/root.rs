@@ -1,17 +1,18 @@
 use std::rc::Rc;
 
 use glam::DVec3;
+use godot::classes::INode3D;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{INode3D, ProjectSettings};
 use godot::prelude::*;
-use setpiece_waterfall_3d::{FallReport, Pouring, Source, SourceId, Water, is_usable_place};
+use setpiece_waterfall_3d::{BodyId, FallReport, Pouring, Source, SourceId, Water, is_usable_place};
 
 use super::roots::MOST_ROOTS;
 use super::scene::Scene;
-use super::solver::Solver;
+use super::simulation::Solver;
 use crate::convert::{ToEngine, precise_place, precise_vector};
 use crate::nodes::Handle;
 use crate::report::{self, SetUp};
+use crate::waterfall::root;
 use crate::waterfall::style::WaterfallStyle;
 
 /// In m/s.
@@ -103,17 +104,14 @@ pub struct WaterfallRoot3D {
 
 /// The project's, in m/s².
 pub(super) fn gravity() -> f64 {
-    let gravity = ProjectSettings::singleton().get_setting("physics/3d/default_gravity").try_to::<f64>();
-    // A game with no gravity of its own still wants its water to fall.
-    gravity.ok().filter(|gravity| *gravity > 0.0).unwrap_or(9.8)
+    root::gravity("physics/3d/default_gravity", 9.8)
 }
 
 #[godot_api]
 impl INode3D for WaterfallRoot3D {
     fn enter_tree(&mut self) {
         self.gravity = gravity();
-        let solver = Solver::of(&self.base());
-        self.solver = Some(solver);
+        self.solver = Some(Solver::of(&self.to_gd().upcast()));
         self.publish();
     }
 
@@ -150,9 +148,9 @@ impl WaterfallRoot3D {
     #[func]
     fn get_falls(&self) -> Array<VarDictionary> {
         let describe = |fall: &FallReport, scene: &Scene| {
-            let node = |body, lake: Option<u64>| {
+            let node = |body: Option<BodyId>, lake: Option<u64>| {
                 let volume = || Gd::<Node3D>::try_from_instance_id(InstanceId::try_from_i64(lake? as i64)?).ok();
-                scene.node_of(body).or_else(volume).to_variant()
+                body.and_then(|body| scene.members.node(body)).or_else(volume).to_variant()
             };
             vdict! {
                 "from" => fall.from.to_engine(),
@@ -181,7 +179,7 @@ impl WaterfallRoot3D {
     /// [code]stored[/code], [code]in_flight[/code], [code]absorbed[/code] and [code]gone[/code].
     #[func]
     fn get_water_balance(&self) -> VarDictionary {
-        crate::waterfall::root::describe_ledger(self.ask(|water, _, _| water.ledger()))
+        root::describe_ledger(self.ask(|water, _, _| water.ledger()))
     }
 
     /// How many rays the water of all roots in this world has cast. It stops growing once that water is steady.
@@ -265,7 +263,10 @@ impl WaterfallRoot3D {
     }
 
     fn ask<R: Default>(&self, question: impl FnOnce(&Water, SourceId, &Scene) -> R) -> R {
-        self.solver.as_ref().and_then(|solver| solver.ask(Handle::new(&self.to_gd()), question)).unwrap_or_default()
+        self.solver
+            .as_ref()
+            .and_then(|solver| solver.gather().ask(Handle::new(&self.to_gd()), question))
+            .unwrap_or_default()
     }
 
     /// A root with no usable place gives no water.
@@ -302,12 +303,12 @@ impl WaterfallRoot3D {
 
 impl SetUp for WaterfallRoot3D {
     fn faults(&self) -> Vec<String> {
-        if self.solver.as_ref().is_some_and(|solver| solver.has_no_room_for(Handle::new(&self.to_gd()))) {
+        if self.solver.as_ref().is_some_and(|solver| solver.gather().roots.is_waiting(Handle::new(&self.to_gd()))) {
             return vec![format!(
                 "Its world has {MOST_ROOTS} roots already, so it gives no water. Remove distant ones."
             )];
         }
-        let blocker = self.ask(|water, id, scene| scene.node_of(water.blocker(id)));
+        let blocker = self.ask(|water, id, scene| scene.members.node(water.blocker(id)?));
         let is_flat =
             self.base().is_inside_tree() && !is_usable_place(&precise_place(self.base().get_global_transform()));
         let flat =
@@ -318,7 +319,7 @@ impl SetUp for WaterfallRoot3D {
                 "It is under the surface of '{name}', so no fall shows. Move it up, or turn on that volume's `fills`."
             )
         });
-        let shared = crate::waterfall::root::faults(self.collision_mask as u32, blocker.map(Gd::upcast));
+        let shared = root::faults(self.collision_mask as u32, blocker.map(Gd::upcast));
         shared.into_iter().chain(flat).chain(drowned).collect()
     }
 }

@@ -59,7 +59,7 @@ impl Roots {
         });
         entry.place = place;
         water.set_source(entry.id, settings.source(place));
-        drawing.set_style(entry.id, node.is_visible_in_tree().then(|| settings.style()));
+        drawing.batches.set_key(entry.id, node.is_visible_in_tree().then(|| settings.style()));
     }
 
     pub fn read_moves(&mut self, water: &mut Water) {
@@ -78,7 +78,7 @@ impl Roots {
         if let Some(Entry { id, .. }) = self.entries.swap_remove(&root) {
             self.cold.retain(|cold| *cold != id);
             water.remove_source(id, level);
-            drawing.set_style(id, None);
+            drawing.batches.set_key(id, None);
         }
     }
 

@@ -20,7 +20,7 @@ const POOL_PRIORITY: i32 = -99;
 const NOWHERE: [Vec3; 2] = [Vec3::INFINITY, Vec3::NEG_INFINITY];
 
 pub struct Batch {
-    pub style: Style,
+    style: Style,
     pub ribbons: Pass<13>,
     pub splashes: Pass<4>,
     pub pools: Pass<7>,

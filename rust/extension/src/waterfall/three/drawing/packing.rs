@@ -2,13 +2,13 @@
 
 use glam::{Vec4, Vec4Swizzles};
 use setpiece_waterfall_3d::{Joint, Painter, PoolQuad, Ribbon, SourceId, Splash, Strand};
-use slotmap::SecondaryMap;
 
+use super::Style;
 use super::batch::Batch;
+use crate::waterfall::batches::Batches;
 
 pub struct Packer<'a> {
-    pub batches: &'a mut [Batch],
-    pub batch_of: &'a SecondaryMap<SourceId, usize>,
+    pub batches: &'a mut Batches<Style, Batch>,
     pub turn: usize,
     /// That of the water being painted, unless it is hidden.
     pub batch: Option<usize>,
@@ -16,12 +16,12 @@ pub struct Packer<'a> {
 
 impl Painter for Packer<'_> {
     fn begin(&mut self, root: SourceId) {
-        self.batch = self.batch_of.get(root).copied();
+        self.batch = self.batches.index_of(root);
     }
 
     #[inline]
     fn ribbon(&mut self, Ribbon { before, now, across, spacing, age, travels }: Ribbon) {
-        let Some(batch) = self.batch.map(|batch| &mut self.batches[batch]) else { return };
+        let Some(batch) = self.batch.map(|batch| &mut self.batches.all[batch]) else { return };
         let ([a, b, c, d, e], [f, g, h, i, j]) = (strand(before), strand(now));
         let (start, end) = (facing(&before.ends[0], &now.ends[0]), facing(&before.ends[1], &now.ends[1]));
         let labels = Vec4::new(across, spacing, age, f32::from(travels));
@@ -30,13 +30,13 @@ impl Painter for Packer<'_> {
     }
 
     fn splash(&mut self, splash: &Splash) {
-        let Some(batch) = self.batch.map(|batch| &mut self.batches[batch]) else { return };
+        let Some(batch) = self.batch.map(|batch| &mut self.batches.all[batch]) else { return };
         let (struck, motion) = (splash.normal.extend(splash.width), splash.velocity.extend(splash.seed as f32));
         batch.splashes.layers.records[self.turn].push([splash.before, splash.now, struck, motion]);
     }
 
     fn pool(&mut self, quad: &PoolQuad) {
-        let Some(batch) = self.batch.map(|batch| &mut self.batches[batch]) else { return };
+        let Some(batch) = self.batch.map(|batch| &mut self.batches.all[batch]) else { return };
         let ([a, b, c, d], [before, now]) = (quad.corners, quad.levels);
         let levels = Vec4::new(before, now, 0.0, 0.0);
         batch.pools.layers.records[self.turn].push([a, b, c, d, levels, quad.drift.extend(0.0), quad.stir]);

@@ -4,7 +4,6 @@ mod grid;
 mod shapes;
 mod watcher;
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use godot::classes::{
@@ -12,9 +11,8 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use setpiece_waterfall_3d::{BodyId, Level, Surface, Water};
-use slotmap::SecondaryMap;
 
 use grid::Grid;
 use shapes::{Reading, Shapes};
@@ -24,8 +22,9 @@ use super::lakes::Lakes;
 use crate::buoyancy::{Floater, WaterVolume};
 use crate::convert::precise_place;
 use crate::nodes::{self, Handle};
-use crate::waterfall::audit::{self, Audit};
-use crate::waterfall::catchers::{self, Catch, Catchers, Signals};
+use crate::waterfall::audit;
+use crate::waterfall::catchers::{self, Catch};
+use crate::waterfall::members::{Members, NewWatchers, Stale};
 
 /// How many cells of each GridMap are compared with the scene each tick, in a game.
 const CELL_AUDITS: usize = 48;
@@ -34,30 +33,17 @@ const PATIENCE: u8 = 20;
 
 /// A collider, or a water volume.
 pub type Member = Handle<Node3D>;
-/// Members to read again. It is shared, since nodes come and go at any moment.
-pub type Stale = Rc<RefCell<Vec<Member>>>;
-
-struct Entry {
-    node: Member,
-    readings: Vec<Rc<Reading>>,
-    watcher: Option<Handle<Node3D>>,
-}
 
 pub struct Scene {
     pub level: Level,
     pub lakes: Lakes,
-    pub catchers: Catchers<Node3D>,
+    pub members: Members<Node3D, Vec<Rc<Reading>>>,
     world: InstanceId,
-    ids: FxHashMap<Member, BodyId>,
-    entries: SecondaryMap<BodyId, Entry>,
     grids: FxHashMap<Member, Grid>,
     shapes: Shapes,
-    stale: Stale,
     notices: Rc<Notices>,
     /// The bodies that are polled, each with the ticks since it moved. One that leaves the tree is taken out first.
     movers: IndexMap<BodyId, (Gd<Node3D>, u8), FxBuildHasher>,
-    unwatched: Vec<BodyId>,
-    audit: Audit<Node3D>,
 }
 
 pub fn is_collider(node: &Gd<Node3D>) -> bool {
@@ -69,7 +55,6 @@ pub fn is_collider(node: &Gd<Node3D>) -> bool {
     }
 }
 
-/// The member that has to be read again when `node` enters or leaves the tree.
 pub fn concerned(node: Gd<Node3D>) -> Option<Member> {
     let parent = || nodes::parent(&node).as_ref().map(Handle::new);
     match_class! { node.clone(),
@@ -86,46 +71,30 @@ fn is_in(world: InstanceId, node: &Gd<Node3D>) -> bool {
 }
 
 impl Scene {
-    pub fn new(world: InstanceId, stale: &Stale) -> Self {
+    pub fn new(world: InstanceId, stale: &Stale<Node3D>) -> Self {
         Self {
             level: Level::default(),
             lakes: Lakes::default(),
-            catchers: Catchers::default(),
+            members: Members::new(stale),
             world,
-            ids: FxHashMap::default(),
-            entries: SecondaryMap::new(),
             grids: FxHashMap::default(),
             shapes: Shapes::default(),
-            stale: Rc::clone(stale),
             notices: Rc::default(),
             movers: IndexMap::default(),
-            unwatched: Vec::new(),
-            audit: Audit::default(),
         }
-    }
-
-    pub fn node_of(&self, body: Option<BodyId>) -> Option<Gd<Node3D>> {
-        self.entries.get(body?)?.node.get()
-    }
-
-    pub fn body(&self, member: Member) -> Option<BodyId> {
-        self.ids.get(&member).copied()
     }
 
     /// Adds, updates and removes what is known to have changed.
     pub fn read_stale(&mut self) {
-        let mut stale = self.stale.take();
         if self.shapes.take_edits() {
-            let edited = self.entries.values().filter(|entry| entry.readings.iter().any(|shape| shape.is_outdated()));
-            for entry in edited {
-                self.grids.get_mut(&entry.node).into_iter().for_each(Grid::outdate);
-                stale.push(entry.node);
+            for (member, _) in self.members.reads().filter(|(_, read)| read.iter().any(|shape| shape.is_outdated())) {
+                self.grids.get_mut(&member).into_iter().for_each(Grid::outdate);
+                self.members.stale.borrow_mut().push(member);
             }
         }
-        let mut seen = FxHashSet::default();
-        stale.into_iter().filter(|member| seen.insert(*member)).for_each(|member| _ = self.read(member));
+        self.members.take_stale().into_iter().for_each(|member| _ = self.read(member));
         for body in self.notices.take() {
-            self.movers.extend(self.node_of(Some(body)).map(|node| (body, (node, 0))));
+            self.movers.extend(self.members.node(body).map(|node| (body, (node, 0))));
         }
     }
 
@@ -133,7 +102,7 @@ impl Scene {
         self.movers.retain(|&body, (node, still_ticks)| {
             let has_moved = self.level.set_place(body, precise_place(node.get_global_transform()));
             *still_ticks = if has_moved { 0 } else { still_ticks.saturating_add(1) };
-            let watcher = (*still_ticks > PATIENCE).then(|| self.entries[body].watcher?.get()).flatten();
+            let watcher = (*still_ticks > PATIENCE).then(|| self.members.watcher(body)).flatten();
             watcher.map(|mut watcher| watcher.set_notify_transform(true)).is_none()
         });
         self.lakes.read(|node| is_in(self.world, node), water, &mut self.level);
@@ -145,39 +114,35 @@ impl Scene {
         for (member, grid) in &mut self.grids {
             let map = member.get().and_then(|node| node.try_cast().ok());
             let is_edited = map.is_some_and(|map| grid.audit(&map, water, CELL_AUDITS * audit::zeal()));
-            self.stale.borrow_mut().extend(is_edited.then_some(*member));
+            self.members.stale.borrow_mut().extend(is_edited.then_some(*member));
         }
-        for (member, ticks) in self.audit.due(self.entries.values().map(|entry| entry.node)) {
+        for (member, ticks) in self.members.due_for_audit() {
             let was_edited = self.read(member);
-            self.audit.note(member, ticks, was_edited);
+            self.members.audit.note(member, ticks, was_edited);
         }
     }
 
-    pub fn take_signals(&mut self, water: &mut Water) -> Signals {
-        let mut members = self.catchers.take_unchecked();
-        members.extend(water.take_toggled().into_iter().filter_map(|body| Some(self.entries.get(body)?.node)));
-        let has_water = |member| self.body(member).is_some_and(|body| water.wetness(body).is_some());
-        let members = members.into_iter().map(|member| (member, has_water(member))).collect();
-        self.catchers.signals(members)
+    pub fn has_shapes(&mut self, member: Member) -> bool {
+        self.read(member);
+        self.members.body(member).is_some_and(|body| self.level.has_parts(body))
     }
 
     /// Returns whether its shapes have changed.
-    pub fn read(&mut self, member: Member) -> bool {
+    fn read(&mut self, member: Member) -> bool {
         let node = member.get().filter(|node| is_in(self.world, node));
         if let Some(volume) = node.clone().and_then(|node| node.try_cast::<WaterVolume>().ok()) {
             self.lakes.add(Handle::new(&volume));
         }
-        let found = node.and_then(|node| Some((surface(&node, self.catchers.catch_of(member))?, node)));
+        let found = node.and_then(|node| Some((surface(&node, self.members.catchers.catch_of(member))?, node)));
         let Some(((surface, layers), node)) = found else {
-            if let Some(body) = self.ids.remove(&member) {
-                self.entries.remove(body);
+            if let Some(body) = self.members.remove(member) {
                 self.movers.swap_remove(&body);
                 self.grids.remove(&member);
                 self.level.remove_body(body);
             }
             return false;
         };
-        let body = self.body(member).unwrap_or_else(|| self.add(&node));
+        let body = self.members.body(member).unwrap_or_else(|| self.add(&node));
         self.level.set_surface(body, surface, layers);
         let outline = match_class! { node,
             collider @ CollisionObject3D => Some(self.shapes.of_body(&collider)),
@@ -189,30 +154,20 @@ impl Scene {
             _ => None,
         };
         outline.is_some_and(|outline| {
-            self.entries[body].readings = outline.readings;
+            *self.members.read_of(body) = outline.readings;
             self.level.set_parts(body, &outline.parts)
         })
     }
 
     fn add(&mut self, node: &Gd<Node3D>) -> BodyId {
         let (member, body) = (Handle::new(node), self.level.add_body(precise_place(node.get_global_transform())));
-        self.entries.insert(body, Entry { node: member, readings: Vec::new(), watcher: None });
-        self.ids.insert(member, body);
-        self.unwatched.push(body);
+        self.members.add(member, body, Vec::new());
         self.movers.insert(body, (node.clone(), 0));
         body
     }
 
-    /// Watchers for the members that have none, each with its parent. The caller adds them,
-    /// because adding a node runs the user's signal handlers.
-    pub fn new_watchers(&mut self) -> Vec<(Member, Gd<Node3D>)> {
-        let watch = |body| {
-            let entry = self.entries.get_mut(body)?;
-            let watcher = SetpieceColliderWatcher3D::new(body, &self.notices).upcast();
-            entry.watcher = Some(Handle::new(&watcher));
-            Some((entry.node, watcher))
-        };
-        self.unwatched.drain(..).filter_map(watch).collect()
+    pub fn new_watchers(&mut self) -> NewWatchers<Node3D> {
+        self.members.new_watchers(|body| SetpieceColliderWatcher3D::new(body, &self.notices).upcast())
     }
 }
 
@@ -231,12 +186,4 @@ fn surface(node: &Gd<Node3D>, catch: Option<Catch>) -> Option<(Surface, u32)> {
     let surface = catchers::surface(catch, wades, is_pushed);
     // A boat has a bilge of its own.
     Some((Surface { pools: surface.pools && (catch.is_some() || !wades), ..surface }, layers))
-}
-
-impl Drop for Entry {
-    fn drop(&mut self) {
-        if let Some(mut watcher) = self.watcher.and_then(Handle::get) {
-            watcher.queue_free();
-        }
-    }
 }

@@ -36,10 +36,10 @@ impl Roots {
     pub fn read(&mut self, root: Root, scene: &mut Scene, water: &mut Water, drawing: &mut Drawing) {
         let Some(node) = root.get() else { return };
         let member = Handle::new(&node.clone().upcast());
-        if scene.body(member).is_none() {
+        if scene.members.body(member).is_none() {
             scene.read(member);
         }
-        let Some(body) = scene.body(member) else { return };
+        let Some(body) = scene.members.body(member) else { return };
         let node = node.bind();
         let id = *self.sources.entry(root).or_insert_with(|| {
             let id = water.add_source(node.source(body));
@@ -47,14 +47,14 @@ impl Roots {
             id
         });
         water.set_source(id, node.source(body));
-        drawing.set_layer(id, Layer::of(&node.base(), node.style()));
+        drawing.batches.set_key(id, Layer::of(&node.base(), node.style()));
     }
 
     pub fn remove(&mut self, root: Root, drawing: &mut Drawing) {
         if let Some(id) = self.sources.swap_remove(&root) {
             self.cold.retain(|cold| *cold != id);
             self.gone.push(id);
-            drawing.set_layer(id, None);
+            drawing.batches.set_key(id, None);
         }
     }
 

@@ -5,16 +5,13 @@ mod shapes;
 mod tiles;
 mod watcher;
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use godot::classes::{
     Area2D, CharacterBody2D, CollisionObject2D, CollisionPolygon2D, CollisionShape2D, RigidBody2D, TileMapLayer,
 };
 use godot::prelude::*;
-use rustc_hash::FxHashMap;
 use setpiece_waterfall::{BodyId, Level, Part, PartId, Surface, Water};
-use slotmap::SecondaryMap;
 
 use movers::Movers;
 pub use shapes::read as read_shapes;
@@ -22,13 +19,14 @@ use tiles::Tiles;
 pub use tiles::colliding_tile_set;
 use watcher::{Notice, Notices, SetpieceColliderWatcher};
 
-use super::audit::{self, Audit};
-use super::catchers::{self, Catch, Catchers, Signals};
 use super::root::WaterfallRoot;
 use crate::buoyancy::Floater2D;
 use crate::connections::Connections;
 use crate::convert::ToGlam;
 use crate::nodes::{self, Handle};
+use crate::waterfall::audit;
+use crate::waterfall::catchers::{self, Catch};
+use crate::waterfall::members::{Members, NewWatchers, Stale};
 
 /// How many chunks of tiles are compared with the scene each tick, in a game.
 const CHUNK_AUDITS: usize = 5;
@@ -36,15 +34,12 @@ const TICKS_BETWEEN_UNLOADS: u32 = 120;
 
 /// A collider, a tile map layer or a root.
 pub type Member = Handle<Node2D>;
-/// Members to read again. It is shared, since nodes come and go at any moment.
-pub type Stale = Rc<RefCell<Vec<Member>>>;
 
-struct Entry {
-    node: Member,
-    /// As last read, to tell whether the outlines have to be built again.
+#[derive(Default)]
+pub struct Outlines {
+    /// As last read, to tell whether they have to be built again.
     parts: Vec<Part>,
     part_ids: Vec<PartId>,
-    watcher: Option<Handle<Node2D>>,
     /// What tells of edits: the shape nodes, or the layer itself.
     informers: Vec<InstanceId>,
     connections: Connections,
@@ -53,21 +48,15 @@ struct Entry {
 pub struct Scene {
     pub level: Level,
     pub tiles: Tiles,
-    pub catchers: Catchers<Node2D>,
+    pub members: Members<Node2D, Outlines>,
     world: InstanceId,
-    ids: FxHashMap<Member, BodyId>,
-    entries: SecondaryMap<BodyId, Entry>,
-    stale: Stale,
-    changed_layers: Stale,
+    changed_layers: Stale<Node2D>,
     notices: Rc<Notices>,
     movers: Movers,
-    unwatched: Vec<BodyId>,
-    audit: Audit<Node2D>,
     ticks: u32,
     unloaded_at_revision: u64,
 }
 
-/// The member that has to be read again when `node` enters or leaves the tree.
 pub fn concerned(node: Gd<Node2D>) -> Option<Member> {
     match_class! { node.clone(),
         _ @ CollisionObject2D => Some(Handle::new(&node)),
@@ -79,53 +68,32 @@ pub fn concerned(node: Gd<Node2D>) -> Option<Member> {
 }
 
 impl Scene {
-    pub fn new(world: InstanceId, stale: &Stale) -> Self {
+    pub fn new(world: InstanceId, stale: &Stale<Node2D>) -> Self {
         Self {
             level: Level::default(),
             tiles: Tiles::default(),
-            catchers: Catchers::default(),
+            members: Members::new(stale),
             world,
-            ids: FxHashMap::default(),
-            entries: SecondaryMap::new(),
-            stale: Rc::clone(stale),
             changed_layers: Stale::default(),
             notices: Rc::default(),
             movers: Movers::default(),
-            unwatched: Vec::new(),
-            audit: Audit::default(),
             ticks: 0,
             unloaded_at_revision: 0,
         }
     }
 
-    pub fn member(&self, body: BodyId) -> Option<Member> {
-        Some(self.entries.get(body)?.node)
-    }
-
-    pub fn node(&self, body: BodyId) -> Option<Gd<Node2D>> {
-        self.member(body)?.get()
-    }
-
-    pub fn body(&self, member: Member) -> Option<BodyId> {
-        self.ids.get(&member).copied()
-    }
-
     /// Adds, updates and removes what is known to have changed.
     pub fn read_stale(&mut self) {
-        let mut stale = self.stale.take();
-        stale.dedup();
-        stale.into_iter().for_each(|member| _ = self.read(member));
+        self.members.take_stale().into_iter().for_each(|member| _ = self.read(member));
         let mut layers = self.changed_layers.take();
         layers.dedup();
-        for (member, body) in layers.into_iter().filter_map(|member| Some((member, *self.ids.get(&member)?))) {
-            member
-                .get()
-                .and_then(|node| node.try_cast().ok())
-                .into_iter()
-                .for_each(|layer| self.tiles.reset(body, layer, &mut self.level));
+        for member in layers {
+            if let (Some(body), Some(Ok(layer))) = (self.members.body(member), member.get().map(Gd::try_cast)) {
+                self.tiles.reset(body, layer, &mut self.level);
+            }
         }
         for (body, notice) in self.notices.take() {
-            if let Some(node) = self.node(body) {
+            if let Some(node) = self.members.node(body) {
                 self.movers.add(body, node, &self.level, notice == Notice::Teleported);
             }
         }
@@ -135,7 +103,7 @@ impl Scene {
         let layers_before: Vec<_> = self.tiles.bodies().map(|body| (body, self.level.transform(body))).collect();
         for body in self.movers.read(&mut self.level) {
             // This has the engine send its next notice.
-            let watcher = self.entries[body].watcher.and_then(Handle::get).filter(|watcher| watcher.is_inside_tree());
+            let watcher = self.members.watcher(body).filter(|watcher| watcher.is_inside_tree());
             watcher.inspect(|watcher| _ = watcher.get_global_transform());
         }
         if layers_before.iter().any(|(body, transform)| self.level.transform(*body) != *transform) {
@@ -146,9 +114,9 @@ impl Scene {
     /// Reads the moves, and looks for the edits that the engine has no signal for.
     pub fn begin_tick(&mut self, water: &Water) {
         self.read_moves();
-        for (member, ticks) in self.audit.due(self.entries.values().map(|entry| entry.node)) {
+        for (member, ticks) in self.members.due_for_audit() {
             let was_edited = self.read(member);
-            self.audit.note(member, ticks, was_edited);
+            self.members.audit.note(member, ticks, was_edited);
         }
         self.tiles.audit(CHUNK_AUDITS * audit::zeal(), &mut self.level);
         self.ticks = self.ticks.wrapping_add(1);
@@ -166,41 +134,32 @@ impl Scene {
         self.movers.show(&mut self.level, fraction);
     }
 
-    pub fn take_signals(&mut self, water: &mut Water) -> Signals {
-        let mut members = self.catchers.take_unchecked();
-        members.extend(water.take_toggled().into_iter().filter_map(|body| self.member(body)));
-        let has_water = |member| self.body(member).is_some_and(|body| water.wetness(body).is_some());
-        let members = members.into_iter().map(|member| (member, has_water(member))).collect();
-        self.catchers.signals(members)
-    }
-
     /// Returns whether its shapes have changed.
     pub fn read(&mut self, member: Member) -> bool {
-        let catch = self.catchers.catch_of(member);
+        let catch = self.members.catchers.catch_of(member);
         let is_here = |node: &Gd<Node2D>| {
             node.is_inside_tree() && node.get_world_2d().is_some_and(|world| world.instance_id() == self.world)
         };
         let found = member.get().filter(is_here).and_then(|node| Some((surface(&node, catch)?, node)));
         let Some((surface, node)) = found else {
-            if let Some(body) = self.ids.remove(&member) {
-                self.entries.remove(body);
+            if let Some(body) = self.members.remove(member) {
                 self.movers.remove(body);
                 self.tiles.remove(body, &mut self.level);
                 self.level.remove_body(body);
             }
             return false;
         };
-        let body = self.body(member).unwrap_or_else(|| self.add(&node));
+        let body = self.members.body(member).unwrap_or_else(|| self.add(&node));
         self.level.set_surface(body, surface);
         let Ok(collider) = node.try_cast::<CollisionObject2D>() else { return false };
         let (parts, owners) = shapes::read(&collider);
-        let entry = &mut self.entries[body];
+        let (stale, entry) = (Rc::clone(&self.members.stale), self.members.read_of(body));
         if !owners.iter().map(Gd::instance_id).eq(entry.informers.iter().copied()) {
             (entry.informers, entry.connections) =
                 (owners.iter().map(Gd::instance_id).collect(), Connections::default());
             // A shape node redraws itself when it or its resource is edited.
             for owner in &owners {
-                let stale = Rc::clone(&self.stale);
+                let stale = Rc::clone(&stale);
                 entry.connections.add(owner, "draw", move || stale.borrow_mut().push(member));
             }
         }
@@ -221,31 +180,13 @@ impl Scene {
             connections.add(&layer, "changed", move || changed.borrow_mut().push(member));
             self.tiles.reset(body, layer, &mut self.level);
         }
-        let entry = Entry {
-            node: member,
-            parts: Vec::new(),
-            part_ids: Vec::new(),
-            watcher: None,
-            informers: Vec::new(),
-            connections,
-        };
-        self.entries.insert(body, entry);
-        self.ids.insert(member, body);
-        self.unwatched.push(body);
+        self.members.add(member, body, Outlines { connections, ..Outlines::default() });
         self.movers.add(body, node.clone(), &self.level, true);
         body
     }
 
-    /// Watchers for the members that have none, each with its parent. The caller adds them,
-    /// because adding a node runs the user's signal handlers.
-    pub fn new_watchers(&mut self) -> Vec<(Member, Gd<Node2D>)> {
-        let watch = |body| {
-            let entry = self.entries.get_mut(body)?;
-            let watcher = SetpieceColliderWatcher::new(body, &self.notices).upcast();
-            entry.watcher = Some(Handle::new(&watcher));
-            Some((entry.node, watcher))
-        };
-        self.unwatched.drain(..).filter_map(watch).collect()
+    pub fn new_watchers(&mut self) -> NewWatchers<Node2D> {
+        self.members.new_watchers(|body| SetpieceColliderWatcher::new(body, &self.notices).upcast())
     }
 }
 
@@ -262,12 +203,4 @@ fn surface(node: &Gd<Node2D>, catch: Option<Catch>) -> Option<Surface> {
         _ => return None,
     };
     Some(catchers::surface(catch, wades, is_pushed))
-}
-
-impl Drop for Entry {
-    fn drop(&mut self) {
-        if let Some(mut watcher) = self.watcher.and_then(Handle::get) {
-            watcher.queue_free();
-        }
-    }
 }

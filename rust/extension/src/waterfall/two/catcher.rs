@@ -5,12 +5,12 @@ use godot::classes::{CollisionObject2D, INode2D, TileMapLayer};
 use godot::prelude::*;
 use setpiece_waterfall::{Part, Wetness, is_usable_place};
 
-use super::catchers::Catch;
 use super::scene::{self, Member};
-use super::solver::Solver;
+use super::simulation::Solver;
 use crate::convert::ToGlam;
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
+use crate::waterfall::catchers::Catch;
 
 /// Makes the water of a [WaterfallRoot] run along its parent, fill its hollows and spill from its ends.
 ///
@@ -45,7 +45,7 @@ impl INode2D for WaterCatcher {
     fn enter_tree(&mut self) {
         let parent = nodes::parent::<Node2D>(&self.base());
         let parent = parent.filter(|parent| parent.is_class("CollisionObject2D") || parent.is_class("TileMapLayer"));
-        self.place = parent.map(|parent| (Solver::of(&self.to_gd()), Handle::new(&parent)));
+        self.place = parent.map(|parent| (Solver::of(&self.to_gd().upcast()), Handle::new(&parent)));
         self.publish();
     }
 
@@ -55,7 +55,7 @@ impl INode2D for WaterCatcher {
 
     fn exit_tree(&mut self) {
         if let Some((solver, parent)) = self.place.take() {
-            solver.set_catch(parent, Handle::new(&self.to_gd()), None);
+            solver.set_catch(parent, Handle::new(&self.to_gd()).upcast(), None);
         }
     }
 
@@ -63,6 +63,7 @@ impl INode2D for WaterCatcher {
         if what == CanvasItemNotification::WORLD_2D_CHANGED {
             self.exit_tree();
             self.enter_tree();
+            self.place.iter().for_each(|(solver, _)| solver.touch_all());
         }
     }
 
@@ -118,13 +119,13 @@ impl WaterCatcher {
     }
 
     fn wetness(&self) -> Option<Wetness> {
-        self.place.as_ref().filter(|_| self.enabled).and_then(|(solver, parent)| solver.wetness(*parent))
+        self.place.as_ref().filter(|_| self.enabled).and_then(|(solver, parent)| solver.gather().wetness(*parent))
     }
 
     fn publish(&self) {
         if let Some((solver, parent)) = &self.place {
             let catch = Catch { enabled: self.enabled, absorption: self.absorption, pooling: self.pooling };
-            solver.set_catch(*parent, Handle::new(&self.to_gd()), Some(catch));
+            solver.set_catch(*parent, Handle::new(&self.to_gd()).upcast(), Some(catch));
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use glam::{Vec2, Vec4};
 use setpiece_waterfall::{End, FallPiece, FilmPiece, Painter, PoolPiece, SourceId, Splash};
-use slotmap::SecondaryMap;
 
+use super::Layer;
 use super::batch::Batch;
 use super::instances::Instance;
+use crate::waterfall::batches::Batches;
 
 // These match the constants in waterfall_body.gdshaderinc.
 const FILM: f32 = 0.0;
@@ -14,15 +15,12 @@ const LANDED_FALL: f32 = 2.0;
 const FADING_FALL: f32 = 3.0;
 const POOL: f32 = 4.0;
 
-pub struct Packer<'a> {
-    pub batches: &'a mut [Batch],
-    pub batch_of: &'a SecondaryMap<SourceId, usize>,
-}
+pub struct Packer<'a>(pub &'a mut Batches<Layer, Batch>);
 
 impl Packer<'_> {
     fn add(&mut self, source: SourceId, instance: Instance) {
-        if let Some(&batch) = self.batch_of.get(source) {
-            self.batches[batch].body.push(instance);
+        if let Some(batch) = self.0.index_of(source) {
+            self.0.all[batch].body.push(instance);
         }
     }
 }
@@ -76,9 +74,9 @@ impl Painter for Packer<'_> {
     }
 
     fn splash(&mut self, source: SourceId, splash: &Splash) {
-        if let Some(&batch) = self.batch_of.get(source) {
+        if let Some(batch) = self.0.index_of(source) {
             let numbers = Vec4::new(splash.width, splash.strength, splash.seed, 0.0);
-            self.batches[batch].foam.push([pair(splash.point, splash.normal), numbers, Vec4::ZERO, Vec4::ZERO]);
+            self.0.all[batch].foam.push([pair(splash.point, splash.normal), numbers, Vec4::ZERO, Vec4::ZERO]);
         }
     }
 }

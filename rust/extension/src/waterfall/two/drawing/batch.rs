@@ -1,9 +1,12 @@
 //! The water of one layer, in its style.
 
+use godot::prelude::*;
+
 use super::Layer;
 use super::instances::Instances;
 use crate::shaders;
 use crate::waterfall::presets::Look;
+use crate::waterfall::style::WaterfallStyle;
 
 /// Steps along a fall's arc.
 const FALL_STEPS: u16 = 14;
@@ -11,17 +14,17 @@ const FALL_STEPS: u16 = 14;
 const PIXEL_FRAME_RATE: f64 = 20.0;
 
 pub struct Batch {
-    pub layer: Layer,
     pub body: Instances,
     pub foam: Instances,
+    style: Option<Gd<WaterfallStyle>>,
     shown: Option<Look>,
 }
 
 impl Batch {
-    pub fn new(layer: Layer, clock: f64) -> Self {
+    pub fn new(layer: &Layer, clock: f64) -> Self {
         // The body is drawn twice: all rims first, and then all insides, which hide the rims where pieces join.
-        let (body, foam) = (Instances::new(FALL_STEPS, 2, &layer, 0), Instances::new(1, 1, &layer, 1));
-        let mut batch = Self { layer, body, foam, shown: None };
+        let (body, foam) = (Instances::new(FALL_STEPS, 2, layer, 0), Instances::new(1, 1, layer, 1));
+        let mut batch = Self { body, foam, style: layer.style.clone(), shown: None };
         batch.follow_style();
         batch.set_clock(clock);
         batch
@@ -35,7 +38,7 @@ impl Batch {
     }
 
     pub fn follow_style(&mut self) {
-        let look = self.layer.style.as_ref().map_or(Look::DEFAULT, |style| style.bind().look());
+        let look = self.style.as_ref().map_or(Look::DEFAULT, |style| style.bind().look());
         let before = self.shown.replace(look);
         if before == Some(look) {
             return;

@@ -8,8 +8,8 @@ use setpiece_waterfall::{BodyId, Push, Water, Wetness};
 
 use super::ballast::Ballast;
 use super::scene::Scene;
-use super::waking::Waking;
 use crate::convert::{ToEngine, ToGlam};
+use crate::waterfall::waking::Waking;
 
 #[derive(Default)]
 pub struct Forces {
@@ -67,7 +67,7 @@ impl Forces {
 
 impl Body {
     fn of(scene: &Scene, id: BodyId) -> Option<Self> {
-        let node = scene.node(id)?.try_cast::<RigidBody2D>().ok().filter(|node| !node.is_freeze_enabled())?;
+        let node = scene.members.node(id)?.try_cast::<RigidBody2D>().ok().filter(|node| !node.is_freeze_enabled())?;
         let state = PhysicsServer2D::singleton().body_get_direct_state(node.get_rid())?;
         let transform = Some(state.get_transform().to_glam()).filter(|transform| transform.inverse().is_finite())?;
         Some(Self { node, state, transform, force: Vec2::ZERO, torque: 0.0 })

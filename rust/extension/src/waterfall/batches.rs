@@ -1,0 +1,60 @@
+//! Sorts roots into the batches that they are drawn in.
+
+use setpiece_waterfall::SourceId;
+use slotmap::SecondaryMap;
+
+/// The shaders' patterns repeat after this many seconds, which keeps their clock precise.
+pub const CLOCK_PERIOD: f64 = 1000.0;
+
+/// Roots with equal keys share a batch.
+pub struct Batches<Key, Batch> {
+    pub all: Vec<Batch>,
+    /// Each batch's.
+    keys: Vec<Key>,
+    /// Of the roots that are shown.
+    wanted: SecondaryMap<SourceId, Key>,
+    index_of: SecondaryMap<SourceId, usize>,
+    is_unsorted: bool,
+}
+
+impl<Key, Batch> Default for Batches<Key, Batch> {
+    fn default() -> Self {
+        let (all, keys, wanted, index_of) = Default::default();
+        Self { all, keys, wanted, index_of, is_unsorted: false }
+    }
+}
+
+impl<Key: Clone + PartialEq, Batch> Batches<Key, Batch> {
+    /// `None` hides the root's water.
+    pub fn set_key(&mut self, source: SourceId, key: Option<Key>) {
+        self.is_unsorted |= self.wanted.get(source) != key.as_ref();
+        match key {
+            Some(key) => self.wanted.insert(source, key),
+            None => self.wanted.remove(source),
+        };
+    }
+
+    /// Its place in `all`, unless the root is hidden.
+    pub fn index_of(&self, source: SourceId) -> Option<usize> {
+        self.index_of.get(source).copied()
+    }
+
+    /// Returns whether any key has changed since the last call.
+    pub fn sort(&mut self, make: impl Fn(&Key) -> Batch) -> bool {
+        if !std::mem::take(&mut self.is_unsorted) {
+            return false;
+        }
+        let old = self.keys.drain(..).zip(self.all.drain(..));
+        (self.keys, self.all) = old.filter(|(key, _)| self.wanted.values().any(|wanted| wanted == key)).unzip();
+        self.index_of.clear();
+        for (source, wanted) in &self.wanted {
+            let index = self.keys.iter().position(|key| key == wanted).unwrap_or(self.keys.len());
+            if index == self.keys.len() {
+                self.keys.push(wanted.clone());
+                self.all.push(make(wanted));
+            }
+            self.index_of.insert(source, index);
+        }
+        true
+    }
+}

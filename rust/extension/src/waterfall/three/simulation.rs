@@ -1,0 +1,131 @@
+//! The water of one 3D world.
+
+use std::thread::LocalKey;
+
+use godot::classes::{Engine, World3D};
+use godot::prelude::*;
+use setpiece_waterfall_3d::{SourceId, Water, Wetness};
+
+use super::drawing::Drawing;
+use super::forces::Forces;
+use super::root::{self, WaterfallRoot3D};
+use super::roots::{Root, Roots};
+use super::scene::{self, Member, Scene};
+use crate::nodes::{self, Handle};
+use crate::waterfall::catchers::Catchers;
+use crate::waterfall::members::Stale;
+use crate::waterfall::solver::{self, Aftermath, Simulation, Solvers};
+
+pub type Solver = solver::Solver<Simulation3D>;
+
+thread_local! {
+    static SOLVERS: Solvers<Simulation3D> = Solvers::default();
+}
+
+pub struct Simulation3D {
+    pub scene: Scene,
+    pub roots: Roots,
+    water: Water,
+    forces: Forces,
+    drawing: Drawing,
+    gravity: f64,
+    /// The length of the last tick, or zero if the water stood still in it.
+    tick_seconds: f64,
+}
+
+fn world_of(node: &Node3D) -> Gd<World3D> {
+    node.get_viewport().and_then(|viewport| viewport.find_world_3d()).expect("a node in the tree has a world")
+}
+
+impl Simulation for Simulation3D {
+    type Node = Node3D;
+    type Root = WaterfallRoot3D;
+    const SOLVERS: &'static LocalKey<Solvers<Self>> = &SOLVERS;
+
+    fn world_of(node: &Gd<Node3D>) -> InstanceId {
+        world_of(node).instance_id()
+    }
+
+    fn new(node: &Gd<Node3D>, stale: &Stale<Node3D>) -> Self {
+        let world = world_of(node);
+        Self {
+            scene: Scene::new(world.instance_id(), stale),
+            roots: Roots::default(),
+            water: Water::default(),
+            forces: Forces::default(),
+            drawing: Drawing::new(world.get_scenario()),
+            gravity: root::gravity(),
+            tick_seconds: 0.0,
+        }
+    }
+
+    fn concerned(node: Gd<Node3D>) -> Option<Member> {
+        scene::concerned(node)
+    }
+
+    fn catchers(&mut self) -> &mut Catchers<Node3D> {
+        &mut self.scene.members.catchers
+    }
+
+    fn read(&mut self, stale_roots: Vec<Root>) {
+        let Self { scene, water, roots, drawing, .. } = self;
+        scene.read_stale();
+        stale_roots.into_iter().for_each(|root| roots.read(root, water, drawing));
+        let cold = roots.take_cold();
+        if !cold.is_empty() {
+            scene.read_moves(water);
+            water.prewarm(&cold, &mut scene.level);
+            scene.lakes.stir(water, f64::INFINITY);
+        }
+    }
+
+    fn remove_root(&mut self, root: Root) -> Option<Root> {
+        self.roots.remove(root, &mut self.water, &mut self.scene.level, &mut self.drawing);
+        self.roots.take_waiting()
+    }
+
+    fn has_root_that_processes(&self) -> bool {
+        self.roots.nodes().any(|root| root.can_process())
+    }
+
+    fn tick(&mut self, seconds: f64, pushes_bodies: bool) -> Aftermath<Self> {
+        self.tick_seconds = seconds;
+        let Self { scene, water, roots, forces, gravity, .. } = self;
+        roots.read_moves(water);
+        scene.begin_tick(water);
+        if seconds > 0.0 {
+            water.step(&mut scene.level, seconds);
+            if pushes_bodies {
+                forces.apply(scene, water, *gravity, seconds);
+            }
+        }
+        scene.lakes.stir(water, seconds);
+        let toggled = water.take_toggled();
+        Aftermath {
+            watchers: scene.new_watchers(),
+            signals: scene.members.take_signals(toggled, |body| water.wetness(body).is_some()),
+            started: roots.age(seconds),
+            reblocked: if nodes::in_editor() { roots.take_reburied(water, &scene.lakes) } else { Vec::new() },
+        }
+    }
+
+    fn advance_clock(&mut self, seconds: f64) {
+        let since_tick = Engine::singleton().get_physics_interpolation_fraction() * self.tick_seconds;
+        self.drawing.advance_clock(seconds, self.water.phases(since_tick));
+    }
+
+    fn draw(&mut self, _: &SceneTree) {
+        let root = self.roots.nodes().next().map(|root| Handle::new(root).upcast());
+        self.drawing.draw(&mut self.water, &self.scene.level, root);
+    }
+}
+
+impl Simulation3D {
+    pub fn ask<R>(&self, root: Root, question: impl FnOnce(&Water, SourceId, &Scene) -> R) -> Option<R> {
+        Some(question(&self.water, self.roots.source(root)?, &self.scene))
+    }
+
+    pub fn wetness(&self, member: Member) -> Option<Wetness> {
+        self.water.wetness(self.scene.members.body(member)?).copied()
+    }
+}

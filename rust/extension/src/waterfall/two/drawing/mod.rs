@@ -1,0 +1,65 @@
+//! Draws the water: two draw calls for all roots that share a [`Layer`].
+
+mod batch;
+mod instances;
+mod packing;
+
+use godot::classes::CanvasItem;
+use godot::prelude::*;
+use setpiece_waterfall::{Level, Water};
+
+use batch::Batch;
+use packing::Packer;
+
+use crate::nodes;
+use crate::waterfall::batches::{Batches, CLOCK_PERIOD};
+use crate::waterfall::style::WaterfallStyle;
+
+/// What roots must have in common to be drawn together.
+#[derive(Clone, PartialEq)]
+pub struct Layer {
+    canvas: Rid,
+    z_index: i32,
+    style: Option<Gd<WaterfallStyle>>,
+}
+
+#[derive(Default)]
+pub struct Drawing {
+    pub batches: Batches<Layer, Batch>,
+    drawn_revision: u64,
+    /// Whether the last frame had water on a body that was shown elsewhere.
+    was_shifted: bool,
+    /// Seconds of unpaused time, which scroll the water.
+    clock: f64,
+}
+
+impl Layer {
+    /// `None` while the root is hidden.
+    pub fn of(root: &Node2D, style: Option<Gd<WaterfallStyle>>) -> Option<Self> {
+        let (mut z_index, mut is_relative, mut above) =
+            (root.get_z_index(), root.is_z_relative(), nodes::parent::<CanvasItem>(root));
+        while let Some(parent) = above.filter(|_| is_relative) {
+            (z_index, is_relative, above) =
+                (z_index + parent.get_z_index(), parent.is_z_relative(), nodes::parent(&parent));
+        }
+        root.is_visible_in_tree().then(|| Self { canvas: root.get_canvas(), z_index, style })
+    }
+}
+
+impl Drawing {
+    pub fn advance_clock(&mut self, seconds: f64) {
+        self.clock = (self.clock + seconds) % CLOCK_PERIOD;
+        self.batches.all.iter_mut().for_each(|batch| batch.set_clock(self.clock));
+    }
+
+    pub fn draw(&mut self, water: &Water, level: &Level, is_shifted: bool) {
+        let has_new_layers = self.batches.sort(|layer| Batch::new(layer, self.clock));
+        self.batches.all.iter_mut().for_each(Batch::follow_style);
+        let has_changed = std::mem::replace(&mut self.drawn_revision, water.revision()) != water.revision();
+        let was_shifted = std::mem::replace(&mut self.was_shifted, is_shifted);
+        if (has_changed || has_new_layers || is_shifted || was_shifted) && !self.batches.all.is_empty() {
+            water.paint(level, &mut Packer(&mut self.batches));
+            self.batches.all.iter_mut().for_each(Batch::upload);
+        }
+    }
+}

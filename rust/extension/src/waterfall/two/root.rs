@@ -1,0 +1,299 @@
+use std::rc::Rc;
+
+use godot::classes::INode2D;
+use godot::classes::notify::CanvasItemNotification;
+use godot::prelude::*;
+use setpiece_waterfall::{BodyId, FallReport, Source, SourceId, Water};
+
+use super::scene::Scene;
+use super::simulation::Solver;
+use crate::convert::{ToEngine, ToGlam};
+use crate::nodes::Handle;
+use crate::report::{self, SetUp};
+use crate::waterfall::root;
+use crate::waterfall::style::WaterfallStyle;
+
+/// A source of water that falls, runs along what it lands on, fills hollows and spills on.
+///
+/// Water runs along colliders that have a [WaterCatcher]. Any other collider ends a fall, with foam.
+#[derive(GodotClass)]
+#[class(tool, init, base = Node2D)]
+pub struct WaterfallRoot {
+    /// Whether water flows. What has already left carries on.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    emitting: bool,
+
+    /// The water that leaves each second, in px²/s. It sets how thick the water is downstream.
+    #[export(range = (0.0, 20000.0, 1.0, or_greater, suffix = "px²/s"))]
+    #[var(set)]
+    #[init(val = 2400.0)]
+    flow: f32,
+
+    /// The width of the first fall.
+    #[export(range = (1.0, 256.0, 0.1, or_greater, suffix = "px"))]
+    #[var(set)]
+    #[init(val = 28.0)]
+    width: f32,
+
+    /// The water's velocity as it leaves, in px/s. It turns with the node.
+    #[export]
+    #[var(set, hint = NONE, hint_string = "suffix:px/s")]
+    initial_velocity: Vector2,
+
+    /// The speed of water along a flat, and so off its edge. Down the steepest slope it is twice this.
+    #[export_group(name = "Course")]
+    #[export(range = (1.0, 1000.0, 1.0, or_greater, suffix = "px/s"))]
+    #[var(set)]
+    #[init(val = 120.0)]
+    run_speed: f32,
+
+    /// How far water falls without landing, or runs without falling, before it is gone.
+    #[export(range = (1.0, 10000.0, 1.0, or_greater, suffix = "px"))]
+    #[var(set)]
+    #[init(val = 3000.0)]
+    reach: f32,
+
+    /// The physics layers that stop the water.
+    #[export(flags_2d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    collision_mask: i64,
+
+    /// Whether water runs along every body, as if each had a [WaterCatcher].
+    #[export]
+    #[var(set)]
+    catch_all: bool,
+
+    /// Whether the water is already flowing, with its hollows full, when the root enters the tree.
+    #[export]
+    #[init(val = true)]
+    prewarm: bool,
+
+    /// How the water looks. With none, it is blue.
+    #[export_group(name = "Look")]
+    #[export]
+    #[var(set)]
+    style: Option<Gd<WaterfallStyle>>,
+
+    /// The water's mass in kg for each square metre, with which it pushes rigid bodies. At 0 it pushes nothing.
+    #[export_group(name = "Weight")]
+    #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "kg/m²"))]
+    #[var(set)]
+    #[init(val = 5.0)]
+    density: f32,
+
+    /// The scale that [member density] is meant in.
+    #[export(range = (1.0, 1000.0, 1.0, or_greater, suffix = "px/m"))]
+    #[var(set)]
+    #[init(val = 100.0)]
+    pixels_per_meter: f32,
+
+    gravity: f32,
+    solver: Option<Rc<Solver>>,
+    base: Base<Node2D>,
+}
+
+/// The project's, in px/s².
+pub(super) fn gravity() -> f32 {
+    root::gravity("physics/2d/default_gravity", 980.0) as f32
+}
+
+#[godot_api]
+impl INode2D for WaterfallRoot {
+    fn enter_tree(&mut self) {
+        self.gravity = gravity();
+        self.solver = Some(Solver::of(&self.to_gd().upcast()));
+        self.publish();
+    }
+
+    fn ready(&mut self) {
+        report::log_set_up(&self.to_gd());
+    }
+
+    fn exit_tree(&mut self) {
+        if let Some(solver) = self.solver.take() {
+            solver.remove_root(Handle::new(&self.to_gd()));
+        }
+    }
+
+    fn on_notification(&mut self, what: CanvasItemNotification) {
+        match what {
+            CanvasItemNotification::VISIBILITY_CHANGED => self.publish(),
+            CanvasItemNotification::WORLD_2D_CHANGED => {
+                self.solver.iter().for_each(|old| old.touch_all());
+                self.exit_tree();
+                self.enter_tree();
+                self.solver.iter().for_each(|new| new.touch_all());
+            }
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.configuration_warnings()
+    }
+}
+
+#[godot_api]
+impl WaterfallRoot {
+    /// Every stretch of free fall downstream, this root's own first. Each has [code]from[/code] and
+    /// [code]to[/code] (global), [code]flow[/code], [code]source[/code] (the collider that it leaves, or null) and
+    /// [code]collider[/code] (what it lands on, or null).
+    #[func]
+    fn get_falls(&self) -> Array<VarDictionary> {
+        let describe = |fall: &FallReport, scene: &Scene| {
+            let node = |body| scene.members.node(body).filter(|node| !node.is_class("WaterfallRoot"));
+            vdict! {
+                "from" => fall.from.to_engine(),
+                "to" => fall.to.to_engine(),
+                "flow" => fall.flow,
+                "source" => &node(fall.source).to_variant(),
+                "collider" => &fall.target.and_then(node).to_variant(),
+            }
+        };
+        self.ask(|water, id, scene| water.falls_of(id).iter().map(|fall| describe(fall, scene)).collect())
+    }
+
+    /// The velocity of this root's water at a global point, in px/s. Zero where it is dry, and in a still pool.
+    #[func]
+    fn get_flow_at(&self, point: Vector2) -> Vector2 {
+        self.ask(|water, id, _| {
+            water.sample(id, point.to_glam()).map_or(Vector2::ZERO, |(velocity, _)| velocity.to_engine())
+        })
+    }
+
+    /// Whether this root's water is at a global point, moving or not, and has this root's [member style] there.
+    #[func]
+    fn has_water_at(&self, point: Vector2) -> bool {
+        let owner = self.ask(|water, id, scene| scene.members.node(water.sample(id, point.to_glam())?.1.body));
+        owner.and_then(|owner| owner.try_cast::<Self>().ok()).is_some_and(|owner| owner.bind().style == self.style)
+    }
+
+    /// Where the water of all roots in this world has gone, in px². [code]emitted[/code] is the sum of
+    /// [code]stored[/code], [code]in_flight[/code], [code]absorbed[/code] and [code]gone[/code].
+    #[func]
+    fn get_water_balance(&self) -> VarDictionary {
+        root::describe_ledger(self.ask(|water, _, _| water.ledger()))
+    }
+
+    #[func]
+    fn set_emitting(&mut self, emitting: bool) {
+        self.emitting = emitting;
+        self.publish();
+    }
+
+    #[func]
+    fn set_flow(&mut self, flow: f32) {
+        report::set_in_range(&self.to_gd(), "flow", &mut self.flow, flow, 0.0..=1e7);
+        self.publish();
+    }
+
+    #[func]
+    fn set_width(&mut self, width: f32) {
+        report::set_in_range(&self.to_gd(), "width", &mut self.width, width, 0.01..=1e5);
+        self.publish();
+    }
+
+    #[func]
+    fn set_run_speed(&mut self, run_speed: f32) {
+        report::set_in_range(&self.to_gd(), "run_speed", &mut self.run_speed, run_speed, 1.0..=1e5);
+        self.publish();
+    }
+
+    #[func]
+    fn set_reach(&mut self, reach: f32) {
+        report::set_in_range(&self.to_gd(), "reach", &mut self.reach, reach, 1.0..=1e6);
+        self.publish();
+    }
+
+    #[func]
+    fn set_density(&mut self, density: f32) {
+        report::set_in_range(&self.to_gd(), "density", &mut self.density, density, 0.0..=1e5);
+        self.publish();
+    }
+
+    #[func]
+    fn set_pixels_per_meter(&mut self, pixels_per_meter: f32) {
+        report::set_in_range(
+            &self.to_gd(),
+            "pixels_per_meter",
+            &mut self.pixels_per_meter,
+            pixels_per_meter,
+            1.0..=1e5,
+        );
+        self.publish();
+    }
+
+    #[func]
+    fn set_collision_mask(&mut self, collision_mask: i64) {
+        self.collision_mask = collision_mask;
+        self.publish();
+    }
+
+    #[func]
+    fn set_catch_all(&mut self, catch_all: bool) {
+        self.catch_all = catch_all;
+        self.publish();
+    }
+
+    #[func]
+    fn set_style(&mut self, style: Option<Gd<WaterfallStyle>>) {
+        self.style = style;
+        self.publish();
+    }
+
+    #[func]
+    fn set_initial_velocity(&mut self, velocity: Vector2) {
+        if report::require_finite(&self.base(), "initial_velocity", velocity.is_finite()) {
+            self.initial_velocity = velocity;
+            self.publish();
+        }
+    }
+
+    fn publish(&self) {
+        if let Some(solver) = &self.solver {
+            solver.touch_root(Handle::new(&self.to_gd()));
+        }
+    }
+
+    fn ask<R: Default>(&self, question: impl FnOnce(&Water, SourceId, &Scene) -> R) -> R {
+        self.solver
+            .as_ref()
+            .and_then(|solver| solver.gather().ask(Handle::new(&self.to_gd()), question))
+            .unwrap_or_default()
+    }
+
+    pub(super) fn source(&self, body: BodyId) -> Source {
+        Source {
+            body,
+            velocity: self.initial_velocity.to_glam().clamp_length_max(1e5),
+            flow: if self.emitting { self.flow } else { 0.0 },
+            width: self.width,
+            mask: self.collision_mask as u32,
+            catch_all: self.catch_all,
+            gravity: self.gravity,
+            run_speed: self.run_speed,
+            reach: self.reach,
+            density: self.density / self.pixels_per_meter.powi(2),
+        }
+    }
+
+    pub(super) fn wants_prewarm(&self) -> bool {
+        self.prewarm
+    }
+
+    pub(super) fn style(&self) -> Option<Gd<WaterfallStyle>> {
+        self.style.clone()
+    }
+}
+
+impl SetUp for WaterfallRoot {
+    fn faults(&self) -> Vec<String> {
+        root::faults(
+            self.collision_mask as u32,
+            self.ask(|water, id, scene| scene.members.node(water.blocker(id)?)).map(Gd::upcast),
+        )
+    }
+}

@@ -1,0 +1,147 @@
+//! The water of one 2D world.
+
+use std::thread::LocalKey;
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use setpiece_waterfall::{MOST_PIECES, SourceId, Water, Wetness};
+
+use super::drawing::Drawing;
+use super::forces::Forces;
+use super::root::{self, WaterfallRoot};
+use super::roots::{Root, Roots};
+use super::scene::{self, Member, Scene};
+use crate::waterfall::catchers::Catchers;
+use crate::waterfall::members::Stale;
+use crate::waterfall::solver::{self, Aftermath, Simulation, Solvers};
+use crate::{nodes, report};
+
+/// A longer tick, as under a raised time scale, is taken in several steps.
+const LONGEST_STEP: f32 = 0.04;
+const MOST_STEPS: f32 = 8.0;
+
+pub type Solver = solver::Solver<Simulation2D>;
+
+thread_local! {
+    static SOLVERS: Solvers<Simulation2D> = Solvers::default();
+}
+
+pub struct Simulation2D {
+    pub scene: Scene,
+    pub water: Water,
+    roots: Roots,
+    forces: Forces,
+    drawing: Drawing,
+    gravity: f32,
+    has_warned_of_crowding: bool,
+}
+
+impl Simulation for Simulation2D {
+    type Node = Node2D;
+    type Root = WaterfallRoot;
+    const SOLVERS: &'static LocalKey<Solvers<Self>> = &SOLVERS;
+
+    fn world_of(node: &Gd<Node2D>) -> InstanceId {
+        node.get_world_2d().expect("a node in the tree has a world").instance_id()
+    }
+
+    fn new(node: &Gd<Node2D>, stale: &Stale<Node2D>) -> Self {
+        Self {
+            scene: Scene::new(Self::world_of(node), stale),
+            water: Water::default(),
+            roots: Roots::default(),
+            forces: Forces::default(),
+            drawing: Drawing::default(),
+            gravity: root::gravity(),
+            has_warned_of_crowding: false,
+        }
+    }
+
+    fn concerned(node: Gd<Node2D>) -> Option<Member> {
+        scene::concerned(node)
+    }
+
+    fn catchers(&mut self) -> &mut Catchers<Node2D> {
+        &mut self.scene.members.catchers
+    }
+
+    fn read(&mut self, stale_roots: Vec<Root>) {
+        let Self { scene, water, roots, drawing, .. } = self;
+        roots.remove_gone(water);
+        scene.read_stale();
+        stale_roots.into_iter().for_each(|root| roots.read(root, scene, water, drawing));
+        let cold = roots.take_cold();
+        if !cold.is_empty() {
+            scene.read_moves();
+            let seconds = 1.0 / Engine::singleton().get_physics_ticks_per_second() as f32;
+            water.prewarm(&cold, &mut scene.level, &mut scene.tiles, seconds.min(LONGEST_STEP));
+        }
+    }
+
+    fn remove_root(&mut self, root: Root) -> Option<Root> {
+        self.scene.members.stale.borrow_mut().push(root.upcast());
+        self.roots.remove(root, &mut self.drawing);
+        None
+    }
+
+    fn has_root_that_processes(&self) -> bool {
+        self.roots.nodes().any(|root| root.can_process())
+    }
+
+    fn tick(&mut self, seconds: f64, pushes_bodies: bool) -> Aftermath<Self> {
+        if let Some(root) = self.roots.next_to_audit() {
+            self.roots.read(root, &mut self.scene, &mut self.water, &mut self.drawing);
+        }
+        self.scene.begin_tick(&self.water);
+        if seconds > 0.0 {
+            self.step(seconds as f32);
+            if pushes_bodies {
+                self.forces.apply(&self.scene, &self.water, self.gravity, seconds as f32);
+            }
+        }
+        let toggled = self.water.take_toggled();
+        Aftermath {
+            watchers: self.scene.new_watchers(),
+            signals: self.scene.members.take_signals(toggled, |body| self.water.wetness(body).is_some()),
+            started: Vec::new(),
+            reblocked: if nodes::in_editor() { self.roots.take_reblocked(&self.water) } else { Vec::new() },
+        }
+    }
+
+    fn advance_clock(&mut self, seconds: f64) {
+        self.drawing.advance_clock(seconds);
+    }
+
+    fn draw(&mut self, tree: &SceneTree) {
+        let fraction = || Engine::singleton().get_physics_interpolation_fraction() as f32;
+        self.scene.show(tree.is_physics_interpolation_enabled().then(fraction));
+        let is_shifted = self.water.is_shown_elsewhere(&self.scene.level);
+        self.drawing.draw(&self.water, &self.scene.level, is_shifted);
+    }
+}
+
+impl Simulation2D {
+    pub fn ask<R>(&self, root: Root, question: impl FnOnce(&Water, SourceId, &Scene) -> R) -> Option<R> {
+        Some(question(&self.water, self.roots.source(root)?, &self.scene))
+    }
+
+    pub fn wetness(&self, member: Member) -> Option<Wetness> {
+        self.water.wetness(self.scene.members.body(member)?).copied()
+    }
+
+    fn step(&mut self, seconds: f32) {
+        let steps = (seconds / LONGEST_STEP).ceil().min(MOST_STEPS);
+        for _ in 0..steps as u8 {
+            self.water.step(&mut self.scene.level, &mut self.scene.tiles, seconds / steps);
+        }
+        if self.water.take_crowding()
+            && !std::mem::replace(&mut self.has_warned_of_crowding, true)
+            && let Some(root) = self.roots.nodes().next()
+        {
+            let message = format_args!(
+                "The world's water is cut off at {MOST_PIECES} pieces. Lower `reach`, or use fewer roots."
+            );
+            report::warning(&root, message);
+        }
+    }
+}

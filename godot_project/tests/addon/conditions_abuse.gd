@@ -41,6 +41,19 @@ func test_a_viewport_that_is_given_its_own_world_takes_its_effects_along():
 	await _play(stage)
 
 
+func test_a_body_whose_viewport_joins_another_world_is_floated_by_the_water_there():
+	var first_world = World3D.new()
+	var viewport = add(SubViewport.new(), {"world_3d": first_world})
+	add(WaterVolume.new(), {"position": Vector3.RIGHT * 100}, viewport)
+	var crate = add_body(RigidBody3D.new(), BoxShape3D.new(), Vector3.ZERO, viewport)
+	crate.mass = 500.0
+	add(WaterVolume.new(), {"auto_float": true})
+	await frames(5)
+	viewport.world_3d = get_viewport().find_world_3d()
+	await seconds(10)
+	check_near(crate.position.y, 0.0, 0.1, "half under water")
+
+
 func test_loaded_and_instantiated_on_threads():
 	var stage = new_stage()
 	var scene = PackedScene.new()
@@ -141,15 +154,15 @@ func test_the_scene_can_change_at_any_moment():
 
 
 func test_each_effect_has_a_monitor_that_rests_with_it():
-	var names = ["Waterfalls", "Buoyancy", "Baked lighting", "Dismemberment"]
-	var read = func(): return names.map(func(effect): return Performance.get_custom_monitor("Setpiece/%s (ms)" % effect))
+	var names = ["Waterfalls", "Buoyancy", "Baked Lighting", "Dismemberment"]
+	var read = func(): return names.map(func(each): return Performance.get_custom_monitor("Setpiece/%s (usec)" % each))
 	var stage = add(new_stage())
 	await frames(5)
 	stir(stage)
 	read.call()
 	var start = Time.get_ticks_usec()
 	await frames(30)
-	var frame_time = (Time.get_ticks_usec() - start) / 30000.0
+	var frame_time = (Time.get_ticks_usec() - start) / 30.0
 	check(read.call().all(func(time): return time > 0.0 and time < frame_time), "in %s: %s" % [frame_time, read.call()])
 	stage.free()
 	await frames(2)

@@ -16,12 +16,12 @@ pub enum Effect {
     Dismemberment,
 }
 
-/// In the order of [`Effect`].
+/// In the order of [`Effect`]. The debugger shows whole numbers, so milliseconds would all read 0.
 const NAMES: [&str; 4] = [
-    "Setpiece/Waterfalls (ms)",
-    "Setpiece/Buoyancy (ms)",
-    "Setpiece/Baked lighting (ms)",
-    "Setpiece/Dismemberment (ms)",
+    "Setpiece/Waterfalls (usec)",
+    "Setpiece/Buoyancy (usec)",
+    "Setpiece/Baked Lighting (usec)",
+    "Setpiece/Dismemberment (usec)",
 ];
 
 #[derive(Default)]
@@ -65,11 +65,11 @@ impl Drop for Stopwatch {
 
 impl Account {
     /// The mean for the frames since the last reading.
-    fn milliseconds_a_frame(&self) -> f64 {
+    fn microseconds_a_frame(&self) -> f64 {
         let (now, (then, mut mean)) =
             (Engine::singleton().get_process_frames(), self.reading.get().unwrap_or_default());
         if now > then {
-            mean = 1e3 * self.spent.take().as_secs_f64() / (now - then) as f64;
+            mean = 1e6 * self.spent.take().as_secs_f64() / (now - then) as f64;
             self.reading.set(Some((now, mean)));
         }
         mean
@@ -78,7 +78,7 @@ impl Account {
 
 fn add(effect: Effect) {
     if godot::init::is_main_thread() && !nodes::in_editor() {
-        let read = move |_: &[&Variant]| ACCOUNTS.with(|accounts| accounts[effect as usize].milliseconds_a_frame());
+        let read = move |_: &[&Variant]| ACCOUNTS.with(|accounts| accounts[effect as usize].microseconds_a_frame());
         Performance::singleton().add_custom_monitor(NAMES[effect as usize], &Callable::from_fn("monitor", read));
     }
 }

@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use anyhow::{Result, ensure};
 
-use crate::project::{self, FORWARD_PLUS, PATIENCE, Project, Screen};
+use crate::project::{self, FORWARD_PLUS, PATIENCE, Project};
 use crate::workspace;
 
 pub fn run(filter: &str) -> Result<()> {
@@ -16,9 +16,8 @@ pub fn run(filter: &str) -> Result<()> {
     scripts.retain(|script| script.ends_with("_bench.gd") && script.contains(filter));
     ensure!(!scripts.is_empty(), "no benchmark's name contains `{filter}`");
     for script in scripts {
-        // With a renderer, so that uploads are paid for. It frees them only as it draws, which an hour has no time for.
-        let screen = if script.ends_with("/hour_bench.gd") { Screen::Headless } else { FORWARD_PLUS };
-        let mut command = project.script(screen, &script)?;
+        // With a renderer, so that uploads are paid for.
+        let mut command = project.script(FORWARD_PLUS, &script)?;
         command.args(["--no-header", "--resolution", "320x180"]);
         if script.ends_with("/blend_bench.gd") {
             command.env("SETPIECE_RUST_BLEND_MS", time_rust_blend()?);

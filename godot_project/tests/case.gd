@@ -2,6 +2,8 @@
 extends Node
 ## What every test file extends. A test is a function named `test_…`; what it adds is freed after it.
 
+const KNIGHT = "res://samples/dismember/knight.glb"
+
 var checks = 0
 
 
@@ -79,6 +81,12 @@ func load_model(path):
 
 func sample_names():
 	return Array(DirAccess.get_directories_at("res://samples")).filter(func(folder): return folder != "common")
+
+
+func add_sample(sample):
+	var scene = add(load("res://samples/%s/%s.tscn" % [sample, sample]).instantiate())
+	await frames(3)
+	return scene
 
 
 ## Draws a few frames and returns the last.

@@ -78,3 +78,22 @@ func test_2d_water_has_the_same_grips():
 	check_equal([pond.position, root.position], [Vector2(200, 200), Vector2(100, 40)], "where the nodes are")
 	await keep_picture("root_2d")
 	await close_copy()
+
+
+func test_a_scene_is_closed_in_mid_drag():
+	var cases = [
+		["Node2D", WaterVolume2D.new(), Vector2(400, 200), Vector2(200, 0), Vector2(240, 0)],
+		["Node3D", WaterVolume.new(), Vector3(2, 1, 3), Vector3(-1, 0, 0), Vector3(-1.6, 0, 0)],
+	]
+	for case in cases:
+		await open_empty(case[0])
+		var pond = add_owned(case[1], {"size": case[2]})
+		await select(pond)
+		await _pull(case[3], case[4])
+		check(pond.size != case[2], "the drag has begun in " + case[0])
+		await close_copy()
+		var motion = {"position": _on_screen(case[3]), "button_mask": 1}
+		get_viewport().push_input(make(InputEventMouseMotion.new(), motion), true)
+		click(_on_screen(case[3]), false)
+		await frames(3)
+		check(not is_instance_valid(pond), "its node is gone")

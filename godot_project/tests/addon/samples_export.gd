@@ -9,8 +9,7 @@ func test_every_sample_runs_and_is_drawn():
 	var last = await picture()
 	for sample in sample_names():
 		report("progress", sample)
-		var scene = add(load("res://samples/%s/%s.tscn" % [sample, sample]).instantiate())
-		await frames(2)
+		var scene = await add_sample(sample)
 		if scene.has_method("play_tour"):
 			scene.play_tour()
 		# Godot would still draw each frame that frees a mesh.
@@ -26,7 +25,7 @@ func test_every_sample_runs_and_is_drawn():
 
 
 func test_a_cut_and_its_blood_leave_the_log_clean():
-	var knight = add(DismemberableSkeleton.new(), {}, add(load("res://samples/dismember/knight.glb").instantiate()))
+	var knight = add(DismemberableSkeleton.new(), {}, add(load(KNIGHT).instantiate()))
 	var limb = knight.sever("UpperArm_L")
 	await frames(2)
 	check(find_children("*", "CPUParticles3D", true, false).size() > 0, "it bleeds")

@@ -4,8 +4,7 @@ extends "../case.gd"
 func test_every_sample_runs_from_the_zip():
 	check_equal(sample_names().size(), 15, "samples")
 	for sample in sample_names():
-		var scene = add(load("res://samples/%s/%s.tscn" % [sample, sample]).instantiate())
-		await frames(2)
+		var scene = await add_sample(sample)
 		if scene.has_method("play_tour"):
 			scene.play_tour()
 		await seconds(9)

@@ -2,12 +2,6 @@ extends "../case.gd"
 ## Uses each sample as a visitor would.
 
 
-func _open(sample):
-	var scene = add(load("res://samples/%s/%s.tscn" % [sample, sample]).instantiate())
-	await frames(3)
-	return scene
-
-
 func _press(key):
 	get_viewport().push_input(make(InputEventKey.new(), {"keycode": key, "pressed": true}))
 
@@ -30,7 +24,7 @@ func test_the_menu_opens_every_sample_and_escape_returns():
 
 
 func test_dragging_a_rock_reroutes_the_water():
-	var scene = await _open("waterfall")
+	var scene = await add_sample("waterfall")
 	var peak = scene.get_node("Peak")
 	check_equal(scene.get_node("WaterfallRoot").get_falls()[0].collider, peak, "before")
 	click(peak.position, true)
@@ -41,7 +35,7 @@ func test_dragging_a_rock_reroutes_the_water():
 
 
 func test_digging_under_the_pond_puts_out_the_campfire():
-	var scene = await _open("waterfall_cave")
+	var scene = await add_sample("waterfall_cave")
 	var miner_was = scene.get_node("Miner").position
 	check(scene.get_node("Campfire/Flames").visible, "it burns")
 	for row in [11, 12, 13]:
@@ -52,7 +46,7 @@ func test_digging_under_the_pond_puts_out_the_campfire():
 
 
 func test_the_machine_keeps_going():
-	var scene = await _open("waterfall_machine")
+	var scene = await add_sample("waterfall_machine")
 	var turned = 0.0
 	var swings = {"Tipper": [false], "Seesaw": [true]}
 	for frame in 1800:
@@ -66,7 +60,7 @@ func test_the_machine_keeps_going():
 
 
 func test_the_gardens_trough_sends_its_water_to_the_bowl_and_the_steps_by_turns():
-	var scene = await _open("waterfall_3d")
+	var scene = await add_sample("waterfall_3d")
 	var steps = scene.get_node("Steps/WaterCatcher3D")
 	var states = []
 	for time in [1.0, 5.0, 6.0]:
@@ -78,7 +72,7 @@ func test_the_gardens_trough_sends_its_water_to_the_bowl_and_the_steps_by_turns(
 
 
 func test_the_mills_sluice_turns_the_wheel_fills_the_pond_and_lifts_the_boat():
-	var scene = await _open("mill")
+	var scene = await add_sample("mill")
 	check_equal(ProjectSettings.get_setting("application/run/main_scene"), scene.scene_file_path, "the first scene")
 	var pond = scene.get_node("Pond")
 	await seconds(3)
@@ -97,7 +91,7 @@ func test_the_mills_sluice_turns_the_wheel_fills_the_pond_and_lifts_the_boat():
 
 
 func test_a_dummys_head_drifts_down_the_mills_stream_and_keys_work_its_lights():
-	var scene = await _open("mill")
+	var scene = await add_sample("mill")
 	var dummy = scene.get_node("Dummies/Middle/DismemberableSkeleton")
 	click(scene.get_node("Camera").unproject_position(dummy.get_bone_transform("Head").origin + Vector3.UP * 0.15), true)
 	_press(KEY_L)
@@ -110,7 +104,7 @@ func test_a_dummys_head_drifts_down_the_mills_stream_and_keys_work_its_lights():
 
 
 func test_a_click_drops_a_body_that_floats():
-	var scene = await _open("buoyancy")
+	var scene = await add_sample("buoyancy")
 	click(scene.get_node("Camera").unproject_position(Vector3(-3.5, 0, -2.5)), true)
 	var floater = scene.get_child(-1).get_node("Floater")
 	await seconds(15)
@@ -118,7 +112,7 @@ func test_a_click_drops_a_body_that_floats():
 
 
 func test_the_boat_steers_through_a_rising_sea_and_stays_dry():
-	var scene = await _open("buoyancy_sea")
+	var scene = await add_sample("buoyancy_sea")
 	var boat = scene.get_node("Boat")
 	var first_height = scene.get_node("WaterVolume").waves.get_significant_height()
 	Input.action_press("ui_up")
@@ -136,7 +130,7 @@ func test_the_boat_steers_through_a_rising_sea_and_stays_dry():
 
 
 func test_cargo_capsizes_the_boat():
-	var scene = await _open("buoyancy_sea")
+	var scene = await add_sample("buoyancy_sea")
 	for crate in 8:
 		_press(KEY_SPACE)
 		await seconds(1)
@@ -148,7 +142,7 @@ func test_cargo_capsizes_the_boat():
 
 
 func test_a_charge_throws_some_of_a_thousand_crates_and_all_float_on():
-	var scene = await _open("buoyancy_crates")
+	var scene = await add_sample("buoyancy_crates")
 	var crates = scene.get_node("Crates").get_children()
 	click(scene.get_node("Camera").unproject_position(Vector3(0, 0, 15)), true)
 	await seconds(0.6)
@@ -158,7 +152,7 @@ func test_a_charge_throws_some_of_a_thousand_crates_and_all_float_on():
 
 
 func test_things_float_on_the_2d_lake_and_in_its_waterfalls_pool():
-	var scene = await _open("buoyancy_2d")
+	var scene = await add_sample("buoyancy_2d")
 	click(Vector2(1000, 100), true)
 	_press(KEY_TAB)
 	await seconds(6)
@@ -168,7 +162,7 @@ func test_things_float_on_the_2d_lake_and_in_its_waterfalls_pool():
 
 
 func test_the_curtains_drive_the_blend():
-	var scene = await _open("lightmap")
+	var scene = await add_sample("lightmap")
 	check(scene.get_node("Lamp/LitShade").visible and not scene.get_node("Dust").visible, "closed")
 	await seconds(6)
 	check_equal(scene.get_node("LightmapBlender").blend, 2.0, "the blend")
@@ -176,7 +170,7 @@ func test_the_curtains_drive_the_blend():
 
 
 func test_the_house_goes_through_its_day_and_a_switch_works_one_lamp():
-	var scene = await _open("lightmap_house")
+	var scene = await add_sample("lightmap_house")
 	var blender = scene.get_node("LightmapBlender")
 	await seconds(4.1)
 	check(blender.get_weight("night") > 0.99 and scene.get_node("Sun").light_energy < 0.3, "night has fallen")
@@ -189,7 +183,7 @@ func test_the_house_goes_through_its_day_and_a_switch_works_one_lamp():
 
 
 func test_a_limb_is_clicked_off_and_dragged_onto_the_other_character():
-	var scene = await _open("dismember")
+	var scene = await add_sample("dismember")
 	var camera = scene.get_node("Camera")
 	var knight = scene.get_node("Knight/DismemberableSkeleton")
 	var ogre = scene.get_node("Ogre/DismemberableSkeleton")
@@ -214,21 +208,16 @@ func test_a_limb_is_clicked_off_and_dragged_onto_the_other_character():
 	check_equal([_limbs(scene).size(), ogre.is_severed("l_elbow")], [0, false], "dropped on the stump")
 
 
-func _right_click(position, pressed):
-	var properties = {"button_index": MOUSE_BUTTON_RIGHT, "position": position, "pressed": pressed}
-	get_viewport().push_input(make(InputEventMouseButton.new(), properties), true)
-
-
 func test_a_stroke_slices_the_wolfs_neck():
-	var scene = await _open("dismember")
+	var scene = await add_sample("dismember")
 	var neck = scene.get_node("Camera").unproject_position(scene.get_node("Wolf").to_global(Vector3(0, 0.93, 0.49)))
-	_right_click(neck + Vector2(50, -60), true)
-	_right_click(neck + Vector2(-50, 60), false)
+	click(neck + Vector2(50, -60), true, MOUSE_BUTTON_RIGHT)
+	click(neck + Vector2(-50, 60), false, MOUSE_BUTTON_RIGHT)
 	check(scene.get_node("Wolf/DismemberableSkeleton").is_severed("head"), "its head is off")
 
 
 func test_three_shots_behead_the_tin_knight_who_falls_and_gets_up_whole():
-	var scene = await _open("dismember_range")
+	var scene = await add_sample("dismember_range")
 	var knight = scene.get_node("Targets/TinKnight/DismemberableSkeleton")
 	var head = scene.get_node("Camera").unproject_position(knight.global_position + Vector3(0, 1.65, 0))
 	var states = []
@@ -241,7 +230,7 @@ func test_three_shots_behead_the_tin_knight_who_falls_and_gets_up_whole():
 
 
 func test_a_blast_throws_some_of_the_crowd_who_all_get_up():
-	var scene = await _open("dismember_crowd")
+	var scene = await add_sample("dismember_crowd")
 	var crowd = scene.find_children("*", "DismemberableSkeleton", true, false)
 	var lying = func(): return crowd.filter(func(body): return body.is_ragdoll()).size()
 	click(scene.get_node("Camera").unproject_position(Vector3(0, 0, 6)), true)

@@ -1,8 +1,6 @@
 extends "../lightmap/panel.gd"
 ## One small level with every effect in it, whose outcomes are known.
 
-const KNIGHT = "res://samples/dismember/knight.glb"
-
 
 func add_body(body, shape, position, parent):
 	add(body, {"position": position}, parent)

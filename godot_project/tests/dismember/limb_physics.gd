@@ -183,12 +183,12 @@ func test_a_ragdolls_collider_leads_to_its_character():
 	check_equal(owners, [knight, null, null], "their characters")
 
 
-func test_a_limb_of_a_character_that_was_just_teleported_is_not_flung():
+func test_a_limb_leaves_at_60_metres_a_second_at_most():
+	var runner = add(CharacterBody3D.new(), {"velocity": Vector3.RIGHT * 5000.0})
 	var knight = add_character(KNIGHT, "")
+	knight.get_parent().reparent(runner)
 	await frames(10)
-	knight.get_parent().position.x = 500.0
-	await frames(1)
-	check_near(bodies_of(knight.sever("Head"))[0].linear_velocity, Vector3.ZERO, 0.01, "its velocity")
+	check_near(bodies_of(knight.sever("Head"))[0].linear_velocity, Vector3.RIGHT * 60.0, 0.01, "its velocity")
 
 
 func test_a_limb_keeps_its_speed_through_a_time_scale_of_zero():

@@ -1,7 +1,6 @@
 extends "../case.gd"
 ## Measures what the engine would draw, by skinning on the CPU with no help from the addon.
 
-const KNIGHT = "res://samples/dismember/knight.glb"
 const OGRE = "res://samples/dismember/ogre.glb"
 const WOLF = "res://samples/dismember/wolf.glb"
 

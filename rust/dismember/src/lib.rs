@@ -27,6 +27,6 @@ pub use graft::{Graft, GraftEnd};
 pub use mesh::{Binding, Format, Influences, Packing, SkinnedMesh, Surface, Vertices, Word};
 pub use motion::Motion;
 pub use pick::{RayHit, meets_box, pick};
-pub use posing::{blend, rotation_of, turn_about};
+pub use posing::{blend, rigid, rotation_of, scale_of, turn_about};
 pub use ragdoll::{Link, Ragdoll, Segment};
 pub use springs::Springs;

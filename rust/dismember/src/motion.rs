@@ -45,13 +45,4 @@ impl Motion {
         let other = other.at(self.point);
         Self { point: self.point, linear: self.linear + other.linear, angular: self.angular + other.angular }
     }
-
-    /// The same motion, in the space that `transform` leads to.
-    pub fn transformed(self, transform: Affine3A) -> Self {
-        Self {
-            point: transform.transform_point3(self.point),
-            linear: transform.transform_vector3(self.linear),
-            angular: rotation_of(transform) * self.angular,
-        }
-    }
 }

@@ -12,6 +12,16 @@ pub fn rotation_of(transform: Affine3A) -> Quat {
     if y.is_finite() { Quat::from_mat3(&Mat3::from_cols(x, y, x.cross(y))).normalize() } else { Quat::IDENTITY }
 }
 
+/// Its rotation and its place alone.
+pub fn rigid(transform: Affine3A) -> Affine3A {
+    Affine3A::from_rotation_translation(rotation_of(transform), transform.translation.into())
+}
+
+/// The even scale that changes a volume as much.
+pub fn scale_of(transform: Affine3A) -> f32 {
+    transform.matrix3.determinant().abs().cbrt()
+}
+
 /// The rotation `turn` about `pivot`.
 pub fn turn_about(pivot: Vec3, turn: Quat) -> Affine3A {
     Affine3A::from_rotation_translation(turn, pivot - turn * pivot)

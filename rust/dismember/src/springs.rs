@@ -8,7 +8,7 @@ use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use crate::cloud::outer;
 use crate::posing::turn_about;
-use crate::{Anatomy, Motion, rotation_of};
+use crate::{Anatomy, Motion, rotation_of, scale_of};
 
 /// A little under critical, so that a limb overshoots once.
 const DAMPING_RATIO: f32 = 0.6;
@@ -159,7 +159,7 @@ fn inertia(joints: &[Joint], anatomy: &Anatomy, pose: &[Affine3A], masses: &[f32
                 (loads[parent].0 + loads[bone].0, loads[parent].1 + loads[bone].1, loads[parent].2 + loads[bone].2);
         }
     }
-    let size = anatomy.size * anatomy.carry(pose, anatomy.trunk()).matrix3.determinant().abs().cbrt();
+    let size = anatomy.size * scale_of(anatomy.carry(pose, anatomy.trunk()));
     let bracing = masses.iter().sum::<f32>() * (BRACING * size).powi(2);
     let block = |row: usize, column: usize| {
         let mut nested = [(row, column), (column, row)].into_iter();

@@ -1,6 +1,6 @@
-//! Between Godot's vector types and glam's.
+//! From Godot's types to glam's and Rust's, and back.
 
-use glam::{Affine2, Affine3A, DAffine3, DVec3, Mat3, Vec2, Vec3, Vec4};
+use glam::{Affine2, Affine3A, DAffine3, DVec3, Mat3, Mat3A, Vec2, Vec3, Vec4};
 use godot::prelude::*;
 
 pub trait ToGlam {
@@ -61,6 +61,26 @@ convert!(
     |transform| Affine3A::from_mat3_translation(transform.basis.to_glam(), transform.origin.to_glam()),
     |affine| Transform3D::new(Mat3::from(affine.matrix3).to_engine(), Vec3::from(affine.translation).to_engine())
 );
+
+/// With each axis of unit length. One that had no length is NaN.
+#[inline]
+pub fn unscaled(Affine3A { matrix3: axes, translation }: Affine3A) -> Affine3A {
+    let matrix3 = Mat3A::from_cols(axes.x_axis.normalize(), axes.y_axis.normalize(), axes.z_axis.normalize());
+    Affine3A { matrix3, translation }
+}
+
+pub fn to_linear(color: Color) -> Vec3 {
+    color.srgb_to_linear().to_glam().truncate()
+}
+
+pub fn from_linear(light: Vec3) -> Color {
+    light.extend(1.0).to_engine().linear_to_srgb()
+}
+
+/// An entry of a dictionary that the engine made, or the default if it has none of that type.
+pub fn field<T: FromGodot + Default>(dictionary: &VarDictionary, key: &str) -> T {
+    dictionary.get(key).and_then(|value| value.try_to().ok()).unwrap_or_default()
+}
 
 pub fn precise_vector(vector: Vector3) -> DVec3 {
     vector.to_glam().as_dvec3()

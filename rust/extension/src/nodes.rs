@@ -96,6 +96,11 @@ pub fn ancestors(node: &Node) -> impl Iterator<Item = Gd<Node>> + use<> {
     std::iter::successors(node.get_parent(), |node| node.get_parent())
 }
 
+/// The node itself, and then its ancestors.
+pub fn lineage<T: Inherits<Node>>(node: &Gd<T>) -> impl Iterator<Item = Gd<Node>> + use<T> {
+    std::iter::successors(Some(node.clone().upcast::<Node>()), |node| node.get_parent())
+}
+
 pub fn parent<T: Inherits<Node>>(node: &Node) -> Option<Gd<T>> {
     node.get_parent()?.try_cast().ok()
 }

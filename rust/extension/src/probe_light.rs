@@ -141,7 +141,7 @@ impl Register {
     }
 
     fn review(&mut self, mesh: &Gd<GeometryInstance3D>) {
-        let mut line = [mesh.instance_id()].into_iter().chain(nodes::ancestors(mesh).map(|node| node.instance_id()));
+        let mut line = nodes::lineage(mesh).map(|node| node.instance_id());
         if self.fields.is_empty() || self.movers.is_empty() || !line.any(|node| self.movers.contains_key(&node)) {
             return self.dismiss(mesh);
         }

@@ -31,6 +31,14 @@ pub fn resource_error(resource: &Resource, message: impl Display) {
     godot_error!("{}{name}: {message}", resource.get_class());
 }
 
+/// A few names in quotes, and how many more there are.
+pub fn listed(names: impl IntoIterator<Item: Display>) -> String {
+    const SHOWN: usize = 4;
+    let names: Vec<String> = names.into_iter().map(|name| format!("'{name}'")).collect();
+    let more = if names.len() > SHOWN { format!(" and {} more", names.len() - SHOWN) } else { String::new() };
+    names[..names.len().min(SHOWN)].join(", ") + &more
+}
+
 /// Sets `property` if `value` is in `range`, and otherwise reports it and keeps the old value.
 pub fn set_in_range<T: PartialOrd + Display>(
     node: &Node,

@@ -14,12 +14,11 @@ use super::solver::Event;
 use super::space::{Member, Settings, Space};
 use super::splashes::Splasher;
 use super::waters::{Facts, Waters};
+use super::weight::Weight;
 use crate::probe_light::ProbeLit;
 
 /// A body that skips over waves has not left the water until it has been out for this long.
 const LEAVING_SECONDS: f32 = 0.1;
-/// In kilograms. The inverse of a far smaller inertia would overflow.
-const LIGHTEST: f32 = 1e-9;
 /// The density of a character that is given none, as a share of the water's: its head stays out.
 pub const SWIMMER: f32 = 0.8;
 
@@ -34,10 +33,7 @@ pub struct Floating {
     link: Link,
     rest: Rest,
     splasher: Splasher,
-    /// The body's own mass and the one that `density` gave it.
-    masses: Option<(f32, f32)>,
-    /// One that it has just been given. Godot Physics tells of the old one until its next step.
-    new_mass: Option<f32>,
+    weight: Weight,
     /// The waters that it is in, and for how long it has been out of each.
     waters: SmallVec<[(u64, Member, f32); 1]>,
     is_kept_awake: bool,
@@ -46,8 +42,6 @@ pub struct Floating {
     is_sleeping: bool,
     is_dynamic: bool,
     is_water_still: bool,
-    /// Its true mass over the one that `feigned_density` gives it.
-    heft: f32,
     _probe_lit: Option<ProbeLit>,
 }
 
@@ -62,15 +56,13 @@ impl Floating {
             link: space.link(node),
             rest: Rest::default(),
             splasher: Splasher::default(),
-            masses: None,
-            new_mass: None,
+            weight: Weight::new(node),
             waters: SmallVec::new(),
             is_kept_awake: false,
             is_swamped: false,
             is_sleeping: false,
             is_dynamic: false,
             is_water_still: false,
-            heft: 1.0,
             _probe_lit: node.clone().try_cast().ok().as_ref().map(ProbeLit::new),
         }
     }
@@ -94,7 +86,7 @@ impl Floating {
             events.extend(self.waters.drain(..).map(|water| Event::Exited(floater, water.1)));
         }
         self.floaters.retain(|other| *other != floater);
-        self.set_mass(None);
+        self.weight.set(None);
         self.is_stale = true;
     }
 
@@ -108,11 +100,8 @@ impl Floating {
             float.set_hull(hull);
         }
         (self.settings, float.is_watertight) = (settings, !settings.can_swamp);
-        self.set_mass(
-            Some(settings.density * float.hull().volume())
-                .filter(|mass| mass.is_normal())
-                .map(|mass| mass.max(LIGHTEST)),
-        );
+        let mass = settings.density * float.hull().volume();
+        self.weight.set(Some(mass).filter(|mass| mass.is_normal() && !self.link.is_character()));
         // An animation may be at work, so an edited body is read again in the next tick.
         if std::mem::replace(&mut self.is_stale, is_edited) || is_edited {
             self.disturb();
@@ -138,33 +127,8 @@ impl Floating {
     #[inline]
     fn read_body(&mut self, body: &mut Body, volume: f32) -> bool {
         let is_dynamic = self.link.read(body);
-        let growth = self.new_mass.take().map(|mass| (body.inverse_mass * mass).recip());
-        if let Some(growth) = growth.filter(|growth| growth.is_normal()) {
-            body.inverse_mass *= growth;
-            body.inverse_inertia *= growth;
-        }
-        self.heft = 1.0;
-        if let Some(density) = self.settings.feigned_density {
-            self.heft = Some((body.inverse_mass * density * volume).recip()).filter(|it| it.is_normal()).unwrap_or(1.0);
-            body.inverse_mass *= self.heft;
-            body.inverse_inertia *= self.heft;
-        }
+        self.weight.correct(body, self.settings.feigned_density.map(|density| density * volume));
         is_dynamic
-    }
-
-    /// `None` gives the body its own mass back.
-    pub fn set_mass(&mut self, wanted: Option<f32>) {
-        let is_asked = !self.link.is_character() && (wanted.is_some() || self.masses.is_some());
-        let Some(mut body) = self.node.get().filter(|_| is_asked) else { return };
-        let Ok(mass) = body.get("mass").try_to::<f32>() else { return };
-        // A mass that the user has set since then is the body's own.
-        let own = self.masses.filter(|(_, given)| *given == mass).map_or(mass, |(own, _)| own);
-        self.masses = wanted.map(|wanted| (own, wanted));
-        let new_mass = wanted.unwrap_or(own);
-        if new_mass != mass {
-            body.set("mass", &new_mass.to_variant());
-            self.new_mass = Some(new_mass);
-        }
     }
 
     /// Has a sleeping body measured again, because it or the water changed.
@@ -267,7 +231,7 @@ impl Floating {
             return self.fall_asleep(float);
         }
         self.keep_awake(true);
-        self.link.push(float.outcome.push * self.heft);
+        self.link.push(float.outcome.push * self.weight.heft);
     }
 
     pub fn fall_asleep(&mut self, float: &mut Float) {
@@ -333,7 +297,7 @@ impl Floating {
 
 impl Drop for Floating {
     fn drop(&mut self) {
-        self.set_mass(None);
+        self.weight.set(None);
         self.keep_awake(false);
         self.disturb();
     }

@@ -1,11 +1,12 @@
 //! The way to a body's state, and to pushing it.
 
-use glam::{Affine3A, Mat3A};
+use glam::Affine3A;
 use godot::classes::{CharacterBody2D, CharacterBody3D};
 use godot::prelude::*;
 use setpiece_buoyancy::{Body, Spatial};
 
 use super::{three, two};
+use crate::convert::unscaled;
 use crate::nodes::Handle;
 
 #[derive(Clone, Copy)]
@@ -46,9 +47,7 @@ impl Link {
             Self::Character3D(node) => node.get().map(|node| three::state::glance_at_character(&node)),
             Self::Character2D(node) => node.get().map(|node| two::state::glance_at_character(&node)),
         }?;
-        let axes = glance.pose.matrix3;
-        glance.pose.matrix3 =
-            Mat3A::from_cols(axes.x_axis.normalize(), axes.y_axis.normalize(), axes.z_axis.normalize());
+        glance.pose = unscaled(glance.pose);
         (glance.pose.matrix3 * glance.pose.translation).is_finite().then_some(glance)
     }
 

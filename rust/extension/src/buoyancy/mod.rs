@@ -23,6 +23,7 @@ mod water_wave;
 mod waters;
 mod wave_set;
 mod wave_uniforms;
+mod weight;
 
 pub use forecast::Forecast;
 pub use three::{Floater, Flotsam, WaterVolume, Wetness};

@@ -53,8 +53,7 @@ pub struct Loose {
 
 /// The transform without its scale; `None` if that leaves nothing.
 fn rigid(transform: Transform3D) -> Option<Affine3A> {
-    let transform = Some(transform.to_glam()).filter(|transform| transform.inverse().is_finite())?;
-    Some(Affine3A::from_rotation_translation(rotation_of(transform), transform.translation.into()))
+    Some(transform.to_glam()).filter(|transform| transform.inverse().is_finite()).map(setpiece_dismember::rigid)
 }
 
 impl Loose {
@@ -132,7 +131,7 @@ impl Loose {
     pub fn hold(&mut self, node: &Gd<Node3D>) {
         let turn = rigid(node.get_global_transform()).unwrap_or_default().inverse() * self.ragdoll.frame();
         self.holder = Some((Handle::new(node), rotation_of(turn)));
-        self.ignore(nodes::ancestors(node).chain([node.clone().upcast()]).filter_map(|node| node.try_cast().ok()));
+        self.ignore(nodes::lineage(node).filter_map(|node| node.try_cast().ok()));
     }
 
     pub fn is_held(&self) -> bool {

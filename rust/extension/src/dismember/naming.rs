@@ -58,14 +58,19 @@ impl Piece {
         Some(Address { path: [&address.path[..], &[index]].concat(), bone })
     }
 
+    /// That for the bone's end, or else for the end of the nearest bone above it.
+    fn nearest_stand_in(&self, address: &Address) -> Option<Address> {
+        let mut lineage = self.at(&address.path).anatomy.lineage(address.bone);
+        lineage.find_map(|bone| self.stand_in(&Address { bone, path: address.path.clone() }, 1.0))
+    }
+
     /// Whether the bone's end is gone, and no graft has taken its place.
     pub fn is_severed(&self, address: &Address) -> bool {
         let piece = self.at(&address.path);
         if piece.region.holds(Place { bone: address.bone, along: 1.0 }, &piece.anatomy) {
             return false;
         }
-        let mut lineage = piece.anatomy.lineage(address.bone).map(|bone| Address { bone, path: address.path.clone() });
-        lineage.find_map(|address| self.stand_in(&address, 1.0)).is_none_or(|address| self.is_severed(&address))
+        self.nearest_stand_in(address).is_none_or(|address| self.is_severed(&address))
     }
 
     /// Whether nothing is left of the bone, or of a graft in its place.
@@ -80,8 +85,7 @@ impl Piece {
         if piece.region.has_bone(address.bone, &piece.anatomy) {
             return Some(address);
         }
-        let mut lineage = piece.anatomy.lineage(address.bone).map(|bone| Address { bone, path: address.path.clone() });
-        self.present_bone(lineage.find_map(|address| self.stand_in(&address, 1.0))?)
+        self.present_bone(self.nearest_stand_in(&address)?)
     }
 
     /// The stumps that have no graft, with the path of the piece that each is on.

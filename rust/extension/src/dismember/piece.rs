@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::{Affine3A, Vec3};
 use godot::classes::{Material, Skeleton3D};
 use godot::prelude::*;
-use setpiece_dismember::{Anatomy, Graft, GraftEnd, Motion, Place, RayHit, Region, Wound};
+use setpiece_dismember::{Anatomy, Graft, GraftEnd, Motion, Place, RayHit, Region, Wound, scale_of};
 
 use super::effect::Effect;
 use super::origin::Origin;
@@ -46,10 +46,10 @@ impl Piece {
         limits::check(skeleton)?;
         let mut outfit = Outfit::new(cap_material);
         outfit.scan(&rig::model_root(skeleton), skeleton);
-        let rig = rig::read(skeleton);
         if outfit.is_empty() {
             return Err(NO_MESH.into());
         }
+        let rig = rig::read(skeleton);
         Ok(Self {
             skeleton: Handle::new(skeleton),
             origin: Rc::new(Origin::new(skeleton)),
@@ -147,7 +147,7 @@ impl Piece {
 
     /// World units for each unit of model space.
     pub fn scale(&self) -> f32 {
-        self.model_to_world(self.root_bone()).matrix3.determinant().abs().cbrt()
+        scale_of(self.model_to_world(self.root_bone()))
     }
 
     /// Whether physics can take it as it is posed.

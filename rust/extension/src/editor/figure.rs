@@ -2,11 +2,11 @@
 
 use glam::{Affine3A, Mat3, Vec3, vec3};
 use godot::prelude::*;
-use setpiece_dismember::rotation_of;
+use setpiece_dismember::rigid;
 
 use super::floater_panel;
 use super::grip::{Grip, Role, as_vector};
-use crate::convert::ToGlam;
+use crate::convert::{ToGlam, unscaled};
 use crate::nodes;
 
 pub const COLOR: Color = Color::from_rgb(1.0, 0.8, 0.25);
@@ -72,15 +72,12 @@ impl Figure {
     }
 
     fn add_root_3d(&mut self, node: &Gd<Node>, place: Affine3A) {
-        let axes = [0, 1, 2].map(|axis| place.matrix3.col(axis).normalize());
-        let frame = Affine3A::from_cols(axes[0], axes[1], axes[2], place.translation);
-        self.add_source(node, frame, Vec3::X, Vec3::NEG_Y * 0.3);
+        self.add_source(node, unscaled(place), Vec3::X, Vec3::NEG_Y * 0.3);
     }
 
     fn add_root_2d(&mut self, node: &Gd<Node>, place: Affine3A) {
-        let frame = Affine3A::from_rotation_translation(rotation_of(place), place.translation.into());
         let heading = as_vector(&node.get("initial_velocity")).normalize_or(Vec3::Y);
-        self.add_source(node, frame, heading.cross(Vec3::Z), Vec3::Y * 48.0);
+        self.add_source(node, rigid(place), heading.cross(Vec3::Z), Vec3::Y * 48.0);
     }
 
     /// With no velocity its grip is at `aside`, where it is not in the way of moving the node.

@@ -7,7 +7,8 @@ use indexmap::IndexSet;
 use setpiece_lightmap::{Chart, Layout};
 
 use super::state::StateSettings;
-use crate::convert::ToGlam;
+use crate::convert::{ToGlam, field};
+use crate::report::listed;
 
 const MOST_STATES: usize = 256;
 
@@ -135,14 +136,6 @@ fn has_same_shape(a: Vec2, b: Vec2) -> bool {
     a.perp_dot(b).abs() <= 1.5 * (a + b).element_sum()
 }
 
-/// A few names in quotes, and how many more there are.
-pub fn listed(names: impl IntoIterator<Item: std::fmt::Display>) -> String {
-    const SHOWN: usize = 4;
-    let names: Vec<String> = names.into_iter().map(|name| format!("'{name}'")).collect();
-    let more = if names.len() > SHOWN { format!(" and {} more", names.len() - SHOWN) } else { String::new() };
-    names[..names.len().min(SHOWN)].join(", ") + &more
-}
-
 impl Bake {
     fn read(data: Gd<LightmapGiData>, meshes: &mut IndexSet<BakedMesh>) -> Option<Self> {
         // Read as variants: a texture whose file is missing is null.
@@ -183,6 +176,6 @@ impl Bake {
     }
 
     pub fn probe_field<T: FromGodot + Default>(&self, key: &str) -> T {
-        self.probes.get(key).and_then(|value| value.try_to().ok()).unwrap_or_default()
+        field(&self.probes, key)
     }
 }

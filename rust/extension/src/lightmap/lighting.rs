@@ -100,8 +100,7 @@ impl Lighting {
         let bakes = Bakes::read(states, &node)?;
         let is_switched = |mesh: &Gd<Node>| {
             let is_grouped = |node: &Gd<Node>| states.iter().any(|state| node.is_in_group(&state.visible_group));
-            let mut line = [mesh.clone()].into_iter().chain(nodes::ancestors(mesh));
-            line.any(|node| is_grouped(&node) || self.is_hidden_by_a_state(&node, states))
+            nodes::lineage(mesh).any(|node| is_grouped(&node) || self.is_hidden_by_a_state(&node, states))
         };
         let mismatches = bakes.mismatches(states, &node, is_switched);
         self.warnings.extend(mismatches);
@@ -127,7 +126,7 @@ impl Lighting {
             return false;
         };
         let path = || format!("{}:visible", root.get_path_to(node));
-        root.is_ancestor_of(node) && states.iter().any(|state| state.gives(&path()) || !state.moment.1.is_empty())
+        root.is_ancestor_of(node) && states.iter().any(|state| state.gives(&path()) || state.moment.is_some())
     }
 
     pub fn show(&mut self, blender: &Gd<Node>, shares: Vec<Share>) -> Writes {

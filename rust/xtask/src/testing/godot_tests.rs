@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use anyhow::Result;
-use tempfile::TempDir;
 
 use super::Tally;
 use super::transcript::Transcript;
@@ -76,23 +75,26 @@ pub fn run(filter: &str, tally: &mut Tally) -> Result<()> {
 
     let chosen = EMPTY_PROJECT.choose(&tests, filter)?;
     if !chosen.is_empty() {
-        let (host, zips) = (Platform::host()?, tempfile::tempdir()?);
-        let zips = packaging::write_zips(&[host], &samples.folder.join(addon::FOLDER).join("bin"), zips.path())?
-            .map(File::open);
-        let [addon_alone, with_samples] = zips.map(|zip| unzip_into_new_project(zip?));
-        let (_, (project, _folder)) = (addon_alone?, with_samples?);
+        let (folder, libraries) = (tempfile::tempdir()?, samples.folder.join(addon::FOLDER).join("bin"));
+        let [addon_alone, with_samples] = packaging::write_zips(&[Platform::host()?], &libraries, folder.path())?;
+        unzip_into_new_project(&addon_alone)?;
+        let project = unzip_into_new_project(&with_samples)?;
         addon::copy_folder(&tests, &project.folder.join("tests"))?;
         EMPTY_PROJECT.run(&project, &chosen, tally)?;
     }
     Ok(())
 }
 
-/// Fails unless its first import is clean.
-fn unzip_into_new_project(zip: File) -> Result<(Project, TempDir)> {
-    let folder = tempfile::tempdir()?;
-    fs::write(folder.path().join("project.godot"), "config_version=5\n")?;
-    zip::ZipArchive::new(zip)?.extract(folder.path())?;
-    Ok((Project::import(folder.path().to_owned())?, folder))
+/// The project lies beside the zip. Fails unless its first import is clean.
+fn unzip_into_new_project(zip: &Path) -> Result<Project> {
+    let folder = zip.with_extension("");
+    zip::ZipArchive::new(File::open(zip)?)?.extract(&folder)?;
+    fs::write(
+        folder.join("project.godot"),
+        "config_version=5
+",
+    )?;
+    Project::import(folder)
 }
 
 impl Pass {

@@ -12,7 +12,7 @@ use crate::buoyancy::shapes::{HullShapes, MOST_TRIANGLES, forget_hulls_of};
 use crate::buoyancy::sketch::Sketch;
 use crate::buoyancy::space::Settings;
 use crate::connections::Connections;
-use crate::convert::ToGlam;
+use crate::convert::{ToGlam, unscaled};
 use crate::meshes;
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
@@ -235,9 +235,7 @@ impl Floater {
     /// With no water given, in fresh water.
     pub fn forecast(&self, water: Option<&Gd<super::WaterVolume>>) -> Option<Forecast> {
         let (body, water) = (self.body()?, water.map_or(FRESH_WATER, |water| water.bind().density));
-        let place = nodes::place_3d(&body).to_glam();
-        let axes = [0, 1, 2].map(|axis| place.matrix3.col(axis).normalize_or_zero());
-        let pose = Affine3A::from_cols(axes[0], axes[1], axes[2], place.translation);
+        let pose = Some(unscaled(nodes::place_3d(&body).to_glam())).filter(Affine3A::is_finite)?;
         Forecast::new(&body, &self.shapes(&body).hull(), pose, self.density, water)
     }
 

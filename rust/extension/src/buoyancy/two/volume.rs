@@ -124,8 +124,10 @@ impl INode2D for WaterVolume2D {
 
     fn on_notification(&mut self, what: CanvasItemNotification) {
         if what == CanvasItemNotification::WORLD_2D_CHANGED {
+            self.mooring.solver().inspect(|old| old.count_again());
             self.exit_tree();
             self.enter_tree();
+            self.mooring.solver().inspect(|new| new.count_again());
         }
     }
 

@@ -8,7 +8,7 @@ use godot::classes::{
     ClassDb, CollisionShape3D, ConvexPolygonShape3D, Joint3D, PhysicsMaterial, ProjectSettings, RigidBody3D, Shape3D,
 };
 use godot::prelude::*;
-use setpiece_dismember::{Motion, Segment, rotation_of, turn_about};
+use setpiece_dismember::{Motion, Segment, turn_about};
 
 use super::OwnBody;
 use crate::convert::{ToEngine, ToGlam};
@@ -17,9 +17,6 @@ use crate::convert::{ToEngine, ToGlam};
 const ANGULAR_DAMP: f32 = 3.0;
 /// The radius of a core that every shape has, in metres. Jolt refuses a sliver.
 const CORE: f32 = 0.002;
-/// In m/s and rad/s, which physics engines still take.
-pub const FASTEST: f32 = 400.0;
-const FASTEST_SPIN: f32 = 45.0;
 /// In kilograms.
 const LIGHTEST: f32 = 0.05;
 /// A thin body that turns as easily as it should makes joint solvers jitter. Its least moment is this share of its greatest.
@@ -53,12 +50,6 @@ pub struct Hinge {
     frame: Affine3A,
     /// The second body in the first's space, when the joint is at zero.
     neutral: Affine3A,
-}
-
-/// A segment's own body, as it lies in the world.
-pub fn place_of(own: &OwnBody, bone: Affine3A) -> Affine3A {
-    let scaled = bone * own.offset;
-    Affine3A::from_rotation_translation(rotation_of(scaled), scaled.translation.into())
 }
 
 /// `own` is the rig's own body for the segment and where that lies. Without one, the shape is the mesh's.
@@ -103,10 +94,8 @@ pub fn new_body(
     body.set_center_of_mass(segment.solid.center.to_engine());
     body.set_angular_damp(ANGULAR_DAMP);
     body.set_freeze_mode(FreezeMode::KINEMATIC);
-    // A character that has just been teleported seems to move at any speed.
-    let plausible = |velocity: Vec3| if velocity.length() <= FASTEST { velocity } else { Vec3::ZERO };
-    body.set_linear_velocity(plausible(motion.linear).to_engine());
-    body.set_angular_velocity(plausible(motion.angular).clamp_length_max(FASTEST_SPIN).to_engine());
+    body.set_linear_velocity(motion.linear.to_engine());
+    body.set_angular_velocity(motion.angular.to_engine());
     body
 }
 

@@ -7,10 +7,11 @@ use glam::Affine3A;
 use godot::classes::physical_bone_3d::JointType;
 use godot::classes::{CollisionShape3D, PhysicalBone3D, Shape3D, Skeleton3D};
 use godot::prelude::*;
-use setpiece_dismember::Motion;
+use setpiece_dismember::{Motion, scale_of};
 
 use super::bodies::JointKind;
 use crate::convert::ToGlam;
+use crate::dismember::naming::Address;
 use crate::dismember::piece::Piece;
 use crate::nodes::{self, Handle};
 
@@ -52,7 +53,7 @@ impl PhysicalBones {
     /// Stops those of the bones that the character has lost from colliding, and brings back the others.
     pub fn fit(&mut self, character: &Piece) {
         for &(handle, bone) in &self.nodes {
-            let is_gone = character.is_gone(&crate::dismember::naming::Address { path: Vec::new(), bone });
+            let is_gone = character.is_gone(&Address { path: Vec::new(), bone });
             let Some(mut node) = handle.get().filter(|_| is_gone != self.disabled.contains_key(&handle)) else {
                 continue;
             };
@@ -91,7 +92,7 @@ impl OwnBody {
             mass: node.get_mass(),
             friction: node.get_friction(),
             bounce: node.get_bounce(),
-            scale: pose.matrix3.determinant().abs().cbrt(),
+            scale: scale_of(pose),
         }
     }
 }

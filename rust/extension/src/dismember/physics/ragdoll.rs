@@ -3,9 +3,9 @@
 use glam::{Affine3A, Vec3};
 use godot::classes::{Joint3D, RigidBody3D};
 use godot::prelude::*;
-use setpiece_dismember::Motion;
+use setpiece_dismember::{Motion, rigid, scale_of};
 
-use super::bodies::{self, FASTEST, Hinge, Matter};
+use super::bodies::{self, Hinge, Matter};
 use super::halt::Halt;
 use super::links::Links;
 use super::resting::Resting;
@@ -31,7 +31,7 @@ impl Ragdoll {
     /// Makes bodies under `parent` for the piece as it is posed. `motions` has each bone's.
     pub fn new(piece: &Piece, matter: Matter, motions: &[Motion], parent: &mut Gd<Node3D>) -> Self {
         let own_body = |bone: usize| {
-            let fits = |scale: f32| (piece.pose[bone].matrix3.determinant().abs().cbrt() / scale - 1.0).abs() < 0.05;
+            let fits = |scale: f32| (scale_of(piece.pose[bone]) / scale - 1.0).abs() < 0.05;
             piece.own_bodies.iter().find(|own| own.bone == bone && fits(own.scale))
         };
         let has_own = |bone: usize| own_body(bone).is_some() && piece.region.has_bone(bone, &piece.anatomy);
@@ -43,7 +43,7 @@ impl Ragdoll {
         for (index, segment) in plan.segments.iter().enumerate() {
             let bone = bones[segment.link];
             let share = piece.region.share_of(bone, &piece.anatomy);
-            let own = own_body(bone).filter(|_| share > 0.0).map(|own| (own, bodies::place_of(own, piece.pose[bone])));
+            let own = own_body(bone).filter(|_| share > 0.0).map(|own| (own, rigid(piece.pose[bone] * own.offset)));
             let mass = own.map_or(mass * segment.share, |(own, _)| own.mass * share);
             let mut body = bodies::new_body(segment, own.filter(|_| share == 1.0), mass, matter, motions[bone]);
             body.set_name(&piece.anatomy.rig.names[bone]);
@@ -158,6 +158,8 @@ impl Ragdoll {
 
     /// Pushes all the bodies alike.
     pub fn kick(&self, impulse: Vec3) {
+        /// In m/s, which physics engines still take.
+        const FASTEST: f32 = 400.0;
         let kick = (impulse / self.mass()).to_engine();
         for mut body in self.bodies().filter(|_| kick.length().is_finite()) {
             let velocity = body.get_linear_velocity();

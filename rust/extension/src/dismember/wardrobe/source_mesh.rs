@@ -10,6 +10,7 @@ use godot::prelude::*;
 use setpiece_dismember::{Format, SkinnedMesh, Surface, Vertices, Word};
 
 use crate::connections::Connections;
+use crate::convert::field;
 use crate::dismember::prepared::Prepared;
 use crate::meshes;
 use crate::shared::Shared;
@@ -81,10 +82,6 @@ impl Buffers {
         });
         Surface::new(self.vertices, levels)
     }
-}
-
-fn field<T: FromGodot + Default>(surface: &VarDictionary, key: &str) -> T {
-    surface.get(key).and_then(|value| value.try_to().ok()).unwrap_or_default()
 }
 
 fn bytes(surface: &VarDictionary, key: &str) -> Vec<u8> {

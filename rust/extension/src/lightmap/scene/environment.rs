@@ -7,7 +7,7 @@ use setpiece_lightmap::{Share, sum_light};
 
 use super::overrides::Overrides;
 use super::setting::Holder;
-use crate::convert::ToEngine;
+use crate::convert::from_linear;
 use crate::lightmap::state::StateSettings;
 use crate::nodes::Handle;
 
@@ -51,7 +51,7 @@ fn send_ambient(environment: &Gd<Environment>, ambient: [Variant; 4]) {
 /// The states' own ambient light by their shares, as a colour and an energy.
 pub fn blend_ambient(states: &[StateSettings], shares: &[Share]) -> (Color, f32) {
     let (color, energy) = sum_light(states.iter().map(StateSettings::ambient).zip(shares.iter().map(Share::light)));
-    (color.extend(1.0).to_engine().linear_to_srgb(), energy)
+    (from_linear(color), energy)
 }
 
 /// The environment that `node` is seen in.

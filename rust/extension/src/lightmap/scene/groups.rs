@@ -73,9 +73,7 @@ fn shows(state: &StateSettings, shares: &[Share]) -> bool {
 /// Groups span the whole tree, so with two instances of a room each node follows the blender
 /// that shares most of its path.
 fn is_nearest_claimant(blender: &Gd<Node>, node: &Gd<Node>, group: &str) -> bool {
-    let distance = |blender: &Gd<Node>| {
-        [node.clone()].into_iter().chain(nodes::ancestors(node)).position(|above| above.is_ancestor_of(blender))
-    };
+    let distance = |blender: &Gd<Node>| nodes::lineage(node).position(|above| above.is_ancestor_of(blender));
     CLAIMS.with_borrow(|claims| {
         let rivals = claims.iter().filter(|(_, groups)| groups.iter().any(|claimed| claimed == group));
         rivals

@@ -103,9 +103,9 @@ impl Overrides {
         self.find(setting).map(|held| held.shown.clone())
     }
 
-    /// The value that would be saved, if the blender has covered it.
-    pub fn own(&self, setting: &Setting) -> Option<Variant> {
-        self.find(setting).map(|held| held.own.clone())
+    /// The value that would be saved.
+    pub fn own(&self, setting: &Setting) -> Variant {
+        self.find(setting).map_or_else(|| setting.read(), |held| held.own.clone())
     }
 
     pub fn own_values(&self) -> Vec<(Setting, Variant)> {

@@ -8,9 +8,9 @@ use setpiece_lightmap::{Share, sum_light};
 
 use super::overrides::Overrides;
 use super::setting::{self, Kind, Place, Setting};
-use crate::convert::{ToEngine, ToGlam};
-use crate::lightmap::bake::listed;
+use crate::convert::{ToEngine, ToGlam, from_linear, to_linear};
 use crate::lightmap::state::StateSettings;
+use crate::report::listed;
 
 pub enum Track {
     /// Light adds, and takes the states' tints.
@@ -43,7 +43,7 @@ pub fn read(
     }
     let paths: BTreeSet<&String> = given.iter().flat_map(BTreeMap::keys).collect();
     let colors: BTreeSet<String> = paths.iter().filter_map(|path| setting::color_of(path)).collect();
-    let own = |setting: &Setting| overrides.own(setting).unwrap_or_else(|| setting.read());
+    let own = |setting: &Setting| overrides.own(setting);
     let track = |path: &String| {
         let setting = Setting::find(root, path)
             .filter(|setting| follows & setting.kind() as u32 != 0 || setting.kind() == Kind::Other)?;
@@ -63,10 +63,7 @@ pub fn read(
         let light = |given: &BTreeMap<String, Variant>| {
             let color = given.get(&color_path).cloned().or_else(|| color.as_ref().map(own));
             let color = color.and_then(|color| color.try_to().ok()).unwrap_or(Color::WHITE);
-            (
-                color.srgb_to_linear().to_glam().truncate(),
-                given.get(path).and_then(|value| value.try_to().ok()).unwrap_or(0.0),
-            )
+            (to_linear(color), given.get(path).and_then(|value| value.try_to().ok()).unwrap_or(0.0))
         };
         let lights = given.iter().map(light).collect();
         Some(Track::Glow { switch: setting.switch(), strength: setting, color, lights })
@@ -136,7 +133,7 @@ impl Track {
                 let (sum, energy) = sum_light(lights.iter().copied().zip(shares.iter().map(Share::light)));
                 show(strength, energy.to_variant());
                 if let Some(color) = color.as_ref().filter(|_| energy != 0.0) {
-                    show(color, sum.extend(1.0).to_engine().linear_to_srgb().to_variant());
+                    show(color, from_linear(sum).to_variant());
                 }
                 // A dark light would still draw shadows, and a switched material would compile a shader.
                 if let Some(switch) = switch {

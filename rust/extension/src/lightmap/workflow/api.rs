@@ -5,7 +5,7 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use super::capture::Edits;
-use super::fingerprint::freshness;
+use super::freshness::freshness;
 use super::{Freshness, Level, baking};
 use crate::lightmap::blender::LightmapBlender;
 use crate::lightmap::state::{LightmapState, StateSettings};

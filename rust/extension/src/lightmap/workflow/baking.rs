@@ -8,7 +8,8 @@ use godot::prelude::*;
 
 use super::banner::Banner;
 use super::files::BakeFiles;
-use super::fingerprint::{FINGERPRINT, Reader, freshness};
+use super::fingerprint::{FINGERPRINT, Reader};
+use super::freshness::freshness;
 use super::lightmapper::{Failure, Lightmapper, prepare_folder};
 use super::posing::Posing;
 use super::{Level, Values};

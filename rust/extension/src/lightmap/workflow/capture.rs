@@ -10,11 +10,11 @@ use godot::prelude::*;
 
 use super::fingerprint::to_text;
 use super::{Level, Values};
-use crate::lightmap::bake::listed;
 use crate::lightmap::controls::blend_at;
 use crate::lightmap::scene::setting::{Setting, color_of, is_strength};
 use crate::lightmap::scene::tracks::usable_values;
-use crate::lightmap::state::{LightmapState, StateSettings, by_path, to_dictionary};
+use crate::lightmap::state::{LightmapState, Moment, StateSettings, by_path, to_dictionary};
+use crate::report::listed;
 
 /// Properties to set, in order. The editor makes an undoable action of them.
 #[derive(Default)]
@@ -112,10 +112,7 @@ impl Level {
         for strength in chosen.flat_map(|part| part.glow_paths()).filter(|path| is_strength(path)) {
             let seen = look(&strength).filter(Variant::booleanize);
             // A light that is only hidden counts with its energy.
-            let unswitched = || {
-                Setting::find(&self.root, &strength)
-                    .map(|setting| overrides.own(&setting).unwrap_or_else(|| setting.read()))
-            };
+            let unswitched = || Setting::find(&self.root, &strength).map(|setting| overrides.own(&setting));
             let Some(value) = seen.or_else(unswitched).filter(Variant::booleanize) else { continue };
             values.extend(color_of(&strength).and_then(|path| Some((path.clone(), look(&path)?))));
             values.insert(strength, value);
@@ -150,9 +147,8 @@ impl Level {
                 "State '{name}' cannot be '{animation}' at {time} s. Give an AnimationPlayer of this scene, one of its animations and a time from 0."
             ));
         }
-        let mut moment = StateSettings::default();
-        moment.moment = (self.path_to(player).as_str().into(), animation.clone(), time);
-        let (state, mut edits) = self.capture_whole(name, shared, self.animated(&moment)?)?;
+        let moment = Moment { player: self.path_to(player).as_str().into(), animation: animation.clone(), time };
+        let (state, mut edits) = self.capture_whole(name, shared, self.values_at(&moment).unwrap_or_default())?;
         edits.set(&state, "animation_player", self.path_to(player));
         edits.set(&state, "animation", animation.clone());
         edits.set(&state, "animation_time", time);

@@ -13,13 +13,12 @@ use super::survey::{BAKED_SKY, Part, stored_properties, value_of};
 use super::{Level, Values};
 use crate::convert::ToGlam;
 use crate::lightmap::scene::environment;
-use crate::lightmap::state::StateSettings;
 
 /// The metadata of a LightmapGIData that holds its fingerprint.
 pub const FINGERPRINT: &str = "setpiece_fingerprint";
 /// To be raised when the same scene would give other hashes. Bakes of another format are not judged.
-const FORMAT: i64 = 1;
-const ASPECTS: [&str; 5] = ["meshes", "materials", "lights", "sky", "bake settings"];
+pub const FORMAT: i64 = 1;
+pub const ASPECTS: [&str; 5] = ["meshes", "materials", "lights", "sky", "bake settings"];
 
 /// The starts of the names of the properties that the lightmapper reads.
 const MATERIAL: [&str; 9] =
@@ -56,47 +55,6 @@ const SETTINGS: [&str; 14] = [
     "camera_attributes",
     "environment_mode",
 ];
-
-#[derive(PartialEq)]
-pub enum Freshness {
-    Unbaked,
-    /// Baked by hand, so nothing is known.
-    Unknown,
-    Fresh,
-    /// What has changed.
-    Stale(String),
-}
-
-/// For each state.
-pub fn freshness(level: &Level) -> Vec<Freshness> {
-    let mut reader = Reader::new(level);
-    let judge = |state: &StateSettings| {
-        let Some(data) = state.light_data.as_ref().filter(|data| data.get_user_count() > 0) else {
-            return Freshness::Unbaked;
-        };
-        let stored =
-            data.has_meta(FINGERPRINT).then(|| data.get_meta(FINGERPRINT).try_to::<VarDictionary>().ok()).flatten();
-        let Some(stored) = stored.filter(|stored| stored.get("format") == Some(FORMAT.to_variant())) else {
-            return if state.was_baked_by_hand() || data.has_meta(FINGERPRINT) {
-                Freshness::Unknown
-            } else {
-                Freshness::Stale("captured values".into())
-            };
-        };
-        let Ok(pose) = level.pose(state) else { return Freshness::Stale("animation".into()) };
-        let present = reader.fingerprint(&pose);
-        let changed: Vec<&str> =
-            ASPECTS.into_iter().filter(|aspect| stored.get(*aspect) != present.get(*aspect)).collect();
-        if changed.is_empty() { Freshness::Fresh } else { Freshness::Stale(changed.join(", ")) }
-    };
-    level.states.iter().map(judge).collect()
-}
-
-impl Freshness {
-    pub fn needs_bake(&self) -> bool {
-        matches!(self, Self::Unbaked | Self::Stale(_))
-    }
-}
 
 /// Numbers are rounded, since saving a scene may change their last digits.
 pub fn to_text(value: &Variant) -> String {

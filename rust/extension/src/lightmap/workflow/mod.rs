@@ -6,6 +6,7 @@ mod banner;
 mod capture;
 mod files;
 mod fingerprint;
+mod freshness;
 mod lightmapper;
 mod pose;
 mod posing;
@@ -20,7 +21,8 @@ use godot::prelude::*;
 use super::blender::LightmapBlender;
 use super::scene::setting;
 use super::state::{LightmapState, StateSettings};
-pub use fingerprint::{FINGERPRINT, Freshness};
+pub use fingerprint::FINGERPRINT;
+pub use freshness::Freshness;
 pub use renames::Whereabouts;
 use survey::Part;
 

@@ -9,7 +9,8 @@ use super::{Level, Values};
 use crate::lightmap::blender::LightmapBlender;
 use crate::lightmap::scene::setting::{self, Setting, is_spatial, is_strength};
 use crate::lightmap::scene::tracks::usable_values;
-use crate::lightmap::state::StateSettings;
+use crate::lightmap::state::{Moment, StateSettings};
+use crate::nodes;
 
 impl Level {
     /// What it does not list stays as the scene has it. A lamp has the first whole lighting's geometry, in the dark.
@@ -57,27 +58,23 @@ impl Level {
 
     /// Whether the node shows and hides with the state's group.
     pub(super) fn is_in_group(&self, node: &Gd<Node>, state: &StateSettings) -> bool {
-        let mut line = std::iter::successors(Some(node.clone()), |node| node.get_parent());
-        !state.visible_group.is_empty() && line.any(|node| node.is_in_group(&state.visible_group))
+        !state.visible_group.is_empty() && nodes::lineage(node).any(|node| node.is_in_group(&state.visible_group))
     }
 
-    /// The values at the state's moment. The player is not moved, since that would call methods and play sounds.
+    /// The values at the state's moment, if it has one.
     pub(super) fn animated(&self, state: &StateSettings) -> Result<Values, String> {
-        let (player_path, name, time) = &state.moment;
-        let mut values = Values::new();
-        if name.is_empty() {
-            return Ok(values);
-        }
-        let player = self
-            .root
-            .get_node_or_null(&NodePath::from(player_path))
-            .and_then(|node| node.try_cast::<AnimationPlayer>().ok());
-        let found = player
-            .filter(|player| player.has_animation(name))
-            .and_then(|player| Some((player.get_animation(name)?, player.get_node_or_null(&player.get_root_node())?)));
-        let (animation, top) = found.ok_or_else(|| {
-            format!("{} is a moment of '{name}', and no AnimationPlayer at '{player_path}' has that. Mend its `animation_player` or `animation`.", state.label())
-        })?;
+        let Some(moment) = &state.moment else { return Ok(Values::new()) };
+        self.values_at(moment).ok_or_else(|| {
+            let (state, Moment { player, animation, .. }) = (state.label(), moment);
+            format!("{state} is a moment of '{animation}', and no AnimationPlayer at '{player}' has that. Mend its `animation_player` or `animation`.")
+        })
+    }
+
+    /// `None` if there is no such animation. The player is not moved, since that would call methods and play sounds.
+    pub(super) fn values_at(&self, Moment { player, animation, time }: &Moment) -> Option<Values> {
+        let player = self.root.try_get_node_as::<AnimationPlayer>(&NodePath::from(player))?;
+        let animation = player.has_animation(animation).then(|| player.get_animation(animation))??;
+        let (top, mut values) = (player.get_node_or_null(&player.get_root_node())?, Values::new());
         for track in (0..animation.get_track_count())
             .filter(|&track| animation.track_is_enabled(track) && animation.track_get_key_count(track) > 0)
         {
@@ -102,7 +99,7 @@ impl Level {
                 self.insert(&mut values, format!("{}:{}", self.path_to(&node), names.join(":")), value);
             }
         }
-        Ok(values)
+        Some(values)
     }
 
     /// Any part of a node's transform goes in as the whole of it, so that each thing has one path.

@@ -25,7 +25,7 @@ use crate::buoyancy::lease::{Lease, uniform_names};
 use crate::buoyancy::solver::Solver;
 use crate::buoyancy::splashes::Splash;
 use crate::buoyancy::wave_uniforms;
-use crate::convert::{ToEngine, ToGlam};
+use crate::convert::{self, ToEngine, ToGlam};
 use crate::nodes::{self, Handle};
 use crate::probe_light;
 use crate::shaders::{self, set_uniform};
@@ -239,7 +239,7 @@ impl Surface {
         });
         for target in [settings.material, self.haze_material.get_rid()] {
             let Look { shallow, deep, clarity } = view.look;
-            let linear = |color: Color| color.srgb_to_linear().to_glam().truncate().to_engine();
+            let linear = |color: Color| convert::to_linear(color).to_engine();
             set_uniform(target, "water_shallow", linear(shallow));
             set_uniform(target, "water_deep", linear(deep));
             set_uniform(target, "water_clarity", clarity);

@@ -167,8 +167,10 @@ impl INode3D for WaterVolume {
     fn on_notification(&mut self, what: Node3DNotification) {
         // If it has its place already, its viewport has been given another world.
         if what == Node3DNotification::ENTER_WORLD && self.mooring.solver().is_some() {
+            self.mooring.solver().inspect(|old| old.count_again());
             self.exit_tree();
             self.enter_tree();
+            self.mooring.solver().inspect(|new| new.count_again());
         }
     }
 

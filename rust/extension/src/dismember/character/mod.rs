@@ -1,19 +1,20 @@
 //! The piece that is the user's own skeleton, and how it follows the scene.
 
+mod reactions;
+
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
-use glam::{Affine3A, Vec3, Vec3A};
-use godot::classes::{CharacterBody3D, Material, PhysicsBody3D, RigidBody3D, Skeleton3D};
+use glam::{Affine3A, Vec3A};
+use godot::classes::{Material, PhysicsBody3D, Skeleton3D};
 use godot::prelude::*;
-use setpiece_dismember::{Motion, Place, Springs, meets_box};
+use setpiece_dismember::meets_box;
 
 use super::health::{self, Damage};
-use super::limb::SeveredLimb;
 use super::loose::{Heritage, Launch};
-use super::physics::{Matter, PhysicalBones, Ragdoll};
+use super::physics::{Matter, PhysicalBones};
 use super::piece::Piece;
-use super::puppet::{SetpiecePuppet, Slump};
+use super::puppet::SetpiecePuppet;
 use super::rig;
 use super::severing::Stroke;
 use super::track::Track;
@@ -264,114 +265,6 @@ impl Character {
             mask: self.build.mask,
             density: if density.is_normal() { density } else { 1000.0 },
             density_in_water: self.build.density_in_water,
-        }
-    }
-
-    /// How each bone moves in the world.
-    fn motions(&self) -> Vec<Motion> {
-        let puppet = self.puppet();
-        let puppet = puppet.as_ref().map(Gd::bind);
-        if let Some(ragdoll) = puppet.as_ref().and_then(|puppet| puppet.ragdoll()) {
-            return ragdoll.motions();
-        }
-        let carried = self.body().and_then(|body| {
-            let point = body.get_global_position().to_glam();
-            let (linear, angular) = match_class! { body,
-                body @ CharacterBody3D => (body.get_velocity(), Vector3::ZERO),
-                body @ RigidBody3D => (body.get_linear_velocity(), body.get_angular_velocity()),
-                _ => (Vector3::ZERO, Vector3::ZERO),
-            };
-            (linear != Vector3::ZERO).then(|| Motion { point, linear: linear.to_glam(), angular: angular.to_glam() })
-        });
-        let to_world = self.skeleton().map(|skeleton| skeleton.get_global_transform().to_glam()).unwrap_or_default();
-        let Piece { anatomy, pose, .. } = &self.piece;
-        let motions = self.track.motions(to_world, carried).into_iter().enumerate().map(|(bone, animated)| {
-            let simulated = anatomy.lineage(bone).find_map(|bone| self.physical_bones.motion_of(bone));
-            let swing = puppet.as_ref().map(|puppet| puppet.springs.motion_of(anatomy, pose, bone));
-            simulated.unwrap_or(animated).plus(swing.unwrap_or_default())
-        });
-        motions.collect()
-    }
-
-    fn puppet(&self) -> Option<Gd<SetpiecePuppet>> {
-        self.puppet?.get().filter(|puppet| !puppet.is_queued_for_deletion())
-    }
-
-    fn puppet_or_new(&mut self) -> Option<Gd<SetpiecePuppet>> {
-        let mut skeleton = self.skeleton()?;
-        let mut puppet = self.puppet().unwrap_or_else(|| {
-            let puppet = SetpiecePuppet::new_alloc();
-            nodes::add_internal(&mut skeleton, &puppet);
-            puppet
-        });
-        self.puppet = Some(Handle::new(&puppet));
-        puppet.bind_mut().anatomy = Some(Rc::clone(&self.piece.anatomy));
-        Some(puppet)
-    }
-
-    /// `point` and `impulse` are in world space. With no point, it is the bone's end.
-    pub fn hit(&mut self, name: &StringName, point: Option<Vec3>, impulse: Vec3) -> Result<(), String> {
-        self.repose(false);
-        let address = self.piece.find(name)?;
-        if self.piece.is_gone(&address) {
-            return Err(format!("'{name}' is severed, so it cannot be pushed. Check `is_severed` first."));
-        }
-        let struck = self.piece.at(&address.path);
-        let end = struck.anatomy.point_at(Place { bone: struck.anatomy.owner(address.bone), along: 1.0 });
-        let point = point.unwrap_or_else(|| struck.model_to_world(address.bone).transform_point3(end));
-        let bone = self.piece.anatomy.owner(self.piece.leader(&address.path, address.bone));
-        let Some(mut puppet) = self.puppet_or_new() else { return Ok(()) };
-        let mut puppet = puppet.bind_mut();
-        if let Some(ragdoll) = puppet.ragdoll() {
-            ragdoll.push(bone, point, impulse);
-        } else {
-            let density = self.matter().density;
-            let masses: Vec<f32> = self.piece.volumes().iter().map(|volume| volume * density).collect();
-            puppet.springs.hit(
-                &self.piece.anatomy,
-                &self.piece.pose,
-                &masses,
-                self.build.spring_frequency,
-                (bone, point, impulse),
-            );
-        }
-        Ok(())
-    }
-
-    pub fn is_limp(&self) -> bool {
-        self.puppet().is_some_and(|puppet| puppet.bind().ragdoll().is_some())
-    }
-
-    /// Gives it new bodies in the pose that it has. `listener` emits `recovered` in the end.
-    pub fn go_limp(&mut self, seconds: f32, listener: Handle<Node>) {
-        let (motions, was_posed) = (self.motions(), self.puppet().is_some());
-        let Some(mut puppet) = self.puppet_or_new() else { return };
-        puppet.bind().ragdoll().inspect(|ragdoll| ragdoll.discard());
-        let others = self.bodies();
-        let ragdoll = Ragdoll::new(&self.piece, self.matter(), &motions, &mut puppet.clone().upcast());
-        for mut body in ragdoll.bodies() {
-            others.iter().for_each(|other| body.add_collision_exception_with(other));
-        }
-        SeveredLimb::let_through(&ragdoll.bodies().map(Gd::upcast).collect::<Vec<_>>(), &self.piece);
-        // A pose that is already off the animation would jump back to it.
-        let weight = if was_posed || seconds == 0.0 { 1.0 } else { 0.0 };
-        let mut puppet = puppet.bind_mut();
-        puppet.springs = Springs::default();
-        puppet.slump = Some(Slump {
-            pose: ragdoll.pose(),
-            ragdoll: Some(ragdoll),
-            weight,
-            rate: 1.0 / seconds.max(1e-6),
-            listener,
-        });
-    }
-
-    pub fn get_up(&mut self, seconds: f32) {
-        if let Some(mut puppet) = self.puppet()
-            && let Some(slump) = &mut puppet.bind_mut().slump
-        {
-            slump.ragdoll.take().inspect(|ragdoll| ragdoll.discard());
-            slump.rate = -slump.weight.max(1e-6) / seconds.max(1e-6);
         }
     }
 }

@@ -1,11 +1,13 @@
-use std::collections::BTreeMap;
+mod settings;
+
 use std::fmt::Display;
 
 use godot::classes::LightmapGiData;
 use godot::prelude::*;
 
-use super::workflow::FINGERPRINT;
-use crate::convert::ToGlam;
+pub use settings::{Moment, StateSettings, by_path, to_dictionary};
+
+use crate::convert::{ToGlam, to_linear};
 use crate::report;
 
 const BRIGHTEST: f32 = 1000.0;
@@ -88,32 +90,6 @@ pub struct LightmapState {
     base: Base<Resource>,
 }
 
-/// A state's properties at one moment. Neither an array nor a dictionary signals its edits, so they show as a difference.
-#[derive(Clone, Default, PartialEq)]
-pub struct StateSettings {
-    pub index: usize,
-    pub name: StringName,
-    pub light_data: Option<Gd<LightmapGiData>>,
-    pub is_additive: bool,
-    ambient: (Color, f32),
-    pub visible_group: StringName,
-    pub visible_threshold: f32,
-    properties: Properties,
-    /// The player, the animation and the time.
-    pub moment: (GString, StringName, f64),
-    is_captured: bool,
-}
-
-/// A dictionary that is shared with its state, and its hash when it was read.
-#[derive(Clone, Default)]
-struct Properties(VarDictionary, u32);
-
-impl PartialEq for Properties {
-    fn eq(&self, other: &Self) -> bool {
-        self.1 == other.1
-    }
-}
-
 #[godot_api]
 impl LightmapState {
     #[func]
@@ -168,72 +144,6 @@ impl LightmapState {
 
     /// Tint and energy, as a linear factor. They may change each frame, and so are no part of its settings.
     pub(super) fn gain(&self) -> glam::Vec3 {
-        self.tint.srgb_to_linear().to_glam().truncate() * self.energy
+        to_linear(self.tint) * self.energy
     }
-
-    fn settings(&self, index: usize) -> StateSettings {
-        let is_usable = self.ambient_color.to_glam().is_finite();
-        StateSettings {
-            index,
-            name: self.state_name.clone(),
-            light_data: self.light_data.clone(),
-            is_additive: self.additive,
-            ambient: if is_usable { (self.ambient_color, self.ambient_energy) } else { (Color::BLACK, 0.0) },
-            visible_group: self.visible_group.clone(),
-            visible_threshold: self.visible_threshold,
-            properties: Properties(self.properties.clone(), self.properties.hash_u32()),
-            moment: (self.animation_player.clone(), self.animation.clone(), self.animation_time),
-            is_captured: self.captured,
-        }
-    }
-}
-
-impl StateSettings {
-    pub fn read(index: usize, state: Option<&Gd<LightmapState>>) -> Self {
-        state.map_or_else(|| Self { index, ..Self::default() }, |state| state.bind().settings(index))
-    }
-
-    /// How a message names the state.
-    pub fn label(&self) -> String {
-        if self.name.is_empty() { format!("State {}", self.index) } else { format!("State '{}'", self.name) }
-    }
-
-    /// Its name, or its place if it has none.
-    pub fn key(&self) -> String {
-        if self.name.is_empty() { self.index.to_string() } else { self.name.to_string() }
-    }
-
-    /// A linear colour and an energy.
-    pub fn ambient(&self) -> (glam::Vec3, f32) {
-        (self.ambient.0.srgb_to_linear().to_glam().truncate().max(glam::Vec3::ZERO), self.ambient.1)
-    }
-
-    pub fn properties(&self) -> BTreeMap<String, Variant> {
-        by_path(&self.properties.0)
-    }
-
-    pub fn gives(&self, path: &str) -> bool {
-        self.properties.0.contains_key(path)
-    }
-
-    pub fn has_values(&self) -> bool {
-        self.is_captured || !self.properties.0.is_empty()
-    }
-
-    /// Whether nothing says how to set the scene up for its bake.
-    pub fn was_baked_by_hand(&self) -> bool {
-        let has_set_up = self.has_values() || !self.moment.1.is_empty();
-        !has_set_up && self.light_data.as_ref().is_some_and(|data| !data.has_meta(FINGERPRINT))
-    }
-}
-
-/// The keys may be strings, names or node paths.
-pub fn by_path(values: &VarDictionary) -> BTreeMap<String, Variant> {
-    values.iter_shared().map(|(key, value)| (key.stringify().to_string(), value)).collect()
-}
-
-pub fn to_dictionary(values: &BTreeMap<String, Variant>) -> VarDictionary {
-    let mut dictionary = VarDictionary::new();
-    values.iter().for_each(|(key, value)| dictionary.set(key.as_str(), value));
-    dictionary
 }

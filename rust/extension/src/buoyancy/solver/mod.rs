@@ -1,5 +1,7 @@
 //! The water and the floating bodies of one world. Each tick it gathers, solves, pushes and then signals.
 
+mod census;
+
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
@@ -104,17 +106,12 @@ impl Solver {
 
     pub fn add_volume(&self, node: Member) {
         VOLUME_COUNT.set(VOLUME_COUNT.get() + 1);
-        let mut state = self.state.borrow_mut();
-        state.volume_nodes.push(node);
-        // It may have come from another world with its bodies, which no signal tells of.
-        state.is_census_stale = true;
+        self.state.borrow_mut().volume_nodes.push(node);
     }
 
     pub fn remove_volume(&self, node: Member) {
         VOLUME_COUNT.set(VOLUME_COUNT.get().saturating_sub(1));
-        let mut state = self.state.borrow_mut();
-        state.volume_nodes.retain(|&other| other != node);
-        state.is_census_stale = true;
+        self.state.borrow_mut().volume_nodes.retain(|&other| other != node);
     }
 
     pub fn add_floater(&self, body: &Gd<Node>, floater: Member) {
@@ -201,14 +198,8 @@ impl Solver {
         self.space.read_pools(self.world, volumes);
         waters.replace(volumes);
         let floats_all = waters.facts.iter().any(|facts| facts.auto_float);
-        if !floats_all && state.census.take().is_some() {
-            let strays: Vec<Member> =
-                state.bodies.values().filter(|body| body.floaters.is_empty()).map(|body| body.node).collect();
-            strays.into_iter().for_each(|body| state.dismiss(body));
-        } else if floats_all && (std::mem::take(&mut state.is_census_stale) || state.census.is_none()) {
-            drop(state);
-            self.start_census();
-        }
+        drop(state);
+        self.keep_census(floats_all);
     }
 
     /// A height source is the user's code, which may add and free bodies while it runs.
@@ -248,30 +239,6 @@ impl Solver {
             Event::Exited(floater, water) => emit(floater, "exited_water", Some(water)),
             Event::Swamped(floater) => emit(floater, "swamped", None),
             Event::Splash(water, splash) => water.get().into_iter().for_each(|water| self.space.splash(water, &splash)),
-        }
-    }
-
-    fn start_census(self: &Rc<Self>) {
-        let Some(tree) = self.tree.get() else { return };
-        let mut census = Connections::default();
-        for (signal, is_present) in [("node_added", true), ("node_removed", false)] {
-            let this = Rc::downgrade(self);
-            census.add_for_nodes(&tree, signal, move |node| {
-                this.upgrade().iter().for_each(|solver| solver.count(&node, is_present))
-            });
-        }
-        self.state.borrow_mut().census = Some(census);
-        tree.get_root().iter().flat_map(|root| nodes::descendants(root)).for_each(|node| self.count(&node, true));
-    }
-
-    fn count(&self, node: &Gd<Node>, is_present: bool) {
-        if !self.space.is_rigid(node) {
-            return;
-        }
-        if is_present && self.space.world_of(node) == Some(self.world) {
-            self.state.borrow_mut().admit(node, self.space);
-        } else {
-            self.state.borrow_mut().dismiss(Member::new(node));
         }
     }
 }

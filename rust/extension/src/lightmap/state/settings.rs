@@ -1,0 +1,114 @@
+//! A state as the blender reads it.
+
+use std::collections::BTreeMap;
+
+use godot::classes::LightmapGiData;
+use godot::prelude::*;
+
+use super::LightmapState;
+use crate::convert::{ToGlam, to_linear};
+use crate::lightmap::workflow::FINGERPRINT;
+
+/// A state's properties as they were read. Neither an array nor a dictionary signals its edits, so they show as a
+/// difference.
+#[derive(Clone, Default, PartialEq)]
+pub struct StateSettings {
+    pub index: usize,
+    pub name: StringName,
+    pub light_data: Option<Gd<LightmapGiData>>,
+    pub is_additive: bool,
+    ambient: (Color, f32),
+    pub visible_group: StringName,
+    pub visible_threshold: f32,
+    properties: Properties,
+    pub moment: Option<Moment>,
+    is_captured: bool,
+}
+
+/// A time in an animation, which poses a state.
+#[derive(Clone, PartialEq)]
+pub struct Moment {
+    pub player: GString,
+    pub animation: StringName,
+    pub time: f64,
+}
+
+/// A dictionary that is shared with its state, and its hash when it was read.
+#[derive(Clone, Default)]
+struct Properties(VarDictionary, u32);
+
+impl PartialEq for Properties {
+    fn eq(&self, other: &Self) -> bool {
+        self.1 == other.1
+    }
+}
+
+impl StateSettings {
+    pub fn read(index: usize, state: Option<&Gd<LightmapState>>) -> Self {
+        state.map_or_else(|| Self { index, ..Self::default() }, |state| Self::of(index, &state.bind()))
+    }
+
+    fn of(index: usize, state: &LightmapState) -> Self {
+        let is_usable = state.ambient_color.to_glam().is_finite();
+        Self {
+            index,
+            name: state.state_name.clone(),
+            light_data: state.light_data.clone(),
+            is_additive: state.additive,
+            ambient: if is_usable { (state.ambient_color, state.ambient_energy) } else { (Color::BLACK, 0.0) },
+            visible_group: state.visible_group.clone(),
+            visible_threshold: state.visible_threshold,
+            properties: Properties(state.properties.clone(), state.properties.hash_u32()),
+            moment: (!state.animation.is_empty()).then(|| Moment {
+                player: state.animation_player.clone(),
+                animation: state.animation.clone(),
+                time: state.animation_time,
+            }),
+            is_captured: state.captured,
+        }
+    }
+
+    /// How a message names the state.
+    pub fn label(&self) -> String {
+        if self.name.is_empty() { format!("State {}", self.index) } else { format!("State '{}'", self.name) }
+    }
+
+    /// Its name, or its place if it has none.
+    pub fn key(&self) -> String {
+        if self.name.is_empty() { self.index.to_string() } else { self.name.to_string() }
+    }
+
+    /// A linear colour and an energy.
+    pub fn ambient(&self) -> (glam::Vec3, f32) {
+        (to_linear(self.ambient.0).max(glam::Vec3::ZERO), self.ambient.1)
+    }
+
+    pub fn properties(&self) -> BTreeMap<String, Variant> {
+        by_path(&self.properties.0)
+    }
+
+    pub fn gives(&self, path: &str) -> bool {
+        self.properties.0.contains_key(path)
+    }
+
+    pub fn has_values(&self) -> bool {
+        self.is_captured || !self.properties.0.is_empty()
+    }
+
+    /// Whether nothing says how to set the scene up for its bake.
+    pub fn was_baked_by_hand(&self) -> bool {
+        let has_set_up = self.has_values() || self.moment.is_some();
+        !has_set_up && self.light_data.as_ref().is_some_and(|data| !data.has_meta(FINGERPRINT))
+    }
+}
+
+/// The keys may be strings, names or node paths.
+pub fn by_path(values: &VarDictionary) -> BTreeMap<String, Variant> {
+    values.iter_shared().map(|(key, value)| (key.stringify().to_string(), value)).collect()
+}
+
+pub fn to_dictionary(values: &BTreeMap<String, Variant>) -> VarDictionary {
+    let mut dictionary = VarDictionary::new();
+    values.iter().for_each(|(key, value)| dictionary.set(key.as_str(), value));
+    dictionary
+}

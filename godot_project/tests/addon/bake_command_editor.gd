@@ -7,6 +7,9 @@ func test_the_manuals_line_for_build_servers_bakes_a_fresh_checkout():
 	var folder = game.get_current_dir()
 	var write = func(file, text): FileAccess.open(folder.path_join(file), FileAccess.WRITE).store_string(text)
 	write.call("project.godot", "config_version=5\n")
+	# With no such cache, two of Godot's own threads race in a project this small, and can abort it.
+	game.make_dir_recursive(".godot/editor")
+	ResourceSaver.save(Resource.new(), folder.path_join(".godot/editor/editor_script_doc_cache.res"))
 	game.create_link(ProjectSettings.globalize_path("res://addons"), "addons")
 	var room = FileAccess.get_file_as_string("res://tests/addon/releases/0.1.0/lit_room.tscn")
 	for scene in ["house.tscn", "cellar.tscn"]:

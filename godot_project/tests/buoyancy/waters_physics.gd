@@ -51,6 +51,16 @@ func test_the_clock_follows_pause_and_time_scale():
 	check_near(water.wave_time, 1.5, 0.04, "the time")
 
 
+func test_a_raft_lies_as_it_did_after_a_stop_of_time():
+	var water = add_sea(null)
+	var raft = make(add_body(box(RAFT), 100.0), {"can_sleep": false})
+	await seconds(5)
+	Engine.time_scale = 0.0
+	await frames(120)
+	Engine.time_scale = 1.0
+	check_near(await _worst_gap(raft, water, 1), 0.0, 0.005, "its gap")
+
+
 func test_a_sleeping_raft_wakes_and_follows_a_long_wave():
 	var water = add_sea(null)
 	var raft = add_body(box(RAFT), 100.0)

@@ -201,3 +201,19 @@ func test_a_limb_keeps_its_speed_through_a_time_scale_of_zero():
 	Engine.time_scale = 1.0
 	await frames(3)
 	check_near(bodies_of(limb)[0].linear_velocity.x, 3.0, 0.2, "its speed")
+
+
+func test_limbs_and_ragdolls_outlast_a_stop_of_time_that_ends_during_a_tick():
+	add_floor()
+	var knight = add_character(KNIGHT, "")
+	var limb = knight.sever("UpperArm_L")
+	knight.ragdoll()
+	for stop in [1, 6]:
+		await seconds(0.5)
+		Engine.time_scale = 0.0
+		for tick in stop + 1:
+			await get_tree().physics_frame
+		Engine.time_scale = 1.0
+	await seconds(0.5)
+	for body in bodies_of(limb) + bodies_of(knight.get_parent()):
+		check(body.position.length() < 3.0, "%s is at %s" % [body.name, body.position])

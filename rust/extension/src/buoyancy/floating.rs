@@ -234,6 +234,14 @@ impl Floating {
         self.link.push(float.outcome.push * self.weight.heft);
     }
 
+    /// For a tick that takes no time. Jolt saves up a body's weight over such ticks, and would then shoot it down.
+    pub fn bear_weight(&self) {
+        let mut body = Body::default();
+        if self.is_kept_awake && self.link.read(&mut body) && (body.gravity / body.inverse_mass).is_finite() {
+            self.link.push(Spatial::straight(-body.gravity / body.inverse_mass));
+        }
+    }
+
     pub fn fall_asleep(&mut self, float: &mut Float) {
         self.rest.sleep();
         self.keep_awake(false);

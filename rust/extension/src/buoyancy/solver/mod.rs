@@ -156,12 +156,12 @@ impl Solver {
     /// The length of this tick, unless the engine takes no step. Forces would then pile up for the next one.
     fn tick_seconds(&self) -> Option<f64> {
         let tree = self.tree.get().filter(|tree| !tree.is_paused())?;
-        Some(tree.get_root()?.get_physics_process_delta_time()).filter(|&seconds| seconds > 0.0)
+        Some(tree.get_root()?.get_physics_process_delta_time())
     }
 
     fn advance(&self) {
         let _timed = monitor::time(Effect::Buoyancy);
-        let Some(seconds) = self.tick_seconds() else { return };
+        let Some(seconds) = self.tick_seconds().filter(|&seconds| seconds > 0.0) else { return };
         let state = self.state.borrow();
         let running = state.volume_nodes.iter().filter_map(|node| node.get()).filter(|node| node.can_process());
         running.for_each(|node| self.space.advance(node, seconds));
@@ -170,6 +170,9 @@ impl Solver {
     fn tick(self: &Rc<Self>) {
         let _timed = monitor::time(Effect::Buoyancy);
         let Some(seconds) = self.tick_seconds().map(|seconds| seconds as f32) else { return };
+        if seconds <= 0.0 {
+            return self.state.borrow().bodies.values().for_each(Floating::bear_weight);
+        }
         self.read_waters(seconds);
         let is_busy = self.state.borrow_mut().gather(self, seconds);
         if is_busy {

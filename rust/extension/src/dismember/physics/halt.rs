@@ -14,7 +14,7 @@ pub struct Halt {
 impl Halt {
     /// Returns whether time stands still.
     pub fn follow_time(&mut self, bodies: impl Iterator<Item = Gd<RigidBody3D>>) -> bool {
-        let was_on = std::mem::replace(&mut self.is_on, Engine::singleton().get_time_scale() == 0.0);
+        let was_on = std::mem::replace(&mut self.is_on, does_time_stand_still());
         if self.is_on {
             bodies.for_each(|body| PhysicsServer3D::singleton().body_set_mode(body.get_rid(), BodyMode::STATIC));
         } else if was_on {
@@ -22,6 +22,14 @@ impl Halt {
         }
         self.is_on
     }
+}
+
+/// A frame keeps the time scale that it began with, so a tick can take no time although a script has just ended the stop.
+fn does_time_stand_still() -> bool {
+    let engine = Engine::singleton();
+    let root = || engine.get_main_loop()?.try_cast::<SceneTree>().ok()?.get_root();
+    engine.get_time_scale() == 0.0
+        || engine.is_in_physics_frame() && root().is_some_and(|root| root.get_physics_process_delta_time() == 0.0)
 }
 
 fn resume(mut body: Gd<RigidBody3D>) {

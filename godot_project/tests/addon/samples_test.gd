@@ -23,6 +23,13 @@ func test_the_menu_opens_every_sample_and_escape_returns():
 	get_tree().unload_current_scene()
 
 
+func test_the_menu_fits_the_window_of_a_new_project():
+	var menu = add(load("res://samples/menu.tscn").instantiate())
+	await frames(2)
+	var size = menu.get_node("Column").size
+	check(size.x <= 1152 and size.y <= 648, "its size, %s" % size)
+
+
 func test_dragging_a_rock_reroutes_the_water():
 	var scene = await add_sample("waterfall")
 	var peak = scene.get_node("Peak")

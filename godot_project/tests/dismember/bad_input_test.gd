@@ -48,6 +48,15 @@ func test_bad_input_is_named_and_changes_nothing():
 	await frames(2)
 
 
+func test_wrong_health_is_named_when_it_is_set_later():
+	var knight = add_character(KNIGHT)
+	await frames(2)
+	expect_message("There is no bone 'head'. Use a name from `pick` or from the skeleton. The nearest are Head,")
+	expect_message("`limb_health` has -1 for 'Hand_L'. Give a number above 0.")
+	knight.limb_health = {"head": 50, "Hand_L": -1}
+	await frames(2)
+
+
 func test_wrong_settings_are_named():
 	var knight = add_character(KNIGHT)
 	expect_message("`cut_effect` cannot be 3")

@@ -105,6 +105,25 @@ func test_a_ragdoll_floats_as_deep_as_its_density_says_and_gets_up():
 		check_equal(bodies_of(ogre.get_parent()), [], "its bodies once it is up")
 
 
+func test_a_ragdoll_and_a_limb_follow_a_change_of_their_own_density():
+	_add_water()
+	var ogre = _add_ogre({"flesh_density": 800.0})
+	var limb = ogre.sever("r_arm")
+	limb.position.x += 5.0
+	ogre.ragdoll()
+	await seconds(30)
+	ogre.flesh_density = 500.0
+	await seconds(20)
+	check_near(_mean(ogre.get_parent(), _wet_share), 0.5, 0.015, "the ragdoll under water")
+	check_near(_mean(limb, _wet_share), 0.8, 0.015, "the limb under water")
+	limb.flesh_density = 3000.0
+	check_equal(limb.sever("r_arm", 0.6).flesh_density, 3000.0, "an offcut's density")
+	ogre.floats = false
+	await seconds(4)
+	check(limb.get_center_of_mass().y < -2.0, "the limb sinks")
+	check(bodies_of(ogre.get_parent())[0].position.y < -20.0, "the ragdoll falls freely")
+
+
 func test_slices_offcuts_and_loaded_grafts_float():
 	_add_water()
 	var ogre = _add_ogre({"flesh_density": 700.0})

@@ -31,17 +31,18 @@ impl Health {
             ));
         }
         match names.iter().find_map(|name| Some((name, self.of_limbs.get(name)?))) {
-            Some((name, health)) => match number(&health).filter(|health| *health > 0.0) {
-                Some(health) => Ok(Some((name.clone(), health))),
-                None => Err(format!("`limb_health` has {health} for '{name}'. Give a number above 0.")),
-            },
+            Some((name, health)) => Ok(Some((name.clone(), full(&name.to_string(), &health)?))),
             None => Ok((self.of_others > 0.0 && !names.is_empty()).then(|| (bone.clone(), self.of_others))),
         }
     }
 }
 
-pub fn number(value: &Variant) -> Option<f32> {
-    value.try_to::<f32>().ok().or_else(|| value.try_to::<i64>().ok().map(|whole| whole as f32))
+/// Reads an entry of `limb_health`.
+pub fn full(bone: &str, value: &Variant) -> Result<f32, String> {
+    let number = value.try_to::<f32>().ok().or_else(|| value.try_to::<i64>().ok().map(|whole| whole as f32));
+    number
+        .filter(|health| *health > 0.0)
+        .ok_or_else(|| format!("`limb_health` has {value} for '{bone}'. Give a number above 0."))
 }
 
 /// Forgets the damage of what has come off, so that a new limb there starts whole.

@@ -36,6 +36,10 @@ pub struct SeveredLimb {
     #[var]
     persistent: bool,
 
+    /// How dense it is in water, in kg/m³; at 0, water leaves it alone. It starts as its character's.
+    #[var(set)]
+    flesh_density: f32,
+
     age: f32,
     /// From 1 down to 0, once it has expired.
     fading_size: Option<f32>,
@@ -49,13 +53,14 @@ impl INode3D for SeveredLimb {
     fn physics_process(&mut self, seconds: f64) {
         let _timed = monitor::time(Effect::Dismemberment);
         let size = self.grow_older(seconds as f32);
-        let loose = Rc::clone(&self.loose);
+        let (loose, density) = (Rc::clone(&self.loose), self.density_in_water());
         let mut node = self.base_mut();
         if size <= 0.0 {
             node.queue_free();
         } else if let Ok(mut loose) = loose.try_borrow_mut()
             && let Some(loose) = &mut *loose
         {
+            loose.set_density_in_water(density);
             loose.tick(&mut node, seconds as f32, size);
         }
     }
@@ -147,6 +152,15 @@ impl SeveredLimb {
         report::set_in_range(&self.to_gd(), "lifetime", &mut self.lifetime, seconds, 0.0..=f32::INFINITY);
     }
 
+    #[func]
+    fn set_flesh_density(&mut self, density: f32) {
+        report::set_in_range(&self.to_gd(), "flesh_density", &mut self.flesh_density, density, 0.0..=1e6);
+    }
+
+    fn density_in_water(&self) -> Option<f32> {
+        (self.flesh_density > 0.0).then_some(self.flesh_density.max(1.0))
+    }
+
     fn can_cut(&self, bone: &StringName, stroke: Stroke) -> bool {
         let plan = |loose: &Loose| loose.piece.plan(bone, stroke).is_ok();
         self.loose.try_borrow().is_ok_and(|loose| loose.as_ref().is_some_and(plan))
@@ -165,6 +179,7 @@ impl SeveredLimb {
         limb.set_as_top_level(true);
         limb.bind_mut().source_bone = launch.piece.name_of(&[], launch.piece.root_bone());
         limb.bind_mut().lifetime = launch.heritage.lifetime;
+        limb.bind_mut().flesh_density = launch.heritage.matter.density_in_water.unwrap_or(0.0);
         let loose = Loose::new(launch, &mut limb.clone().upcast());
         Self::let_through(&loose.ragdoll.bodies().map(Gd::upcast).collect::<Vec<_>>(), &loose.piece);
         limb.bind().loose.replace(Some(loose));
@@ -247,6 +262,7 @@ impl SeveredLimb {
             report::error(this, format_args!("{cause} Use a limb that `sever` returned."));
             return None;
         };
+        loose.set_density_in_water(this.bind().density_in_water());
         loose.follow_node(&mut this.clone().upcast());
         Some(action(loose))
     }

@@ -128,6 +128,12 @@ impl Loose {
         Ok(Launch { piece, heritage: self.heritage.clone(), parent, motions, ignored })
     }
 
+    /// Also for what is cut off it later.
+    pub fn set_density_in_water(&mut self, density: Option<f32>) {
+        self.heritage.matter.density_in_water = density;
+        self.ragdoll.set_density_in_water(density);
+    }
+
     pub fn hold(&mut self, node: &Gd<Node3D>) {
         let turn = rigid(node.get_global_transform()).unwrap_or_default().inverse() * self.ragdoll.frame();
         self.holder = Some((Handle::new(node), rotation_of(turn)));

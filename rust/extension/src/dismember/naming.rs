@@ -17,6 +17,16 @@ pub struct Address {
     pub bone: usize,
 }
 
+pub fn no_such_bone(name: &str, mut names: Vec<String>) -> String {
+    let likeness = |other: &str| GString::from(&name.to_lowercase()).similarity(&other.to_lowercase());
+    names.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
+    names.truncate(6);
+    format!(
+        "There is no bone '{name}'. Use a name from `pick` or from the skeleton. The nearest are {}.",
+        names.join(", ")
+    )
+}
+
 impl Piece {
     pub fn name_of(&self, path: &[usize], bone: usize) -> StringName {
         let stumps = (0..path.len())
@@ -28,16 +38,7 @@ impl Piece {
 
     pub fn find(&self, name: &StringName) -> Result<Address, String> {
         let name = name.to_string();
-        let unknown = |piece: &Self| {
-            let likeness = |other: &str| GString::from(&name.to_lowercase()).similarity(&other.to_lowercase());
-            let mut names: Vec<&str> = piece.anatomy.rig.names.iter().map(String::as_str).collect();
-            names.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
-            names.truncate(6);
-            format!(
-                "There is no bone '{name}'. Use a name from `pick` or from the skeleton. The nearest are {}.",
-                names.join(", ")
-            )
-        };
+        let unknown = |piece: &Self| no_such_bone(&name, piece.anatomy.rig.names.clone());
         let bone_in = |piece: &Self, step: &str| piece.anatomy.rig.find(step).ok_or_else(|| unknown(piece));
         let (stumps, last) = name.rsplit_once('/').unwrap_or(("", &name));
         let mut path = Vec::new();

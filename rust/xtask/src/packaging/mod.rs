@@ -49,6 +49,9 @@ pub fn write_zips(platforms: &[Platform], libraries: &Path, folder: &Path) -> Re
     }
     let manifest = staged.join("setpiece.gdextension");
     fs::write(&manifest, listing_only(platforms, &fs::read_to_string(&manifest)?))?;
+    addon::copy_folder(&workspace::root().join("docs"), &staged.join("docs"))?;
+    // Godot then neither imports nor exports the manual's pictures.
+    fs::write(staged.join("docs/.gdignore"), "")?;
 
     let zips = ["", "-samples"].map(|kind| folder.join(format!("setpiece{kind}-{}.zip", env!("CARGO_PKG_VERSION"))));
     write_zip(stage.path(), &zips[0])?;

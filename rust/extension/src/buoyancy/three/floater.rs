@@ -214,13 +214,17 @@ impl Floater {
             .filter(|body| BODY_CLASSES.iter().any(|class| body.is_class(*class)))
     }
 
-    /// Floats a body as if it had that density, or with `None` keeps water off it.
     pub(super) fn helper(density: Option<f32>) -> Gd<Self> {
         let mut node = Self::new_alloc();
-        let mut floater = node.bind_mut();
-        (floater.is_helper, floater.enabled, floater.feigned_density) = (true, density.is_some(), density);
-        drop(floater);
+        node.bind_mut().is_helper = true;
+        node.bind_mut().feign(density);
         node
+    }
+
+    /// Floats the body as if it had that density, or with `None` keeps water off it.
+    pub(super) fn feign(&mut self, density: Option<f32>) {
+        (self.enabled, self.feigned_density) = (density.is_some(), density);
+        self.berth.mark_stale();
     }
 
     /// Whether the body floats, and so does not dam a waterfall's water.

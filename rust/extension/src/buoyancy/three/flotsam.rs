@@ -35,6 +35,12 @@ impl Flotsam {
         Self { density, reach, floaters: Vec::new() }
     }
 
+    pub fn set_density(&mut self, density: Option<f32>) {
+        if std::mem::replace(&mut self.density, density) != density {
+            self.floaters().for_each(|mut floater| floater.bind_mut().feign(density));
+        }
+    }
+
     /// For each physics tick. `origin` is the first body's.
     pub fn watch(&mut self, origin: Vec3A, bodies: impl Iterator<Item = Gd<RigidBody3D>> + Clone) -> Wetness {
         if !Solver::is_there_water() {

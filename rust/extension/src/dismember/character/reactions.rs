@@ -115,6 +115,15 @@ impl Character {
         });
     }
 
+    /// Has its ragdoll float as its build now says.
+    pub fn refloat(&self) {
+        if let Some(mut puppet) = self.puppet()
+            && let Some(Slump { ragdoll: Some(ragdoll), .. }) = &mut puppet.bind_mut().slump
+        {
+            ragdoll.set_density_in_water(self.build.density_in_water);
+        }
+    }
+
     pub fn get_up(&mut self, seconds: f32) {
         if let Some(mut puppet) = self.puppet()
             && let Some(slump) = &mut puppet.bind_mut().slump

@@ -107,6 +107,11 @@ impl Ragdoll {
         }
     }
 
+    /// As [`Matter::density_in_water`].
+    pub fn set_density_in_water(&mut self, density: Option<f32>) {
+        self.flotsam.set_density(density);
+    }
+
     /// In world space.
     pub fn pose(&self) -> Vec<Affine3A> {
         self.pose_on(&self.frames)

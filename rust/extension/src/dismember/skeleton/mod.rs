@@ -94,10 +94,12 @@ pub struct DismemberableSkeleton {
 
     /// Whether new limbs and the character's ragdoll float in a [WaterVolume]. When false, water leaves them alone.
     #[export]
+    #[var(set)]
     #[init(val = true)]
     floats: bool,
 
     /// How dense they are in water, whatever [member mass] is. Over 1000 sinks in fresh water.
+    /// A limb that is already loose has its own [member SeveredLimb.flesh_density].
     #[export(range = (1.0, 12000.0, 0.1, or_greater, suffix = "kg/m³"))]
     #[var(set)]
     #[init(val = 950.0)]
@@ -106,6 +108,7 @@ pub struct DismemberableSkeleton {
     /// Health by bone name, for [method damage]. A bone's entry also takes the damage of the bones below it.
     #[export_group(name = "Health")]
     #[export]
+    #[var(set)]
     limb_health: VarDictionary,
 
     /// The health of each bone that [member limb_health] does not cover. At 0 those cannot be hurt.
@@ -220,8 +223,21 @@ impl DismemberableSkeleton {
     }
 
     #[func]
+    fn set_floats(&mut self, floats: bool) {
+        self.floats = floats;
+        self.refloat();
+    }
+
+    #[func]
     fn set_flesh_density(&mut self, density: f32) {
         report::set_in_range(&self.to_gd(), "flesh_density", &mut self.flesh_density, density, 1.0..=1e6);
+        self.refloat();
+    }
+
+    #[func]
+    fn set_limb_health(&mut self, health: VarDictionary) {
+        self.limb_health = health;
+        report::log_set_up_again(&self.to_gd());
     }
 
     #[func]
@@ -243,6 +259,20 @@ impl DismemberableSkeleton {
         let character = self.character.try_borrow_mut().ok().and_then(|mut slot| slot.take());
         let _may_reenter = self.base_mut();
         character.into_iter().for_each(|mut character| character.restore());
+    }
+
+    /// Later, since the character may be in the middle of a change.
+    fn refloat(&self) {
+        if !self.base().is_node_ready() {
+            return;
+        }
+        nodes::later(&self.to_gd(), |this| {
+            let (slot, build) = (Rc::clone(&this.bind().character), this.bind().build());
+            if let Ok(Some(character)) = slot.try_borrow_mut().as_deref_mut() {
+                character.build = build;
+                character.refloat();
+            }
+        });
     }
 
     /// Runs an operation on the character, and reports its error.

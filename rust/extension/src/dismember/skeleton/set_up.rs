@@ -1,6 +1,6 @@
 use super::{DismemberableSkeleton, NO_MESH, NO_SKELETON};
 use crate::convert::ToGlam;
-use crate::dismember::{health, limits, rig};
+use crate::dismember::{health, limits, naming, rig};
 use crate::nodes;
 use crate::report::SetUp;
 
@@ -24,10 +24,13 @@ impl SetUp for DismemberableSkeleton {
             }
         }
         for (bone, health) in self.limb_health.iter_shared() {
-            if skeleton.find_bone(&bone.to_string()) < 0 || health::number(&health).is_none_or(|health| health <= 0.0) {
-                faults.push(format!(
-                    "`limb_health` has {health} for '{bone}'. Give a bone of the skeleton, and a number above 0."
-                ));
+            let bone = bone.to_string();
+            if skeleton.find_bone(&bone) < 0 {
+                let names = (0..skeleton.get_bone_count()).map(|index| skeleton.get_bone_name(index).to_string());
+                faults
+                    .push(format!("`limb_health` has a wrong name. {}", naming::no_such_bone(&bone, names.collect())));
+            } else {
+                faults.extend(health::full(&bone, &health).err());
             }
         }
         faults.extend((!has_mesh).then(|| NO_MESH.into()));

@@ -115,7 +115,8 @@ fn without_emission(code: &str) -> Option<String> {
 fn draw_sky(level: &Level) {
     let Some(mut editor) = EditorInterface::singleton().get_base_control() else { return };
     let (mut viewport, mut camera) = (SubViewport::new_alloc(), Camera3D::new_alloc());
-    viewport.set_size(Vector2i::splat(16));
+    // Mobile logs errors if a viewport is too small for all the levels of a glow.
+    viewport.set_size(Vector2i::splat(256));
     viewport.set_world_3d(level.lightmap.get_world_3d().as_ref());
     viewport.set_update_mode(UpdateMode::ALWAYS);
     camera.set_far(0.1);

@@ -62,7 +62,7 @@ pub struct WaterfallRoot3D {
     #[init(val = 60.0)]
     reach: f32,
 
-    /// How many paths are followed across the sheet. More part more finely round small things, and cost more.
+    /// How many paths are followed across the sheet. With more, the water parts around smaller things, and costs more.
     #[export(range = (1.0, 64.0))]
     #[var(set)]
     #[init(val = 12)]

@@ -124,6 +124,32 @@ func test_a_ragdoll_and_a_limb_follow_a_change_of_their_own_density():
 	check(bodies_of(ogre.get_parent())[0].position.y < -20.0, "the ragdoll falls freely")
 
 
+func test_limbs_that_float_side_by_side_go_to_sleep():
+	_add_water()
+	var limbs = []
+	for index in 4:
+		var ogre = _add_ogre({}, Vector3(0, -1.0, 0.3 * index))
+		limbs.append(ogre.sever("r_arm"))
+		await seconds(0.7)
+	await seconds(60)
+	for limb in limbs:
+		check(bodies_of(limb).all(func(body): return body.sleeping), "asleep")
+
+
+func test_a_limb_does_not_sleep_through_a_rise_of_the_water_whenever_that_comes():
+	var water = _add_water()
+	var limb = _add_ogre({"flesh_density": 500.0}).sever("r_arm")
+	# Limbs go to sleep in every 180th tick.
+	for early in [1, 2, 3]:
+		await seconds(30)
+		while (Engine.get_physics_frames() + early) % 180 != 0:
+			await frames(1)
+		var height = limb.get_center_of_mass().y
+		water.position.y += 0.1
+		await seconds(10)
+		check_near(limb.get_center_of_mass().y - height, 0.1, 0.02, "its rise")
+
+
 func test_slices_offcuts_and_loaded_grafts_float():
 	_add_water()
 	var ogre = _add_ogre({"flesh_density": 700.0})

@@ -217,3 +217,13 @@ func test_limbs_and_ragdolls_outlast_a_stop_of_time_that_ends_during_a_tick():
 	await seconds(0.5)
 	for body in bodies_of(limb) + bodies_of(knight.get_parent()):
 		check(body.position.length() < 3.0, "%s is at %s" % [body.name, body.position])
+
+
+func test_a_heap_of_limbs_comes_to_rest():
+	add_floor()
+	var bodies = []
+	for index in 6:
+		bodies += bodies_of(add_character(KNIGHT, "", Vector3(0.03 * index, 0, 0)).sever("UpperArm_L"))
+		await seconds(0.37)
+	await seconds(20)
+	check_equal(bodies.filter(func(body): return not body.sleeping).size(), 0, "bodies that are awake")

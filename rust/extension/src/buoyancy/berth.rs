@@ -63,7 +63,7 @@ impl Berth {
 
     /// Puts the body to sleep if it is in water.
     pub fn lull(&self) {
-        self.visit(|floating, float| floating.is_in_water().then(|| floating.fall_asleep(float)));
+        self.visit(|floating, float| floating.lull(float));
     }
 
     /// `None` when dry.

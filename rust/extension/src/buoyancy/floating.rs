@@ -13,7 +13,7 @@ use super::rest::Rest;
 use super::solver::Event;
 use super::space::{Member, Settings, Space};
 use super::splashes::Splasher;
-use super::waters::{Facts, Waters};
+use super::waters::Waters;
 use super::weight::Weight;
 use crate::probe_light::ProbeLit;
 
@@ -42,6 +42,8 @@ pub struct Floating {
     is_sleeping: bool,
     is_dynamic: bool,
     is_water_still: bool,
+    /// Whether it has been changed or woken since it was last pushed.
+    is_disturbed: bool,
     _probe_lit: Option<ProbeLit>,
 }
 
@@ -63,6 +65,7 @@ impl Floating {
             is_sleeping: false,
             is_dynamic: false,
             is_water_still: false,
+            is_disturbed: false,
             _probe_lit: node.clone().try_cast().ok().as_ref().map(ProbeLit::new),
         }
     }
@@ -133,6 +136,7 @@ impl Floating {
 
     /// Has a sleeping body measured again, because it or the water changed.
     pub fn disturb(&mut self) {
+        self.is_disturbed = true;
         if std::mem::take(&mut self.rest).is_asleep() && self.is_in_water() {
             self.set_sleeping(false);
         }
@@ -148,8 +152,7 @@ impl Floating {
         is_in_pool: impl Fn(u64, &Float) -> bool,
     ) -> bool {
         if self.rest.is_asleep() {
-            let is_near = |facts: &Facts| facts.reaches(float.center(), float.hull().radius());
-            if waters.changed.iter().any(is_near) {
+            if has_changed_near(waters, float) {
                 self.disturb();
             } else if self.link.is_sleeping() {
                 self.rest.sleep_on(seconds);
@@ -215,7 +218,8 @@ impl Floating {
             return;
         }
         let is_restless = float.waters.iter().any(|&index| waters.facts[index as usize].is_restless);
-        self.is_water_still = !is_restless && float.outcome.flow == Spatial::default();
+        let is_disturbed = std::mem::take(&mut self.is_disturbed) || has_changed_near(waters, float);
+        self.is_water_still = !is_restless && !is_disturbed && float.outcome.flow == Spatial::default();
         if float.outcome.push == Spatial::default() || !self.is_dynamic {
             if self.is_sleeping
                 && self.is_dynamic
@@ -242,7 +246,16 @@ impl Floating {
         }
     }
 
-    pub fn fall_asleep(&mut self, float: &mut Float) {
+    /// Puts it to sleep if it is in water, before this tick has measured it.
+    pub fn lull(&mut self, float: &mut Float) {
+        if self.is_in_water() {
+            // Its last step would otherwise pass for one that it took asleep, with no buoyancy.
+            float.body.pose = self.link.glance().map_or(float.body.pose, |glance| glance.pose);
+            self.fall_asleep(float);
+        }
+    }
+
+    fn fall_asleep(&mut self, float: &mut Float) {
         self.rest.sleep();
         self.keep_awake(false);
         self.set_sleeping(true);
@@ -309,6 +322,11 @@ impl Drop for Floating {
         self.keep_awake(false);
         self.disturb();
     }
+}
+
+#[inline]
+fn has_changed_near(waters: &Waters, float: &Float) -> bool {
+    waters.changed.iter().any(|facts| facts.reaches(float.center(), float.hull().radius()))
 }
 
 #[inline]

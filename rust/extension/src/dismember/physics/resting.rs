@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3A};
 use godot::classes::physics_server_3d::BodyState;
-use godot::classes::{PhysicsServer3D, RigidBody3D};
+use godot::classes::{Engine, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
 use crate::buoyancy::Wetness;
@@ -28,6 +28,8 @@ pub struct Resting {
     /// The same for their middle.
     spot: Vec3A,
     seconds_on_spot: f32,
+    /// Their speed at the last try to sleep, if they have stayed since. A tremble can keep time with the tries.
+    tremble: f32,
 }
 
 impl Resting {
@@ -39,8 +41,10 @@ impl Resting {
         wetness: Wetness,
         seconds: f32,
     ) -> bool {
-        if wetness == Wetness::InMovingWater {
+        // What has only just been woken, or lost its balance, has not had the time to move.
+        if wetness == Wetness::InMovingWater || bodies.clone().all(|body| body.is_sleeping()) {
             self.frames.clear();
+            self.seconds_on_spot = 0.0;
             return false;
         }
         let is_wet = wetness != Wetness::Dry;
@@ -57,12 +61,14 @@ impl Resting {
                 && now.matrix3.abs_diff_eq(then.matrix3, width * TURN)
         };
         let has_stayed = frames.len() == self.frames.len() && frames.iter().zip(&self.frames).all(stays);
-        if has_stayed && self.seconds < wait {
+        if has_stayed && !(self.seconds > 0.9 * wait && is_on_beat(wait, seconds)) {
             return false;
         }
         frames.clone_into(&mut self.frames);
         self.seconds = 0.0;
-        let is_at_rest = has_stayed && bodies.clone().all(|body| !body.is_freeze_enabled()) && is_slow(bodies.clone());
+        let speed = if has_stayed { speed(bodies.clone()) } else { 0.0 };
+        let is_slow = speed < FASTEST_TREMBLE + std::mem::replace(&mut self.tremble, speed);
+        let is_at_rest = has_stayed && is_slow && bodies.clone().all(|body| !body.is_freeze_enabled());
         if is_at_rest {
             for mut body in bodies.clone().filter(|body| !body.is_sleeping()) {
                 body.set_linear_velocity(Vector3::ZERO);
@@ -76,11 +82,17 @@ impl Resting {
     }
 }
 
+/// Neighbours wake each other, so all try to sleep in the same ticks. The beats in water fall on those on land.
+fn is_on_beat(wait: f32, tick: f32) -> bool {
+    let ticks = ((SECONDS / tick).round() * (wait / SECONDS)) as u64;
+    Engine::singleton().get_physics_frames().is_multiple_of(ticks.max(1))
+}
+
 /// Asks the physics server, which already knows of an impulse that was given in this tick.
-fn is_slow(bodies: impl Iterator<Item = Gd<RigidBody3D>>) -> bool {
+fn speed(bodies: impl Iterator<Item = Gd<RigidBody3D>>) -> f32 {
     let (momentum, mass) = bodies.fold((Vector3::ZERO, 0.0), |(momentum, mass), body| {
         let velocity = PhysicsServer3D::singleton().body_get_state(body.get_rid(), BodyState::LINEAR_VELOCITY);
         (momentum + velocity.try_to::<Vector3>().unwrap_or_default() * body.get_mass(), mass + body.get_mass())
     });
-    momentum.length() < FASTEST_TREMBLE * mass
+    momentum.length() / mass
 }

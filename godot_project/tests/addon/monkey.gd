@@ -33,21 +33,20 @@ func rampage(usual_steps):
 		tolerate(type + " '")
 		tolerate(": " + type + ": ")
 	ENGINE_COMPLAINTS.map(tolerate)
-	odd.find_object = _find_object
 	var first = int(OS.get_environment("SETPIECE_FIRST_ROUND"))
 	var objects = 0
 	for index in range(first, first + ceili(float(steps) / ROUND)):
-		report("progress", "round %d" % index)
-		await _play_round(index)
+		await play_round(index)
 		check_equal(Performance.get_monitor(Performance.OBJECT_ORPHAN_NODE_COUNT), 0, "orphans in round %d" % index)
 		var count = Performance.get_monitor(Performance.OBJECT_COUNT)
 		objects = count if index == first else objects
 		check(count < objects + 40, "objects grew from %d to %d by round %d" % [objects, count, index])
 	check(_signals > steps / 100, "signals that it acted in: %d" % _signals)
-	odd.find_object = null
 
 
-func _play_round(index):
+func play_round(index):
+	report("progress", "round %d" % index)
+	odd.find_object = _find_object
 	odd.random.seed = index
 	odd.saves = ["{}"]
 	get_tree().physics_interpolation = index % 3 == 1
@@ -72,6 +71,7 @@ func _play_round(index):
 	_stage = null
 	(stage if holder == self else holder).queue_free()
 	await frames(4)
+	odd.find_object = null
 
 
 ## The user's own, not the addon's helpers.

@@ -27,6 +27,19 @@ func test_a_pause_stops_the_water_and_the_time_scale_speeds_it():
 	check_near(root.get_water_balance().emitted - before, 1000.0, 1.0, "six frames at ten times the speed")
 
 
+func test_the_water_stands_still_while_its_level_is_disabled():
+	var level = add(Node.new())
+	var root = add_root({}, level)
+	await frames(10)
+	level.process_mode = PROCESS_MODE_DISABLED
+	var before = root.get_water_balance()
+	await frames(30)
+	check_equal(root.get_water_balance(), before, "disabled")
+	level.process_mode = PROCESS_MODE_INHERIT
+	await frames(60)
+	check_near(root.get_water_balance().emitted - before.emitted, 1000.0, 20.0, "a second later")
+
+
 func test_a_bucket_holds_its_area_and_pours_when_it_tips():
 	var root = add_root({"prewarm": false, "position": Vector2(0, -60), "reach": 200.0})
 	var body = add_built(AnimatableBody2D.new(), bucket(), {})

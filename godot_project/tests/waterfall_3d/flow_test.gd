@@ -61,6 +61,19 @@ func test_a_pause_stops_the_water_and_the_time_scale_speeds_it():
 		check_near(root.get_water_balance().emitted - before, 2 * FLOW, 1.01 * BEAT * FLOW, "2 s in %s" % [case])
 
 
+func test_the_water_stands_still_while_its_level_is_disabled():
+	var level = add(Node.new())
+	var root = add_root({}, level)
+	await frames(10)
+	level.process_mode = PROCESS_MODE_DISABLED
+	var before = root.get_water_balance()
+	await frames(30)
+	check_equal(root.get_water_balance(), before, "disabled")
+	level.process_mode = PROCESS_MODE_INHERIT
+	await frames(60)
+	check_near(root.get_water_balance().emitted - before.emitted, FLOW, 2 * BEAT * FLOW, "a second later")
+
+
 func test_a_sheet_parts_round_an_obstacle_and_leaves_as_two_falls():
 	var ramp = add_built(StaticBody3D.new(), [AABB(Vector3(-3, -0.2, -3.5), Vector3(6, 0.2, 4.5))])
 	ramp.rotation.x = -0.3

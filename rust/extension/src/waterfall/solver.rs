@@ -35,7 +35,7 @@ pub trait Simulation: Sized + 'static {
     fn read(&mut self, roots: Vec<Handle<Self::Root>>);
     /// Returns a root that there is room for now.
     fn remove_root(&mut self, root: Handle<Self::Root>) -> Option<Handle<Self::Root>>;
-    fn has_root_that_processes(&self) -> bool;
+    fn roots(&self) -> impl Iterator<Item = Gd<Self::Root>>;
     /// `seconds` is zero while the water stands still.
     fn tick(&mut self, seconds: f64, pushes_bodies: bool) -> Aftermath<Self>;
     /// This comes before the frame is drawn, because it is what makes the editor draw one.
@@ -169,6 +169,11 @@ impl<S: Simulation> Solver<S> {
     }
 }
 
+/// With no roots it runs on, so that catchers dry. The editor previews a disabled level too.
 fn is_running(simulation: &impl Simulation, tree: &SceneTree) -> bool {
-    !tree.is_paused() || simulation.has_root_that_processes()
+    let mut roots = simulation.roots().peekable();
+    if roots.peek().is_none() || nodes::in_editor() {
+        return !tree.is_paused();
+    }
+    roots.any(|root| root.upcast_ref::<Node>().can_process())
 }

@@ -84,8 +84,8 @@ impl Simulation for Simulation3D {
         self.roots.take_waiting()
     }
 
-    fn has_root_that_processes(&self) -> bool {
-        self.roots.nodes().any(|root| root.can_process())
+    fn roots(&self) -> impl Iterator<Item = Gd<WaterfallRoot3D>> {
+        self.roots.nodes().cloned()
     }
 
     fn tick(&mut self, seconds: f64, pushes_bodies: bool) -> Aftermath<Self> {

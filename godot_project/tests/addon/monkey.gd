@@ -5,6 +5,7 @@ const OddValues := preload("odd_values.gd")
 const Api := preload("api.gd")
 ## The stage is built anew after so many steps, since little of it works by then.
 const ROUND = 400
+const MOST_EXTRA_ROUNDS = 135
 const MOST_NODES = 260
 ## Of a sender that is freed, and of a model or a limb that it has taken apart or disabled in part.
 const ENGINE_COMPLAINTS = [
@@ -26,8 +27,8 @@ var _depth = 0
 var _last_action = ""
 
 
-## Each round has a seed of its own, from $SETPIECE_FIRST_ROUND on.
-func rampage(usual_steps):
+## Each round has a seed of its own, from $SETPIECE_FIRST_ROUND on. Extra rounds follow until `is_content` says so.
+func rampage(usual_steps, is_content = func(): return true):
 	var steps = int(OS.get_environment("SETPIECE_STEPS")) if OS.has_environment("SETPIECE_STEPS") else usual_steps
 	for type in Api.classes():
 		tolerate(type + " '")
@@ -35,8 +36,11 @@ func rampage(usual_steps):
 	ENGINE_COMPLAINTS.map(tolerate)
 	var first = int(OS.get_environment("SETPIECE_FIRST_ROUND"))
 	var objects = 0
-	for index in range(first, first + ceili(float(steps) / ROUND)):
-		await play_round(index)
+	var end = first + ceili(float(steps) / ROUND)
+	for index in range(first, end + MOST_EXTRA_ROUNDS):
+		if index >= end and is_content.call():
+			break
+		await _play_round(index)
 		check_equal(Performance.get_monitor(Performance.OBJECT_ORPHAN_NODE_COUNT), 0, "orphans in round %d" % index)
 		var count = Performance.get_monitor(Performance.OBJECT_COUNT)
 		objects = count if index == first else objects
@@ -44,7 +48,7 @@ func rampage(usual_steps):
 	check(_signals > steps / 100, "signals that it acted in: %d" % _signals)
 
 
-func play_round(index):
+func _play_round(index):
 	report("progress", "round %d" % index)
 	odd.find_object = _find_object
 	odd.random.seed = index

@@ -90,6 +90,20 @@ func test_a_body_sleeps_on_still_water_and_wakes_when_it_moves():
 	check(raft.position.y < -3.0, "it falls when the water is gone")
 
 
+func test_rafts_that_touch_go_to_sleep_at_their_drafts():
+	add(WaterVolume.new(), {"size": Vector3(40, 10, 40)})
+	var rafts = []
+	for index in 4:
+		rafts.append(add_body(box(RAFT), 600.0 + 200.0 * index, Vector3(RAFT.x * index, 0, 0)))
+		await seconds(0.7)
+	await seconds(60)
+	for moment in 20:
+		await seconds(0.7)
+		for raft in rafts:
+			check(raft.sleeping, "asleep")
+			check_near(0.25 - raft.position.y, raft.mass / 4000.0, 0.005, "draft")
+
+
 func test_a_pause_stores_up_no_force():
 	add(WaterVolume.new())
 	var raft = add_body(box(RAFT), 1000.0)

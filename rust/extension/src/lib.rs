@@ -13,6 +13,7 @@ mod probe_light;
 mod report;
 mod shaders;
 mod shared;
+mod sleep;
 mod waterfall;
 
 #[allow(unsafe_code, reason = "gdext's entry point is an unsafe trait")]

@@ -1,11 +1,13 @@
 //! Decides when a floating body may sleep. The engines cannot: it would lose its buoyancy.
 
+use crate::sleep::is_on_beat;
+
 const CALM_SECONDS: f32 = 1.5;
-const LONGEST_PATIENCE: f32 = 60.0;
+const LONGEST_PATIENCE: f32 = 16.0 * CALM_SECONDS;
 
 pub struct Rest {
     calm_for: f32,
-    /// Doubles whenever the body is woken at once, as by a neighbour that touches it.
+    /// The seconds between its tries. It doubles whenever the body is woken at once, as by a neighbour that touches it.
     patience: f32,
     /// For how long it has been left alone; `None` while it is measured.
     asleep_for: Option<f32>,
@@ -40,7 +42,12 @@ impl Rest {
 
     /// Returns whether to put it to sleep. If that is not done, the wait starts again.
     pub fn settles(&mut self, is_calm: bool, seconds: f32) -> bool {
-        self.calm_for = if is_calm && self.calm_for < self.patience { self.calm_for + seconds } else { 0.0 };
-        self.calm_for >= self.patience
+        self.calm_for = if is_calm { self.calm_for + seconds } else { 0.0 };
+        let is_alone = self.patience == CALM_SECONDS;
+        let settles = self.calm_for >= CALM_SECONDS && (is_alone || is_on_beat(self.patience, seconds));
+        if settles {
+            self.calm_for = 0.0;
+        }
+        settles
     }
 }

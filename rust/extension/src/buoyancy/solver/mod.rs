@@ -153,7 +153,7 @@ impl Solver {
         boats.filter(|(_, float)| float.outcome.waters.contains(&water)).for_each(|(boat, float)| action(boat, float));
     }
 
-    /// The length of this tick, unless the engine takes no step. Forces would then pile up for the next one.
+    /// The length of this tick, which is 0 at a time scale of 0. `None` in a pause, when forces would pile up.
     fn tick_seconds(&self) -> Option<f64> {
         let tree = self.tree.get().filter(|tree| !tree.is_paused())?;
         Some(tree.get_root()?.get_physics_process_delta_time())

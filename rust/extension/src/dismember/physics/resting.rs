@@ -2,10 +2,11 @@
 
 use glam::{Affine3A, Vec3A};
 use godot::classes::physics_server_3d::BodyState;
-use godot::classes::{Engine, PhysicsServer3D, RigidBody3D};
+use godot::classes::{PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
 use crate::buoyancy::Wetness;
+use crate::sleep::is_on_beat;
 
 /// Bodies that stay within so many metres, and about five degrees, for so many seconds are at rest.
 const REACH: f32 = 0.01;
@@ -80,12 +81,6 @@ impl Resting {
         }
         is_at_rest
     }
-}
-
-/// Neighbours wake each other, so all try to sleep in the same ticks. The beats in water fall on those on land.
-fn is_on_beat(wait: f32, tick: f32) -> bool {
-    let ticks = ((SECONDS / tick).round() * (wait / SECONDS)) as u64;
-    Engine::singleton().get_physics_frames().is_multiple_of(ticks.max(1))
 }
 
 /// Asks the physics server, which already knows of an impulse that was given in this tick.

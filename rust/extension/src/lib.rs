@@ -1,5 +1,6 @@
 //! The Godot classes of the Setpiece addon: one module per effect, one file per class.
 
+mod background;
 mod buoyancy;
 mod connections;
 mod convert;

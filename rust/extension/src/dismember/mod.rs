@@ -11,7 +11,6 @@ mod naming;
 mod origin;
 mod physics;
 mod piece;
-mod prepared;
 mod preview;
 mod puppet;
 mod rig;

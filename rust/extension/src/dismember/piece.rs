@@ -10,17 +10,17 @@ use setpiece_dismember::{Anatomy, Graft, GraftEnd, Motion, Place, RayHit, Region
 use super::effect::Effect;
 use super::origin::Origin;
 use super::physics::OwnBody;
-use super::prepared::Prepared;
 use super::skeleton::NO_MESH;
 use super::wardrobe::{Geometry, Outfit};
 use super::{limits, rig};
+use crate::background::BackgroundTask;
 use crate::convert::ToEngine;
 use crate::nodes::{self, Handle};
 
 pub struct Piece {
     pub skeleton: Handle<Skeleton3D>,
     pub origin: Rc<Origin>,
-    pub anatomy: Rc<Prepared<Anatomy>>,
+    pub anatomy: Rc<BackgroundTask<Anatomy>>,
     /// The rig's PhysicalBone3D set, if it has one.
     pub own_bodies: Rc<[OwnBody]>,
     pub region: Region,

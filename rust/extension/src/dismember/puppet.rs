@@ -6,8 +6,8 @@ use godot::prelude::*;
 use setpiece_dismember::{Anatomy, Springs, blend};
 
 use super::physics::Ragdoll;
-use super::prepared::Prepared;
 use super::rig;
+use crate::background::BackgroundTask;
 use crate::convert::ToGlam;
 use crate::monitor::{self, Effect};
 use crate::nodes::Handle;
@@ -17,7 +17,7 @@ use crate::nodes::Handle;
 #[derive(GodotClass)]
 #[class(init, internal, base = SkeletonModifier3D)]
 pub struct SetpiecePuppet {
-    pub anatomy: Option<Rc<Prepared<Anatomy>>>,
+    pub anatomy: Option<Rc<BackgroundTask<Anatomy>>>,
     pub springs: Springs,
     pub slump: Option<Slump>,
     base: Base<SkeletonModifier3D>,

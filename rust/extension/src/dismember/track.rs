@@ -11,7 +11,7 @@ use godot::classes::{Engine, Skeleton3D};
 use godot::prelude::*;
 use setpiece_dismember::{Anatomy, Motion};
 
-use super::prepared::Prepared;
+use crate::background::BackgroundTask;
 use crate::connections::Connections;
 use crate::convert::ToGlam;
 use crate::monitor::{self, Effect};
@@ -45,7 +45,7 @@ pub struct Track {
 
 struct Samples {
     skeleton: Handle<Skeleton3D>,
-    anatomy: Rc<Prepared<Anatomy>>,
+    anatomy: Rc<BackgroundTask<Anatomy>>,
     /// Empty until the anatomy is ready. All bones are recorded till then.
     larger_bones: Vec<usize>,
     /// The last three, oldest first.
@@ -60,7 +60,7 @@ struct Sample {
 }
 
 impl Track {
-    pub fn new(skeleton: &Gd<Skeleton3D>, anatomy: Rc<Prepared<Anatomy>>) -> Self {
+    pub fn new(skeleton: &Gd<Skeleton3D>, anatomy: Rc<BackgroundTask<Anatomy>>) -> Self {
         let tree = skeleton.get_tree();
         let make = |recorder: &Weak<Recorder>| {
             let mut each_frame = Connections::default();
@@ -138,7 +138,7 @@ impl Samples {
     fn take(&mut self, time: f64, Sample { mut pose, .. }: Sample) -> Option<Sample> {
         let skeleton = self.skeleton.get().filter(|skeleton| skeleton.is_inside_tree())?;
         let count = skeleton.get_bone_count() as usize;
-        if let Some(anatomy) = self.anatomy.if_ready() {
+        if let Some(anatomy) = self.anatomy.poll() {
             if anatomy.bones.len() != count {
                 return None;
             } else if self.larger_bones.is_empty() {

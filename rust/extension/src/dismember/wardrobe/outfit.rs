@@ -11,15 +11,15 @@ use setpiece_dismember::{Anatomy, Cut, Fitting, Garment, Parting, Place, Region,
 
 use super::attachments::{self, Attachments};
 use super::part::Part;
+use crate::background::BackgroundTask;
 use crate::convert::ToGlam;
-use crate::dismember::prepared::Prepared;
 use crate::dismember::rig;
 use crate::nodes::{self, Handle};
 use crate::shared::Shared;
 
 thread_local! {
     /// By a hash of all that goes into one.
-    static ANATOMIES: Shared<u64, Prepared<Anatomy>> = Shared::default();
+    static ANATOMIES: Shared<u64, BackgroundTask<Anatomy>> = Shared::default();
 }
 
 /// A mesh for each of an outfit's parts. Working one out changes nothing.
@@ -75,7 +75,7 @@ impl Outfit {
     }
 
     /// Shared by all that have the same rig and meshes.
-    pub fn anatomy(&self, rig: Rig) -> Rc<Prepared<Anatomy>> {
+    pub fn anatomy(&self, rig: Rig) -> Rc<BackgroundTask<Anatomy>> {
         let parts = || self.parts.iter().filter(|part| self.is_shown(part));
         let mut hasher = std::hash::DefaultHasher::new();
         (&rig.names, &rig.parents).hash(&mut hasher);
@@ -86,8 +86,8 @@ impl Outfit {
             (bone, transform.to_cols_array().map(f32::to_bits)).hash(&mut hasher);
         }
         let make = || {
-            let worn: Vec<_> = parts().map(|part| (part.source.whole.pending(), part.binding.clone())).collect();
-            Rc::new(Prepared::new(move || {
+            let worn: Vec<_> = parts().map(|part| (part.source.whole.clone(), part.binding.clone())).collect();
+            Rc::new(BackgroundTask::new(move || {
                 Anatomy::new(rig, &worn.iter().map(|(mesh, binding)| Garment { mesh, binding }).collect::<Vec<_>>())
             }))
         };

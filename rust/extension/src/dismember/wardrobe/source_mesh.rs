@@ -9,9 +9,9 @@ use godot::classes::{ArrayMesh, Mesh, RenderingServer};
 use godot::prelude::*;
 use setpiece_dismember::{Format, SkinnedMesh, Surface, Vertices, Word};
 
+use crate::background::BackgroundTask;
 use crate::connections::Connections;
 use crate::convert::field;
-use crate::dismember::prepared::Prepared;
 use crate::meshes;
 use crate::shared::Shared;
 
@@ -21,7 +21,7 @@ thread_local! {
 
 pub struct SourceMesh {
     pub mesh: Gd<Mesh>,
-    pub whole: Prepared<Arc<SkinnedMesh>>,
+    pub whole: BackgroundTask<Arc<SkinnedMesh>>,
     /// The engine's flags for each surface's vertices.
     pub formats: Vec<u64>,
     /// A skin needs at least this many binds to move it; 0 if it has no weights.
@@ -63,7 +63,9 @@ impl SourceMesh {
             mesh: mesh.clone(),
             formats: surfaces.iter().map(|surface| surface.flags).collect(),
             bind_count: binds.map(|(bind, _)| bind + 1).max().unwrap_or(0),
-            whole: Prepared::new(|| Arc::new(SkinnedMesh::new(surfaces.into_iter().map(Buffers::index).collect()))),
+            whole: BackgroundTask::new(|| {
+                Arc::new(SkinnedMesh::new(surfaces.into_iter().map(Buffers::index).collect()))
+            }),
             is_outdated,
             _on_change: on_change,
         })

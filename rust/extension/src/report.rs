@@ -1,7 +1,9 @@
 //! Tells the user what is wrong: the node, the cause and the fix.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::sync::{Mutex, PoisonError};
 
 use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
@@ -23,6 +25,30 @@ pub fn error(node: &Node, message: impl Display) {
 
 pub fn warning(node: &Node, message: impl Display) {
     godot_warn!("{}: {message}", describe(node));
+}
+
+/// Warns unless this node has warned of `topic` before. Where many nodes share one cause, name
+/// the node that they have in common.
+pub fn warning_once(node: &Node, topic: &'static str, message: impl Display) {
+    static SAID: Mutex<BTreeSet<(InstanceId, &str)>> = Mutex::new(BTreeSet::new());
+    let mut said = SAID.lock().unwrap_or_else(PoisonError::into_inner);
+    if node.get_node_or_null(".").is_some_and(|node| said.insert((node.instance_id(), topic))) {
+        if said.len().is_power_of_two() {
+            said.retain(|(node, _)| node.lookup_validity());
+        }
+        drop(said);
+        warning(node, message);
+    }
+}
+
+/// The bits of `mask` as the inspector numbers them: "no layer", "layer 2" or "layers 1, 3".
+pub fn layers(mask: u32) -> String {
+    let numbers: Vec<String> = (0..32).filter(|bit| mask >> bit & 1 == 1).map(|bit| (bit + 1).to_string()).collect();
+    match numbers.len() {
+        0 => "no layer".to_owned(),
+        1 => format!("layer {}", numbers[0]),
+        _ => format!("layers {}", numbers.join(", ")),
+    }
 }
 
 pub fn resource_error(resource: &Resource, message: impl Display) {

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha512};
+use ureq::tls::TlsConfig;
 
 const VERSION: &str = "4.6.3-stable";
 const RELEASES: &str = "https://github.com/godotengine/godot-builds/releases/download";
@@ -29,6 +30,7 @@ impl Release {
             ("linux", "x86_64") => "linux.x86_64",
             ("linux", "aarch64") => "linux.arm64",
             ("windows", "x86_64") => "win64.exe",
+            ("windows", "aarch64") => "windows_arm64.exe",
             ("macos", _) => "macos.universal",
             _ => bail!("there is no official Godot for {os} on {arch}"),
         };
@@ -74,7 +76,10 @@ impl Release {
     fn download(&self, file: &str) -> Result<Vec<u8>> {
         const PROGRESS_STEP: u64 = 1 << 20;
         let url = format!("{}/{file}", self.folder_url);
-        let request = ureq::get(&url).config().timeout_global(Some(Duration::from_secs(3600))).build();
+        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, which a public file does not need")]
+        let crypto = rustls::crypto::ring::default_provider();
+        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(crypto.into()).build();
+        let request = ureq::get(&url).config().tls_config(tls).timeout_global(Some(Duration::from_secs(3600))).build();
         let body = request.call().with_context(|| format!("cannot download {url}"))?.into_body();
         let total = body.content_length().map_or("?".to_owned(), |bytes| (bytes / PROGRESS_STEP).to_string());
         let mut reader = body.into_reader();
@@ -148,6 +153,35 @@ mod tests {
         assert_eq!(fs::read(&program).unwrap(), b"the engine");
         assert!(!cfg!(unix) || which::which(&program).is_ok(), "it is not executable");
         assert_eq!(release.fetch(cache.path()).unwrap(), program);
+    }
+
+    #[test]
+    fn each_desktop_platform_has_its_official_godot() {
+        for (os, arch, ending) in [
+            ("linux", "aarch64", "linux.arm64"),
+            ("windows", "x86_64", "win64.exe"),
+            ("windows", "aarch64", "windows_arm64.exe"),
+            ("macos", "aarch64", "macos.universal"),
+        ] {
+            assert_eq!(Release::new("", os, arch).unwrap().archive, format!("Godot_v4.6.3-stable_{ending}.zip"));
+        }
+    }
+
+    #[test]
+    fn nothing_depends_on_aws_lc() {
+        assert!(!fs::read_to_string(crate::workspace::root().join("Cargo.lock")).unwrap().contains("aws-lc"));
+    }
+
+    #[test]
+    fn an_https_address_gets_a_tls_handshake() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let release = Release::new(&format!("https://{}", listener.local_addr().unwrap()), "linux", "x86_64").unwrap();
+        let server = thread::spawn(move || {
+            let mut record_type = [0];
+            listener.accept().unwrap().0.read_exact(&mut record_type).map(|()| record_type[0])
+        });
+        assert!(release.download(CHECKSUMS).is_err());
+        assert_eq!(server.join().unwrap().unwrap(), 22, "a handshake record, by RFC 8446");
     }
 
     #[test]

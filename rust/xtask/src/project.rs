@@ -88,7 +88,7 @@ impl Project {
 
     fn unattended(&self, mut command: Command, screen: Screen) -> Result<Command> {
         let home = workspace::output("godot-home")?;
-        command.env("XDG_CONFIG_HOME", &home).env("XDG_DATA_HOME", &home);
+        command.envs(settings_variables(std::env::consts::OS).iter().map(|name| (name, &home)));
         match screen {
             Screen::Headless => command.arg("--headless"),
             Screen::Rendered(method) => {
@@ -117,6 +117,15 @@ impl Project {
     }
 }
 
+/// The environment variables that tell Godot where the editor's settings and `user://` are.
+fn settings_variables(os: &str) -> &'static [&'static str] {
+    match os {
+        "windows" => &["APPDATA"],
+        "macos" => &["HOME"],
+        _ => &["XDG_CONFIG_HOME", "XDG_DATA_HOME"],
+    }
+}
+
 /// Runs Godot, and fails if it hangs, exits badly or complains of anything.
 pub fn run_cleanly(command: Command, patience: Duration, mut on_line: impl FnMut(&str)) -> Result<()> {
     let mut complaints = 0;
@@ -132,4 +141,22 @@ pub fn run_cleanly(command: Command, patience: Duration, mut on_line: impl FnMut
 /// Prints a line of Godot's output.
 pub fn echo(line: &str) {
     println!("{line}");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// By `get_config_path` in each of Godot's `platform/*/os_*` files.
+    #[test]
+    fn an_unattended_godot_has_settings_of_its_own_on_each_system() {
+        let project = Project { godot: "godot".into(), folder: "game".into(), display: OnceCell::new() };
+        let command = project.command(Screen::Headless).unwrap();
+        for (os, variable) in [("linux", "XDG_CONFIG_HOME"), ("macos", "HOME"), ("windows", "APPDATA")] {
+            assert!(settings_variables(os).contains(&variable), "{os}");
+            let value = command.get_envs().find_map(|(name, value)| value.filter(|_| name == variable));
+            let is_moved = value.is_some_and(|folder| PathBuf::from(folder).starts_with(workspace::root()));
+            assert_eq!(is_moved, os == std::env::consts::OS, "{variable}");
+        }
+    }
 }

@@ -61,6 +61,39 @@ func test_a_one_way_platform_stops_water_only_from_above():
 	check_near(root.get_falls()[0].to.y, -80.0, 0.01, "against its underside")
 
 
+## Before Godot 4.7, a script gives the body the method by which that version tells a shape's direction.
+func _point_one_way(body, direction):
+	body.get_child(0).one_way_collision = true
+	if "one_way_collision_direction" in body.get_child(0):
+		body.get_child(0).one_way_collision_direction = direction
+		return
+	var script = GDScript.new()
+	var source = "extends StaticBody2D\nfunc get_shape_owner_one_way_collision_direction(_owner):\n\treturn %s"
+	script.source_code = source % var_to_str(direction)
+	script.reload()
+	body.set_script(script)
+
+
+func test_a_one_way_shape_stops_water_that_goes_the_way_that_it_is_set_to():
+	# Each with the shape's rotation, and whether it stops a fall and a jet to the right.
+	var cases = [
+		[Vector2.DOWN, 0.0, [true, false]],
+		[Vector2.UP, 0.0, [false, false]],
+		[Vector2.RIGHT * 3, 0.0, [false, true]],
+		[Vector2.ONE, 0.0, [true, true]],
+		[Vector2.RIGHT, PI / 2, [true, false]],
+		[Vector2.UP, PI / 2, [false, true]],
+	]
+	for case in cases:
+		var world = add(SubViewport.new())
+		var body = add_body(make(RectangleShape2D.new(), {"size": Vector2(40, 40)}), Vector2.ZERO, false, world)
+		body.get_child(0).rotation = case[1]
+		_point_one_way(body, case[0])
+		var jet = {"position": Vector2(-50, 0), "initial_velocity": Vector2(900, 0)}
+		var roots = [add_root({"position": Vector2(0, -50)}, world), add_root(jet, world)]
+		check_equal(roots.map(func(root): return root.get_falls()[0].collider == body), case[2], str(case))
+
+
 func test_the_water_follows_a_body_that_turns_is_scaled_or_mirrored_and_whose_parent_moves():
 	var root = add_root({"reach": 300.0})
 	var carrier = add(Node2D.new())
@@ -109,7 +142,7 @@ func test_a_stair_of_two_hundred_steps_starts_wet_to_the_last():
 
 func test_mask_catch_all_and_enabled_choose_what_catches():
 	var root = add_root({"reach": 200.0})
-	var other_layer = add_slab(Vector2(0, 50), 50.0)
+	var other_layer = add_slab(Vector2(0, 50), 50.0, false)
 	other_layer.collision_layer = 2
 	var trigger = add(Area2D.new(), {"position": Vector2(0, 70)})
 	add(CollisionShape2D.new(), {"shape": CircleShape2D.new()}, trigger)

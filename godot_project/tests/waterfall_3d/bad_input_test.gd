@@ -55,6 +55,7 @@ func test_the_ends_of_each_range_give_finite_water():
 	var cases = [{"flow": 1e4}, {"flow": 1e-20}, {"width": 1000.0}, {"width": 0.001}, {"strands": 1}, {"strands": 64}]
 	cases.append_array([{"run_speed": 0.05}, {"run_speed": 25.0}, {"reach": 0.1}, {"reach": 1e4}])
 	cases.append_array([{"initial_velocity": Vector3.RIGHT * 1e30}, {"rotation": Vector3(0, 0, PI / 2)}])
+	expect_message("`initial_velocity` is cut to 50 m/s")
 	for case in cases:
 		var root = add_root(case)
 		await frames(10)
@@ -148,6 +149,10 @@ func test_a_sealed_hollow_fills_and_then_costs_nothing():
 	var globe = make(SphereMesh.new(), {"radius": 0.6, "height": 1.2}).create_trimesh_shape()
 	globe = add_body(globe, Vector3(5, 0, 0))
 	var drain = add_drain(Vector3.DOWN * 2)
+	room.name = "Room"
+	globe.name = "Globe"
+	expect_message("no way out in a hollow or a crack of 'Room'")
+	expect_message("no way out in a hollow or a crack of 'Globe'")
 	var roots = [0, 5].map(func(x): return add_root({"position": Vector3(x, 0.3, 0), "prewarm": false}))
 	await seconds(12)
 	check_near(room.get_node("Catcher").get_stored_volume(), 0.5, 0.01, "a room")

@@ -46,9 +46,9 @@ func test_every_shape_catches_on_every_kind_of_body():
 
 func test_water_runs_down_a_world_boundary_as_far_as_its_reach():
 	var root = add_root({"reach": 6.0})
-	var plane = Plane(Vector3(0.6, 0.8, 0), 0.4)
-	add_body(make(WorldBoundaryShape3D.new(), {"plane": plane}), Vector3.DOWN)
-	check_near(root.get_falls()[0].to, Vector3(0, 0.4 / 0.8 - 1, 0), 0.01, "the landing")
+	var plane = Plane(Vector3(0.6, 0.8, 0))
+	add_body(make(WorldBoundaryShape3D.new(), {"plane": plane}), Vector3.DOWN / 2)
+	check_near(root.get_falls()[0].to, Vector3.DOWN / 2, 0.01, "the landing")
 	var downhill = Vector3(0.8, -0.6, 0)
 	var is_wet = func(distance):
 		return range(-20, 21).any(func(z): return root.has_water_at(Vector3(0, -0.5, z * 0.05) + downhill * distance))

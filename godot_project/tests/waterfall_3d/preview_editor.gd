@@ -58,3 +58,19 @@ func test_a_root_dragged_into_a_rock_or_under_water_has_its_warning_refreshed():
 		refreshed.clear()
 	get_tree().node_configuration_warning_changed.disconnect(note)
 	await close_copy()
+
+
+func test_a_root_whose_water_falls_through_the_level_has_its_warning_refreshed_and_logs_nothing():
+	var scene = await _open()
+	var root = scene.get_node("Root")
+	_level.add_slab(Vector3(50, 0, 0), 2.0, false, scene).collision_layer = 2
+	var refreshed = []
+	var note = func(node): refreshed.append(node)
+	get_tree().node_configuration_warning_changed.connect(note)
+	for x in [50.0, 60.0]:
+		root.position.x = x
+		await _ticks(170)
+		check_equal(refreshed.count(root), 1, "refreshes at x = %s" % x)
+		refreshed.clear()
+	get_tree().node_configuration_warning_changed.disconnect(note)
+	await close_copy()

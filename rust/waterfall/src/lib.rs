@@ -11,6 +11,7 @@ mod film;
 mod index;
 mod landing;
 mod level;
+mod losses;
 mod picture;
 mod pool;
 mod source;
@@ -19,7 +20,8 @@ mod water;
 
 pub use bounds::Bounds;
 pub use level::{BodyId, Level, Part, PartId, Shape, Streamer, Surface, is_usable_place};
+pub use losses::{Cause, Loss, Losses, Site};
 pub use picture::{End, FallPiece, FilmPiece, Painter, PoolPiece, Splash};
-pub use source::{Source, SourceId};
+pub use source::{Source, SourceId, is_usable_origin};
 pub use trajectory::Trajectory;
 pub use water::{FallReport, Ledger, MOST_PIECES, Pond, Push, Water, Wetness};

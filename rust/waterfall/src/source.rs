@@ -1,4 +1,4 @@
-use glam::Vec2;
+use glam::{Affine2, Vec2};
 use slotmap::{SlotMap, new_key_type};
 
 use crate::course::{Course, Node, Spout, Way};
@@ -41,6 +41,11 @@ pub(crate) struct Spring {
     pub surroundings: Surroundings,
 }
 
+/// Whether a source there is finite and within the world, so that it can give water.
+pub fn is_usable_origin(transform: Affine2) -> bool {
+    transform.is_finite() && WORLD.holds(Bounds::at(transform.translation).grown(2.0))
+}
+
 impl Source {
     pub(crate) fn is_caught_by(&self, surface: Surface) -> bool {
         surface.catches.unwrap_or(self.catch_all)
@@ -66,7 +71,7 @@ impl Spring {
         let transform = ground.level.bodies.get(source.body)?.transform;
         let place = Bounds::at(transform.translation).grown(2.0);
         self.blocked_by = None;
-        if source.flow <= 0.0 || source.width <= 0.0 || !transform.is_finite() || !WORLD.holds(place) {
+        if source.flow <= 0.0 || source.width <= 0.0 || !is_usable_origin(transform) {
             return None;
         }
         let solids = source.resting_on(source.body);

@@ -19,10 +19,10 @@ pub use lake::{Lake, Rim};
 pub use level::{Level, Part, Shape, is_usable_place};
 pub use picture::{Joint, Painter, PoolQuad, Ribbon, Splash, Strand};
 pub use plunge::Plunge;
-pub use setpiece_waterfall::{BodyId, Ledger, SourceId, Surface};
+pub use setpiece_waterfall::{BodyId, Cause, Ledger, Loss, Site, SourceId, Surface};
 pub use source::{Pouring, Source};
-pub use stream::{FallReport, Push};
-pub use water::{Water, Wetness};
+pub use stream::{FallReport, Push, TOP_SPEED};
+pub use water::{MAX_STEP, Water, Wetness};
 
 /// The seconds in which each parcel takes one step.
 pub const BEAT: f64 = 1.0 / 15.0;

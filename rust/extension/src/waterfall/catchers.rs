@@ -7,7 +7,7 @@ use setpiece_waterfall::Surface;
 use crate::nodes::{self, Handle};
 
 /// A catcher's settings.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Catch {
     pub enabled: bool,
     pub absorption: f32,
@@ -48,6 +48,12 @@ impl<Parent> Catchers<Parent> {
 
     pub fn catch_of(&self, parent: Handle<Parent>) -> Option<Catch> {
         Some(self.by_parent.get(&parent)?.last()?.1)
+    }
+
+    /// For a catcher with these settings, if they are not the ones that hold for its parent.
+    pub fn overruled_fault(&self, parent: Handle<Parent>, catch: Catch) -> Option<&'static str> {
+        let fault = "Its parent has another catcher, whose settings hold in place of these. Keep only one of them.";
+        self.catch_of(parent).is_some_and(|ruling| ruling != catch).then_some(fault)
     }
 
     /// The parents of those that have come or changed since the last call.

@@ -32,6 +32,7 @@ struct Entry<N: Inherits<Node>, Read> {
     /// An internal child, which tells when it starts to move.
     watcher: Option<Handle<N>>,
     read: Read,
+    has_been_wet: bool,
 }
 
 impl<N: Inherits<Node>, Read> Members<N, Read> {
@@ -41,7 +42,7 @@ impl<N: Inherits<Node>, Read> Members<N, Read> {
     }
 
     pub fn add(&mut self, member: Handle<N>, body: BodyId, read: Read) {
-        self.entries.insert(body, Entry { member, watcher: None, read });
+        self.entries.insert(body, Entry { member, watcher: None, read, has_been_wet: false });
         self.ids.insert(member, body);
         self.unwatched.push(body);
     }
@@ -66,6 +67,10 @@ impl<N: Inherits<Node>, Read> Members<N, Read> {
         self.entries.get(body)?.watcher?.get()
     }
 
+    pub fn has_been_wet(&self, body: BodyId) -> bool {
+        self.entries.get(body).is_some_and(|entry| entry.has_been_wet)
+    }
+
     pub fn read_of(&mut self, body: BodyId) -> &mut Read {
         &mut self.entries[body].read
     }
@@ -88,6 +93,11 @@ impl<N: Inherits<Node>, Read> Members<N, Read> {
 
     /// `toggled` are the bodies that have become wet or dry.
     pub fn take_signals(&mut self, toggled: Vec<BodyId>, is_wet: impl Fn(BodyId) -> bool) -> Signals {
+        for &body in &toggled {
+            if let Some(entry) = self.entries.get_mut(body) {
+                entry.has_been_wet = true;
+            }
+        }
         let mut members = self.catchers.take_unchecked();
         members.extend(toggled.into_iter().filter_map(|body| self.member(body)));
         let members = members.into_iter().map(|member| (member, self.body(member).is_some_and(&is_wet))).collect();

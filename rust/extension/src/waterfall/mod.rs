@@ -3,6 +3,7 @@
 mod audit;
 mod batches;
 mod catchers;
+mod losses;
 mod members;
 mod presets;
 mod records;
@@ -12,5 +13,6 @@ mod style;
 mod three;
 mod two;
 mod waking;
+mod warnings;
 
 pub use two::ponds;

@@ -9,6 +9,7 @@ use godot::prelude::*;
 
 use super::catchers::{Catch, Catchers, Signals};
 use super::members::{NewWatchers, Stale};
+use super::warnings::Warnings;
 use crate::connections::Connections;
 use crate::monitor::{self, Effect};
 use crate::nodes::{self, Handle};
@@ -31,6 +32,7 @@ pub trait Simulation: Sized + 'static {
     /// The member that has to be read again when `node` enters or leaves the tree.
     fn concerned(node: Gd<Self::Node>) -> Option<Handle<Self::Node>>;
     fn catchers(&mut self) -> &mut Catchers<Self::Node>;
+    fn warnings(&mut self) -> &mut Warnings<Self::Root>;
     /// Reads the stale members, and these roots.
     fn read(&mut self, roots: Vec<Handle<Self::Root>>);
     /// Returns a root that there is room for now.
@@ -111,6 +113,7 @@ impl<S: Simulation> Solver<S> {
 
     pub fn remove_root(&self, root: Handle<S::Root>) {
         self.stale_roots.borrow_mut().retain(|stale| *stale != root);
+        self.simulation().warnings().remove(root);
         let successor = self.simulation().remove_root(root);
         self.stale_roots.borrow_mut().extend(successor);
     }
@@ -146,8 +149,11 @@ impl<S: Simulation> Solver<S> {
         let pushes_bodies = !nodes::in_editor() && !tree.is_paused();
         let Aftermath { watchers, signals, started, reblocked } =
             simulation.tick(root.map_or(0.0, |root| root.get_physics_process_delta_time()), pushes_bodies);
+        let any_root = simulation.roots().next().as_ref().map(Handle::new);
+        let pending = simulation.warnings().take_pending(any_root);
         drop(simulation);
 
+        pending.send();
         started.into_iter().filter_map(Handle::get).for_each(|root| report::log_set_up(&root));
         reblocked.into_iter().filter_map(Handle::get).for_each(|root| root.upcast().update_configuration_warnings());
         watchers.into_iter().for_each(|(member, watcher)| nodes::add_internal_or_free(member, watcher));

@@ -14,6 +14,7 @@ use crate::course::{FallId, History, Intake, Node, PoolId, Spout, Transfer, easi
 use crate::index::Nearby;
 use crate::level::{Ground, Surroundings};
 use crate::pool::Pools;
+use crate::water::Beyond;
 use crate::{BodyId, Bounds, Level, Source};
 
 /// A spout or a landing that pauses for less than this has not stopped.
@@ -52,6 +53,7 @@ pub(crate) struct Fall {
     pub landing: Option<Landing>,
     /// Whether its old end has dropped out of the source's reach.
     pub fades: bool,
+    pub beyond: Option<Beyond>,
     pub links: [Option<Node>; 2],
     pub intake: Intake,
     intake_width_squared: f32,
@@ -80,6 +82,7 @@ impl Fall {
             flow: 0.0,
             landing: None,
             fades: false,
+            beyond: None,
             links: [None; 2],
             intake: Intake::default(),
             intake_width_squared: 0.0,

@@ -23,6 +23,13 @@ impl Default for Surface {
     }
 }
 
+impl Surface {
+    /// Whether it is a part of the level: no character, area or rigid body.
+    pub fn is_fixed(self) -> bool {
+        !self.wades && !self.is_pushed
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Body {
     pub transform: Affine2,

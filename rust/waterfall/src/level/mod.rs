@@ -59,7 +59,7 @@ pub(crate) struct PlacedPart {
     pub bounds: Bounds,
     /// About how far its last move took it.
     stride: f32,
-    layers: u32,
+    pub layers: u32,
     pub is_one_way: bool,
     pub wades: bool,
     changed_at: u64,

@@ -8,9 +8,6 @@ use i_overlay::float::simplify::SimplifyShape;
 use i_overlay::mesh::float::stroke::offset::StrokeOffset;
 use i_overlay::mesh::float::style::{LineCap, LineJoin, StrokeStyle};
 
-/// Beyond this, `f32` no longer resolves a tenth of a pixel.
-const FARTHEST: f32 = 1e6;
-
 type Contour = Vec<[f64; 2]>;
 
 /// One shape of a collider, in the collider's space.
@@ -23,6 +20,9 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// Beyond this, `f32` no longer resolves a tenth of a pixel.
+    pub const FARTHEST: f32 = 1e6;
+
     pub fn rectangle(size: Vec2) -> Self {
         let half = size / 2.0;
         Self::Polygon(vec![-half, Vec2::new(half.x, -half.y), half, Vec2::new(-half.x, half.y)])
@@ -56,7 +56,13 @@ impl Shape {
 
     pub fn is_usable(&self) -> bool {
         let (Self::Polygon(points) | Self::Segments(points)) = self;
-        points.iter().all(|point| point.abs().cmplt(Vec2::splat(FARTHEST)).all())
+        points.iter().all(|point| point.abs().cmplt(Vec2::splat(Self::FARTHEST)).all())
+    }
+
+    /// Whether only its size or its distance from its body makes it unusable.
+    pub fn is_too_far(&self) -> bool {
+        let (Self::Polygon(points) | Self::Segments(points)) = self;
+        !self.is_usable() && points.iter().all(|point| point.is_finite())
     }
 
     pub fn transformed(mut self, transform: Affine2) -> Self {

@@ -86,6 +86,12 @@ impl Surroundings {
         View { level, parts: &self.nearby.items, solids, except: None }
     }
 
+    /// The parts that water with this mask passes through.
+    pub fn outside_mask<'a>(&'a self, level: &'a Level, mask: u32) -> impl Iterator<Item = &'a PlacedPart> {
+        let parts = self.nearby.items.iter().filter_map(|&id| level.parts.get(id));
+        parts.filter(move |part| part.layers & mask == 0 && part.indexed.is_some())
+    }
+
     /// The parts that wade through the water.
     pub fn waders<'a>(&'a self, level: &'a Level) -> impl Iterator<Item = &'a PlacedPart> {
         self.nearby.items.iter().filter_map(|&id| level.parts.get(id)).filter(|part| part.wades)

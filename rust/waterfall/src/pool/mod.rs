@@ -62,6 +62,13 @@ pub(crate) struct Pool {
     neighbours: Nearby<PoolId>,
 }
 
+/// Why water cannot gather somewhere.
+pub(crate) enum NoPool {
+    NoHollow,
+    /// The body under the hollow is set not to hold water.
+    NotHeld,
+}
+
 impl Pool {
     /// An empty pool that has yet to find its basin.
     fn new(anchor: BodyId, anchored_at: Affine2, markers: Vec<Vec2>, bounds: Bounds, history: History) -> Self {
@@ -96,14 +103,26 @@ impl Pool {
         }
     }
 
-    /// An empty pool at `point`, just above an edge of `body`, if that is in a hollow.
-    pub fn gather(point: Vec2, body: BodyId, history: History, source: &Source, ground: &mut Ground) -> Option<Self> {
+    /// An empty pool at `point`, just above an edge of `body`.
+    pub fn gather(
+        point: Vec2,
+        body: BodyId,
+        history: History,
+        source: &Source,
+        ground: &mut Ground,
+    ) -> Result<Self, NoPool> {
         let bounds = Bounds::at(point).grown(4.0);
         let mut pool = Self::new(body, ground.level.transform(body), vec![point], bounds, history);
         ground.look(&mut pool.surroundings, bounds, source.resting_on(body));
         let floor = pool.surroundings.view(ground.level, source.resting_on(body)).probe(point, point + Vec2::Y * 4.0);
         pool.is_on_one_way = floor.is_some_and(|hit| ground.level.parts[hit.edge.part].is_one_way);
-        pool.survey(ground, source, 0.0).then_some(pool)
+        if pool.survey(ground, source, 0.0) {
+            Ok(pool)
+        } else if pool.basin.compartments.is_empty() {
+            Err(NoPool::NoHollow)
+        } else {
+            Err(NoPool::NotHeld)
+        }
     }
 
     pub fn inlet(&self, id: PoolId) -> Course {

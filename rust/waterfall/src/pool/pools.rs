@@ -8,7 +8,7 @@ use crate::course::{Intake, PoolId, Transfer};
 use crate::index::{Index, Nearby};
 use crate::level::Ground;
 use crate::source::Springs;
-use crate::{Bounds, Source};
+use crate::{Bounds, Cause, Loss, Losses, Site, Source};
 
 /// Pools that touch become one when their surfaces are this close.
 const SAME_LEVEL: f32 = 2.0;
@@ -79,6 +79,7 @@ impl Pools {
         springs: &Springs,
         seconds: f32,
         out: &mut Vec<Transfer>,
+        losses: &mut Losses,
     ) -> Outcome {
         let mut outcome = Outcome::default();
         let ids: Vec<PoolId> = self.all.keys().collect();
@@ -111,7 +112,10 @@ impl Pools {
                 outcome.changed = true;
             }
             if let Some(pool) = self.all.get_mut(id) {
-                outcome.lost += pool.drain(id, source, seconds, out);
+                let lost = pool.drain(id, source, seconds, out);
+                let site = Some(Site::Body(pool.anchor));
+                losses.add(Loss { source: pool.history.source, cause: Cause::NoRoom, site }, lost);
+                outcome.lost += lost;
             }
         }
         outcome

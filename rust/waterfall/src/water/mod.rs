@@ -4,6 +4,7 @@
 //! poured into the piece that its course leads to, which is made if need be; then each piece takes stock. Volume
 //! is only ever handed over, so it is conserved whatever the level does.
 
+mod misses;
 mod ponds;
 mod pour;
 mod prewarm;
@@ -14,6 +15,7 @@ mod tick;
 use slotmap::{SecondaryMap, SlotMap};
 use smallvec::SmallVec;
 
+pub(crate) use misses::Beyond;
 pub use ponds::Pond;
 pub use pour::MOST_PIECES;
 pub use queries::FallReport;
@@ -27,7 +29,7 @@ use crate::index::Index;
 use crate::level::Ground;
 use crate::pool::Pools;
 use crate::source::{Spring, Springs};
-use crate::{BodyId, Bounds, Level, Source, SourceId, Streamer};
+use crate::{BodyId, Bounds, Level, Losses, Source, SourceId, Streamer};
 
 /// Where all the water has gone, in px². The other four add up to the first.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,6 +65,7 @@ pub struct Water {
     watched: Option<Index<()>>,
     revision: u64,
     is_crowded: bool,
+    losses: Losses,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -83,6 +86,7 @@ impl Water {
 
     pub fn set_source(&mut self, id: SourceId, source: Source) {
         if std::mem::replace(&mut self.springs[id].source, source) != source {
+            self.losses.report_again();
             self.wake();
         }
     }
@@ -125,11 +129,13 @@ impl Water {
             return;
         }
         (self.tick, self.tick_seconds) = (Turnover::default(), seconds);
-        let is_steady = self.run_tick(&mut Ground { level, streamer }, seconds);
+        let ground = &mut Ground { level, streamer };
+        let is_steady = self.run_tick(ground, seconds);
         let Turnover { emitted, absorbed, gone } = self.tick;
         let is_calm = is_steady && (emitted - absorbed - gone).abs() <= 2e-4 * emitted;
         self.calm_seconds = if is_calm { self.calm_seconds + seconds } else { 0.0 };
         self.total.add(self.tick, 1.0);
+        self.review_losses(ground, seconds);
         self.revision += 1;
     }
 

@@ -5,8 +5,8 @@ use crate::course::{FallId, Giver, Node, Spout, Transfer, Way};
 use crate::fall::Fall;
 use crate::film::Film;
 use crate::level::Ground;
-use crate::pool::Pool;
-use crate::{Bounds, Level, Source};
+use crate::pool::{NoPool, Pool};
+use crate::{Bounds, Cause, Level, Loss, Site, Source};
 
 /// No more falls, films and pools are made once there are this many, so that no level can make a tick take long.
 pub const MOST_PIECES: usize = 100_000;
@@ -55,8 +55,13 @@ impl Water {
 
     fn deliver(&mut self, transfer: &Transfer, source: &Source, ground: &mut Ground) -> Option<Node> {
         let pool = match transfer.course.way {
-            _ if transfer.history.is_trapped() => return None,
-            Way::Lost => return None,
+            _ if transfer.history.is_trapped() => return self.lose(transfer, Cause::NoRoom),
+            Way::Lost => {
+                let Giver::Film(id) = transfer.giver else { return None };
+                let edge = self.films.all[id].edge;
+                let is_on_slope = edge.descent() > edge.flatness() && !ground.level.is_moving(edge.body);
+                return if is_on_slope { self.lose(transfer, Cause::RunsOutOfReach) } else { None };
+            }
             Way::Run(spot) => {
                 let id = match self.films.at(spot, transfer.link, ground.level, source) {
                     Some(id) => id,
@@ -83,15 +88,24 @@ impl Water {
                     None if !self.has_room() || !ground.level.bodies[transfer.course.body].surface.pools => {
                         return None;
                     }
-                    None => {
-                        self.pools.insert(Pool::gather(point, transfer.course.body, transfer.history, source, ground)?)
-                    }
+                    None => match Pool::gather(point, transfer.course.body, transfer.history, source, ground) {
+                        Ok(pool) => self.pools.insert(pool),
+                        Err(NoPool::NoHollow) => return self.lose(transfer, Cause::NoRoom),
+                        Err(NoPool::NotHeld) => return None,
+                    },
                 }
             }
         };
         let taker = self.pools.all.get_mut(pool)?;
         taker.receive(transfer, ground.level);
         Some(Node::Pool(pool))
+    }
+
+    /// Notes why no piece takes it.
+    fn lose(&mut self, transfer: &Transfer, cause: Cause) -> Option<Node> {
+        let loss = Loss { source: transfer.history.source, cause, site: Some(Site::Body(transfer.course.body)) };
+        self.losses.add(loss, transfer.volume.into());
+        None
     }
 
     fn fall_from(&mut self, spout: &Spout, transfer: &Transfer, level: &Level) -> Option<FallId> {

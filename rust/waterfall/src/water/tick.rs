@@ -18,7 +18,7 @@ impl Water {
         self.tallies.begin_tick();
         let mut transfers = std::mem::take(&mut self.transfers);
         let has_risen = self.follow_displacement(seconds);
-        let pooled = self.pools.advance(ground, &self.springs, seconds, &mut transfers);
+        let pooled = self.pools.advance(ground, &self.springs, seconds, &mut transfers, &mut self.losses);
         self.tick.gone += pooled.lost;
         let changed = has_risen
             | pooled.changed

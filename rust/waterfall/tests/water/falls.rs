@@ -81,6 +81,26 @@ fn a_one_way_platform_lets_a_jet_up_and_catches_it_coming_down() {
 }
 
 #[test]
+fn a_one_way_box_stops_only_the_jets_that_go_its_way() {
+    let ways = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
+    for angle in (0..24_u8).map(|step| f32::from(step) * 15_f32.to_radians()) {
+        for (turn, way) in [0.0, 0.3].into_iter().flat_map(|turn| ways.map(|way| (turn, way))) {
+            let (mut world, place, stopped) = (World::default(), pose(0.0, 0.0, turn), Vec2::from_angle(angle));
+            let body = world.level.add_body(place);
+            let shapes = vec![block(-20.0, -20.0, 20.0, 20.0)];
+            world.level.add_part(body, &Part { shapes, layers: 1, one_way: Some(stopped) });
+            let heading = place.transform_vector2(way);
+            world.source(-60.0 * heading.x, -60.0 * heading.y, 1000.0);
+            world.adjust(|source| source.velocity = 3000.0 * heading);
+            world.run(0.1);
+            let fall = world.falls()[0];
+            assert_eq!(fall.target == Some(body), way.dot(stopped) > 0.1, "{way} against {stopped}");
+            assert!(fall.target.is_none() || fall.to.distance(-20.0 * heading) < 0.5, "it lands at {}", fall.to);
+        }
+    }
+}
+
+#[test]
 fn a_plate_is_pushed_by_density_times_flow_times_speed() {
     let mut world = World::default();
     let plate = world.fixed(block(-50.0, 200.0, 50.0, 210.0));

@@ -2,6 +2,7 @@
 
 mod falls;
 mod films;
+mod losses;
 mod pools;
 mod random_levels;
 mod steadiness;

@@ -33,7 +33,7 @@ pub struct Part {
 pub(crate) struct Body {
     pub surface: Surface,
     pub place: DAffine3,
-    layers: u32,
+    pub layers: u32,
     parts: Vec<u32>,
     /// How far its parts reach from its origin.
     radius: f64,
@@ -170,6 +170,13 @@ impl Level {
     /// How many segments have been cast.
     pub fn casts(&self) -> u64 {
         self.casts.get()
+    }
+
+    /// Leaves the casts of `action` out of that count, which is of those that steer water.
+    pub(crate) fn without_counting(&self, action: impl FnOnce()) {
+        let casts = self.casts.get();
+        action();
+        self.casts.set(casts);
     }
 
     /// Takes in the moves since the last turn.

@@ -41,6 +41,15 @@ impl Level {
     pub(crate) fn view_all(&self, mask: u32) -> View<'_> {
         View { level: self, mask, parts: None }
     }
+
+    /// Of the parts that water with this mask passes through.
+    pub(crate) fn view_outside_mask(&self, bounds: Bounds, mask: u32) -> View<'_> {
+        let region = bounds.to_parry();
+        let parts = (self.index.intersect_aabb(&region).flat_map(|slot| &self.parts[slot as usize]))
+            .map(|part| (part, &self.bodies[part.body]))
+            .filter(|(_, body)| body.layers & mask == 0);
+        View { level: self, mask: !mask, parts: Some(parts.collect()) }
+    }
 }
 
 impl<'a> View<'a> {
@@ -56,6 +65,10 @@ impl<'a> View<'a> {
             .map(|part| (part, &level.bodies[part.body]))
             .filter(|(part, body)| body.layers & self.mask != 0 && part.bounds.meets(&bounds))
             .all(|(part, body)| action(part, body));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.parts.as_ref().is_some_and(|parts| parts.is_empty())
     }
 
     pub fn has_waders(&self) -> bool {
@@ -75,7 +88,7 @@ impl<'a> View<'a> {
         is_from_past: bool,
         is_solid: impl Fn(BodyId, &Body) -> bool,
     ) -> Option<Hit> {
-        if self.parts.as_ref().is_some_and(|parts| parts.is_empty()) {
+        if self.is_empty() {
             return None;
         }
         self.level.casts.set(self.level.casts.get() + 1);

@@ -3,6 +3,7 @@
 //! Each beat, every row becomes what the row before it is after one step. A row whose upstream row is as it was, in
 //! surroundings that are as they were, is as it was too. So a steady stream costs nothing.
 
+mod misses;
 mod parcel;
 mod reports;
 mod row;
@@ -12,11 +13,13 @@ mod step;
 use glam::DVec3;
 use slotmap::new_key_type;
 
+use misses::Misses;
 pub use parcel::Push;
 pub(crate) use parcel::{Events, Impact, Parcel, Sink};
 pub use reports::FallReport;
 pub(crate) use row::Row;
 pub(crate) use step::Sinks;
+pub use step::TOP_SPEED;
 
 use crate::level::{Change, Level};
 use crate::picture::StreamPicture;
@@ -50,6 +53,9 @@ pub(crate) struct Stream {
     pub events: Events,
     /// The volume that left the source in the last beat.
     pub poured: f64,
+    /// The volume that was dropped in the last beat, having had its [`MOST_ROWS`].
+    pub overdue: f64,
+    pub misses: Misses,
     pub blocker: Option<BodyId>,
     pub picture: StreamPicture,
     /// As it was in the last beat.
@@ -74,6 +80,8 @@ impl Stream {
             rows: vec![Row::default()],
             events: Events::default(),
             poured: 0.0,
+            overdue: 0.0,
+            misses: Misses::default(),
             blocker: None,
             picture: StreamPicture::default(),
             followed: None,
@@ -95,7 +103,11 @@ impl Stream {
     }
 
     pub fn disturb(&mut self, change: &Change) {
-        if change.layers & self.source.pouring.mask == 0 || !change.bounds.meets(&self.bounds) {
+        if !change.bounds.meets(&self.bounds) {
+            return;
+        }
+        self.misses.is_outdated = true;
+        if change.layers & self.source.pouring.mask == 0 {
             return;
         }
         let is_full = self.changes.len() >= MOST_CHANGES;
@@ -121,7 +133,7 @@ impl Stream {
         }
         let is_disturbed = |row: &Row| self.changes.iter().any(|change| change.meets(&row.bounds));
         let mut has_stepped = false;
-        let overdue = self.rows.get(MOST_ROWS - 1).map_or(0.0, |row| row.events.in_flight);
+        self.overdue = self.rows.get(MOST_ROWS - 1).map_or(0.0, |row| row.events.in_flight);
         for index in (1..self.rows.len()).rev() {
             let [upstream, row] = &mut self.rows[index - 1..=index] else { continue };
             row.is_new = false;
@@ -142,7 +154,8 @@ impl Stream {
         while self.rows.len() > 1 && self.rows.last().is_some_and(|row| row.parcels.is_empty()) {
             self.rows.pop();
         }
-        self.sum_up(overdue);
+        self.sum_up();
+        self.misses.is_outdated |= has_stepped;
         has_stepped
     }
 
@@ -167,10 +180,10 @@ impl Stream {
         self.picture.update(&self.rows, &self.events.impacts, &self.source, level);
     }
 
-    fn sum_up(&mut self, overdue: f64) {
+    fn sum_up(&mut self) {
         self.events.clear();
         self.rows.iter().for_each(|row| self.events.add(&row.events));
-        self.events.gone += overdue;
+        self.events.gone += self.overdue;
         self.poured = self.rows[0].events.in_flight;
         self.bounds = self.rows.iter().fold(Bounds::EMPTY, |bounds, row| bounds.join(row.bounds));
     }

@@ -12,7 +12,7 @@ use crate::{BEAT, BodyId, SKIN};
 /// The cosine of 50°: water follows a surface round a corner that is blunter.
 const CLING: f64 = 0.643;
 /// The sine of 2°: a gentler slope is a flat.
-const FLAT: f64 = 0.035;
+pub const FLAT: f64 = 0.035;
 /// Water that has turned through this angle without getting any lower is in a hollow.
 const STALLING_TURN: f64 = 1.1 * TAU;
 /// On a body that moves faster than this, in m/s, it is left to slosh for longer before it pools.

@@ -7,8 +7,8 @@ use super::{Water, stir};
 use crate::level::Level;
 use crate::outlet::Outlet;
 use crate::pool::{Pool, PoolId};
-use crate::stream::{Sink, Stream, StreamId};
-use crate::{BEAT, BodyId, SKIN, SourceId, TURNS};
+use crate::stream::{MOST_ROWS, Sink, Stream, StreamId};
+use crate::{BEAT, BodyId, Cause, Loss, SKIN, Site, SourceId, TURNS};
 
 /// Water that stalls where there is no pool is gone, once a world has so many.
 const MOST_POOLS: usize = 64;
@@ -51,12 +51,25 @@ impl Water {
         let has_new_picture = has_stepped || (stream.picture.is_blending && behind == 0);
         stream.picture.beats_behind = behind.saturating_add(u32::from(has_new_picture || behind > 0));
         let (root, leaves, mask) = (stream.root, stream.leaves, stream.source.pouring.mask);
-        let events = std::mem::take(&mut stream.events);
+        if self.warming.is_empty() {
+            stream.update_misses(level, &self.standing);
+            for miss in &stream.misses.found {
+                self.losses.add(Loss { source: root, cause: miss.cause, site: Some(miss.site) }, miss.volume);
+            }
+        }
+        let (events, overdue) = (std::mem::take(&mut stream.events), stream.overdue);
         match leaves {
             None => self.ledger.emitted += stream.poured,
             // An overflow has been taken from its pool already. It may be blocked.
-            Some(_) => self.ledger.gone += std::mem::take(&mut stream.source.flow) * BEAT - stream.poured,
+            Some(sink) => {
+                let blocked = std::mem::take(&mut stream.source.flow) * BEAT - stream.poured;
+                self.ledger.gone += blocked;
+                if stream.poured == 0.0 {
+                    self.note_no_room(root, sink, blocked);
+                }
+            }
         }
+        self.note_loss(root, Cause::TooOld { seconds: (MOST_ROWS as f64 * BEAT).round() as u32 }, None, overdue);
         self.ledger.absorbed += events.absorbed;
         self.ledger.gone += events.gone;
         for impact in &events.impacts {
@@ -67,6 +80,11 @@ impl Water {
         for stall in &events.stalls {
             let lake = self.standing.lake_that_gathers(stall.point);
             let sink = lake.or_else(|| self.pool_at(stall.point, (stall.body, root, mask), level).map(Sink::Pool));
+            if sink.is_none() && self.standing.pools.len() >= MOST_POOLS {
+                self.note_loss(root, Cause::TooManyPools { max: MOST_POOLS }, None, stall.volume);
+            } else if sink.is_none() {
+                self.note_loss(root, Cause::NoRoom, Some(Site::Body(stall.body)), stall.volume);
+            }
             self.deliver(sink, (id, stall.lane), (stall.volume, stall.point), level);
         }
         self.streams[id].events = events;
@@ -98,7 +116,12 @@ impl Water {
 
     /// With nowhere to go it is gone.
     fn deliver(&mut self, sink: Option<Sink>, lane: (StreamId, usize), (volume, point): (f64, DVec3), level: &Level) {
-        let (root, sink) = (self.streams[lane.0].root, sink.filter(|sink| self.admits(*sink, lane, level)));
+        let (root, leaves) = (self.streams[lane.0].root, self.streams[lane.0].leaves);
+        let is_refused = sink.is_some_and(|sink| !self.admits(sink, lane, level));
+        if let Some(left) = leaves.filter(|_| is_refused) {
+            self.note_no_room(root, left, volume);
+        }
+        let sink = sink.filter(|_| !is_refused);
         let Some(passage) = sink.and_then(|sink| self.standing.passage(sink)) else {
             self.ledger.gone += volume;
             return;
@@ -218,7 +241,7 @@ impl Water {
         };
         let Some((outlet, own)) = outlet.zip(self.source(feeder)) else {
             self.ledger.gone += volume;
-            return;
+            return self.note_no_room(feeder, sink, volume);
         };
         let source = outlet.source(volume / BEAT, &own);
         match stream.and_then(|stream| self.streams.get_mut(stream)) {

@@ -5,6 +5,7 @@ mod beats;
 mod standing;
 mod tally;
 
+use setpiece_waterfall::Losses;
 use slotmap::SlotMap;
 
 use standing::{KnownLake, Passage, StandingWater};
@@ -13,11 +14,11 @@ pub use tally::Wetness;
 
 use crate::level::{Change, Level};
 use crate::stream::{MOST_ROWS, Sink, Stream, StreamId};
-use crate::{BEAT, BodyId, Bounds, Lake, Ledger, Rim, Source, SourceId, TURNS};
+use crate::{BEAT, BodyId, Bounds, Cause, Lake, Ledger, Loss, Rim, Site, Source, SourceId, TURNS};
 
 const TURN_SECONDS: f64 = BEAT / TURNS as f64;
-/// Of a longer step, the rest is dropped.
-const MOST_TURNS: f64 = 16.0;
+/// In seconds. Of a longer step, the rest is dropped.
+pub const MAX_STEP: f64 = 16.0 * TURN_SECONDS;
 /// For each source. Water that has not settled by then goes on doing so in the game.
 const MOST_WARMING_CASTS: u64 = 1_000_000;
 
@@ -30,6 +31,7 @@ pub struct Water {
     tally: Tally,
     /// Only `emitted`, `absorbed` and `gone` are kept here.
     ledger: Ledger,
+    losses: Losses,
     turn: usize,
     /// Deals out the turns.
     next_turn: usize,
@@ -52,6 +54,9 @@ impl Water {
 
     pub fn set_source(&mut self, id: SourceId, source: Source) {
         if let Some(&stream) = self.springs.get(id) {
+            if self.streams[stream].source.pouring != source.pouring {
+                self.losses.report_again();
+            }
             self.streams[stream].source = source;
         }
     }
@@ -103,12 +108,16 @@ impl Water {
     }
 
     pub fn step(&mut self, level: &mut Level, seconds: f64) {
-        self.spare_seconds = (self.spare_seconds + seconds).min(MOST_TURNS * TURN_SECONDS);
+        self.spare_seconds = (self.spare_seconds + seconds).min(MAX_STEP);
         // A tick of the engine's is a sixtieth only to within rounding.
         while self.spare_seconds > 0.999 * TURN_SECONDS {
             self.spare_seconds -= TURN_SECONDS;
             level.begin_turn();
             self.take_turn(level);
+            if self.losses.advance(TURN_SECONDS) {
+                let flow = |root| self.springs.get(root).map_or(0.0, |&own| self.streams[own].source.flow);
+                self.losses.end_period(false, flow);
+            }
         }
         self.count(level, seconds);
     }
@@ -132,6 +141,11 @@ impl Water {
             stream.picture.cut();
         }
         self.count(level, 0.0);
+    }
+
+    /// See [`Losses::take_changes`].
+    pub fn take_losses(&mut self) -> Option<&[Loss]> {
+        self.losses.take_changes()
     }
 
     /// The bodies that have become wet or dry since the last call.
@@ -166,6 +180,21 @@ impl Water {
     /// Of the water whose turn it is.
     fn note_new_picture(&mut self) {
         (self.changed_turns[self.turn], self.revision) = (true, self.revision + 1);
+    }
+
+    /// Notes why some water is gone. What happens on the way to the steady state does not count.
+    fn note_loss(&mut self, source: SourceId, cause: Cause, site: Option<Site>, volume: f64) {
+        if self.warming.is_empty() {
+            self.losses.add(Loss { source, cause, site }, volume);
+        }
+    }
+
+    fn note_no_room(&mut self, source: SourceId, sink: Sink, volume: f64) {
+        if volume > 0.0 {
+            let site =
+                if let Sink::Lake(key) = sink { Some(Site::Lake(key)) } else { self.holder(sink).map(Site::Body) };
+            self.note_loss(source, Cause::NoRoom, site, volume);
+        }
     }
 
     fn holder(&self, sink: Sink) -> Option<BodyId> {

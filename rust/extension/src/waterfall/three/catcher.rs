@@ -122,10 +122,18 @@ impl WaterCatcher3D {
         self.place.as_ref().filter(|_| self.enabled).and_then(|(solver, parent)| solver.gather().wetness(*parent))
     }
 
+    fn catch(&self) -> Catch {
+        Catch { enabled: self.enabled, absorption: self.absorption, pooling: self.pooling }
+    }
+
+    fn overruled_fault(&self) -> Option<&'static str> {
+        let (solver, parent) = self.place.as_ref()?;
+        solver.simulation().scene.members.catchers.overruled_fault(*parent, self.catch())
+    }
+
     fn publish(&self) {
         if let Some((solver, parent)) = &self.place {
-            let catch = Catch { enabled: self.enabled, absorption: self.absorption, pooling: self.pooling };
-            solver.set_catch(*parent, Handle::new(&self.to_gd()).upcast(), Some(catch));
+            solver.set_catch(*parent, Handle::new(&self.to_gd()).upcast(), Some(self.catch()));
         }
     }
 }
@@ -148,9 +156,9 @@ impl SetUp for WaterCatcher3D {
                 (!csg.is_using_collision()).then_some("Its parent does not collide. Turn on the parent's `use_collision`.")
             },
             _ @ GridMap => is_bare.then_some("Its parent has no cell that collides. Give the MeshLibrary's items shapes, and paint some."),
-            _ => is_bare.then_some("Its parent has no shape to catch water with. Give the parent a CollisionShape3D that has a size."),
+            _ => is_bare.then_some("Its parent has no shape to catch water with. Give the parent a CollisionShape3D that has a size and is no ray."),
         };
         let flat = "Its parent is scaled to nothing, so it catches nothing. Give the parent a scale that is not zero.";
-        fault.or(is_flat.then_some(flat)).map(str::to_owned).into_iter().collect()
+        fault.or(is_flat.then_some(flat)).into_iter().chain(self.overruled_fault()).map(str::to_owned).collect()
     }
 }

@@ -10,11 +10,16 @@ use setpiece_waterfall_3d::{Bounds, Lake, Level, Rim, Water};
 use crate::buoyancy::WaterVolume;
 use crate::convert::precise_vector;
 use crate::nodes::{self, Handle};
+use crate::report;
 
 /// Falls find their way anew when a volume has moved or risen by this much.
 const LEAST_MOVE: f32 = 0.004;
 /// An empty volume takes the water that comes this near to its floor.
 const LEAST_DEPTH: f32 = 0.03;
+/// A volume has foam and a current for so many falls, the largest.
+const MAX_PLUNGES: usize = 16;
+/// The share of a volume's inflow that may go without them before that is logged.
+const MAX_UNSTIRRED_SHARE: f64 = 0.05;
 
 struct Entry {
     node: Handle<WaterVolume>,
@@ -85,7 +90,14 @@ impl Lakes {
             }
             let Some(mut node) = entry.node.get().filter(|_| goals != shown) else { continue };
             setpiece_waterfall_3d::Plunge::ease_all(shown, goals, seconds);
-            let plunges = shown.iter().map(|plunge| Plunge {
+            if is_crowded(goals) && is_crowded(shown) {
+                let message = format_args!(
+                    "Water falls into it at more than {MAX_PLUNGES} places, and only the {MAX_PLUNGES} largest falls \
+                     make foam and a current. Split it into several volumes, or use fewer roots."
+                );
+                report::warning_once(node.upcast_ref(), "plunges", message);
+            }
+            let plunges = shown.iter().take(MAX_PLUNGES).map(|plunge| Plunge {
                 point: plunge.point.as_vec3a(),
                 radius: plunge.radius as f32,
                 momentum_flux: (plunge.flow * plunge.velocity.length()) as f32,
@@ -130,6 +142,12 @@ impl Drop for Entry {
             node.bind_mut().set_plunges(&[]);
         }
     }
+}
+
+/// `plunges` has the largest first.
+fn is_crowded(plunges: &[setpiece_waterfall_3d::Plunge]) -> bool {
+    let flow_from = |first| plunges.iter().skip(first).map(|plunge| plunge.flow).sum::<f64>();
+    flow_from(MAX_PLUNGES) > MAX_UNSTIRRED_SHARE * flow_from(0)
 }
 
 fn rim(tank: Tank, spillway: Option<Transform3D>) -> Rim {

@@ -1,22 +1,24 @@
 use std::rc::Rc;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3, Vec3};
 use godot::classes::INode3D;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use setpiece_waterfall_3d::{BodyId, FallReport, Pouring, Source, SourceId, Water, is_usable_place};
+use setpiece_waterfall_3d::{BodyId, FallReport, Pouring, Source, SourceId, TOP_SPEED, Water, is_usable_place};
 
 use super::roots::MOST_ROOTS;
 use super::scene::Scene;
 use super::simulation::Solver;
 use crate::convert::{ToEngine, precise_place, precise_vector};
-use crate::nodes::Handle;
+use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
+use crate::waterfall::losses::Limits;
 use crate::waterfall::root;
 use crate::waterfall::style::WaterfallStyle;
+use crate::waterfall::warnings::Warning;
 
-/// In m/s.
-const TOP_SPEED: f64 = 50.0;
+const DEFAULT_REACH: f32 = 60.0;
+const GRAVITY_SETTING: &str = "physics/3d/default_gravity";
 
 /// A sheet of water that falls, runs over what it lands on, fills hollows and spills on.
 ///
@@ -59,7 +61,7 @@ pub struct WaterfallRoot3D {
     /// How far water falls without landing, or runs without falling, before it is gone.
     #[export(range = (0.1, 200.0, 0.1, or_greater, suffix = "m"))]
     #[var(set)]
-    #[init(val = 60.0)]
+    #[init(val = DEFAULT_REACH)]
     reach: f32,
 
     /// How many paths are followed across the sheet. With more, the water parts around smaller things, and costs more.
@@ -104,7 +106,11 @@ pub struct WaterfallRoot3D {
 
 /// The project's, in m/s².
 pub(super) fn gravity() -> f64 {
-    root::gravity("physics/3d/default_gravity", 9.8)
+    root::gravity(GRAVITY_SETTING, 9.8)
+}
+
+pub(super) fn turned_gravity() -> Option<Warning> {
+    root::turned_gravity(GRAVITY_SETTING, Vec3::NEG_Y, "-y")
 }
 
 #[godot_api]
@@ -292,6 +298,22 @@ impl WaterfallRoot3D {
         }
     }
 
+    pub(super) fn limits(&self) -> Limits {
+        Limits { mask: self.collision_mask as u32, reach: self.reach, default_reach: DEFAULT_REACH, unit: "m" }
+    }
+
+    pub(super) fn ignored_values(&self, place: Transform3D) -> Vec<Warning> {
+        let mut warnings = Vec::from_iter(root::too_fast(self.initial_velocity.length(), TOP_SPEED as f32, "m/s"));
+        let is_too_far = !is_usable_place(&DAffine3::from_translation(precise_vector(place.origin)));
+        warnings.extend(is_too_far.then(root::too_far));
+        // With children, the scale may be meant for them.
+        let is_scaled = root::is_resizing(place.basis.to_cols().map(Vector3::length))
+            && root::is_resizing(self.base().get_scale().to_array())
+            && nodes::children::<Node3D>(&self.base()).is_empty();
+        warnings.extend(is_scaled.then(root::scaled));
+        warnings
+    }
+
     pub(super) fn wants_prewarm(&self) -> bool {
         self.prewarm
     }
@@ -309,8 +331,8 @@ impl SetUp for WaterfallRoot3D {
             )];
         }
         let blocker = self.ask(|water, id, scene| scene.members.node(water.blocker(id)?));
-        let is_flat =
-            self.base().is_inside_tree() && !is_usable_place(&precise_place(self.base().get_global_transform()));
+        let is_flat = self.base().is_inside_tree()
+            && !is_usable_place(&DAffine3::from_mat3(precise_place(self.base().get_global_transform()).matrix3));
         let flat =
             is_flat.then(|| "It is scaled to nothing, so no water comes out. Give it a scale that is not zero.".into());
         let drowned = self.ask(|_, _, scene| scene.lakes.drowning(self.base().get_global_position())).map(|volume| {
@@ -320,6 +342,8 @@ impl SetUp for WaterfallRoot3D {
             )
         });
         let shared = root::faults(self.collision_mask as u32, blocker.map(Gd::upcast));
-        shared.into_iter().chain(flat).chain(drowned).collect()
+        let this = Handle::new(&self.to_gd());
+        let warnings = self.solver.iter().flat_map(|solver| solver.gather().warnings.configuration_warnings(this));
+        shared.into_iter().chain(flat).chain(drowned).chain(warnings).collect()
     }
 }

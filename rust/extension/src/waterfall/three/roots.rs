@@ -2,12 +2,15 @@
 
 use godot::prelude::*;
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
 use setpiece_waterfall_3d::{BEAT, Level, SourceId, Water};
 
 use super::drawing::Drawing;
 use super::lakes::Lakes;
 use super::root::WaterfallRoot3D;
 use crate::nodes::Handle;
+use crate::waterfall::losses::Limits;
+use crate::waterfall::warnings::Warnings;
 
 /// A root that has moved or turned less than this is left where it was.
 const LEAST_MOVE: f32 = 5e-4;
@@ -45,8 +48,18 @@ impl Roots {
         self.entries.values().map(|entry| &entry.node)
     }
 
+    pub fn limits(&self) -> FxHashMap<SourceId, (Root, Limits)> {
+        self.entries.iter().map(|(root, entry)| (entry.id, (*root, entry.node.bind().limits()))).collect()
+    }
+
     /// Adds or updates a root that is in the tree.
-    pub fn read(&mut self, root: Root, water: &mut Water, drawing: &mut Drawing) {
+    pub fn read(
+        &mut self,
+        root: Root,
+        water: &mut Water,
+        drawing: &mut Drawing,
+        warnings: &mut Warnings<WaterfallRoot3D>,
+    ) {
         let Some(node) = root.get() else { return };
         if self.entries.len() >= MOST_ROOTS && !self.entries.contains_key(&root) {
             return self.untold.extend(self.waiting.insert(root).then_some(root));
@@ -59,16 +72,19 @@ impl Roots {
         });
         entry.place = place;
         water.set_source(entry.id, settings.source(place));
+        warnings.set_ignored(root, settings.ignored_values(place));
         drawing.batches.set_key(entry.id, node.is_visible_in_tree().then(|| settings.style()));
     }
 
-    pub fn read_moves(&mut self, water: &mut Water) {
-        for entry in self.entries.values_mut() {
+    pub fn read_moves(&mut self, water: &mut Water, warnings: &mut Warnings<WaterfallRoot3D>) {
+        for (root, entry) in &mut self.entries {
             let place = entry.node.get_global_transform();
             let rows = |place: Transform3D| place.basis.rows.into_iter().chain([place.origin]);
             if !rows(place).zip(rows(entry.place)).all(|(now, before)| now.distance_to(before) < LEAST_MOVE) {
                 entry.place = place;
-                water.set_source(entry.id, entry.node.bind().source(place));
+                let settings = entry.node.bind();
+                water.set_source(entry.id, settings.source(place));
+                warnings.set_ignored(*root, settings.ignored_values(place));
             }
         }
     }

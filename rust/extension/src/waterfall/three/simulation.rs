@@ -4,7 +4,7 @@ use std::thread::LocalKey;
 
 use godot::classes::{Engine, World3D};
 use godot::prelude::*;
-use setpiece_waterfall_3d::{SourceId, Water, Wetness};
+use setpiece_waterfall_3d::{MAX_STEP, SourceId, Water, Wetness};
 
 use super::drawing::Drawing;
 use super::forces::Forces;
@@ -13,8 +13,10 @@ use super::roots::{Root, Roots};
 use super::scene::{self, Member, Scene};
 use crate::nodes::{self, Handle};
 use crate::waterfall::catchers::Catchers;
+use crate::waterfall::losses;
 use crate::waterfall::members::Stale;
 use crate::waterfall::solver::{self, Aftermath, Simulation, Solvers};
+use crate::waterfall::warnings::{Warning, Warnings};
 
 pub type Solver = solver::Solver<Simulation3D>;
 
@@ -25,6 +27,7 @@ thread_local! {
 pub struct Simulation3D {
     pub scene: Scene,
     pub roots: Roots,
+    pub warnings: Warnings<WaterfallRoot3D>,
     water: Water,
     forces: Forces,
     drawing: Drawing,
@@ -48,7 +51,10 @@ impl Simulation for Simulation3D {
 
     fn new(node: &Gd<Node3D>, stale: &Stale<Node3D>) -> Self {
         let world = world_of(node);
+        let mut warnings = Warnings::new(world.instance_id());
+        root::turned_gravity().into_iter().for_each(|warning| warnings.raise(warning));
         Self {
+            warnings,
             scene: Scene::new(world.instance_id(), stale),
             roots: Roots::default(),
             water: Water::default(),
@@ -67,10 +73,14 @@ impl Simulation for Simulation3D {
         &mut self.scene.members.catchers
     }
 
+    fn warnings(&mut self) -> &mut Warnings<WaterfallRoot3D> {
+        &mut self.warnings
+    }
+
     fn read(&mut self, stale_roots: Vec<Root>) {
-        let Self { scene, water, roots, drawing, .. } = self;
+        let Self { scene, water, roots, drawing, warnings, .. } = self;
         scene.read_stale();
-        stale_roots.into_iter().for_each(|root| roots.read(root, water, drawing));
+        stale_roots.into_iter().for_each(|root| roots.read(root, water, drawing, warnings));
         let cold = roots.take_cold();
         if !cold.is_empty() {
             scene.read_moves(water);
@@ -90,14 +100,24 @@ impl Simulation for Simulation3D {
 
     fn tick(&mut self, seconds: f64, pushes_bodies: bool) -> Aftermath<Self> {
         self.tick_seconds = seconds;
-        let Self { scene, water, roots, forces, gravity, .. } = self;
-        roots.read_moves(water);
+        let Self { scene, water, roots, forces, gravity, warnings, .. } = self;
+        roots.read_moves(water, warnings);
         scene.begin_tick(water);
         if seconds > 0.0 {
             water.step(&mut scene.level, seconds);
             if pushes_bodies {
                 forces.apply(scene, water, *gravity, seconds);
             }
+        }
+        if seconds > 1.001 * MAX_STEP {
+            let message = format!(
+                "A physics tick covers {seconds:.2} s, but water takes at most {MAX_STEP:.2} s of it, so it runs slow. \
+                 Lower `Engine.time_scale`, or raise `Engine.physics_ticks_per_second`."
+            );
+            warnings.raise(Warning::new("time", message));
+        }
+        if let Some(found) = water.take_losses() {
+            losses::update_warnings(warnings, found, &roots.limits(), &scene.members);
         }
         scene.lakes.stir(water, seconds);
         let toggled = water.take_toggled();

@@ -122,10 +122,18 @@ impl WaterCatcher {
         self.place.as_ref().filter(|_| self.enabled).and_then(|(solver, parent)| solver.gather().wetness(*parent))
     }
 
+    fn catch(&self) -> Catch {
+        Catch { enabled: self.enabled, absorption: self.absorption, pooling: self.pooling }
+    }
+
+    fn overruled_fault(&self) -> Option<&'static str> {
+        let (solver, parent) = self.place.as_ref()?;
+        solver.simulation().scene.members.catchers.overruled_fault(*parent, self.catch())
+    }
+
     fn publish(&self) {
         if let Some((solver, parent)) = &self.place {
-            let catch = Catch { enabled: self.enabled, absorption: self.absorption, pooling: self.pooling };
-            solver.set_catch(*parent, Handle::new(&self.to_gd()).upcast(), Some(catch));
+            solver.set_catch(*parent, Handle::new(&self.to_gd()).upcast(), Some(self.catch()));
         }
     }
 }
@@ -140,7 +148,7 @@ impl SetUp for WaterCatcher {
         } else {
             Some("Its parent is no collider, so it catches nothing. Put it under a body or a TileMapLayer.")
         };
-        fault.map(str::to_owned).into_iter().collect()
+        fault.into_iter().chain(self.overruled_fault()).map(str::to_owned).collect()
     }
 }
 
@@ -149,7 +157,7 @@ fn collider_fault(parent: &Gd<CollisionObject2D>) -> Option<&'static str> {
     if parts.is_empty() && shape_nodes.is_empty() {
         Some("Its parent has no shape to catch water with. Give the parent a CollisionShape2D or a CollisionPolygon2D.")
     } else if !parts.is_empty() && !parts.iter().any(Part::encloses_anything) {
-        Some("Its parent's shapes are empty or too small to catch water. Give them points and a size.")
+        Some("Its parent's shapes are rays, empty or too small to catch water. Give it a shape that has an area.")
     } else if parent.is_inside_tree() && !is_usable_place(parent.get_global_transform().to_glam()) {
         Some("Its parent is scaled to nothing, so it catches nothing. Give the parent a scale that is not zero.")
     } else {

@@ -1,17 +1,25 @@
 use std::rc::Rc;
 
-use godot::classes::INode2D;
+use glam::Vec3;
 use godot::classes::notify::CanvasItemNotification;
+use godot::classes::{CanvasItem, INode2D};
 use godot::prelude::*;
-use setpiece_waterfall::{BodyId, FallReport, Source, SourceId, Water};
+use setpiece_waterfall::{BodyId, FallReport, Source, SourceId, Water, is_usable_origin};
 
 use super::scene::Scene;
 use super::simulation::Solver;
 use crate::convert::{ToEngine, ToGlam};
-use crate::nodes::Handle;
+use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
+use crate::waterfall::losses::Limits;
 use crate::waterfall::root;
 use crate::waterfall::style::WaterfallStyle;
+use crate::waterfall::warnings::Warning;
+
+/// In px/s.
+const TOP_SPEED: f32 = 1e5;
+const DEFAULT_REACH: f32 = 3000.0;
+const GRAVITY_SETTING: &str = "physics/2d/default_gravity";
 
 /// A source of water that falls, runs along what it lands on, fills hollows and spills on.
 ///
@@ -52,7 +60,7 @@ pub struct WaterfallRoot {
     /// How far water falls without landing, or runs without falling, before it is gone.
     #[export(range = (1.0, 10000.0, 1.0, or_greater, suffix = "px"))]
     #[var(set)]
-    #[init(val = 3000.0)]
+    #[init(val = DEFAULT_REACH)]
     reach: f32,
 
     /// The physics layers that stop the water.
@@ -97,7 +105,11 @@ pub struct WaterfallRoot {
 
 /// The project's, in px/s².
 pub(super) fn gravity() -> f32 {
-    root::gravity("physics/2d/default_gravity", 980.0) as f32
+    root::gravity(GRAVITY_SETTING, 980.0) as f32
+}
+
+pub(super) fn turned_gravity() -> Option<Warning> {
+    root::turned_gravity(GRAVITY_SETTING, Vec3::Y, "+y")
 }
 
 #[godot_api]
@@ -268,7 +280,7 @@ impl WaterfallRoot {
     pub(super) fn source(&self, body: BodyId) -> Source {
         Source {
             body,
-            velocity: self.initial_velocity.to_glam().clamp_length_max(1e5),
+            velocity: self.initial_velocity.to_glam().clamp_length_max(TOP_SPEED),
             flow: if self.emitting { self.flow } else { 0.0 },
             width: self.width,
             mask: self.collision_mask as u32,
@@ -278,6 +290,31 @@ impl WaterfallRoot {
             reach: self.reach,
             density: self.density / self.pixels_per_meter.powi(2),
         }
+    }
+
+    pub(super) fn limits(&self) -> Limits {
+        Limits { mask: self.collision_mask as u32, reach: self.reach, default_reach: DEFAULT_REACH, unit: "px" }
+    }
+
+    /// It is in the tree.
+    pub(super) fn ignored_values(&self) -> Vec<Warning> {
+        let node = self.base();
+        let place = node.get_global_transform();
+        let mut warnings = Vec::from_iter(root::too_fast(self.initial_velocity.length(), TOP_SPEED, "px/s"));
+        warnings.extend((!is_usable_origin(place.to_glam())).then(root::too_far));
+        let is_scaled =
+            root::is_resizing([place.a.length(), place.b.length()]) && root::is_resizing(node.get_scale().to_array());
+        let is_tinted = node.get_modulate() != Color::WHITE
+            || node.get_self_modulate() != Color::WHITE
+            || node.get_material().is_some();
+        // With children, these may be meant for them.
+        if (is_scaled || is_tinted) && nodes::children::<CanvasItem>(&node).is_empty() {
+            let tinted =
+                "Its `modulate` and `material` have no effect on the water. Reset them, and give it a `style`.";
+            warnings.extend(is_scaled.then(root::scaled));
+            warnings.extend(is_tinted.then(|| Warning::new("tint", tinted)));
+        }
+        warnings
     }
 
     pub(super) fn wants_prewarm(&self) -> bool {
@@ -291,9 +328,11 @@ impl WaterfallRoot {
 
 impl SetUp for WaterfallRoot {
     fn faults(&self) -> Vec<String> {
-        root::faults(
-            self.collision_mask as u32,
-            self.ask(|water, id, scene| scene.members.node(water.blocker(id)?)).map(Gd::upcast),
-        )
+        let blocker = self.ask(|water, id, scene| scene.members.node(water.blocker(id)?));
+        let mut faults = root::faults(self.collision_mask as u32, blocker.map(Gd::upcast));
+        if let Some(solver) = &self.solver {
+            faults.extend(solver.gather().warnings.configuration_warnings(Handle::new(&self.to_gd())));
+        }
+        faults
     }
 }

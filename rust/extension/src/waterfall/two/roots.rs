@@ -2,12 +2,15 @@
 
 use godot::prelude::*;
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 use setpiece_waterfall::{SourceId, Water};
 
 use super::drawing::{Drawing, Layer};
 use super::root::WaterfallRoot;
 use super::scene::Scene;
 use crate::nodes::Handle;
+use crate::waterfall::losses::Limits;
+use crate::waterfall::warnings::Warnings;
 
 pub type Root = Handle<WaterfallRoot>;
 
@@ -32,8 +35,19 @@ impl Roots {
         self.sources.keys().filter_map(|root| root.get())
     }
 
+    pub fn limits(&self) -> FxHashMap<SourceId, (Root, Limits)> {
+        self.sources.iter().filter_map(|(root, id)| Some((*id, (*root, root.get()?.bind().limits())))).collect()
+    }
+
     /// Adds or updates a root that is in the tree.
-    pub fn read(&mut self, root: Root, scene: &mut Scene, water: &mut Water, drawing: &mut Drawing) {
+    pub fn read(
+        &mut self,
+        root: Root,
+        scene: &mut Scene,
+        water: &mut Water,
+        drawing: &mut Drawing,
+        warnings: &mut Warnings<WaterfallRoot>,
+    ) {
         let Some(node) = root.get() else { return };
         let member = Handle::new(&node.clone().upcast());
         if scene.members.body(member).is_none() {
@@ -47,6 +61,7 @@ impl Roots {
             id
         });
         water.set_source(id, node.source(body));
+        warnings.set_ignored(root, node.ignored_values());
         drawing.batches.set_key(id, Layer::of(&node.base(), node.style()));
     }
 

@@ -11,10 +11,12 @@ use super::forces::Forces;
 use super::root::{self, WaterfallRoot};
 use super::roots::{Root, Roots};
 use super::scene::{self, Member, Scene};
+use crate::nodes;
 use crate::waterfall::catchers::Catchers;
+use crate::waterfall::losses;
 use crate::waterfall::members::Stale;
 use crate::waterfall::solver::{self, Aftermath, Simulation, Solvers};
-use crate::{nodes, report};
+use crate::waterfall::warnings::{Warning, Warnings};
 
 /// A longer tick, as under a raised time scale, is taken in several steps.
 const LONGEST_STEP: f32 = 0.04;
@@ -29,11 +31,11 @@ thread_local! {
 pub struct Simulation2D {
     pub scene: Scene,
     pub water: Water,
+    pub warnings: Warnings<WaterfallRoot>,
     roots: Roots,
     forces: Forces,
     drawing: Drawing,
     gravity: f32,
-    has_warned_of_crowding: bool,
 }
 
 impl Simulation for Simulation2D {
@@ -46,14 +48,16 @@ impl Simulation for Simulation2D {
     }
 
     fn new(node: &Gd<Node2D>, stale: &Stale<Node2D>) -> Self {
+        let mut warnings = Warnings::new(Self::world_of(node));
+        root::turned_gravity().into_iter().for_each(|warning| warnings.raise(warning));
         Self {
+            warnings,
             scene: Scene::new(Self::world_of(node), stale),
             water: Water::default(),
             roots: Roots::default(),
             forces: Forces::default(),
             drawing: Drawing::default(),
             gravity: root::gravity(),
-            has_warned_of_crowding: false,
         }
     }
 
@@ -65,11 +69,15 @@ impl Simulation for Simulation2D {
         &mut self.scene.members.catchers
     }
 
+    fn warnings(&mut self) -> &mut Warnings<WaterfallRoot> {
+        &mut self.warnings
+    }
+
     fn read(&mut self, stale_roots: Vec<Root>) {
-        let Self { scene, water, roots, drawing, .. } = self;
+        let Self { scene, water, roots, drawing, warnings, .. } = self;
         roots.remove_gone(water);
         scene.read_stale();
-        stale_roots.into_iter().for_each(|root| roots.read(root, scene, water, drawing));
+        stale_roots.into_iter().for_each(|root| roots.read(root, scene, water, drawing, warnings));
         let cold = roots.take_cold();
         if !cold.is_empty() {
             scene.read_moves();
@@ -90,7 +98,7 @@ impl Simulation for Simulation2D {
 
     fn tick(&mut self, seconds: f64, pushes_bodies: bool) -> Aftermath<Self> {
         if let Some(root) = self.roots.next_to_audit() {
-            self.roots.read(root, &mut self.scene, &mut self.water, &mut self.drawing);
+            self.roots.read(root, &mut self.scene, &mut self.water, &mut self.drawing, &mut self.warnings);
         }
         self.scene.begin_tick(&self.water);
         if seconds > 0.0 {
@@ -98,6 +106,9 @@ impl Simulation for Simulation2D {
             if pushes_bodies {
                 self.forces.apply(&self.scene, &self.water, self.gravity, seconds as f32);
             }
+        }
+        if let Some(found) = self.water.take_losses() {
+            losses::update_warnings(&mut self.warnings, found, &self.roots.limits(), &self.scene.members);
         }
         let toggled = self.water.take_toggled();
         Aftermath {
@@ -134,14 +145,18 @@ impl Simulation2D {
         for _ in 0..steps as u8 {
             self.water.step(&mut self.scene.level, &mut self.scene.tiles, seconds / steps);
         }
-        if self.water.take_crowding()
-            && !std::mem::replace(&mut self.has_warned_of_crowding, true)
-            && let Some(root) = self.roots.nodes().next()
-        {
-            let message = format_args!(
-                "The world's water is cut off at {MOST_PIECES} pieces. Lower `reach`, or use fewer roots."
+        if seconds > MOST_STEPS * LONGEST_STEP {
+            let message = format!(
+                "A physics tick covers {seconds:.2} s, and beyond {:.2} s water is followed less exactly. Lower \
+                 `Engine.time_scale`, or raise `Engine.physics_ticks_per_second`.",
+                MOST_STEPS * LONGEST_STEP
             );
-            report::warning(&root, message);
+            self.warnings.raise(Warning::new("time", message));
+        }
+        if self.water.take_crowding() {
+            let message =
+                format!("The world's water is cut off at {MOST_PIECES} pieces. Lower `reach`, or use fewer roots.");
+            self.warnings.raise(Warning::new("pieces", message));
         }
     }
 }

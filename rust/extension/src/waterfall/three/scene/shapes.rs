@@ -2,12 +2,14 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use glam::DAffine3;
 use godot::classes::{
     BoxShape3D, CapsuleShape3D, CollisionObject3D, ConcavePolygonShape3D, ConvexPolygonShape3D, CsgShape3D,
-    CylinderShape3D, HeightMapShape3D, MeshLibrary, Shape3D, SphereShape3D, WorldBoundaryShape3D,
+    CylinderShape3D, HeightMapShape3D, MeshLibrary, ProjectSettings, Shape3D, SphereShape3D, WorldBoundaryShape3D,
 };
+use godot::init::GdextBuild;
 use godot::prelude::*;
 use setpiece_waterfall_3d::{Part, Shape};
 
@@ -108,6 +110,16 @@ impl Shapes {
     }
 }
 
+/// Before Godot 4.7, Jolt takes a plane's `d` with the opposite sign, and water has to rest where bodies do. The engine
+/// cannot be asked by a query: with physics on its own thread, it answers only during a tick.
+fn reverses_planes() -> bool {
+    static ANSWER: LazyLock<bool> = LazyLock::new(|| {
+        let engine = ProjectSettings::singleton().get_setting_with_override("physics/3d/physics_engine");
+        engine.to_string() == "Jolt Physics" && GdextBuild::before_api("4.7")
+    });
+    *ANSWER
+}
+
 fn shape(resource: &Gd<Shape3D>) -> Option<Shape> {
     match_class! { resource.clone(),
         cuboid @ BoxShape3D => Shape::cuboid(precise_vector(cuboid.get_size())),
@@ -122,7 +134,8 @@ fn shape(resource: &Gd<Shape3D>) -> Option<Shape> {
         },
         map @ HeightMapShape3D => Shape::terrain(map.get_map_width() as usize, map.get_map_data().to_vec()),
         boundary @ WorldBoundaryShape3D => {
-            Shape::half_space(precise_vector(boundary.get_plane().normal), boundary.get_plane().d.into())
+            let Plane { normal, d } = boundary.get_plane();
+            Shape::half_space(precise_vector(normal), if reverses_planes() { -d } else { d }.into())
         },
         _ => None,
     }

@@ -8,6 +8,7 @@ use godot::prelude::*;
 use setpiece_waterfall::{Part, Shape};
 
 use crate::convert::ToGlam;
+use crate::report;
 
 /// The enabled shapes, in the collider's space, and the nodes that all its shapes come from.
 pub fn read(collider: &Gd<CollisionObject2D>) -> (Vec<Part>, Vec<Gd<Node2D>>) {
@@ -27,13 +28,33 @@ pub fn read(collider: &Gd<CollisionObject2D>) -> (Vec<Part>, Vec<Gd<Node2D>>) {
                 .collect(),
         };
         let transform = collider.shape_owner_get_transform(owner).to_glam();
-        let one_way =
-            collider.is_shape_owner_one_way_collision_enabled(owner).then(|| transform.y_axis.normalize_or_zero());
+        let one_way = one_way(collider, owner).map(|way| transform.transform_vector2(way).normalize_or_zero());
+        let shapes: Vec<_> = shapes.into_iter().map(|shape| shape.transformed(transform)).collect();
+        warn_if_too_far(collider, &shapes);
         // NaN equals nothing, so such a shape would seem edited at every look.
-        let shapes = shapes.into_iter().map(|shape| shape.transformed(transform)).filter(Shape::is_usable);
-        add_to_parts(&mut parts, shapes, layers, one_way);
+        add_to_parts(&mut parts, shapes.into_iter().filter(Shape::is_usable), layers, one_way);
     }
     (parts, nodes)
+}
+
+/// The direction of travel that a one-way shape stops, in its own space. Before Godot 4.7 that is always +y.
+fn one_way(collider: &Gd<CollisionObject2D>, owner: u32) -> Option<glam::Vec2> {
+    const GETTER: &str = "get_shape_owner_one_way_collision_direction";
+    collider.is_shape_owner_one_way_collision_enabled(owner).then(|| {
+        let chosen = collider.has_method(GETTER).then(|| collider.clone().call(GETTER, &[owner.to_variant()]));
+        chosen.and_then(|way| way.try_to::<Vector2>().ok()).map_or(glam::Vec2::Y, ToGlam::to_glam)
+    })
+}
+
+/// `shapes` are in the collider's space.
+pub fn warn_if_too_far(collider: &Node, shapes: &[Shape]) {
+    if shapes.iter().any(Shape::is_too_far) {
+        let message = format_args!(
+            "Water passes through its shapes that reach {} px or more from its origin. Split it into smaller nodes.",
+            Shape::FARTHEST
+        );
+        report::warning_once(collider, "far shape", message);
+    }
 }
 
 /// Shapes that stop the same water share a part.

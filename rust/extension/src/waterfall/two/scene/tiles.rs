@@ -10,15 +10,16 @@ use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use setpiece_waterfall::{BodyId, Bounds, Level, Part, PartId, Shape, Streamer};
 
-use super::shapes::add_to_parts;
+use super::shapes::{add_to_parts, warn_if_too_far};
 use crate::convert::{ToEngine, ToGlam};
+use crate::report;
 
 /// Cells along each side of a chunk.
 const SIDE: i32 = 8;
 const ROUNDS_PER_THOROUGH_ONE: u32 = 4;
 /// A fall that leaves the map passes many chunks that nothing is likely to be built in.
 const ROUNDS_PER_LOOK_AT_SKY: u32 = 8;
-/// An area with more chunks than this is of tiles too tiny to matter.
+/// An area with more chunks than this would take too long to read.
 const MOST_CHUNKS: i64 = 20_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -148,6 +149,14 @@ impl Layer {
             });
         let size = high - low + Vector2i::ONE;
         let count = i64::from(size.x) * i64::from(size.y);
+        if is_usable && count > MOST_CHUNKS {
+            let message = format_args!(
+                "Water passes through it, because one fall or pool spans over {} of its cells. Lower the root's `reach`, \
+                 or use larger tiles.",
+                MOST_CHUNKS * i64::from(SIDE * SIDE)
+            );
+            report::warning_once(&self.node, "too many cells", message);
+        }
         let count = if is_usable && count <= MOST_CHUNKS { count as i32 } else { 0 };
         (0..count).map(move |index| low + Vector2i::new(index % size.x, index / size.x))
     }
@@ -177,6 +186,7 @@ impl Layer {
                 add_to_parts(&mut parts, shapes, part.layers, part.one_way);
             }
         }
+        parts.iter().for_each(|part| warn_if_too_far(&self.node, &part.shapes));
         let parts = parts.iter().filter_map(|part| level.add_part(body, part)).collect();
         let replaced = self.chunks.insert(key, Chunk { tiles, parts });
         replaced.into_iter().flat_map(|chunk| chunk.parts).for_each(|part| level.remove_part(part));
@@ -203,6 +213,7 @@ fn collision(tile_set: &Gd<TileSet>, tile: Tile) -> Option<Vec<Part>> {
         for index in 0..data.get_collision_polygons_count(layer) {
             let shape =
                 Shape::Polygon(data.get_collision_polygon_points(layer, index).as_slice().iter().map(turn).collect());
+            // Unlike a shape node, a tile cannot choose its direction.
             let one_way = data.is_collision_polygon_one_way(layer, index).then_some(Vec2::Y);
             add_to_parts(&mut parts, [shape], tile_set.get_physics_layer_collision_layer(layer), one_way);
         }

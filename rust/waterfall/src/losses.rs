@@ -1,0 +1,117 @@
+//! Water that is lost to a limit or to a mask, in 2D or 3D. Only a loss that lasts is reported.
+
+use rustc_hash::FxHashMap;
+
+use crate::{BodyId, SourceId};
+
+/// Losses are added up over periods of this many seconds.
+const PERIOD: f64 = 0.2;
+/// A loss of a smaller share of its source's flow does not count.
+const MIN_SHARE: f64 = 0.05;
+/// For how many periods in a row water must pass a body, and be lost in any other way.
+const MASKED_PERIODS: u8 = 2;
+const LASTING_PERIODS: u8 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Loss {
+    pub source: SourceId,
+    pub cause: Cause,
+    pub site: Option<Site>,
+}
+
+/// Where water is lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Site {
+    Body(BodyId),
+    /// By its key.
+    Lake(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    /// It passes through a body whose `layers` are not in its mask. `falls_out` says that the body is fixed, and that
+    /// the fall then lands on no body. Otherwise the body is one that catches water.
+    Masked { layers: u32, falls_out: bool },
+    /// A fall ends at its reach, above something that it would have landed on.
+    FallsOutOfReach,
+    /// A stream ends at its reach, on a slope.
+    RunsOutOfReach,
+    /// It is in a full hollow with no way out, or in a crack.
+    NoRoom,
+    /// It needs a pool, and the world has as many as it can.
+    TooManyPools { max: usize },
+    /// It has been under way for as long as water is followed.
+    TooOld { seconds: u32 },
+}
+
+struct Meter {
+    /// In this period.
+    volume: f64,
+    periods_in_a_row: u8,
+    /// Orders the losses by when they began.
+    serial: u64,
+}
+
+/// The losses of one world's water.
+#[derive(Default)]
+pub struct Losses {
+    meters: FxHashMap<Loss, Meter>,
+    next_serial: u64,
+    /// Of this period.
+    seconds: f64,
+    lasting: Vec<Loss>,
+    has_changed: bool,
+}
+
+impl Losses {
+    pub fn add(&mut self, loss: Loss, volume: f64) {
+        if volume > 0.0 {
+            self.next_serial += 1;
+            let new = Meter { volume: 0.0, periods_in_a_row: 0, serial: self.next_serial };
+            self.meters.entry(loss).or_insert(new).volume += volume;
+        }
+    }
+
+    /// For a loss that is looked for only as a period ends.
+    pub fn add_flow(&mut self, loss: Loss, flow: f32) {
+        self.add(loss, f64::from(flow) * self.seconds);
+    }
+
+    /// Returns whether it is time for [`Self::end_period`].
+    pub fn advance(&mut self, seconds: f64) -> bool {
+        self.seconds += seconds;
+        self.seconds > 0.999 * PERIOD
+    }
+
+    /// `flow` gives what a source emits each second. With `is_steady`, all that is lost now will go on being lost.
+    pub fn end_period(&mut self, is_steady: bool, flow: impl Fn(SourceId) -> f64) {
+        let seconds = std::mem::take(&mut self.seconds);
+        let mut lasting = Vec::new();
+        self.meters.retain(|loss, meter| {
+            let (volume, emitted) = (std::mem::take(&mut meter.volume), flow(loss.source) * seconds);
+            if emitted <= 0.0 || volume < MIN_SHARE * emitted {
+                return false;
+            }
+            meter.periods_in_a_row = if is_steady { u8::MAX } else { meter.periods_in_a_row.saturating_add(1) };
+            let needed = if matches!(loss.cause, Cause::Masked { .. }) { MASKED_PERIODS } else { LASTING_PERIODS };
+            if meter.periods_in_a_row >= needed {
+                lasting.push((meter.serial, *loss));
+            }
+            true
+        });
+        lasting.sort_unstable_by_key(|(serial, _)| *serial);
+        let lasting: Vec<Loss> = lasting.into_iter().map(|(_, loss)| loss).collect();
+        self.has_changed |= lasting != self.lasting;
+        self.lasting = lasting;
+    }
+
+    /// For when a source's settings have changed, on which it depends what a loss means.
+    pub fn report_again(&mut self) {
+        self.has_changed |= !self.lasting.is_empty();
+    }
+
+    /// All lasting losses, the oldest first, unless they are as at the last call.
+    pub fn take_changes(&mut self) -> Option<&[Loss]> {
+        std::mem::take(&mut self.has_changed).then_some(&self.lasting)
+    }
+}

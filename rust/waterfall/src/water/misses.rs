@@ -1,0 +1,118 @@
+//! Looks for what the water misses: bodies outside its mask, and ground beyond its reach.
+
+use glam::Vec2;
+
+use super::Water;
+use crate::course::STEP;
+use crate::fall::Fall;
+use crate::level::{Ground, PlacedPart, Surroundings};
+use crate::{BodyId, Bounds, Cause, Level, Loss, Site, Source, SourceId, Trajectory};
+
+/// Ground is looked for under the end of a fall in stages, which end at these depths.
+const LOOK_DEPTHS: [f32; 2] = [3000.0, 6000.0];
+/// It is looked for again when that end has moved this far.
+const MIN_MOVE: f32 = 64.0;
+
+/// What a fall that has dropped out of reach would have landed on.
+#[derive(Clone, Copy)]
+pub(crate) struct Beyond {
+    /// Where the fall ended when this was found.
+    end: Vec2,
+    body: Option<BodyId>,
+}
+
+impl Water {
+    /// See [`crate::Losses::take_changes`].
+    pub fn take_losses(&mut self) -> Option<&[Loss]> {
+        self.losses.take_changes()
+    }
+
+    /// After each tick.
+    pub(super) fn review_losses(&mut self, ground: &mut Ground, seconds: f32) {
+        let is_steady = self.is_at_rest();
+        if self.losses.advance(seconds.into()) || is_steady {
+            self.review_falls(ground);
+            self.review_films_and_pools(ground.level);
+            let flow = |id| self.springs.get(id).map_or(0.0, |spring| spring.source.flow.into());
+            self.losses.end_period(is_steady, flow);
+        }
+    }
+
+    fn review_falls(&mut self, ground: &mut Ground) {
+        for fall in self.falls.values_mut() {
+            let id = fall.history.source;
+            let (source, level, ribbon) = (&self.springs[id].source, &*ground.level, &fall.ribbon);
+            let mut passed = Vec::new();
+            for part in fall.surroundings.outside_mask(level, source.mask) {
+                let body = &level.bodies[part.body];
+                let falls_out = fall.fades && body.surface.is_fixed();
+                if falls_out || body.surface.catches == Some(true) {
+                    let entry = (0..ribbon.piece_count()).rev().find_map(|piece| {
+                        let (young, old) = ribbon.ages(piece);
+                        part.outline.cast(&ribbon.path(piece).transformed(body.inverse), young..=old)
+                    });
+                    passed.extend(entry.map(|(age, _)| (age, masked(id, part, falls_out))));
+                }
+            }
+            passed.sort_by(|one, other| one.0.total_cmp(&other.0));
+            passed.into_iter().for_each(|(_, loss)| self.losses.add_flow(loss, fall.flow));
+            if let Some(body) = fall.ground_beyond_reach(source, ground) {
+                let loss = Loss { source: id, cause: Cause::FallsOutOfReach, site: Some(Site::Body(body)) };
+                self.losses.add_flow(loss, fall.flow);
+            }
+        }
+    }
+
+    fn review_films_and_pools(&mut self, level: &Level) {
+        let catches = |part: &&PlacedPart| level.bodies[part.body].surface.catches == Some(true);
+        for film in self.films.all.values() {
+            let id = film.history.source;
+            for part in film.surroundings.outside_mask(level, self.springs[id].source.mask).filter(catches) {
+                let [rear, front] = film.wet().map(|along| film.point(along) + film.edge.outward() * STEP);
+                let path = Trajectory::line(rear, front).transformed(level.bodies[part.body].inverse);
+                if part.outline.cast(&path, 0.0..=1.0).is_some() {
+                    self.losses.add_flow(masked(id, part, false), film.flow());
+                }
+            }
+        }
+        for pool in self.pools.all.values() {
+            let id = pool.history.source;
+            let source = &self.springs[id].source;
+            for part in pool.surroundings.outside_mask(level, source.mask).filter(catches) {
+                let shared =
+                    Bounds { min: part.bounds.min.max(pool.bounds.min), max: part.bounds.max.min(pool.bounds.max) };
+                let local = level.bodies[part.body].inverse.transform_point2(shared.center());
+                if pool.holds(shared.center(), 0.0) && part.outline.contains(local) {
+                    self.losses.add_flow(masked(id, part, false), source.flow);
+                }
+            }
+        }
+    }
+}
+
+fn masked(source: SourceId, part: &PlacedPart, falls_out: bool) -> Loss {
+    Loss { source, cause: Cause::Masked { layers: part.layers, falls_out }, site: Some(Site::Body(part.body)) }
+}
+
+impl Fall {
+    fn ground_beyond_reach(&mut self, source: &Source, ground: &mut Ground) -> Option<BodyId> {
+        if !self.fades || self.anchor.is_none() {
+            self.beyond = None;
+            return None;
+        }
+        let flight = self.ribbon.knots.first()?.flight(source.gravity);
+        let mut start = flight.time_to_drop(source.reach);
+        let end = flight.position(start);
+        if self.beyond.is_none_or(|beyond| beyond.end.distance(end) > MIN_MOVE) {
+            let solids = source.resting_on(source.body);
+            let hit = LOOK_DEPTHS.into_iter().find_map(|depth| {
+                let stop = flight.time_to_drop(source.reach + depth);
+                let (start, mut surroundings) = (std::mem::replace(&mut start, stop), Surroundings::default());
+                ground.look(&mut surroundings, flight.bounds(start, stop), solids);
+                surroundings.view(ground.level, solids).cast(&flight, start..=stop)
+            });
+            self.beyond = Some(Beyond { end, body: hit.map(|hit| hit.edge.body) });
+        }
+        self.beyond?.body.filter(|body| ground.level.bodies.contains_key(*body))
+    }
+}

@@ -1,0 +1,126 @@
+//! Looks for what a stream misses: bodies outside its mask, and ground beyond its reach.
+
+use std::cell::LazyCell;
+
+use glam::DVec3;
+
+use super::running::FLAT;
+use super::{Parcel, Sink, Sinks, Standing, Stream};
+use crate::level::{Body, Hit, Level};
+use crate::{Bounds, Cause, SKIN, Site};
+
+/// A stream that keeps changing is looked at once in so many beats.
+const BEATS_BETWEEN_LOOKS: u8 = 8;
+/// How far under the end of a fall ground is looked for.
+const LOOK_DEPTH: f64 = 1000.0;
+
+#[derive(Clone, Copy)]
+pub struct Miss {
+    pub cause: Cause,
+    pub site: Site,
+    /// In each beat.
+    pub volume: f64,
+}
+
+#[derive(Default)]
+pub struct Misses {
+    pub found: Vec<Miss>,
+    /// Whether the stream, or anything near it, has changed since they were found.
+    pub is_outdated: bool,
+    beats_to_wait: u8,
+}
+
+impl Stream {
+    /// After each beat.
+    pub fn update_misses(&mut self, level: &Level, standing: &impl Standing) {
+        self.misses.beats_to_wait = self.misses.beats_to_wait.saturating_sub(1);
+        if self.misses.is_outdated && self.misses.beats_to_wait == 0 {
+            let mut found = Vec::new();
+            level.without_counting(|| {
+                self.find_masked(level, &mut found);
+                self.find_out_of_reach(level, standing, &mut found);
+            });
+            self.misses = Misses { found, is_outdated: false, beats_to_wait: BEATS_BETWEEN_LOOKS };
+        }
+    }
+
+    /// The parcels that have ended at their reach, with their lanes.
+    fn out_of_reach(&self) -> impl Iterator<Item = (usize, &Parcel)> {
+        let rows = self.rows.iter().filter(|row| row.events.gone > 0.0);
+        let parcels = rows.flat_map(|row| row.parcels.iter().enumerate());
+        parcels
+            .filter_map(|(lane, parcel)| Some((lane, parcel.as_ref()?)))
+            .filter(|(_, parcel)| parcel.distance > self.source.pouring.reach)
+    }
+
+    /// The falls that land on no body, each as its lane and its order. One that ends in a lake counts if no body is
+    /// under it, as a sea reaches under the whole level.
+    fn falls_that_land_on_no_body(&self, level: &Level) -> Vec<(usize, u32)> {
+        let in_the_air = self.out_of_reach().filter(|(_, parcel)| parcel.contact.is_none());
+        let mut falls: Vec<_> = in_the_air.map(|(lane, parcel)| (lane, parcel.spout.order)).collect();
+        for impact in &self.events.impacts {
+            if let (Some(Sink::Lake(_)), Some(spout)) = (impact.sink, impact.spout)
+                && self.ground_under(impact.point + DVec3::Y * SKIN, level).is_none()
+            {
+                falls.push((impact.lane, spout.order));
+            }
+        }
+        falls
+    }
+
+    fn ground_under(&self, point: DVec3, level: &Level) -> Option<Hit> {
+        let view = level.view_all(self.source.pouring.mask);
+        view.cast(point, point - DVec3::Y * LOOK_DEPTH, |_, body| !body.surface.wades)
+    }
+
+    fn find_masked(&self, level: &Level, found: &mut Vec<Miss>) {
+        let unstopped = LazyCell::new(|| self.falls_that_land_on_no_body(level));
+        for row in self.rows.iter().skip(1).filter(|row| !row.bounds.is_empty()) {
+            let view = level.view_outside_mask(row.bounds, self.source.pouring.mask);
+            if view.is_empty() {
+                continue;
+            }
+            for (lane, parcel) in row.parcels.iter().enumerate() {
+                let Some(parcel) = parcel else { continue };
+                let is_unstopped = parcel.contact.is_none() && unstopped.contains(&(lane, parcel.spout.order));
+                let falls_out = |body: &Body| is_unstopped && body.surface.is_fixed();
+                let matters = |_, body: &Body| falls_out(body) || body.surface.catches == Some(true);
+                let first_leg = parcel.knee.and_then(|(knee, _)| view.cast(parcel.from, knee, matters));
+                let start = parcel.knee.map_or(parcel.from, |(knee, _)| knee);
+                if let Some(hit) = first_leg.or_else(|| view.cast(start, parcel.position, matters)) {
+                    let body = &level.bodies[hit.body];
+                    let cause = Cause::Masked { layers: body.layers, falls_out: falls_out(body) };
+                    add(found, Miss { cause, site: Site::Body(hit.body), volume: parcel.volume });
+                }
+            }
+        }
+    }
+
+    fn find_out_of_reach(&self, level: &Level, standing: &impl Standing, found: &mut Vec<Miss>) {
+        for (_, &Parcel { position, contact, volume, .. }) in self.out_of_reach() {
+            if let Some(contact) = contact {
+                let is_still = level.bodies.get(contact.body).is_some_and(|body| body.motion.is_none());
+                if is_still && contact.normal.with_y(0.0).length() > FLAT {
+                    add(found, Miss { cause: Cause::RunsOutOfReach, site: Site::Body(contact.body), volume });
+                }
+                continue;
+            }
+            let ground = self.ground_under(position, level);
+            let bottom = ground.map_or(position - DVec3::Y * LOOK_DEPTH, |ground| ground.point);
+            let site = match standing.near(Bounds::of([position, bottom]), None).pierced(position, bottom) {
+                Some((Sink::Lake(key), _)) => Some(Site::Lake(key)),
+                _ => ground.map(|ground| Site::Body(ground.body)),
+            };
+            if let Some(site) = site {
+                add(found, Miss { cause: Cause::FallsOutOfReach, site, volume });
+            }
+        }
+    }
+}
+
+fn add(found: &mut Vec<Miss>, miss: Miss) {
+    match found.iter_mut().find(|known| (known.cause, known.site) == (miss.cause, miss.site)) {
+        Some(known) => known.volume += miss.volume,
+        None => found.push(miss),
+    }
+}

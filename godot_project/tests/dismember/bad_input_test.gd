@@ -76,3 +76,35 @@ func test_wrong_settings_are_named():
 	knight.hit("Head", Vector3.UP, Vector3.ONE * 1e30)
 	await frames(3)
 	check(knight.get_bone_transform("Head").is_finite(), "after a huge impulse")
+
+
+func test_a_value_that_is_limited_is_named_once():
+	var knight = add_character(KNIGHT, "")
+	var limbs = ["UpperArm_L", "UpperArm_R"].map(knight.sever)
+	expect_message("past 400 m/s")
+	expect_message("its pieces go on at 60 m/s")
+	for limb in limbs:
+		limb.apply_impulse(Vector3.UP * 1e6)
+		check_near(bodies_of(limb)[0].linear_velocity.y, 400.0, 0.1, "its speed")
+		check_near(bodies_of(limb.sever("Hand" + limb.source_bone.right(2)))[0].linear_velocity.y, 60.0, 0.1, "a piece's")
+	expect_message("`flesh_density` is 0.5")
+	limbs[0].flesh_density = 0.5
+	limbs[0].flesh_density = 0.2
+	expect_message("`mass` is too small")
+	knight.mass = 0.1
+	knight.ragdoll()
+	knight.sever("Head")
+
+
+func test_a_physical_bone_that_is_too_light_and_a_skin_that_is_too_short_are_named():
+	var knight = add_character(KNIGHT, "")
+	var skeleton = skeleton_of(knight.get_parent())
+	var bone = add(PhysicalBone3D.new(), {"bone_name": "Head", "mass": 0.01}, add(PhysicalBoneSimulator3D.new(), {}, skeleton))
+	add(CollisionShape3D.new(), {"shape": SphereShape3D.new()}, bone)
+	var skin = Skin.new()
+	skin.add_bind(0, Transform3D())
+	add(MeshInstance3D.new(), {"mesh": meshes_of(skeleton)[0].mesh, "skin": skin, "skeleton": ^".."}, skeleton)
+	expect_message("Its skin has 1 binds")
+	await frames(2)
+	expect_message("has a mass of 0.01 kg")
+	check_near(knight.sever("Head").get_mass(), 0.05, 1e-6, "its mass")

@@ -272,3 +272,38 @@ func test_a_limb_is_drawn_at_the_scale_of_its_armature():
 	skeleton_of(model).scale = Vector3.ONE * 3.0
 	var limb = add_character(model).sever("UpperArm_L")
 	check_near(meshes_of(limb)[0].global_basis.get_scale(), Vector3.ONE * 3.0, 1e-3, "its scale")
+
+
+## The engine's own expansion of the mesh is the reference.
+func test_a_compressed_mesh_keeps_its_attributes_through_a_cut():
+	var arrays = CylinderMesh.new().get_mesh_arrays()
+	var uvs = Array(arrays[Mesh.ARRAY_TEX_UV])
+	arrays[Mesh.ARRAY_TEX_UV2] = PackedVector2Array(uvs.map(func(uv): return uv * 3.0 - Vector2.ONE))
+	arrays[Mesh.ARRAY_COLOR] = PackedColorArray(uvs.map(func(uv): return Color(uv.x, uv.y, 0.5)))
+	var mesh = ArrayMesh.new()
+	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [], {}, Mesh.ARRAY_FLAG_COMPRESS_ATTRIBUTES)
+	var skeleton = add(Skeleton3D.new(), {}, add(Node3D.new()))
+	var robot = add(DismemberableSkeleton.new(), {}, skeleton)
+	for bone in 3:
+		skeleton.add_bone(str(bone))
+		skeleton.set_bone_parent(bone, bone - 1)
+		skeleton.set_bone_rest(bone, Transform3D(Basis(), Vector3.UP * 2.0))
+		add(MeshInstance3D.new(), {"mesh": mesh, "position": Vector3.UP}, marker_on(robot, str(bone)))
+	skeleton.reset_bone_poses()
+	robot.sever("1", 0.5)
+	var cut = meshes_of(skeleton)[1].mesh.surface_get_arrays(0)
+	var whole = mesh.surface_get_arrays(0)
+	var describe = func(surface, vertex):
+		var tangent = surface[Mesh.ARRAY_TANGENT].slice(4 * vertex, 4 * vertex + 4)
+		var slots = [Mesh.ARRAY_VERTEX, Mesh.ARRAY_NORMAL, Mesh.ARRAY_TEX_UV, Mesh.ARRAY_TEX_UV2]
+		return slots.map(func(slot): return surface[slot][vertex]) + [Vector4(tangent[0], tangent[1], tangent[2], tangent[3])]
+	var lowest = range(whole[0].size()).filter(func(vertex): return whole[0][vertex].y < -0.9)
+	var kept = range(cut[0].size()).filter(func(vertex): return cut[0][vertex].y < -0.9)
+	check(meshes_of(skeleton)[1].mesh != mesh and kept.size() == lowest.size(), "the lower end is kept")
+	for vertex in kept.slice(0, kept.size(), 7):
+		var own = describe.call(cut, vertex)
+		var is_same = func(other):
+			var expected = describe.call(whole, other)
+			var is_near = range(5).all(func(slot): return own[slot].distance_to(expected[slot]) < 1e-3)
+			return is_near and cut[Mesh.ARRAY_COLOR][vertex] == whole[Mesh.ARRAY_COLOR][other]
+		check(lowest.any(is_same), "%s is one of the mesh's vertices" % [own])

@@ -188,7 +188,9 @@ func test_a_limb_leaves_at_60_metres_a_second_at_most():
 	var knight = add_character(KNIGHT, "")
 	knight.get_parent().reparent(runner)
 	await frames(10)
-	check_near(bodies_of(knight.sever("Head"))[0].linear_velocity, Vector3.RIGHT * 60.0, 0.01, "its velocity")
+	expect_message("Its body moves at 5000 m/s")
+	for bone in ["Head", "Hand_L"]:
+		check_near(bodies_of(knight.sever(bone))[0].linear_velocity, Vector3.RIGHT * 60.0, 0.01, "its velocity")
 
 
 func test_a_limb_keeps_its_speed_through_a_time_scale_of_zero():

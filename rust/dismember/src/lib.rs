@@ -24,7 +24,7 @@ pub use cloud::{Cloud, Solid};
 pub use cutting::{Cut, Parting, Region, Rim, Side, Wound, split};
 pub use fitting::Fitting;
 pub use graft::{Graft, GraftEnd};
-pub use mesh::{Binding, Format, Influences, Packing, SkinnedMesh, Surface, Vertices, Word};
+pub use mesh::{Binding, Compression, Format, Influences, Packing, SkinnedMesh, Surface, Vertices, Word};
 pub use motion::Motion;
 pub use pick::{RayHit, meets_box, pick};
 pub use posing::{blend, rigid, rotation_of, scale_of, turn_about};

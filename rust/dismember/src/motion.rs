@@ -2,10 +2,6 @@ use glam::{Affine3A, Vec3};
 
 use crate::rotation_of;
 
-/// In m/s and rad/s. Physics engines do not take much more.
-const FASTEST: f32 = 60.0;
-const FASTEST_SPIN: f32 = 40.0;
-
 /// How a rigid thing moves: the velocity of one of its points, and its spin.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Motion {
@@ -15,6 +11,10 @@ pub struct Motion {
 }
 
 impl Motion {
+    /// What [`Self::at`] limits speeds to, in m/s and rad/s. Physics engines do not take much more.
+    pub const MAX_SPEED: f32 = 60.0;
+    pub const MAX_SPIN: f32 = 40.0;
+
     /// The latest motion in three samples, each a time and a transform. A jump, as when an animation
     /// starts or a character is put somewhere, is no motion: the step before it counts then.
     pub fn from_samples(samples: [(f64, Affine3A); 3]) -> Self {
@@ -36,8 +36,8 @@ impl Motion {
     pub fn at(self, point: Vec3) -> Self {
         let tame =
             |vector: Vec3, most: f32| if vector.is_finite() { vector.clamp_length_max(most) } else { Vec3::ZERO };
-        let angular = tame(self.angular, FASTEST_SPIN);
-        Self { point, linear: tame(self.linear + angular.cross(point - self.point), FASTEST), angular }
+        let angular = tame(self.angular, Self::MAX_SPIN);
+        Self { point, linear: tame(self.linear + angular.cross(point - self.point), Self::MAX_SPEED), angular }
     }
 
     /// Both at once.

@@ -1,5 +1,6 @@
 //! A skinned mesh, whole or cut. Triangles run clockwise seen from outside, as in Godot.
 
+mod compressed;
 mod openings;
 mod packing;
 mod patch;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use smallvec::SmallVec;
 
+pub use compressed::Compression;
 pub(crate) use openings::Opening;
 pub use packing::Packing;
 pub(crate) use patch::Patch;

@@ -196,7 +196,7 @@ fn fold(direction: Vec3) -> Vec2 {
     0.5 + 0.5 * if point.z >= 0.0 { point.truncate() } else { lower }
 }
 
-fn unfold(point: Vec2) -> Vec3 {
+pub(super) fn unfold(point: Vec2) -> Vec3 {
     let flat = 2.0 * point - 1.0;
     let height = 1.0 - flat.abs().element_sum();
     (flat + flat.signum() * height.min(0.0)).extend(height).normalize()

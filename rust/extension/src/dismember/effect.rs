@@ -9,6 +9,7 @@ use godot::classes::{PackedScene, Skeleton3D};
 use godot::prelude::*;
 use setpiece_dismember::{Place, Side, Wound};
 
+use super::overrides;
 use super::piece::Piece;
 use crate::connections::Connections;
 use crate::convert::ToEngine;
@@ -82,7 +83,7 @@ impl Effect {
             let mut frame = Node3D::new_alloc();
             frame.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
             slot.set(Some(Running::new(&frame, &skeleton, place.bone as i32, on_bone.to_engine())));
-            nodes::add_internal(&mut skeleton, &frame);
+            overrides::add_helper(&mut skeleton, &frame);
             let stop = while_alive(&Rc::downgrade(&slot), |slot| slot.set(None));
             let end = Callable::from_fn("end", move |_| stop());
             let ending = frame.create_tween().and_then(|mut tween| tween.tween_callback(&end));
@@ -114,6 +115,6 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        self.node.get().filter(|node| node.is_inside_tree()).into_iter().for_each(nodes::discard);
+        self.node.get().into_iter().for_each(nodes::discard);
     }
 }

@@ -155,6 +155,12 @@ impl SeveredLimb {
     #[func]
     fn set_flesh_density(&mut self, density: f32) {
         report::set_in_range(&self.to_gd(), "flesh_density", &mut self.flesh_density, density, 0.0..=1e6);
+        if density > 0.0 && density < 1.0 {
+            let message = format_args!(
+                "`flesh_density` is {density} kg/m³, so it floats as if that were 1. Give 1 or more, or 0 to have water leave it alone."
+            );
+            report::warning_once(&self.to_gd(), "flesh_density", message);
+        }
     }
 
     fn density_in_water(&self) -> Option<f32> {
@@ -204,7 +210,7 @@ impl SeveredLimb {
 
     /// Has the fresh limbs near a piece pass through its new bodies until they are clear.
     pub(super) fn let_through(bodies: &[Gd<PhysicsBody3D>], piece: &Piece) {
-        let (center, reach) = (piece.pose[piece.root_bone()].translation, piece.anatomy.size * piece.scale() / 2.0);
+        let (center, reach) = (piece.pose[piece.root_bone()].translation, piece.size() / 2.0);
         for limb in budget::limbs() {
             let limb = limb.bind();
             if limb.age < FRESH_SECONDS

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use setpiece_dismember::{Motion, rotation_of};
 
 use super::effect::Splash;
-use super::physics::{Matter, Ragdoll};
+use super::physics::{Matter, Ragdoll, Start};
 use super::piece::Piece;
 use super::severing::Stroke;
 use crate::convert::{ToEngine, ToGlam};
@@ -34,6 +34,7 @@ pub struct Launch {
     pub parent: Gd<Node>,
     /// Each bone's.
     pub motions: Vec<Motion>,
+    pub start: Start,
     pub ignored: Vec<Gd<PhysicsBody3D>>,
 }
 
@@ -57,9 +58,9 @@ fn rigid(transform: Transform3D) -> Option<Affine3A> {
 }
 
 impl Loose {
-    pub fn new(Launch { piece, heritage, motions, ignored, .. }: Launch, node: &mut Gd<Node3D>) -> Self {
+    pub fn new(Launch { piece, heritage, motions, start, ignored, .. }: Launch, node: &mut Gd<Node3D>) -> Self {
         piece.move_under(node);
-        let ragdoll = Ragdoll::new(&piece, heritage.matter, &motions, node);
+        let ragdoll = Ragdoll::new(&piece, heritage.matter, &motions, start, node);
         let mut loose = Self {
             piece,
             ragdoll,
@@ -77,9 +78,9 @@ impl Loose {
     /// `size` is 1 unless it is fading.
     pub fn tick(&mut self, node: &mut Gd<Node3D>, seconds: f32, size: f32) {
         self.ragdoll.join();
-        self.follow_holder();
         let was_moved = self.follow_node(node);
-        if self.ragdoll.read_frames() || was_moved || size < 1.0 {
+        let is_carried = self.follow_holder();
+        if self.ragdoll.follow_step(seconds) || is_carried || was_moved || size < 1.0 {
             self.show(node, size);
         }
         self.ragdoll.settle(seconds);
@@ -92,7 +93,6 @@ impl Loose {
         let was_moved = !placed.to_glam().abs_diff_eq(self.ragdoll.frame(), 1e-4);
         if was_moved && let Some(frame) = rigid(placed) {
             self.ragdoll.teleport(frame);
-            self.ragdoll.read_frames();
             self.show(node, 1.0);
         }
         was_moved
@@ -120,12 +120,12 @@ impl Loose {
         let motions = self.piece.motions_at(&plan.path, &own_motions);
         let piece = self.piece.carry_out(plan, self.heritage.splash.as_ref()).piece;
         self.ragdoll.discard();
-        self.ragdoll = Ragdoll::new(&self.piece, self.heritage.matter, &own_motions, node);
+        self.ragdoll = Ragdoll::new(&self.piece, self.heritage.matter, &own_motions, Start::Loose, node);
         self.show(node, 1.0);
         let still_ignored: Vec<_> = self.ignored.drain(..).filter_map(|(body, _)| body.get()).collect();
         self.ignore(still_ignored.clone());
         let ignored = self.ragdoll.bodies().map(Gd::upcast).chain(still_ignored).collect();
-        Ok(Launch { piece, heritage: self.heritage.clone(), parent, motions, ignored })
+        Ok(Launch { piece, heritage: self.heritage.clone(), parent, motions, start: Start::Loose, ignored })
     }
 
     /// Also for what is cut off it later.
@@ -149,8 +149,10 @@ impl Loose {
         self.ragdoll.pin(None);
     }
 
-    fn follow_holder(&mut self) {
-        let Some((holder, turn)) = self.holder else { return };
+    /// Returns whether the limb was taken along at once.
+    fn follow_holder(&mut self) -> bool {
+        let Some((holder, turn)) = self.holder else { return false };
+        let before = self.ragdoll.frame();
         match holder
             .get()
             .filter(|holder| holder.is_inside_tree())
@@ -159,6 +161,7 @@ impl Loose {
             Some(frame) => self.ragdoll.pin(Some(frame * Affine3A::from_quat(turn))),
             None => self.release(),
         }
+        self.ragdoll.frame() != before
     }
 
     pub fn ignore(&mut self, others: impl IntoIterator<Item = Gd<PhysicsBody3D>>) {

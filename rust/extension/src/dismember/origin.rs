@@ -3,11 +3,9 @@ use godot::classes::Skeleton3D;
 use godot::prelude::*;
 use setpiece_dismember::save::{Donor, is_scene_in_project};
 
+use super::level::MAX_CHARACTER_NODES;
 use super::rig;
 use crate::nodes::{self, Handle};
-
-/// A scene with more nodes than this is a level, not a character.
-const MOST_NODES: usize = 400;
 
 /// The character that a piece was first part of.
 #[derive(Clone)]
@@ -24,9 +22,11 @@ impl Origin {
         // A scene that wraps an imported model may give it other materials and props.
         let is_character = |owner: &Gd<Node>| {
             let mut skeletons = 0;
-            let is_small = nodes::walk(owner, |_| true).enumerate().all(|(index, node)| {
+            // A skeleton below these is a prop's, or the one that is retargeted to.
+            let is_entered = |node: &Gd<Node>| !node.is_class("Skeleton3D") && !node.is_class("BoneAttachment3D");
+            let is_small = nodes::walk(owner, is_entered).enumerate().all(|(index, node)| {
                 skeletons += usize::from(node.is_class("Skeleton3D"));
-                skeletons < 2 && index < MOST_NODES
+                skeletons < 2 && index < MAX_CHARACTER_NODES
             });
             is_small && !(owner.is_inside_tree() && owner.get_tree().get_current_scene().as_ref() == Some(owner))
         };

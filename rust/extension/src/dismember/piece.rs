@@ -12,7 +12,7 @@ use super::origin::Origin;
 use super::physics::OwnBody;
 use super::skeleton::NO_MESH;
 use super::wardrobe::{Geometry, Outfit};
-use super::{limits, rig};
+use super::{limits, overrides, rig};
 use crate::background::BackgroundTask;
 use crate::convert::ToEngine;
 use crate::nodes::{self, Handle};
@@ -150,6 +150,11 @@ impl Piece {
         scale_of(self.model_to_world(self.root_bone()))
     }
 
+    /// The character's size in the world, when it is whole.
+    pub fn size(&self) -> f32 {
+        self.anatomy.size * self.scale()
+    }
+
     /// Whether physics can take it as it is posed.
     pub fn check_pose(&self) -> Result<(), String> {
         let is_sound = self.pose.iter().all(|bone| bone.is_finite())
@@ -251,11 +256,9 @@ impl Piece {
 
     /// The nearest hit on it or its grafts, with the path of the piece that was hit.
     pub fn pick(&self, ray: [Vec3; 2]) -> Option<(Vec<usize>, RayHit)> {
-        let hits = self.all().into_iter().filter_map(|(path, piece)| {
-            Some((
-                path,
-                setpiece_dismember::pick(piece.outfit.garments(), &piece.anatomy, &piece.region, &piece.pose, ray)?,
-            ))
+        let hits = self.all().into_iter().flat_map(|(path, piece)| {
+            let hits = piece.outfit.pick(&piece.anatomy, &piece.region, &piece.pose, ray);
+            hits.into_iter().flatten().map(move |hit| (path.clone(), hit))
         });
         hits.min_by(|a, b| a.1.fraction.total_cmp(&b.1.fraction))
     }
@@ -269,7 +272,7 @@ impl Piece {
     pub fn move_under<T: Inherits<Node>>(&self, parent: &Gd<T>) {
         self.leave_parent()
             .iter()
-            .for_each(|skeleton| nodes::add_internal(&mut parent.clone().upcast::<Node>(), skeleton));
+            .for_each(|skeleton| overrides::add_helper(&mut parent.clone().upcast::<Node>(), skeleton));
     }
 
     fn discard_skeleton(&self) {

@@ -68,7 +68,7 @@ impl ISkeletonModifier3D for SetpiecePuppet {
     fn physics_process(&mut self, seconds: f64) {
         let _timed = monitor::time(Effect::Dismemberment);
         if let Some(ragdoll) = self.slump.as_mut().and_then(|slump| slump.ragdoll.as_mut()) {
-            ragdoll.read_frames();
+            ragdoll.follow_step(seconds as f32);
             ragdoll.settle(seconds as f32);
         }
     }

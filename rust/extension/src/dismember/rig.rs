@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::{Affine3A, Vec3};
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::Skeleton3DNotification;
-use godot::classes::{BoneAttachment3D, MeshInstance3D, Skeleton3D, SkeletonModifier3D};
+use godot::classes::{BoneAttachment3D, Engine, MeshInstance3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
 use setpiece_dismember::{Rig, rotation_of};
 
@@ -19,8 +19,30 @@ pub fn model_root(skeleton: &Gd<Skeleton3D>) -> Gd<Node> {
     skeleton.get_owner().or_else(|| skeleton.get_parent()).unwrap_or_else(|| skeleton.clone().upcast())
 }
 
+/// The skeleton that a path leads to from `node`. Outside the tree, an absolute path leads nowhere.
+fn skeleton_at(node: &Node, path: &NodePath) -> Option<Gd<Skeleton3D>> {
+    (node.is_inside_tree() || !path.is_absolute()).then(|| node.get_node_or_null(path)?.try_cast().ok())?
+}
+
+pub fn skeleton_of(mesh: &Gd<MeshInstance3D>) -> Option<Gd<Skeleton3D>> {
+    skeleton_at(mesh, &mesh.get_skeleton_path())
+}
+
 pub fn is_skinned_to(mesh: &Gd<MeshInstance3D>, skeleton: &Gd<Skeleton3D>) -> bool {
-    mesh.get_node_or_null(&mesh.get_skeleton_path()) == Some(skeleton.clone().upcast())
+    skeleton_of(mesh).as_ref() == Some(skeleton)
+}
+
+/// The skeleton that an attachment follows, as its child or from elsewhere.
+pub fn followed_by(attachment: &Gd<BoneAttachment3D>) -> Option<Gd<Skeleton3D>> {
+    match attachment.get_use_external_skeleton() {
+        true => skeleton_at(attachment, &attachment.get_external_skeleton()),
+        false => nodes::parent(attachment),
+    }
+}
+
+/// The game's tree, for a node that may be outside it.
+pub fn scene_tree() -> Option<Gd<SceneTree>> {
+    Engine::singleton().get_main_loop()?.try_cast().ok()
 }
 
 /// The model's meshes that are skinned to it, or below it.

@@ -9,6 +9,7 @@ use setpiece_dismember::{Region, Wound};
 
 use super::piece::Piece;
 use super::wardrobe::Geometry;
+use super::{overrides, search};
 use crate::nodes;
 
 pub fn save(character: &Piece) -> SavedPiece {
@@ -119,11 +120,13 @@ impl Donors<'_> {
         let root = scene.and_then(|scene| scene.instantiate()).ok_or_else(missing)?;
         self.instances.push(root.clone());
         let all = [root.clone()].into_iter().chain(nodes::walk(&root, |_| true));
-        let skeletons: Vec<Gd<Skeleton3D>> = all.filter_map(|node| node.try_cast().ok()).collect();
-        let named = skeletons.iter().find(|skeleton| root.get_path_to(*skeleton).to_string() == donor.skeleton);
+        let mut skeletons = all.filter_map(|node| node.try_cast::<Skeleton3D>().ok());
+        let named = skeletons.find(|skeleton| root.get_path_to(skeleton).to_string() == donor.skeleton);
+        let skeleton = named.or_else(|| search::skeleton_in(&root)).ok_or_else(missing)?;
+        overrides::make_whole(&skeleton);
         let cap_material = super::skeleton::DismemberableSkeleton::cap_material_in(&root);
         let cap_material = cap_material.unwrap_or_else(|| self.own.outfit.cap_material.clone());
-        named.or(skeletons.first()).and_then(|skeleton| Piece::read(skeleton, cap_material).ok()).ok_or_else(missing)
+        Piece::read(&skeleton, cap_material).map_err(|_| missing())
     }
 }
 

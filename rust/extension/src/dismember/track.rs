@@ -60,13 +60,12 @@ struct Sample {
 }
 
 impl Track {
-    pub fn new(skeleton: &Gd<Skeleton3D>, anatomy: Rc<BackgroundTask<Anatomy>>) -> Self {
-        let tree = skeleton.get_tree();
+    pub fn new(tree: &Gd<SceneTree>, skeleton: &Gd<Skeleton3D>, anatomy: Rc<BackgroundTask<Anatomy>>) -> Self {
         let make = |recorder: &Weak<Recorder>| {
             let mut each_frame = Connections::default();
-            each_frame.add(&tree, "process_frame", while_alive(recorder, |recorder| recorder.record()));
+            each_frame.add(tree, "process_frame", while_alive(recorder, |recorder| recorder.record()));
             Recorder {
-                tree: Handle::new(&tree),
+                tree: Handle::new(tree),
                 queue: RefCell::default(),
                 clock: Cell::default(),
                 last_tick: Cell::default(),

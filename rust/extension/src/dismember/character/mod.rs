@@ -2,22 +2,22 @@
 
 mod reactions;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-use glam::{Affine3A, Vec3A};
+use glam::{Affine3A, Vec3, Vec3A};
 use godot::classes::{Material, PhysicsBody3D, Skeleton3D};
 use godot::prelude::*;
 use setpiece_dismember::meets_box;
 
 use super::health::{self, Damage};
 use super::loose::{Heritage, Launch};
-use super::physics::{Matter, PhysicalBones};
+use super::physics::{Matter, PhysicalBones, Start};
 use super::piece::Piece;
 use super::puppet::SetpiecePuppet;
-use super::rig;
 use super::severing::Stroke;
 use super::track::Track;
+use super::{level, overrides, rig};
 use crate::connections::Connections;
 use crate::convert::ToGlam;
 use crate::monitor::{self, Effect};
@@ -27,6 +27,13 @@ use crate::shared::{Shared, while_alive};
 
 /// After a `pick`, the modified pose is kept for so many updates, as another is likely.
 const UPDATES_TO_WATCH: u32 = 120;
+
+/// As shares of a character's size: how far above its hips it is taken to be clear of the ground, and how deep in
+/// the ground a part may start and still be lifted out.
+const HEADROOM: f32 = 0.07;
+const MAX_START_DEPTH: f32 = 0.17;
+
+pub const NOT_IN_TREE: &str = "The character is not in the scene tree. Add it first.";
 
 thread_local! {
     /// The skeletons that have a character.
@@ -43,6 +50,8 @@ pub struct Build {
     pub layer: u32,
     pub mask: u32,
     pub density_in_water: Option<f32>,
+    /// The node itself.
+    pub source: Option<Handle<Node>>,
 }
 
 pub struct Character {
@@ -76,11 +85,13 @@ fn when_free(slot: &Weak<Slot>, action: fn(&mut Character)) -> impl Fn() + use<>
 
 impl Character {
     pub fn new(skeleton: &Gd<Skeleton3D>, cap_material: Gd<Material>, slot: Weak<Slot>) -> Result<Self, String> {
+        let tree = rig::scene_tree().ok_or(NOT_IN_TREE)?;
+        overrides::make_whole(skeleton);
         let piece = Piece::read(skeleton, cap_material)?;
         let elsewhere = piece.outfit.mesh_nodes().filter(|mesh| !skeleton.is_ancestor_of(mesh)).map(Gd::upcast);
         Ok(Self {
             _probe_lit: elsewhere.chain([skeleton.clone().upcast()]).map(|node| ProbeLit::new(&node)).collect(),
-            track: Track::new(skeleton, Rc::clone(&piece.anatomy)),
+            track: Track::new(&tree, skeleton, Rc::clone(&piece.anatomy)),
             piece,
             build: Build::default(),
             damage: Damage::new(),
@@ -106,6 +117,17 @@ impl Character {
 
     fn skeleton(&self) -> Option<Gd<Skeleton3D>> {
         self.piece.skeleton.get().filter(|skeleton| skeleton.is_inside_tree() && self.fits(skeleton))
+    }
+
+    pub fn is_in_tree(&self) -> bool {
+        self.skeleton().is_some()
+    }
+
+    /// For a skeleton that has new children, or is back in the tree.
+    fn catch_up(&mut self) {
+        self.rescan();
+        self.read_physical_bones();
+        self.physical_bones.fit(&self.piece);
     }
 
     /// Catches up with the meshes that the scene has now.
@@ -156,10 +178,18 @@ impl Character {
             self.on_new_child = None;
         } else if self.on_new_child.is_none() {
             let (slot, handle) = (self.slot.clone(), Handle::new(skeleton));
+            let is_due = Rc::new(Cell::new(false));
             // Its mesh and skin may be set only after it was added.
             let rescan_later = move || {
-                let rescan = when_free(&slot, Self::rescan);
-                handle.get().inspect(|skeleton| nodes::later(skeleton, move |_| rescan()));
+                if let Some(skeleton) = handle.get()
+                    && !is_due.replace(true)
+                {
+                    let (catch_up, is_due) = (when_free(&slot, Self::catch_up), Rc::clone(&is_due));
+                    nodes::later(&skeleton, move |_| {
+                        is_due.set(false);
+                        catch_up();
+                    });
+                }
             };
             self.on_new_child.insert(Connections::default()).add(skeleton, "child_entered_tree", rescan_later);
         }
@@ -181,11 +211,16 @@ impl Character {
         self.physical_bones.fit(&self.piece);
         if let Some(skeleton) = self.skeleton() {
             self.piece.lead_grafts(skeleton.get_global_transform().to_glam());
+        }
+        if let Some(skeleton) = self.piece.skeleton.get() {
             self.watch_if_needed(&skeleton);
             self.watch_for_new_meshes(&skeleton);
         }
         if let Some(listener) = self.puppet().and_then(|puppet| puppet.bind().listener_if_limp()) {
-            self.go_limp(0.0, listener);
+            match self.skeleton() {
+                Some(_) => self.go_limp(0.0, listener),
+                None => self.get_up(0.0),
+            }
         }
         Ok(result)
     }
@@ -202,7 +237,7 @@ impl Character {
         }
         self.repose(false);
         // Most rays pass far from most characters. The margin leaves room for a long weapon.
-        let margin = Vec3A::splat(0.75 * self.piece.anatomy.size * self.piece.scale());
+        let margin = Vec3A::splat(0.75 * self.piece.size());
         let joints = self.piece.all().into_iter().flat_map(|(_, piece)| &piece.pose).map(|bone| bone.translation);
         let bounds = joints
             .fold([Vec3A::MAX, Vec3A::MIN], |[min, max], joint| [min.min(joint - margin), max.max(joint + margin)]);
@@ -213,24 +248,36 @@ impl Character {
         self.piece.pick_named(from, to)
     }
 
-    /// Returns the stump's name too. A limb goes beside the character, so that it outlasts it.
+    /// Returns the stump's name too.
     pub fn sever(
         &mut self,
         bone: &StringName,
         stroke: Stroke,
         heritage: impl FnOnce(Matter) -> Heritage,
     ) -> Result<(StringName, Launch), String> {
-        let skeleton = self.skeleton().ok_or("The character is not in the scene tree. Add it first.")?;
-        let (severed, heritage, motions) = self.change(|character| {
+        let skeleton = self.skeleton().ok_or(NOT_IN_TREE)?;
+        let (severed, heritage, motions, leader) = self.change(|character| {
             let plan = character.piece.plan(bone, stroke)?;
             let (heritage, motions) =
                 (heritage(character.matter()), character.piece.motions_at(&plan.path, &character.motions()));
-            Ok::<_, String>((character.piece.carry_out(plan, heritage.splash.as_ref()), heritage, motions))
+            let struck = character.piece.at(&plan.path);
+            let bone = plan.offcut.as_ref().map_or(struck.root_bone(), |offcut| offcut.cut.place.bone);
+            let leader = character.piece.leader(&plan.path, bone);
+            Ok::<_, String>((character.piece.carry_out(plan, heritage.splash.as_ref()), heritage, motions, leader))
         })?;
-        let whole = self.body().map_or_else(|| rig::model_root(&skeleton), Gd::upcast);
-        let is_level = skeleton.get_tree().get_current_scene().as_ref() == Some(&whole);
-        let parent = whole.get_parent().filter(|_| !is_level && !whole.is_class("Viewport")).unwrap_or(whole);
-        Ok((severed.stump, Launch { piece: severed.piece, heritage, parent, motions, ignored: self.bodies() }))
+        let (parent, start) = (level::around(&skeleton, self.piece.size()), self.start_at(leader));
+        Ok((severed.stump, Launch { piece: severed.piece, heritage, parent, motions, start, ignored: self.bodies() }))
+    }
+
+    /// For new bodies, of which the first is on `bone`.
+    fn start_at(&self, bone: usize) -> Start {
+        let Piece { anatomy, pose, .. } = &self.piece;
+        let (trunk, size) = (anatomy.trunk(), self.piece.size());
+        let joints = anatomy.lineage(bone).take_while(|&above| above != trunk && !anatomy.bones[above].is_root);
+        let mut path: Vec<Vec3> = joints.chain([trunk]).map(|bone| pose[bone].translation.into()).collect();
+        path.push(Vec3::from(pose[trunk].translation) + Vec3::Y * HEADROOM * size);
+        path.reverse();
+        Start::Attached { path, max_depth: MAX_START_DEPTH * size }
     }
 
     /// Makes it whole, and ends its swings and its ragdoll.
@@ -265,6 +312,7 @@ impl Character {
             mask: self.build.mask,
             density: if density.is_normal() { density } else { 1000.0 },
             density_in_water: self.build.density_in_water,
+            source: self.build.source,
         }
     }
 }

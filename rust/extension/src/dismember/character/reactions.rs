@@ -10,10 +10,12 @@ use setpiece_dismember::{Motion, Place, Springs};
 use super::Character;
 use crate::convert::ToGlam;
 use crate::dismember::limb::SeveredLimb;
+use crate::dismember::overrides;
 use crate::dismember::physics::Ragdoll;
 use crate::dismember::piece::Piece;
 use crate::dismember::puppet::{SetpiecePuppet, Slump};
-use crate::nodes::{self, Handle};
+use crate::nodes::Handle;
+use crate::report;
 
 impl Character {
     /// How each bone moves in the world.
@@ -30,6 +32,7 @@ impl Character {
                 body @ RigidBody3D => (body.get_linear_velocity(), body.get_angular_velocity()),
                 _ => (Vector3::ZERO, Vector3::ZERO),
             };
+            self.check_speed(linear.length(), angular.length());
             (linear != Vector3::ZERO).then(|| Motion { point, linear: linear.to_glam(), angular: angular.to_glam() })
         });
         let to_world = self.skeleton().map(|skeleton| skeleton.get_global_transform().to_glam()).unwrap_or_default();
@@ -42,6 +45,19 @@ impl Character {
         motions.collect()
     }
 
+    /// Warns if the character's body is faster than a limb can start.
+    fn check_speed(&self, speed: f32, spin: f32) {
+        let (max_speed, max_spin) = (Motion::MAX_SPEED, Motion::MAX_SPIN);
+        if let Some(node) = self.build.source.and_then(Handle::get)
+            && (speed > 1.001 * max_speed || spin > 1.001 * max_spin)
+        {
+            let message = format_args!(
+                "Its body moves at {speed:.0} m/s and {spin:.0} rad/s, but a limb or ragdoll starts at {max_speed} m/s and {max_spin} rad/s at most. For more, push it afterwards."
+            );
+            report::warning_once(&node, "speed", message);
+        }
+    }
+
     pub(super) fn puppet(&self) -> Option<Gd<SetpiecePuppet>> {
         self.puppet?.get().filter(|puppet| !puppet.is_queued_for_deletion())
     }
@@ -50,7 +66,7 @@ impl Character {
         let mut skeleton = self.skeleton()?;
         let mut puppet = self.puppet().unwrap_or_else(|| {
             let puppet = SetpiecePuppet::new_alloc();
-            nodes::add_internal(&mut skeleton, &puppet);
+            overrides::add_helper(&mut skeleton, &puppet);
             puppet
         });
         self.puppet = Some(Handle::new(&puppet));
@@ -97,7 +113,8 @@ impl Character {
         let Some(mut puppet) = self.puppet_or_new() else { return };
         puppet.bind().ragdoll().inspect(|ragdoll| ragdoll.discard());
         let others = self.bodies();
-        let ragdoll = Ragdoll::new(&self.piece, self.matter(), &motions, &mut puppet.clone().upcast());
+        let start = self.start_at(self.piece.root_bone());
+        let ragdoll = Ragdoll::new(&self.piece, self.matter(), &motions, start, &mut puppet.clone().upcast());
         for mut body in ragdoll.bodies() {
             others.iter().for_each(|other| body.add_collision_exception_with(other));
         }
@@ -124,11 +141,15 @@ impl Character {
         }
     }
 
+    /// Outside the tree it is up at once.
     pub fn get_up(&mut self, seconds: f32) {
         if let Some(mut puppet) = self.puppet()
             && let Some(slump) = &mut puppet.bind_mut().slump
         {
             slump.ragdoll.take().inspect(|ragdoll| ragdoll.discard());
+            if self.skeleton().is_none() {
+                slump.weight = 0.0;
+            }
             slump.rate = -slump.weight.max(1e-6) / seconds.max(1e-6);
         }
     }

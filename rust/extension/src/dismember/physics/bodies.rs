@@ -12,13 +12,15 @@ use setpiece_dismember::{Motion, Segment, turn_about};
 
 use super::OwnBody;
 use crate::convert::{ToEngine, ToGlam};
+use crate::nodes::Handle;
+use crate::report;
 
 /// Flesh does not roll far.
 const ANGULAR_DAMP: f32 = 3.0;
 /// The radius of a core that every shape has, in metres. Jolt refuses a sliver.
 const CORE: f32 = 0.002;
 /// In kilograms.
-const LIGHTEST: f32 = 0.05;
+pub const LIGHTEST: f32 = 0.05;
 /// A thin body that turns as easily as it should makes joint solvers jitter. Its least moment is this share of its greatest.
 const LEAST_MOMENT: f32 = 0.6;
 /// Godot Physics divides a cone's correction by its span, so with the usual bias a narrow one overshoots in every tick.
@@ -33,6 +35,17 @@ pub struct Matter {
     pub density: f32,
     /// The density that it floats by, which leaves its mass alone. `None` if it does not float.
     pub density_in_water: Option<f32>,
+    /// The DismemberableSkeleton that it came from.
+    pub source: Option<Handle<Node>>,
+}
+
+impl Matter {
+    /// Warns once for the character, or once for `body`'s parent if the character is gone.
+    pub fn warn(&self, body: &Gd<RigidBody3D>, topic: &'static str, message: impl std::fmt::Display) {
+        if let Some(node) = self.source.and_then(Handle::get).or_else(|| body.get_parent()) {
+            report::warning_once(&node, topic, message);
+        }
+    }
 }
 
 /// A class of joint node, and values for its properties.
@@ -92,6 +105,7 @@ pub fn new_body(
     body.set_inertia(moments.max(Vec3::splat((LEAST_MOMENT * moments.max_element()).max(1e-6))).to_engine());
     body.set_center_of_mass_mode(CenterOfMassMode::CUSTOM);
     body.set_center_of_mass(segment.solid.center.to_engine());
+    body.set_use_continuous_collision_detection(true);
     body.set_angular_damp(ANGULAR_DAMP);
     body.set_freeze_mode(FreezeMode::KINEMATIC);
     body.set_linear_velocity(motion.linear.to_engine());

@@ -5,6 +5,8 @@ use godot::classes::physics_server_3d::BodyMode;
 use godot::classes::{Engine, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
+use crate::dismember::rig;
+
 /// It acts in the physics server alone, so the nodes keep their velocities.
 #[derive(Default)]
 pub struct Halt {
@@ -27,7 +29,7 @@ impl Halt {
 /// A frame keeps the time scale that it began with, so a tick can take no time although a script has just ended the stop.
 fn does_time_stand_still() -> bool {
     let engine = Engine::singleton();
-    let root = || engine.get_main_loop()?.try_cast::<SceneTree>().ok()?.get_root();
+    let root = || rig::scene_tree()?.get_root();
     engine.get_time_scale() == 0.0
         || engine.is_in_physics_frame() && root().is_some_and(|root| root.get_physics_process_delta_time() == 0.0)
 }

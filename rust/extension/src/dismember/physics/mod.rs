@@ -3,10 +3,15 @@
 mod bodies;
 mod halt;
 mod links;
+mod obstacles;
 mod own_bodies;
 mod ragdoll;
 mod resting;
+mod shapes;
+mod sweep;
 
 pub use bodies::Matter;
 pub use own_bodies::{OwnBody, PhysicalBones};
 pub use ragdoll::{Ragdoll, bounded};
+pub use shapes::Hull;
+pub use sweep::Start;

@@ -1,6 +1,5 @@
 //! A rig's own PhysicalBone3D set, which a ragdoll copies.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use glam::Affine3A;
@@ -12,6 +11,7 @@ use setpiece_dismember::{Motion, scale_of};
 use super::bodies::JointKind;
 use crate::convert::ToGlam;
 use crate::dismember::naming::Address;
+use crate::dismember::overrides;
 use crate::dismember::piece::Piece;
 use crate::nodes::{self, Handle};
 
@@ -34,8 +34,6 @@ pub struct OwnBody {
 #[derive(Default)]
 pub struct PhysicalBones {
     nodes: Vec<(Handle<PhysicalBone3D>, usize)>,
-    /// Those of severed bones, with the layers and mask that they had.
-    disabled: HashMap<Handle<PhysicalBone3D>, (u32, u32)>,
 }
 
 impl PhysicalBones {
@@ -51,18 +49,14 @@ impl PhysicalBones {
     }
 
     /// Stops those of the bones that the character has lost from colliding, and brings back the others.
-    pub fn fit(&mut self, character: &Piece) {
+    pub fn fit(&self, character: &Piece) {
         for &(handle, bone) in &self.nodes {
-            let is_gone = character.is_gone(&Address { path: Vec::new(), bone });
-            let Some(mut node) = handle.get().filter(|_| is_gone != self.disabled.contains_key(&handle)) else {
-                continue;
-            };
-            let (layer, mask) = self.disabled.remove(&handle).unwrap_or_default();
-            if is_gone {
-                self.disabled.insert(handle, (node.get_collision_layer(), node.get_collision_mask()));
+            let Some(mut node) = handle.get() else { continue };
+            if character.is_gone(&Address { path: Vec::new(), bone }) {
+                overrides::apply(&mut node, &["collision_layer", "collision_mask"].map(|name| (name, 0.to_variant())));
+            } else {
+                overrides::revert(&mut node);
             }
-            node.set_collision_layer(layer);
-            node.set_collision_mask(mask);
         }
     }
 

@@ -5,14 +5,19 @@ use godot::classes::{Joint3D, RigidBody3D};
 use godot::prelude::*;
 use setpiece_dismember::{Motion, rigid, scale_of};
 
-use super::bodies::{self, Hinge, Matter};
+use super::bodies::{self, Hinge, LIGHTEST, Matter};
 use super::halt::Halt;
 use super::links::Links;
 use super::resting::Resting;
+use super::shapes::Hull;
+use super::sweep::{Start, Sweep};
 use crate::buoyancy::Flotsam;
 use crate::convert::{ToEngine, ToGlam};
 use crate::dismember::piece::Piece;
 use crate::nodes::{self, Handle};
+
+/// The share of a character's mass that its lightest bodies may gain with no warning.
+const MAX_ADDED_MASS: f32 = 0.1;
 
 pub struct Ragdoll {
     /// The first is at the cut, or is the trunk.
@@ -22,6 +27,8 @@ pub struct Ragdoll {
     frames: Vec<Affine3A>,
     /// For each bone, its body and its transform in that body.
     rides: Vec<(usize, Affine3A)>,
+    matter: Matter,
+    sweep: Sweep,
     resting: Resting,
     halt: Halt,
     flotsam: Flotsam,
@@ -29,17 +36,18 @@ pub struct Ragdoll {
 
 impl Ragdoll {
     /// Makes bodies under `parent` for the piece as it is posed. `motions` has each bone's.
-    pub fn new(piece: &Piece, matter: Matter, motions: &[Motion], parent: &mut Gd<Node3D>) -> Self {
+    pub fn new(piece: &Piece, matter: Matter, motions: &[Motion], start: Start, parent: &mut Gd<Node3D>) -> Self {
         let own_body = |bone: usize| {
             let fits = |scale: f32| (scale_of(piece.pose[bone]) / scale - 1.0).abs() < 0.05;
             piece.own_bodies.iter().find(|own| own.bone == bone && fits(own.scale))
         };
         let has_own = |bone: usize| own_body(bone).is_some() && piece.region.has_bone(bone, &piece.anatomy);
         let Links { links, bones, of_bone } = Links::new(piece, (0..piece.pose.len()).any(has_own).then_some(has_own));
-        let plan = setpiece_dismember::Ragdoll::new(&links, piece.anatomy.size * piece.scale());
+        let plan = setpiece_dismember::Ragdoll::new(&links, piece.size());
         let mass = matter.density * piece.volumes().iter().sum::<f32>();
 
         let (mut bodies, mut unmade_joints): (Vec<Gd<RigidBody3D>>, _) = (Vec::new(), Vec::new());
+        let (mut cores, mut added_mass) = (Vec::new(), 0.0);
         for (index, segment) in plan.segments.iter().enumerate() {
             let bone = bones[segment.link];
             let share = piece.region.share_of(bone, &piece.anatomy);
@@ -49,16 +57,45 @@ impl Ragdoll {
             body.set_name(&piece.anatomy.rig.names[bone]);
             segment.overlaps.iter().for_each(|&other| body.add_collision_exception_with(&bodies[other]));
             parent.add_child(&body);
+            let own_shape = own.and_then(|_| Hull::all_of(&body).next());
+            cores.push(own_shape.map_or(segment.solid.center, |hull| hull.center()));
+            added_mass += (LIGHTEST - mass).max(0.0);
+            if let Some((own, _)) = own
+                && own.mass < LIGHTEST
+            {
+                let message = format_args!(
+                    "The PhysicalBone3D of '{}' has a mass of {} kg, so its copy gets {LIGHTEST} kg. Give it at least that.",
+                    body.get_name(),
+                    own.mass
+                );
+                matter.warn(&body, "own mass", message);
+            }
             unmade_joints.extend(Hinge::new(&plan.segments, index, own));
             bodies.push(body);
+        }
+        if added_mass > MAX_ADDED_MASS * matter.density * piece.anatomy.volume * piece.scale().powi(3) {
+            let message = format_args!(
+                "`mass` is too small for its limbs and ragdoll, whose parts get {LIGHTEST} kg each. Raise it, and your impulses with it."
+            );
+            matter.warn(&bodies[0], "mass", message);
         }
         let frames: Vec<Affine3A> = plan.segments.iter().map(|segment| segment.frame).collect();
         let carriers = of_bone.iter().map(|&link| plan.carriers[link]);
         let rides = carriers.zip(&piece.pose).map(|(body, &pose)| (body, frames[body].inverse() * pose)).collect();
         let bodies = bodies.iter().map(Handle::new).collect();
         let flotsam = Flotsam::new(matter.density_in_water, plan.reach());
-        let mut ragdoll =
-            Self { bodies, unmade_joints, frames, rides, resting: Resting::default(), halt: Halt::default(), flotsam };
+        let sweep = Sweep::new(&plan.segments, cores, plan.reach(), start);
+        let mut ragdoll = Self {
+            bodies,
+            unmade_joints,
+            frames,
+            rides,
+            matter,
+            sweep,
+            resting: Resting::default(),
+            halt: Halt::default(),
+            flotsam,
+        };
         ragdoll.join();
         ragdoll
     }
@@ -84,8 +121,15 @@ impl Ragdoll {
         self.frames[0]
     }
 
-    /// Returns whether any body has moved.
-    pub fn read_frames(&mut self) -> bool {
+    /// For each physics tick: catches up with the bodies, and brings back any that went through a floor or a wall.
+    /// Returns whether any has moved.
+    pub fn follow_step(&mut self, seconds: f32) -> bool {
+        let has_moved = self.read_frames();
+        let is_corrected = seconds > 0.0 && self.sweep.run(&self.bodies, &mut self.frames, seconds);
+        has_moved || is_corrected
+    }
+
+    fn read_frames(&mut self) -> bool {
         let mut has_moved = false;
         for (frame, body) in self.frames.iter_mut().zip(&self.bodies) {
             let now =
@@ -95,7 +139,7 @@ impl Ragdoll {
         has_moved
     }
 
-    /// For each physics tick, after [`Self::read_frames`].
+    /// For each physics tick, after [`Self::follow_step`].
     pub fn settle(&mut self, seconds: f32) {
         let bodies = self.bodies.iter().filter_map(|body| body.get());
         if self.halt.follow_time(bodies.clone()) {
@@ -132,7 +176,7 @@ impl Ragdoll {
         self.rides.iter().map(|&(body, offset)| frames[body] * offset).collect()
     }
 
-    /// Each bone's.
+    /// Each bone's, for the bodies that take over from these.
     pub fn motions(&self) -> Vec<Motion> {
         let of_body = |body: Gd<RigidBody3D>| Motion {
             point: (body.get_transform() * body.get_center_of_mass()).to_glam(),
@@ -140,6 +184,16 @@ impl Ragdoll {
             angular: body.get_angular_velocity().to_glam(),
         };
         let motions: Vec<Motion> = self.bodies.iter().map(|body| body.get().map(of_body).unwrap_or_default()).collect();
+        if let Some(body) = self.bodies().next() {
+            let speed = motions.iter().map(|motion| motion.linear.length()).fold(0.0, f32::max);
+            if speed > 1.05 * Motion::MAX_SPEED {
+                let message = format_args!(
+                    "A limb or ragdoll was cut at {speed:.0} m/s, and its pieces go on at {} m/s. Push them after the cut.",
+                    Motion::MAX_SPEED
+                );
+                self.matter.warn(&body, "speed", message);
+            }
+        }
         self.rides.iter().map(|&(body, _)| motions[body]).collect()
     }
 
@@ -168,6 +222,13 @@ impl Ragdoll {
         let kick = (impulse / self.mass()).to_engine();
         for mut body in self.bodies().filter(|_| kick.length().is_finite()) {
             let velocity = body.get_linear_velocity();
+            if (velocity + kick).length() > FASTEST {
+                let message = format_args!(
+                    "An impulse would take a limb or ragdoll past {FASTEST} m/s, so it gets that speed. Give a smaller one: it is in N·s, and this one is on {:.2} kg.",
+                    self.mass()
+                );
+                self.matter.warn(&body, "impulse", message);
+            }
             body.set_linear_velocity((velocity + kick).limit_length(Some(FASTEST)));
             body.set_sleeping(false);
         }
@@ -181,6 +242,8 @@ impl Ragdoll {
             body.set_transform(moved);
             body.set_sleeping(false);
         }
+        self.read_frames();
+        self.sweep.restart(&self.frames);
     }
 
     /// Takes the body at the cut out of the simulation and to `frame`, or with `None` gives it back.

@@ -56,12 +56,13 @@ impl DismemberableSkeleton {
             character.piece.at_mut(&path).attach(piece, &stump);
             Ok(character.piece.name_of(&path, stump.cut.place.bone))
         };
-        let Some(stump) = Self::try_to(&this, |character| character.change(attach)) else { return code };
+        let Some(stump) = Self::try_in_tree(&this, |character| character.change(attach)) else { return code };
         this.emit_signal("attached", &[stump.to_variant()]);
         Error::OK
     }
 
     /// Makes the character whole again, with no grafts, damage or ragdoll. Loose limbs stay where they are.
+    /// It works outside the tree too.
     #[func(gd_self)]
     fn restore_all(this: Gd<Self>) {
         Self::try_to(&this, |character| {
@@ -87,7 +88,7 @@ impl DismemberableSkeleton {
     /// The global centre of an open stump.
     #[func(gd_self)]
     fn get_stump_position(this: Gd<Self>, bone: StringName) -> Vector3 {
-        Self::ask(&this, |character| {
+        Self::ask_in_tree(&this, |character| {
             character.repose(false);
             let (path, stump) = character.piece.find_open_stump(&bone).map_err(|(_, message)| message)?;
             Ok(character.piece.at(&path).wound_position(&stump).to_engine())
@@ -98,9 +99,9 @@ impl DismemberableSkeleton {
         let plan = Self::with_character(this, |character| {
             character.rescan();
             character.repose(matches!(stroke, Stroke::Plane(_)));
-            character.piece.plan(bone, stroke)
+            Ok(character.is_in_tree() && character.piece.plan(bone, stroke).is_ok())
         });
-        plan.is_ok()
+        plan.unwrap_or(false)
     }
 
     pub(super) fn cut(mut this: Gd<Self>, bone: &StringName, stroke: Stroke) -> Option<Gd<SeveredLimb>> {

@@ -10,9 +10,10 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Material, PackedScene, Skeleton3D};
 use godot::prelude::*;
 
-use super::character::{Build, Character, Slot};
+use super::character::{Build, Character, NOT_IN_TREE, Slot};
 use super::effect::CutEffect;
 use super::limb::SeveredLimb;
+use super::{overrides, search};
 use crate::monitor::{self, Effect};
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
@@ -30,7 +31,7 @@ const GROUP: &str = "_setpiece_characters";
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct DismemberableSkeleton {
-    /// The character's skeleton. With none: the parent, else the first one under the parent.
+    /// The character's skeleton. With none: the first one at or under the parent that moves a body, and no prop.
     #[export]
     #[var(get, set)]
     skeleton: PhantomVar<Option<Gd<Skeleton3D>>>,
@@ -135,6 +136,10 @@ impl INode3D for DismemberableSkeleton {
     fn ready(&mut self) {
         report::log_set_up(&self.to_gd());
         if !nodes::in_editor() {
+            if let Some(skeleton) = self.find_skeleton().filter(|skeleton| !Character::exists_for(skeleton)) {
+                let _may_reenter = self.base_mut();
+                overrides::make_whole(&skeleton);
+            }
             // Reads the meshes now, so that the first cut does not have to.
             nodes::later(&self.to_gd(), |this| drop(Self::with_character(&this, |_| Ok(()))));
         }
@@ -248,7 +253,7 @@ impl DismemberableSkeleton {
 
 impl DismemberableSkeleton {
     pub fn find_skeleton(&self) -> Option<Gd<Skeleton3D>> {
-        self.get_skeleton().or_else(|| nodes::nearby(&self.base()))
+        self.get_skeleton().or_else(|| search::skeleton_in(&self.base().get_parent()?))
     }
 
     fn character_skeleton(&self) -> Option<Gd<Skeleton3D>> {
@@ -284,6 +289,18 @@ impl DismemberableSkeleton {
         Self::try_to(this, operation).unwrap_or_default()
     }
 
+    /// As [`Self::try_to`], for an operation that needs the character's place in the world.
+    fn try_in_tree<R>(this: &Gd<Self>, operation: impl FnOnce(&mut Character) -> Result<R, String>) -> Option<R> {
+        Self::try_to(
+            this,
+            |character| if character.is_in_tree() { operation(character) } else { Err(NOT_IN_TREE.into()) },
+        )
+    }
+
+    fn ask_in_tree<R: Default>(this: &Gd<Self>, operation: impl FnOnce(&mut Character) -> Result<R, String>) -> R {
+        Self::try_in_tree(this, operation).unwrap_or_default()
+    }
+
     fn with_character<R>(
         this: &Gd<Self>,
         action: impl FnOnce(&mut Character) -> Result<R, String>,
@@ -297,9 +314,6 @@ impl DismemberableSkeleton {
         let skeleton = this.bind().character_skeleton();
         let mut slot = shared.try_borrow_mut().map_err(|_| busy)?;
         let skeleton = skeleton.or_else(|| this.bind().find_skeleton()).ok_or(NO_SKELETON)?;
-        if !skeleton.is_inside_tree() || !this.is_inside_tree() {
-            return Err("The character is not in the scene tree. Add it first.".into());
-        }
         let cap_material = this.clone().bind_mut().cap_material_or_stock();
         slot.take_if(|character| !character.fits(&skeleton)).into_iter().for_each(|mut outdated| outdated.restore());
         if slot.is_none() {
@@ -321,6 +335,7 @@ impl DismemberableSkeleton {
             layer: self.limb_collision_layer as u32,
             mask: self.limb_collision_mask as u32,
             density_in_water: self.floats.then_some(self.flesh_density),
+            source: Some(Handle::new(&self.to_gd()).upcast()),
         }
     }
 

@@ -23,7 +23,7 @@ impl DismemberableSkeleton {
     /// The global transform of a bone as it is drawn, or of a graft's bone in its place.
     #[func(gd_self)]
     fn get_bone_transform(this: Gd<Self>, bone: StringName) -> Transform3D {
-        Self::ask(&this, |character| {
+        Self::ask_in_tree(&this, |character| {
             character.repose(false);
             let piece = &character.piece;
             let gone = || format!("'{bone}' is severed, so it is nowhere. Check `is_severed` first.");
@@ -55,7 +55,7 @@ impl DismemberableSkeleton {
     /// Lets the character go limp, blending out of its animation over [param seconds].
     #[func(gd_self)]
     fn ragdoll(this: Gd<Self>, #[opt(default = 0.1)] seconds: f32) {
-        Self::ask(&this, |character| {
+        Self::ask_in_tree(&this, |character| {
             let seconds = check_seconds(seconds)?;
             if !character.is_limp() {
                 character.change(|character| character.piece.check_pose())?;
@@ -81,7 +81,7 @@ impl DismemberableSkeleton {
     /// The global position of the character's hips, limp or not.
     #[func(gd_self)]
     fn get_ragdoll_position(this: Gd<Self>) -> Vector3 {
-        Self::ask(&this, |character| {
+        Self::ask_in_tree(&this, |character| {
             character.repose(false);
             Ok(glam::Vec3::from(character.piece.pose[character.piece.root_bone()].translation).to_engine())
         })
@@ -91,7 +91,7 @@ impl DismemberableSkeleton {
         if report::require_finite(this, "impulse", impulse.is_finite())
             && report::require_finite(this, "position", position.is_none_or(Vector3::is_finite))
         {
-            Self::ask(this, |character| character.hit(bone, position.map(ToGlam::to_glam), bounded(impulse)))
+            Self::ask_in_tree(this, |character| character.hit(bone, position.map(ToGlam::to_glam), bounded(impulse)))
         }
     }
 }

@@ -7,7 +7,7 @@ use setpiece_dismember::save::Save;
 use super::{DismemberableSkeleton, GROUP};
 use crate::dismember::character::Character;
 use crate::dismember::piece::Piece;
-use crate::dismember::saving;
+use crate::dismember::{rig, saving};
 use crate::report;
 
 #[godot_api(secondary)]
@@ -38,7 +38,7 @@ impl DismemberableSkeleton {
             }
         };
         let living = |accepts: &dyn Fn(&Piece) -> bool| {
-            let others = this.get_tree().get_nodes_in_group(GROUP);
+            let others = rig::scene_tree()?.get_nodes_in_group(GROUP);
             others.iter_shared().filter_map(|node| node.try_cast().ok()).find_map(|other| {
                 let pattern = Self::with_character(&other, |character| {
                     accepts(&character.piece).then(|| character.rescan()).ok_or("")?;

@@ -6,14 +6,18 @@ use godot::classes::node::{DuplicateFlags, ProcessMode};
 use godot::classes::{BoneAttachment3D, MeshInstance3D, Skeleton3D, VisualInstance3D};
 use godot::prelude::*;
 
+use crate::dismember::character::Character;
+use crate::dismember::{overrides, rig};
 use crate::nodes::{self, Handle};
 
 #[derive(Clone, Default)]
 pub struct Attachments {
     /// Each with its bone.
     pub all: Vec<(Handle<BoneAttachment3D>, usize)>,
-    /// Those that left with a limb, with whether they were visible and the process mode that they had.
-    hidden: HashMap<Handle<BoneAttachment3D>, (bool, ProcessMode)>,
+    /// The skeleton that they follow.
+    pub skeleton: Option<Handle<Skeleton3D>>,
+    /// Those that left with a limb, with whether they were visible.
+    hidden: HashMap<Handle<BoneAttachment3D>, bool>,
 }
 
 impl Attachments {
@@ -22,28 +26,32 @@ impl Attachments {
         let Some(mut attachment) = handle.get().filter(|_| is_gone != self.hidden.contains_key(&handle)) else {
             return;
         };
-        let (is_visible, mode) = self.hidden.remove(&handle).unwrap_or((false, ProcessMode::DISABLED));
         if is_gone {
-            self.hidden.insert(handle, (attachment.is_visible(), attachment.get_process_mode()));
+            self.hidden.insert(handle, attachment.is_visible());
+            let values = [("process_mode", ProcessMode::DISABLED.to_variant()), ("visible", false.to_variant())];
+            overrides::apply(&mut attachment, &values);
+        } else {
+            self.hidden.remove(&handle);
+            overrides::revert(&mut attachment);
         }
-        attachment.set_process_mode(mode);
-        attachment.set_visible(is_visible);
     }
 
     /// Whether the user shows the node, on a character that is shown and whole.
     pub fn would_show(&self, node: Gd<Node3D>) -> bool {
         let above = nodes::ancestors(&node).map_while(|above| above.try_cast::<Node3D>().ok());
-        let mut chain = [node].into_iter().chain(above).take_while(|node| !node.is_class("Skeleton3D"));
+        let skeleton = self.skeleton.map(Handle::id);
+        let mut chain = [node].into_iter().chain(above).take_while(|node| Some(node.instance_id()) != skeleton);
         chain.all(|node| {
             let hidden = self.hidden.iter().find(|(handle, _)| handle.id() == node.instance_id());
-            hidden.map_or_else(|| node.is_visible(), |(_, (was_visible, _))| *was_visible)
+            hidden.map_or_else(|| node.is_visible(), |(_, was_visible)| *was_visible)
         })
     }
 
     /// Copies the lights, particles and sprites on one attachment to another, without their scripts.
     pub fn copy_visuals(&self, from: &Gd<BoneAttachment3D>, to: &mut Gd<BoneAttachment3D>) {
-        let visuals = nodes::walk(from, |node| !node.is_class("Skeleton3D"))
-            .filter_map(|node| node.try_cast::<VisualInstance3D>().ok());
+        let is_rider = |node: &Gd<Node>| node.clone().try_cast().is_ok_and(|it| Character::exists_for(&it));
+        let visuals =
+            nodes::walk(from, |node| !is_rider(node)).filter_map(|node| node.try_cast::<VisualInstance3D>().ok());
         for visual in
             visuals.filter(|visual| visual.clone().try_cast::<MeshInstance3D>().is_err()).map(Gd::upcast::<Node3D>)
         {
@@ -60,12 +68,8 @@ impl Attachments {
     }
 }
 
-/// The bone of `skeleton` that the attachment follows, as its child or from elsewhere.
+/// The bone of `skeleton` that the attachment follows.
 pub fn bone_of(attachment: &Gd<BoneAttachment3D>, skeleton: &Gd<Skeleton3D>) -> Option<usize> {
-    let followed = match attachment.get_use_external_skeleton() {
-        true => attachment.get_node_or_null(&attachment.get_external_skeleton()),
-        false => attachment.get_parent(),
-    };
-    followed.filter(|followed| followed.instance_id() == skeleton.instance_id())?;
+    rig::followed_by(attachment).filter(|followed| followed == skeleton)?;
     skeleton.find_bone(&attachment.get_bone_name()).try_into().ok()
 }

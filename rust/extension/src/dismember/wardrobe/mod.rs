@@ -3,6 +3,7 @@
 mod attachments;
 mod outfit;
 mod part;
+mod props;
 mod source_mesh;
 mod twin;
 mod upload;

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use godot::classes::{BoneAttachment3D, Material, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
-use setpiece_dismember::{Anatomy, Cut, Fitting, Garment, Parting, Place, Region, Rig, Rim, Side, SkinnedMesh};
+use setpiece_dismember::{Anatomy, Cut, Fitting, Garment, Parting, Place, RayHit, Region, Rig, Rim, Side, SkinnedMesh};
 
 use super::attachments::{self, Attachments};
 use super::part::Part;
+use super::props::Holder;
 use crate::background::BackgroundTask;
 use crate::convert::ToGlam;
 use crate::dismember::rig;
@@ -56,9 +57,16 @@ impl Outfit {
         let mut found: Vec<Gd<Node>> =
             outdated.iter().filter_map(|part| Some(part.node.get()?.upcast())).chain(known).collect();
         found.retain(|node| node.is_inside_tree());
-        found.extend(nodes::walk(root, |node| {
-            node.instance_id() == skeleton.instance_id() || !node.is_class("Skeleton3D")
-        }));
+        let is_entered = |node: &Gd<Node>| {
+            !node.is_class("Skeleton3D")
+                || node.instance_id() == skeleton.instance_id()
+                || node.is_ancestor_of(skeleton)
+                || Holder::of(node, skeleton).is_some()
+        };
+        let elsewhere = found.iter().filter(|node| !root.is_ancestor_of(*node));
+        let below: Vec<Gd<Node>> = elsewhere.flat_map(|node| nodes::walk(node, is_entered)).collect();
+        found.extend(below.into_iter().chain(nodes::walk(root, is_entered)));
+        self.attachments.skeleton = Some(Handle::new(skeleton));
         let former = std::mem::take(&mut self.attachments.all);
         for node in found {
             match_class! { node,
@@ -76,7 +84,7 @@ impl Outfit {
 
     /// Shared by all that have the same rig and meshes.
     pub fn anatomy(&self, rig: Rig) -> Rc<BackgroundTask<Anatomy>> {
-        let parts = || self.parts.iter().filter(|part| self.is_shown(part));
+        let parts = || self.parts.iter().filter(|part| !part.is_rigged_prop && self.is_shown(part));
         let mut hasher = std::hash::DefaultHasher::new();
         (&rig.names, &rig.parents).hash(&mut hasher);
         parts().for_each(|part| Rc::as_ptr(&part.source).hash(&mut hasher));
@@ -101,6 +109,16 @@ impl Outfit {
     /// The meshes that are on the piece and not hidden.
     pub fn garments(&self) -> impl Iterator<Item = Garment<'_>> {
         self.parts.iter().filter(|part| !part.geometry().is_empty() && self.is_shown(part)).map(Part::garment)
+    }
+
+    /// Where a ray first meets the body and its plain props, and where its rigged props.
+    pub fn pick(&self, anatomy: &Anatomy, region: &Region, pose: &[Affine3A], ray: [Vec3; 2]) -> [Option<RayHit>; 2] {
+        [false, true].map(|is_rigged_prop| {
+            let parts = self.parts.iter().filter(|part| part.is_rigged_prop == is_rigged_prop);
+            let shown = parts.filter(|part| !part.geometry().is_empty() && self.is_shown(part));
+            let hit = setpiece_dismember::pick(shown.map(Part::garment), anatomy, region, pose, ray)?;
+            Some(RayHit { is_prop: hit.is_prop || is_rigged_prop, ..hit })
+        })
     }
 
     pub fn geometry(&self) -> Geometry {
@@ -197,6 +215,7 @@ impl Outfit {
         anatomy: &Anatomy,
     ) -> Self {
         let mut copy = Self::new(self.cap_material.clone());
+        copy.attachments.skeleton = Some(Handle::new(skeleton));
         let worn: Vec<_> =
             self.parts.iter().zip(geometry).filter(|(part, mesh)| !mesh.is_empty() && self.is_shown(part)).collect();
         let mut wear = |holder: Option<Handle<BoneAttachment3D>>, parent: Gd<Node3D>| {

@@ -7,19 +7,23 @@ use godot::classes::{BoneAttachment3D, Material, Mesh, MeshInstance3D, Skeleton3
 use godot::prelude::*;
 use setpiece_dismember::{Anatomy, Binding, Garment, SkinnedMesh};
 
+use super::props::{self, Holder};
 use super::source_mesh::SourceMesh;
-use super::{attachments, twin, upload};
-use crate::convert::{ToEngine, ToGlam};
-use crate::meshes;
+use super::{twin, upload};
+use crate::convert::ToEngine;
+use crate::dismember::{overrides, rig};
 use crate::nodes::{self, Handle};
+use crate::{meshes, report};
 
 #[derive(Clone)]
 pub struct Part {
     pub node: Handle<MeshInstance3D>,
     pub source: Rc<SourceMesh>,
     pub binding: Binding,
-    /// What carries it, if it is not skinned.
+    /// What carries it, if it is not skinned to the piece's skeleton.
     pub holder: Option<Handle<BoneAttachment3D>>,
+    /// Whether it is part of a prop that has a rig of its own.
+    pub is_rigged_prop: bool,
     /// What is left of it, unless that is all.
     remains: Option<Arc<SkinnedMesh>>,
     /// The mesh that the node shows, unless the user has given it another.
@@ -34,23 +38,31 @@ impl Part {
     /// `None` unless `skeleton` moves the node's mesh, by a skin or by an attachment.
     pub fn read(node: &Gd<MeshInstance3D>, skeleton: &Gd<Skeleton3D>) -> Option<Self> {
         let mesh = node.get_mesh()?;
-        let skin =
-            meshes::read_skin(node).filter(|(moved_by, _)| moved_by == skeleton).map(|(_, binds)| Binding(binds));
-        let rigid = rigid_binding(node, skeleton);
-        if skin.is_none() && rigid.is_none() {
+        let skin = rig::is_skinned_to(node, skeleton).then(|| meshes::read_skin(node)).flatten();
+        let holder = Holder::of(node, skeleton);
+        if skin.is_none() && holder.is_none() {
             return None;
         }
         let source = SourceMesh::of(&mesh)?;
         let (binding, holder) = match skin {
-            Some(binding) if source.bind_count > 0 => (binding, None),
-            _ => rigid.map(|(binding, holder)| (binding, Some(holder)))?,
+            Some((_, binds)) if source.bind_count > 0 => (Binding(binds), None),
+            _ => (holder.as_ref()?.bind(node, source.bind_count)?, holder),
         };
-        (source.bind_count <= binding.0.len()).then(|| Self {
+        if binding.0.len() < source.bind_count {
+            let (has, needs) = (binding.0.len(), source.bind_count);
+            let message = format!(
+                "Its skin has {has} binds and its mesh uses {needs}, so it is not cut. Give it the skin that was imported with the mesh."
+            );
+            report::warning_once(node, "binds", message);
+            return None;
+        }
+        Some(Self {
             node: Handle::new(node),
             slots: (0..source.formats.len()).collect(),
+            is_rigged_prop: holder.as_ref().is_some_and(|holder| holder.is_indirect || source.bind_count > 1),
+            holder: holder.as_ref().map(Holder::handle),
             source,
             binding,
-            holder,
             remains: None,
             shown: mesh,
             cap_node: None,
@@ -60,11 +72,12 @@ impl Part {
     /// Catches up with the node. False if it has to be read anew.
     pub fn refresh(&mut self, skeleton: &Gd<Skeleton3D>) -> bool {
         let Some(mut node) = self.node.get() else { return false };
-        let rigid = self.holder.and_then(|_| rigid_binding(&node, skeleton));
-        let is_worn = rigid.as_ref().map(|(_, holder)| *holder) == self.holder && node.is_inside_tree();
+        let holder = self.holder.and_then(|_| Holder::of(&node, skeleton));
+        let binding = holder.as_ref().and_then(|holder| holder.bind(&node, self.source.bind_count));
+        let is_worn = binding.as_ref().and(holder.as_ref().map(Holder::handle)) == self.holder && node.is_inside_tree();
         let shows_ours = node.get_mesh().as_ref() == Some(&self.shown);
         if is_worn && shows_ours && !self.source.is_outdated.get() {
-            rigid.into_iter().for_each(|(binding, _)| self.binding = binding);
+            binding.into_iter().for_each(|binding| self.binding = binding);
             return true;
         }
         self.remove_cap_node();
@@ -88,7 +101,7 @@ impl Part {
 
     /// Whether it is a thing that the character holds or wears, which is never cut.
     pub fn is_prop(&self, anatomy: &Anatomy) -> bool {
-        self.holder.is_some() && anatomy.holds_props(self.binding.bone(0))
+        self.is_rigged_prop || self.holder.is_some() && anatomy.holds_props(self.binding.bone(0))
     }
 
     /// Shows `geometry` in place of what was left. A prop's node stays as it is: its attachment is hidden.
@@ -112,7 +125,12 @@ impl Part {
     ) -> Option<Self> {
         let original = self.node.get()?;
         let mut node = twin::of(&original);
-        if self.holder.is_some() {
+        let holder = parent.clone().try_cast().ok().as_ref().map(Handle::new);
+        if self.is_rigged_prop && self.source.bind_count > 0 {
+            let skeleton = props::hold_pose(&mut node, &self.binding);
+            parent.add_child(&skeleton);
+            parent = skeleton.upcast();
+        } else if self.holder.is_some() {
             node.set_transform(self.binding.0[0].1.to_engine());
         } else {
             node.set_skin(meshes::skin_of(&original).map(|(_, skin)| skin).as_ref());
@@ -123,7 +141,7 @@ impl Part {
         let kept: Vec<usize> = (0..self.slots.len()).filter(is_kept).collect();
         let mut copy = Self {
             node: Handle::new(&node),
-            holder: parent.clone().try_cast().ok().as_ref().map(Handle::new),
+            holder,
             slots: kept.iter().map(|&place| self.slots[place]).collect(),
             remains,
             cap_node: None,
@@ -141,7 +159,10 @@ impl Part {
         let is_overridden = node.get_material_override().is_some();
         self.shown = match &self.remains {
             Some(remains) => {
-                upload::build(&self.source, remains, &self.slots, Some(cap_material).filter(|_| !is_overridden))
+                let cap_material = Some(cap_material).filter(|_| !is_overridden);
+                let mut cut = upload::build(&self.source, remains, &self.slots, cap_material);
+                overrides::set_whole_mesh(&mut cut, &self.source.mesh);
+                cut
             }
             None => self.source.mesh.clone(),
         };
@@ -156,7 +177,7 @@ impl Part {
                 cap.set_skeleton_path(&if path.starts_with('/') { path } else { format!("../{path}") });
             }
             twin::finish(&mut cap, node, &[]);
-            nodes::add_internal(node, &cap);
+            overrides::add_helper(node, &cap);
             self.cap_node = Some(Handle::new(&cap));
         }
     }
@@ -164,11 +185,4 @@ impl Part {
     fn remove_cap_node(&mut self) {
         self.cap_node.take().and_then(Handle::get).into_iter().for_each(nodes::discard);
     }
-}
-
-fn rigid_binding(node: &Gd<MeshInstance3D>, skeleton: &Gd<Skeleton3D>) -> Option<(Binding, Handle<BoneAttachment3D>)> {
-    let holder = nodes::ancestors(node).find_map(|ancestor| ancestor.try_cast::<BoneAttachment3D>().ok())?;
-    let bone = attachments::bone_of(&holder, skeleton)?;
-    let to_bone = nodes::transform_to(&node.clone().upcast(), &holder.clone().upcast())?;
-    Some((Binding(vec![(bone, to_bone.to_glam())]), Handle::new(&holder)))
 }

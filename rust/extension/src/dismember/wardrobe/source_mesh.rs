@@ -7,11 +7,11 @@ use std::sync::Arc;
 use godot::classes::mesh::{ArrayFormat, BlendShapeMode, PrimitiveType};
 use godot::classes::{ArrayMesh, Mesh, RenderingServer};
 use godot::prelude::*;
-use setpiece_dismember::{Format, SkinnedMesh, Surface, Vertices, Word};
+use setpiece_dismember::{Compression, Format, SkinnedMesh, Surface, Vertices, Word};
 
 use crate::background::BackgroundTask;
 use crate::connections::Connections;
-use crate::convert::field;
+use crate::convert::{ToGlam, field};
 use crate::meshes;
 use crate::shared::Shared;
 
@@ -91,23 +91,21 @@ fn bytes(surface: &VarDictionary, key: &str) -> Vec<u8> {
 }
 
 fn read_surface(mesh: &Gd<Mesh>, index: i32) -> Option<Buffers> {
-    let mut server = RenderingServer::singleton();
-    let stored = server.mesh_get_surface(mesh.get_rid(), index);
+    let stored = RenderingServer::singleton().mesh_get_surface(mesh.get_rid(), index);
     let primitive = PrimitiveType::try_from_ord(field(&stored, "primitive"))?;
-    let mut plain = stored.clone();
     let mut flags = field::<i64>(&stored, "format") as u64;
-    if flags & ArrayFormat::FLAG_COMPRESS_ATTRIBUTES.ord() != 0 {
-        // Three bits for the type of each of the four custom channels.
-        let kept = 0o7777 << ArrayFormat::CUSTOM_BASE.ord() | ArrayFormat::FLAG_USE_8_BONE_WEIGHTS.ord();
-        let mut copy = ArrayMesh::new_gd();
-        let arrays = mesh.surface_get_arrays(index);
-        copy.add_surface_from_arrays_ex(primitive, &arrays).flags(ArrayFormat::from_ord(flags & kept)).done();
-        plain = server.mesh_get_surface(copy.get_rid(), 0);
-        flags = field::<i64>(&plain, "format") as u64;
+    let count = Some(field::<i64>(&stored, "vertex_count") as usize).filter(|&count| count > 0)?;
+    let [mut sheets, mut attributes, skin] =
+        ["vertex_data", "attribute_data", "skin_data"].map(|key| bytes(&stored, key));
+    if let Some(compression) = compression_of(&stored, flags) {
+        sheets = compression.expand_vertices(count, &sheets)?;
+        attributes = compression.expand_attributes(count, &attributes)?;
+        flags &= !ArrayFormat::FLAG_COMPRESS_ATTRIBUTES.ord();
+        if flags & ArrayFormat::NORMAL.ord() != 0 {
+            flags |= ArrayFormat::TANGENT.ord();
+        }
     }
-    let count = Some(field::<i64>(&plain, "vertex_count") as usize).filter(|&count| count > 0)?;
-    let sheets = [bytes(&plain, "vertex_data"), bytes(&plain, "blend_shape_data")].concat();
-    let (attributes, skin) = (bytes(&plain, "attribute_data"), bytes(&plain, "skin_data"));
+    sheets.extend(bytes(&stored, "blend_shape_data"));
     let coarser = stored.get("lods").and_then(|levels| levels.try_to::<VarArray>().ok()).unwrap_or_default();
     let coarser = coarser.iter_shared().filter_map(|level| level.try_to::<VarDictionary>().ok());
     let levels = [stored.clone()].into_iter().chain(coarser);
@@ -116,6 +114,18 @@ fn read_surface(mesh: &Gd<Mesh>, index: i32) -> Option<Buffers> {
         vertices: Vertices::unpack(format_of(flags, mesh), count, &attributes, &skin, &sheets)?,
         primitive,
         levels: levels.map(|level| (field(&level, "edge_length"), bytes(&level, "index_data"))).collect(),
+    })
+}
+
+fn compression_of(stored: &VarDictionary, flags: u64) -> Option<Compression> {
+    let has = |flag: ArrayFormat| flags & flag.ord() != 0;
+    let bounds: Aabb = field(stored, "aabb");
+    has(ArrayFormat::FLAG_COMPRESS_ATTRIBUTES).then(|| Compression {
+        origin: bounds.position.to_glam(),
+        size: bounds.size.to_glam(),
+        uv_scale: field::<Vector4>(stored, "uv_scale").to_array().into(),
+        has_color: has(ArrayFormat::COLOR),
+        has_uvs: [ArrayFormat::TEX_UV, ArrayFormat::TEX_UV2].map(has),
     })
 }
 

@@ -1,0 +1,92 @@
+//! Finds the node that a limb is added to, so that it outlasts its character's scene and goes with the level.
+//!
+//! Nothing marks a node as a level, and a character may be wrapped in any nodes, so a level is known by what it holds.
+
+use glam::{Affine3A, Vec3};
+use godot::classes::{
+    CollisionShape3D, ConcavePolygonShape3D, CsgShape3D, PhysicsBody3D, Skeleton3D, StaticBody3D, Viewport,
+};
+use godot::prelude::*;
+
+use super::character::Character;
+use super::physics::Hull;
+use super::rig;
+use crate::convert::ToGlam;
+use crate::nodes;
+
+/// A scene with more nodes than this is a level, not a character.
+pub const MAX_CHARACTER_NODES: usize = 400;
+/// A static collider that is wider than this many characters is scenery, and no hit box or pedestal.
+const MIN_SCENERY_SIZE: f32 = 2.0;
+const SCENERY_CLASSES: [&str; 4] = ["GridMap", "WorldEnvironment", "DirectionalLight3D", "Terrain3D"];
+
+/// The nearest ancestor that is a level, else the outermost one. `size` is the character's, in metres.
+pub fn around(skeleton: &Gd<Skeleton3D>, size: f32) -> Gd<Node> {
+    let current_scene = skeleton.get_tree().get_current_scene();
+    let model = rig::model_root(skeleton);
+    let body = nodes::ancestors(skeleton).find(|node| node.clone().try_cast::<PhysicsBody3D>().is_ok());
+    let mut branch = body.clone().unwrap_or_else(|| skeleton.clone().upcast());
+    while let Some(node) = branch.get_parent().filter(|_| current_scene.as_ref() != Some(&branch)) {
+        if node.clone().try_cast::<Viewport>().is_ok() {
+            let is_character = branch == model || body.as_ref() == Some(&branch) || branch.is_class("Skeleton3D");
+            return if is_character || others(&node, &branch).any(|it| is_scenery(it, size)) { node } else { branch };
+        }
+        if is_level(&node, &branch, &model, size) {
+            return node;
+        }
+        branch = node;
+    }
+    branch
+}
+
+/// `branch` is its child that holds the character.
+fn is_level(node: &Gd<Node>, branch: &Gd<Node>, model: &Gd<Node>, size: f32) -> bool {
+    // One scene may have several characters, such as a horse and its rider.
+    let is_scene = model == node
+        || model.is_ancestor_of(node)
+        || !node.get_scene_file_path().is_empty()
+        || branch.get_owner().as_ref() == Some(node);
+    // Its script may be about to build the scenery.
+    if !is_scene && !node.is_node_ready() {
+        return true;
+    }
+    let is_character = |other: &Gd<Node>| other.clone().try_cast().is_ok_and(|it| Character::exists_for(&it));
+    let mut others = others(node, branch).enumerate();
+    others.any(|(count, other)| {
+        count + 1 == MAX_CHARACTER_NODES || (!is_scene && is_character(&other)) || is_scenery(other, size)
+    })
+}
+
+/// The first nodes below `node`, but for what is in `branch` or on a skeleton.
+fn others(node: &Gd<Node>, branch: &Gd<Node>) -> impl Iterator<Item = Gd<Node>> {
+    let is_entered = move |other: &Gd<Node>| other != branch && other.clone().try_cast::<Skeleton3D>().is_err();
+    nodes::walk(node, is_entered).filter(move |other| other != branch).take(MAX_CHARACTER_NODES)
+}
+
+fn is_scenery(node: Gd<Node>, size: f32) -> bool {
+    let is_wide =
+        |extent: Vec3, scale: Vector3| (extent * scale.to_glam()).abs().max_element() > MIN_SCENERY_SIZE * size;
+    let class = node.get_class();
+    match_class! { node,
+        node @ CollisionShape3D => {
+            nodes::parent::<StaticBody3D>(&node).is_some() && is_wide(extent_of(&node), node.get_global_basis().get_scale())
+        },
+        node @ CsgShape3D => node.is_using_collision() && is_wide(node.get_aabb().size.to_glam(), node.get_scale()),
+        _ => SCENERY_CLASSES.iter().any(|name| class == *name),
+    }
+}
+
+/// The size of a shape's box. That of a height map or a world boundary counts as endless.
+fn extent_of(node: &Gd<CollisionShape3D>) -> Vec3 {
+    /// Of a larger mesh, about this many corners are measured.
+    const MAX_CORNERS: usize = 3000;
+    let Some(shape) = node.get_shape() else { return Vec3::ZERO };
+    if let Ok(mesh) = shape.clone().try_cast::<ConcavePolygonShape3D>() {
+        let faces = mesh.get_faces();
+        let corners = faces.as_slice().iter().step_by(1 + faces.len() / MAX_CORNERS).map(|corner| corner.to_glam());
+        let bounds = corners.map(|corner| [corner; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        return bounds.map_or(Vec3::ZERO, |[min, max]| max - min);
+    }
+    let measure = |hull: Hull| Vec3::from(Vec3::AXES.map(|axis| hull.support(axis) + hull.support(-axis)));
+    Hull::of(shape, Affine3A::IDENTITY).map_or(Vec3::MAX, measure)
+}

@@ -1,0 +1,155 @@
+//! Asks the physics space for the floors and walls in a body's way.
+
+use glam::{Affine3A, Vec3};
+use godot::classes::rigid_body_3d::FreezeMode;
+use godot::classes::{
+    CharacterBody3D, PhysicalBone3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsServer3D,
+    PhysicsTestMotionParameters3D, PhysicsTestMotionResult3D, RigidBody3D, SoftBody3D,
+};
+use godot::prelude::*;
+
+use super::shapes::Hull;
+use crate::convert::{ToEngine, ToGlam, field};
+
+/// In metres. Godot Physics misses small triangles with a shorter ray.
+const SHORTEST_RAY: f32 = 0.25;
+/// A ray reaches this much past its end, in metres, so that the next one does not start on a surface.
+const OVERLAP: f32 = 0.001;
+/// The most colliders that one query passes over.
+const MAX_SKIPPED: usize = 16;
+/// A body is tried against a surface from this far off, in metres.
+const RUN_UP: f32 = 0.02;
+
+/// One of a ragdoll's bodies, where it is now.
+pub struct Mover {
+    pub body: Gd<RigidBody3D>,
+    pub frame: Affine3A,
+    /// A point inside its shape, in its own space.
+    pub core: Vec3,
+}
+
+/// A point on a floor or a wall.
+#[derive(Clone, Copy)]
+pub struct Surface {
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub velocity: Vec3,
+}
+
+/// For use in a physics tick only.
+pub struct Obstacles {
+    space: Gd<PhysicsDirectSpaceState3D>,
+    ray: Gd<PhysicsRayQueryParameters3D>,
+    /// The ragdoll's own bodies.
+    own: Array<Rid>,
+}
+
+impl Mover {
+    pub fn position(&self) -> Vec3 {
+        self.frame.transform_point3(self.core)
+    }
+
+    /// How far its shapes reach from its core along a global unit vector.
+    pub fn extent(&self, direction: Vec3) -> f32 {
+        let local = self.frame.matrix3.transpose() * direction;
+        Hull::all_of(&self.body).map(|hull| hull.support(local) - self.core.dot(local)).fold(0.0, f32::max)
+    }
+}
+
+impl Surface {
+    /// How far a point is behind its plane; negative in front.
+    pub fn depth_of(&self, point: Vec3) -> f32 {
+        (self.point - point).dot(self.normal)
+    }
+}
+
+impl Obstacles {
+    /// `None` if the bodies are in no world.
+    pub fn new(movers: &[Mover]) -> Option<Self> {
+        let first = movers.first().filter(|first| first.body.is_inside_tree())?;
+        let space = first.body.get_world_3d()?.get_direct_space_state()?;
+        let own: Array<Rid> = movers.iter().map(|mover| mover.body.get_rid()).collect();
+        let mut ray = PhysicsRayQueryParameters3D::new_gd();
+        ray.set_exclude(&own);
+        Some(Self { space, ray, own })
+    }
+
+    /// The first surface between two points that should have stopped the body. `from` is where it was `dt` seconds
+    /// ago, and a moving surface is judged by where it was then.
+    pub fn cast(&mut self, mover: &Mover, mut from: Vec3, to: Vec3, mut dt: f32) -> Option<Surface> {
+        self.ray.set_collision_mask(mover.body.get_collision_mask());
+        let mut skipped: Vec<Rid> = Vec::new();
+        let mut found = None;
+        while skipped.len() < MAX_SKIPPED {
+            let Some((direction, length)) = (to - from).try_normalize().map(|way| (way, from.distance(to))) else {
+                break;
+            };
+            self.ray.set_from(from.to_engine());
+            self.ray.set_to((from + direction * (length + SHORTEST_RAY)).to_engine());
+            let hit = self.space.intersect_ray(&self.ray);
+            let Some(collider) = hit.get("rid").and_then(|rid| rid.try_to::<Rid>().ok()) else { break };
+            let [point, normal] = ["position", "normal"].map(|key| field::<Vector3>(&hit, key).to_glam());
+            if point.distance(from) > length + OVERLAP {
+                break;
+            }
+            let is_usable =
+                normal.is_normalized() && field::<Option<Gd<Object>>>(&hit, "collider").is_none_or(is_fixed);
+            match is_usable.then(|| self.touch(mover, collider, point, normal)).flatten() {
+                Some(velocity) if velocity.dot(normal).abs() * dt > OVERLAP => {
+                    from += velocity * dt;
+                    dt = 0.0;
+                }
+                Some(velocity) => {
+                    found = Some(Surface { point, normal, velocity });
+                    break;
+                }
+                None => {
+                    skipped.push(collider);
+                    self.ray.set_exclude(&self.own.iter_shared().chain(skipped.iter().copied()).collect());
+                }
+            }
+        }
+        if !skipped.is_empty() {
+            self.ray.set_exclude(&self.own);
+        }
+        found
+    }
+
+    /// Tries the body against a collider, and gives that collider's velocity if they collide. The engine thus judges
+    /// exceptions and disabled shapes: listing a body's exceptions logs an error for each one that was freed.
+    fn touch(&self, mover: &Mover, collider: Rid, point: Vec3, normal: Vec3) -> Option<Vec3> {
+        if !mover.body.can_process() {
+            return None;
+        }
+        let distance = mover.extent(-normal) + RUN_UP;
+        let start = Affine3A::from_translation(point + normal * distance - mover.position()) * mover.frame;
+        let mut motion = PhysicsTestMotionParameters3D::new_gd();
+        motion.set_from(start.to_engine());
+        motion.set_motion((-normal * (distance + RUN_UP)).to_engine());
+        motion.set_recovery_as_collision_enabled(true);
+        let result = PhysicsTestMotionResult3D::new_gd();
+        let mut excluded = self.own.duplicate_shallow();
+        for _ in 0..MAX_SKIPPED {
+            motion.set_exclude_bodies(&excluded);
+            if !PhysicsServer3D::singleton().body_test_motion_ex(mover.body.get_rid(), &motion).result(&result).done() {
+                return None;
+            } else if result.get_collider_rid() == collider {
+                return Some(result.get_collider_velocity().to_glam());
+            }
+            excluded.push(result.get_collider_rid());
+        }
+        // In so great a heap it is safer to stop.
+        Some(Vec3::ZERO)
+    }
+}
+
+/// Whether a collider is part of the level, and no character or loose body.
+fn is_fixed(collider: Gd<Object>) -> bool {
+    match_class! { collider,
+        body @ RigidBody3D => body.is_freeze_enabled() && body.get_freeze_mode() == FreezeMode::STATIC,
+        _ @ CharacterBody3D => false,
+        _ @ PhysicalBone3D => false,
+        _ @ SoftBody3D => false,
+        _ => true,
+    }
+}

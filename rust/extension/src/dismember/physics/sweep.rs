@@ -1,0 +1,214 @@
+//! Keeps a ragdoll's bodies from tunnelling through floors and walls.
+//!
+//! Both engines push a body out of a surface only while its middle is in front of that, and their continuous collision
+//! detection misses a body that spins, is pulled by a joint or already touches. So after each step a ray follows each
+//! body's *core*, a point inside its shape. If one has crossed a surface, the ragdoll is put back in front of it as a
+//! whole, which keeps its joints together.
+
+use glam::{Affine3A, Vec3};
+use godot::classes::{Engine, RigidBody3D};
+use godot::prelude::*;
+use setpiece_dismember::Segment;
+
+use super::obstacles::{Mover, Obstacles, Surface};
+use crate::convert::{ToEngine, ToGlam};
+use crate::nodes::Handle;
+
+/// No ray is cast until a core is this far from where the last one ended, in metres.
+const MIN_TRAVEL: f32 = 0.003;
+/// A body that has moved this much farther than its speed explains was teleported, in metres.
+const MAX_DRIFT: f32 = 0.2;
+/// The most surfaces that a ragdoll is shifted off in one tick: three make a corner.
+const MAX_SHIFTS: usize = 4;
+/// When one body is stopped, the others may go on toward that surface at this speed, in m/s.
+const MAX_APPROACH: f32 = 4.0;
+
+/// How to tell which side of a surface a body belongs on, if it starts partly inside.
+pub enum Start {
+    /// The side of the character's trunk. `path` leads from there to the first body, through the character's joints.
+    /// A body that lies deeper than `max_depth` is left there.
+    Attached { path: Vec<Vec3>, max_depth: f32 },
+    /// The upper side.
+    Loose,
+}
+
+struct Core {
+    /// In its body's space.
+    offset: Vec3,
+    parent: Option<usize>,
+    /// Its body's transform when it was last known to be clear.
+    frame: Affine3A,
+}
+
+pub struct Sweep {
+    cores: Vec<Core>,
+    /// Until the first sweep from there.
+    start: Option<Start>,
+    /// No part of the ragdoll gets farther from the first body.
+    reach: f32,
+    /// How far its fastest body was lately moving in a tick.
+    stride: f32,
+    /// With physics on its own thread, new bodies are in the space only after this tick.
+    first_tick: u64,
+}
+
+impl Core {
+    fn position(&self) -> Vec3 {
+        self.frame.transform_point3(self.offset)
+    }
+}
+
+impl Sweep {
+    /// `cores` has one for each segment, in its space.
+    pub fn new(segments: &[Segment], cores: Vec<Vec3>, reach: f32, start: Start) -> Self {
+        let core = |(segment, offset): (&Segment, Vec3)| Core { offset, parent: segment.parent, frame: segment.frame };
+        Self {
+            cores: segments.iter().zip(cores).map(core).collect(),
+            start: Some(start),
+            reach,
+            stride: 0.0,
+            first_tick: Engine::singleton().get_physics_frames(),
+        }
+    }
+
+    /// For bodies that were put at `frames`, and did not travel there.
+    pub fn restart(&mut self, frames: &[Affine3A]) {
+        self.cores.iter_mut().zip(frames).for_each(|(core, frame)| core.frame = *frame);
+        self.start = Some(Start::Loose);
+    }
+
+    /// For each tick, with the bodies' transforms, which it corrects. Returns whether it did.
+    pub fn run(&mut self, bodies: &[Handle<RigidBody3D>], frames: &mut [Affine3A], dt: f32) -> bool {
+        let travels = self.cores.iter().zip(&*frames);
+        let travel = travels
+            .map(|(core, frame)| core.position().distance(frame.transform_point3(core.offset)))
+            .fold(0.0, f32::max);
+        if travel < MIN_TRAVEL && self.start.is_none() || Engine::singleton().get_physics_frames() == self.first_tick {
+            return false;
+        }
+        let mover = |((body, &frame), core): ((&Handle<RigidBody3D>, &Affine3A), &Core)| {
+            Some(Mover { body: body.get()?, frame, core: core.offset })
+        };
+        let Some(mut movers) = bodies.iter().zip(&*frames).zip(&self.cores).map(mover).collect::<Option<Vec<_>>>()
+        else {
+            return false;
+        };
+        // What is carried goes wherever it is taken.
+        if movers.iter().any(|mover| mover.body.is_freeze_enabled()) {
+            self.restart(frames);
+            return false;
+        }
+        let speed = movers.iter().map(|mover| mover.body.get_linear_velocity().length()).fold(0.0, f32::max);
+        self.stride = (speed * dt).max(self.stride / 2.0);
+        if travel > 2.0 * self.stride + MAX_DRIFT {
+            self.restart(frames);
+        }
+        let Some(mut obstacles) = Obstacles::new(&movers) else { return false };
+        let origins = self.origins(&movers, &mut obstacles);
+        let is_corrected = correct(&mut movers, &origins, &mut obstacles, dt);
+        for ((core, frame), mover) in self.cores.iter_mut().zip(frames).zip(&movers) {
+            core.frame = mover.frame;
+            *frame = mover.frame;
+        }
+        is_corrected
+    }
+
+    /// Where each core's ray starts: where it last was, or in front of the surface that it started behind.
+    fn origins(&mut self, movers: &[Mover], obstacles: &mut Obstacles) -> Vec<Vec3> {
+        let Some(start) = self.start.take() else { return self.cores.iter().map(Core::position).collect() };
+        let at_start = |(mover, core): (&Mover, &Core)| Mover { body: mover.body.clone(), frame: core.frame, ..*mover };
+        let movers: Vec<Mover> = movers.iter().zip(&self.cores).map(at_start).collect();
+        let surfaces: Vec<Option<Surface>> = match start {
+            Start::Attached { path, max_depth } => self.surfaces_on_path(&movers, obstacles, &path, max_depth),
+            Start::Loose => {
+                let top =
+                    movers.iter().map(|mover| mover.position().y + mover.extent(Vec3::Y)).fold(f32::MIN, f32::max);
+                let above = |mover: &Mover| {
+                    let core = mover.position();
+                    obstacles.cast(mover, core.with_y(top.min(core.y + 2.0 * self.reach)), core, 0.0)
+                };
+                movers.iter().map(above).collect()
+            }
+        };
+        let in_front = |surface: Surface| surface.point + surface.normal * MIN_TRAVEL;
+        surfaces.into_iter().zip(&movers).map(|(surface, mover)| surface.map_or(mover.position(), in_front)).collect()
+    }
+
+    /// For each core, the surface that lies between it and the start of `path`, if it is just behind that.
+    fn surfaces_on_path(
+        &self,
+        movers: &[Mover],
+        obstacles: &mut Obstacles,
+        path: &[Vec3],
+        max_depth: f32,
+    ) -> Vec<Option<Surface>> {
+        let mut crossed: Vec<Option<Surface>> = Vec::new();
+        for (mover, core) in movers.iter().zip(&self.cores) {
+            let mut points = core.parent.map_or_else(|| path.to_vec(), |parent| vec![movers[parent].position()]);
+            points.extend([mover.frame.translation.into(), mover.position()]);
+            let inherited = core.parent.and_then(|parent| crossed[parent]);
+            crossed.push(
+                inherited.or_else(|| points.windows(2).find_map(|leg| obstacles.cast(mover, leg[0], leg[1], 0.0))),
+            );
+        }
+        let over_core = |(surface, mover): (Option<Surface>, &Mover)| {
+            let (normal, core) = (surface?.normal, mover.position());
+            let height = (surface?.depth_of(core) + mover.extent(normal)).min(max_depth);
+            (surface?.depth_of(core) > -MIN_TRAVEL).then(|| obstacles.cast(mover, core + normal * height, core, 0.0))?
+        };
+        crossed.into_iter().zip(movers).map(over_core).collect()
+    }
+}
+
+/// Brings back the bodies whose cores have crossed a surface since they were at `origins`. Returns whether any had.
+fn correct(movers: &mut [Mover], origins: &[Vec3], obstacles: &mut Obstacles, dt: f32) -> bool {
+    let mut shift = Vec3::ZERO;
+    let mut first_crossings = Vec::new();
+    for round in 0..=MAX_SHIFTS {
+        let crossing = |(index, mover): (usize, &Mover)| {
+            Some((index, obstacles.cast(mover, origins[index], mover.position() + shift, dt)?))
+        };
+        let crossings: Vec<(usize, Surface)> = movers.iter().enumerate().filter_map(crossing).collect();
+        let ways_out = crossings.iter().map(|(index, surface)| {
+            let mover = &movers[*index];
+            surface.normal * (surface.depth_of(mover.position() + shift) + mover.extent(-surface.normal))
+        });
+        let Some(longest) = ways_out.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())) else {
+            if round > 0 {
+                movers.iter_mut().for_each(|mover| translate(mover, shift));
+            }
+            return round > 0;
+        };
+        shift += longest;
+        crossings.iter().for_each(|(index, surface)| stop(movers, *index, surface));
+        if round == 0 {
+            first_crossings = crossings;
+        }
+    }
+    // It is wedged, or lies round an edge. Each body goes back by itself.
+    for (index, _) in first_crossings {
+        let back = origins[index] - movers[index].position();
+        translate(&mut movers[index], back);
+    }
+    true
+}
+
+fn translate(mover: &mut Mover, offset: Vec3) {
+    mover.frame = Affine3A::from_translation(offset) * mover.frame;
+    mover.body.set_transform(mover.frame.to_engine());
+}
+
+/// Gives the bodies the velocities that they have after one of them has hit a surface.
+fn stop(movers: &mut [Mover], struck: usize, surface: &Surface) {
+    let material = movers[struck].body.get_physics_material_override();
+    let (friction, bounce) = material.map_or((1.0, 0.0), |material| (material.get_friction(), material.get_bounce()));
+    for (index, mover) in movers.iter_mut().enumerate() {
+        let velocity = mover.body.get_linear_velocity().to_glam() - surface.velocity;
+        let excess = -velocity.dot(surface.normal) - if index == struck { 0.0 } else { MAX_APPROACH };
+        if excess > 0.0 {
+            let drag = velocity.reject_from_normalized(surface.normal).clamp_length_max(friction.max(0.0) * excess);
+            let change = surface.normal * excess * (1.0 + bounce) - drag;
+            mover.body.set_linear_velocity((surface.velocity + velocity + change).to_engine());
+        }
+    }
+}

@@ -21,11 +21,15 @@ layout(push_constant, std430) uniform Parameters {
 	// Whether to add to what an earlier pass wrote.
 	bool adds;
 	float background;
+	// To a multiple of 16 bytes, which is what is sent.
+	int padding[3];
 };
 
 #include "lightmap_sum.inc"
 
-void fill(int tile, ivec3 target) {
+Lookup lookups[6];
+
+void fill(ivec3 target) {
 	start_sum();
 	if (adds) {
 		light = imageLoad(blended, target).rgb;
@@ -34,12 +38,12 @@ void fill(int tile, ivec3 target) {
 		}
 	}
 	vec2 texel = vec2(target.xy) + 0.5;
-	add_source(source_0, weights[0], tile, texel);
-	add_source(source_1, weights[1], tile, texel);
-	add_source(source_2, weights[2], tile, texel);
-	add_source(source_3, weights[3], tile, texel);
-	add_source(source_4, weights[4], tile, texel);
-	add_source(source_5, weights[5], tile, texel);
+	add_source(source_0, weights[0], lookups[0], texel);
+	add_source(source_1, weights[1], lookups[1], texel);
+	add_source(source_2, weights[2], lookups[2], texel);
+	add_source(source_3, weights[3], lookups[3], texel);
+	add_source(source_4, weights[4], lookups[4], texel);
+	add_source(source_5, weights[5], lookups[5], texel);
 
 	imageStore(blended, target, stored_light());
 	for (int axis = 0; is_directional && axis < 3; axis++) {
@@ -50,10 +54,13 @@ void fill(int tile, ivec3 target) {
 void main() {
 	int tile = first_tile + int(gl_WorkGroupID.x);
 	ivec4 rect = ivec4(table_entry(tile, 0));
-	int layer = int(table_entry(tile, stride - 1).x);
+	int layer = int(table_float(tile, stride - 1, 0));
+	for (int slot = 0; slot < 6; slot++) {
+		lookups[slot] = look_up(tile, weights[slot]);
+	}
 	for (int y = int(gl_LocalInvocationID.y); y < rect.w; y += 8) {
 		for (int x = int(gl_LocalInvocationID.x); x < rect.z; x += 8) {
-			fill(tile, ivec3(rect.xy + ivec2(x, y), layer));
+			fill(ivec3(rect.xy + ivec2(x, y), layer));
 		}
 	}
 }

@@ -3,9 +3,10 @@
 //
 // The table has a row of `stride` entries for each tile of the blended atlas: its corner and size,
 // then two entries for each source: the offset and scale from texels to its texture coordinates,
-// and its layer. The last source is the blended atlas itself.
+// and its layer. The last source is the blended atlas itself. An entry is four floats, and a texel
+// holds the four bytes of one.
 
-const int TABLE_WIDTH = 1024;
+const int TABLE_WIDTH = 2048;
 const float LARGEST_HALF_FLOAT = 65504.0;
 
 // A directional bake has four layers a slice: the light, then three directions stored as
@@ -13,9 +14,30 @@ const float LARGEST_HALF_FLOAT = 65504.0;
 vec3 light;
 vec3 directions[3];
 
+// Where a tile's light is in one source.
+struct Lookup {
+	vec4 mapping;
+	float layer;
+};
+
+float table_float(int tile, int column, int part) {
+	int index = 4 * (tile * stride + column) + part;
+	uvec4 bytes = uvec4(texelFetch(table, ivec2(index % TABLE_WIDTH, index / TABLE_WIDTH), 0) * 255.0 + 0.5);
+	return uintBitsToFloat(bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24);
+}
+
 vec4 table_entry(int tile, int column) {
-	int index = tile * stride + column;
-	return texelFetch(table, ivec2(index % TABLE_WIDTH, index / TABLE_WIDTH), 0);
+	return vec4(table_float(tile, column, 0), table_float(tile, column, 1), table_float(tile, column, 2), table_float(tile, column, 3));
+}
+
+// `weight` is for red, green and blue; its last part is the source's place in the row.
+Lookup look_up(int tile, vec4 weight) {
+	int column = 1 + 2 * int(weight.w);
+	return Lookup(table_entry(tile, column), table_float(tile, column + 1, 0));
+}
+
+bool is_lit(vec4 weight) {
+	return weight.rgb != vec3(0.0);
 }
 
 void start_sum() {
@@ -23,14 +45,11 @@ void start_sum() {
 	directions = vec3[3](vec3(0.0), vec3(0.0), vec3(0.0));
 }
 
-// `weight` is for red, green and blue; its last part is the source's place in the row.
-void add_source(sampler2DArray source, vec4 weight, int tile, vec2 texel) {
-	if (weight.rgb == vec3(0.0)) {
+void add_source(sampler2DArray source, vec4 weight, Lookup lookup, vec2 texel) {
+	if (!is_lit(weight)) {
 		return;
 	}
-	int column = 1 + 2 * int(weight.w);
-	vec4 mapping = table_entry(tile, column);
-	vec3 place = vec3(mapping.xy + mapping.zw * texel, table_entry(tile, column + 1).x);
+	vec3 place = vec3(lookup.mapping.xy + lookup.mapping.zw * texel, lookup.layer);
 	vec3 added = weight.rgb * textureLod(source, place, 0.0).rgb;
 	light += added;
 	if (is_directional) {

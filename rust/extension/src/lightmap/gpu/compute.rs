@@ -4,13 +4,12 @@ use godot::classes::rendering_device::{SamplerFilter, ShaderStage, UniformType};
 use godot::classes::{RdSamplerState, RdShaderSource, RdUniform, RenderingDevice, RenderingServer, UniformSetCacheRd};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
+use setpiece_lightmap::{PushConstants, SOURCES_PER_DISPATCH};
 
 use super::device::{Source, Sum, Target, rendering_device, with_sum_included};
 use super::mixer::Content;
 
 const SHADER: &str = include_str!("../../../../../shaders/lightmap_mix.comp");
-/// As in the shader.
-const SOURCES_PER_PASS: usize = 6;
 /// The fewest work groups that Vulkan guarantees.
 const TILES_PER_DISPATCH: u32 = 65535;
 const REMEMBERED_SETS: usize = 1024;
@@ -20,7 +19,7 @@ pub struct Programs {
     shadowmask: Program,
     sampler: Rid,
     /// By their images. Asking the engine's own cache takes longer than the rest of a blend.
-    uniform_sets: FxHashMap<[Rid; SOURCES_PER_PASS + 2], Rid>,
+    uniform_sets: FxHashMap<[Rid; SOURCES_PER_DISPATCH + 2], Rid>,
 }
 
 #[derive(Clone, Copy)]
@@ -50,9 +49,9 @@ impl Programs {
         let Some(mut device) = rendering_device() else { return };
         let program = if target.content == Content::Shadowmask { self.shadowmask } else { self.light };
         for sum in sums {
-            for (pass, sources) in sum.sources.chunks(SOURCES_PER_PASS).enumerate() {
+            for (pass, sources) in sum.sources.chunks(SOURCES_PER_DISPATCH).enumerate() {
                 let unused = Source { weight: glam::Vec4::ZERO, ..sources[0] };
-                let slots: [Source; SOURCES_PER_PASS] =
+                let slots: [Source; SOURCES_PER_DISPATCH] =
                     std::array::from_fn(|slot| *sources.get(slot).unwrap_or(&unused));
                 let Some(set) = self.uniform_set(&mut device, program, target, &slots) else { continue };
                 let tiles = sum.batch.tiles();
@@ -60,19 +59,15 @@ impl Programs {
                 device.compute_list_bind_compute_pipeline(list, program.pipeline);
                 device.compute_list_bind_uniform_set(list, set, 0);
                 for first in tiles.clone().step_by(TILES_PER_DISPATCH as usize) {
-                    let is_directional = target.content == Content::DirectionalLight;
-                    let rest = [
-                        first,
-                        target.stride,
-                        is_directional.into(),
-                        (pass > 0).into(),
-                        sum.background.to_bits(),
-                        0,
-                        0,
-                        0,
-                    ];
-                    let weights = slots.map(|slot| slot.weight);
-                    let bytes = [bytemuck::cast_slice::<_, u8>(&weights), bytemuck::cast_slice(&rest)].concat();
+                    let constants = PushConstants {
+                        weights: slots.map(|slot| slot.weight),
+                        first_tile: first,
+                        stride: target.stride,
+                        is_directional: target.content == Content::DirectionalLight,
+                        adds: pass > 0,
+                        background: sum.background,
+                    };
+                    let bytes = constants.to_bytes();
                     device.compute_list_set_push_constant(list, &bytes.as_slice().into(), bytes.len() as u32);
                     device.compute_list_dispatch(list, (tiles.end - first).min(TILES_PER_DISPATCH), 1, 1);
                 }

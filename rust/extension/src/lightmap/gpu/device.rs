@@ -10,8 +10,8 @@ use setpiece_lightmap::Batch;
 use super::mixer::Content;
 use super::{compute, opengl};
 
-/// As in `lightmap_sum.inc`.
-pub const TABLE_WIDTH: usize = 1024;
+/// In texels, each of which holds the bytes of one float. As in `lightmap_sum.inc`.
+pub const TABLE_WIDTH: usize = 2048;
 
 /// The textures of one blended atlas, as the RenderingServer knows them.
 #[derive(Clone, Copy)]

@@ -50,11 +50,13 @@ impl Mixer {
             .iter()
             .map(|textures| textures.iter().map(|texture| texture.get_layers() as u32).collect())
             .collect();
-        let Table { mut entries, stride, batches } = Table::new(plan, &layers, content.layers_per_slice());
-        let rows = entries.len().div_ceil(TABLE_WIDTH);
-        entries.resize(rows * TABLE_WIDTH, glam::Vec4::ZERO);
-        let bytes = PackedByteArray::from(bytemuck::cast_slice::<_, u8>(&entries));
-        let table = Image::create_from_data(TABLE_WIDTH as i32, rows as i32, false, Format::RGBAF, &bytes)?;
+        let Table { entries, stride, batches } = Table::new(plan, &layers, content.layers_per_slice());
+        let mut floats: Vec<f32> = bytemuck::cast_slice(&entries).into();
+        let rows = floats.len().div_ceil(TABLE_WIDTH);
+        floats.resize(rows * TABLE_WIDTH, 0.0);
+        let bytes = PackedByteArray::from(bytemuck::cast_slice::<_, u8>(&floats));
+        // Some OpenGL ES devices would turn a float texture into half floats.
+        let table = Image::create_from_data(TABLE_WIDTH as i32, rows as i32, false, Format::RGBA8, &bytes)?;
         let table = ImageTexture::create_from_image(&table)?;
 
         let size = plan.layout.size;

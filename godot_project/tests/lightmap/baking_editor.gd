@@ -1,8 +1,7 @@
 @tool
-extends "../case.gd"
+extends "baking.gd"
 ## The workflow in the real editor, with Godot's lightmapper, on a scene of two meshes.
 
-const FOLDER = "res://tests/lightmap/scratch"
 const SCENE = FOLDER + "/yard.tscn"
 
 var _yard
@@ -19,9 +18,8 @@ func _open_yard():
 	var roof = make(BoxMesh.new(), {"add_uv2": true, "size": Vector3(3, 0.1, 3)})
 	add(MeshInstance3D.new(), {"name": "Roof", "mesh": roof, "position": Vector3(50, 0.2, 0)}, yard)
 	var bulb = {"name": "Bulb", "light_color": Color.GREEN, "light_bake_mode": 1, "position": Vector3(0, 1, 0)}
-	add(OmniLight3D.new(), bulb, yard)
-	var settings = {"name": "LightmapGI", "quality": 0, "bounces": 1, "use_denoiser": false, "generate_probes_subdiv": 0}
-	add(LightmapGI.new(), settings, yard)
+	add(preload("area_light.gd").new(), bulb, yard)
+	add(LightmapGI.new(), QUICK, yard)
 	add(LightmapBlender.new(), {"name": "Blender"}, yard)
 	var slide = Animation.new()
 	slide.track_set_path(slide.add_track(Animation.TYPE_VALUE), "Roof:position:x")
@@ -30,14 +28,9 @@ func _open_yard():
 	var library = AnimationLibrary.new()
 	library.add_animation("slide", slide)
 	add(AnimationPlayer.new(), {"name": "Player"}, yard).add_animation_library("", library)
-	for child in yard.get_children():
-		child.owner = yard
-	var scene = PackedScene.new()
-	scene.pack(yard)
-	yard.free()
-	_remove(FOLDER)
+	remove_folder(FOLDER)
 	DirAccess.make_dir_recursive_absolute(FOLDER)
-	ResourceSaver.save(scene, SCENE)
+	save_scene(yard, SCENE)
 	EditorInterface.open_scene_from_path(SCENE)
 	await frames(5)
 	# Compatibility leaks a sky that is freed before any frame is drawn.
@@ -51,17 +44,7 @@ func _close_yard():
 	await _saved_text()
 	EditorInterface.call("close_scene")
 	await frames(2)
-	_remove(FOLDER)
-
-
-func _remove(folder):
-	if DirAccess.dir_exists_absolute(folder):
-		for inner in DirAccess.get_directories_at(folder):
-			_remove(folder.path_join(inner))
-		for file in DirAccess.get_files_at(folder):
-			DirAccess.remove_absolute(folder.path_join(file))
-			EditorInterface.get_resource_filesystem().update_file(folder.path_join(file))
-		DirAccess.remove_absolute(folder)
+	remove_folder(FOLDER)
 
 
 func _saved_text():
@@ -80,15 +63,9 @@ func _floor_light(data):
 	return Vector3(color.r, color.g, color.b)
 
 
-## Compatibility complains at the end of every bake that has no shadowmask, whoever started it.
-func _expect_bakes(count):
-	for each in count:
-		expect_message('Parameter "texture" is null')
-
-
 ## The scene as it is, baked as the editor's own button does it.
 func _bake_by_hand():
-	_expect_bakes(1)
+	expect_bakes(1)
 	var lightmap = _yard.get_node("LightmapGI")
 	EditorInterface.edit_node(lightmap)
 	for dialog in get_tree().root.find_children("*", "EditorFileDialog", true, false):
@@ -128,7 +105,7 @@ func test_each_state_is_baked_as_captured_and_the_scene_is_left_alone():
 	var progress = []
 	_blender.bake_progressed.connect(func(state_name, done, count): progress.append([state_name, done, count]))
 	check_equal(_stale(), ["lamp", "red", "blue", "roofed"], "before baking")
-	_expect_bakes(4)
+	expect_bakes(4)
 	check_equal(_blender.bake_all_states(), OK, "the result")
 	check_equal(progress, [[&"lamp", 0, 4], [&"red", 1, 4], [&"blue", 2, 4], [&"roofed", 3, 4]], "progress")
 
@@ -148,6 +125,8 @@ func test_each_state_is_baked_as_captured_and_the_scene_is_left_alone():
 		[_yard.get_node("Floor").mesh, "material", StandardMaterial3D.new(), ["lamp", "red", "blue", "roofed"]],
 		[_yard.get_node("LightmapGI"), "bounces", 2, ["lamp", "red", "blue", "roofed"]],
 		[_yard.get_node("Bulb"), "omni_range", 9.0, ["lamp"]],
+		[_yard.get_node("Bulb"), "area_size", Vector2(2, 3), ["lamp"]],
+		[_yard.get_node("Bulb"), "area_texture", GradientTexture2D.new(), ["lamp"]],
 		[_sky(), "ground_bottom_color", Color.WHITE, ["red", "blue", "roofed"]],
 		[_blender.states[3], "animation_time", 0.6, ["roofed"]],
 		[_blender.states[0], "tint", Color.RED, []],
@@ -162,7 +141,7 @@ func test_each_state_is_baked_as_captured_and_the_scene_is_left_alone():
 	var lamp_bake = _blender.states[0].light_data
 	_blender.states[0].properties["Bulb:light_energy"] = 2.0
 	progress.clear()
-	_expect_bakes(1)
+	expect_bakes(1)
 	check_equal([_blender.bake_all_states(true), progress.size(), _stale()], [OK, 1, []], "baking what is out of date")
 	check_equal(_blender.states[0].light_data, lamp_bake, "the same resource")
 	check_near(_floor_light(lamp_bake), 2.0 * lights[0], 0.01, "the brighter lamp")
@@ -180,6 +159,15 @@ func test_each_state_is_baked_as_captured_and_the_scene_is_left_alone():
 	check_equal(_blender.bake_all_states(), ERR_SKIP, "cancelled by a script")
 	_blender.free()
 	check_near(_floor_light(_bake_by_hand()), lights[0] + lights[2], 0.02, "the user's own scene: the lamp and a blue sky")
+	await _close_yard()
+
+
+func test_a_moment_after_the_end_of_its_animation_is_pointed_out():
+	await _open_yard()
+	_blender.capture_animation("late", _yard.get_node("Player"), "slide", 7.0)
+	_blender.bake_progressed.connect(func(_state_name, _done, _count): _blender.cancel_bake())
+	expect_message("State 'late' is at 7 s of 'slide', which ends at 1 s")
+	check_equal(_blender.bake_all_states(), ERR_SKIP, "the result")
 	await _close_yard()
 
 
@@ -292,7 +280,7 @@ func test_an_edit_that_no_state_holds_is_pointed_out_before_a_bake():
 func test_a_copy_of_a_scene_never_bakes_into_the_originals_files():
 	await _open_yard()
 	var day = _blender.capture_state("Day")
-	_expect_bakes(2)
+	expect_bakes(2)
 	_blender.bake_all_states()
 	await _saved_text()
 	var original = FileAccess.get_md5(FOLDER + "/yard_bakes/day.exr")

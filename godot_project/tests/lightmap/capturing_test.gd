@@ -116,6 +116,34 @@ func test_light_colours_add_and_a_probes_intensity_follows():
 	check_near(probe.intensity, 0.4, 1e-6, "the probe")
 
 
+func test_an_area_lights_shape_and_texture_are_captured_and_follow():
+	var light = add_owned(preload("area_light.gd").new(), {"name": "Screen"}, _room)
+	var film = GradientTexture2D.new()
+	_blender.capture_state("day")
+	await frames(1)
+	make(light, {"area_range": 9.0, "area_attenuation": 2.0, "area_size": Vector2(5, 9)})
+	make(light, {"area_normalize_energy": false, "area_texture": film})
+	_blender.capture_state("night")
+	for case in [[0.25, 6.0, 1.25, Vector2(2, 3), true, null], [0.75, 8.0, 1.75, Vector2(4, 7), false, film]]:
+		_blender.blend = case[0]
+		await frames(2)
+		var names = ["area_range", "area_attenuation", "area_size", "area_normalize_energy", "area_texture"]
+		check_equal(names.map(light.get), case.slice(1), "at %s" % case[0])
+
+
+func test_a_value_that_cannot_follow_is_named_once():
+	var environment = make(Environment.new(), {"sky": Sky.new()})
+	add_owned(WorldEnvironment.new(), {"name": "World", "environment": environment}, _room)
+	var values = {"World:environment:fog_density": 0.5, "World:environment:sky:radiance_size": 1}
+	values["Panel:mesh:size"] = Vector2.ONE
+	for path in values:
+		expect_message("'%s' cannot follow the blend" % path)
+		_blender.states[1].properties = {path: values[path], "World:environment:ambient_light_energy": 0.5}
+		for blend in [1.0, 0.5]:
+			_blender.blend = blend
+			await frames(2)
+
+
 func test_a_handler_may_steer_or_free_the_blender():
 	await _capture_day_and_night()
 	_sun.visibility_changed.connect(func(): _blender.blend = 0.5, CONNECT_ONE_SHOT)

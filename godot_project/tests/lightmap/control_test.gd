@@ -103,6 +103,41 @@ func test_bad_calls_are_named_and_change_nothing():
 	check_equal(Array(blender.get_weights()), [0.0, 1.0, 0.0], "weights")
 
 
+func test_a_value_beyond_a_limit_is_named_once_and_an_overshoot_is_not():
+	var blender = _add_blender()
+	for blend in [-0.4, 2.4, 3.0, 9.0]:
+		if blend == 3.0:
+			expect_message("`blend` is 3, so the nearest state is shown. Give a value from 0 to 2")
+		blender.blend = blend
+		await frames(2)
+	expect_message("got -1 seconds")
+	blender.transition_to("dusk", -1.0)
+	expect_message("State 'day' has an `ambient_color` that is negative")
+	blender.states[2].ambient_color = Color(-1, 0, 0)
+	await frames(3)
+
+
+func test_two_blenders_that_draw_one_environment_are_told_unless_one_is_leaving():
+	add(WorldEnvironment.new(), {"environment": Environment.new()})
+	var lit = [{"ambient_color": Color.RED}, {}, {}]
+	var first = _add_blender(lit)
+	await frames(2)
+	first.get_parent().queue_free()
+	_add_blender(lit)
+	await frames(2)
+	expect_message("It shares its environment with")
+	_add_blender(lit)
+	await frames(2)
+
+
+func test_a_grid_map_that_has_lost_its_baked_meshes_is_named_with_no_engine_error():
+	var data = bake([Color.GRAY])
+	data.add_user("../Grid", Rect2(0, 0, 1, 1), 0, 0)
+	add(GridMap.new(), {"name": "Grid"}, add_room(null, [state("day", data)]))
+	expect_message("The GridMap '../Grid' lacks the meshes that were baked")
+	await frames(3)
+
+
 func test_a_state_that_cannot_be_blended_is_named():
 	var plain = state("day", bake([Color.GRAY]))
 	var foreign = bake([Color.GRAY])

@@ -21,6 +21,14 @@ pub struct BakedMesh {
     pub part: i32,
 }
 
+impl BakedMesh {
+    /// Whether `node` is a GridMap that lacks this mesh. It drops them all when a cell changes.
+    pub fn is_missing_from(&self, node: &Node) -> bool {
+        self.part >= 0
+            && node.get("baked_meshes").try_to::<VarArray>().is_ok_and(|meshes| meshes.len() <= self.part as usize)
+    }
+}
+
 pub struct Bake {
     pub data: Gd<LightmapGiData>,
     /// Together they make the atlas, layer after layer.
@@ -96,6 +104,15 @@ impl Bakes {
             self.states.iter().find_map(|bake| Some(bake.layout.texels_of(bake.layout.charts.get(&mesh)?)))
         };
         let mut warnings = Vec::new();
+        let is_missing =
+            |mesh: &&BakedMesh| lightmap.get_node_or_null(&mesh.node).is_some_and(|node| mesh.is_missing_from(&node));
+        let edited: IndexSet<_> = self.meshes.iter().filter(is_missing).map(|mesh| &mesh.node).collect();
+        if !edited.is_empty() {
+            warnings.push(format!(
+                "The GridMap {} lacks the meshes that were baked, as after a cell is painted, so it is not lit. Bake again, and save the scene.",
+                listed(edited)
+            ));
+        }
         for (state, bake) in states.iter().zip(&self.states) {
             let (mut missing, mut reshaped) = (IndexSet::new(), IndexSet::new());
             for (number, mesh) in self.meshes.iter().enumerate() {

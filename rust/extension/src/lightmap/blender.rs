@@ -244,6 +244,11 @@ impl LightmapBlender {
                 format_args!("{} is additive, so no transition leads to it. {fix}", target.label()),
             );
         } else if report::require_finite(&self.base(), "seconds", seconds.is_finite()) {
+            if seconds < 0.0 {
+                let message =
+                    format_args!("`transition_to` got {seconds} seconds, so it takes none. Give a time from 0.");
+                report::warning_once(&self.base(), "transition time", message);
+            }
             self.controls.start(Transition::new(self.controls.weights(&states, self.blend), target.index, seconds));
         }
     }
@@ -349,6 +354,20 @@ impl LightmapBlender {
         is_in_range
     }
 
+    /// A tween's overshoot, of less than one state, is no fault.
+    fn check_blend(&self) {
+        let states = self.lighting.states();
+        let count = blend_at(states, states.len());
+        if count > 0.0 && (self.blend <= -1.0 || self.blend >= count) && self.controls.is_following_blend() {
+            let message = format_args!(
+                "`blend` is {}, so the nearest state is shown. Give a value from 0 to {}; lamps are not counted.",
+                self.blend,
+                count - 1.0
+            );
+            report::warning_once(&self.base(), "blend", message);
+        }
+    }
+
     fn gains(&self) -> impl Iterator<Item = glam::Vec3> {
         self.states.iter_shared().map(|state| state.map_or(glam::Vec3::ONE, |state| state.bind().gain()))
     }
@@ -386,6 +405,7 @@ impl LightmapBlender {
                 (blender.require_lightmap(), blender.state_settings(), blender.follows as u32);
             blender.lighting.set_up(&node, lightmap, states, follows);
         }
+        blender.check_blend();
         let shares = blender.shares(blender.lighting.states());
         let writes = blender.lighting.show(&node, shares);
         let has_new_outline = outline_before.as_ref().map(|before| *before != blender.lighting.outline());

@@ -43,6 +43,10 @@ impl Controls {
         self.free.take().is_some() | self.transition.take().is_some()
     }
 
+    pub fn is_following_blend(&self) -> bool {
+        self.free.is_none() && self.transition.is_none()
+    }
+
     pub fn start(&mut self, transition: Transition) {
         self.transition = Some(transition);
     }

@@ -81,6 +81,12 @@ impl Lighting {
             states.iter().find(|state| states[..state.index].iter().any(|earlier| earlier.key() == state.key()));
         self.warnings
             .extend(repeated.map(|state| format!("{} has the name of an earlier one. Rename it.", state.label())));
+        self.warnings.extend(states.iter().filter(|state| !state.has_usable_ambient).map(|state| {
+            format!(
+                "{} has an `ambient_color` that is negative or not finite, which gives no light. Give values from 0.",
+                state.label()
+            )
+        }));
 
         self.lightmap = lightmap.as_ref().ok().map(Handle::new);
         self.stand_in.take_if(|stand_in| !lightmap.as_ref().is_ok_and(|node| stand_in.is_good_for(node)));

@@ -161,7 +161,7 @@ fn assign_charts(node: &Gd<LightmapGi>, bakes: &Bakes, layout: &Layout) {
         let Some(mut user) = node.get_node_or_null(&mesh.node) else { continue };
         let instance = match user.clone().try_cast::<VisualInstance3D>() {
             Ok(visual) => visual.get_instance(),
-            Err(_) if user.has_method("get_bake_mesh_instance") => {
+            Err(_) if user.has_method("get_bake_mesh_instance") && !mesh.is_missing_from(&user) => {
                 user.call("get_bake_mesh_instance", &[mesh.part.to_variant()]).try_to().unwrap_or(Rid::Invalid)
             }
             Err(_) => Rid::Invalid,

@@ -9,6 +9,8 @@ use godot::prelude::*;
 
 use super::edited_blenders;
 use crate::lightmap::blender::LightmapBlender;
+use crate::lightmap::workflow::Snapshot;
+use crate::report;
 
 const BAKE: &str = "--bake-states";
 const ONLY_OUT_OF_DATE: &str = "--out-of-date";
@@ -33,14 +35,16 @@ struct Command {
 pub fn from_arguments() -> Option<impl Fn()> {
     let arguments: Vec<String> =
         Os::singleton().get_cmdline_user_args().as_slice().iter().map(GString::to_string).collect();
-    let scenes = arguments[arguments.iter().position(|argument| argument == BAKE)?..]
-        .iter()
-        .filter(|argument| !argument.starts_with("--"));
+    let own = &arguments[arguments.iter().position(|argument| argument == BAKE)? + 1..];
+    let (options, scenes): (Vec<_>, Vec<_>) = own.iter().partition(|argument| argument.starts_with("--"));
+    for option in options.into_iter().filter(|option| *option != ONLY_OUT_OF_DATE) {
+        godot_warn!("{BAKE} has no option {option}, so that is ignored. Its one option is {ONLY_OUT_OF_DATE}.");
+    }
     let in_project = |scene: &String| {
         if scene.contains("://") { scene.clone() } else { format!("res://{}", scene.trim_start_matches("./")) }
     };
     let mut steps: VecDeque<Step> =
-        scenes.map(in_project).flat_map(|scene| [Step::Open(scene.clone()), Step::Bake(scene)]).collect();
+        scenes.into_iter().map(in_project).flat_map(|scene| [Step::Open(scene.clone()), Step::Bake(scene)]).collect();
     let has_failed = steps.is_empty();
     if has_failed {
         godot_error!("{BAKE} names no scene. Give one or more after it, such as res://level.tscn.");
@@ -83,35 +87,45 @@ impl Command {
         }
     }
 
-    fn bake(&self, scene: &str) -> Result<(), &'static str> {
+    fn bake(&self, scene: &str) -> Result<(), String> {
         let mut editor = EditorInterface::singleton();
-        editor
+        let root = editor
             .get_edited_scene_root()
             .filter(|root| root.get_scene_file_path() == scene)
             .ok_or("It cannot be opened. Check its path.")?;
         let blenders = Some(edited_blenders())
             .filter(|blenders| !blenders.is_empty())
             .ok_or("It has no LightmapBlender of its own.")?;
-        let bakes = || {
-            blenders
-                .iter()
-                .flat_map(|blender| blender.bind().state_settings())
-                .map(|state| state.light_data)
-                .collect::<Vec<_>>()
-        };
-        let before = bakes();
+        let before = Snapshot::of(&root);
         // With no GPU, drawing the scene at each step of progress takes longer than the bake.
         editor.set_main_screen_editor("Script");
         let bake = |blender: &Gd<LightmapBlender>| {
             blender.clone().upcast::<Object>().call("bake_all_states", &[self.only_out_of_date.to_variant()])
         };
         let failures = blenders.iter().map(bake).filter(|result| *result != Error::OK.to_variant()).count();
-        // The scene's file changes only when a state gets its first bake.
-        if bakes() != before {
-            editor.save_scene_as_ex(scene).with_preview(false).done();
+        if root.is_instance_valid() {
+            save(scene, Snapshot::of(&root).without(&before))?;
         }
-        if failures == 0 { Ok(()) } else { Err("The messages above say why.") }
+        if failures == 0 { Ok(()) } else { Err("The messages above say why.".into()) }
     }
+}
+
+/// Saves the edited scene if its file lacks one of the `changes`. The editor does not tell whether it could.
+fn save(scene: &str, changes: Snapshot) -> Result<(), String> {
+    let unsaved =
+        |changes: Snapshot| if changes.is_empty() { changes } else { changes.without(&Snapshot::of_file(scene)) };
+    let changes = unsaved(changes);
+    if !changes.is_empty() {
+        EditorInterface::singleton().save_scene_as_ex(scene).with_preview(false).done();
+    }
+    let lost = unsaved(changes);
+    if lost.is_empty() {
+        return Ok(());
+    }
+    let lost = report::listed(lost.keys().map(|(node, property)| format!("{node}:{property}")));
+    Err(format!(
+        "The bake changed {lost}, and that could not be saved. See that the scene and its folder are writable."
+    ))
 }
 
 /// The first import of a project runs frames of its own.

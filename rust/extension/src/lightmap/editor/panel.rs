@@ -94,7 +94,7 @@ impl SetpieceStatesPanel {
             "Bake the states that are not baked or have changed.",
             Box::new(move || offer_bake(handle, true)),
         );
-        let all = button("Bake all states", "Bake each state into files of its own. The scene is left as it is.");
+        let all = button("Bake all states", "Bake each state into files of its own. Save the scene afterwards.");
         connections.add(&all, "pressed", move || offer_bake(handle, false));
         panel.add_child(&list);
         panel.add_child(&actions);

@@ -1,5 +1,6 @@
 //! Everything beside the baked light that follows a blend.
 
+mod claims;
 pub mod environment;
 pub mod groups;
 mod overrides;
@@ -8,12 +9,15 @@ pub mod setting;
 pub mod tracks;
 mod twins;
 
+use std::rc::Rc;
+
 use glam::Vec3;
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use setpiece_lightmap::Share;
 
 use super::state::StateSettings;
+use claims::Claim;
 use environment::Ambient;
 use groups::Groups;
 pub use overrides::{Overrides, Writes};
@@ -30,6 +34,7 @@ pub struct Followers {
     groups: Groups,
     twins: FxHashMap<Holder, Twin>,
     ambient: Option<Ambient>,
+    claim: Option<Rc<Claim>>,
     /// Whether some overrides may no longer be wanted.
     needs_sweep: bool,
 }
@@ -38,7 +43,7 @@ impl Followers {
     /// Returns warnings. `root` is `None` where there is no LightmapGI.
     pub fn set_up(
         &mut self,
-        blender: &Node,
+        blender: &Gd<Node>,
         root: Option<Gd<Node>>,
         states: &[StateSettings],
         follows: u32,
@@ -47,13 +52,33 @@ impl Followers {
         if states.iter().map(StateSettings::ambient).any(|(color, energy)| color * energy != Vec3::ZERO) {
             self.ambient = Ambient::new(blender);
         }
-        let warnings;
+        let mut warnings;
         (self.tracks, warnings) =
             root.as_ref().map(|root| tracks::read(root, states, follows, &self.overrides)).unwrap_or_default();
         self.reflections = root.map(|root| Reflections::under(&root)).unwrap_or_default();
         (self.groups, self.needs_sweep) = (Groups::default(), true);
         self.copy_resources_again();
+        let drawn = self.drawn_environments();
+        if let Some(rival) = self.claim.insert(Claim::new(blender, drawn)).rival() {
+            warnings.push(format!(
+                "It shares its environment with '{}', so each overwrites the other's sky or ambient light. \
+                In one of them, untick Environment in `follows` and make the states' `ambient_color` black.",
+                blender.get_path_to(&rival)
+            ));
+        }
         warnings
+    }
+
+    /// The environments and skies that it draws with values of its own.
+    fn drawn_environments(&self) -> Vec<InstanceId> {
+        let resource = |setting: &Setting| match setting.holder.place {
+            Place::Environment => setting.holder.object(),
+            Place::Sky | Place::SkyMaterial => Holder { place: Place::Sky, ..setting.holder }.object(),
+            Place::Node | Place::Surface(_) => None,
+        };
+        let followed =
+            self.tracks.iter().flat_map(Track::settings).filter_map(resource).map(|object| object.instance_id());
+        followed.chain(self.ambient.iter().map(|ambient| ambient.environment.instance_id())).collect()
     }
 
     pub fn has_lost_environment(&self, blender: &Node) -> bool {

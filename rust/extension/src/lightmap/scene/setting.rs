@@ -3,6 +3,8 @@
 use godot::classes::{BaseMaterial3D, Light3D, LightmapGi, MeshInstance3D, ReflectionProbe, WorldEnvironment};
 use godot::prelude::*;
 
+use super::environment;
+use crate::convert::field;
 use crate::nodes::Handle;
 
 /// In a path, this and a number stand for the material that a mesh's surface is drawn with.
@@ -128,6 +130,25 @@ impl Setting {
 
     pub fn name(&self) -> String {
         self.property.get_subname(0).to_string()
+    }
+
+    /// Whether it is a node's property for a resource, where null is a value and not a missing property.
+    pub fn is_resource_of_node(&self) -> bool {
+        let Some(node) = self.holder.node.get().filter(|_| self.holder.place == Place::Node) else { return false };
+        let name = self.name();
+        node.get_property_list().iter_shared().any(|property| {
+            field::<GString>(&property, "name") == name.as_str()
+                && field::<i32>(&property, "type") == VariantType::OBJECT.ord()
+        })
+    }
+
+    /// Whether a blender can draw it with another value.
+    pub fn can_be_shown(&self) -> bool {
+        match self.holder.place {
+            Place::Environment => environment::LIGHTING.iter().any(|name| *self == self.holder.setting(name)),
+            Place::Sky => *self == self.holder.setting("sky_material"),
+            Place::Node | Place::Surface(_) | Place::SkyMaterial => true,
+        }
     }
 
     /// The switch that turns this strength off, whatever its value.

@@ -42,11 +42,21 @@ pub fn read(
         }
     }
     let paths: BTreeSet<&String> = given.iter().flat_map(BTreeMap::keys).collect();
+    let is_followed = |setting: &Setting| follows & setting.kind() as u32 != 0 || setting.kind() == Kind::Other;
+    let cannot_follow = |path: &String| {
+        Setting::find(root, path).is_none_or(|setting| is_followed(&setting) && !setting.can_be_shown())
+    };
+    let ignored: Vec<&String> = paths.iter().copied().filter(|path| cannot_follow(path)).collect();
+    if !ignored.is_empty() {
+        warnings.push(format!(
+            "{} cannot follow the blend, and counts only for baking. To change it in the game, animate it yourself.",
+            listed(ignored)
+        ));
+    }
     let colors: BTreeSet<String> = paths.iter().filter_map(|path| setting::color_of(path)).collect();
     let own = |setting: &Setting| overrides.own(setting);
     let track = |path: &String| {
-        let setting = Setting::find(root, path)
-            .filter(|setting| follows & setting.kind() as u32 != 0 || setting.kind() == Kind::Other)?;
+        let setting = Setting::find(root, path).filter(is_followed)?;
         if !setting::is_strength(path) {
             // Whole lightings that do not give it have the scene's own.
             let value = |(state, given): (&StateSettings, &BTreeMap<String, Variant>)| {
@@ -97,11 +107,13 @@ fn fitted(root: &Gd<Node>, path: &str, value: Variant) -> Option<Variant> {
     let setting = Setting::find(root, path);
     let present = setting.as_ref().map_or_else(|| node.get_indexed(&format!(":{}", names.join(":"))), Setting::read);
     // A shader's uniform reads as null while it has its default, and so does one of another sky.
-    let may_be_null =
-        setting.is_some_and(|setting| setting.holder.place != Place::Node && setting.holder.object().is_some());
+    let may_be_null = setting
+        .as_ref()
+        .is_some_and(|setting| setting.holder.place != Place::Node && setting.holder.object().is_some());
     let value = match (present.get_type(), value.get_type()) {
         (Type::FLOAT, Type::INT) => (value.to::<i64>() as f64).to_variant(),
         (Type::NIL, _) if may_be_null => value,
+        (Type::NIL, Type::NIL) if setting.as_ref().is_some_and(Setting::is_resource_of_node) => value,
         (Type::NIL, Type::OBJECT) | (Type::OBJECT, Type::NIL) => value,
         (present, given) if present == given && present != Type::NIL => value,
         _ => return None,

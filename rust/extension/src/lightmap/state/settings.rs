@@ -18,6 +18,8 @@ pub struct StateSettings {
     pub light_data: Option<Gd<LightmapGiData>>,
     pub is_additive: bool,
     ambient: (Color, f32),
+    /// False if a part of `ambient_color` is negative or not finite.
+    pub has_usable_ambient: bool,
     pub visible_group: StringName,
     pub visible_threshold: f32,
     properties: Properties,
@@ -45,7 +47,10 @@ impl PartialEq for Properties {
 
 impl StateSettings {
     pub fn read(index: usize, state: Option<&Gd<LightmapState>>) -> Self {
-        state.map_or_else(|| Self { index, ..Self::default() }, |state| Self::of(index, &state.bind()))
+        state.map_or_else(
+            || Self { index, has_usable_ambient: true, ..Self::default() },
+            |state| Self::of(index, &state.bind()),
+        )
     }
 
     fn of(index: usize, state: &LightmapState) -> Self {
@@ -56,6 +61,7 @@ impl StateSettings {
             light_data: state.light_data.clone(),
             is_additive: state.additive,
             ambient: if is_usable { (state.ambient_color, state.ambient_energy) } else { (Color::BLACK, 0.0) },
+            has_usable_ambient: is_usable && state.ambient_color.to_glam().truncate().min_element() >= 0.0,
             visible_group: state.visible_group.clone(),
             visible_threshold: state.visible_threshold,
             properties: Properties(state.properties.clone(), state.properties.hash_u32()),

@@ -42,8 +42,8 @@ impl LightmapBlender {
         })
     }
 
-    /// In the editor, bakes each state into files of its own, and leaves the scene as it was. It returns when
-    /// all is done: OK, ERR_SKIP if it was cancelled, or FAILED. Do not call it deferred.
+    /// In the editor, bakes each state into files of its own, and marks the scene as unsaved if that changed it.
+    /// It returns when all is done: OK, ERR_SKIP if it was cancelled, or FAILED. Do not call it deferred.
     #[func(gd_self)]
     fn bake_all_states(this: Gd<Self>, #[opt(default = false)] only_out_of_date: bool) -> Error {
         let result = baking::bake_states(&this, only_out_of_date);

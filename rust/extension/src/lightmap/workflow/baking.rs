@@ -2,17 +2,18 @@
 
 use std::cell::Cell;
 
-use godot::classes::{DisplayServer, EditorInterface, ResourceSaver};
+use godot::classes::{DisplayServer, EditorInterface, GridMap, ResourceSaver};
 use godot::global::Error;
 use godot::prelude::*;
+use indexmap::IndexSet;
 
 use super::banner::Banner;
 use super::files::BakeFiles;
 use super::fingerprint::{FINGERPRINT, Reader};
-use super::freshness::freshness;
+use super::freshness::{Freshness, freshness};
 use super::lightmapper::{Failure, Lightmapper, prepare_folder};
 use super::posing::Posing;
-use super::{Level, Values};
+use super::{Level, Snapshot, Values, grid_maps, saving};
 use crate::lightmap::blender::LightmapBlender;
 use crate::lightmap::scene::setting::is_strength;
 use crate::lightmap::scene::tracks::{describe_faulty, usable_values};
@@ -45,11 +46,15 @@ pub fn bake_states(blender: &Gd<LightmapBlender>, only_out_of_date: bool) -> Err
 }
 
 struct Job {
+    /// The root of the edited scene.
+    scene: Gd<Node>,
     level: Level,
     lightmapper: Lightmapper,
     files: BakeFiles,
     /// The states to bake.
     chosen: Vec<StateSettings>,
+    /// The GridMaps that need new baked meshes first.
+    grids: Vec<Gd<GridMap>>,
 }
 
 /// Holds the editor for baking, and gives it back as it was.
@@ -70,16 +75,20 @@ impl Job {
         let scene = EditorInterface::singleton()
             .get_edited_scene_root()
             .filter(|scene| blender.get_owner().as_ref() == Some(scene));
-        let scene = scene
-            .ok_or("It belongs to another scene than the one being edited. Open that scene, and bake there.")?
-            .get_scene_file_path();
-        let files = BakeFiles::new(scene, &blender.bind().bake_folder)?;
+        let scene =
+            scene.ok_or("It belongs to another scene than the one being edited. Open that scene, and bake there.")?;
+        let files = BakeFiles::new(scene.get_scene_file_path(), &blender.bind().bake_folder)?;
         if level.states.is_empty() {
             return Err("`states` is empty. Capture a state first.".into());
         }
 
+        let freshness = freshness(&level);
+        let has_work = !only_out_of_date || freshness.iter().any(Freshness::needs_bake);
+        let grids = if has_work { outdated_grid_maps(&level) } else { Vec::new() };
+        // No earlier bake fits a new unwrapping.
+        let only_out_of_date = only_out_of_date && grids.is_empty();
         let mut chosen = Vec::new();
-        for (state, freshness) in level.states.iter().zip(freshness(&level)) {
+        for (state, freshness) in level.states.iter().zip(freshness) {
             let Some(resource) = &level.resources[state.index] else {
                 return Err(format!("{} is empty. Remove it from `states`.", state.label()));
             };
@@ -87,6 +96,13 @@ impl Job {
             let has_light = values.iter().any(|(path, value)| is_strength(path) && value.booleanize());
             if state.was_baked_by_hand() {
                 godot_print!("{} was baked by hand, and is left as it is. Capture it to have it baked.", state.label());
+                if let Some(grid) = grids.first() {
+                    let (state, grid) = (state.label(), grid.get_name());
+                    let message = format!(
+                        "{state} may no longer fit the GridMap '{grid}', which has changed. Bake it by hand again."
+                    );
+                    report::warning(blender.upcast_ref(), message);
+                }
             } else if state.is_additive && !has_light && level.group_of(state).is_empty() {
                 return Err(format!(
                     "{} is additive and has no light of its own. Capture it as a lamp.",
@@ -101,10 +117,11 @@ impl Job {
                 if !faulty.is_empty() {
                     report::warning(blender.upcast_ref(), describe_faulty(state, faulty));
                 }
+                level.late_moment(state).iter().for_each(|notice| report::warning(blender.upcast_ref(), notice));
                 chosen.push(state.clone());
             }
         }
-        Ok(Self { level, lightmapper: Lightmapper::find()?, files, chosen })
+        Ok(Self { scene, level, lightmapper: Lightmapper::find()?, files, chosen, grids })
     }
 
     /// Returns whether it got to the end.
@@ -116,6 +133,38 @@ impl Job {
         self.level.uncaptured_edits().iter().for_each(|edits| report::warning(self.level.blender.upcast_ref(), edits));
         let _turn = Turn::take();
         self.level.blenders().into_iter().for_each(LightmapBlender::release);
+        let before = Snapshot::of(&self.scene);
+        let result = self.renew_grid_maps().and_then(|()| self.bake_chosen());
+        let kept = if self.scene.is_instance_valid() { self.keep_changes(&before) } else { Ok(()) };
+        result.and_then(|is_done| kept.map(|()| is_done))
+    }
+
+    fn renew_grid_maps(&mut self) -> Result<(), String> {
+        let mut reader = Reader::new(&self.level);
+        self.grids.iter_mut().try_for_each(|grid| saving::renew_baked_meshes(grid, &self.scene, &mut reader))
+    }
+
+    /// Marks the scene as unsaved if the bake has changed it. Fails if saving would not keep a change.
+    fn keep_changes(&self, before: &Snapshot) -> Result<(), String> {
+        let mut lost = Vec::new();
+        for (path, property) in Snapshot::of(&self.scene).without(before).keys() {
+            let Some(node) = self.scene.get_node_or_null(path) else { continue };
+            if saving::stores(&self.scene, &node) {
+                EditorInterface::singleton().mark_scene_as_unsaved();
+            } else if !self.grids.iter().any(|renewed| renewed.instance_id_unchecked() == node.instance_id()) {
+                lost.push(format!("{path}:{property}"));
+            }
+        }
+        if lost.is_empty() {
+            return Ok(());
+        }
+        Err(format!(
+            "The bake changed {} in an instanced scene, where it cannot be saved. Turn on Editable Children for that instance, and bake again.",
+            report::listed(lost)
+        ))
+    }
+
+    fn bake_chosen(&mut self) -> Result<bool, String> {
         let mut banner = Banner::new(self.chosen.len());
         let count = self.chosen.len();
         for (done, state) in std::mem::take(&mut self.chosen).iter().enumerate() {
@@ -169,10 +218,23 @@ impl Job {
             self.level.resources[state.index].clone().filter(|_| state.light_data.as_ref() != Some(&data))
         {
             resource.set("light_data", &data.to_variant());
-            EditorInterface::singleton().mark_scene_as_unsaved();
+            saving::save_if_external(&resource.upcast(), &self.files.scene)
+                .map_err(|cause| format!("{} could not keep its new `light_data`. {cause}", state.label()))?;
         }
         Ok(self.is_scene_whole())
     }
+}
+
+/// The GridMaps that show in a state which can be baked, and whose baked meshes are missing or are not their cells.
+fn outdated_grid_maps(level: &Level) -> Vec<Gd<GridMap>> {
+    let mut reader = Reader::new(level);
+    let poses =
+        level.states.iter().filter(|state| !state.was_baked_by_hand()).filter_map(|state| level.pose(state).ok());
+    let visible: IndexSet<_> = poses.flat_map(|pose| reader.visible_grid_maps(&pose)).collect();
+    visible
+        .into_iter()
+        .filter(|grid| !grid_maps::is_made_of(grid, &grid_maps::baked_meshes(grid), &mut reader))
+        .collect()
 }
 
 impl Turn {

@@ -9,7 +9,7 @@ use crate::lightmap::state::StateSettings;
 const BAKED_BY: &str = "setpiece_scene";
 
 pub struct BakeFiles {
-    scene: GString,
+    pub scene: GString,
     folder: String,
 }
 

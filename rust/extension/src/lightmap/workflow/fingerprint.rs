@@ -5,12 +5,12 @@ use std::hash::Hasher;
 
 use fnv::FnvHasher;
 use godot::classes::lightmap_gi::EnvironmentMode;
-use godot::classes::{ArrayMesh, BaseMaterial3D, ClassDb, LightmapProbe, Mesh, Shader, Texture};
+use godot::classes::{ArrayMesh, BaseMaterial3D, ClassDb, GridMap, LightmapProbe, Material, Mesh, Shader, Texture};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::survey::{BAKED_SKY, Part, stored_properties, value_of};
-use super::{Level, Values};
+use super::survey::{BAKED_SKY, stored_properties, value_of};
+use super::{Level, Values, grid_maps};
 use crate::convert::ToGlam;
 use crate::lightmap::scene::environment;
 
@@ -18,12 +18,14 @@ use crate::lightmap::scene::environment;
 pub const FINGERPRINT: &str = "setpiece_fingerprint";
 /// To be raised when the same scene would give other hashes. Bakes of another format are not judged.
 pub const FORMAT: i64 = 1;
-pub const ASPECTS: [&str; 5] = ["meshes", "materials", "lights", "sky", "bake settings"];
+pub const ASPECTS: [&str; 6] = ["meshes", "materials", "lights", "sky", "bake settings", GRID_MAPS];
+/// The fingerprints of 0.1.0 lack this aspect.
+pub const GRID_MAPS: &str = "grid maps";
 
 /// The starts of the names of the properties that the lightmapper reads.
 const MATERIAL: [&str; 9] =
     ["albedo", "emission", "metallic", "transparency", "alpha", "cull", "uv1", "vertex_color", "detail"];
-const LIGHT: [&str; 14] = [
+const LIGHT: [&str; 15] = [
     "light_energy",
     "light_color",
     "light_indirect_energy",
@@ -37,6 +39,7 @@ const LIGHT: [&str; 14] = [
     "omni_range",
     "omni_attenuation",
     "spot_",
+    "area_",
     "sky_mode",
 ];
 const SETTINGS: [&str; 14] = [
@@ -95,25 +98,16 @@ impl<'a> Reader<'a> {
 
     pub fn fingerprint(&mut self, pose: &Values) -> VarDictionary {
         let level = self.level;
-        let values: Values = self.own.clone().into_iter().chain(pose.clone()).collect();
+        let values = self.values_in(pose);
         let value = |path: &str, node: &Gd<Node>, name: &str| {
             values.get(&format!("{path}:{name}")).cloned().unwrap_or_else(|| node.get(name))
         };
         // Sorted, so that the order of nodes does not count.
-        let [mut meshes, mut materials, mut lights, mut sky, mut settings]: [BTreeMap<String, String>; 5] =
+        let [mut meshes, mut materials, mut lights, mut sky, mut settings, mut grids]: [BTreeMap<String, String>; 6] =
             Default::default();
 
-        // Each part's transform, if it is visible.
-        let mut places: Vec<Option<Transform3D>> = Vec::new();
-        for part in &level.parts {
+        for (part, place) in level.parts.iter().zip(self.places(&values)) {
             let get = |name| value(&part.path, &part.node, name);
-            let place = part.parent.map_or(Some(Transform3D::IDENTITY), |parent| {
-                let Ok(transform) = get("transform").try_to::<Transform3D>() else {
-                    return Some(Transform3D::IDENTITY);
-                };
-                places[parent].filter(|_| get("visible").booleanize()).map(|above| above * transform)
-            });
-            places.push(place);
             let Some(place) = place.map(|place| to_text(&place.to_variant())) else { continue };
             if let Some(mesh) = part.baked_mesh() {
                 meshes
@@ -123,8 +117,9 @@ impl<'a> Reader<'a> {
                         .into_iter()
                         .map(|(path, material)| (path.clone(), self.describe(&material.to_variant(), &path, &values))),
                 );
-            } else if part.is_grid_map() {
-                meshes.insert(part.path.clone(), place + &cells_of(part));
+            } else if part.makes_bake_meshes() {
+                meshes.insert(part.path.clone(), format!("{place}{:?}", grid_maps::cells(&part.node)));
+                grids.extend(part.as_class().map(|grid| (part.path.clone(), grid_maps::describe(&grid, self))));
             } else if part.as_class::<LightmapProbe>().is_some() || part.node == level.lightmap.clone().upcast() {
                 settings.insert(part.path.clone(), place);
             } else if part.baked_light().is_some() && get("light_energy").booleanize() {
@@ -151,12 +146,44 @@ impl<'a> Reader<'a> {
 
         let mut fingerprint = VarDictionary::new();
         fingerprint.set("format", FORMAT);
-        for (aspect, entries) in ASPECTS.into_iter().zip([meshes, materials, lights, sky, settings]) {
+        for (aspect, entries) in ASPECTS.into_iter().zip([meshes, materials, lights, sky, settings, grids]) {
             let mut hasher = FnvHasher::default();
             entries.iter().for_each(|(path, text)| hasher.write(format!("{path}={text};").as_bytes()));
             fingerprint.set(aspect, format!("{:x}", hasher.finish()).as_str());
         }
         fingerprint
+    }
+
+    pub fn visible_grid_maps(&self, pose: &Values) -> Vec<Gd<GridMap>> {
+        let parts = self.level.parts.iter().zip(self.places(&self.values_in(pose)));
+        parts.filter(|(_, place)| place.is_some()).filter_map(|(part, _)| part.as_class()).collect()
+    }
+
+    /// What the lightmapper reads of a material that no pose changes.
+    pub fn material(&mut self, material: Option<Gd<Material>>) -> String {
+        self.describe(&material.to_variant(), "", &Values::new())
+    }
+
+    fn values_in(&self, pose: &Values) -> Values {
+        self.own.clone().into_iter().chain(pose.clone()).collect()
+    }
+
+    /// Each part's transform, if it is visible.
+    fn places(&self, values: &Values) -> Vec<Option<Transform3D>> {
+        let mut places: Vec<Option<Transform3D>> = Vec::new();
+        for part in &self.level.parts {
+            let get = |name: &str| {
+                values.get(&format!("{}:{name}", part.path)).cloned().unwrap_or_else(|| part.node.get(name))
+            };
+            let place = part.parent.map_or(Some(Transform3D::IDENTITY), |parent| {
+                let Ok(transform) = get("transform").try_to::<Transform3D>() else {
+                    return Some(Transform3D::IDENTITY);
+                };
+                places[parent].filter(|_| get("visible").booleanize()).map(|above| above * transform)
+            });
+            places.push(place);
+        }
+        places
     }
 
     /// Those that start as one of `starts` do, or all if it is empty. Defaults are left out, so that a
@@ -222,7 +249,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Without its vertices, which would have to be read back from the GPU.
-    fn shape(&mut self, mesh: &Gd<Mesh>) -> String {
+    pub fn shape(&mut self, mesh: &Gd<Mesh>) -> String {
         let describe = || {
             let bounds = mesh.get_aabb();
             let mut text = format!(
@@ -240,17 +267,4 @@ impl<'a> Reader<'a> {
         };
         self.known.entry(mesh.instance_id()).or_insert_with(describe).clone()
     }
-}
-
-fn cells_of(part: &Part) -> String {
-    let cells = part
-        .node
-        .get("data")
-        .try_to::<VarDictionary>()
-        .ok()
-        .and_then(|data| data.get("cells")?.try_to::<PackedInt32Array>().ok());
-    let cells = cells.unwrap_or_default();
-    let mut sorted: Vec<&[i32]> = cells.as_slice().chunks(3).collect();
-    sorted.sort();
-    format!("{sorted:?}")
 }

@@ -3,7 +3,8 @@
 use godot::prelude::*;
 
 use super::Level;
-use super::fingerprint::{ASPECTS, FINGERPRINT, FORMAT, Reader};
+use super::fingerprint::{ASPECTS, FINGERPRINT, FORMAT, GRID_MAPS, Reader};
+use super::grid_maps::lacks_older_meshes;
 use crate::lightmap::state::StateSettings;
 
 #[derive(PartialEq)]
@@ -34,8 +35,11 @@ pub fn freshness(level: &Level) -> Vec<Freshness> {
         };
         let Ok(pose) = level.pose(state) else { return Freshness::Stale("animation".into()) };
         let present = reader.fingerprint(&pose);
-        let changed: Vec<&str> =
-            ASPECTS.into_iter().filter(|aspect| stored.get(*aspect) != present.get(*aspect)).collect();
+        let has_changed = |aspect: &&str| match stored.get(*aspect) {
+            None if *aspect == GRID_MAPS => reader.visible_grid_maps(&pose).iter().any(lacks_older_meshes),
+            hash => hash != present.get(*aspect),
+        };
+        let changed: Vec<&str> = ASPECTS.into_iter().filter(has_changed).collect();
         if changed.is_empty() { Freshness::Fresh } else { Freshness::Stale(changed.join(", ")) }
     };
     level.states.iter().map(judge).collect()

@@ -61,6 +61,7 @@ impl Lightmapper {
 
     /// Bakes to `path`. An `old` bake is filled anew, so that whatever refers to it has the new light.
     /// It returns once that is done; the editor meanwhile shows progress and a Cancel button.
+    /// `lightmap` has no bake of its own, before or after.
     pub fn bake(
         &mut self,
         lightmap: &mut Gd<LightmapGi>,
@@ -68,8 +69,6 @@ impl Lightmapper {
         path: &str,
     ) -> Result<Gd<LightmapGiData>, Failure> {
         EditorInterface::singleton().edit_node(&*lightmap);
-        let own = lightmap.get_light_data();
-        lightmap.set_light_data(Gd::null_arg());
         // That it has meshes again is the only sign of success.
         let users = old.as_mut().map(|old| (old.get("user_data"), old.clear_users()).0);
         lightmap.set_light_data(old.as_ref());
@@ -82,10 +81,10 @@ impl Lightmapper {
             return Err(Failure::Cancelled);
         }
         let baked = lightmap.get_light_data().filter(|data| data.get_user_count() > 0);
+        lightmap.set_light_data(Gd::null_arg());
         if let Some((old, users)) = old.as_mut().zip(users).filter(|_| baked.is_none()) {
             old.set("user_data", &users);
         }
-        lightmap.set_light_data(own.as_ref());
         match (open_windows().find(|window| !open_before.contains(window)), baked) {
             (Some(mut complaint), _) => {
                 complaint.hide();

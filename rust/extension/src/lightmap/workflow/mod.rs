@@ -7,10 +7,13 @@ mod capture;
 mod files;
 mod fingerprint;
 mod freshness;
+mod grid_maps;
 mod lightmapper;
 mod pose;
 mod posing;
 mod renames;
+mod saving;
+mod snapshot;
 mod survey;
 
 use std::collections::BTreeMap;
@@ -24,6 +27,7 @@ use super::state::{LightmapState, StateSettings};
 pub use fingerprint::FINGERPRINT;
 pub use freshness::Freshness;
 pub use renames::Whereabouts;
+pub use snapshot::Snapshot;
 use survey::Part;
 
 /// A blender's scene, as the workflow reads it.

@@ -70,6 +70,19 @@ impl Level {
         })
     }
 
+    /// A notice, if the state's moment is after the end of its animation.
+    pub(super) fn late_moment(&self, state: &StateSettings) -> Option<String> {
+        let Moment { player, animation, time } = state.moment.as_ref()?;
+        let player = self.root.try_get_node_as::<AnimationPlayer>(&NodePath::from(player))?;
+        let length = player.has_animation(animation).then(|| player.get_animation(animation))??.get_length();
+        (*time as f32 > length).then(|| {
+            format!(
+                "{} is at {time} s of '{animation}', which ends at {length} s. Give an `animation_time` within it.",
+                state.label()
+            )
+        })
+    }
+
     /// `None` if there is no such animation. The player is not moved, since that would call methods and play sounds.
     pub(super) fn values_at(&self, Moment { player, animation, time }: &Moment) -> Option<Values> {
         let player = self.root.try_get_node_as::<AnimationPlayer>(&NodePath::from(player))?;

@@ -6,10 +6,12 @@ use godot::classes::light_3d::BakeMode;
 use godot::classes::lightmap_gi_data::ShadowmaskMode;
 use godot::classes::sub_viewport::UpdateMode;
 use godot::classes::{
-    Camera3D, DirectionalLight3D, EditorInterface, Light3D, MeshInstance3D, RenderingServer, Shader, SubViewport,
+    Camera3D, DirectionalLight3D, EditorInterface, GridMap, Light3D, Material, Mesh, MeshInstance3D, RenderingServer,
+    Shader, SubViewport,
 };
 use godot::prelude::*;
 
+use super::grid_maps::{BAKED_MESHES, baked_meshes, refresh_visibility};
 use super::survey::emissive_code;
 use super::{Level, Values};
 use crate::lightmap::scene::setting::{self, ACTIVE_MATERIAL};
@@ -29,12 +31,24 @@ pub struct Posing {
 impl Posing {
     pub fn new(level: &Level, state: &StateSettings, values: &Values) -> Self {
         let mut posing = Self::default();
+        // Put back last, when the meshes that it lights are.
+        posing.set(&level.lightmap.clone().upcast(), "light_data", &Variant::nil());
         // In order, so a resource is swapped before its properties are set.
         for (path, value) in values {
             posing.give(&level.root, path, value);
         }
         if state.is_additive {
             posing.put_out_shaders(level, state);
+        }
+        for (part, grid) in level.parts.iter().filter_map(|part| Some((part, part.as_class::<GridMap>()?))) {
+            // Godot bakes hidden GridMaps too.
+            if !grid.is_visible_in_tree() {
+                posing.set(&part.node, "mesh_library", &Variant::nil());
+                posing.set(&part.node, BAKED_MESHES, &VarArray::new().to_variant());
+            } else if state.is_additive && !level.is_in_group(&part.node, state) {
+                let meshes: VarArray = baked_meshes(&grid).iter().map(|mesh| unlit_mesh(mesh).to_variant()).collect();
+                posing.set(&part.node, BAKED_MESHES, &meshes.to_variant());
+            }
         }
         let mut has_masked_sun = false;
         for (part, mut light) in level.parts.iter().filter_map(|part| Some((part, part.as_class::<Light3D>()?))) {
@@ -91,13 +105,39 @@ impl Posing {
             level.parts.iter().filter(|part| part.baked_mesh().is_some() && !level.is_in_group(&part.node, lamp));
         for (path, material) in others.flat_map(|part| part.materials()) {
             let is_own = own.keys().any(|own| own.starts_with(&format!("{path}:")));
-            if let Some(code) = emissive_code(&material).filter(|_| !is_own).and_then(|code| without_emission(&code)) {
-                let mut shader = Shader::new_gd();
-                shader.set_code(&code);
+            if !is_own && let Some(shader) = unlit_shader(&material) {
                 self.give(&level.root, &format!("{path}:shader"), &shader.to_variant());
             }
         }
     }
+}
+
+/// The mesh, or a copy if it has emission to take away.
+fn unlit_mesh(mesh: &Gd<Mesh>) -> Gd<Mesh> {
+    let mut unlit = mesh.clone();
+    for surface in 0..mesh.get_surface_count() {
+        let Some(material) = mesh.surface_get_material(surface) else { continue };
+        let (property, value) = match unlit_shader(&material) {
+            Some(shader) => ("shader", shader.to_variant()),
+            None if material.get("emission_enabled").booleanize() => ("emission_enabled", false.to_variant()),
+            None => continue,
+        };
+        let mut copy = material.duplicate_resource();
+        copy.set(property, &value);
+        if unlit == *mesh {
+            unlit = mesh.duplicate_resource();
+        }
+        unlit.surface_set_material(surface, &copy);
+    }
+    unlit
+}
+
+/// A copy of the material's own shader with no emission, if that has any.
+fn unlit_shader(material: &Gd<Material>) -> Option<Gd<Shader>> {
+    let code = without_emission(&emissive_code(material)?)?;
+    let mut shader = Shader::new_gd();
+    shader.set_code(&code);
+    Some(shader)
 }
 
 /// `fragment` cannot return early, so its last statement has the last word.
@@ -129,7 +169,13 @@ fn draw_sky(level: &Level) {
 impl Drop for Posing {
     fn drop(&mut self) {
         for (node, property, value) in self.own.iter().rev() {
-            node.get().iter_mut().for_each(|node| node.set(property, value));
+            let Some(mut node) = node.get() else { continue };
+            node.set(property, value);
+            if *property == BAKED_MESHES
+                && let Ok(mut grid) = node.try_cast()
+            {
+                refresh_visibility(&mut grid);
+            }
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::lightmap::scene::setting::{ACTIVE_MATERIAL, Holder, Place, SKY_MATERI
 use crate::lightmap::scene::{Overrides, environment};
 use crate::nodes;
 
-const LIGHT: [&str; 10] = [
+const LIGHT: [&str; 18] = [
     "light_energy",
     "light_color",
     "light_indirect_energy",
@@ -24,8 +24,16 @@ const LIGHT: [&str; 10] = [
     "light_intensity_lux",
     "light_size",
     "omni_range",
+    "omni_attenuation",
     "spot_range",
+    "spot_attenuation",
     "spot_angle",
+    "spot_angle_attenuation",
+    "area_range",
+    "area_attenuation",
+    "area_size",
+    "area_normalize_energy",
+    "area_texture",
 ];
 const EMISSION: [&str; 2] = ["emission_energy_multiplier", "emission"];
 const REFLECTION: [&str; 3] = ["intensity", "ambient_color", "ambient_color_energy"];
@@ -75,7 +83,8 @@ impl Part {
             .filter(|light| light.get_bake_mode() != BakeMode::DISABLED && !light.is_editor_only())
     }
 
-    pub fn is_grid_map(&self) -> bool {
+    /// Whether it makes meshes for the lightmapper, as a GridMap does.
+    pub fn makes_bake_meshes(&self) -> bool {
         self.node.has_method("get_bake_meshes")
     }
 
@@ -151,7 +160,10 @@ impl Level {
         let setting = Setting::find(&self.root, path)?;
         let is_off =
             is_strength(path) && setting.switch().and_then(|switch| seen(&switch)).is_some_and(|on| !on.booleanize());
-        if is_off { Some(0.0.to_variant()) } else { seen(&setting).filter(|value| !value.is_nil()) }
+        if is_off {
+            return Some(0.0.to_variant());
+        }
+        seen(&setting).filter(|value| !value.is_nil() || setting.is_resource_of_node())
     }
 
     /// All that a capture looks at, as it is drawn now.
@@ -160,7 +172,8 @@ impl Level {
         let mut shapes_light = vec![false; self.parts.len()];
         for (index, part) in self.parts.iter().enumerate().rev() {
             let glow = part.glow_paths();
-            shapes_light[index] |= part.baked_mesh().is_some() || part.baked_light().is_some() || part.is_grid_map();
+            shapes_light[index] |=
+                part.baked_mesh().is_some() || part.baked_light().is_some() || part.makes_bake_meshes();
             if let Some(parent) = part.parent {
                 shapes_light[parent] |= shapes_light[index];
                 if shapes_light[index] || !glow.is_empty() {

@@ -26,6 +26,7 @@ jobs:
           - { platform: linux-x86_64, target: x86_64-unknown-linux-gnu, os: ubuntu-24.04 }
           - { platform: linux-aarch64, target: aarch64-unknown-linux-gnu, os: ubuntu-24.04 }
           - { platform: windows-x86_64, target: x86_64-pc-windows-msvc, os: windows-2022 }
+          - { platform: windows-aarch64, target: aarch64-pc-windows-msvc, os: windows-2022 }
           - { platform: macos-x86_64, target: x86_64-apple-darwin, os: macos-15 }
           - { platform: macos-aarch64, target: aarch64-apple-darwin, os: macos-15 }
           - { platform: android-aarch64, target: aarch64-linux-android, os: ubuntu-24.04 }

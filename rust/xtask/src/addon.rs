@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use cargo_metadata::Message;
 
 use crate::packaging::licences;
-use crate::packaging::platform::Platform;
+use crate::packaging::platform::{PLATFORMS, Platform};
 use crate::workspace;
 
 pub const FOLDER: &str = "addons/setpiece";
@@ -17,7 +17,8 @@ pub const FOLDER: &str = "addons/setpiece";
 pub fn build() -> Result<PathBuf> {
     let (host, addon, mut cargo) = (Platform::host()?, workspace::root().join(FOLDER), workspace::cargo());
     cargo.arg("build");
-    copy_file(&compile(cargo, host.file)?, &host.library_in(&addon.join("bin")))?;
+    copy_file(&compile(cargo, &host.artifact())?, &host.library_in(&addon.join("bin")))?;
+    remove_unlisted_libraries(&addon)?;
     if addon.join("shaders").exists() {
         fs::remove_dir_all(addon.join("shaders"))?;
     }
@@ -48,7 +49,20 @@ pub fn install(project: &Path) -> Result<PathBuf> {
     );
     let installed = project.join(FOLDER);
     copy_folder(&build()?, &installed)?;
+    remove_unlisted_libraries(&installed)?;
     Ok(installed)
+}
+
+/// Removes a library under cargo's name where the one that Godot loads lies beside it.
+fn remove_unlisted_libraries(addon: &Path) -> Result<()> {
+    for platform in PLATFORMS {
+        let listed = platform.library_in(&addon.join("bin"));
+        let unlisted = listed.with_file_name(platform.artifact());
+        if unlisted != listed && listed.exists() && unlisted.exists() {
+            fs::remove_file(unlisted)?;
+        }
+    }
+    Ok(())
 }
 
 /// `cargo` is a command that builds. Returns the library, which is named `file`.
@@ -82,6 +96,17 @@ pub fn copy_file(from: &Path, to: &Path) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_upgrade_leaves_one_library_for_a_platform() {
+        let addon = tempfile::tempdir().unwrap();
+        let files =
+            ["linux-x86_64/libsetpiece.so", "macos-aarch64/libsetpiece.arm64.dylib", "macos-aarch64/libsetpiece.dylib"]
+                .map(|file| addon.path().join("bin").join(file));
+        files.iter().for_each(|file| copy_file(&workspace::root().join("LICENSE"), file).unwrap());
+        remove_unlisted_libraries(addon.path()).unwrap();
+        assert_eq!(workspace::files_under(addon.path()).unwrap(), files[..2]);
+    }
 
     #[test]
     fn a_folder_that_is_no_project_is_refused_untouched() {

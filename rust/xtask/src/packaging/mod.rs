@@ -1,5 +1,6 @@
 //! Makes the zips that users install.
 
+pub mod asset_library;
 pub mod licences;
 pub mod platform;
 
@@ -7,12 +8,16 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::{addon, workspace};
 use platform::{PLATFORMS, Platform};
+
+/// A file beside `addons/`. Without it, the Asset Library would take that folder for a wrapper and strip it.
+const NOTE_FILE: &str = "setpiece_readme.txt";
+const NOTE: &str = "Setpiece is in addons/setpiece/. Start with the README.md there.\nYou may delete this file.\n";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -26,7 +31,7 @@ pub struct Options {
 pub fn run(Options { platforms, libraries }: Options) -> Result<()> {
     let built = workspace::output("libraries")?;
     let platforms = match &libraries {
-        Some(folder) => PLATFORMS.into_iter().filter(|platform| platform.library_in(folder).is_file()).collect(),
+        Some(folder) => PLATFORMS.into_iter().filter(|platform| platform.find_library(folder).is_some()).collect(),
         None if platforms.is_empty() => vec![Platform::host()?],
         None => platforms.iter().map(|name| Platform::named(name)).collect::<Result<Vec<_>>>()?,
     };
@@ -45,13 +50,15 @@ pub fn write_zips(platforms: &[Platform], libraries: &Path, folder: &Path) -> Re
     let staged = stage.path().join(addon::FOLDER);
     addon::assemble(&staged, platforms)?;
     for platform in platforms {
-        addon::copy_file(&platform.library_in(libraries), &platform.library_in(&staged.join("bin")))?;
+        let library = platform.find_library(libraries).context(format!("there is no library for {}", platform.name))?;
+        addon::copy_file(&library, &platform.library_in(&staged.join("bin")))?;
     }
     let manifest = staged.join("setpiece.gdextension");
     fs::write(&manifest, listing_only(platforms, &fs::read_to_string(&manifest)?))?;
     addon::copy_folder(&workspace::root().join("docs"), &staged.join("docs"))?;
     // Godot then neither imports nor exports the manual's pictures.
     fs::write(staged.join("docs/.gdignore"), "")?;
+    fs::write(stage.path().join(NOTE_FILE), NOTE)?;
 
     let zips = ["", "-samples"].map(|kind| folder.join(format!("setpiece{kind}-{}.zip", env!("CARGO_PKG_VERSION"))));
     write_zip(stage.path(), &zips[0])?;
@@ -80,4 +87,26 @@ fn write_zip(folder: &Path, path: &Path) -> Result<()> {
     }
     zip.finish()?;
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_asset_library_installs_the_zip_into_addons_and_over_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let libraries = folder.path().join("libraries");
+        let host = Platform::host().unwrap();
+        fs::create_dir_all(libraries.join(host.name)).unwrap();
+        fs::write(host.library_in(&libraries), "").unwrap();
+        let [zip, _] = write_zips(&[host], &libraries, folder.path()).unwrap();
+        let project = folder.path().join("project");
+        asset_library::install(&zip, &project).unwrap();
+        assert!(project.join("addons/setpiece/setpiece.gdextension").is_file());
+        for file in workspace::files_under(&project).unwrap() {
+            let path = file.strip_prefix(&project).unwrap();
+            assert!(path.to_string_lossy().contains("setpiece"), "{} could be the user's own", path.display());
+        }
+    }
 }

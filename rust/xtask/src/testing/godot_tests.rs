@@ -1,12 +1,13 @@
 //! Runs the tests inside Godot, once for each way that Godot can be set up.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::Tally;
 use super::transcript::Transcript;
+use crate::packaging::asset_library;
 use crate::packaging::platform::Platform;
 use crate::project::{PATIENCE, Project, Screen};
 use crate::{addon, packaging, process, workspace};
@@ -57,8 +58,22 @@ const PASSES: [Pass; 9] = [
     },
 ];
 
-/// Runs in a new project that holds only what the zips do, and the tests.
-const EMPTY_PROJECT: Pass = Pass { name: "empty_project", endings: &["_install.gd"], ..HEADLESS };
+/// A way in which a user gets the addon into a project.
+enum Install {
+    UnzipWithSamples,
+    AssetLibrary,
+    UnzipAndMove,
+}
+
+/// Each runs in a new project that holds only what a zip does, and the tests.
+const EMPTY_PROJECTS: [(Pass, Install); 3] = [
+    (Pass { name: "empty_project", endings: &["_install.gd"], ..HEADLESS }, Install::UnzipWithSamples),
+    (
+        Pass { name: "empty_project_asset_library", endings: &["/location_install.gd"], ..HEADLESS },
+        Install::AssetLibrary,
+    ),
+    (Pass { name: "empty_project_moved_addon", endings: &["/location_install.gd"], ..HEADLESS }, Install::UnzipAndMove),
+];
 
 pub fn run(filter: &str, tally: &mut Tally) -> Result<()> {
     if filter.starts_with("rust/") {
@@ -73,28 +88,40 @@ pub fn run(filter: &str, tally: &mut Tally) -> Result<()> {
         }
     }
 
-    let chosen = EMPTY_PROJECT.choose(&tests, filter)?;
-    if !chosen.is_empty() {
-        let (folder, libraries) = (tempfile::tempdir()?, samples.folder.join(addon::FOLDER).join("bin"));
-        let [addon_alone, with_samples] = packaging::write_zips(&[Platform::host()?], &libraries, folder.path())?;
-        unzip_into_new_project(&addon_alone)?;
-        let project = unzip_into_new_project(&with_samples)?;
+    let folder = tempfile::tempdir()?;
+    let mut zips = None;
+    for (pass, install) in &EMPTY_PROJECTS {
+        let chosen = pass.choose(&tests, filter)?;
+        if chosen.is_empty() {
+            continue;
+        }
+        let libraries = samples.folder.join(addon::FOLDER).join("bin");
+        let zips = match &mut zips {
+            Some(zips) => zips,
+            none => none.insert(packaging::write_zips(&[Platform::host()?], &libraries, folder.path())?),
+        };
+        let project = install.new_project(zips, folder.path().join(pass.name))?;
         addon::copy_folder(&tests, &project.folder.join("tests"))?;
-        EMPTY_PROJECT.run(&project, &chosen, tally)?;
+        pass.run(&project, &chosen, tally)?;
     }
     Ok(())
 }
 
-/// The project lies beside the zip. Fails unless its first import is clean.
-fn unzip_into_new_project(zip: &Path) -> Result<Project> {
-    let folder = zip.with_extension("");
-    zip::ZipArchive::new(File::open(zip)?)?.extract(&folder)?;
-    fs::write(
-        folder.join("project.godot"),
-        "config_version=5
-",
-    )?;
-    Project::import(folder)
+impl Install {
+    /// Fails unless the project's first import is clean.
+    fn new_project(&self, [addon_alone, with_samples]: &[PathBuf; 2], folder: PathBuf) -> Result<Project> {
+        let unzip = |zip| anyhow::Ok(zip::ZipArchive::new(File::open(zip)?)?.extract(&folder)?);
+        match self {
+            Self::UnzipWithSamples => unzip(with_samples)?,
+            Self::AssetLibrary => asset_library::install(addon_alone, &folder)?,
+            Self::UnzipAndMove => {
+                unzip(addon_alone)?;
+                fs::rename(folder.join("addons"), folder.join("third party"))?;
+            }
+        }
+        fs::write(folder.join("project.godot"), "config_version=5\n")?;
+        Project::import(folder)
+    }
 }
 
 impl Pass {

@@ -1,16 +1,19 @@
 // Finds what is drawn behind a transparent thing, on any renderer.
 
+// Sample it in fragment() alone: before Godot 4.5.2, Compatibility declares it after a shader's own functions.
 uniform sampler2D depths : hint_depth_texture, filter_nearest, repeat_disable;
+// Before Godot 4.6, Mobile with MSAA leaves the texture empty.
+uniform bool has_depth = true;
 
-// The Compatibility renderer's colours are not linear.
+// From 1 at the near plane to 0 at the far one.
+#define DEPTH_AT(uv) textureLod(depths, uv, 0.0).r
+
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
-#define FROM_SCREEN(color) pow(max(color, 0.0), vec3(2.2))
-#define TO_OUTPUT(color) pow(max(color, 0.0), vec3(1.0 / 2.2))
 #define TO_CLIP_DEPTH(depth) (2.0 * (depth) - 1.0)
+#define FROM_CLIP_DEPTH(depth) (0.5 * (depth) + 0.5)
 #else
-#define FROM_SCREEN(color) (color)
-#define TO_OUTPUT(color) (color)
 #define TO_CLIP_DEPTH(depth) (depth)
+#define FROM_CLIP_DEPTH(depth) (depth)
 #endif
 
 vec3 to_view(vec2 uv, float depth, mat4 inverse_projection) {
@@ -18,7 +21,7 @@ vec3 to_view(vec2 uv, float depth, mat4 inverse_projection) {
 	return point.xyz / max(point.w, 1e-7);
 }
 
-// The point in view space that is drawn behind the water at `uv`.
-vec3 behind(vec2 uv, mat4 inverse_projection) {
-	return to_view(uv, textureLod(depths, uv, 0.0).r, inverse_projection);
+float to_depth(vec3 point, mat4 projection) {
+	vec4 clip = projection * vec4(point, 1.0);
+	return FROM_CLIP_DEPTH(clip.z / clip.w);
 }

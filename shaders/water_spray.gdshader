@@ -14,6 +14,8 @@ uniform vec4 sprays[48];
 const float GRAVITY = 9.8;
 
 varying flat vec3 drop;
+// Over the surface that it rose from.
+varying float height;
 
 void vertex() {
 	int spray = 3 * int(UV2.x);
@@ -47,6 +49,7 @@ void vertex() {
 	vec3 toward = normalize(CAMERA_POSITION_WORLD - center);
 	vec3 across = normalize(cross(velocity, toward) + 1e-4);
 	VERTEX = center + size * (across * UV.x + cross(toward, across) * UV.y * (1.0 + min(0.3 * length(velocity), 1.5)));
+	height = VERTEX.y - origin.y;
 	NORMAL = vec3(0.0, 1.0, 0.0);
 	drop = vec3(dice.x * 100.0, 1.0 - dice.y, age / (flight + 0.1));
 }
@@ -56,6 +59,7 @@ void fragment() {
 	float grain = value_noise(UV * (1.0 + 5.0 * drop.y) + drop.x);
 	float body = 1.0 - dot(UV, UV) - drop.y * grain * (0.5 + 1.2 * drop.z);
 	ALPHA = mix(0.9, 0.6, drop.y) * smoothstep(0.0, 0.6, body) * (1.0 - smoothstep(0.75, 1.0, drop.z));
+	ALPHA *= smoothstep(-0.08, 0.0, height);
 	ALBEDO = vec3(0.92, 0.96, 1.0);
 	NORMAL = mat3(VIEW_MATRIX) * vec3(0.0, 1.0, 0.0);
 	ROUGHNESS = 1.0;

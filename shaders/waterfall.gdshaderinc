@@ -1,13 +1,18 @@
-// What the body and the foam of a waterfall share. The addon puts a header before each, by the style.
+// What the body and the foam of a waterfall share.
 
+#include "records.gdshaderinc"
 #include "waterfall_style.gdshaderinc"
 
-// Four texels for each of `count` instances.
+// Four vectors for each of `count` instances.
 uniform highp sampler2D instances : filter_nearest, repeat_disable;
 uniform int count;
 
-vec4 instance_texel(int index, int texel) {
-	return texelFetch(instances, texel_place(4 * index + texel), 0);
+vec4 instance_vector(int index, int slot) {
+	vec4 vector;
+	for (int part = 0; part < 4; part++) {
+		vector[part] = decode_float(texelFetch(instances, vector_place(4 * index + slot) + ivec2(part, 0), 0));
+	}
+	return vector;
 }
 
 vec2 snap(vec2 point) {

@@ -2,6 +2,7 @@
 
 render_mode cull_disabled, depth_draw_never, world_vertex_coords, diffuse_lambert_wrap;
 
+#include "records.gdshaderinc"
 #include "waterfall_style.gdshaderinc"
 
 // A layer for each of the four turns in which the water steps, and the number of instances up to the end of each.
@@ -16,15 +17,19 @@ const vec3 UP = vec3(0.0, 1.0, 0.0);
 // The size of one of a style's pixels, in metres.
 const float PIXEL = 0.015;
 
-// An instance's first texel, and its turn.
-ivec2 find_record(int index, int texels) {
+// An instance's first vector, and its turn.
+ivec2 find_record(int index, int size) {
 	int turn = int(index >= ends.x) + int(index >= ends.y) + int(index >= ends.z);
 	ivec4 starts = ivec4(0, ends.x, ends.y, ends.z);
-	return ivec2((index - starts[turn]) * texels, turn);
+	return ivec2((index - starts[turn]) * size, turn);
 }
 
-vec4 texel_at(ivec2 record, int texel) {
-	return texelFetch(records, ivec3(texel_place(record.x + texel), record.y), 0);
+vec4 vector_at(ivec2 record, int slot) {
+	vec4 vector;
+	for (int part = 0; part < 4; part++) {
+		vector[part] = decode_float(texelFetch(records, ivec3(vector_place(record.x + slot) + ivec2(part, 0), record.y), 0));
+	}
+	return vector;
 }
 
 vec3 direction_or(vec3 vector, vec3 fallback) {

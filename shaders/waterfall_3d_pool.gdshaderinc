@@ -1,6 +1,6 @@
 // A patch of a pool's surface.
 //
-// Texels 0 to 3 are its corners: a point of the floor, and whether that is on a shore. 4 is the level a beat ago and
+// Vectors 0 to 3 are its corners: a point of the floor, and whether that is on a shore. 4 is the level a beat ago and
 // now. 5 is how far its holder carries it in a beat. 6 is where the most water enters, and that flow.
 
 #include "waterfall_3d.gdshaderinc"
@@ -13,15 +13,15 @@ varying float floor_depth;
 
 void vertex() {
 	ivec2 record = find_record(INSTANCE_ID, 7);
-	vec4 corner = texel_at(record, 2 * int(round(VERTEX.y)) + int(VERTEX.x > 0.0));
-	vec4 levels = texel_at(record, 4);
-	vec4 stir = texel_at(record, 6);
+	vec4 corner = vector_at(record, 2 * int(round(VERTEX.y)) + int(VERTEX.x > 0.0));
+	vec4 levels = vector_at(record, 4);
+	vec4 stir = vector_at(record, 6);
 	float phase = phases[record.y];
 	float level = mix(levels.x, levels.y, phase);
 	offset = corner.xz - stir.xz;
 	inflow = stir.w;
 	floor_depth = level - corner.y;
-	VERTEX = vec3(corner.x, level, corner.z) + texel_at(record, 5).xyz * phase;
+	VERTEX = vec3(corner.x, level, corner.z) + vector_at(record, 5).xyz * phase;
 	NORMAL = UP;
 }
 
@@ -40,9 +40,10 @@ void fragment() {
 	float ring = sin(TAU * (3.0 * away / size - 2.0 * clock) + 4.0 * ripple) * stirred * exp(-0.7 * away / size);
 	slope += 0.25 * ring * place / away;
 
-	vec3 bed = behind(SCREEN_UV, INV_PROJECTION_MATRIX);
-	float metres = min(distance(bed, VERTEX), 20.0);
-	float depth = metres * abs(dot(VIEW, VIEW_MATRIX[1].xyz));
+	float steepness = abs(dot(VIEW, VIEW_MATRIX[1].xyz));
+	float to_bed = distance(to_view(SCREEN_UV, DEPTH_AT(SCREEN_UV), INV_PROJECTION_MATRIX), VERTEX);
+	float metres = min(has_depth ? to_bed : max(floor_depth, 0.0) / max(steepness, 0.01), 20.0);
+	float depth = metres * steepness;
 	float lace = abs(ripple - 1.0) + 0.5 * calm_noise(23.0 * place + 2.0 * ripple);
 	float froth = stirred * (1.3 * exp(-1.5 * away / size) + 0.1 * ring) + (0.25 + 0.3 * stirred) * exp(-depth / 0.04);
 	float white = band(foam * froth - lace - 0.08, 0.2);

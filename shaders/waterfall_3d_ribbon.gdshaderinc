@@ -1,7 +1,7 @@
 // One strand of a sheet, from one row to the next. It fades toward the middle of its neighbours as they fade toward
 // it, and all share one pattern, so together they are seen as a sheet.
 //
-// Texels 0 to 4 are as it was a beat ago, and 5 to 9 as it is: the start and the end, each with its half width; their
+// Vectors 0 to 4 are as it was a beat ago, and 5 to 9 as it is: the start and the end, each with its half width; their
 // sides, each with its fullness; the knee between them, with its share of the time. 10 and 11 are the ends' normals
 // with their froth, plus 2 in the air, 4 if it was a loose end and 8 if it is. 12 is the place across the source, the
 // spacing there, the age and whether it travels with its water.
@@ -24,14 +24,14 @@ varying flat float presence;
 varying vec3 sheet_side;
 varying vec3 sheet_normal;
 
-vec4 blended(ivec2 record, int texel, float phase) {
-	return mix(texel_at(record, texel), texel_at(record, texel + 5), phase);
+vec4 blended(ivec2 record, int slot, float phase) {
+	return mix(vector_at(record, slot), vector_at(record, slot + 5), phase);
 }
 
 // A side may have turned over in the beat. A strand that fades keeps its fullness, to which the eye is not linear.
-vec4 blended_side(ivec2 record, int texel, float phase) {
-	vec4 before = texel_at(record, texel);
-	vec4 now = texel_at(record, texel + 5);
+vec4 blended_side(ivec2 record, int slot, float phase) {
+	vec4 before = vector_at(record, slot);
+	vec4 now = vector_at(record, slot + 5);
 	before.xyz *= dot(before.xyz, now.xyz) < 0.0 ? -1.0 : 1.0;
 	vec4 side = mix(before, now, phase);
 	return vec4(side.xyz, min(before.w, now.w) > 0.0 ? side.w : max(before.w, now.w));
@@ -39,16 +39,16 @@ vec4 blended_side(ivec2 record, int texel, float phase) {
 
 void vertex() {
 	ivec2 record = find_record(INSTANCE_ID, 13);
-	vec4 labels = texel_at(record, 12);
+	vec4 labels = vector_at(record, 12);
 	float phase = phases[record.y];
 	vec4 start = blended(record, 0, phase);
 	vec4 end = blended(record, 1, phase);
 	vec4 start_side = blended_side(record, 2, phase);
 	vec4 end_side = blended_side(record, 3, phase);
-	presence = mix(float(texel_at(record, 3).w > 0.0), float(texel_at(record, 8).w > 0.0), phase);
+	presence = mix(float(vector_at(record, 3).w > 0.0), float(vector_at(record, 8).w > 0.0), phase);
 	vec4 knee = blended(record, 4, phase);
-	vec4 start_normal = texel_at(record, 10);
-	vec4 end_normal = texel_at(record, 11);
+	vec4 start_normal = vector_at(record, 10);
+	vec4 end_normal = vector_at(record, 11);
 	end_side.xyz *= dot(start_side.xyz, end_side.xyz) < 0.0 ? -1.0 : 1.0;
 
 	int joint = int(round(VERTEX.y));
@@ -119,14 +119,15 @@ void fragment() {
 	float wander = 0.5 * (sway + streak - 1.0) + 0.25 * (thread - 0.5);
 	float inside = 1.0 - abs(offside.x + wander * sign(offside.x * offside.y));
 	inside -= state.w * state.w * (1.5 - thread - 0.5 * streak);
-	float weight = band(inside - mix(0.3, 0.5, softness), 0.4) * smoothstep(SLACK, SLACK - 0.15, abs(offside.x));
-	weight *= smoothstep(1.0, 0.8, state.w);
+	float weight = band(inside - mix(0.3, 0.5, softness), 0.4);
+	weight *= (1.0 - smoothstep(SLACK - 0.15, SLACK, abs(offside.x))) * (1.0 - smoothstep(0.8, 1.0, state.w));
 
 	float plenty = fullness / (fullness + 0.02);
 	float white = band(pattern + 0.36 * froth - 0.24 - 0.08 * (1.0 - plenty), 0.13);
 	vec4 body = mix(deep_color, color, band(pattern + 0.1, 0.2));
 	body = mix(body, highlight_color, band(pattern + 0.3 * froth - 0.16, 0.16));
-	body = mix(body, mix(foam_color, color, softness * 0.4 * smoothstep(0.65, 0.2, thread) * (1.2 - sway)), white);
+	float streaked = softness * 0.4 * (1.0 - smoothstep(0.2, 0.65, thread)) * (1.2 - sway);
+	body = mix(body, mix(foam_color, color, streaked), white);
 	body.rgb = mix(body.rgb, outline_color.rgb, band(crust * (1.0 - froth) - 0.5 * (broad + sway), 0.08));
 
 	// Thin and fast water is torn into threads.

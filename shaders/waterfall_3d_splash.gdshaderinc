@@ -1,7 +1,7 @@
 // What rises where one strand lands: puffs of foam, flying drops and mist. Each sprite lives and starts again by the
 // clock.
 //
-// The texels are the point and the fullness, a beat ago and now; the normal and the strand's width; and the velocity,
+// The vectors are the point and the fullness, a beat ago and now; the normal and the strand's width; and the velocity,
 // with a seed.
 
 #include "waterfall_3d.gdshaderinc"
@@ -21,9 +21,9 @@ varying float height;
 
 void vertex() {
 	ivec2 record = find_record(INSTANCE_ID, 4);
-	vec4 struck = texel_at(record, 2);
-	vec4 motion = texel_at(record, 3);
-	vec4 now = mix(texel_at(record, 0), texel_at(record, 1), phases[record.y]);
+	vec4 struck = vector_at(record, 2);
+	vec4 motion = vector_at(record, 3);
+	vec4 now = mix(vector_at(record, 0), vector_at(record, 1), phases[record.y]);
 	int index = int(round(VERTEX.z));
 	float kind = index < MISTS ? 0.0 : (index < FIRST_DROPS ? 1.0 : 2.0);
 	float name = motion.w * 12.0 + float(index);
@@ -94,8 +94,8 @@ void fragment() {
 	float puff = disc - 0.15 - fraying - 0.45 * age * age;
 	float solid = band(sprite.x == 1.0 ? puff : 7.0 * drops(place), 0.28);
 	float haze = pow(max(disc, 0.0), 2.0) * (0.5 + cloud) * sin(PI * age);
-	float fade = mix(1.0, 0.85 * smoothstep(0.0, 0.1, age) * smoothstep(1.0, 0.65, age), softness);
-	float gap = VERTEX.z - behind(SCREEN_UV, INV_PROJECTION_MATRIX).z;
+	float fade = mix(1.0, 0.85 * smoothstep(0.0, 0.1, age) * (1.0 - smoothstep(0.65, 1.0, age)), softness);
+	float gap = has_depth ? VERTEX.z - to_view(SCREEN_UV, DEPTH_AT(SCREEN_UV), INV_PROJECTION_MATRIX).z : 1e4;
 	float margin = sprite.w * (sprite.x == 0.0 ? 0.7 : 0.25 * softness) + 1e-3;
 	ALPHA = strength * (sprite.x == 0.0 ? haze : solid * fade * foam_color.a * smoothstep(0.0, 0.1, disc))
 			* smoothstep(0.0, margin, gap) * smoothstep(-0.5 * margin - 0.02, 0.5 * margin, height);

@@ -21,6 +21,19 @@ const float STEPS = 14.0;
 uniform sampler2D screen : hint_screen_texture, filter_linear, repeat_disable;
 #endif
 
+// The screen has had the canvas's modulation and lights already, and must not get them again.
+#if defined(SEE_THROUGH) && !defined(UNSHADED)
+uniform vec4 canvas_modulate : source_color = vec4(1.0);
+// The water's own part of the colour.
+varying vec3 albedo;
+
+void light() {
+	LIGHT = vec4(LIGHT_COLOR.rgb * albedo, LIGHT_COLOR.a);
+}
+#else
+const vec4 canvas_modulate = vec4(1.0);
+#endif
+
 varying flat vec4 first;
 varying flat vec4 second;
 varying flat vec4 third;
@@ -33,10 +46,10 @@ varying vec3 spot;
 void vertex() {
 	is_rim = float(INSTANCE_ID < count);
 	int index = INSTANCE_ID < count ? INSTANCE_ID : INSTANCE_ID - count;
-	first = instance_texel(index, 0);
-	second = instance_texel(index, 1);
-	third = instance_texel(index, 2);
-	fourth = instance_texel(index, 3);
+	first = instance_vector(index, 0);
+	second = instance_vector(index, 1);
+	third = instance_vector(index, 2);
+	fourth = instance_vector(index, 3);
 	if (fourth.w == FILM) {
 		spot = vec3(film_corner(VERTEX, first, second, third), 0.0);
 	} else if (fourth.w == POOL) {
@@ -100,8 +113,14 @@ void fragment() {
 	vec2 bend = (vec2(broad, fine) - 0.5) * place.life * 2.0 + vec2(wobble, 0.5 * wobble) * (1.0 - place.life);
 	bend *= refraction * smoothstep(0.0, 3.0, place.edge) / blur;
 	vec4 behind = textureLod(screen, SCREEN_UV + bend * SCREEN_PIXEL_SIZE, 0.0);
+	// A modulation of zero cannot be undone, so there the blending shows what is behind, unbent.
+	behind *= float(min(min(canvas_modulate.r, canvas_modulate.g), canvas_modulate.b) > 0.0002);
 	float opacity = mix(behind.a, 1.0, water.a);
-	water = vec4(mix(behind.rgb, water.rgb, water.a) / max(opacity, 0.001), opacity);
+	vec3 own = water.rgb * water.a / max(opacity, 0.001);
+	water = vec4(own + behind.rgb * (1.0 - water.a) / max(opacity, 0.001) / max(canvas_modulate.rgb, 0.0002), opacity);
+#ifndef UNSHADED
+	albedo = own;
+#endif
 #endif
 	COLOR = vec4(water.rgb, water.a * alpha * place.alpha);
 }

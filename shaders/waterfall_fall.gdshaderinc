@@ -1,5 +1,5 @@
 // Water along one parabola.
-// Texels: (origin, velocity), (acceleration, time at each end), (width at each end, each end's cap), (side, age,
+// Vectors: (origin, velocity), (acceleration, time at each end), (width at each end, each end's cap), (side, age,
 // first speed). A fall that lands has the angle of the ground's normal for its second cap, and one that fades has
 // the time by which it is gone.
 

@@ -1,5 +1,5 @@
 // Water that lies on one straight stretch of a surface.
-// Texels: (start, direction), (thickness at each end, length, side), (each end's cap, age, speed).
+// Vectors: (start, direction), (thickness at each end, length, side), (each end's cap, age, speed).
 
 vec2 film_corner(vec2 unit, vec4 line, vec4 size, vec4 flow) {
 	float along = unit.y > 0.0 ? size.z + cap_length(flow.y) : -cap_length(flow.x);

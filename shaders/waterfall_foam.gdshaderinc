@@ -1,5 +1,5 @@
 // Draws puffs of foam, drops of spray and mist where water lands.
-// Texels: (position, normal), (width, strength, seed).
+// Vectors: (position, normal), (width, strength, seed).
 
 #include "waterfall.gdshaderinc"
 
@@ -13,8 +13,8 @@ varying flat vec4 frame;
 varying flat vec3 splash;
 
 void vertex() {
-	vec4 place = instance_texel(INSTANCE_ID, 0);
-	vec4 numbers = instance_texel(INSTANCE_ID, 1);
+	vec4 place = instance_vector(INSTANCE_ID, 0);
+	vec4 numbers = instance_vector(INSTANCE_ID, 1);
 	splash = vec3((0.7 * numbers.x + 7.0) * mix(0.45, 1.0, numbers.y), numbers.y, clock + 0.618 * numbers.z);
 	// Spray rises, so on a slope the splash leans only a little, and on a wall it stands off.
 	vec2 up = place.w > 0.5 ? place.zw : normalize(place.zw + vec2(0.0, -2.5));

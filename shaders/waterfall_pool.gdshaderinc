@@ -1,5 +1,5 @@
 // One level slice of a pool.
-// Texels: (the left side's x at the bottom and the top, the right side's), (bottom, top, surface, the pool's depth),
+// Vectors: (the left side's x at the bottom and the top, the right side's), (bottom, top, surface, the pool's depth),
 // (whether the left and the right side stand in the open, unrest, swell).
 
 vec2 pool_corner(vec2 unit, vec4 walls, vec4 heights) {

@@ -2,8 +2,6 @@
 
 #include "noise.gdshaderinc"
 
-const int TEXELS_PER_ROW = 256;
-
 // Seconds. It stops while the game is paused, and wraps at 1000.
 uniform float clock;
 
@@ -21,7 +19,3 @@ uniform float pixel_size;
 uniform float foam;
 uniform float spray;
 uniform float mist;
-
-ivec2 texel_place(int index) {
-	return ivec2(index % TEXELS_PER_ROW, index / TEXELS_PER_ROW);
-}

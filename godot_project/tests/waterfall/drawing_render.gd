@@ -182,6 +182,26 @@ func test_lava_glows_in_the_dark_and_water_does_not():
 	check(image.get_pixel(100, 100).r > 0.6 and image.get_pixel(300, 100).v < 0.15, "their brightness")
 
 
+func test_colourless_water_leaves_a_modulated_and_lit_backdrop_as_it_is():
+	var canvas = _add_canvas()
+	_add_backdrop(canvas, Color(0.8, 0.6, 0.7))
+	var dusk = add(CanvasModulate.new(), {"color": Color(0.4, 0.5, 0.7)}, canvas)
+	var lamp = add(DirectionalLight2D.new(), {"energy": 0.3}, canvas)
+	var style = _styled(WaterfallStyle.PRESET_CLEAR, {"foam": 0.0})
+	for color in ["color", "deep_color", "highlight_color", "foam_color", "outline_color"]:
+		style.set(color, Color(1, 1, 1, 0.01))
+	var root = add_root({"position": Vector2(200, 0), "width": 60.0, "style": style}, canvas)
+	for setting in [[true, false], [false, true], [true, true]]:
+		dusk.visible = setting[0]
+		lamp.visible = setting[1]
+		var image = await picture(canvas)
+		var change = image.get_pixel(200, 40) - image.get_pixel(20, 40)
+		check_near(Vector3(change.r, change.g, change.b), Vector3.ZERO, 0.03, "modulated, lit: %s" % [setting])
+	root.style.color = RED
+	root.style.deep_color = RED
+	check((await picture(canvas)).get_pixel(200, 40).b < 0.2, "the water is there")
+
+
 func test_foam_grows_with_the_flow():
 	var areas = []
 	for flow in [600.0, 9000.0]:

@@ -2,6 +2,7 @@
 
 mod background;
 mod buoyancy;
+mod cameras;
 mod connections;
 mod convert;
 mod dismember;
@@ -35,6 +36,7 @@ mod entry {
         fn on_stage_deinit(stage: InitStage) {
             if stage == InitStage::Scene {
                 crate::monitor::remove_all();
+                crate::shaders::unload_variants();
             }
         }
     }

@@ -1,12 +1,29 @@
-use godot::classes::{RenderingServer, ResourceLoader, Shader, ShaderMaterial};
+//! Loads the addon's own files, from wherever in the project it lies.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use godot::classes::{GDExtensionManager, RenderingServer, Shader, ShaderMaterial};
 use godot::prelude::*;
 
-const ADDON: &str = "res://addons/setpiece";
+const EXTENSION_FILE: &str = "setpiece.gdextension";
+
+thread_local! {
+    /// Waterfalls come and go, and the engine would compile their shaders each time.
+    static VARIANTS: RefCell<HashMap<String, Option<Gd<Shader>>>> = RefCell::default();
+}
 
 /// One of the addon's own files, by its path in the addon.
 pub fn load_own<T: Inherits<Resource>>(file: &str) -> Option<Gd<T>> {
-    let path = format!("{ADDON}/{file}");
-    try_load(&path).map_err(|_| report_missing(&path)).ok()
+    let extensions = GDExtensionManager::singleton().get_loaded_extensions();
+    let own = extensions.as_slice().iter().find(|path| path.get_file() == EXTENSION_FILE);
+    let loaded = own.and_then(|path| try_load(&path.get_base_dir().path_join(file)).ok());
+    if loaded.is_none() {
+        godot_error!(
+            "Setpiece: {file} is missing from the folder of {EXTENSION_FILE}. Copy the whole addon, and export it whole."
+        );
+    }
+    loaded
 }
 
 /// A new material with the addon's shader of that name.
@@ -16,23 +33,18 @@ pub fn material(name: &str) -> Gd<ShaderMaterial> {
     material
 }
 
-/// A new shader of that type, made of `header` and the addon's include of that name.
-pub fn variant(shader_type: &str, name: &str, header: &str) -> Gd<Shader> {
-    let path = format!("{ADDON}/shaders/{name}.gdshaderinc");
-    let mut shader = Shader::new_gd();
-    if ResourceLoader::singleton().exists(&path) {
-        shader.set_code(&format!("shader_type {shader_type};\n{header}\n#include \"{path}\"\n"));
-    } else {
-        report_missing(&path);
-    }
-    shader
+/// One of a waterfall's shaders, which stays loaded.
+pub fn waterfall_variant(name: &str, is_unshaded: bool) -> Option<Gd<Shader>> {
+    let file = format!("shaders/waterfall_variants/{name}{}.gdshader", if is_unshaded { "_unshaded" } else { "" });
+    VARIANTS.with_borrow_mut(|variants| variants.entry(file).or_insert_with_key(|file| load_own(file)).clone())
+}
+
+/// Before the engine shuts down.
+pub fn unload_variants() {
+    VARIANTS.take();
 }
 
 /// Sets it in the rendering server alone, so that a user's material stays as it is saved.
 pub fn set_uniform(material: Rid, name: &'static str, value: impl ToGodot) {
     RenderingServer::singleton().material_set_param(material, name, &value.to_variant());
-}
-
-fn report_missing(path: &str) {
-    godot_error!("Setpiece: {path} is missing. Copy the whole addon to res://addons/setpiece/, and export it whole.");
 }

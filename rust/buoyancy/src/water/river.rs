@@ -60,7 +60,7 @@ impl River {
         self.width
     }
 
-    pub(super) fn cross_section(&self) -> Vec2 {
+    pub fn cross_section(&self) -> Vec2 {
         Vec2::new(self.width, self.depth)
     }
 

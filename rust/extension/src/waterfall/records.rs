@@ -1,6 +1,7 @@
 //! Any number of copies of one fixed mesh, which a shader shapes from a texture of numbers.
 //!
-//! A texture holds them because a MultiMesh's own custom data has only half precision on Compatibility.
+//! A texture holds them because a MultiMesh's own custom data has only half precision on Compatibility. Each float is
+//! one RGBA8 texel, since some OpenGL ES devices turn a texture of floats into half floats.
 
 use glam::Vec4;
 use godot::classes::image::Format;
@@ -8,8 +9,8 @@ use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{ArrayMesh, Image, MultiMesh};
 use godot::prelude::*;
 
-/// The texture's width, which the shaders know too.
-const TEXELS_PER_ROW: usize = 256;
+/// The shaders have the same figure.
+const VECTORS_PER_ROW: usize = 256;
 /// Room is made for so many at a time.
 const BLOCK: usize = 64;
 
@@ -28,17 +29,17 @@ impl Capacity {
     }
 }
 
-/// Each has `TEXELS` texels, and each shader says what they mean.
+/// Each has `VECTORS` vectors, and each shader says what they mean.
 #[derive(Default)]
-pub struct Records<const TEXELS: usize> {
+pub struct Records<const VECTORS: usize> {
     /// They are written straight into what the engine uploads.
     bytes: PackedByteArray,
-    staged: Vec<[Vec4; TEXELS]>,
+    staged: Vec<[Vec4; VECTORS]>,
     count: usize,
 }
 
-impl<const TEXELS: usize> Records<TEXELS> {
-    const SIZE: usize = TEXELS * size_of::<Vec4>();
+impl<const VECTORS: usize> Records<VECTORS> {
+    const SIZE: usize = VECTORS * size_of::<Vec4>();
 
     pub fn count(&self) -> usize {
         self.count
@@ -50,7 +51,7 @@ impl<const TEXELS: usize> Records<TEXELS> {
     }
 
     #[inline]
-    pub fn push(&mut self, record: [Vec4; TEXELS]) {
+    pub fn push(&mut self, record: [Vec4; VECTORS]) {
         self.staged.push(record);
         self.count += 1;
         if self.staged.len() == BLOCK {
@@ -60,9 +61,9 @@ impl<const TEXELS: usize> Records<TEXELS> {
 
     pub fn image(&mut self, capacity: &Capacity) -> Option<Gd<Image>> {
         self.flush();
-        let rows = (capacity.0 * TEXELS).div_ceil(TEXELS_PER_ROW);
-        self.bytes.resize(rows * TEXELS_PER_ROW * size_of::<Vec4>());
-        Image::create_from_data(TEXELS_PER_ROW as i32, rows as i32, false, Format::RGBAF, &self.bytes)
+        let rows = (capacity.0 * VECTORS).div_ceil(VECTORS_PER_ROW);
+        self.bytes.resize(rows * VECTORS_PER_ROW * size_of::<Vec4>());
+        Image::create_from_data(4 * VECTORS_PER_ROW as i32, rows as i32, false, Format::RGBA8, &self.bytes)
     }
 
     /// Each write to the engine's array is a call, so a block is written at a time.

@@ -113,7 +113,11 @@ impl Surface {
         wave_uniforms::set(material, view.waves.as_ref(), 0.0);
         let heights = if view.ripples.is_stirred() { view.ripples.heights() } else { &[0.0] };
         let bytes = PackedByteArray::from(bytemuck::cast_slice::<f32, u8>(heights));
-        let Some(image) = Image::create_from_data(heights.len() as i32, 1, false, Format::RF, &bytes) else { return };
+        let Some(mut image) = Image::create_from_data(heights.len() as i32, 1, false, Format::RF, &bytes) else {
+            return;
+        };
+        // Some OpenGL ES devices have no full floats, and ripples need none.
+        image.convert(Format::RH);
         match self.heights.get_width() == heights.len() as i32 {
             true => self.heights.update(&image),
             false => self.heights.set_image(&image),

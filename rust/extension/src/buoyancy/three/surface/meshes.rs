@@ -1,15 +1,15 @@
 //! The meshes of a water. `water_mesh.gdshaderinc` tells them apart by `UV2.x`, and places their vertices.
 
 use glam::Vec3A;
-use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{Mesh, PlaneMesh};
+use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, ArrayType, PrimitiveType};
+use godot::classes::{ArrayMesh, Mesh, PlaneMesh};
 use godot::prelude::*;
 use setpiece_buoyancy::River;
 
 use super::marks::MOST_SPRAYS;
 use crate::buoyancy::holds::MOST_HOLDS;
 use crate::buoyancy::three::state::narrow;
-use crate::meshes::from_slots;
+use crate::meshes::empty_arrays;
 
 /// The grid is square rings, each with cells twice the size of the last. The shader has the same figures.
 const FINEST_CELL: f32 = 0.125;
@@ -58,15 +58,22 @@ impl Builder {
         }
     }
 
+    /// `CUSTOM0` repeats the UV, for which Godot 4.4 has only half precision on Mobile.
     fn finish(self) -> Gd<Mesh> {
+        let precise: PackedFloat32Array = self.uvs.iter().flat_map(|uv| [uv.x, uv.y]).collect();
         let slots = [
             (ArrayType::VERTEX, PackedArray::from(self.positions).to_variant()),
             (ArrayType::NORMAL, PackedArray::from(self.normals).to_variant()),
             (ArrayType::TEX_UV, PackedArray::from(self.uvs).to_variant()),
             (ArrayType::TEX_UV2, PackedArray::from(self.kinds).to_variant()),
+            (ArrayType::CUSTOM0, precise.to_variant()),
             (ArrayType::INDEX, PackedArray::from(self.indices).to_variant()),
         ];
-        from_slots(PrimitiveType::TRIANGLES, &slots).upcast()
+        let (mut arrays, mut mesh) = (empty_arrays(), ArrayMesh::new_gd());
+        slots.iter().for_each(|(slot, array)| arrays.set(slot.ord() as usize, array));
+        let format = (ArrayCustomFormat::RG_FLOAT.ord() as u64) << ArrayFormat::CUSTOM0_SHIFT.ord();
+        mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &arrays).flags(ArrayFormat::from_ord(format)).done();
+        mesh.upcast()
     }
 }
 
@@ -94,12 +101,17 @@ pub fn levels_for(length: f32) -> u32 {
 pub fn grid(levels: u32) -> Gd<Mesh> {
     const HOLE: i32 = CELLS_TO_EDGE / 2;
     let (mut builder, steps) = (Builder::default(), -CELLS_TO_EDGE..=CELLS_TO_EDGE);
+    // Cells are drawn from the eye outward, so that no wave is blended over one that it hides.
+    let outward = (0..CELLS_TO_EDGE).chain((-CELLS_TO_EDGE..0).rev());
     for level in 0..levels {
-        for (z, x) in steps.clone().flat_map(|z| steps.clone().map(move |x| (z, x))) {
-            let is_hole = level > 0 && (-HOLE..HOLE).contains(&x) && (-HOLE..HOLE).contains(&z);
-            if x.max(z) < CELLS_TO_EDGE && !is_hole {
-                builder.join(builder.positions.len(), 2 * CELLS_TO_EDGE as usize + 1);
+        let (first, row_length) = (builder.positions.len(), 2 * CELLS_TO_EDGE + 1);
+        for (z, x) in outward.clone().flat_map(|z| outward.clone().map(move |x| (z, x))) {
+            if level == 0 || !(-HOLE..HOLE).contains(&x) || !(-HOLE..HOLE).contains(&z) {
+                let corner = (z + CELLS_TO_EDGE) * row_length + x + CELLS_TO_EDGE;
+                builder.join(first + corner as usize, row_length as usize);
             }
+        }
+        for (z, x) in steps.clone().flat_map(|z| steps.clone().map(move |x| (z, x))) {
             let kind = if level > 0 && x.abs().max(z.abs()) == HOLE { Kind::GridSeam } else { Kind::Grid };
             builder.add(Vector3::ZERO, Vector3::UP, Vector2::new(x as f32, z as f32), kind.with(level as f32));
         }

@@ -1,9 +1,11 @@
 //! Draws a 3D water. The shaders do the work: this chooses the meshes and keeps the uniforms up to date.
 
+mod environments;
 mod form;
 mod marks;
 mod meshes;
 mod probe_spot;
+mod suns;
 mod textures;
 
 use std::rc::Rc;
@@ -15,6 +17,7 @@ use godot::classes::{Material, MeshInstance3D, ShaderMaterial};
 use godot::prelude::*;
 use setpiece_buoyancy::{Bed, Plunge, Water};
 
+use environments::Environments;
 use form::{Form, local_bounds};
 use marks::Marks;
 use textures::Textures;
@@ -77,11 +80,13 @@ pub struct Surface {
     own_material: Gd<ShaderMaterial>,
     lease: Lease,
     haze_material: Gd<ShaderMaterial>,
+    visibility_material: Gd<ShaderMaterial>,
     spray_material: Gd<ShaderMaterial>,
     textures: Rc<Textures>,
     settings: Option<Settings>,
     /// The last material of the user's, and whether its shader can place a grid.
     foreign: Option<(Rid, bool)>,
+    environments: Environments,
     holds: Holds,
     marks: Marks,
     seconds: f64,
@@ -104,11 +109,14 @@ impl Surface {
             root.add_child(&part);
             part
         });
-        let [mut own_material, mut haze_material, spray_material] =
-            ["water_surface", "water_haze", "water_spray"].map(shaders::material);
+        let [mut own_material, mut haze_material, mut visibility_material, spray_material] =
+            ["water_surface", "water_haze", "water_visibility", "water_spray"].map(shaders::material);
         // Other transparent things are drawn over the water, which cannot see them.
         haze_material.set_render_priority(-101);
         own_material.set_render_priority(-100);
+        // After every surface and pool, which its depth would hide.
+        visibility_material.set_render_priority(-98);
+        haze_material.set_next_pass(&visibility_material);
         haze.set_mesh(&meshes::screen());
         haze.set_material_override(&haze_material);
         bilges.set_mesh(&meshes::bilges());
@@ -122,10 +130,12 @@ impl Surface {
             own_material,
             lease: Lease::default(),
             haze_material,
+            visibility_material,
             spray_material,
             textures: Textures::shared(),
             settings: None,
             foreign: None,
+            environments: Environments::default(),
             holds: Holds::default(),
             marks: Marks::default(),
             seconds: 0.0,
@@ -144,7 +154,7 @@ impl Surface {
 
     pub fn draw(&mut self, view: &View) {
         let material = self.lease.renew(view.material).unwrap_or_else(|| self.own_material.clone().upcast());
-        let targets = [material.get_rid(), self.haze_material.get_rid()];
+        let targets = self.targets(material.get_rid());
         let places_grid = view.material.is_none_or(|material| self.can_place_grid(material));
         self.arrange(view, &material, places_grid);
 
@@ -162,8 +172,14 @@ impl Surface {
         self.bilges.get().into_iter().for_each(|mut bilges| bilges.set_visible(has_bilges && places_grid));
     }
 
+    /// The materials that draw the water itself.
+    fn targets(&self, surface: Rid) -> [Rid; 3] {
+        [surface, self.haze_material.get_rid(), self.visibility_material.get_rid()]
+    }
+
     /// Returns whether any boat has water in it.
-    fn draw_surface(&mut self, view: &View, elapsed: f64, targets: [Rid; 2]) -> bool {
+    fn draw_surface(&mut self, view: &View, elapsed: f64, targets: [Rid; 3]) -> bool {
+        self.top.get().into_iter().for_each(|top| self.environments.draw(&top, &targets));
         let (waves, level) = (view.water.waves.as_ref(), view.place.origin.y);
         let was_flat_at = std::mem::replace(&mut self.flat_at, waves.is_none().then_some(level));
         if waves.is_some() || was_flat_at != self.flat_at {
@@ -194,13 +210,13 @@ impl Surface {
         });
         let camera = || self.top.get()?.get_viewport()?.get_camera_3d();
         let eye = || camera().map_or(Vec3A::ZERO, |camera| wide(camera.get_global_position()));
-        self.holds.draw(seen, eye, &[targets[0], targets[1], self.spray_material.get_rid()])
+        self.holds.draw(seen, eye, &[targets[0], targets[1], targets[2], self.spray_material.get_rid()])
     }
 
     fn arrange(&mut self, view: &View, material: &Gd<Material>, places_grid: bool) {
         let size = match &view.water.bed {
             Bed::Tank(tank) => tank.size,
-            Bed::River { course, .. } => Vec3A::new(course.width(), 0.0, 0.0),
+            Bed::River { course, .. } => course.cross_section().extend(0.0).into(),
         };
         let form = Form::of(view, places_grid);
         let (bounds, probe_spot) = (local_bounds(view), probe_spot::find(view, self.top.upcast()));
@@ -227,6 +243,7 @@ impl Surface {
             bilges.set_material_override(material);
             (self.flat_at, self.holds, self.plunges) = Default::default();
             self.marks.redraw();
+            self.environments.redraw();
         }
         haze.set_visible(matches!(settings.form, Form::Sheet { .. } | Form::Grid { .. }) && places_grid);
         let bounds = probe_spot.map_or(bounds, |spot| probe_light::centered_on(spot, bounds));
@@ -237,7 +254,7 @@ impl Surface {
             part.set_gi_mode(gi_mode);
             part.set_position(view.sinking);
         });
-        for target in [settings.material, self.haze_material.get_rid()] {
+        for target in self.targets(settings.material) {
             let Look { shallow, deep, clarity } = view.look;
             let linear = |color: Color| convert::to_linear(color).to_engine();
             set_uniform(target, "water_shallow", linear(shallow));

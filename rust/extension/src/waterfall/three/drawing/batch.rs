@@ -30,19 +30,21 @@ pub struct Batch {
     bounds: Option<Aabb>,
     placed: Option<(Aabb, bool)>,
     shown: Option<Look>,
+    has_depth: bool,
 }
 
 impl Batch {
     pub fn new(style: Style, scenario: Rid, clock: f64, phases: Vector4) -> Self {
         let mut batch = Self {
             style,
-            ribbons: Pass::new("waterfall_3d_ribbon", &Strips { count: 1, steps: 2 }, scenario, 0),
-            splashes: Pass::new("waterfall_3d_splash", &Strips { count: SPRITES_PER_SPLASH, steps: 1 }, scenario, 1),
-            pools: Pass::new("waterfall_3d_pool", &Strips { count: 1, steps: 1 }, scenario, POOL_PRIORITY),
+            ribbons: Pass::new("3d_ribbon", &Strips { count: 1, steps: 2 }, scenario, 0),
+            splashes: Pass::new("3d_splash", &Strips { count: SPRITES_PER_SPLASH, steps: 1 }, scenario, 1),
+            pools: Pass::new("3d_pool", &Strips { count: 1, steps: 1 }, scenario, POOL_PRIORITY),
             extents: [NOWHERE; TURNS],
             bounds: None,
             placed: None,
             shown: None,
+            has_depth: true,
         };
         batch.follow_style();
         batch.set_clock(clock, phases);
@@ -73,6 +75,13 @@ impl Batch {
             self.ribbons.set_look(&look, before.as_ref());
             self.splashes.set_look(&look, before.as_ref());
             self.pools.set_look(&look, before.as_ref());
+        }
+    }
+
+    pub fn set_has_depth(&mut self, has_depth: bool) {
+        if std::mem::replace(&mut self.has_depth, has_depth) != has_depth {
+            self.splashes.set_has_depth(has_depth);
+            self.pools.set_has_depth(has_depth);
         }
     }
 

@@ -6,13 +6,13 @@ use setpiece_waterfall_3d::TURNS;
 
 use crate::waterfall::records::{Capacity, Records};
 
-pub struct Layers<const TEXELS: usize> {
-    pub records: [Records<TEXELS>; TURNS],
+pub struct Layers<const VECTORS: usize> {
+    pub records: [Records<VECTORS>; TURNS],
     pub texture: Gd<Texture2DArray>,
     capacity: Capacity,
 }
 
-impl<const TEXELS: usize> Layers<TEXELS> {
+impl<const VECTORS: usize> Layers<VECTORS> {
     pub fn new() -> Self {
         Self { records: Default::default(), texture: Texture2DArray::new_gd(), capacity: Capacity::default() }
     }

@@ -11,6 +11,7 @@ use setpiece_waterfall_3d::{Level, TURNS, Water};
 use batch::Batch;
 use packing::Packer;
 
+use crate::cameras;
 use crate::nodes::Handle;
 use crate::waterfall::batches::{Batches, CLOCK_PERIOD};
 use crate::waterfall::style::WaterfallStyle;
@@ -41,6 +42,8 @@ impl Drawing {
         let has_new_styles =
             self.batches.sort(|style| Batch::new(style.clone(), self.scenario, self.clock, self.phases));
         self.batches.all.iter_mut().for_each(Batch::follow_style);
+        let has_depth = root.and_then(Handle::get).is_none_or(|root| cameras::have_depth_texture(&root));
+        self.batches.all.iter_mut().for_each(|batch| batch.set_has_depth(has_depth));
         let is_changed = water.take_changed_turns();
         let turns: Vec<usize> = (0..TURNS).filter(|&turn| is_changed[turn] || has_new_styles).collect();
         if !turns.is_empty() && !self.batches.all.is_empty() {

@@ -18,8 +18,8 @@ pub struct Strips {
     pub steps: i32,
 }
 
-pub struct Pass<const TEXELS: usize> {
-    pub layers: Layers<TEXELS>,
+pub struct Pass<const VECTORS: usize> {
+    pub layers: Layers<VECTORS>,
     copies: Copies,
     material: Gd<ShaderMaterial>,
     shader: &'static str,
@@ -27,7 +27,7 @@ pub struct Pass<const TEXELS: usize> {
     names: [StringName; 3],
 }
 
-impl<const TEXELS: usize> Pass<TEXELS> {
+impl<const VECTORS: usize> Pass<VECTORS> {
     pub fn new(shader: &'static str, strips: &Strips, scenario: Rid, priority: i32) -> Self {
         let (mut corners, mut indices) = (PackedVector3Array::new(), PackedInt32Array::new());
         for (strip, step) in (0..strips.count).flat_map(|strip| (0..=strips.steps).map(move |step| (strip, step))) {
@@ -56,8 +56,7 @@ impl<const TEXELS: usize> Pass<TEXELS> {
 
     pub fn set_look(&mut self, look: &Look, before: Option<&Look>) {
         if before.is_none_or(|before| before.unshaded != look.unshaded) {
-            let mode = if look.unshaded { "render_mode unshaded;" } else { "" };
-            self.material.set_shader(&shaders::variant("spatial", self.shader, mode));
+            self.material.set_shader(shaders::waterfall_variant(self.shader, look.unshaded).as_ref());
             self.material.set_shader_parameter("records", &self.layers.texture.to_variant());
             let material = self.material.get_rid();
             RenderingServer::singleton().instance_geometry_set_material_override(self.instance, material);
@@ -68,6 +67,10 @@ impl<const TEXELS: usize> Pass<TEXELS> {
     pub fn set_clock(&mut self, seconds: f64, phases: Vector4) {
         self.material.set_shader_parameter(&self.names[0], &seconds.to_variant());
         self.material.set_shader_parameter(&self.names[1], &phases.to_variant());
+    }
+
+    pub fn set_has_depth(&mut self, has_depth: bool) {
+        self.material.set_shader_parameter("has_depth", &has_depth.to_variant());
     }
 
     pub fn upload(&mut self, turns: &[usize]) {
@@ -89,7 +92,7 @@ impl<const TEXELS: usize> Pass<TEXELS> {
     }
 }
 
-impl<const TEXELS: usize> Drop for Pass<TEXELS> {
+impl<const VECTORS: usize> Drop for Pass<VECTORS> {
     fn drop(&mut self) {
         RenderingServer::singleton().free_rid(self.instance);
     }

@@ -57,8 +57,8 @@ impl Instances {
         self.pending.push(instance);
     }
 
-    pub fn set_shader(&mut self, shader: &Gd<Shader>, reads_screen: bool) {
-        self.material.set_shader(shader);
+    pub fn set_shader(&mut self, shader: Option<Gd<Shader>>, reads_screen: bool) {
+        self.material.set_shader(shader.as_ref());
         self.set_uniform("instances", &self.texture.to_variant());
         self.set_uniform("count", &((self.copies.count() / self.passes) as i32).to_variant());
         let mut server = RenderingServer::singleton();

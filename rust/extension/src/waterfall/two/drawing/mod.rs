@@ -4,7 +4,7 @@ mod batch;
 mod instances;
 mod packing;
 
-use godot::classes::CanvasItem;
+use godot::classes::{CanvasItem, Engine};
 use godot::prelude::*;
 use setpiece_waterfall::{Level, Water};
 
@@ -55,6 +55,9 @@ impl Drawing {
     pub fn draw(&mut self, water: &Water, level: &Level, is_shifted: bool) {
         let has_new_layers = self.batches.sort(|layer| Batch::new(layer, self.clock));
         self.batches.all.iter_mut().for_each(Batch::follow_style);
+        if let Some(tree) = Engine::singleton().get_main_loop().and_then(|tree| tree.try_cast::<SceneTree>().ok()) {
+            self.batches.all.iter_mut().for_each(|batch| batch.follow_canvas_modulate(&tree));
+        }
         let has_changed = std::mem::replace(&mut self.drawn_revision, water.revision()) != water.revision();
         let was_shifted = std::mem::replace(&mut self.was_shifted, is_shifted);
         if (has_changed || has_new_layers || is_shifted || was_shifted) && !self.batches.all.is_empty() {

@@ -1,0 +1,4 @@
+shader_type spatial;
+render_mode unshaded;
+
+#include "../waterfall_3d_ribbon.gdshaderinc"

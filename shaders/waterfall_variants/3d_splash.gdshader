@@ -1,0 +1,3 @@
+shader_type spatial;
+
+#include "../waterfall_3d_splash.gdshaderinc"

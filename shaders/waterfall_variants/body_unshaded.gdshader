@@ -1,0 +1,4 @@
+shader_type canvas_item;
+render_mode unshaded;
+
+#include "../waterfall_body.gdshaderinc"

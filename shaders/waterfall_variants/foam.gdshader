@@ -1,0 +1,3 @@
+shader_type canvas_item;
+
+#include "../waterfall_foam.gdshaderinc"

@@ -7,6 +7,11 @@ use setpiece_buoyancy::{Bed, Body, Dimensions, Float, Hull, Outcome, Solid, Spat
 
 pub const GRAVITY: f32 = 9.8;
 
+/// `$SETPIECE_SEEDS` asks for a longer run.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("SETPIECE_SEEDS").map_or(usual, |count| count.parse().expect("a number of seeds"))
+}
+
 pub fn tank(center: Vec3A, size: Vec3A, density: f32) -> Water {
     let key = u64::from(density.to_bits()) + u64::from(center.x.to_bits());
     Water::still(key, Bed::Tank(Tank { center, heading: Vec2::X, size }), density)

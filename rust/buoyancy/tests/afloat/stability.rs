@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, Vec3A, vec3};
 use setpiece_buoyancy::{Crew, Float, Solid, Water};
 
-use crate::rig::{GRAVITY, Rig, hull, sea, tank};
+use crate::rig::{GRAVITY, Rig, hull, sea, seeds, tank};
 use crate::sea::windy;
 
 const DENSITIES: [f32; 6] = [1.0, 30.0, 240.0, 600.0, 950.0, 11_340.0];
@@ -27,13 +27,9 @@ fn random_body(seed: u64) -> (Rig, f32, String) {
     (rig, length, format!("seed {seed}: shape {shape}, {length} m, {density} kg/m³, {rate} Hz"))
 }
 
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("SETPIECE_SEEDS").map_or(60, |count| count.parse().expect("a number of seeds"))
-}
-
 #[test]
 fn whatever_is_dropped_comes_to_rest_at_its_draft_and_gains_no_height() {
-    let faults = seeds().filter_map(|seed| {
+    let faults = seeds(60).filter_map(|seed| {
         let (mut rig, length, case) = random_body(seed);
         let (start, mut highest, mut fastest) = (rig.position.y, f32::MIN, 0.0_f32);
         rig.run(20.0 + 40.0 * length.sqrt(), |rig| {
@@ -53,7 +49,7 @@ fn whatever_is_dropped_comes_to_rest_at_its_draft_and_gains_no_height() {
 
 #[test]
 fn whatever_floats_stays_with_the_waves() {
-    let faults = seeds().filter_map(|seed| {
+    let faults = seeds(60).filter_map(|seed| {
         let (mut rig, _, case) = random_body(seed);
         let mut highest = f32::MIN;
         for tick in 0..(30.0 / rig.tick) as u32 {
@@ -89,10 +85,12 @@ fn a_tick_allocates_nothing() {
 }
 
 #[test]
-fn threads_give_the_same_forces() {
+fn threads_give_the_same_forces_and_the_web_starts_none() {
     let waters = [sea()];
     let (mut threaded, mut plain) = (fleet(600, &waters), fleet(600, &waters));
-    Crew::default().step(&mut threaded, &waters, 0.01);
-    plain.iter_mut().for_each(|float| float.step(&waters, 0.01));
+    let (mut desktop, mut web) = (Crew::for_machine("x86_64", 4), Crew::for_machine("wasm32", 16));
+    desktop.step(&mut threaded, &waters, 0.01);
+    web.step(&mut plain, &waters, 0.01);
+    assert_eq!([desktop.thread_count(), web.thread_count()], [4, 0]);
     assert!(threaded.iter().zip(&plain).all(|(one, other)| one.outcome.push == other.outcome.push));
 }

@@ -66,12 +66,22 @@ impl Panels {
 
     /// How far the surface reaches along `direction`.
     pub fn support(&self, direction: Vec3A) -> f32 {
+        self.sampled_support(direction, 1)
+    }
+
+    /// As [`Self::support`], but from a sample of the triangles if there are thousands.
+    pub fn rough_support(&self, direction: Vec3A) -> f32 {
+        self.sampled_support(direction, (self.fours.len() / 1000) | 1)
+    }
+
+    #[inline]
+    fn sampled_support(&self, direction: Vec3A, stride: usize) -> f32 {
         let direction = splat(direction);
         let reach = |four: &Four| {
             dot(four.corner, direction)
                 + dot(four.edges[0], direction).fast_max(dot(four.edges[1], direction)).fast_max(f32x4::ZERO)
         };
-        largest(self.fours.iter().map(reach).fold(f32x4::splat(f32::MIN), f32x4::fast_max))
+        largest(self.fours.iter().step_by(stride).map(reach).fold(f32x4::splat(f32::MIN), f32x4::fast_max))
     }
 
     pub fn cut(&self, level: &Level) -> Cut {

@@ -9,7 +9,6 @@ mod wetting;
 
 use std::sync::Arc;
 
-use arrayvec::ArrayVec;
 use glam::{Affine3A, Mat3A, Vec3A};
 use smallvec::SmallVec;
 
@@ -53,7 +52,7 @@ pub struct Outcome {
     pub depth: f32,
     pub waterplane_area: f32,
     /// The keys of the waters that it is in.
-    pub waters: ArrayVec<u64, 8>,
+    pub waters: SmallVec<[u64; 8]>,
 }
 
 #[derive(Debug, Default)]

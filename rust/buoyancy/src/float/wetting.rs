@@ -1,7 +1,7 @@
 //! Sums what all the waters do to all the pieces of a hull.
 
-use arrayvec::ArrayVec;
 use glam::{Mat3A, Vec3A};
+use smallvec::SmallVec;
 
 use super::Float;
 use super::immersion::Dip;
@@ -33,7 +33,7 @@ pub(super) struct Wetting {
     /// The water's velocity there, and the surface's normal.
     pub nearest: Option<(Vec3A, Vec3A)>,
     /// The keys of the waters that it displaces.
-    pub waters: ArrayVec<u64, 8>,
+    pub waters: SmallVec<[u64; 8]>,
 }
 
 impl Wetting {
@@ -64,7 +64,7 @@ impl Wetting {
                 wetting.waterplane_area += cut.waterplane.area;
             }
             if !wetting.waters.contains(&water.key) {
-                _ = wetting.waters.try_push(water.key);
+                wetting.waters.push(water.key);
             }
 
             let spin = to_body * flow.spin;

@@ -1,16 +1,25 @@
 //! Joins solids into the one surface that the water meets.
 
+use glam::DVec3;
+use parry3d_f64::bounding_volume::{Aabb, BoundingVolume};
+use parry3d_f64::partitioning::{Bvh, BvhBuildStrategy};
+
 use super::hollows::{hollows, is_decked};
 use super::mending::{Shell, mend};
-use super::solid::{Form, facets};
-use super::surface::{Indexed, area_vector, bounds, enclosed_volume, reversed};
-use super::union::trim;
+use super::polygon::facets_of;
+use super::polyhedron::Polyhedron;
+use super::solid::{Form, facets, move_surface};
+use super::surface::{Indexed, area_vector, bounds, convex_hull, enclosed_volume, reversed};
+use super::union::{Cutter, Trim, Trimmed, margin_of};
 use super::{Dimensions, FINE_SIDES, Hold, Solid};
 use crate::Triangle;
 use crate::cut::Round;
 
 /// A smaller hollow, as a share of the whole, is a dent and not a hold.
 const SMALLEST_HOLD: f64 = 0.1;
+/// Round solids that overlap get fewer sides where they would make more than about this many triangles.
+const TRIANGLE_BUDGET: usize = 30_000;
+const MIN_SIDES: u8 = 12;
 
 pub(super) struct Envelope {
     /// Closed, with a lid over each hold.
@@ -18,12 +27,18 @@ pub(super) struct Envelope {
     /// The round solids that nothing else cuts into.
     pub rounds: Vec<Round>,
     pub holds: Vec<Hold>,
+    /// Of the round solids that are cut.
+    sides: u8,
+    dimensions: Dimensions,
+    /// Surfaces that are about this near each other touch.
+    tolerance: f64,
 }
 
 /// Solids sorted by what becomes of them.
 #[derive(Default)]
 struct Parts {
-    closed: Vec<(Indexed, Option<Round>)>,
+    closed: Vec<Polyhedron>,
+    rounds: Vec<Round>,
     /// A single skin with no deck.
     open: Vec<Shell>,
     sheets: Vec<Triangle>,
@@ -34,32 +49,45 @@ impl Envelope {
     pub fn new(solids: Vec<Solid>, dimensions: Dimensions) -> Self {
         let mut parts = Parts::default();
         solids.into_iter().for_each(|solid| parts.add(solid));
-        let surfaces =
-            parts.closed.iter().map(|part| &part.0.triangles).chain(parts.open.iter().map(|shell| &shell.surface));
-        let (min, max) = bounds(&surfaces.chain([&parts.sheets]).flatten().flatten().copied().collect::<Vec<_>>());
+        let sides = parts.sides();
+        let Parts { closed: mut solids, rounds, open, sheets, has_mesh } = parts;
+        let first_round = solids.len();
+        solids.extend(rounds.iter().map(|round| Polyhedron::new(facets(round, sides), Some(round))));
+
+        let boxes: Vec<Aabb> = solids.iter().map(|solid| solid.aabb).collect();
+        let others = open.iter().map(|shell| &shell.surface).chain([&sheets]).flatten().flatten().copied();
+        let (min, max) =
+            bounds(&boxes.iter().flat_map(|aabb| [aabb.mins, aabb.maxs]).chain(others).collect::<Vec<_>>());
         let tolerance = 1e-6 * min.distance(max);
 
-        let mut envelope = Self { surface: Vec::new(), rounds: Vec::new(), holds: Vec::new() };
-        for (index, (solid, round)) in parts.closed.iter().enumerate() {
-            let (mut surface, mut is_whole) = (solid.triangles.clone(), true);
-            for (other, (cutter, _)) in parts.closed.iter().enumerate().filter(|(other, _)| *other != index) {
-                is_whole &= trim(&mut surface, cutter, index < other, tolerance).is_empty();
-            }
-            match round.filter(|_| is_whole) {
-                Some(round) => envelope.rounds.push(round),
-                None => envelope.surface.extend(surface),
+        let mut envelope =
+            Self { surface: Vec::new(), rounds: Vec::new(), holds: Vec::new(), sides, dimensions, tolerance };
+        let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
+        let cutter = |index: usize| Cutter { solid: &solids[index], margin: margin_of(index, solids.len(), tolerance) };
+        for (index, solid) in solids.iter().enumerate() {
+            let reach = solid.aabb.loosened(4.0 * tolerance);
+            let near = tree.intersect_aabb(&reach).map(|other| other as usize).filter(|&other| other != index);
+            let cutters: Vec<Cutter> = near.map(cutter).collect();
+            let trim = Trim { cutters: &cutters, margin: cutter(index).margin, tolerance, wants_inside: false };
+            let trimmed = if cutters.is_empty() { Trimmed::default() } else { trim.apply(&solid.facets) };
+            if trimmed.is_cut {
+                envelope.surface.extend(trimmed.outside);
+            } else if index >= first_round {
+                envelope.rounds.push(rounds[index - first_round]);
+            } else {
+                envelope.surface.extend(&solid.triangles);
             }
         }
 
         // A lone convex shape has no hollow, and most hulls are one.
-        let may_be_hollow = parts.has_mesh || parts.closed.len() > 1 || dimensions == Dimensions::Two;
-        let mut filled: Vec<Indexed> = parts.closed.into_iter().map(|part| part.0).collect();
-        for shell in parts.open {
-            envelope.add_hold(shell.surface, Some(&shell.lid), &mut filled, dimensions, tolerance);
+        let may_be_hollow = has_mesh || solids.len() > 1 || dimensions == Dimensions::Two;
+        for shell in open {
+            envelope.add_hold(shell.surface, Some(&shell.lid), &mut solids);
         }
         if may_be_hollow {
-            for hollow in hollows(&envelope.surface, &parts.sheets, dimensions, tolerance) {
-                envelope.add_hold(hollow, None, &mut filled, dimensions, tolerance);
+            let smallest = SMALLEST_HOLD * envelope.volume();
+            for hollow in hollows(&envelope.surface, &sheets, dimensions, tolerance, smallest) {
+                envelope.add_hold(hollow, None, &mut solids);
             }
         }
         envelope
@@ -70,32 +98,37 @@ impl Envelope {
     }
 
     /// Adds what of `outline` is not `filled` yet. With no `lid`, that is where it is left open.
-    fn add_hold(
-        &mut self,
-        outline: Vec<Triangle>,
-        lid: Option<&[Triangle]>,
-        filled: &mut Vec<Indexed>,
-        dimensions: Dimensions,
-        tolerance: f64,
-    ) {
-        if !has_volume(&outline) || enclosed_volume(&outline) < SMALLEST_HOLD * self.volume() {
+    fn add_hold(&mut self, outline: Vec<Triangle>, lid: Option<&[Triangle]>, filled: &mut Vec<Polyhedron>) {
+        let smallest = SMALLEST_HOLD * self.volume();
+        if !has_volume(&outline) || enclosed_volume(&outline) < smallest {
             return;
         }
-        let mut exposed = outline.clone();
-        filled.iter().for_each(|solid| _ = trim(&mut exposed, solid, false, tolerance));
-        let outline = Indexed::new(outline);
-        let (inside, outside): (Vec<Round>, _) = self
-            .rounds
-            .iter()
-            .partition(|round| !trim(&mut facets(round, FINE_SIDES), &outline, true, tolerance).is_empty());
-        let mut surface = self.surface.clone();
-        surface.extend(inside.iter().flat_map(|round| facets(round, FINE_SIDES)));
-        let lining = trim(&mut surface, &outline, true, tolerance);
-        let space: Vec<Triangle> = lining.into_iter().map(reversed).chain(exposed.iter().copied()).collect();
-        if enclosed_volume(&space) >= SMALLEST_HOLD * self.volume() {
-            self.holds.push(Hold::new(&space, &outline, lid.unwrap_or(&exposed), dimensions));
-            surface.extend(exposed);
-            (self.surface, self.rounds) = (surface, outside);
+        let (outline, tolerance) = (Polyhedron::new(outline, None), self.tolerance);
+        // Where they coincide, the solids' facets stay and the outline's go.
+        let (narrow, wide) = (0.5 * tolerance, 2.0 * tolerance);
+        let solids: Vec<Cutter> = filled.iter().map(|solid| Cutter { solid, margin: wide }).collect();
+        let exposed = Trim { cutters: &solids, margin: narrow, tolerance, wants_inside: false };
+        let exposed = exposed.apply(&outline.facets).outside;
+
+        let cutters = [Cutter { solid: &outline, margin: narrow }];
+        let trim = Trim { cutters: &cutters, margin: wide, tolerance, wants_inside: true };
+        let mut trimmed = trim.apply(&facets_of(&self.surface));
+        let mut rounds = Vec::new();
+        for round in &self.rounds {
+            let parts = trim.apply(&facets_of(&facets(round, self.sides)));
+            if parts.is_cut {
+                trimmed.outside.extend(parts.outside);
+                trimmed.inside.extend(parts.inside);
+            } else {
+                rounds.push(*round);
+            }
+        }
+        let space: Vec<Triangle> = trimmed.inside.into_iter().map(reversed).chain(exposed.iter().copied()).collect();
+        if enclosed_volume(&space) >= smallest {
+            let walls = Indexed::new(outline.triangles.clone());
+            self.holds.push(Hold::new(&space, &walls, lid.unwrap_or(&exposed), self.dimensions));
+            self.surface = [trimmed.outside, exposed].concat();
+            self.rounds = rounds;
             filled.push(outline);
         }
     }
@@ -104,17 +137,44 @@ impl Envelope {
 impl Parts {
     fn add(&mut self, solid: Solid) {
         match solid.0 {
-            Form::Closed(surface) => self.add_closed(surface, None),
-            Form::Round(round) => self.add_closed(facets(&round, FINE_SIDES), Some(round)),
+            Form::Closed(surface) => self.add_closed(surface),
+            Form::Round(round) if has_volume(&facets(&round, 4)) => self.rounds.push(round),
+            Form::Round(_) => {}
+            Form::Convex(points, transform) => {
+                let mut surface = convex_hull(&points);
+                move_surface(&mut surface, transform);
+                self.add_closed(surface);
+            }
             Form::Mesh(triangles) => self.add_mesh(mend(&triangles)),
         }
     }
 
-    fn add_closed(&mut self, mut surface: Vec<Triangle>, round: Option<Round>) {
+    fn add_closed(&mut self, mut surface: Vec<Triangle>) {
         if has_volume(&surface) {
             surface.retain(|&triangle| area_vector(triangle).length_squared() > 0.0);
-            self.closed.push((Indexed::new(surface), round));
+            self.closed.push(Polyhedron::new(surface, None));
         }
+    }
+
+    /// The most sides at which the round solids and the cuts in them stay within the budget.
+    fn sides(&self) -> u8 {
+        let aabb = |round: &Round| {
+            let reach = |sign: f64| DVec3::from(DVec3::AXES.map(|axis| sign * round.support(sign * axis)));
+            Aabb::new(reach(-1.0), reach(1.0))
+        };
+        let boxes: Vec<Aabb> = self.rounds.iter().map(aabb).chain(self.closed.iter().map(|solid| solid.aabb)).collect();
+        let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
+        // However many solids overlap a round one, only so many can show on its surface.
+        let cuts_in = |(round, aabb): (&Round, &Aabb)| {
+            let axes = round.transform.matrix3;
+            let slenderness = round.half_shaft * axes.y_axis.length() / axes.x_axis.length();
+            tree.intersect_aabb(aabb).skip(1).take((6.0 + 12.0 * slenderness) as usize).count()
+        };
+        let cuts: usize = self.rounds.iter().zip(&boxes).map(cuts_in).sum();
+        let domed = self.rounds.iter().filter(|round| round.has_domes).count();
+        let triangles = |sides: usize| sides * (4 * self.rounds.len() + sides * domed / 2 + cuts);
+        let mut choices = (MIN_SIDES..=FINE_SIDES).rev().step_by(4);
+        choices.find(|&sides| triangles(sides.into()) <= TRIANGLE_BUDGET).unwrap_or(MIN_SIDES)
     }
 
     fn add_mesh(&mut self, mut shells: Vec<Shell>) {
@@ -130,7 +190,7 @@ impl Parts {
             let is_boat = !shell.lid.is_empty() && enclosed_volume(&shell.surface) > 0.3 * largest;
             match is_boat && !is_decked(&shell.lid, &self.sheets, max.y - min.y) {
                 true => self.open.push(shell),
-                false => self.add_closed(shell.surface, None),
+                false => self.add_closed(shell.surface),
             }
         }
     }
@@ -139,6 +199,6 @@ impl Parts {
 /// False for what is flat, empty or not finite.
 fn has_volume(surface: &[Triangle]) -> bool {
     let (min, max) = bounds(surface.as_flattened());
-    let is_sane = surface.as_flattened().iter().all(|point| point.abs().cmplt(glam::DVec3::splat(1e6)).all());
+    let is_sane = surface.as_flattened().iter().all(|point| point.abs().cmplt(DVec3::splat(1e6)).all());
     is_sane && enclosed_volume(surface) > 1e-7 * min.distance(max).powi(3)
 }

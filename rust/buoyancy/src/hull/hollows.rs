@@ -1,15 +1,21 @@
 //! Finds where a hull keeps water out though nothing of it is there, as inside a rowing boat.
 
+use std::cell::LazyCell;
+
+use arrayvec::ArrayVec;
 use disjoint::DisjointSet;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::Dimensions;
+use super::drainage::holds_water;
 use super::surface::{Crossing, Indexed, area_vector, bounds, centroid, convex_hull, reversed};
 use crate::Triangle;
 
-/// Of a denser surface, only so many faces are looked at.
-const MOST_FACES: usize = 4000;
+/// Of a denser surface, only about so many faces are looked at.
+const MOST_FACES: usize = 1500;
+/// Of so few faces, the floors are found sooner than it is known whether water would run out.
+const FEW_FACES: usize = 300;
 /// Floors that add up to a smaller share of the plan are crevices.
 const SMALLEST_FLOOR: f64 = 0.01;
 /// The rim is looked for over so many of a hollow's widest floors.
@@ -23,11 +29,19 @@ struct Walls {
     sideways: &'static [DVec3],
 }
 
+/// A face that is looked at.
+struct Sample {
+    index: usize,
+    face: Triangle,
+    /// That it had to be chosen.
+    chance: f64,
+}
+
 /// A face whose middle has a floor under it and walls all round.
 struct Floor {
     index: usize,
     eye: DVec3,
-    /// Its area, seen from above.
+    /// The area that it stands for, seen from above.
     plan: f64,
 }
 
@@ -40,42 +54,53 @@ struct Corner {
 }
 
 /// The convex hull of each hollow that has a floor and walls all round. `sheets` are faces with two outsides.
+/// There are none unless the hull could hold about the `smallest` volume of water.
 pub(super) fn hollows(
     surface: &[Triangle],
     sheets: &[Triangle],
     dimensions: Dimensions,
     tolerance: f64,
+    smallest: f64,
 ) -> Vec<Vec<Triangle>> {
+    let may_hold_water = LazyCell::new(|| holds_water(surface, sheets, dimensions, smallest));
+    if surface.len() + sheets.len() > FEW_FACES && !*may_hold_water {
+        return Vec::new();
+    }
     let sideways = &[DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z][..2 * (dimensions as usize - 1)];
     let walls = Walls { faces: Indexed::new([surface, sheets].concat()), sideways };
     // From a high bow one looks out over the stern.
     let most_gaps = usize::from(dimensions == Dimensions::Three);
 
     let backs = sheets.iter().enumerate().map(|(index, &sheet)| (surface.len() + index, reversed(sheet)));
-    let stride = walls.faces.triangles.len() / MOST_FACES + 1;
-    let faces = walls.faces.triangles.iter().copied().enumerate().chain(backs).step_by(stride);
+    let faces = sample(walls.faces.triangles.iter().copied().enumerate().chain(backs));
     let lift = |face: Triangle| area_vector(face).normalize_or_zero() * 4.0 * tolerance;
     let mut groups = DisjointSet::with_len(walls.faces.triangles.len());
     let mut floors = Vec::new();
-    for (index, face) in faces.clone() {
+    for &Sample { index, face, chance } in &faces {
         let eye = centroid(&face) + lift(face);
         if let Some(seen) = walls.view(eye, 0) {
-            floors.push(Floor { index, eye, plan: area_vector(face).y });
-            seen.into_iter().for_each(|other| _ = groups.join(index, other));
+            floors.push(Floor { index, eye, plan: area_vector(face).y / chance });
+            seen.iter().for_each(|other| _ = groups.join(index, other.triangle));
+            // The top of a round wall sees only walls, so it is joined to the floor in front of it.
+            let farthest = seen[1..].iter().zip(sideways).map(|(wall, &direction)| direction * wall.distance);
+            let across = farthest.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default();
+            if let Some(floor) = walls.faces.first_crossing(eye + across / 2.0, DVec3::NEG_Y) {
+                groups.join(index, floor.triangle);
+            }
         }
     }
     let plan = (walls.faces.max - walls.faces.min).with_y(1.0).element_product();
-    let is_wide = |floors: &[Floor]| {
-        floors.iter().map(|floor| floor.plan.max(0.0)).sum::<f64>() * stride as f64 > SMALLEST_FLOOR * plan
-    };
-    if !is_wide(&floors) {
+    let is_wide =
+        |floors: &[Floor]| floors.iter().map(|floor| floor.plan.max(0.0)).sum::<f64>() > SMALLEST_FLOOR * plan;
+    if !is_wide(&floors) || !*may_hold_water {
         return Vec::new();
     }
     let corner = |face: Triangle, point: DVec3| {
         let eye = point.lerp(centroid(&face), 0.01) + lift(face);
-        Some(Corner { point, eye, floor: walls.view(eye, most_gaps)?[0] })
+        Some(Corner { point, eye, floor: walls.view(eye, most_gaps)?[0].triangle })
     };
-    let corners: Vec<Corner> = faces.flat_map(|(_, face)| face.map(|point| corner(face, point))).flatten().collect();
+    let corners: Vec<Corner> =
+        faces.iter().flat_map(|&Sample { face, .. }| face.map(|point| corner(face, point))).flatten().collect();
     // Faces that share a corner are of one hollow.
     let mut owners = FxHashMap::default();
     for Corner { point, floor, .. } in &corners {
@@ -85,23 +110,35 @@ pub(super) fn hollows(
     let outlines =
         floors.chunk_by(|a, b| groups.is_joined(a.index, b.index)).filter(|floors| is_wide(floors)).map(|floors| {
             let own = corners.iter().filter(|corner| groups.is_joined(corner.floor, floors[0].index));
+            let (min, max) = bounds(&own.clone().map(|corner| corner.point).collect::<Vec<_>>());
+            if (max - min).element_product() < smallest {
+                return Vec::new();
+            }
             let widest = floors.iter().take(SOUNDINGS).filter(|floor| floor.plan >= 0.2 * floors[0].plan);
             walls.outline(&widest.map(|floor| floor.eye).collect::<Vec<_>>(), own)
         });
-    outlines.filter(|outline| has_floor(outline, &walls.faces)).collect()
+    outlines.filter(|outline| !outline.is_empty() && has_floor(outline, &walls.faces)).collect()
+}
+
+/// About [`MOST_FACES`] of them: all large ones, and small ones with a chance that follows their area.
+fn sample(faces: impl Iterator<Item = (usize, Triangle)> + Clone) -> Vec<Sample> {
+    let areas: Vec<f64> = faces.clone().map(|(_, face)| area_vector(face).length()).collect();
+    let chance = |area: f64, scale: f64| if areas.len() > MOST_FACES { (area * scale).min(1.0) } else { 1.0 };
+    let scale = (0..4).fold(1.0 / areas.iter().sum::<f64>(), |scale, _| {
+        scale * MOST_FACES as f64 / areas.iter().map(|&area| chance(area, scale)).sum::<f64>()
+    });
+    let mut random = fastrand::Rng::with_seed(0);
+    let samples = faces.zip(&areas).map(|((index, face), &area)| Sample { index, face, chance: chance(area, scale) });
+    samples.filter(|sample| random.f64() < sample.chance).collect()
 }
 
 impl Walls {
-    fn hit(&self, from: DVec3, direction: DVec3) -> Option<Crossing> {
-        self.faces.crossings(from, direction).min_by(|a, b| a.distance.total_cmp(&b.distance))
-    }
-
     /// The floor and then the walls that are seen from a point, unless too many directions have none.
-    fn view(&self, from: DVec3, mut most_gaps: usize) -> Option<Vec<usize>> {
-        let mut seen = vec![self.hit(from, DVec3::NEG_Y)?.triangle];
+    fn view(&self, from: DVec3, mut most_gaps: usize) -> Option<ArrayVec<Crossing, 5>> {
+        let mut seen = ArrayVec::from_iter([self.faces.first_crossing(from, DVec3::NEG_Y)?]);
         for &direction in self.sideways {
-            match self.hit(from, direction) {
-                Some(wall) => seen.push(wall.triangle),
+            match self.faces.first_crossing(from, direction) {
+                Some(wall) => seen.push(wall),
                 None => most_gaps = most_gaps.checked_sub(1)?,
             }
         }
@@ -127,7 +164,7 @@ impl Walls {
         let is_in_sight = |corner: &Corner| {
             let mut eyes =
                 floors.iter().flat_map(|floor| [1.0, 0.5, 0.1].map(|share| floor.lerp(floor.with_y(brim), share)));
-            eyes.any(|eye| self.hit(corner.eye, eye - corner.eye).is_none_or(|hit| hit.distance > 1.0))
+            eyes.any(|eye| self.faces.first_crossing(corner.eye, eye - corner.eye).is_none_or(|hit| hit.distance > 1.0))
         };
         let own = corners.filter(|corner| corner.eye.y <= highest && is_in_sight(corner));
         convex_hull(&own.map(|corner| corner.point).collect::<Vec<_>>())
@@ -143,7 +180,7 @@ fn has_floor(outline: &[Triangle], walls: &Indexed) -> bool {
     let inside =
         points.map(|share| outline.min + share * (outline.max - outline.min)).filter(|&point| outline.encloses(point));
     let (floored, open): (Vec<_>, Vec<_>) =
-        inside.partition(|&point| walls.crossings(point, DVec3::NEG_Y).next().is_some());
+        inside.partition(|&point| walls.first_crossing(point, DVec3::NEG_Y).is_some());
     floored.len() > 5 * open.len()
 }
 

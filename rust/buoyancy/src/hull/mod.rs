@@ -1,12 +1,16 @@
 //! All that a body displaces. It is built once, in `f64`, and then cut each tick, in `f32`.
 
+mod drainage;
 mod envelope;
 mod hold;
 mod hollows;
 mod mending;
 mod piece;
+mod polygon;
+mod polyhedron;
 mod simplify;
 mod solid;
+mod stand_in;
 mod surface;
 mod union;
 mod waterline;
@@ -23,7 +27,7 @@ pub use solid::Solid;
 pub use waterline::Waterline;
 
 use crate::Triangle;
-use crate::cut::{Face, Level};
+use crate::cut::{Cut, Face, Level};
 
 /// Facets round the axis of a curved solid that is cut by more than the water's surface.
 const FINE_SIDES: u8 = 32;
@@ -105,6 +109,11 @@ impl Hull {
         self.whole.iter().map(|piece| piece.faces.len()).sum()
     }
 
+    /// Does now what its first tick on waves would have to.
+    pub fn prepare_for_waves(&self) {
+        self.blocks();
+    }
+
     /// The hull in pieces so small that a wave is nearly flat across each.
     pub(crate) fn blocks(&self) -> &[Piece] {
         self.blocks.get_or_init(|| {
@@ -126,8 +135,8 @@ impl Hull {
     fn measure_skin(&mut self) {
         const DIRECTIONS: u8 = 128;
         let drowned = Level { origin: self.center, up: Vec3A::Y, height: 2.0 * self.radius };
-        let cuts = || self.whole.iter().map(|piece| piece.cut(&drowned));
-        self.area = cuts().map(|cut| cut.area).sum();
+        let cuts: Vec<Cut> = self.whole.iter().map(|piece| piece.cut(&drowned)).collect();
+        self.area = cuts.iter().map(|cut| cut.area).sum();
         let spiral = (0..DIRECTIONS).map(|step| {
             let rise = (f32::from(step) + 0.5) / f32::from(DIRECTIONS);
             let (sin, cos) = (f32::from(step) * PI * (3.0 - 5.0_f32.sqrt())).sin_cos();
@@ -137,11 +146,15 @@ impl Hull {
         self.entrained_depth = match self.dimensions {
             Dimensions::Two => self.area / TAU,
             Dimensions::Three => {
-                let mean_width = spiral.map(|direction| self.width(direction)).sum::<f32>() / f32::from(DIRECTIONS);
+                let reach = |direction: Vec3A| {
+                    self.whole.iter().map(|piece| piece.rough_support(direction)).fold(f32::MIN, f32::max)
+                };
+                let mean_width =
+                    spiral.map(|direction| reach(direction) + reach(-direction)).sum::<f32>() / f32::from(DIRECTIONS);
                 self.area / (4.0 * PI * mean_width)
             }
         };
-        self.plate = self.as_plate(cuts().map(|cut| cut.faces.linear).sum());
+        self.plate = self.as_plate(cuts.iter().map(|cut| cut.faces.linear).sum());
     }
 
     /// `shown` is the area that it shows in each direction.

@@ -79,6 +79,14 @@ impl Piece {
         }
     }
 
+    /// As [`Self::support`], but quicker for thousands of faces, and then a little short.
+    pub fn rough_support(&self, direction: Vec3A) -> f32 {
+        match &self.shape {
+            Shape::Faceted(panels) => panels.rough_support(direction),
+            _ => self.support(direction),
+        }
+    }
+
     /// Splits it into blocks that are `side` long, or longer if there would be too many.
     pub fn diced(&self, side: f32, dimensions: Dimensions) -> Vec<Self> {
         let size = if dimensions == Dimensions::Two { self.size.with_z(0.0) } else { self.size };

@@ -2,7 +2,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 
 use glam::{DAffine3, DVec2, DVec3};
 
-use super::surface::{convex_hull, enclosed_volume, fan, reversed};
+use super::surface::{enclosed_volume, fan, reversed};
 use crate::Triangle;
 use crate::cut::Round;
 
@@ -14,6 +14,8 @@ pub struct Solid(pub(super) Form);
 pub(super) enum Form {
     Closed(Vec<Triangle>),
     Round(Round),
+    /// The convex hull of the points, which is then transformed.
+    Convex(Vec<DVec3>, DAffine3),
     /// Triangles that were only meant to be drawn.
     Mesh(Vec<Triangle>),
 }
@@ -31,7 +33,8 @@ impl Solid {
             let to = (from + 1) % outline.len();
             [[back[from], back[to], front[to]], [back[from], front[to], front[from]]]
         });
-        let surface: Vec<_> = sides.chain(fan(&front)).chain(fan(&back).map(reversed)).collect();
+        let back_fan: Vec<Triangle> = fan(&back).map(reversed).collect();
+        let surface: Vec<_> = sides.chain(fan(&front)).chain(back_fan.into_iter().rev()).collect();
         let is_inside_out = enclosed_volume(&surface) < 0.0;
         Self(Form::Closed(if is_inside_out { surface.into_iter().map(reversed).collect() } else { surface }))
     }
@@ -54,7 +57,7 @@ impl Solid {
 
     /// The convex hull of the points; empty if they are flat.
     pub fn convex(points: &[DVec3]) -> Self {
-        Self(Form::Closed(convex_hull(points)))
+        Self(Form::Convex(points.to_vec(), DAffine3::IDENTITY))
     }
 
     /// Any triangles: split vertices are joined, faces turned outward and holes closed.
@@ -65,13 +68,14 @@ impl Solid {
     pub fn transformed(mut self, transform: DAffine3) -> Self {
         match &mut self.0 {
             Form::Round(round) => round.transform = transform * round.transform,
+            Form::Convex(_, own) => *own = transform * *own,
             Form::Closed(surface) | Form::Mesh(surface) => move_surface(surface, transform),
         }
         self
     }
 }
 
-fn move_surface(surface: &mut [Triangle], transform: DAffine3) {
+pub(super) fn move_surface(surface: &mut [Triangle], transform: DAffine3) {
     let mirrors = transform.matrix3.determinant() < 0.0;
     for triangle in surface {
         let moved = triangle.map(|point| transform.transform_point3(point));
@@ -91,8 +95,9 @@ pub(super) fn facets(round: &Round, sides: u8) -> Vec<Triangle> {
     };
     let top = top.into_iter().map(|point| point + DVec2::Y * round.half_shaft);
     let profile: Vec<DVec2> = top.clone().rev().map(|point| point.with_y(-point.y)).chain(top).collect();
+    let spokes: Vec<(f64, f64)> = (0..sides).map(|side| (TAU * f64::from(side) / f64::from(sides)).sin_cos()).collect();
     let point = |ring: DVec2, side: u8| {
-        let (sin, cos) = (TAU * f64::from(side % sides) / f64::from(sides)).sin_cos();
+        let (sin, cos) = spokes[usize::from(side % sides)];
         DVec3::new(ring.x * sin, ring.y, ring.x * cos)
     };
     let quads = profile.windows(2).flat_map(|rings| {

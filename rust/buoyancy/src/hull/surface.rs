@@ -1,8 +1,10 @@
 //! Measures of triangles, and an index that finds them by place.
 
+use std::ops::Range;
+
 use glam::DVec3;
-use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, RTree};
+use parry3d_f64::bounding_volume::{Aabb, BoundingVolume};
+use parry3d_f64::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 
 use crate::Triangle;
 
@@ -50,53 +52,107 @@ pub(super) struct Indexed {
     pub triangles: Vec<Triangle>,
     pub min: DVec3,
     pub max: DVec3,
-    tree: RTree<GeomWithData<Rectangle<[f64; 3]>, usize>>,
+    /// Each leaf is a run of triangles.
+    tree: Bvh,
 }
 
 /// Where a ray passes through a triangle.
 #[derive(Clone, Copy)]
 pub(super) struct Crossing {
     pub triangle: usize,
+    /// In lengths of the ray's direction.
     pub distance: f64,
     /// Whether the ray goes from the triangle's back to its front.
     pub leaves: bool,
 }
 
+#[derive(Clone, Copy)]
+struct Ray {
+    from: DVec3,
+    direction: DVec3,
+    inverse: DVec3,
+}
+
 impl Indexed {
+    /// Triangles that follow each other lie together, and an index of runs is built sooner.
+    const RUN: usize = 4;
+
     pub fn new(triangles: Vec<Triangle>) -> Self {
-        let boxes = triangles.iter().map(|triangle| bounds(triangle)).enumerate();
-        let leaves =
-            boxes.map(|(index, (min, max))| GeomWithData::new(Rectangle::from_corners(min.into(), max.into()), index));
-        let (min, max) = bounds(triangles.as_flattened());
-        Self { tree: RTree::bulk_load(leaves.collect()), triangles, min, max }
+        let boxes = triangles.chunks(Self::RUN).map(|run| bounds(run.as_flattened()));
+        let leaves: Vec<Aabb> = boxes.map(|(min, max)| Aabb::new(min, max)).collect();
+        let Aabb { mins: min, maxs: max } = leaves.iter().fold(Aabb::new_invalid(), |all, leaf| all.merged(leaf));
+        Self { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves), triangles, min, max }
+    }
+
+    fn run(&self, leaf: u32) -> Range<usize> {
+        let first = leaf as usize * Self::RUN;
+        first..self.triangles.len().min(first + Self::RUN)
     }
 
     /// The triangles whose bounds touch those of the points.
     pub fn near(&self, points: &[DVec3], margin: f64) -> impl Iterator<Item = usize> + use<'_> {
         let (min, max) = bounds(points);
-        let envelope = AABB::from_corners((min - margin).into(), (max + margin).into());
-        self.tree.locate_in_envelope_intersecting(envelope).map(|leaf| leaf.data)
+        let touches =
+            move |(low, high): (DVec3, DVec3)| low.cmple(max + margin).all() && high.cmpge(min - margin).all();
+        let leaves = self.tree.leaves(move |node| touches((node.mins(), node.maxs())));
+        leaves.flat_map(|leaf| self.run(leaf)).filter(move |&index| touches(bounds(&self.triangles[index])))
     }
 
-    /// In no order. Distances are in lengths of `direction`.
+    /// In no order.
     pub fn crossings(&self, from: DVec3, direction: DVec3) -> impl Iterator<Item = Crossing> {
-        let size = self.min.distance(self.max).min(1e12);
-        // Models are built on round numbers, so that a ray from such a point would run along their edges.
-        let from = from + DVec3::new(1.732_051, 2.236_067, 3.316_624) * 1e-9 * size;
-        let to = from + direction.normalize() * (size + from.distance(self.min).min(1e12));
-        self.near(&[from, to], 0.0).filter_map(move |triangle| {
-            let [a, b, c] = self.triangles[triangle].map(|corner| corner - from);
-            let sides = DVec3::new(direction.dot(a.cross(b)), direction.dot(b.cross(c)), direction.dot(c.cross(a)));
-            let distance = a.dot(b.cross(c)) / sides.element_sum();
-            let leaves = sides.min_element() > 0.0;
-            ((leaves || sides.max_element() < 0.0) && distance > 0.0).then_some(Crossing { triangle, distance, leaves })
-        })
+        self.along(self.shifted_ray(from, direction))
+    }
+
+    pub fn first_crossing(&self, from: DVec3, direction: DVec3) -> Option<Crossing> {
+        let ray = self.shifted_ray(from, direction);
+        let first_in = |leaf: u32, _| {
+            let crossings = self.run(leaf).filter_map(|index| self.crossing(&ray, index));
+            crossings.map(|crossing| (crossing.distance, crossing)).min_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        self.tree.find_best(f64::MAX, |node, _| ray.entry(node), first_in).map(|(_, (_, crossing))| crossing)
     }
 
     /// For a closed surface.
     pub fn encloses(&self, point: DVec3) -> bool {
-        let winding =
-            || self.crossings(point, DVec3::Y).map(|crossing| if crossing.leaves { 1 } else { -1 }).sum::<i32>();
+        // No edge of a model runs this way.
+        let ray = Ray::new(point, DVec3::new(0.017_320_51, 1.0, 0.022_360_67));
+        let winding = || self.along(ray).map(|crossing| if crossing.leaves { 1 } else { -1 }).sum::<i32>();
         point.cmpge(self.min).all() && point.cmple(self.max).all() && winding() > 0
+    }
+
+    /// Models are built on round numbers, so that a ray from such a point would run along their edges.
+    fn shifted_ray(&self, from: DVec3, direction: DVec3) -> Ray {
+        let size = self.min.distance(self.max).min(1e12);
+        Ray::new(from + DVec3::new(1.732_051, 2.236_067, 3.316_624) * 1e-9 * size, direction)
+    }
+
+    fn along(&self, ray: Ray) -> impl Iterator<Item = Crossing> {
+        let leaves = self.tree.leaves(move |node| ray.entry(node) < f64::MAX);
+        leaves.flat_map(|leaf| self.run(leaf)).filter_map(move |index| self.crossing(&ray, index))
+    }
+
+    fn crossing(&self, ray: &Ray, triangle: usize) -> Option<Crossing> {
+        let [a, b, c] = self.triangles[triangle].map(|corner| corner - ray.from);
+        let across = ray.direction.cross(a);
+        let (first, last) = (across.dot(b), -across.dot(c));
+        if first * last <= 0.0 {
+            return None;
+        }
+        let middle = ray.direction.dot(b.cross(c));
+        let distance = a.dot(b.cross(c)) / (first + middle + last);
+        (first * middle > 0.0 && distance > 0.0).then_some(Crossing { triangle, distance, leaves: first > 0.0 })
+    }
+}
+
+impl Ray {
+    fn new(from: DVec3, direction: DVec3) -> Self {
+        Self { from, direction, inverse: direction.recip().clamp(DVec3::splat(-1e200), DVec3::splat(1e200)) }
+    }
+
+    /// The distance at which it enters the node's box, or `f64::MAX` if it misses.
+    fn entry(&self, node: &BvhNode) -> f64 {
+        let (low, high) = ((node.mins() - self.from) * self.inverse, (node.maxs() - self.from) * self.inverse);
+        let (entry, exit) = (low.min(high).max_element(), low.max(high).min_element());
+        if entry <= exit && exit >= 0.0 { entry } else { f64::MAX }
     }
 }

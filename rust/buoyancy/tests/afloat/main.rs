@@ -1,6 +1,7 @@
 //! Expected values are closed forms, published coefficients, or counts of points.
 
 mod boats;
+mod compounds;
 mod hydrostatics;
 mod meshes;
 mod motion;

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, DVec3, Vec3};
 use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, Mesh, MeshInstance3D, Skeleton3D, Skin};
+use godot::classes::{ArrayMesh, Mesh, MeshInstance3D, RenderingServer, Skeleton3D, Skin};
 use godot::prelude::*;
 
 use crate::convert::ToGlam;
@@ -23,17 +23,48 @@ pub fn read_surface(mesh: &Gd<Mesh>, surface: i32) -> SurfaceArrays {
     let positions: PackedVector3Array = slot(&arrays, ArrayType::VERTEX);
     let count = positions.len() as u32;
     let indices = slot::<PackedInt32Array>(&arrays, ArrayType::INDEX).as_slice().iter().map(|&i| i as u32).collect();
-    let primitive = (mesh.clone().try_cast::<ArrayMesh>())
-        .map_or(PrimitiveType::TRIANGLES, |mesh| mesh.surface_get_primitive_type(surface));
+    let may_be_strip = mesh.is_class("ArrayMesh") || mesh.is_class("ImmediateMesh");
+    let primitive = if may_be_strip { layout(mesh, surface).primitive } else { PrimitiveType::TRIANGLES };
     SurfaceArrays { arrays, positions, triangles: triangles(primitive, indices, count) }
 }
 
-/// Without reading it. A primitive mesh counts as 0.
+/// What a surface draws.
+struct Layout {
+    primitive: PrimitiveType,
+    /// The number of indices, or with none, of vertices.
+    corners: usize,
+}
+
+/// Only an `ArrayMesh` tells this itself. For the others the server copies the surface, but does not unpack it.
+fn layout(mesh: &Gd<Mesh>, surface: i32) -> Layout {
+    let new = |primitive, indices: usize, vertices: usize| Layout {
+        primitive,
+        corners: if indices > 0 { indices } else { vertices },
+    };
+    if let Ok(mesh) = mesh.clone().try_cast::<ArrayMesh>() {
+        let (indices, vertices) = (mesh.surface_get_array_index_len(surface), mesh.surface_get_array_len(surface));
+        return new(mesh.surface_get_primitive_type(surface), indices.max(0) as usize, vertices.max(0) as usize);
+    }
+    if mesh.get_rid().is_valid() {
+        let data = RenderingServer::singleton().mesh_get_surface(mesh.get_rid(), surface);
+        let number = |key: &str| data.get(key).and_then(|value| value.try_to::<i32>().ok()).unwrap_or_default();
+        let primitive = PrimitiveType::try_from_ord(number("primitive")).unwrap_or(PrimitiveType::TRIANGLES);
+        return new(primitive, number("index_count") as usize, number("vertex_count") as usize);
+    }
+    // A script's own kind of mesh need not be in the server.
+    let arrays = mesh.surface_get_arrays(surface);
+    let indices = slot::<PackedInt32Array>(&arrays, ArrayType::INDEX).len();
+    new(PrimitiveType::TRIANGLES, indices, slot::<PackedVector3Array>(&arrays, ArrayType::VERTEX).len())
+}
+
+/// Of any kind of mesh, and far sooner than they can be read.
 pub fn count_triangles(mesh: &Gd<Mesh>) -> usize {
-    let Ok(mesh) = mesh.clone().try_cast::<ArrayMesh>() else { return 0 };
-    let corners = |surface| Some(mesh.surface_get_array_index_len(surface)).filter(|count| *count > 0);
-    let surfaces = 0..mesh.get_surface_count();
-    surfaces.map(|surface| corners(surface).unwrap_or_else(|| mesh.surface_get_array_len(surface)) as usize / 3).sum()
+    let count = |Layout { primitive, corners }| match primitive {
+        PrimitiveType::TRIANGLES => corners / 3,
+        PrimitiveType::TRIANGLE_STRIP => corners.saturating_sub(2),
+        _ => 0,
+    };
+    (0..mesh.get_surface_count()).map(|surface| count(layout(mesh, surface))).sum()
 }
 
 /// Those that a surface of `count` vertices draws. With no indices it draws the vertices in order.

@@ -77,15 +77,30 @@ impl Berth {
 
     /// `density` is that of the water, should the boat have met none yet.
     pub fn set_flooding(&self, floater: &Node, share: f32, density: f32) {
-        if let Some(place) = &self.0
-            && report::require_finite(floater, "flooding", share.is_finite())
-        {
-            place.solver.refresh(place.body);
-            self.visit(|floating, float| {
-                float.set_flooding(share.clamp(0.0, 1.0), density);
-                floating.disturb();
-            });
+        if !report::require_finite(floater, "flooding", share.is_finite()) {
+            return;
         }
+        if let Some(place) = &self.0 {
+            place.solver.refresh(place.body);
+        }
+        let has_hold = self.visit(|floating, float| {
+            float.set_flooding(share.clamp(0.0, 1.0), density);
+            floating.disturb();
+            !float.hull().holds().is_empty()
+        });
+        // A script that bails goes a little under 0, and means no more than dry.
+        let fault = if share <= 0.0 {
+            return;
+        } else if !self.has_place() {
+            "`flooding` was ignored, as the floater is not under a body in a running game. Set it after adding the body."
+        } else if !has_hold {
+            "`flooding` was ignored, as the hull is no open boat. Give it a floor and walls all round."
+        } else if share > 1.0 {
+            "`flooding` cannot be over 1, so it was set to 1. Give a share from 0 to 1."
+        } else {
+            return;
+        };
+        report::warning_once(floater, fault, fault);
     }
 
     fn visit<R: Default>(&self, action: impl FnOnce(&mut Floating, &mut Float) -> R) -> R {
@@ -103,7 +118,11 @@ impl Drop for Place {
 pub fn body_fault(body: &Gd<Node>, density: f32, volume: f32, water: f32, unit: &str) -> Option<String> {
     let own_density = body.get("mass").try_to::<f32>().map_or(f32::MAX, |mass| mass / volume);
     if body.get("custom_integrator").booleanize() {
-        Some("Its body has `custom_integrator` on, so the engine drops the water's force. Turn that off.".into())
+        Some(
+            "Its body has `custom_integrator` on, so the engine drops the water's force. In `_integrate_forces`, add \
+             this node's `get_acceleration()`, times `state.step`, to `state.linear_velocity`."
+                .into(),
+        )
     } else if density == 0.0 && own_density < 0.02 * water {
         Some(format!(
             "Its body weighs only {own_density:.2} {unit}, so it will ride on top of the water. Set `density`: wood is about {}.",

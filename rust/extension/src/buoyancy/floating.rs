@@ -1,13 +1,15 @@
 //! One body that water acts on: what the scene knows of it, beside its `Float`.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::Vec3A;
 use godot::prelude::*;
-use setpiece_buoyancy::{Body, Float, Outcome, Spatial};
+use setpiece_buoyancy::{Body, Float, Outcome, Spatial, Water};
 use smallvec::SmallVec;
 
 use super::Wetness;
+use super::hulls::HullBuild;
 use super::link::Link;
 use super::rest::Rest;
 use super::solver::Event;
@@ -16,6 +18,7 @@ use super::splashes::Splasher;
 use super::waters::Waters;
 use super::weight::Weight;
 use crate::probe_light::ProbeLit;
+use crate::report;
 
 /// A body that skips over waves has not left the water until it has been out for this long.
 const LEAVING_SECONDS: f32 = 0.1;
@@ -30,6 +33,8 @@ pub struct Floating {
     pub settings: Settings,
     /// Where its points start in the batch that a height source is being asked for.
     pub first_probe: Option<usize>,
+    /// Its next hull, while that is built in the background.
+    pending_hull: Option<Rc<HullBuild>>,
     link: Link,
     rest: Rest,
     splasher: Splasher,
@@ -55,6 +60,7 @@ impl Floating {
             is_stale: true,
             settings: Settings::default(),
             first_probe: None,
+            pending_hull: None,
             link: space.link(node),
             rest: Rest::default(),
             splasher: Splasher::default(),
@@ -93,11 +99,30 @@ impl Floating {
         self.is_stale = true;
     }
 
-    /// Reads the floater and the shapes.
-    pub fn read(&mut self, float: &mut Float, space: &dyn Space) {
+    /// Whether it has changed, or its hull has been finished, since it was read.
+    #[inline]
+    pub fn needs_reading(&self) -> bool {
+        self.is_stale || self.pending_hull.as_ref().is_some_and(|build| build.is_finished())
+    }
+
+    /// Reads the floater and the shapes. Unless it `waits`, a large hull comes at a later reading.
+    pub fn read(&mut self, float: &mut Float, space: &dyn Space, waits: bool) {
         let Some(body) = self.node.get() else { return };
         let (settings, shapes) = space.read_floater(self.floaters.first().and_then(|floater| floater.get()), &body);
-        let hull = shapes.hull();
+        // One build is finished before the next starts, so that a hull which is edited all the time still arrives.
+        let build = self.pending_hull.take().filter(|_| !waits).unwrap_or_else(|| HullBuild::of(&shapes));
+        let hull = if waits || build.is_finished() {
+            Arc::clone(build.wait())
+        } else {
+            self.pending_hull = Some(Rc::clone(&build));
+            // The hull from before an edit is the better stand-in.
+            Arc::clone(if float.hull().volume() > 0.0 { float.hull() } else { build.current() })
+        };
+        if self.floaters.is_empty()
+            && let Some(refusal) = build.refusal("Its concave shape")
+        {
+            report::warning_once(&body, "hull triangles", refusal);
+        }
         let is_edited = !Arc::ptr_eq(&hull, float.hull());
         if is_edited {
             float.set_hull(hull);
@@ -171,11 +196,20 @@ impl Floating {
         let reach = float.hull().radius() + (2.0 * moved.length()).min(50.0 * seconds) + 20.0 * seconds * seconds;
         let center = float.center();
         float.waters.clear();
+        let mut is_masked_out = false;
         for (index, facts) in waters.facts.iter().enumerate().filter(|_| self.settings.enabled) {
-            let acts = facts.mask & glance.layers != 0 && (facts.auto_float || !self.floaters.is_empty());
-            if acts && facts.reaches(center, reach) && facts.pool.is_none_or(|pool| is_in_pool(pool, float)) {
+            if !((facts.auto_float || !self.floaters.is_empty()) && facts.reaches(center, reach)) {
+                continue;
+            }
+            if facts.mask & glance.layers == 0 {
+                is_masked_out = true;
+            } else if facts.pool.is_none_or(|pool| is_in_pool(pool, float)) {
                 float.waters.push(index as u32);
             }
+        }
+        // With no floater, a mask is the way to keep `auto_float` off a body.
+        if is_masked_out && !self.floaters.is_empty() && moved.y < 0.0 {
+            self.check_masks(float, waters, glance.layers, is_in_pool);
         }
         if float.waters.is_empty() && self.waters.is_empty() && float.flooded_volume() == 0.0 {
             self.stay_dry(float);
@@ -196,6 +230,25 @@ impl Floating {
         // A contact woke the body during a step, and it fell for that step with no buoyancy.
         float.has_missed_a_push = was_woken && moved != Vec3A::ZERO;
         true
+    }
+
+    /// Warns if its middle is in water that leaves it out, and in none that acts on it.
+    #[cold]
+    fn check_masks(&self, float: &Float, waters: &Waters, layers: u32, is_in_pool: impl Fn(u64, &Float) -> bool) {
+        let center = float.center();
+        let covers = |water: &Water| water.surrounds(center) && center.y < water.flow_at(center).height;
+        for (facts, water) in waters.facts.iter().zip(&waters.list) {
+            if facts.mask & layers == 0
+                && facts.reaches(center, 0.0)
+                && !waters.mask_warnings.is_said(facts, layers)
+                && covers(water)
+                && facts.pool.is_none_or(|pool| is_in_pool(pool, float))
+                && !float.waters.iter().any(|&index| covers(&waters.list[index as usize]))
+                && let Some(body) = self.node.get().filter(|body| !body.get("freeze").booleanize())
+            {
+                waters.mask_warnings.warn(facts, &body, layers, self.settings.feigned_density.is_some());
+            }
+        }
     }
 
     fn stay_dry(&mut self, float: &mut Float) {
@@ -277,6 +330,18 @@ impl Floating {
                         .map(|floater| Event::Entered(floater, facts.node)),
                 );
                 self.waters.push((key, facts.node, 0.0));
+                // A floater says this as soon as it is ready.
+                if floater.is_none()
+                    && let Some(body) = self.node.get().filter(|body| body.get("custom_integrator").booleanize())
+                    && let Some(water) = facts.node.get()
+                {
+                    let message = format_args!(
+                        "'{}' has `custom_integrator` on, so the engine drops the force of `auto_float`. \
+                         Give it a floater, and add that node's `get_acceleration()` in `_integrate_forces`.",
+                        body.get_path()
+                    );
+                    report::warning_once(&water, "custom_integrator", message);
+                }
             }
         }
         for index in (0..known).rev() {

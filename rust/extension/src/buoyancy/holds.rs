@@ -10,6 +10,7 @@ use setpiece_buoyancy::{Float, Hold, Hull};
 
 use super::solver::Solver;
 use super::space::Member;
+use crate::report;
 use crate::shaders::set_uniform;
 
 /// The shaders have the same figure.
@@ -106,5 +107,15 @@ pub fn sight(solver: Option<&Solver>, water: u64, pose_of: impl Fn(Member, &Floa
             seen.push(Sighting { hull: Arc::clone(float.hull()), index, frame, level });
         }
     });
+    if seen.len() > MOST_HOLDS
+        && let Some(node) = solver.water_node(water)
+    {
+        let message = format_args!(
+            "{} open boats are in it, and water is drawn inside all but the {MOST_HOLDS} nearest the camera. \
+             They float as they should. Give the others a deck, or a `hull_mesh` that is closed.",
+            seen.len()
+        );
+        report::warning_once(&node, "holds", message);
+    }
     seen
 }

@@ -14,7 +14,13 @@ use crate::{nodes, report};
 pub fn gravity() -> f32 {
     static GRAVITY: LazyLock<f32> = LazyLock::new(|| {
         let setting = ProjectSettings::singleton().get_setting("physics/3d/default_gravity");
-        setting.try_to::<f32>().ok().filter(|gravity| (0.01..1e4).contains(gravity)).unwrap_or(9.8)
+        setting.try_to::<f32>().ok().filter(|gravity| (0.01..1e4).contains(gravity)).unwrap_or_else(|| {
+            godot_warn!(
+                "WaveSet: the project's `default_gravity` is {setting}, so waves move as under 9.8 m/s². \
+                 They follow a gravity from 0.01 to 10000."
+            );
+            9.8
+        })
     });
     *GRAVITY
 }

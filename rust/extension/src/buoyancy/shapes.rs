@@ -1,34 +1,15 @@
 //! What a hull is made of, as the scene has it. That is cheap to read, unlike the hull, which bodies share.
 
-use std::cell::RefCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec3, Vec3Swizzles};
 use godot::classes::Mesh;
 use godot::prelude::*;
-use rustc_hash::FxHashMap;
-use setpiece_buoyancy::{Dimensions, Hull, Solid};
+use setpiece_buoyancy::{Dimensions, Solid};
 use smallvec::SmallVec;
 
 use crate::convert::ToGlam;
 use crate::meshes;
-
-/// So many hulls that no body uses are kept, since props come and go.
-const SPARE_HULLS: usize = 64;
-/// A mesh with more gives no hull.
-pub const MOST_TRIANGLES: usize = 1_000_000;
-
-thread_local! {
-    static HULLS: RefCell<Hulls> = RefCell::default();
-}
-
-#[derive(Default)]
-struct Hulls {
-    /// By their shapes' hash, each with the mesh that it was made from.
-    built: FxHashMap<u64, (Arc<Hull>, Option<InstanceId>)>,
-    in_use_at_last_count: usize,
-}
 
 pub enum Shape {
     Cuboid(Vec3),
@@ -54,11 +35,6 @@ pub struct HullShapes {
     pub dimensions: Dimensions,
 }
 
-/// For when the mesh was edited.
-pub fn forget_hulls_of(mesh: InstanceId) {
-    HULLS.with_borrow_mut(|hulls| hulls.built.retain(|_, (_, source)| *source != Some(mesh)));
-}
-
 impl HullShapes {
     /// Takes in the body's own scale.
     pub fn scaled(mut self, scale: Vec3) -> Self {
@@ -68,23 +44,29 @@ impl HullShapes {
         self
     }
 
-    pub fn hull(&self) -> Arc<Hull> {
-        let key = self.fingerprint();
-        let known = HULLS.with_borrow(|hulls| hulls.built.get(&key).map(|(hull, _)| Arc::clone(hull)));
-        known.unwrap_or_else(|| {
-            let solids =
-                self.shapes.iter().map(|(shape, transform)| shape.solid().transformed(transform.as_daffine3()));
-            let hull = Arc::new(Hull::new(solids.collect(), self.dimensions));
-            let mesh = self.shapes.iter().find_map(|(shape, _)| match shape {
-                Shape::Mesh(mesh, _) => Some(mesh.instance_id()),
-                _ => None,
-            });
-            HULLS.with_borrow_mut(|hulls| hulls.insert(key, &hull, mesh));
-            hull
+    /// Reads the meshes back from the engine.
+    pub fn solids(&self) -> Vec<Solid> {
+        self.shapes.iter().map(|(shape, transform)| shape.solid().transformed(transform.as_daffine3())).collect()
+    }
+
+    /// Of its meshes and concave shapes.
+    pub fn count_mesh_triangles(&self) -> usize {
+        let count = |shape: &Shape| match shape {
+            Shape::Mesh(mesh, _) => meshes::count_triangles(mesh),
+            Shape::Concave(faces) => faces.len() / 3,
+            _ => 0,
+        };
+        self.shapes.iter().map(|(shape, _)| count(shape)).sum()
+    }
+
+    pub fn mesh(&self) -> Option<InstanceId> {
+        self.shapes.iter().find_map(|(shape, _)| match shape {
+            Shape::Mesh(mesh, _) => Some(mesh.instance_id()),
+            _ => None,
         })
     }
 
-    fn fingerprint(&self) -> u64 {
+    pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         (self.dimensions as u8).hash(&mut hasher);
         for (shape, transform) in &self.shapes {
@@ -110,16 +92,6 @@ impl HullShapes {
     }
 }
 
-impl Hulls {
-    fn insert(&mut self, key: u64, hull: &Arc<Hull>, mesh: Option<InstanceId>) {
-        if self.built.len() > 2 * self.in_use_at_last_count + SPARE_HULLS {
-            self.built.retain(|_, (hull, _)| Arc::strong_count(hull) > 1);
-            self.in_use_at_last_count = self.built.len();
-        }
-        self.built.insert(key, (Arc::clone(hull), mesh));
-    }
-}
-
 impl Shape {
     fn solid(&self) -> Solid {
         let points = |points: &PackedVector3Array| -> Vec<DVec3> {
@@ -134,7 +106,6 @@ impl Shape {
             Self::Prism(outline) => {
                 Solid::prism(&outline.iter().map(|point| point.xy().as_dvec2()).collect::<Vec<_>>())
             }
-            Self::Mesh(mesh, _) if meshes::count_triangles(mesh) > MOST_TRIANGLES => Solid::mesh(&[]),
             Self::Mesh(mesh, rest_skin) => Solid::mesh(&meshes::read_triangles(mesh, rest_skin)),
         }
     }

@@ -4,10 +4,10 @@ use std::fmt::Display;
 
 use glam::Vec3A;
 use godot::prelude::*;
-use setpiece_buoyancy::{Flow, Water};
+use setpiece_buoyancy::{Flow, Water, Waves};
 
 use super::wave_set::WaveSet;
-use crate::report;
+use crate::{nodes, report};
 
 const LARGEST: f32 = 1e9;
 
@@ -26,22 +26,48 @@ pub fn flow_at(water: &Water, point: Vec3A) -> Flow {
     flow.filter(|flow| (flow.velocity * flow.height).is_finite()).unwrap_or_else(|| water.flow_at(Vec3A::ZERO))
 }
 
-/// `own` are further faults, each with whether it holds.
+/// Whether a value is ignored, and what to say if so.
+pub type Ignored = (bool, &'static str);
+
+/// What is not used of the waves.
+pub fn ignored_of_waves(set: Option<&Gd<WaveSet>>, waves: Option<&Waves>) -> [Ignored; 2] {
+    let set = set.map(Gd::bind);
+    // The default is no choice of the user's.
+    let choppiness = set.as_ref().map(|set| set.choppiness).filter(|&choppiness| choppiness != 1.0);
+    [
+        (
+            set.is_some_and(|set| set.has_too_many()),
+            "`waves` lists more than 32, so the rest are not used. Remove some.",
+        ),
+        (
+            choppiness.zip(waves).is_some_and(|(wanted, waves)| waves.choppiness() < wanted),
+            "The `choppiness` of its `waves` is held back, since their crests would loop over. \
+             Lower it, or make the waves lower or longer.",
+        ),
+    ]
+}
+
+/// For each tick, since a script may change the values at any time.
+pub fn warn_of_ignored(node: &Node, ignored: impl IntoIterator<Item = Ignored>) {
+    for (_, message) in ignored.into_iter().filter(|(is_ignored, _)| *is_ignored) {
+        report::warning_once(node, message, message);
+    }
+}
+
+/// `own` are further faults, each with whether it holds. A game has [`warn_of_ignored`] for the `ignored` values.
 pub fn water_faults(
     is_flat: bool,
     density: f32,
     mask: u32,
-    waves: Option<&Gd<WaveSet>>,
-    own: &[(bool, &str)],
+    own: &[(bool, &'static str)],
+    ignored: impl IntoIterator<Item = Ignored>,
 ) -> Vec<String> {
     let faults = [
         (is_flat, "Its `size` or its scale has a length of 0, so there is no water. Make it larger."),
         (density == 0.0, "`density` is 0, so nothing floats. Set it back to its default."),
         (mask == 0, "`collision_mask` is empty, so nothing floats. Tick the layers of your bodies."),
-        (
-            waves.is_some_and(|waves| waves.bind().has_too_many()),
-            "`waves` lists more than 32, so the rest are not used. Remove some.",
-        ),
     ];
-    own.iter().chain(&faults).filter(|fault| fault.0).map(|fault| fault.1.to_owned()).collect()
+    let ignored = ignored.into_iter().filter(|_| nodes::in_editor());
+    let all = own.iter().copied().chain(faults).chain(ignored);
+    all.filter(|fault| fault.0).map(|fault| fault.1.to_owned()).collect()
 }

@@ -3,6 +3,7 @@
 use glam::Vec3A;
 use setpiece_buoyancy::{Bed, Water};
 
+use super::masks::MaskWarnings;
 use super::space::{Member, Volume};
 
 /// A smaller move of some water does not wake what floats on it.
@@ -30,6 +31,7 @@ pub struct Waters {
     pub facts: Vec<Facts>,
     /// Those that came, went or changed since the bodies were last told, as they were and as they are.
     pub changed: Vec<Facts>,
+    pub mask_warnings: MaskWarnings,
     known: Vec<Facts>,
 }
 

@@ -123,7 +123,7 @@ impl WaveSet {
     }
 
     pub(super) fn has_too_many(&self) -> bool {
-        self.listed_waves.len() > MOST_WAVES
+        self.listed_waves.len() > MOST_WAVES && self.listed_waves.iter_shared().flatten().count() > MOST_WAVES
     }
 
     fn raised_by_wind(&self, gravity: f32) -> WaveList {

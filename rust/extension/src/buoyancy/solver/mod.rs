@@ -139,10 +139,15 @@ impl Solver {
         Some(action(floating, &mut floats[index]))
     }
 
-    /// Has the body's floater and shapes read now, and not at its turn.
+    /// Has the body's floater and shapes read now, and not at its turn. It waits for a large hull.
     pub fn refresh(&self, body: Member) {
         let mut state = self.state.borrow_mut();
-        state.bodies.get_index_of(&body).into_iter().for_each(|index| state.read(index, self.space));
+        state.bodies.get_index_of(&body).into_iter().for_each(|index| state.read(index, self.space, true));
+    }
+
+    /// The node of the water that had this key at the last tick.
+    pub fn water_node(&self, key: u64) -> Option<Gd<Node>> {
+        self.state.borrow().waters.with_key(key)?.node.get()
     }
 
     /// Shows each body that has holds and is in the water of that key.
@@ -261,9 +266,9 @@ impl State {
         }
     }
 
-    fn read(&mut self, index: usize, space: &dyn Space) {
+    fn read(&mut self, index: usize, space: &dyn Space, waits: bool) {
         let (floating, float) = (&mut self.bodies[index], &mut self.floats[index]);
-        floating.read(float, space);
+        floating.read(float, space, waits);
         if !float.hull().holds().is_empty() && !self.boats.contains(&floating.node) {
             self.boats.push(floating.node);
         }
@@ -276,8 +281,8 @@ impl State {
             if audited.end < self.bodies.len().max(AUDITS * TICKS_BETWEEN_AUDITS) { audited.end } else { 0 };
         let mut is_busy = false;
         for index in 0..self.bodies.len() {
-            if self.bodies[index].is_stale || audited.contains(&index) {
-                self.read(index, solver.space);
+            if self.bodies[index].needs_reading() || audited.contains(&index) {
+                self.read(index, solver.space, false);
                 self.bodies[index].check_weight(&self.floats[index]);
             }
             let (floating, float) = (&mut self.bodies[index], &mut self.floats[index]);

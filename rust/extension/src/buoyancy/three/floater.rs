@@ -8,12 +8,12 @@ use super::state::narrow;
 use super::{Space3D, debug, shapes};
 use crate::buoyancy::Forecast;
 use crate::buoyancy::berth::{self, Berth};
-use crate::buoyancy::shapes::{HullShapes, MOST_TRIANGLES, forget_hulls_of};
+use crate::buoyancy::hulls::{HullBuild, HullWatch, forget_hulls_of};
+use crate::buoyancy::shapes::HullShapes;
 use crate::buoyancy::sketch::Sketch;
 use crate::buoyancy::space::Settings;
 use crate::connections::Connections;
 use crate::convert::{ToGlam, unscaled};
-use crate::meshes;
 use crate::nodes::{self, Handle};
 use crate::report::{self, SetUp};
 
@@ -64,6 +64,7 @@ pub struct Floater {
     is_helper: bool,
     feigned_density: Option<f32>,
     berth: Berth,
+    hull_watch: HullWatch,
     debug_view: Option<Handle<MeshInstance3D>>,
     mesh_edits: Connections,
     base: Base<Node3D>,
@@ -112,10 +113,13 @@ impl Floater {
     #[signal]
     fn swamped();
 
-    /// The volume of the whole hull, in m³. An open boat's reaches up to its gunwale.
+    /// The volume of the whole hull, in m³. An open boat's reaches up to its gunwale. If a large hull is still being
+    /// built in the background, this waits for it.
     #[func]
     fn get_volume(&self) -> f32 {
-        self.berth.volume().unwrap_or_else(|| self.body().map_or(0.0, |body| self.shapes(&body).hull().volume()))
+        self.berth
+            .volume()
+            .unwrap_or_else(|| self.body().map_or(0.0, |body| HullBuild::of(&self.shapes(&body)).wait().volume()))
     }
 
     /// The water that it displaced at the last physics tick, in m³.
@@ -236,11 +240,11 @@ impl Floater {
             .is_some_and(|floater| floater.bind().enabled)
     }
 
-    /// With no water given, in fresh water.
+    /// With no water given, in fresh water. `None` until its hull is built.
     pub fn forecast(&self, water: Option<&Gd<super::WaterVolume>>) -> Option<Forecast> {
         let (body, water) = (self.body()?, water.map_or(FRESH_WATER, |water| water.bind().density));
         let pose = Some(unscaled(nodes::place_3d(&body).to_glam())).filter(Affine3A::is_finite)?;
-        Forecast::new(&body, &self.shapes(&body).hull(), pose, self.density, water)
+        Forecast::new(&body, self.hull_watch.finished(&self.shapes(&body))?.current(), pose, self.density, water)
     }
 
     pub(super) fn berth(&self) -> &Berth {
@@ -280,15 +284,17 @@ impl SetUp for Floater {
         if nodes::children::<Self>(&body).first().is_some_and(|first| *first != self.to_gd()) {
             return vec!["Its body already has a Floater, so this one does nothing. Remove it.".into()];
         }
-        if let Some(count) =
-            self.hull_mesh.as_ref().map(meshes::count_triangles).filter(|count| *count > MOST_TRIANGLES)
+        let Some(build) = self.hull_watch.finished(&self.shapes(&body)) else {
+            self.hull_watch.check_later(&self.to_gd());
+            return Vec::new();
+        };
+        if let Some(refusal) = build.refusal(if self.hull_mesh.is_some() { "`hull_mesh`" } else { "Its concave shape" })
         {
-            return vec![format!(
-                "`hull_mesh` has {count} triangles, so nothing floats. Use one with at most {MOST_TRIANGLES}."
-            )];
+            return vec![refusal];
         }
-        let volume = self.get_volume();
-        let shapes_volume = self.hull_mesh.as_ref().map_or(0.0, |_| shapes::of_body(&body).hull().volume());
+        let volume = build.current().volume();
+        let shapes_volume =
+            self.hull_mesh.as_ref().map_or(0.0, |_| HullBuild::of(&shapes::of_body(&body)).current().volume());
         if volume > 0.0 && shapes_volume > 0.0 && (volume / shapes_volume).log10().abs() > 3.0 {
             vec![format!(
                 "`hull_mesh` holds {volume:.2e} m³ and the collision shapes {shapes_volume:.2e} m³, so its scale seems lost. \

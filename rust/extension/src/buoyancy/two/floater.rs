@@ -8,6 +8,7 @@ use super::units::{PIXELS, WATER_DENSITY, solver_density, to_pixels, to_solver};
 use super::{Space2D, debug, shapes};
 use crate::buoyancy::Forecast;
 use crate::buoyancy::berth::{self, Berth};
+use crate::buoyancy::hulls::{HullBuild, HullWatch};
 use crate::buoyancy::shapes::HullShapes;
 use crate::buoyancy::sketch::Sketch;
 use crate::buoyancy::space::Settings;
@@ -60,6 +61,7 @@ pub struct Floater2D {
     flooding: PhantomVar<f32>,
 
     berth: Berth,
+    hull_watch: HullWatch,
     debug_view: Option<Handle<Node2D>>,
     base: Base<Node2D>,
 }
@@ -106,10 +108,11 @@ impl Floater2D {
     #[signal]
     fn swamped();
 
-    /// The area of the whole hull, in px². An open boat's reaches up to its gunwale.
+    /// The area of the whole hull, in px². An open boat's reaches up to its gunwale. If a large hull is still being
+    /// built in the background, this waits for it.
     #[func]
     fn get_volume(&self) -> f32 {
-        let unberthed = || self.body().map_or(0.0, |body| self.shapes(&body).hull().volume());
+        let unberthed = || self.body().map_or(0.0, |body| HullBuild::of(&self.shapes(&body)).wait().volume());
         self.berth.volume().unwrap_or_else(unberthed) * PIXELS * PIXELS
     }
 
@@ -211,7 +214,7 @@ impl Floater2D {
         nodes::children::<Self>(body).first().is_some_and(|floater| floater.bind().enabled)
     }
 
-    /// With no water given, in water of the default density.
+    /// With no water given, in water of the default density. `None` until its hull is built.
     pub fn forecast(&self, water: Option<&Gd<super::WaterVolume2D>>) -> Option<Forecast> {
         let (body, unit) = (self.body()?, solver_density(1.0, self.pixels_per_meter));
         let water = water.map_or(WATER_DENSITY * unit, |water| water.bind().water().density);
@@ -220,7 +223,13 @@ impl Floater2D {
             Quat::from_rotation_z(-place.rotation()),
             to_solver(place.origin).into(),
         );
-        let forecast = Forecast::new(&body, &self.shapes(&body).hull(), pose, self.density * unit, water)?;
+        let forecast = Forecast::new(
+            &body,
+            self.hull_watch.finished(&self.shapes(&body))?.current(),
+            pose,
+            self.density * unit,
+            water,
+        )?;
         let in_pixels = |ends: &[Vec3; 2]| ends.map(|end| to_pixels(end.into()).to_glam().extend(0.0));
         Some(Forecast {
             volume: forecast.volume * PIXELS * PIXELS,
@@ -280,7 +289,11 @@ impl SetUp for Floater2D {
         if nodes::children::<Self>(&body).first().is_some_and(|first| *first != self.to_gd()) {
             return vec!["Its body already has a Floater2D, so this one does nothing. Remove it.".into()];
         }
-        let area = self.get_volume() / self.pixels_per_meter.powi(2);
+        let Some(build) = self.hull_watch.finished(&self.shapes(&body)) else {
+            self.hull_watch.check_later(&self.to_gd());
+            return Vec::new();
+        };
+        let area = build.current().volume() * (PIXELS / self.pixels_per_meter).powi(2);
         if area > 0.0 {
             berth::body_fault(&body.upcast(), self.density, area, WATER_DENSITY, "kg/m²").into_iter().collect()
         } else if self.hull_polygon.is_empty() {

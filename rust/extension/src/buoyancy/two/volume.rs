@@ -13,11 +13,14 @@ use crate::buoyancy::mooring::{Mooring, water_key};
 use crate::buoyancy::sea::{self, Clock};
 use crate::buoyancy::space::{Member, Volume};
 use crate::buoyancy::splashes::Splash;
-use crate::buoyancy::water_checks::{self, flow_at};
+use crate::buoyancy::water_checks::{self, Ignored, flow_at};
 use crate::buoyancy::wave_set::WaveSet;
 use crate::convert::ToGlam;
 use crate::nodes;
 use crate::report::{self, SetUp};
+
+/// In the solver's units.
+const MAX_RIPPLE_SPEED: f32 = 10.0;
 
 /// A rectangle of water, whose surface is centred on the node. It floats bodies that have a [Floater2D], and ripples.
 #[derive(GodotClass)]
@@ -171,6 +174,13 @@ impl WaterVolume2D {
     fn ripple(&mut self, position: Vector2, radius: f32, speed: f32) {
         if report::require_finite(&self.base(), "position, radius or speed", (position.x + radius + speed).is_finite())
         {
+            let fastest = MAX_RIPPLE_SPEED * PIXELS;
+            if speed.abs() > fastest {
+                let message = format_args!(
+                    "`ripple` was given a speed of {speed} px/s, and used {fastest}. Give a wider `radius` instead."
+                );
+                report::warning_once(&self.base(), "ripple speed", message);
+            }
             self.strike(position.x / PIXELS, radius / PIXELS, speed / PIXELS);
         }
     }
@@ -229,10 +239,17 @@ impl WaterVolume2D {
     /// `None` if there is no water.
     pub(super) fn read(&mut self, seconds: f32) -> Option<Volume> {
         let water = self.water();
+        water_checks::warn_of_ignored(&self.base(), self.ignored(&water));
         self.drift.follow(self.tank().center, seconds);
         let (node, mask, auto_float) =
             (Member::new(&self.to_gd().upcast()), self.collision_mask as u32, self.auto_float);
         (!water.is_empty()).then_some(Volume { node, water, mask, auto_float, pool: None })
+    }
+
+    fn ignored(&self, water: &Water) -> impl Iterator<Item = Ignored> + use<> {
+        let is_tilted = nodes::place_2d(&self.base()).b.to_glam().normalize_or(glam::Vec2::Y).y < 0.9999;
+        let own = [(is_tilted, "It is turned, but bodies will float as if it were level. Set its rotation to 0.")];
+        own.into_iter().chain(water_checks::ignored_of_waves(self.waves.as_ref(), water.waves.as_ref()))
     }
 
     pub(super) fn splash(mut this: Gd<Self>, splash: &Splash) {
@@ -264,7 +281,11 @@ impl WaterVolume2D {
         if speed != 0.0 && tank.size.x > 0.0 {
             let ripples = Arc::make_mut(&mut self.ripples);
             ripples.set_width(tank.size.x);
-            ripples.strike(x - tank.center.x, radius.clamp(0.0, tank.size.x), speed.clamp(-10.0, 10.0));
+            ripples.strike(
+                x - tank.center.x,
+                radius.clamp(0.0, tank.size.x),
+                speed.clamp(-MAX_RIPPLE_SPEED, MAX_RIPPLE_SPEED),
+            );
         }
     }
 
@@ -313,14 +334,7 @@ impl WaterVolume2D {
 
 impl SetUp for WaterVolume2D {
     fn faults(&self) -> Vec<String> {
-        let is_tilted = nodes::place_2d(&self.base()).b.to_glam().normalize_or(glam::Vec2::Y).y < 0.9999;
-        let own = [(is_tilted, "It is turned, but bodies will float as if it were level. Set its rotation to 0.")];
-        water_checks::water_faults(
-            self.tank().size.min_element() == 0.0,
-            self.density,
-            self.collision_mask as u32,
-            self.waves.as_ref(),
-            &own,
-        )
+        let is_flat = self.tank().size.min_element() == 0.0;
+        water_checks::water_faults(is_flat, self.density, self.collision_mask as u32, &[], self.ignored(&self.water()))
     }
 }

@@ -19,7 +19,7 @@ use crate::buoyancy::mooring::{Mooring, water_key};
 use crate::buoyancy::sea::{self, Clock};
 use crate::buoyancy::space::{Member, Volume};
 use crate::buoyancy::splashes::Splash;
-use crate::buoyancy::water_checks;
+use crate::buoyancy::water_checks::{self, Ignored};
 use crate::buoyancy::wave_set::WaveSet;
 use crate::buoyancy::wave_uniforms;
 use crate::convert::ToGlam;
@@ -264,13 +264,26 @@ impl WaterVolume {
 
     /// `None` if there is no water.
     pub(super) fn read(&mut self, seconds: f32) -> Option<Volume> {
-        let water = self.water();
+        let place = nodes::place_3d(&self.base());
+        let water = self.water_at(self.clock.seconds, place);
+        water_checks::warn_of_ignored(&self.base(), self.ignored(place, &water));
         if let Bed::Tank(tank) = &water.bed {
             self.drift.follow(tank.center, seconds);
         }
         let (node, mask, auto_float) =
             (Member::new(&self.to_gd().upcast()), self.collision_mask as u32, self.auto_float);
         (!water.is_empty()).then_some(Volume { node, water, mask, auto_float, pool: None })
+    }
+
+    fn ignored(&self, place: Transform3D, water: &Water) -> impl Iterator<Item = Ignored> + use<> {
+        let is_river = self.chosen_path.is_some();
+        let is_tilted = wide(place.basis.col_b()).normalize_or(Vec3A::Y).y < 0.9999 && !is_river;
+        let own = [
+            (is_tilted, "It is tilted, but bodies will float as if it were level. Turn it about y only."),
+            (is_river && self.fills, "`fills` is on, but a river does not fill. Turn it off, or clear `river_path`."),
+            (is_river && self.fill < 1.0, "`fill` is under 1, but a river is always full. Lower its path instead."),
+        ];
+        own.into_iter().chain(water_checks::ignored_of_waves(self.waves.as_ref(), water.waves.as_ref()))
     }
 
     pub(super) fn splash(mut this: Gd<Self>, splash: &Splash) {
@@ -338,13 +351,10 @@ impl SetUp for WaterVolume {
         let place = nodes::place_3d(&self.base());
         let (tank, is_river) = (bed::tank(place, self.size), self.chosen_path.is_some());
         let is_flat = tank.size.x * tank.size.y == 0.0 || (tank.size.z == 0.0 && !is_river);
-        let is_tilted = wide(place.basis.col_b()).normalize_or(Vec3A::Y).y < 0.9999 && !is_river;
-        let is_lost = is_river && matches!(self.water().bed, Bed::Tank(_));
-        let own = [
-            (is_tilted, "It is tilted, but bodies will float as if it were level. Turn it about y only."),
-            (is_river && self.fills, "`fills` is on, but a river does not fill. Turn it off, or clear `river_path`."),
-            (is_lost, "`river_path` leads nowhere, so there is no water. Give its curve two points that lie apart."),
-        ];
-        water_checks::water_faults(is_flat, self.density, self.collision_mask as u32, self.waves.as_ref(), &own)
+        let water = self.water();
+        let is_lost = is_river && matches!(water.bed, Bed::Tank(_));
+        let own =
+            [(is_lost, "`river_path` leads nowhere, so there is no water. Give its curve two points that lie apart.")];
+        water_checks::water_faults(is_flat, self.density, self.collision_mask as u32, &own, self.ignored(place, &water))
     }
 }

@@ -83,7 +83,7 @@ func test_a_catcher_that_no_root_can_wet_is_named_in_a_fall_a_stream_and_a_pool(
 		var offset = Vector2(1000 * get_child_count(), 0)
 		var ground = bucket() if title == "InPool" else [box(-100, 0, 100, 9)]
 		add_built(StaticBody2D.new(), ground, {"position": offset + Vector2(0, 100)})
-		_on_layer(2, add_body(box(-5, -5, 5, 5), offset + places[title], true, self, Area2D.new()), title)
+		_on_layer(2, add_body(box(-5, -5, 5, 5), offset + places[title]), title)
 		expect_message("passes through '%s', which is on layer 2" % title)
 		add_root({"position": offset})
 	await seconds(1)

@@ -218,7 +218,7 @@ func test_edits_show_among_many_bodies():
 
 func test_mask_catch_all_and_enabled_choose_what_catches():
 	var root = add_root()
-	var other_layer = make(add_slab(Vector3.UP), {"collision_layer": 2})
+	var other_layer = make(add_slab(Vector3.UP, 2.0, false), {"collision_layer": 2})
 	add_box(Vector3.UP / 2, Vector3.ONE * 0.5, false, self, Area3D.new())
 	var plain = add_slab(Vector3.ZERO, 2.0, false)
 	check_equal(root.get_falls().map(func(fall): return fall.collider), [plain], "without catch_all")

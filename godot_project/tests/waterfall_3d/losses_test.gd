@@ -103,6 +103,7 @@ func test_a_reach_that_ends_water_above_ground_or_on_a_slope_is_named_unless_it_
 	make(add_slab(Vector3(1000, 0, 0), 300.0), {"name": "Ramp", "rotation": Vector3(0.2, 0, 0)})
 	add_slab(Vector3(1500, 0, 0), 300.0)
 	add_slab(Vector3(-500, -200, 0))
+	add_box(Vector3(2000, -100, 0), Vector3.ONE * 4, false, self, RigidBody3D.new())
 	expect_message("ends in mid-air above 'Deep', because it has used up its `reach` of 60 m")
 	expect_message("ends in mid-air above 'Lake'")
 	expect_message("ends on its way down 'Ramp'")
@@ -123,11 +124,11 @@ func test_a_stream_that_takes_over_a_minute_says_so():
 func test_water_that_needs_a_65th_pool_says_so_once():
 	var add_bucket = func(index):
 		var place = Vector3(3 * index, 0, 0)
-		add_built(StaticBody3D.new(), bucket(Vector3.ONE * 0.3), {"position": place})
-		return add_root({"position": place + Vector3.UP * 0.2, "width": 0.1, "strands": 1, "reach": 3.0})
-	var root = range(64).map(add_bucket)[0]
+		add_root({"position": place + Vector3.UP * 0.2, "width": 0.1, "strands": 1, "reach": 3.0})
+		return add_built(StaticBody3D.new(), bucket(Vector3.ONE * 0.3), {"position": place}).get_node("Catcher")
+	var catchers = range(64).map(add_bucket)
 	await seconds(2.5)
-	check_near(root.get_water_balance().stored, 64 * pow(0.3, 3), 0.1, "64 full buckets")
+	check(catchers.all(func(catcher): return catcher.get_stored_volume() > 0.9 * pow(0.3, 3)), "64 full buckets")
 	expect_message("the world has 64 already")
 	[64, 65].map(add_bucket)
 	await seconds(2.5)

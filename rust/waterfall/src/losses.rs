@@ -32,7 +32,7 @@ pub enum Cause {
     /// It passes through a body whose `layers` are not in its mask. `falls_out` says that the body is fixed, and that
     /// the fall then lands on no body. Otherwise the body is one that catches water.
     Masked { layers: u32, falls_out: bool },
-    /// A fall ends at its reach, above something that it would have landed on.
+    /// A fall ends at its reach, above a fixed body or a lake that it would have landed on.
     FallsOutOfReach,
     /// A stream ends at its reach, on a slope.
     RunsOutOfReach,

@@ -111,7 +111,7 @@ fn describe<N: Inherits<Node>, Read>(
             "room",
             format!(
                 "Its water finds no room and no way out in a hollow or a crack of '{name}', so it vanishes there. Give \
-                 it an opening, or end it there with a catcher whose `pooling` is off."
+                 the hollow a wide opening that leads downhill, or end the water with a catcher whose `pooling` is off."
             ),
         ),
         Cause::TooManyPools { max } => (

@@ -113,6 +113,6 @@ impl Fall {
             });
             self.beyond = Some(Beyond { end, body: hit.map(|hit| hit.edge.body) });
         }
-        self.beyond?.body.filter(|body| ground.level.bodies.contains_key(*body))
+        self.beyond?.body.filter(|id| ground.level.bodies.get(*id).is_some_and(|body| body.surface.is_fixed()))
     }
 }

@@ -70,7 +70,7 @@ impl Stream {
 
     fn ground_under(&self, point: DVec3, level: &Level) -> Option<Hit> {
         let view = level.view_all(self.source.pouring.mask);
-        view.cast(point, point - DVec3::Y * LOOK_DEPTH, |_, body| !body.surface.wades)
+        view.cast(point, point - DVec3::Y * LOOK_DEPTH, |_, body| body.surface.is_fixed())
     }
 
     fn find_masked(&self, level: &Level, found: &mut Vec<Miss>) {

@@ -131,6 +131,7 @@ func test_auto_float_and_the_mask_choose_what_floats():
 	var late = add_body(box(RAFT), 1000.0, Vector3(3, 0, 0), null)
 	var masked = add_body(box(RAFT), 1000.0, Vector3(6, 0, 0))
 	masked.collision_layer = 2
+	expect_message("is on layer 2, and `collision_mask` has layer 1")
 	var disabled = add_body(box(RAFT), 1000.0, Vector3(-3, 0, 0), {"enabled": false})
 	await seconds(2)
 	check_equal(

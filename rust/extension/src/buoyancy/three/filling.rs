@@ -7,7 +7,6 @@ use setpiece_buoyancy::{Plunge, Tank, Water};
 
 use super::{WaterVolume, bed};
 use crate::nodes::{self, Handle};
-use crate::report;
 
 /// The surface's shader has the same figure.
 const MOST_PLUNGES: usize = 16;
@@ -48,14 +47,6 @@ impl WaterVolume {
 
     /// The strongest come first.
     pub fn set_plunges(&mut self, plunges: &[Plunge]) {
-        if plunges.len() > MOST_PLUNGES {
-            let message = format_args!(
-                "Falls enter it at {} places, and only the {MOST_PLUNGES} strongest make foam and push bodies. \
-                 No water is lost. Split it into several volumes.",
-                plunges.len()
-            );
-            report::warning_once(&self.base(), "plunges", message);
-        }
         self.filling.plunges = (!plunges.is_empty()).then(|| plunges[..plunges.len().min(MOST_PLUNGES)].into());
     }
 }

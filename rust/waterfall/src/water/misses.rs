@@ -8,8 +8,8 @@ use crate::fall::Fall;
 use crate::level::{Ground, PlacedPart, Surroundings};
 use crate::{BodyId, Bounds, Cause, Level, Loss, Site, Source, SourceId, Trajectory};
 
-/// Ground is looked for under the end of a fall in stages, which end at these depths.
-const LOOK_DEPTHS: [f32; 2] = [3000.0, 6000.0];
+/// Ground is looked for under the end of a fall in stages that end at these depths, so that few tiles are read.
+const LOOK_DEPTHS: [f32; 5] = [250.0, 750.0, 1500.0, 3000.0, 6000.0];
 /// It is looked for again when that end has moved this far.
 const MIN_MOVE: f32 = 64.0;
 

@@ -40,6 +40,10 @@ func _saved_bounds(file, path):
 	return bounds
 
 
+func _unwrapping(mesh):
+	return mesh.surface_get_arrays(0)[Mesh.ARRAY_TEX_UV2]
+
+
 ## The light in the middle of a node's first mesh, from the bake's own file.
 func _light(data, path):
 	var at = data.user_data.find(path)
@@ -67,8 +71,8 @@ func test_baked_meshes_are_kept_in_the_scene_that_has_the_map_and_follow_its_edi
 	check_equal(blender.bake_all_states(), OK, "the first bake")
 	check_equal(_saved_bounds(TILES, "Grid"), [Vector3(1, 0, 1)], "the instanced scene is saved")
 	var shared = level.get_node("Tiles/Grid").get("baked_meshes")
-	check_equal(level.get_node("Twin/Grid").get("baked_meshes"), shared, "its other instance")
-	check_equal(tiles.get_node("Grid").get("baked_meshes"), shared, "its own tab")
+	for other in [level.get_node("Twin/Grid"), tiles.get_node("Grid")]:
+		check_equal(other.get("baked_meshes").map(_unwrapping), shared.map(_unwrapping), "its other instance and its tab")
 	EditorInterface.save_scene_as(LEVEL, false)
 	await frames(2)
 	check_equal([blender.get_out_of_date_states().size(), _is_marked_unsaved()], [0, false], "after saving")
@@ -90,14 +94,33 @@ func test_baked_meshes_are_kept_in_the_scene_that_has_the_map_and_follow_its_edi
 
 	# Godot keeps the old meshes after this edit.
 	grid.cell_scale = 3.0
+	var own = LightmapGIData.new()
+	own.add_user("../Grid", Rect2(0, 0, 1, 1), 0, 0)
+	level.get_node("LightmapGI").light_data = own
+	expect_message("own `light_data` no longer fits the GridMap 'Grid'")
 	check_equal([blender.bake_all_states(true), _is_marked_unsaved()], [OK, true], "the second bake")
+	level.get_node("LightmapGI").light_data = null
 	check_equal(level.get_node("Tiles/Grid").get("baked_meshes"), shared, "the map that did not change")
 	await _close()
 	await _open(TILES)
 	await _close()
 	check_equal(_saved_bounds(LEVEL, "Grid"), [Vector3(3, 0, 3)], "the larger cell")
 	check_equal(_saved_bounds(LEVEL, "Twin/Grid"), [Vector3(1, 0, 1)], "the instanced map")
+	_check_an_older_bake(ResourceLoader.load(LEVEL, "", ResourceLoader.CACHE_MODE_IGNORE_DEEP))
 	remove_folder(FOLDER)
+
+
+## Version 0.1.0 recorded nothing of baked meshes, and could leave them unsaved.
+func _check_an_older_bake(scene):
+	var level = add(scene.instantiate())
+	var blender = level.get_node("Blender")
+	blender.states[0].light_data.get_meta("setpiece_fingerprint").erase("grid maps")
+	for grid in level.find_children("*", "GridMap"):
+		grid.get("baked_meshes")[0].remove_meta("setpiece_checksum")
+	check_equal(blender.get_out_of_date_states().size(), 0, "an older bake")
+	level.get_node("Grid").clear_baked_meshes()
+	check_equal(blender.get_out_of_date_states().size(), 1, "an older bake whose meshes were not saved")
+	level.free()
 
 
 func test_a_hidden_map_casts_no_shadow_and_a_glowing_one_is_no_part_of_a_lamp():
@@ -127,6 +150,7 @@ func test_a_map_whose_scene_cannot_be_saved_fails_before_any_bake():
 	var locked = FOLDER.path_join("x".repeat(248) + ".tscn")
 	_instance_of(new_grid_map(), TILES).free()
 	DirAccess.rename_absolute(TILES, locked)
+	EditorInterface.get_resource_filesystem().update_file(TILES)
 	save_scene(new_level([load(locked).instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE)]), LEVEL)
 	var level = await _open(LEVEL)
 	var blender = level.get_node("Blender")

@@ -131,12 +131,28 @@ impl Job {
             return Ok(true);
         }
         self.level.uncaptured_edits().iter().for_each(|edits| report::warning(self.level.blender.upcast_ref(), edits));
+        self.outdated_own_bake().iter().for_each(|notice| report::warning(self.level.blender.upcast_ref(), notice));
         let _turn = Turn::take();
         self.level.blenders().into_iter().for_each(LightmapBlender::release);
         let before = Snapshot::of(&self.scene);
         let result = self.renew_grid_maps().and_then(|()| self.bake_chosen());
         let kept = if self.scene.is_instance_valid() { self.keep_changes(&before) } else { Ok(()) };
         result.and_then(|is_done| kept.map(|()| is_done))
+    }
+
+    /// A notice, if the LightmapGI has a bake that is no state's, of a GridMap which gets new baked meshes.
+    fn outdated_own_bake(&self) -> Option<String> {
+        let Level { lightmap, states, .. } = &self.level;
+        let own = lightmap.get_light_data()?;
+        if states.iter().any(|state| state.light_data.as_ref() == Some(&own)) {
+            return None;
+        }
+        let users: Vec<_> = (0..own.get_user_count()).map(|user| own.get_user_path(user)).collect();
+        let grid = self.grids.iter().find(|grid| users.contains(&lightmap.get_path_to(*grid)))?;
+        Some(format!(
+            "The LightmapGI's own `light_data` no longer fits the GridMap '{}'. Clear it, since the blender does not need it.",
+            grid.get_name()
+        ))
     }
 
     fn renew_grid_maps(&mut self) -> Result<(), String> {

@@ -23,7 +23,7 @@ void fragment() {
 	// With no depth to read, all is taken to be on the floor, or near enough to be seen.
 	float depth = has_depth ? DEPTH_AT(SCREEN_UV) : 1.0;
 	float away = has_depth ? distance(to_view(SCREEN_UV, depth, INV_PROJECTION_MATRIX), near)
-			: 1.0 / (max(-direction.y, 0.0) / max(from.y + water_size.y, 0.01) + 0.6 / water_clarity);
+			: 1.0 / length(vec2(min(direction.y, 0.0) / max(from.y + water_size.y, 0.01), 0.6 / water_clarity));
 	vec3 seen = lens + direction * away;
 	float metres = min(away, to_walls(from, mat3(to_box) * direction));
 

@@ -24,8 +24,10 @@ void fragment() {
 	vec3 lens = (INV_VIEW_MATRIX * vec4(near, 1.0)).xyz;
 	vec3 from = (to_box * vec4(lens, 1.0)).xyz;
 	vec3 direction = mat3(to_box) * (mat3(INV_VIEW_MATRIX) * ray);
-	// The haze counts half of each metre.
-	float metres = 2.0 * visibility(FRAGCOORD.xy, 1.0, camera_at(CAMERA_POSITION_WORLD).effects.y < 0.5);
+	// The haze counts half of the way to a thing, and half of its depth. Here the depth counts for no more than the way,
+	// so that what is near stays whole.
+	float counted = visibility(FRAGCOORD.xy, 1.0, camera_at(CAMERA_POSITION_WORLD).effects.y < 0.5);
+	float metres = clamp((2.0 * counted - immersion) / max(1.0 - direction.y, 1e-3), counted, 2.0 * counted);
 	DEPTH = max(to_depth(near + ray * metres, PROJECTION_MATRIX), 0.0);
 	ALPHA = 0.0;
 	bool leaves_water = metres > to_walls(from, direction) || metres * direction.y > immersion;

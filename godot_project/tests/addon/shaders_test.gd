@@ -91,14 +91,3 @@ func test_the_shader_baker_finds_a_saved_material_for_every_shader():
 	var shaders = _files(SHADERS, "gdshader").filter(func(file): return file.ends_with(".gdshader"))
 	check(shaders.size() > 10, "the shaders are found")
 	check_equal(shaders.filter(func(file): return file not in baked), [], "shaders that have none")
-
-
-func test_a_root_that_comes_back_uses_the_shaders_that_it_had():
-	var used = {"WaterfallRoot": "body", "WaterfallRoot3D": "3d_ribbon"}
-	for type in used:
-		var root = add(ClassDB.instantiate(type))
-		await frames(3)
-		root.free()
-		await frames(3)
-		var file = "%s/waterfall_variants/%s.gdshader" % [SHADERS, used[type]]
-		check(ResourceLoader.has_cached(file), file + " stays loaded")

@@ -46,7 +46,7 @@ func _add_sheet(size, properties, material):
 
 ## Water that hides nothing, between a bed and a ceiling of many colours.
 func _add_clear_water():
-	_add_stage({"clarity": 1e5, "shallow_color": Color.WHITE, "deep_color": Color.BLACK})
+	_add_stage({"clarity": 1e4, "shallow_color": Color.WHITE, "deep_color": Color.BLACK})
 	var colors = PackedColorArray([Color(0.15, 0.1, 0.2), Color(0.8, 0.3, 0.2), Color(0.3, 0.6, 0.4), Color(0.8, 0.8, 0.7)])
 	var gradient = make(Gradient.new(), {"offsets": PackedFloat32Array([0.4, 0.47, 0.53, 0.6]), "colors": colors})
 	var texture = make(GradientTexture2D.new(), {"gradient": gradient, "width": 256})
@@ -140,15 +140,15 @@ func test_a_transparent_thing_fades_with_the_water_before_it_as_an_opaque_one_do
 	_add_sheet(200.0, {"position": Vector3(0, -DEPTH, 0)}, {"albedo_color": Color.BLACK})
 	var sheet = _add_sheet(200.0, {}, {})
 	# The eye's height, and the sheet's.
-	for heights in [[9.0, -0.6], [9.0, -2.5], [9.0, -6.0], [9.0, -25.0], [-0.5, -2.0], [-0.5, -6.0], [-0.5, -38.0]]:
+	for heights in [[9.0, -1.5], [9.0, -3.0], [9.0, -6.0], [9.0, -25.0], [-0.5, -2.0], [-0.5, -6.0], [-0.5, -38.0]]:
 		camera.transform = Transform3D(DOWN, Vector3(0, heights[0], 0))
 		sheet.position.y = heights[1]
 		var opaque = await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_DISABLED)
 		check_near(await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_ALPHA), opaque, 0.15, str(heights))
-	for heights in [[9.0, 0.05], [-0.5, 6.0]]:
+	for heights in [[9.0, 0.05], [9.0, -0.5], [-0.5, 6.0]]:
 		camera.transform = Transform3D(DOWN if heights[0] > 0.0 else UP, Vector3(0, heights[0], 0))
 		sheet.position.y = heights[1]
-		check(await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_ALPHA) > 0.85, "in the air, %s" % [heights])
+		check(await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_ALPHA) > 0.85, "whole in the air and the shallows, %s" % [heights])
 
 
 ## As on Mobile with MSAA before Godot 4.6. The bed is then taken to be the volume's floor.

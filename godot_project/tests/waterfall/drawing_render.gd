@@ -1,6 +1,7 @@
 extends "level.gd"
 
 const RED = Color(1, 0, 0)
+const VARIANTS = "res://addons/setpiece/shaders/waterfall_variants"
 
 
 func _add_canvas():
@@ -33,6 +34,9 @@ func test_only_wet_stretches_are_drawn_and_they_scroll():
 	check_equal(difference(await picture(canvas), await picture(canvas)), 0.0, "a pause stops it")
 	root.hide()
 	check((await picture(canvas)).is_invisible(), "a hidden root draws nothing")
+	root.free()
+	await frames(2)
+	check(ResourceLoader.has_cached(VARIANTS + "/foam.gdshader"), "its shader stays loaded for the next")
 
 
 func test_water_is_drawn_in_the_frame_that_a_tween_moves_the_body():

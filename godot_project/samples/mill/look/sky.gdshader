@@ -30,22 +30,22 @@ void sky() {
 	color = mix(color, ZENITH, smoothstep(0.25, 0.6, height));
 
 	vec2 stars = vec2(bearing, height) * 110.0;
-	float star = step(0.975, hash(floor(stars))) * smoothstep(0.2, 0.0, length(fract(stars) - 0.5));
+	float star = step(0.975, hash(floor(stars))) * (1.0 - smoothstep(0.0, 0.2, length(fract(stars) - 0.5)));
 	color += star * smoothstep(0.7, 1.2, rise);
 
 	vec2 streaks = vec2(bearing * 4.5 + 20.0, height * 42.0 + bearing * 2.5);
 	float cloud = billows(streaks);
 	float underside = clamp(0.45 + 5.0 * (cloud - billows(streaks - vec2(0.0, 0.25))), 0.0, 1.0);
 	vec3 cloud_color = mix(mix(MAUVE, BLUE, 0.35), mix(AMBER * 1.1, ROSE, smoothstep(0.2, 0.8, rise)), underside);
-	color = mix(color, cloud_color, 0.8 * smoothstep(0.54, 0.68, cloud) * smoothstep(0.3, 0.1, height));
+	color = mix(color, cloud_color, 0.8 * smoothstep(0.54, 0.68, cloud) * (1.0 - smoothstep(0.1, 0.3, height)));
 
 	for (float range = 0.0; range < 3.0; range++) {
 		float crest = 0.005 - 0.024 * range + 0.085 * billows(vec2(bearing * (5.0 + range) + 30.0, 7.0 * range + 2.0));
 		vec3 hill = mix(mix(MAUVE, horizon, 0.3), HILLS, 0.25 + 0.33 * range);
 		hill = mix(hill, mix(MAUVE, horizon, 0.15), 0.55 * smoothstep(0.0, 0.06, crest - height));
-		color = mix(color, hill, smoothstep(0.0006, -0.0006, height - crest));
+		color = mix(color, hill, (1.0 - smoothstep(-0.0006, 0.0006, height - crest)));
 	}
-	color = mix(color, HILLS * 0.6, smoothstep(-0.08, -0.3, height));
+	color = mix(color, HILLS * 0.6, (1.0 - smoothstep(-0.3, -0.08, height)));
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
 	COLOR = color;
 #else

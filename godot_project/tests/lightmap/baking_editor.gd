@@ -162,15 +162,6 @@ func test_each_state_is_baked_as_captured_and_the_scene_is_left_alone():
 	await _close_yard()
 
 
-func test_a_moment_after_the_end_of_its_animation_is_pointed_out():
-	await _open_yard()
-	_blender.capture_animation("late", _yard.get_node("Player"), "slide", 7.0)
-	_blender.bake_progressed.connect(func(_state_name, _done, _count): _blender.cancel_bake())
-	expect_message("State 'late' is at 7 s of 'slide', which ends at 1 s")
-	check_equal(_blender.bake_all_states(), ERR_SKIP, "the result")
-	await _close_yard()
-
-
 func test_what_cannot_be_baked_is_named():
 	await _open_yard()
 	expect_message("`states` is empty")
@@ -260,7 +251,7 @@ func test_states_follow_a_node_that_is_renamed_or_moved():
 	await _close_yard()
 
 
-func test_an_edit_that_no_state_holds_is_pointed_out_before_a_bake():
+func test_an_edit_that_no_state_holds_and_a_late_moment_are_pointed_out_before_a_bake():
 	await _open_yard()
 	await _capture_in_dialog("Capture lamp…", "lamp", {"Bulb": true})
 	_yard.get_node("Bulb").light_energy = 4.0
@@ -273,6 +264,11 @@ func test_an_edit_that_no_state_holds_is_pointed_out_before_a_bake():
 	check_equal(_blender.states[0].light_data, null, "nothing is baked")
 	await _capture_in_dialog("Capture lamp…", "lamp")
 	check_equal(_blender.states[0].properties["Bulb:light_energy"], 4.0, "the lamp's own lights were ticked")
+
+	_blender.capture_animation("late", _yard.get_node("Player"), "slide", 7.0)
+	_blender.bake_progressed.connect(func(_state_name, _done, _count): _blender.cancel_bake())
+	expect_message("State 'late' is at 7 s of 'slide', which ends at 1 s")
+	check_equal(_blender.bake_all_states(), ERR_SKIP, "the result")
 	EditorInterface.get_editor_undo_redo().clear_history()
 	await _close_yard()
 

@@ -9,6 +9,12 @@ const TILES = FOLDER + "/tiles.tscn"
 func _ready():
 	remove_folder(FOLDER)
 	DirAccess.make_dir_recursive_absolute(FOLDER)
+	# The editor draws at each step of progress, which is slow with a 3D view.
+	EditorInterface.set_main_screen_editor("Script")
+
+
+func _exit_tree():
+	EditorInterface.set_main_screen_editor("3D")
 
 
 func _open(path):
@@ -125,8 +131,10 @@ func _check_an_older_bake(scene):
 
 func test_a_hidden_map_casts_no_shadow_and_a_glowing_one_is_no_part_of_a_lamp():
 	var roof = make(new_grid_map(), {"name": "Roof", "position": Vector3(0, 0.5, 0), "visible": false})
-	var glow = make(StandardMaterial3D.new(), {"emission_enabled": true, "emission": Color.RED, "albedo_color": Color.BLACK})
-	var wall = make(new_grid_map(glow), {"name": "Wall", "position": Vector3(0.5, 0.5, 0), "rotation": Vector3(0, 0, PI / 2)})
+	var glow = make(StandardMaterial3D.new(), {"emission_enabled": true, "emission": Color.RED})
+	glow.albedo_color = Color.BLACK
+	var wall = make(new_grid_map(glow), {"name": "Wall", "position": Vector3(0.5, 0.5, 0)})
+	wall.rotation.z = PI / 2
 	var level = new_level([new_grid_map(), roof, wall])
 	level.get_node("Blender").states[0].additive = true
 	ResourceSaver.save(level.get_node("Blender").states[0], FOLDER + "/day.tres")

@@ -25,6 +25,8 @@ struct Pass {
 #[derive(PartialEq)]
 enum Host {
     Project,
+    /// The project on OpenGL ES, with Mesa told to lack what some phones lack.
+    ProjectOnOpenGlEs,
     Editor,
     ExportedGame,
 }
@@ -41,7 +43,7 @@ const fn rendered(method: &'static str) -> Pass {
     Pass { name: method, endings: &["_render.gd"], screen: Screen::Rendered(method), ..HEADLESS }
 }
 
-const PASSES: [Pass; 9] = [
+const PASSES: [Pass; 10] = [
     HEADLESS,
     Pass { name: "godot_physics", endings: &["_physics.gd", "_abuse.gd"], feature: "godot_physics", ..HEADLESS },
     Pass { name: "threaded_jolt", endings: &["_abuse.gd"], feature: "threaded", ..HEADLESS },
@@ -49,6 +51,7 @@ const PASSES: [Pass; 9] = [
     rendered("forward_plus"),
     rendered("mobile"),
     rendered("gl_compatibility"),
+    Pass { name: "opengl_es", endings: &["_gles.gd"], host: Host::ProjectOnOpenGlEs, ..rendered("gl_compatibility") },
     Pass { name: "editor", endings: &["_editor.gd"], host: Host::Editor, ..rendered("gl_compatibility") },
     Pass {
         name: "exported",
@@ -142,20 +145,28 @@ impl Pass {
 
     fn run(&self, project: &Project, tests: &[String], tally: &mut Tally) -> Result<()> {
         let command = match self.host {
-            Host::Project => Some(project.command(self.screen)?),
-            Host::Editor => Some(project.editor(self.screen, "res://tests/runner.gd")?),
-            Host::ExportedGame => project.exported(self.screen)?,
+            Host::Project => Ok(project.command(self.screen)?),
+            Host::ProjectOnOpenGlEs if cfg!(target_os = "linux") => {
+                let mut command = project.command(self.screen)?;
+                command.args(["--rendering-driver", "opengl3_es"]);
+                command.env("MESA_EXTENSION_OVERRIDE", "-GL_OES_texture_float_linear");
+                Ok(command)
+            }
+            Host::ProjectOnOpenGlEs => Err("Godot has this driver only on Linux"),
+            Host::Editor => Ok(project.editor(self.screen, "res://tests/runner.gd")?),
+            Host::ExportedGame => project.exported(self.screen)?.ok_or("this Godot has no export template"),
         };
-        let Some(mut command) = command else {
-            tests
-                .iter()
-                .for_each(|test| tally.skip(&format!("{}/{test}", self.name), "this Godot has no export template"));
-            return Ok(());
+        let mut command = match command {
+            Ok(command) => command,
+            Err(reason) => {
+                tests.iter().for_each(|test| tally.skip(&format!("{}/{test}", self.name), reason));
+                return Ok(());
+            }
         };
         if self.host != Host::Editor {
             command.args(["--fixed-fps", "60", "--resolution", "640x360"]);
             // A release build takes no scene: the preset's feature tag makes the runner its main one.
-            command.args((self.host == Host::Project).then_some("res://tests/runner.tscn"));
+            command.args((self.host != Host::ExportedGame).then_some("res://tests/runner.tscn"));
         }
         command.env("GODOT_EDITOR_CUSTOM_FEATURES", self.feature);
         if std::env::var_os("SETPIECE_MODELS").is_none() {

@@ -14,8 +14,6 @@ func _add_knight(path = KNIGHT):
 	var bone = add(PhysicalBone3D.new(), {"bone_name": "Forearm_L", "collision_layer": 4, "collision_mask": 6}, simulator)
 	add(CollisionShape3D.new(), {"shape": SphereShape3D.new()}, bone)
 	meshes_of(model)[0].material_override = StandardMaterial3D.new()
-	for node in model.find_children("*", "", true, false):
-		node.owner = model
 	return knight
 
 
@@ -38,6 +36,8 @@ func _describe(model):
 
 
 func _packed(model, file):
+	for node in model.find_children("*", "", true, false):
+		node.owner = model
 	var scene = PackedScene.new()
 	scene.pack(model)
 	if file:

@@ -283,7 +283,7 @@ func test_a_compressed_mesh_keeps_its_attributes_through_a_cut():
 	var mesh = ArrayMesh.new()
 	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [], {}, Mesh.ARRAY_FLAG_COMPRESS_ATTRIBUTES)
 	var skeleton = add(Skeleton3D.new(), {}, add(Node3D.new()))
-	var robot = add(DismemberableSkeleton.new(), {}, skeleton)
+	var robot = add(DismemberableSkeleton.new(), {}, skeleton.get_parent())
 	for bone in 3:
 		skeleton.add_bone(str(bone))
 		skeleton.set_bone_parent(bone, bone - 1)

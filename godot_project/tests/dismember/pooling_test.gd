@@ -57,6 +57,13 @@ func test_a_limb_outlasts_an_enemy_in_a_level_with_no_scenery():
 		check_equal(_character_in(add(_new_enemy(types, false))).sever("Head").get_parent(), self, "with %s" % [types])
 
 
+func test_a_limb_outlasts_an_enemy_that_is_directly_under_a_viewport():
+	var viewport = add(SubViewport.new())
+	for types in WRAPPERS:
+		var enemy = add(_new_enemy(types, true), {}, viewport)
+		check_equal(_character_in(enemy).sever("Head").get_parent(), viewport, "with %s" % [types])
+
+
 func test_a_character_is_restored_outside_the_tree():
 	var knight = add_character(KNIGHT, "")
 	var model = knight.get_parent()

@@ -46,6 +46,26 @@ func test_nothing_passes_through_a_floor_or_a_wall_at_60_metres_a_second():
 			await _check_held_back(barrier, pieces, 0.5, "%s facing %s" % [kind, transform.basis.y])
 
 
+## Parts that slide along the floor into a wall are partly in both.
+func test_nothing_leaves_a_room_by_its_corners():
+	var box = make(BoxMesh.new(), {"size": Vector3(5, 4, 5), "flip_faces": true})
+	var room = AABB(Vector3(-2.5, 0, -2.5), box.size).grow(0.03)
+	add(CollisionShape3D.new(), {"shape": box.create_trimesh_shape(), "position": Vector3.UP * 2.0}, add(StaticBody3D.new()))
+	await frames(2)
+	var pieces = _add_pieces(Vector3(-1.5, 0, 0), Vector3(0.5, 0, 0)) + _add_pieces(Vector3(0, 0, -1.5), Vector3(0, 0, 0.5))
+	var bodies = pieces.reduce(func(all, piece): return all + bodies_of(piece), [])
+	var random = make(RandomNumberGenerator.new(), {"seed": 1})
+	var escaped = {}
+	for frame in 240:
+		for piece in pieces if frame % 20 == 0 else []:
+			var way = Vector3.RIGHT.rotated(Vector3.UP, random.randf() * TAU) + Vector3.DOWN * 0.3
+			throw(piece, way.normalized() * random.randf_range(8.0, 60.0))
+		await frames(1)
+		for body in bodies.filter(func(each): return not room.has_point(center_of(each))):
+			escaped[body.name] = true
+	check_equal(escaped.keys(), [], "parts that left")
+
+
 func test_copies_of_a_rigs_own_physical_bones_do_not_pass():
 	var barrier = add_barrier("trimesh")
 	var knight = add_quiet_character(KNIGHT, Vector3.ZERO)

@@ -28,7 +28,11 @@ pub fn around(skeleton: &Gd<Skeleton3D>, size: f32) -> Gd<Node> {
     let mut branch = body.clone().unwrap_or_else(|| skeleton.clone().upcast());
     while let Some(node) = branch.get_parent().filter(|_| current_scene.as_ref() != Some(&branch)) {
         if node.clone().try_cast::<Viewport>().is_ok() {
-            let is_character = branch == model || body.as_ref() == Some(&branch) || branch.is_class("Skeleton3D");
+            // A scene that gets this far has no scenery, so it is the character's own.
+            let is_character = branch == model
+                || body.as_ref() == Some(&branch)
+                || branch.is_class("Skeleton3D")
+                || nodes::lineage(skeleton).any(|inner| inner.get_owner().as_ref() == Some(&branch));
             return if is_character || others(&node, &branch).any(|it| is_scenery(it, size)) { node } else { branch };
         }
         if is_level(&node, &branch, &model, size) {

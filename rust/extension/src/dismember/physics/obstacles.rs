@@ -19,6 +19,8 @@ const OVERLAP: f32 = 0.001;
 const MAX_SKIPPED: usize = 16;
 /// A body is tried against a surface from this far off, in metres.
 const RUN_UP: f32 = 0.02;
+/// A body that ends farther than this from where it was sent has touched something, in metres.
+const MIN_DEFLECTION: f32 = 1e-5;
 
 /// One of a ragdoll's bodies, where it is now.
 pub struct Mover {
@@ -94,7 +96,7 @@ impl Obstacles {
             }
             let is_usable =
                 normal.is_normalized() && field::<Option<Gd<Object>>>(&hit, "collider").is_none_or(is_fixed);
-            match is_usable.then(|| self.touch(mover, collider, point, normal)).flatten() {
+            match (is_usable && self.collides(mover, collider, point, normal)).then(|| velocity_at(collider, point)) {
                 Some(velocity) if velocity.dot(normal).abs() * dt > OVERLAP => {
                     from += velocity * dt;
                     dt = 0.0;
@@ -115,32 +117,46 @@ impl Obstacles {
         found
     }
 
-    /// Tries the body against a collider, and gives that collider's velocity if they collide. The engine thus judges
-    /// exceptions and disabled shapes: listing a body's exceptions logs an error for each one that was freed.
-    fn touch(&self, mover: &Mover, collider: Rid, point: Vec3, normal: Vec3) -> Option<Vec3> {
-        if !mover.body.can_process() {
-            return None;
-        }
+    /// Whether the body collides with a collider at all. The engine judges exceptions and disabled shapes here,
+    /// since listing a body's exceptions logs an error for each one that was freed.
+    fn collides(&self, mover: &Mover, collider: Rid, point: Vec3, normal: Vec3) -> bool {
+        // Godot Physics overlooks a mesh that a body starts in, as it may in a corner, so points nearby are tried too.
+        let (u, v) = normal.any_orthonormal_pair();
+        let nearby = [u, -u, v, -v].into_iter().map(|way| point + 2.0 * way * (mover.extent(-way) + RUN_UP));
+        mover.body.can_process()
+            && [point].into_iter().chain(nearby).any(|point| self.is_stopped_at(mover, collider, point, normal))
+    }
+
+    /// Tests a motion of the body into a point on a collider.
+    fn is_stopped_at(&self, mover: &Mover, collider: Rid, point: Vec3, normal: Vec3) -> bool {
         let distance = mover.extent(-normal) + RUN_UP;
         let start = Affine3A::from_translation(point + normal * distance - mover.position()) * mover.frame;
+        let approach = -normal * (distance + RUN_UP);
         let mut motion = PhysicsTestMotionParameters3D::new_gd();
         motion.set_from(start.to_engine());
-        motion.set_motion((-normal * (distance + RUN_UP)).to_engine());
+        motion.set_motion(approach.to_engine());
         motion.set_recovery_as_collision_enabled(true);
         let result = PhysicsTestMotionResult3D::new_gd();
         let mut excluded = self.own.duplicate_shallow();
         for _ in 0..MAX_SKIPPED {
             motion.set_exclude_bodies(&excluded);
             if !PhysicsServer3D::singleton().body_test_motion_ex(mover.body.get_rid(), &motion).result(&result).done() {
-                return None;
+                // In a corner or a heap, the engine may deflect the body and report no collision.
+                return !result.get_travel().to_glam().abs_diff_eq(approach, MIN_DEFLECTION);
             } else if result.get_collider_rid() == collider {
-                return Some(result.get_collider_velocity().to_glam());
+                return true;
             }
             excluded.push(result.get_collider_rid());
         }
         // In so great a heap it is safer to stop.
-        Some(Vec3::ZERO)
+        true
     }
+}
+
+/// The velocity of a global point on a collider.
+fn velocity_at(collider: Rid, point: Vec3) -> Vec3 {
+    let Some(state) = PhysicsServer3D::singleton().body_get_direct_state(collider) else { return Vec3::ZERO };
+    state.get_velocity_at_local_position(point.to_engine() - state.get_transform().origin).to_glam()
 }
 
 /// Whether a collider is part of the level, and no character or loose body.

@@ -8,7 +8,7 @@
 use glam::{Affine3A, Vec3};
 use godot::classes::{Engine, RigidBody3D};
 use godot::prelude::*;
-use setpiece_dismember::Segment;
+use setpiece_dismember::{Motion, Segment};
 
 use super::obstacles::{Mover, Obstacles, Surface};
 use crate::convert::{ToEngine, ToGlam};
@@ -100,7 +100,8 @@ impl Sweep {
         }
         let speed = movers.iter().map(|mover| mover.body.get_linear_velocity().length()).fold(0.0, f32::max);
         self.stride = (speed * dt).max(self.stride / 2.0);
-        if travel > 2.0 * self.stride + MAX_DRIFT {
+        // A body can be thrown and stopped within one step, so its speed may never be seen.
+        if travel > 2.0 * self.stride.max(Motion::MAX_SPEED * dt) + MAX_DRIFT {
             self.restart(frames);
         }
         let Some(mut obstacles) = Obstacles::new(&movers) else { return false };

@@ -14,12 +14,19 @@ func _shaders_below(node):
 	return materials.filter(func(each): return each is ShaderMaterial).map(func(each): return each.shader)
 
 
+func _check_loads(path):
+	if path.ends_with("/"):
+		for entry in ResourceLoader.list_directory(path):
+			_check_loads(path + entry)
+	else:
+		check(load(path) != null, path)
+
+
 func test_it_lies_where_it_was_put_and_each_of_its_files_loads():
 	var is_moved = OS.get_cmdline_user_args()[0].ends_with("moved_addon")
 	check_equal(_addon(), "res://third party/setpiece" if is_moved else "res://addons/setpiece", "its folder")
 	for folder in ["effects", "icons", "shaders", "styles"]:
-		for file in ResourceLoader.list_directory(_addon().path_join(folder)):
-			check(load(_addon().path_join(folder).path_join(file)) != null, file)
+		_check_loads(_addon().path_join(folder) + "/")
 
 
 func test_water_a_waterfall_and_a_cut_limb_find_their_shaders():

@@ -20,7 +20,8 @@ void fragment() {
 	vec3 flesh = flesh_color * mix(0.8, 1.15, value_noise(UV * 18.0)) * mix(0.55, 1.0, smoothstep(0.0, 0.3, bundle));
 	flesh = mix(flesh, rind_color, smoothstep(0.74, 0.86, radius + 0.08 * wobble));
 	flesh *= mix(0.55, 1.0, smoothstep(bone_size, bone_size + 0.12, radius));
-	vec3 bone = mix(0.6 * mix(bone_color, flesh_color, 0.7), bone_color, smoothstep(0.35 * bone_size, 0.5 * bone_size, radius));
+	vec3 bone = mix(0.6 * mix(bone_color, flesh_color, 0.7), bone_color,
+			smoothstep(0.35 * bone_size, 0.5 * bone_size + 1e-4, radius));
 	float is_bone = 1.0 - smoothstep(bone_size - 0.03, bone_size, radius);
 	ALBEDO = mix(flesh, bone, is_bone);
 	EMISSION = bone * is_bone * bone_glow;

@@ -83,16 +83,21 @@ void fragment() {
 	vec3 ray = PROJECTION_MATRIX[3][3] > 0.5 ? vec3(0.0, 0.0, -1.0) : -VIEW;
 	vec2 pixel = 1.0 / VIEWPORT_SIZE;
 	float spacing = length(fwidth(rest));
+	// With MSAA, the middle of a pixel may lie outside a thin triangle, and its depth beyond the far plane.
+	float own_depth = max(FRAGCOORD.z, 1e-7);
 
 	// With no depth to read, the bed is taken to be the water's floor.
 	float to_floor = FRONT_FACING ? max(water_size.y, 0.01) / max(-dot(ray, sky), 0.02) : 10.0;
 	float straight_depth = has_depth ? DEPTH_AT(SCREEN_UV) : to_depth(VERTEX + ray * to_floor, PROJECTION_MATRIX);
 	float nearest_depth = has_depth ? max(straight_depth, NEAREST_AROUND(SCREEN_UV, pixel)) : 1.0;
 	// Writing DEPTH turns the early depth test off, so water that is hidden, with its neighbours, is passed over here.
-	bool is_covered = has_depth && FRAGCOORD.z < min(min(DEPTH_AT(SCREEN_UV + pixel), DEPTH_AT(SCREEN_UV - pixel)),
+	bool is_covered = has_depth && own_depth < min(min(DEPTH_AT(SCREEN_UV + pixel), DEPTH_AT(SCREEN_UV - pixel)),
 			min(DEPTH_AT(SCREEN_UV + vec2(1.0, -1.0) * pixel), DEPTH_AT(SCREEN_UV - vec2(1.0, -1.0) * pixel)))
-			&& FRAGCOORD.z < straight_depth;
-	DEPTH = FRAGCOORD.z;
+			&& own_depth < straight_depth;
+	// A camera that is wholly on one side of the waves sees no face of the other, which MSAA would let through at crests.
+	float lens_size = 0.1 + 2.0 * length(to_view(vec2(1.0), 1.0, INV_PROJECTION_MATRIX));
+	is_covered = is_covered || (is_eye_inside > 0.5 && (FRONT_FACING ? eye_depth : -eye_depth) > lens_size);
+	DEPTH = own_depth;
 	LIGHT_VERTEX = VERTEX;
 	if (!is_covered) {
 		vec2 state = sea_state;
@@ -123,7 +128,7 @@ void fragment() {
 		vec2 bend = (mat3(VIEW_MATRIX) * vec3(lens.x, 0.0, lens.y)).xy * vec2(1.0, -1.0) * (has_depth ? 0.5 : 0.15);
 		vec2 bent_uv = SCREEN_UV + bend * min(distance(straight, VERTEX), 1.5) / max(length(VERTEX), 3.0);
 		// Something in front of the water must not be bent into it, nor must its antialiased fringe.
-		bent_uv = has_depth && NEAREST_AROUND(bent_uv, 1.5 * pixel) >= FRAGCOORD.z ? SCREEN_UV : bent_uv;
+		bent_uv = has_depth && NEAREST_AROUND(bent_uv, 1.5 * pixel) >= own_depth ? SCREEN_UV : bent_uv;
 		float bent_depth = has_depth ? DEPTH_AT(bent_uv) : straight_depth;
 		vec3 bent = to_view(bent_uv, bent_depth, INV_PROJECTION_MATRIX);
 		vec3 bed = (INV_VIEW_MATRIX * vec4(bent, 1.0)).xyz;
@@ -159,8 +164,8 @@ void fragment() {
 
 		// From below it gives way to the haze far off.
 		ALPHA = FRONT_FACING && eye_depth < 0.2 ? 1.0 : 1.0 - smoothstep(0.8, 4.0, length(VERTEX) / water_clarity);
-		// How far beyond the surface transparent things show. It is the same for all waves on one ray, so they keep their order.
-		float beyond;
+		// How far beyond the surface transparent things show. All waves on a ray agree on it, so they keep their order.
+		float beyond = visibility(least_shown(FRAGCOORD.xy, camera, 0.35) / max(1.0 - grazing(-dot(ray, sky)), 1e-3));
 		float critical = sqrt(1.0 - 1.0 / (REFRACTIVE_INDEX * REFRACTIVE_INDEX));
 		if (FRONT_FACING) {
 			// What sloshes in a boat is murky, so that it is seen.
@@ -187,7 +192,6 @@ void fragment() {
 			// The engine's reflectance is 0.16 times the square of this. It is raised by what the blending takes.
 			SPECULAR = sqrt((reflected / opacity - grazing(facing)) / (1.0 - grazing(facing)) / 0.16);
 			RADIANCE = vec4(mirrored, search.found.z);
-			beyond = visibility(FRAGCOORD.xy, 1.0 - grazing(-dot(ray, sky)), camera.effects.y < 0.5);
 		} else {
 			// From below the sky is seen through a round window, outside which the surface mirrors the deep.
 			float metres = length(VERTEX);
@@ -201,11 +205,11 @@ void fragment() {
 			SPECULAR = 0.0;
 			RADIANCE = vec4(0.0);
 			float window = smoothstep(-0.35, 0.1, dot(ray, sky) - critical);
-			beyond = visibility(FRAGCOORD.xy, window, camera.effects.y < 0.5) > 0.0 ? 1e4 : 0.0;
+			beyond = window > least_shown(FRAGCOORD.xy, camera, 0.1) ? 1e4 : beyond;
 		}
 		// It stops short of what is opaque, or the surface would fail the depth test.
-		float farthest = mix(min(nearest_depth, FRAGCOORD.z), FRAGCOORD.z, 0.02);
-		DEPTH = clamp(to_depth(VERTEX + ray * beyond, PROJECTION_MATRIX), farthest, FRAGCOORD.z);
+		float farthest = mix(min(nearest_depth, own_depth), own_depth, 0.02);
+		DEPTH = clamp(to_depth(VERTEX + ray * beyond, PROJECTION_MATRIX), farthest, own_depth);
 	}
 	if (is_covered || water_is_hidden(world_position, UV2)) {
 		discard;

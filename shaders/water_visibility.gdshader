@@ -1,9 +1,8 @@
 shader_type spatial;
 render_mode cull_disabled, depth_draw_always, unshaded, fog_disabled;
 
-// Fades transparent things with their distance from a camera in the water. It writes depth alone: see `visibility`.
+// Fades transparent things with their distance from a camera in the water. It writes depth alone: see `least_shown`.
 
-#include "cameras.gdshaderinc"
 #include "water_diver.gdshaderinc"
 #include "water_optics.gdshaderinc"
 
@@ -26,7 +25,7 @@ void fragment() {
 	vec3 direction = mat3(to_box) * (mat3(INV_VIEW_MATRIX) * ray);
 	// The haze counts half of the way to a thing, and half of its depth. Here the depth counts for no more than the way,
 	// so that what is near stays whole.
-	float counted = visibility(FRAGCOORD.xy, 1.0, camera_at(CAMERA_POSITION_WORLD).effects.y < 0.5);
+	float counted = visibility(least_shown(FRAGCOORD.xy, camera_at(CAMERA_POSITION_WORLD), 0.1));
 	float metres = clamp((2.0 * counted - immersion) / max(1.0 - direction.y, 1e-3), counted, 2.0 * counted);
 	DEPTH = max(to_depth(near + ray * metres, PROJECTION_MATRIX), 0.0);
 	ALPHA = 0.0;

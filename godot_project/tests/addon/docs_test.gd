@@ -6,7 +6,7 @@ const Skinning := preload("../dismember/skinning.gd")
 const COUNTS = {
 	"waterfalls.md": 1,
 	"waterfalls-3d.md": 1,
-	"buoyancy.md": 2,
+	"buoyancy.md": 3,
 	"water.md": 1,
 	"lightmaps.md": 1,
 	"dismemberment.md": 2,
@@ -92,8 +92,13 @@ func test_buoyancy():
 	var swimmer = _scripted(CharacterBody3D.new(), _snippets("buoyancy.md")[1])
 	var floater = add(Floater.new(), {"name": "Floater"}, swimmer)
 	add_body(swimmer, box(Vector3(0.5, 2, 0.5)), Vector3(5, -0.5, 0), level)
+	var raft = _scripted(make(RigidBody3D.new(), {"custom_integrator": true}), _snippets("buoyancy.md")[2])
+	var raft_floater = add(Floater.new(), {"name": "Floater", "density": 250.0}, raft)
+	add_body(raft, box(Vector3(2, 0.4, 2)), Vector3(-5, 0, 0), level)
+	expect_message("get_acceleration")
 	add(level)
 	await seconds(20)
+	check_near(raft_floater.get_depth(), 0.1, 0.01, "a quarter of the raft")
 	check_equal(sound.plays, 1, "splashes")
 	check_near(floater.get_depth(), 1.6, 0.05, "four fifths of the swimmer")
 

@@ -118,6 +118,10 @@ func test_two_cameras_keep_their_own_environments():
 	var plain = await _check_unseen("the world's environment")
 	var foggy = await _check_unseen("the camera's own", 3.0, other)
 	check(difference(plain, foggy) > 10.0, "the two differ")
+	expect_message("more than 8 cameras")
+	for index in 7:
+		_add_view(stage.world_3d).render_target_update_mode = SubViewport.UPDATE_ONCE
+	await picture(stage)
 
 
 func _mean(image):
@@ -149,6 +153,21 @@ func test_a_transparent_thing_fades_with_the_water_before_it_as_an_opaque_one_do
 		camera.transform = Transform3D(DOWN if heights[0] > 0.0 else UP, Vector3(0, heights[0], 0))
 		sheet.position.y = heights[1]
 		check(await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_ALPHA) > 0.85, "whole in the air and the shallows, %s" % [heights])
+
+
+func test_the_built_in_shader_looks_the_same_in_a_material_of_the_users():
+	_add_stage({"waves": make(WaveSet.new(), {"wind_speed": 8.0})})
+	_add_sheet(3.0, {"position": Vector3(0, -2, -9)}, {"transparency": BaseMaterial3D.TRANSPARENCY_ALPHA})
+	var own = make(ShaderMaterial.new(), {"shader": load("res://addons/setpiece/shaders/water_surface.gdshader")})
+	get_tree().paused = true
+	camera.fov = 90.0
+	for height in [3.0, -0.6]:
+		camera.position.y = water.get_surface_height(Vector3.ZERO) + height
+		water.surface_material = null
+		var built_in = await picture(stage)
+		water.surface_material = own
+		check_near(difference(await picture(stage), built_in), 0.0, 0.01, "from a height of %s" % height)
+	check_equal(own.render_priority, 0, "the material itself is not written to")
 
 
 ## As on Mobile with MSAA before Godot 4.6. The bed is then taken to be the volume's floor.

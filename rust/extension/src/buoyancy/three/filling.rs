@@ -8,9 +8,6 @@ use setpiece_buoyancy::{Plunge, Tank, Water};
 use super::{WaterVolume, bed};
 use crate::nodes::{self, Handle};
 
-/// The surface's shader has the same figure.
-const MOST_PLUNGES: usize = 16;
-
 #[derive(Default)]
 pub struct Filling {
     pub spillway: Option<Handle<Node3D>>,
@@ -45,8 +42,8 @@ impl WaterVolume {
         1.0 - fill
     }
 
-    /// The strongest come first.
+    /// No more than the surface's shader takes.
     pub fn set_plunges(&mut self, plunges: &[Plunge]) {
-        self.filling.plunges = (!plunges.is_empty()).then(|| plunges[..plunges.len().min(MOST_PLUNGES)].into());
+        self.filling.plunges = (!plunges.is_empty()).then(|| plunges.into());
     }
 }

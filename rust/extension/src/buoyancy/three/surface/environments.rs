@@ -14,6 +14,7 @@ use godot::sys::GdextBuild;
 use super::suns::Suns;
 use crate::cameras;
 use crate::convert::{self, ToEngine};
+use crate::report;
 use crate::shaders::set_uniform;
 use crate::shared::Shared;
 
@@ -89,7 +90,16 @@ impl Survey {
         if views.iter().all(|(_, settings)| *settings == views[0].1) {
             views = vec![(Vector3::ZERO, views.first().map_or_else(|| settings(world, None), |view| view.1))];
         }
-        views.truncate(MOST_CAMERAS);
+        if views.len() > MOST_CAMERAS {
+            views.truncate(MOST_CAMERAS);
+            let message = format!(
+                "more than {MOST_CAMERAS} cameras see it, and their fog or tone mapping differs, so some show it with \
+                 another's. Use fewer cameras, or give them one environment."
+            );
+            // The surface's parts hang under a node of their own.
+            let water = node.get_parent().and_then(|parts| parts.get_parent());
+            water.inspect(|water| report::warning_once(water, "cameras", &message));
+        }
         let mut suns = self.suns.borrow_mut();
         let scatters = views.iter().any(|(_, settings)| settings[2].z > 0.0);
         *suns = scatters.then(|| suns.take().unwrap_or_else(|| Suns::new(&node.get_tree())));

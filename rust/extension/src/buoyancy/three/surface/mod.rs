@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, Vec3A, Vec3Swizzles};
 use godot::classes::geometry_instance_3d::GiMode;
-use godot::classes::{Material, MeshInstance3D, ShaderMaterial};
+use godot::classes::{Material, MeshInstance3D, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 use setpiece_buoyancy::{Bed, Plunge, Water};
 
@@ -35,6 +35,10 @@ use crate::shaders::{self, set_uniform};
 
 /// Patterns repeat after so many seconds and metres, so that no shader sees a large number.
 const PERIOD: f64 = 1000.0;
+/// Other transparent things are drawn over the water, which cannot see them.
+const SURFACE_PRIORITY: i32 = -100;
+/// After every surface and pool, which its depth would hide.
+const VISIBILITY_PRIORITY: i32 = -98;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Look {
@@ -65,6 +69,7 @@ struct Settings {
     form: Form,
     look: Look,
     material: Rid,
+    priority: i32,
     bounds: Aabb,
     size: Vec3A,
     sinking: Vector3,
@@ -109,13 +114,9 @@ impl Surface {
             root.add_child(&part);
             part
         });
-        let [mut own_material, mut haze_material, mut visibility_material, spray_material] =
+        let [own_material, mut haze_material, visibility_material, spray_material] =
             ["water_surface", "water_haze", "water_visibility", "water_spray"].map(shaders::material);
-        // Other transparent things are drawn over the water, which cannot see them.
-        haze_material.set_render_priority(-101);
-        own_material.set_render_priority(-100);
-        // After every surface and pool, which its depth would hide.
-        visibility_material.set_render_priority(-98);
+        haze_material.set_render_priority(SURFACE_PRIORITY - 1);
         haze_material.set_next_pass(&visibility_material);
         haze.set_mesh(&meshes::screen());
         haze.set_material_override(&haze_material);
@@ -224,6 +225,7 @@ impl Surface {
             form,
             look: view.look,
             material: material.get_rid(),
+            priority: material.get_render_priority(),
             bounds,
             size,
             sinking: view.sinking,
@@ -238,7 +240,14 @@ impl Surface {
             top.set_mesh(settings.form.mesh().as_ref());
             top.set_visible(settings.form != Form::Nothing);
         }
-        if self.settings.as_ref().is_none_or(|old| old.material != settings.material) {
+        if self
+            .settings
+            .as_ref()
+            .is_none_or(|old| (old.material, old.priority) != (settings.material, settings.priority))
+        {
+            if places_grid {
+                self.set_priorities(&settings);
+            }
             top.set_material_override(material);
             bilges.set_material_override(material);
             (self.flat_at, self.holds, self.plunges) = Default::default();
@@ -264,6 +273,14 @@ impl Surface {
             self.textures.give_to(target);
         }
         self.settings = Some(settings);
+    }
+
+    /// A priority that the user has chosen is kept. It is set in the rendering server alone, as the uniforms are.
+    fn set_priorities(&mut self, settings: &Settings) {
+        let priority = if settings.priority == 0 { SURFACE_PRIORITY } else { settings.priority };
+        RenderingServer::singleton().material_set_render_priority(settings.material, priority);
+        let later = (priority + 1).clamp(VISIBILITY_PRIORITY, Material::RENDER_PRIORITY_MAX);
+        self.visibility_material.set_render_priority(later);
     }
 
     fn can_place_grid(&mut self, material: &Gd<Material>) -> bool {

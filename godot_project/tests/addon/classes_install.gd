@@ -17,6 +17,7 @@ const CLASSES = [
 func test_the_addon_holds_its_shaders_and_licence():
 	check(FileAccess.file_exists("res://addons/setpiece/LICENSE"), "the licence")
 	check(FileAccess.file_exists("res://addons/setpiece/docs/editor.md"), "the manual")
+	check(FileAccess.file_exists("res://addons/setpiece/CHANGELOG.md"), "the upgrade steps")
 	for shader in ["water_surface", "limb_cap"]:
 		check(load("res://addons/setpiece/shaders/%s.gdshader" % shader) is Shader, shader)
 

@@ -56,6 +56,7 @@ pub fn write_zips(platforms: &[Platform], libraries: &Path, folder: &Path) -> Re
     let manifest = staged.join("setpiece.gdextension");
     fs::write(&manifest, listing_only(platforms, &fs::read_to_string(&manifest)?))?;
     addon::copy_folder(&workspace::root().join("docs"), &staged.join("docs"))?;
+    addon::copy_file(&workspace::root().join("CHANGELOG.md"), &staged.join("CHANGELOG.md"))?;
     // Godot then neither imports nor exports the manual's pictures.
     fs::write(staged.join("docs/.gdignore"), "")?;
     fs::write(stage.path().join(NOTE_FILE), NOTE)?;

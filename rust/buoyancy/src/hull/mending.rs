@@ -37,6 +37,10 @@ pub(super) fn mend(triangles: &[Triangle]) -> Vec<Shell> {
     shells(faces).into_iter().map(|faces| close(&mut points, faces, share)).collect()
 }
 
+pub(super) fn count_shells(triangles: &[Triangle]) -> usize {
+    shells(weld(triangles).1).len()
+}
+
 /// Closes each hole with a fan about a new point, and keeps `share` of the triangles.
 fn close(points: &mut Vec<DVec3>, mut faces: Vec<Face>, share: f64) -> Shell {
     let skin_count = faces.len();

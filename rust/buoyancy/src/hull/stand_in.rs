@@ -2,10 +2,11 @@
 
 use glam::DVec3;
 
+use super::mending::count_shells;
 use super::solid::{Form, facets};
 use super::{Dimensions, Hull, Solid};
 
-/// More solids than this, or more triangles in them, may take over 100 ms to join.
+/// More solids or parts of meshes than this, or more triangles in them, may take over 100 ms to join.
 const MAX_QUICK_SOLIDS: usize = 100;
 const MAX_QUICK_TRIANGLES: usize = 20_000;
 /// Of more corners, only about so many are looked at.
@@ -14,8 +15,9 @@ const MAX_CORNERS: usize = 30_000;
 impl Hull {
     /// Whether [`Self::new`] would take so long that the main thread should not wait for it.
     pub fn is_slow_to_build(solids: &[Solid]) -> bool {
-        solids.len() > MAX_QUICK_SOLIDS
-            || solids.iter().map(Solid::corner_count).sum::<usize>() > 3 * MAX_QUICK_TRIANGLES
+        let parts = |solid: &Solid| if let Form::Mesh(triangles) = &solid.0 { count_shells(triangles) } else { 1 };
+        solids.iter().map(Solid::corner_count).sum::<usize>() > 3 * MAX_QUICK_TRIANGLES
+            || solids.iter().map(parts).sum::<usize>() > MAX_QUICK_SOLIDS
     }
 
     /// The convex hull of the solids' farthest points in 98 directions.

@@ -307,6 +307,9 @@ fn a_boat_with_a_gap_in_its_floor_and_a_tall_mast_keeps_its_hold() {
 fn a_stand_in_has_the_outline_of_a_hull_that_is_slow_to_build() {
     let cubes = |counts| solids(&lattice(Shape::Cuboid(DVec3::ONE), counts, 1.0));
     assert!(!Hull::is_slow_to_build(&cubes([5, 4, 5])) && Hull::is_slow_to_build(&cubes([6, 4, 5])));
+    let plank = |index: u32| box_faces(DVec3::ONE, DVec3::X * 0.7 * f64::from(index), 1).concat();
+    let planks = |count: u32| [Solid::mesh(&(0..count).flat_map(plank).collect::<Vec<_>>())];
+    assert!(!Hull::is_slow_to_build(&planks(100)) && Hull::is_slow_to_build(&planks(101)));
     for dimensions in [Dimensions::Two, Dimensions::Three] {
         let stand_in = Arc::new(Hull::stand_in(&cubes([30, 4, 1]), dimensions));
         assert_within(stand_in.volume(), 120.0, 1e-5);

@@ -36,7 +36,7 @@ func _describe(model):
 
 
 func _packed(model, file):
-	for node in model.find_children("*", "", true, false):
+	for node in model.find_children("*", "", true, false).filter(func(each): return each.owner == null):
 		node.owner = model
 	var scene = PackedScene.new()
 	scene.pack(model)

@@ -46,6 +46,20 @@ func test_nothing_passes_through_a_floor_or_a_wall_at_60_metres_a_second():
 			await _check_held_back(barrier, pieces, 0.5, "%s facing %s" % [kind, transform.basis.y])
 
 
+func test_a_head_that_falls_along_a_grid_line_does_not_pass():
+	for kind in ["trimesh", "height map"]:
+		var barrier = add_barrier(kind)
+		var knight = add_quiet_character(KNIGHT, Vector3.ZERO)
+		var heads = []
+		await frames(2)
+		for index in 12:
+			heads.append(knight.sever("Head"))
+			knight.restore_all()
+			heads[-1].position += Vector3(index - 6 + (index % 3 - 1) * 1e-6, 3.3, 0.4) - heads[-1].get_center_of_mass()
+			throw(heads[-1], Vector3((1 - index % 3) * 2e-5, -60, 0))
+		await _check_held_back(barrier, heads, 0.2, kind)
+
+
 ## Parts that slide along the floor into a wall are partly in both.
 func test_nothing_leaves_a_room_by_its_corners():
 	var box = make(BoxMesh.new(), {"size": Vector3(5, 4, 5), "flip_faces": true})

@@ -105,7 +105,8 @@ pub fn new_body(
     body.set_inertia(moments.max(Vec3::splat((LEAST_MOMENT * moments.max_element()).max(1e-6))).to_engine());
     body.set_center_of_mass_mode(CenterOfMassMode::CUSTOM);
     body.set_center_of_mass(segment.solid.center.to_engine());
-    body.set_use_continuous_collision_detection(true);
+    // That of Godot Physics takes nearly all the speed from a body that is near a moving one.
+    body.set_use_continuous_collision_detection(!is_godot_physics());
     body.set_angular_damp(ANGULAR_DAMP);
     body.set_freeze_mode(FreezeMode::KINEMATIC);
     body.set_linear_velocity(motion.linear.to_engine());
@@ -113,8 +114,7 @@ pub fn new_body(
     body
 }
 
-/// Jolt warns of a joint's bias.
-fn is_godot_physics() -> bool {
+pub fn is_godot_physics() -> bool {
     static ANSWER: LazyLock<bool> = LazyLock::new(|| {
         let engine = ProjectSettings::singleton().get_setting_with_override("physics/3d/physics_engine");
         matches!(engine.to_string().as_str(), "DEFAULT" | "GodotPhysics3D")
@@ -129,6 +129,7 @@ impl Hinge {
         let own = own.and_then(|(own, place)| Some((own.joint.clone()?, place * own.joint_offset, segment.to_rest)));
         let (kind, place, turn) = own.unwrap_or_else(|| {
             let spans = [("swing_span", segment.swing), ("twist_span", segment.twist)];
+            // Jolt warns of a joint's bias.
             let bias = is_godot_physics().then_some(("bias", BIAS_PER_RADIAN * segment.swing));
             let settings =
                 spans.into_iter().chain(bias).map(|(name, value)| (name.into(), value.to_variant())).collect();

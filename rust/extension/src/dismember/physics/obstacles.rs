@@ -8,11 +8,14 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
+use super::bodies::is_godot_physics;
 use super::shapes::Hull;
 use crate::convert::{ToEngine, ToGlam, field};
 
 /// In metres. Godot Physics misses small triangles with a shorter ray.
 const SHORTEST_RAY: f32 = 0.25;
+/// Godot Physics can miss with a ray along the edge of a triangle or cell, so a second is cast this far beside it.
+const SKEW: Vec3 = Vec3::new(0.0007, 0.0011, 0.0017);
 /// A ray reaches this much past its end, in metres, so that the next one does not start on a surface.
 const OVERLAP: f32 = 0.001;
 /// The most colliders that one query passes over.
@@ -83,17 +86,17 @@ impl Obstacles {
         let mut skipped: Vec<Rid> = Vec::new();
         let mut found = None;
         while skipped.len() < MAX_SKIPPED {
-            let Some((direction, length)) = (to - from).try_normalize().map(|way| (way, from.distance(to))) else {
-                break;
-            };
-            self.ray.set_from(from.to_engine());
-            self.ray.set_to((from + direction * (length + SHORTEST_RAY)).to_engine());
-            let hit = self.space.intersect_ray(&self.ray);
+            let mut hit = self.first_hit(from, to);
+            if hit.is_none() && is_godot_physics() {
+                // That ray may start behind a surface that the body is in front of.
+                let is_ahead = |hit: &VarDictionary| {
+                    (field::<Vector3>(hit, "position") - from.to_engine()).dot(field(hit, "normal")) <= 0.0
+                };
+                hit = self.first_hit(from + SKEW, to + SKEW).filter(is_ahead);
+            }
+            let Some(hit) = hit else { break };
             let Some(collider) = hit.get("rid").and_then(|rid| rid.try_to::<Rid>().ok()) else { break };
             let [point, normal] = ["position", "normal"].map(|key| field::<Vector3>(&hit, key).to_glam());
-            if point.distance(from) > length + OVERLAP {
-                break;
-            }
             let is_usable =
                 normal.is_normalized() && field::<Option<Gd<Object>>>(&hit, "collider").is_none_or(is_fixed);
             match (is_usable && self.collides(mover, collider, point, normal)).then(|| velocity_at(collider, point)) {
@@ -115,6 +118,15 @@ impl Obstacles {
             self.ray.set_exclude(&self.own);
         }
         found
+    }
+
+    /// What the engine tells of the first collider between two points.
+    fn first_hit(&mut self, from: Vec3, to: Vec3) -> Option<VarDictionary> {
+        self.ray.set_from(from.to_engine());
+        self.ray.set_to((to + (to - from).try_normalize()? * SHORTEST_RAY).to_engine());
+        let hit = self.space.intersect_ray(&self.ray);
+        let point = hit.get("position")?.try_to::<Vector3>().ok()?.to_glam();
+        (point.distance(from) <= from.distance(to) + OVERLAP).then_some(hit)
     }
 
     /// Whether the body collides with a collider at all. The engine judges exceptions and disabled shapes here,

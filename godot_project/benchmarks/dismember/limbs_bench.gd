@@ -1,5 +1,5 @@
 extends "../benchmark.gd"
-## What loose limbs cost in a tick, beside the same bodies left to the engine, which neither poses them nor keeps them in.
+## What loose limbs cost in a tick, beside the same bodies left to the engine: not posed, and free to tunnel.
 
 const KNIGHT := preload("res://samples/dismember/knight.glb")
 const LIMBS := 32

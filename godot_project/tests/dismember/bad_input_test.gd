@@ -86,7 +86,8 @@ func test_a_value_that_is_limited_is_named_once():
 	for limb in limbs:
 		limb.apply_impulse(Vector3.UP * 1e6)
 		check_near(bodies_of(limb)[0].linear_velocity.y, 400.0, 0.1, "its speed")
-		check_near(bodies_of(limb.sever("Hand" + limb.source_bone.right(2)))[0].linear_velocity.y, 60.0, 0.1, "a piece's")
+		var hand = limb.sever("Hand" + limb.source_bone.right(2))
+		check_near(bodies_of(hand)[0].linear_velocity.y, 60.0, 0.1, "a piece's")
 	expect_message("`flesh_density` is 0.5")
 	limbs[0].flesh_density = 0.5
 	limbs[0].flesh_density = 0.2
@@ -99,7 +100,8 @@ func test_a_value_that_is_limited_is_named_once():
 func test_a_physical_bone_that_is_too_light_and_a_skin_that_is_too_short_are_named():
 	var knight = add_character(KNIGHT, "")
 	var skeleton = skeleton_of(knight.get_parent())
-	var bone = add(PhysicalBone3D.new(), {"bone_name": "Head", "mass": 0.01}, add(PhysicalBoneSimulator3D.new(), {}, skeleton))
+	var simulator = add(PhysicalBoneSimulator3D.new(), {}, skeleton)
+	var bone = add(PhysicalBone3D.new(), {"bone_name": "Head", "mass": 0.01}, simulator)
 	add(CollisionShape3D.new(), {"shape": SphereShape3D.new()}, bone)
 	var skin = Skin.new()
 	skin.add_bind(0, Transform3D())

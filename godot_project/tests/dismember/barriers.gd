@@ -66,6 +66,7 @@ func passing_through(barrier, nodes, time):
 		for index in nodes.size():
 			for body in bodies[index]:
 				var place = to_barrier * center_of(body)
-				if not place.is_finite() or (place.y < -0.03 and Vector2(place.x, place.z).length() < WIDTH / 2.0 - 3.0):
+				var is_over_it = Vector2(place.x, place.z).length() < WIDTH / 2.0 - 3.0
+				if not place.is_finite() or (place.y < -0.03 and is_over_it):
 					passed[nodes[index]] = true
 	return passed.keys()

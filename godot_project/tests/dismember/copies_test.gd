@@ -11,7 +11,8 @@ func _add_knight(path = KNIGHT):
 	grip.process_mode = Node.PROCESS_MODE_ALWAYS
 	add(MeshInstance3D.new(), {"mesh": BoxMesh.new()}, grip)
 	var simulator = add(PhysicalBoneSimulator3D.new(), {}, skeleton_of(model))
-	var bone = add(PhysicalBone3D.new(), {"bone_name": "Forearm_L", "collision_layer": 4, "collision_mask": 6}, simulator)
+	var settings = {"bone_name": "Forearm_L", "collision_layer": 4, "collision_mask": 6}
+	var bone = add(PhysicalBone3D.new(), settings, simulator)
 	add(CollisionShape3D.new(), {"shape": SphereShape3D.new()}, bone)
 	meshes_of(model)[0].material_override = StandardMaterial3D.new()
 	return knight
@@ -92,6 +93,7 @@ func test_a_copy_loses_the_grafts_and_caps_that_were_duplicated_with_it():
 	_maim(knight)
 	var copy = knight.get_parent().duplicate()
 	skeleton_of(copy).add_child(graft_of(knight).duplicate())
-	_find(copy, "MeshInstance3D").add_child(_find(knight.get_parent(), "MeshInstance3D").get_child(-1, true).duplicate())
+	var cap = _find(knight.get_parent(), "MeshInstance3D").get_child(-1, true)
+	_find(copy, "MeshInstance3D").add_child(cap.duplicate())
 	_find(copy, "DismemberableSkeleton").restore_all()
 	check_equal(_describe(add(copy)), whole, "the copy")

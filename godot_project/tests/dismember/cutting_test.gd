@@ -296,7 +296,8 @@ func test_a_compressed_mesh_keeps_its_attributes_through_a_cut():
 	var describe = func(surface, vertex):
 		var tangent = surface[Mesh.ARRAY_TANGENT].slice(4 * vertex, 4 * vertex + 4)
 		var slots = [Mesh.ARRAY_VERTEX, Mesh.ARRAY_NORMAL, Mesh.ARRAY_TEX_UV, Mesh.ARRAY_TEX_UV2]
-		return slots.map(func(slot): return surface[slot][vertex]) + [Vector4(tangent[0], tangent[1], tangent[2], tangent[3])]
+		var values = slots.map(func(slot): return surface[slot][vertex])
+		return values + [Vector4(tangent[0], tangent[1], tangent[2], tangent[3])]
 	var lowest = range(whole[0].size()).filter(func(vertex): return whole[0][vertex].y < -0.9)
 	var kept = range(cut[0].size()).filter(func(vertex): return cut[0][vertex].y < -0.9)
 	check(meshes_of(skeleton)[1].mesh != mesh and kept.size() == lowest.size(), "the lower end is kept")

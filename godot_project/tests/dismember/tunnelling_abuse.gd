@@ -64,9 +64,11 @@ func test_a_head_that_falls_along_a_grid_line_does_not_pass():
 func test_nothing_leaves_a_room_by_its_corners():
 	var box = make(BoxMesh.new(), {"size": Vector3(5, 4, 5), "flip_faces": true})
 	var room = AABB(Vector3(-2.5, 0, -2.5), box.size).grow(0.03)
-	add(CollisionShape3D.new(), {"shape": box.create_trimesh_shape(), "position": Vector3.UP * 2.0}, add(StaticBody3D.new()))
+	var walls = add(StaticBody3D.new(), {"position": Vector3.UP * 2.0})
+	add(CollisionShape3D.new(), {"shape": box.create_trimesh_shape()}, walls)
 	await frames(2)
-	var pieces = _add_pieces(Vector3(-1.5, 0, 0), Vector3(0.5, 0, 0)) + _add_pieces(Vector3(0, 0, -1.5), Vector3(0, 0, 0.5))
+	var pieces = _add_pieces(Vector3(-1.5, 0, 0), Vector3(0.5, 0, 0))
+	pieces += _add_pieces(Vector3(0, 0, -1.5), Vector3(0, 0, 0.5))
 	var bodies = pieces.reduce(func(all, piece): return all + bodies_of(piece), [])
 	var random = make(RandomNumberGenerator.new(), {"seed": 1})
 	var escaped = {}

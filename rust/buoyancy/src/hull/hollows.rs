@@ -1,6 +1,7 @@
 //! Finds where a hull keeps water out though nothing of it is there, as inside a rowing boat.
 
 use std::cell::LazyCell;
+use std::f64::consts::TAU;
 
 use arrayvec::ArrayVec;
 use disjoint::DisjointSet;
@@ -22,6 +23,9 @@ const SMALLEST_FLOOR: f64 = 0.01;
 const SOUNDINGS: usize = 9;
 /// A bow may rise over the lowest point of the rim by this share of the hollow's depth. Masts and stems rise more.
 const MOST_SHEER: f64 = 0.8;
+/// Boats are put together by eye, so this share of the floor or of the walls may be gaps.
+const MOST_OPEN: f64 = 0.1;
+const LEAK_SAMPLES: usize = 400;
 
 /// All faces, and the level directions in which they have to stand round a hollow.
 struct Walls {
@@ -117,7 +121,7 @@ pub(super) fn hollows(
             let widest = floors.iter().take(SOUNDINGS).filter(|floor| floor.plan >= 0.2 * floors[0].plan);
             walls.outline(&widest.map(|floor| floor.eye).collect::<Vec<_>>(), own)
         });
-    outlines.filter(|outline| !outline.is_empty() && has_floor(outline, &walls.faces)).collect()
+    outlines.filter(|outline| !outline.is_empty() && is_tight(outline, &walls.faces, dimensions)).collect()
 }
 
 /// About [`MOST_FACES`] of them: all large ones, and small ones with a chance that follows their area.
@@ -171,17 +175,23 @@ impl Walls {
     }
 }
 
-/// The hole of a life ring has walls all round too.
-fn has_floor(outline: &[Triangle], walls: &Indexed) -> bool {
-    const STEPS: u8 = 8;
+/// Whether little of a hollow's floor and of its lower walls is open. The hole of a life ring has no floor, and a raft
+/// with barrels round it has gaps in both.
+fn is_tight(outline: &[Triangle], walls: &Indexed, dimensions: Dimensions) -> bool {
     let outline = Indexed::new(outline.to_vec());
-    let steps = || (0..STEPS).map(|step| (f64::from(step) + 0.5) / f64::from(STEPS));
-    let points = steps().flat_map(|x| steps().map(move |z| DVec3::new(x, 0.5, z)));
-    let inside =
-        points.map(|share| outline.min + share * (outline.max - outline.min)).filter(|&point| outline.encloses(point));
-    let (floored, open): (Vec<_>, Vec<_>) =
-        inside.partition(|&point| walls.first_crossing(point, DVec3::NEG_Y).is_some());
-    floored.len() > 5 * open.len()
+    let mut random = fastrand::Rng::with_seed(0);
+    let (mut rays, mut downward_leaks, mut sideways_leaks) = (0.0, 0.0, 0.0);
+    for _ in 0..LEAK_SAMPLES {
+        let point = outline.min + DVec3::new(random.f64(), 0.4, random.f64()) * (outline.max - outline.min);
+        let (sin, cos) = (TAU * random.f64()).sin_cos();
+        let sideways = if dimensions == Dimensions::Two { DVec3::X * cos.signum() } else { DVec3::new(cos, 0.0, sin) };
+        if outline.encloses(point) {
+            rays += 1.0;
+            downward_leaks += f64::from(walls.first_crossing(point, DVec3::NEG_Y).is_none());
+            sideways_leaks += f64::from(walls.first_crossing(point, sideways).is_none());
+        }
+    }
+    downward_leaks.max(sideways_leaks) < MOST_OPEN * rays
 }
 
 /// Whether the sheets deck the opening over. `depth` is that of the hull under it.

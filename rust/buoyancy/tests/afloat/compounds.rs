@@ -289,6 +289,32 @@ fn a_boat_of_a_hundred_logs_displaces_up_to_its_gunwale() {
 }
 
 #[test]
+fn a_raft_with_gaps_in_its_floor_or_between_its_barrels_is_no_boat() {
+    let barrels = |width: f64, in_side: u8| {
+        (0..4 * in_side).map(move |index| {
+            let place = dvec3(f64::from(index / 4) / f64::from(in_side) - 0.5, 0.3 / width, 0.5) * width;
+            let turn = DAffine3::from_rotation_y(FRAC_PI_2 * f64::from(index % 4));
+            Solid::cylinder(0.35, 0.9).transformed(turn * DAffine3::from_translation(place))
+        })
+    };
+    for centimetres in 6..=30 {
+        let pitch = 0.3 + f64::from(centimetres) / 100.0;
+        let log = |index: u8| {
+            let place = DVec3::X * pitch * (f64::from(index) - 5.5);
+            let frame = DAffine3::from_rotation_translation(DQuat::from_rotation_x(FRAC_PI_2), place);
+            Solid::cylinder(0.15, 11.0 * pitch + 0.4).transformed(frame)
+        };
+        let raft = hull((0..12).map(log).chain(barrels(11.0 * pitch, 6)).collect::<Vec<_>>());
+        assert_eq!(raft.holds().len(), 0, "logs {centimetres} cm apart");
+    }
+    let deck = |width: f64| {
+        let solids = barrels(width, 6).chain([block(dvec3(width, 0.3, width), DVec3::ZERO)]);
+        hull(solids.collect::<Vec<_>>()).holds().len()
+    };
+    assert_eq!([3.6, 5.4, 5.7, 6.0, 6.6].map(deck), [1, 0, 0, 0, 0], "only barrels that touch keep water out");
+}
+
+#[test]
 fn a_boat_with_a_gap_in_its_floor_and_a_tall_mast_keeps_its_hold() {
     let half = |side: f64| {
         [

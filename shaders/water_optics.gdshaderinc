@@ -25,7 +25,12 @@ float visibility(float share) {
 // hides them wherever less than this share of their light arrives. It is dithered, so they fade. Depth of field would
 // show the dither, and gets the share `undithered`.
 float least_shown(vec2 pixel, Camera camera, float undithered) {
-	// Jimenez's interleaved gradient noise.
-	float noise = fract(52.9829189 * fract(dot(floor(pixel), vec2(0.06711056, 0.00583715))));
-	return camera.effects.y > 0.5 ? undithered : clamp(mix(-0.05, 1.05, noise), 0.04, 0.8);
+	// Bayer's matrix of 8 by 8.
+	float noise = 1.0 / 128.0;
+	for (int bit = 0; bit < 3; bit++) {
+		ivec2 bits = ivec2((int(pixel.x) >> bit) & 1, (int(pixel.y) >> bit) & 1);
+		noise += float(2 * (bits.x ^ bits.y) + bits.y) / float(4 << (2 * bit));
+	}
+	// What gets 80% of its light through is left whole.
+	return camera.effects.y > 0.5 ? undithered : mix(0.03, 0.8, pow(noise, 0.75));
 }

@@ -62,6 +62,12 @@ float grazing(float facing) {
 	return pow(1.0 - clamp(facing, 0.0, 0.9999), 5.0);
 }
 
+// The share of the air that a diver sees. It shows through a round window, outside which the surface mirrors the deep.
+float from_below(float facing) {
+	float critical = sqrt(1.0 - 1.0 / (REFRACTIVE_INDEX * REFRACTIVE_INDEX));
+	return mix(0.08 + 0.6 * facing, 1.0, smoothstep(-0.25, 0.1, facing - critical));
+}
+
 // The share of the screen that is left for the blending to show. The engine then gives that share no second fog, which
 // is how fog that cannot be predicted is applied once. It is one number, so `through` is rounded to grey.
 float blended_share(vec3 through, vec3 refracted, vec3 straight) {
@@ -166,7 +172,6 @@ void fragment() {
 		ALPHA = FRONT_FACING && eye_depth < 0.2 ? 1.0 : 1.0 - smoothstep(0.8, 4.0, length(VERTEX) / water_clarity);
 		// How far beyond the surface transparent things show. All waves on a ray agree on it, so they keep their order.
 		float beyond = visibility(least_shown(FRAGCOORD.xy, camera, 0.35) / max(1.0 - grazing(-dot(ray, sky)), 1e-3));
-		float critical = sqrt(1.0 - 1.0 / (REFRACTIVE_INDEX * REFRACTIVE_INDEX));
 		if (FRONT_FACING) {
 			// What sloshes in a boat is murky, so that it is seen.
 			float metres = min(distance(bent, VERTEX), 1e4) + (round(UV2.x) == WATER_BILGE ? 0.25 * water_clarity : 0.0);
@@ -193,9 +198,8 @@ void fragment() {
 			SPECULAR = sqrt((reflected / opacity - grazing(facing)) / (1.0 - grazing(facing)) / 0.16);
 			RADIANCE = vec4(mirrored, search.found.z);
 		} else {
-			// From below the sky is seen through a round window, outside which the surface mirrors the deep.
 			float metres = length(VERTEX);
-			float clear = mix(0.08 + 0.6 * facing, 1.0, smoothstep(-0.25, 0.1, facing - critical));
+			float clear = from_below(facing);
 			vec3 through = transmittance(0.5 * metres) * clear;
 			vec3 back = transmittance(metres + 1.0) * search.found.z * (1.0 - clear);
 			EMISSION = to_emission((refracted * through + mirrored * back) * (1.0 - 0.5 * foam), EXPOSURE);
@@ -204,11 +208,13 @@ void fragment() {
 			ROUGHNESS = 1.0;
 			SPECULAR = 0.0;
 			RADIANCE = vec4(0.0);
-			float window = smoothstep(-0.35, 0.1, dot(ray, sky) - critical);
+			float rising = max(dot(ray, sky), 0.02);
+			float window = from_below(rising) * transmittance(0.5 * (eye_depth > 0.0 ? eye_depth / rising : metres)).g;
 			beyond = window > least_shown(FRAGCOORD.xy, camera, 0.1) ? 1e4 : beyond;
 		}
-		// It stops short of what is opaque, or the surface would fail the depth test.
-		float farthest = mix(min(nearest_depth, own_depth), own_depth, 0.02);
+		// It stops just short of what is opaque, or the surface would fail the depth test. A nearer wave stops sooner.
+		float opaque = min(nearest_depth, own_depth);
+		float farthest = mix(opaque, own_depth, 0.002 * opaque / own_depth + 1e-4);
 		DEPTH = clamp(to_depth(VERTEX + ray * beyond, PROJECTION_MATRIX), farthest, own_depth);
 	}
 	if (is_covered || water_is_hidden(world_position, UV2)) {

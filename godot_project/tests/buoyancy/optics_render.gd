@@ -143,16 +143,24 @@ func test_a_transparent_thing_fades_with_the_water_before_it_as_an_opaque_one_do
 	_add_stage({"shallow_color": Color(0.8, 0.8, 0.8), "deep_color": Color.BLACK})
 	_add_sheet(200.0, {"position": Vector3(0, -DEPTH, 0)}, {"albedo_color": Color.BLACK})
 	var sheet = _add_sheet(200.0, {}, {})
-	# The eye's height, and the sheet's.
+	# The eye's height, and the sheet's. What gets 80% through is drawn whole, hence the tolerance.
 	for heights in [[9.0, -1.5], [9.0, -3.0], [9.0, -6.0], [9.0, -25.0], [-0.5, -2.0], [-0.5, -6.0], [-0.5, -38.0]]:
 		camera.transform = Transform3D(DOWN, Vector3(0, heights[0], 0))
 		sheet.position.y = heights[1]
 		var opaque = await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_DISABLED)
-		check_near(await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_ALPHA), opaque, 0.15, str(heights))
+		check_near(await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_ALPHA), opaque, 0.2, str(heights))
 	for heights in [[9.0, 0.05], [9.0, -0.5], [-0.5, 6.0]]:
 		camera.transform = Transform3D(DOWN if heights[0] > 0.0 else UP, Vector3(0, heights[0], 0))
 		sheet.position.y = heights[1]
 		check(await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_ALPHA) > 0.85, "whole in the air and the shallows, %s" % [heights])
+	camera.transform = Transform3D(Basis(Vector3.RIGHT, 0.45), Vector3(0, -0.4, 0))
+	sheet.position.y = 3.0
+	var dimmed = await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_DISABLED)
+	check(dimmed > 0.2, "a diver sees the air at a low angle")
+	check_near(await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_ALPHA), dimmed, 0.1, "what is in it")
+	camera.basis = UP
+	_add_sheet(200.0, {"position": Vector3(0, 3.05, 0)}, {"albedo_color": Color.BLACK})
+	check(await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_ALPHA) > 0.85, "just before an opaque thing")
 
 
 func test_the_built_in_shader_looks_the_same_in_a_material_of_the_users():

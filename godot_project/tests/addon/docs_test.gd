@@ -95,7 +95,6 @@ func test_buoyancy():
 	var raft = _scripted(make(RigidBody3D.new(), {"custom_integrator": true}), _snippets("buoyancy.md")[2])
 	var raft_floater = add(Floater.new(), {"name": "Floater", "density": 250.0}, raft)
 	add_body(raft, box(Vector3(2, 0.4, 2)), Vector3(-5, 0, 0), level)
-	expect_message("get_acceleration")
 	add(level)
 	await seconds(20)
 	check_near(raft_floater.get_depth(), 0.1, 0.01, "a quarter of the raft")

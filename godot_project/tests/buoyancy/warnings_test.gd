@@ -61,11 +61,24 @@ func test_limbs_and_ragdolls_that_sink_for_their_layers_are_reported():
 	await seconds(1.5)
 
 
-func test_a_custom_integrator_is_told_of_get_acceleration_and_floats_by_it():
+func test_a_custom_integrator_is_told_of_get_acceleration_whenever_it_is_turned_on():
+	add(WaterVolume.new())
+	var bodies = [0, 3].map(func(x): return add_body(box(RAFT), 500.0, Vector3(x, 1, 0), null))
+	for early in [true, false]:
+		var body = bodies[int(early)]
+		expect_message("add this node's `get_acceleration()`")
+		body.custom_integrator = early
+		add(Floater.new(), {}, body)
+		await frames(2)
+		body.custom_integrator = true
+		body.linear_velocity = Vector3.DOWN * 2.0
+	await seconds(1)
+
+
+func test_a_custom_integrator_floats_by_get_acceleration_with_no_warning():
 	add(WaterVolume.new())
 	var body = add(Integrator.new(), {"custom_integrator": true, "mass": 500.0, "position": Vector3(0, 0.5, 0)})
 	add(CollisionShape3D.new(), {"shape": box(RAFT)}, body)
-	expect_message("add this node's `get_acceleration()`")
 	add(Floater.new(), {"name": "Floater"}, body)
 	await seconds(8)
 	check_near(body.position.y, 0.125, 0.003, "a quarter of it is under water")

@@ -113,6 +113,15 @@ func test_masks_exceptions_and_disabled_shapes_let_a_limb_through():
 	check_equal((await passing_through(barrier, limbs, 0.3)).size(), 4, "limbs that passed")
 
 
+func test_limbs_that_fall_out_of_the_level_by_their_mask_say_so_once():
+	add_barrier("trimesh").get_child(0).collision_layer = 4
+	var knight = add_quiet_character(KNIGHT, Vector3.ZERO)
+	expect_message("that is on layer 3, and `limb_collision_mask` has layer 1")
+	for bone in ["Hand_L", "Hand_R"]:
+		throw(knight.sever(bone), Vector3.DOWN * 40.0)
+	await seconds(1.5)
+
+
 func test_a_teleport_is_not_undone_but_one_into_the_floor_ends_on_it():
 	var barrier = add_barrier("trimesh")
 	var knight = add_quiet_character(KNIGHT, Vector3.ZERO)

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use glam::Vec3A;
+use godot::classes::Script;
 use godot::prelude::*;
 use setpiece_buoyancy::Float;
 
@@ -11,6 +12,9 @@ use super::floating::Floating;
 use super::solver::Solver;
 use super::space::{Member, Space};
 use crate::report;
+
+pub const DROPS_FORCE: &str = "Its body has `custom_integrator` on, so the engine drops the water's force. In \
+    `_integrate_forces`, add this node's `get_acceleration()`, times `state.step`, to `state.linear_velocity`.";
 
 /// A floater has a place only in a running game, under a body. With none, it answers as a dry one does.
 #[derive(Default)]
@@ -117,12 +121,8 @@ impl Drop for Place {
 /// What is wrong with a floater's body, if it has a hull. `water` is the density of the usual water.
 pub fn body_fault(body: &Gd<Node>, density: f32, volume: f32, water: f32, unit: &str) -> Option<String> {
     let own_density = body.get("mass").try_to::<f32>().map_or(f32::MAX, |mass| mass / volume);
-    if body.get("custom_integrator").booleanize() {
-        Some(
-            "Its body has `custom_integrator` on, so the engine drops the water's force. In `_integrate_forces`, add \
-             this node's `get_acceleration()`, times `state.step`, to `state.linear_velocity`."
-                .into(),
-        )
+    if drops_force(body) {
+        Some(DROPS_FORCE.into())
     } else if density == 0.0 && own_density < 0.02 * water {
         Some(format!(
             "Its body weighs only {own_density:.2} {unit}, so it will ride on top of the water. Set `density`: wood is about {}.",
@@ -131,4 +131,14 @@ pub fn body_fault(body: &Gd<Node>, density: f32, volume: f32, water: f32, unit: 
     } else {
         None
     }
+}
+
+/// Whether a body has a custom integrator whose script does not name `get_acceleration`. An export has no source.
+pub fn drops_force(body: &Gd<Node>) -> bool {
+    let may_ask = |script: Gd<Script>| match script.has_source_code() {
+        true => script.get_source_code().contains("get_acceleration"),
+        false => body.has_method("_integrate_forces"),
+    };
+    body.get("custom_integrator").booleanize()
+        && !std::iter::successors(body.get_script(), |script| script.get_base_script()).any(may_ask)
 }

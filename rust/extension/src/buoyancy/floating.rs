@@ -9,6 +9,7 @@ use setpiece_buoyancy::{Body, Float, Outcome, Spatial, Water};
 use smallvec::SmallVec;
 
 use super::Wetness;
+use super::berth::{DROPS_FORCE, drops_force};
 use super::hulls::HullBuild;
 use super::link::Link;
 use super::rest::Rest;
@@ -49,6 +50,8 @@ pub struct Floating {
     is_water_still: bool,
     /// Whether it has been changed or woken since it was last pushed.
     is_disturbed: bool,
+    /// A floater reports that as soon as it is ready.
+    dropped_force_at_first: bool,
     _probe_lit: Option<ProbeLit>,
 }
 
@@ -72,6 +75,7 @@ impl Floating {
             is_dynamic: false,
             is_water_still: false,
             is_disturbed: false,
+            dropped_force_at_first: drops_force(node),
             _probe_lit: node.clone().try_cast().ok().as_ref().map(ProbeLit::new),
         }
     }
@@ -85,6 +89,23 @@ impl Floating {
             (false, _) => Wetness::Dry,
             (true, true) => Wetness::InStillWater,
             (true, false) => Wetness::InMovingWater,
+        }
+    }
+
+    /// For when it enters a water.
+    fn report_dropped_force(&self, floater: Option<Member>, water: Member) {
+        let Some(body) = self.node.get().filter(|body| body.get("custom_integrator").booleanize()) else { return };
+        if let Some(floater) = floater.and_then(|floater| floater.get()) {
+            if !self.dropped_force_at_first && drops_force(&body) {
+                report::warning_once(&floater, DROPS_FORCE, DROPS_FORCE);
+            }
+        } else if let Some(water) = water.get() {
+            let message = format_args!(
+                "'{}' has `custom_integrator` on, so the engine drops the force of `auto_float`. \
+                 Give it a floater, and add that node's `get_acceleration()` in `_integrate_forces`.",
+                body.get_path()
+            );
+            report::warning_once(&water, "custom_integrator", message);
         }
     }
 
@@ -330,18 +351,7 @@ impl Floating {
                         .map(|floater| Event::Entered(floater, facts.node)),
                 );
                 self.waters.push((key, facts.node, 0.0));
-                // A floater says this as soon as it is ready.
-                if floater.is_none()
-                    && let Some(body) = self.node.get().filter(|body| body.get("custom_integrator").booleanize())
-                    && let Some(water) = facts.node.get()
-                {
-                    let message = format_args!(
-                        "'{}' has `custom_integrator` on, so the engine drops the force of `auto_float`. \
-                         Give it a floater, and add that node's `get_acceleration()` in `_integrate_forces`.",
-                        body.get_path()
-                    );
-                    report::warning_once(&water, "custom_integrator", message);
-                }
+                self.report_dropped_force(floater, facts.node);
             }
         }
         for index in (0..known).rev() {

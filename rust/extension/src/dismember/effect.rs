@@ -72,7 +72,9 @@ impl Effect {
         let Some(skeleton) = piece.skeleton.get().filter(|_| on_bone.inverse().is_finite()) else { return effect };
         nodes::later(&skeleton, move |mut skeleton| {
             let Some(slot) = slot.upgrade().filter(|_| skeleton.is_inside_tree()) else { return };
-            let Some(scene) = splash.scene.instantiate() else { return };
+            let Some(mut scene) = splash.scene.instantiate() else { return };
+            // Packed as an instance whose nodes were given another owner, it would get them twice.
+            scene.set_scene_file_path("");
             if scene.is_class("CanvasItem") {
                 report::resource_error(
                     &splash.scene,

@@ -1,6 +1,7 @@
 //! The rigid bodies and joints that carry a loose limb or a limp character.
 
 mod bodies;
+mod falling;
 mod halt;
 mod links;
 mod obstacles;

@@ -172,7 +172,7 @@ fn velocity_at(collider: Rid, point: Vec3) -> Vec3 {
 }
 
 /// Whether a collider is part of the level, and no character or loose body.
-fn is_fixed(collider: Gd<Object>) -> bool {
+pub fn is_fixed(collider: Gd<Object>) -> bool {
     match_class! { collider,
         body @ RigidBody3D => body.is_freeze_enabled() && body.get_freeze_mode() == FreezeMode::STATIC,
         _ @ CharacterBody3D => false,

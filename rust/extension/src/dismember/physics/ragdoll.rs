@@ -6,6 +6,7 @@ use godot::prelude::*;
 use setpiece_dismember::{Motion, rigid, scale_of};
 
 use super::bodies::{self, Hinge, LIGHTEST, Matter};
+use super::falling::{LOST_DEPTH, report_ground_outside_mask};
 use super::halt::Halt;
 use super::links::Links;
 use super::resting::Resting;
@@ -29,6 +30,8 @@ pub struct Ragdoll {
     rides: Vec<(usize, Affine3A)>,
     matter: Matter,
     sweep: Sweep,
+    /// The height under which it has fallen out of the level, until it has.
+    lost_below: Option<f32>,
     resting: Resting,
     halt: Halt,
     flotsam: Flotsam,
@@ -86,6 +89,7 @@ impl Ragdoll {
         let flotsam = Flotsam::new(matter.density_in_water, plan.reach());
         let sweep = Sweep::new(&plan.segments, cores, plan.reach(), start);
         let mut ragdoll = Self {
+            lost_below: Some(frames[0].translation.y - LOST_DEPTH),
             bodies,
             unmade_joints,
             frames,
@@ -126,6 +130,11 @@ impl Ragdoll {
     pub fn follow_step(&mut self, seconds: f32) -> bool {
         let has_moved = self.read_frames();
         let is_corrected = seconds > 0.0 && self.sweep.run(&self.bodies, &mut self.frames, seconds);
+        if self.lost_below.take_if(|height| self.frames[0].translation.y < *height).is_some()
+            && let Some(body) = self.bodies().next().filter(|body| body.is_inside_tree())
+        {
+            report_ground_outside_mask(&body, &self.matter);
+        }
         has_moved || is_corrected
     }
 

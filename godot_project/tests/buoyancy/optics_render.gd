@@ -47,7 +47,7 @@ func _add_sheet(size, properties, material):
 ## Water that hides nothing, between a bed and a ceiling of many colours.
 func _add_clear_water():
 	_add_stage({"clarity": 1e4, "shallow_color": Color.WHITE, "deep_color": Color.BLACK})
-	var colors = PackedColorArray([Color(0.15, 0.1, 0.2), Color(0.8, 0.3, 0.2), Color(0.3, 0.6, 0.4), Color(0.8, 0.8, 0.7)])
+	var colors = [Color(0.15, 0.1, 0.2), Color(0.8, 0.3, 0.2), Color(0.3, 0.6, 0.4), Color(0.8, 0.8, 0.7)]
 	var gradient = make(Gradient.new(), {"offsets": PackedFloat32Array([0.4, 0.47, 0.53, 0.6]), "colors": colors})
 	var texture = make(GradientTexture2D.new(), {"gradient": gradient, "width": 256})
 	for height in [-DEPTH, 35.0]:
@@ -152,7 +152,8 @@ func test_a_transparent_thing_fades_with_the_water_before_it_as_an_opaque_one_do
 	for heights in [[9.0, 0.05], [9.0, -0.5], [-0.5, 6.0]]:
 		camera.transform = Transform3D(DOWN if heights[0] > 0.0 else UP, Vector3(0, heights[0], 0))
 		sheet.position.y = heights[1]
-		check(await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_ALPHA) > 0.85, "whole in the air and the shallows, %s" % [heights])
+		var seen = await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_ALPHA)
+		check(seen > 0.85, "whole in the air and the shallows, %s" % [heights])
 	camera.transform = Transform3D(Basis(Vector3.RIGHT, 0.45), Vector3(0, -0.4, 0))
 	sheet.position.y = 3.0
 	var dimmed = await _brightness(sheet, BaseMaterial3D.TRANSPARENCY_DISABLED)

@@ -46,6 +46,26 @@ func test_nothing_passes_through_a_floor_or_a_wall_at_60_metres_a_second():
 			await _check_held_back(barrier, pieces, 0.5, "%s facing %s" % [kind, transform.basis.y])
 
 
+## In a step of 0.1 s, gravity alone takes a body through the floor.
+func test_ragdolls_lie_down_and_do_not_hop_in_long_steps():
+	for kind in ["trimesh", "thin box"]:
+		for time_scale in [6.0, 10.0]:
+			var barrier = add_barrier(kind)
+			var knights = range(4).map(func(index): return add_quiet_character(KNIGHT, Vector3(3.1, 0, 0.4) * index))
+			await frames(2)
+			var standing = knights[0].get_bone_transform("Hips").origin.y
+			Engine.time_scale = time_scale
+			knights.map(func(knight): knight.ragdoll())
+			await frames(60)
+			var highest = 0.0
+			for frame in 30:
+				await frames(1)
+				highest = max(highest, knights.map(func(knight): return knight.get_ragdoll_position().y).max())
+			var what = "%s at a time scale of %s" % [kind, time_scale]
+			check(highest < standing / 2.0, "%s: hips rose to %s m, and stood at %s m" % [what, highest, standing])
+			await _check_held_back(barrier, knights.map(func(knight): return knight.get_parent()), 0.2, what)
+
+
 func test_a_head_that_falls_along_a_grid_line_does_not_pass():
 	for kind in ["trimesh", "height map"]:
 		var barrier = add_barrier(kind)

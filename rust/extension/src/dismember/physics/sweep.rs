@@ -22,6 +22,8 @@ const MAX_DRIFT: f32 = 0.2;
 const MAX_SHIFTS: usize = 4;
 /// When one body is stopped, the others may go on toward that surface at this speed, in m/s.
 const MAX_APPROACH: f32 = 4.0;
+/// A body is lifted by itself, without the others, if it is no deeper than gravity takes it in this many ticks.
+const MAX_FALL_TICKS: f32 = 2.0;
 
 /// How to tell which side of a surface a body belongs on, if it starts partly inside.
 pub enum Start {
@@ -170,17 +172,23 @@ fn correct(movers: &mut [Mover], origins: &[Vec3], obstacles: &mut Obstacles, dt
             Some((index, obstacles.cast(mover, origins[index], mover.position() + shift, dt)?))
         };
         let crossings: Vec<(usize, Surface)> = movers.iter().enumerate().filter_map(crossing).collect();
-        let ways_out = crossings.iter().map(|(index, surface)| {
+        let way_out = |(index, surface): &(usize, Surface)| {
             let mover = &movers[*index];
             surface.normal * (surface.depth_of(mover.position() + shift) + mover.extent(-surface.normal))
-        });
-        let Some(longest) = ways_out.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())) else {
+        };
+        let ways_out: Vec<Vec3> = crossings.iter().map(way_out).collect();
+        let Some(&longest) = ways_out.iter().max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())) else {
             if round > 0 {
                 movers.iter_mut().for_each(|mover| translate(mover, shift));
             }
             return round > 0;
         };
-        shift += longest;
+        // In long steps gravity alone sinks a body that far. Lifting the others too would drop them again, for ever.
+        if longest.length() < movers[0].body.get_gravity().length() * (MAX_FALL_TICKS * dt).powi(2) {
+            crossings.iter().zip(ways_out).for_each(|((index, _), way)| translate(&mut movers[*index], way));
+        } else {
+            shift += longest;
+        }
         crossings.iter().for_each(|(index, surface)| stop(movers, *index, surface));
         if round == 0 {
             first_crossings = crossings;

@@ -7,9 +7,12 @@ extends "../case.gd"
 
 const KINDS = ["plain", "directional"]
 
+## They stay loaded, so that their materials are compiled once.
+var _booths = KINDS.map(func(kind): return load("res://tests/lightmap/booths/%s.tscn" % kind))
+
 
 func _add_booth(kind):
-	return add(load("res://tests/lightmap/booths/%s.tscn" % kind).instantiate())
+	return add(_booths[KINDS.find(kind)].instantiate())
 
 
 func _blended(kind, weights):

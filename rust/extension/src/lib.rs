@@ -36,7 +36,8 @@ mod entry {
         fn on_stage_deinit(stage: InitStage) {
             if stage == InitStage::Scene {
                 crate::monitor::remove_all();
-                crate::shaders::unload_variants();
+                crate::shaders::unload_all();
+                crate::lightmap::gpu::Device::free_programs();
             }
         }
     }

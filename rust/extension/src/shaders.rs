@@ -9,12 +9,24 @@ use godot::prelude::*;
 const EXTENSION_FILE: &str = "setpiece.gdextension";
 
 thread_local! {
-    /// Waterfalls come and go, and the engine would compile their shaders each time.
-    static VARIANTS: RefCell<HashMap<String, Option<Gd<Shader>>>> = RefCell::default();
+    /// Nodes and levels come and go, and the engine would compile their shaders each time.
+    static LOADED: RefCell<HashMap<String, Option<Gd<Resource>>>> = RefCell::default();
 }
 
-/// One of the addon's own files, by its path in the addon.
+/// One of the addon's own files, by its path in the addon. It stays loaded.
 pub fn load_own<T: Inherits<Resource>>(file: &str) -> Option<Gd<T>> {
+    let loaded = LOADED.with_borrow(|files| files.get(file).cloned()).unwrap_or_else(|| {
+        let loaded = load_anew::<T>(file).map(Gd::upcast);
+        // Another thread may outlive the engine.
+        if godot::init::is_main_thread() {
+            LOADED.with_borrow_mut(|files| files.insert(file.into(), loaded.clone()));
+        }
+        loaded
+    });
+    loaded?.try_cast().ok()
+}
+
+fn load_anew<T: Inherits<Resource>>(file: &str) -> Option<Gd<T>> {
     let extensions = GDExtensionManager::singleton().get_loaded_extensions();
     let own = extensions.as_slice().iter().find(|path| path.get_file() == EXTENSION_FILE);
     let loaded = own.and_then(|path| try_load(&path.get_base_dir().path_join(file)).ok());
@@ -33,15 +45,14 @@ pub fn material(name: &str) -> Gd<ShaderMaterial> {
     material
 }
 
-/// One of a waterfall's shaders, which stays loaded.
+/// One of a waterfall's shaders.
 pub fn waterfall_variant(name: &str, is_unshaded: bool) -> Option<Gd<Shader>> {
-    let file = format!("shaders/waterfall_variants/{name}{}.gdshader", if is_unshaded { "_unshaded" } else { "" });
-    VARIANTS.with_borrow_mut(|variants| variants.entry(file).or_insert_with_key(|file| load_own(file)).clone())
+    load_own(&format!("shaders/waterfall_variants/{name}{}.gdshader", if is_unshaded { "_unshaded" } else { "" }))
 }
 
 /// Before the engine shuts down.
-pub fn unload_variants() {
-    VARIANTS.take();
+pub fn unload_all() {
+    LOADED.take();
 }
 
 /// Sets it in the rendering server alone, so that a user's material stays as it is saved.

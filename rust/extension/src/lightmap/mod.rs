@@ -4,7 +4,7 @@ mod bake;
 mod blender;
 mod controls;
 pub mod editor;
-mod gpu;
+pub mod gpu;
 mod lighting;
 mod probes;
 mod scene;

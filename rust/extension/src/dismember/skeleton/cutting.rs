@@ -104,9 +104,9 @@ impl DismemberableSkeleton {
         plan.unwrap_or(false)
     }
 
-    pub(super) fn cut(mut this: Gd<Self>, bone: &StringName, stroke: Stroke) -> Option<Gd<SeveredLimb>> {
+    pub(super) fn cut(this: Gd<Self>, bone: &StringName, stroke: Stroke) -> Option<Gd<SeveredLimb>> {
         let (budget, lifetime, splash) = {
-            let mut node = this.bind_mut();
+            let node = this.bind();
             let scene = node.stock().1.map(|stock| node.cut_scene.clone().unwrap_or(stock));
             (
                 node.limb_budget as usize,

@@ -118,8 +118,6 @@ pub struct DismemberableSkeleton {
     default_health: f32,
 
     chosen_skeleton: Option<Handle<Skeleton3D>>,
-    /// The addon's own cap material and scene for a `cut_effect`, which are kept loaded.
-    stock: Option<(CutEffect, Gd<Material>, Option<Gd<PackedScene>>)>,
     /// Apart from the node, so that it is not borrowed while the scene changes.
     character: Rc<Slot>,
     base: Base<Node3D>,
@@ -314,7 +312,7 @@ impl DismemberableSkeleton {
         let skeleton = this.bind().character_skeleton();
         let mut slot = shared.try_borrow_mut().map_err(|_| busy)?;
         let skeleton = skeleton.or_else(|| this.bind().find_skeleton()).ok_or(NO_SKELETON)?;
-        let cap_material = this.clone().bind_mut().cap_material_or_stock();
+        let cap_material = this.bind().cap_material_or_stock();
         slot.take_if(|character| !character.fits(&skeleton)).into_iter().for_each(|mut outdated| outdated.restore());
         if slot.is_none() {
             if Character::exists_for(&skeleton) {
@@ -339,23 +337,19 @@ impl DismemberableSkeleton {
         }
     }
 
-    fn stock(&mut self) -> (Gd<Material>, Option<Gd<PackedScene>>) {
+    fn stock(&self) -> (Gd<Material>, Option<Gd<PackedScene>>) {
         let effect = [CutEffect::None, CutEffect::Blood, CutEffect::Sparks][self.cut_effect as usize];
-        self.stock.take_if(|stock| stock.0 != effect);
-        let (_, material, scene) = self.stock.get_or_insert_with(|| {
-            let file = if effect == CutEffect::Sparks { "effects/metal_cap.tres" } else { "effects/flesh_cap.tres" };
-            (effect, shaders::load_own(file).unwrap_or_else(|| shaders::material("limb_cap").upcast()), effect.scene())
-        });
-        (material.clone(), scene.clone())
+        let file = if effect == CutEffect::Sparks { "effects/metal_cap.tres" } else { "effects/flesh_cap.tres" };
+        (shaders::load_own(file).unwrap_or_else(|| shaders::material("limb_cap").upcast()), effect.scene())
     }
 
-    fn cap_material_or_stock(&mut self) -> Gd<Material> {
+    fn cap_material_or_stock(&self) -> Gd<Material> {
         let (stock, _) = self.stock();
         self.cap_material.clone().unwrap_or(stock)
     }
 
     /// That of the first such node in a scene.
     pub(super) fn cap_material_in(root: &Gd<Node>) -> Option<Gd<Material>> {
-        Some(nodes::descendants::<Self>(root).first_mut()?.bind_mut().cap_material_or_stock())
+        Some(nodes::descendants::<Self>(root).first()?.bind().cap_material_or_stock())
     }
 }

@@ -1,6 +1,6 @@
 //! The renderer's way to fill an atlas, and the work that it is given.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::{UVec2, Vec4};
 use godot::classes::{RenderingDevice, RenderingServer};
@@ -46,11 +46,17 @@ pub enum Programs {
     OpenGl(Box<opengl::Program>),
 }
 
-/// Shared by all blenders, so that the shaders are compiled once.
+/// Kept until the engine shuts down, so that no later level compiles them again.
+static PROGRAMS: Mutex<Option<Programs>> = Mutex::new(None);
+
+/// Access to the programs, which all blenders share.
 #[derive(Clone)]
 pub struct Device {
-    programs: Arc<Mutex<Option<Programs>>>,
     pub has_compute: bool,
+}
+
+fn programs() -> MutexGuard<'static, Option<Programs>> {
+    PROGRAMS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The shaders are built in: Godot can import a compute shader only with a GPU, and exports drop the source.
@@ -75,19 +81,20 @@ pub fn on_render_thread(work: impl FnOnce() + Send + 'static) {
 impl Device {
     /// `None` where nothing is drawn, or OpenGL is out of reach.
     pub fn shared() -> Option<Self> {
-        static PROGRAMS: Mutex<Weak<Mutex<Option<Programs>>>> = Mutex::new(Weak::new());
-        let mut known = PROGRAMS.lock().unwrap_or_else(PoisonError::into_inner);
         let has_compute = rendering_device().is_some();
-        if let Some(programs) = known.upgrade() {
-            return Some(Self { programs, has_compute });
+        if programs().is_none() {
+            on_render_thread(move || *programs() = Programs::compile(has_compute));
+            RenderingServer::singleton().force_sync();
         }
-        let programs: Arc<Mutex<Option<Programs>>> = Arc::default();
-        let slot = Arc::clone(&programs);
-        on_render_thread(move || *slot.lock().unwrap_or_else(PoisonError::into_inner) = Programs::compile(has_compute));
-        RenderingServer::singleton().force_sync();
-        programs.lock().ok()?.as_ref()?;
-        *known = Arc::downgrade(&programs);
-        Some(Self { programs, has_compute })
+        programs().is_some().then_some(Self { has_compute })
+    }
+
+    /// Before the engine shuts down.
+    pub fn free_programs() {
+        if programs().is_some() {
+            on_render_thread(|| *programs() = None);
+            RenderingServer::singleton().force_sync();
+        }
     }
 
     pub fn needs_spare_atlas(&self, states: usize) -> bool {
@@ -95,19 +102,11 @@ impl Device {
     }
 
     pub fn fill(&self, target: Target, sums: Vec<Sum>) {
-        let programs = Arc::clone(&self.programs);
-        on_render_thread(move || match &mut *programs.lock().unwrap_or_else(PoisonError::into_inner) {
+        on_render_thread(move || match &mut *programs() {
             Some(Programs::Compute(programs)) => programs.fill(&target, &sums),
             Some(Programs::OpenGl(program)) => program.fill(&target, &sums),
             None => {}
         });
-    }
-}
-
-impl Drop for Device {
-    fn drop(&mut self) {
-        let programs = std::mem::take(&mut self.programs);
-        on_render_thread(move || drop(programs));
     }
 }
 

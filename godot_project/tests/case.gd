@@ -4,6 +4,9 @@ extends Node
 
 const KNIGHT = "res://samples/dismember/knight.glb"
 
+## Godot compiles a kind of material again once the last of that kind is freed, which is slow on a software renderer.
+static var _materials = []
+
 var checks = 0
 
 
@@ -64,6 +67,8 @@ func add(node, properties = {}, parent = self):
 func make(resource, properties):
 	for property in properties:
 		resource.set(property, properties[property])
+	if resource is BaseMaterial3D:
+		_materials.append(resource)
 	return resource
 
 

@@ -103,7 +103,7 @@ pub fn run(filter: &str, tally: &mut Tally) -> Result<()> {
             Some(zips) => zips,
             none => none.insert(packaging::write_zips(&[Platform::host()?], &libraries, folder.path())?),
         };
-        let project = install.new_project(zips, folder.path().join(pass.name))?;
+        let project = install.new_project(zips, &samples, folder.path().join(pass.name))?;
         addon::copy_folder(&tests, &project.folder.join("tests"))?;
         pass.run(&project, &chosen, tally)?;
     }
@@ -112,10 +112,18 @@ pub fn run(filter: &str, tally: &mut Tally) -> Result<()> {
 
 impl Install {
     /// Fails unless the project's first import is clean.
-    fn new_project(&self, [addon_alone, with_samples]: &[PathBuf; 2], folder: PathBuf) -> Result<Project> {
+    fn new_project(
+        &self,
+        [addon_alone, with_samples]: &[PathBuf; 2],
+        samples: &Project,
+        folder: PathBuf,
+    ) -> Result<Project> {
         let unzip = |zip| anyhow::Ok(zip::ZipArchive::new(File::open(zip)?)?.extract(&folder)?);
         match self {
-            Self::UnzipWithSamples => unzip(with_samples)?,
+            Self::UnzipWithSamples => {
+                unzip(with_samples)?;
+                copy_imported_lightmaps(&samples.folder, &folder)?;
+            }
             Self::AssetLibrary => asset_library::install(addon_alone, &folder)?,
             Self::UnzipAndMove => {
                 unzip(addon_alone)?;
@@ -125,6 +133,19 @@ impl Install {
         fs::write(folder.join("project.godot"), "config_version=5\n")?;
         Project::import(folder)
     }
+}
+
+/// With no GPU, compressing them a second time would take minutes.
+fn copy_imported_lightmaps(from: &Path, to: &Path) -> Result<()> {
+    let [from, to] = [from, to].map(|project| project.join(".godot/imported"));
+    fs::create_dir_all(&to)?;
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        if entry.file_name().to_string_lossy().contains(".exr-") {
+            fs::copy(entry.path(), to.join(entry.file_name()))?;
+        }
+    }
+    Ok(())
 }
 
 impl Pass {

@@ -8,6 +8,8 @@ func test_no_bake_in_the_project_is_out_of_date():
 	for path in scenes:
 		var scene = add(load(path).instantiate())
 		var blender = scene.find_children("*", "LightmapBlender")[0]
+		# Its materials need not be compiled for this.
+		get_viewport().get_camera_3d().cull_mask = 0
 		await picture()
 		check_equal(Array(blender.get_out_of_date_states()), [], path)
 		scene.free()

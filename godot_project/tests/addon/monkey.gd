@@ -28,7 +28,6 @@ var _last_action = ""
 
 
 ## Each round has a seed of its own, from $SETPIECE_FIRST_ROUND on. Extra rounds follow until `is_content` says so.
-## Returns how many signals it acted in for each step.
 func rampage(usual_steps, is_content = func(): return true):
 	var steps = int(OS.get_environment("SETPIECE_STEPS")) if OS.has_environment("SETPIECE_STEPS") else usual_steps
 	for type in Api.classes():
@@ -46,7 +45,7 @@ func rampage(usual_steps, is_content = func(): return true):
 		var count = Performance.get_monitor(Performance.OBJECT_COUNT)
 		objects = count if index == first else objects
 		check(count < objects + 40, "objects grew from %d to %d by round %d" % [objects, count, index])
-	return float(_signals) / steps
+	check(_signals > steps / 100, "signals that it acted in: %d" % _signals)
 
 
 func _play_round(index):

@@ -7,6 +7,5 @@ func test_a_monkey_breaks_nothing():
 		members += (Api.properties(type) + Api.methods(type)).map(func(member): return type + "." + member.name)
 	var unused = func(): return members.filter(func(member): return member not in used)
 	# What the usual rounds miss is a matter of luck, so it plays on until it has used everything.
-	var signal_rate = await rampage(6000, func(): return unused.call().is_empty())
-	check(signal_rate > 0.01, "signals that it acted in for each step: %f" % signal_rate)
+	await rampage(6000, func(): return unused.call().is_empty())
 	check_equal(unused.call(), [], "members that it never used")

@@ -137,12 +137,10 @@ impl Install {
 
 /// With no GPU, compressing them a second time would take minutes.
 fn copy_imported_lightmaps(from: &Path, to: &Path) -> Result<()> {
-    let [from, to] = [from, to].map(|project| project.join(".godot/imported"));
-    fs::create_dir_all(&to)?;
-    for entry in fs::read_dir(from)? {
-        let entry = entry?;
-        if entry.file_name().to_string_lossy().contains(".exr-") {
-            fs::copy(entry.path(), to.join(entry.file_name()))?;
+    for file in workspace::files_under(&from.join(".godot/imported"))? {
+        let inner = file.strip_prefix(from)?;
+        if inner.to_string_lossy().contains(".exr-") {
+            addon::copy_file(&file, &to.join(inner))?;
         }
     }
     Ok(())

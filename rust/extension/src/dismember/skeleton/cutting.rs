@@ -107,7 +107,7 @@ impl DismemberableSkeleton {
     pub(super) fn cut(this: Gd<Self>, bone: &StringName, stroke: Stroke) -> Option<Gd<SeveredLimb>> {
         let (budget, lifetime, splash) = {
             let node = this.bind();
-            let scene = node.stock().1.map(|stock| node.cut_scene.clone().unwrap_or(stock));
+            let scene = node.effect().scene().map(|stock| node.cut_scene.clone().unwrap_or(stock));
             (
                 node.limb_budget as usize,
                 node.limb_lifetime,

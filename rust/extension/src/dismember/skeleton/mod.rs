@@ -138,8 +138,11 @@ impl INode3D for DismemberableSkeleton {
                 let _may_reenter = self.base_mut();
                 overrides::make_whole(&skeleton);
             }
-            // Reads the meshes now, so that the first cut does not have to.
-            nodes::later(&self.to_gd(), |this| drop(Self::with_character(&this, |_| Ok(()))));
+            // Loads the effect and reads the meshes now, so that the first cut does not have to.
+            nodes::later(&self.to_gd(), |this| {
+                this.bind().effect().scene();
+                drop(Self::with_character(&this, |_| Ok(())));
+            });
         }
     }
 
@@ -337,15 +340,14 @@ impl DismemberableSkeleton {
         }
     }
 
-    fn stock(&self) -> (Gd<Material>, Option<Gd<PackedScene>>) {
-        let effect = [CutEffect::None, CutEffect::Blood, CutEffect::Sparks][self.cut_effect as usize];
-        let file = if effect == CutEffect::Sparks { "effects/metal_cap.tres" } else { "effects/flesh_cap.tres" };
-        (shaders::load_own(file).unwrap_or_else(|| shaders::material("limb_cap").upcast()), effect.scene())
+    fn effect(&self) -> CutEffect {
+        [CutEffect::None, CutEffect::Blood, CutEffect::Sparks][self.cut_effect as usize]
     }
 
     fn cap_material_or_stock(&self) -> Gd<Material> {
-        let (stock, _) = self.stock();
-        self.cap_material.clone().unwrap_or(stock)
+        let file = if self.effect() == CutEffect::Sparks { "effects/metal_cap.tres" } else { "effects/flesh_cap.tres" };
+        let chosen = self.cap_material.clone().or_else(|| shaders::load_own(file));
+        chosen.unwrap_or_else(|| shaders::material("limb_cap").upcast())
     }
 
     /// That of the first such node in a scene.

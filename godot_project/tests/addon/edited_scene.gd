@@ -24,6 +24,11 @@ func open_copy(sample):
 	return await open_text(RegEx.create_from_string(' uid="[^"]*"').sub(text, ""))
 
 
+## All warnings are refreshed once, a little after a scene is opened.
+func wait_for_scene_check():
+	await get_tree().create_timer(1.0).timeout
+
+
 func saved_text():
 	EditorInterface.save_scene_as(COPY, false)
 	await frames(2)

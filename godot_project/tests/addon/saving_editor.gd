@@ -46,6 +46,7 @@ func test_water_follows_an_edit_in_the_editor():
 func test_a_root_dragged_into_a_rock_has_its_warning_refreshed():
 	var scene = await open_copy("waterfall")
 	var root = scene.get_node("WaterfallRoot")
+	await wait_for_scene_check()
 	var refreshed = []
 	var note = func(node): refreshed.append(node)
 	get_tree().node_configuration_warning_changed.connect(note)

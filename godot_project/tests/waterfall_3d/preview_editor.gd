@@ -15,8 +15,7 @@ func _open():
 	for node in pending:
 		node.owner = scene
 		pending.append_array(node.get_children())
-	# All warnings are refreshed once, a little after a scene is opened.
-	await get_tree().create_timer(1.0).timeout
+	await wait_for_scene_check()
 	return scene
 
 

@@ -4,11 +4,12 @@ use std::iter::successors;
 
 use glam::{Affine3A, Vec3};
 
+use crate::cutting::JointCuts;
 use crate::kdop::ConvexPart;
 use crate::{Binding, Kdop, SkinnedMesh, hierarchy_repair};
 
 /// A skeleton as it was imported.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rig {
     /// Each bone's name.
     pub names: Vec<String>,
@@ -99,6 +100,7 @@ pub struct Anatomy {
     pub volume: f32,
     /// The diagonal of the whole character's box, in model space.
     pub size: f32,
+    pub(crate) joint_cuts: JointCuts,
 }
 
 impl Anatomy {
@@ -107,7 +109,7 @@ impl Anatomy {
         let bones = (rig.rest.iter().zip(&rig.parents))
             .map(|(rest, &parent)| Bone { parent, joint: rest.translation.into(), ..Bone::default() })
             .collect();
-        let mut anatomy = Self { order: Vec::new(), rig, bones, volume: 0.0, size: 0.0 };
+        let mut anatomy = Self { order: Vec::new(), rig, bones, volume: 0.0, size: 0.0, joint_cuts: JointCuts::default() };
         anatomy.collect_flesh(bound_meshes);
         hierarchy_repair::reparent_ik_bones(&mut anatomy);
         hierarchy_repair::merge_helpers(&mut anatomy);
@@ -122,6 +124,7 @@ impl Anatomy {
                 anatomy.bones[bone].branch_at = anatomy.branch_at(parent, bone);
             }
         }
+        anatomy.joint_cuts = JointCuts::new(&anatomy, bound_meshes);
         anatomy
     }
 

@@ -39,7 +39,7 @@
 //!
 //! // One bone, whose joint lies straight below the middle of its flesh, so that it points up.
 //! let rest = Affine3A::from_translation(Vec3::new(0.25, 0.0, 0.25));
-//! let rig = Rig { names: vec!["Horn".into()], parents: vec![None], rest: vec![rest] };
+//! let rig = Rig { names: vec!["Horn".into()], parents: vec![None], rest: vec![rest], ..Rig::default() };
 //! let meshes = [BoundMesh { mesh: &mesh, binding: &Binding(vec![(0, rest.inverse())]) }];
 //! let anatomy = Anatomy::new(rig, &meshes);
 //! assert!((anatomy.volume - 1.0 / 3.0).abs() < 1e-5);
@@ -70,13 +70,13 @@ mod posing;
 pub mod save;
 
 pub use anatomy::{Anatomy, Bone, BonePoint, BoundMesh, Rig};
-pub use cutting::{Cut, CutFace, CutSide, MeshSplit, Region, Rim, split};
+pub use cutting::*;
 pub use dynamics::{
     BoneImpulse, ContactMaterial, ImpulseResponse, JointSprings, LimpPose, MassProperties, RagdollBone, RagdollPart,
     RagdollPlan, RagdollPose, SpatialVelocity, SupportShape, SurfaceHit, Sweep, SweepScene, SweepStart, SweptBody,
     VelocityEstimator, bounded_impulse,
 };
-pub use grafting::{Fitting, Graft, GraftEnd};
+pub use grafting::*;
 pub use kdop::{ConvexPart, Kdop};
 pub use mesh::{
     Binding, Influences, MeshSurface, PackedAttribute, Packing, SkinnedMesh, StoredVertices, VertexFormat, Vertices,

@@ -3,6 +3,7 @@
 mod cap;
 mod classifier;
 mod cut;
+mod joint_cuts;
 mod region;
 mod rings;
 mod skinned_plane;
@@ -12,6 +13,7 @@ use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
 pub use cut::{Cut, CutSide};
+pub(crate) use joint_cuts::JointCuts;
 pub use region::{CutFace, Region, Rim};
 pub(crate) use skinned_plane::SkinnedPlane;
 

@@ -97,6 +97,7 @@ impl Worm {
             names: (0..joints.len()).map(|bone| format!("{seed}-{bone}")).collect(),
             parents: joints.iter().map(|joint| joint.0).collect(),
             rest: rest.iter().map(|&rest| location * rest).collect(),
+            ..Rig::default()
         };
         Self { anatomy: Anatomy::new(rig, &[BoundMesh { mesh: &mesh, binding: &binding }]), mesh, binding }
     }

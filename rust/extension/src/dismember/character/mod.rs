@@ -1,5 +1,6 @@
 //! The piece that is the user's own skeleton, and how it follows the scene.
 
+mod cutting;
 mod reactions;
 
 use std::cell::{Cell, RefCell};
@@ -8,16 +9,15 @@ use std::rc::{Rc, Weak};
 use glam::Affine3A;
 use godot::classes::{Material, PhysicsBody3D, Skeleton3D};
 use godot::prelude::*;
-use setpiece_dismember::piece::{BoneAddress, CutRequest, Damage};
+use setpiece_dismember::piece::{BoneAddress, Damage};
 
 use super::claims::{self, Claim};
-use super::detached::{LimbSettings, LimbSpawn};
 use super::history::PoseHistory;
 use super::modifier::ReactionModifier;
 use super::physics::{BodySettings, PhysicalBones};
 use super::piece::{self, Piece};
 use super::pose_watcher::PoseWatcher;
-use super::{level, overrides, rig};
+use super::{overrides, rig};
 use crate::util::connections::Connections;
 use crate::util::convert::ToGlam;
 use crate::util::monitor::{self, Effect};
@@ -39,6 +39,8 @@ pub struct CharacterSettings {
     pub layer: u32,
     pub mask: u32,
     pub density_in_water: Option<f32>,
+    /// The bone whose side of a cut stays the character.
+    pub kept_bone: Option<usize>,
     /// The node itself.
     pub source: Option<Handle<Node>>,
 }
@@ -160,11 +162,6 @@ impl Character {
         self.watch_if_needed(&skeleton);
     }
 
-    fn show_grafts(&mut self, skeleton_to_world: Affine3A) {
-        self.piece.pose_grafts();
-        self.piece.grafts.iter().for_each(|attached| piece::show_pose(&attached.piece, skeleton_to_world));
-    }
-
     fn fit_physical_bones(&self) {
         self.physical_bones.fit(|bone| self.piece.is_gone(&BoneAddress { path: Vec::new(), bone }));
     }
@@ -248,36 +245,6 @@ impl Character {
         }
         self.rescan();
         piece::pick(&self.piece, from, to)
-    }
-
-    /// Returns the stump's name too.
-    pub fn sever(
-        &mut self,
-        bone: &str,
-        request: CutRequest,
-        settings: LimbSettings,
-    ) -> Result<(String, LimbSpawn), String> {
-        let skeleton = self.skeleton().ok_or(NOT_IN_TREE)?;
-        let (severed, velocities, driver) = self.change(|character| {
-            let plan = character.piece.plan(bone, request)?;
-            let velocities = character.piece.velocities_at(&plan.path, &character.velocities());
-            let driver = character.piece.driver(&plan.path, plan.bone);
-            let mut severed = character.piece.apply_cut(plan);
-            piece::start_effects(&mut character.piece, &mut severed, settings.effect.as_ref());
-            Ok::<_, String>((severed, velocities, driver))
-        })?;
-        let level = level::around(&skeleton, self.piece.size());
-        let spawn = LimbSpawn {
-            piece: severed.limb,
-            settings,
-            body_settings: self.body_settings(),
-            parent: level.clone(),
-            level,
-            velocities,
-            start: self.piece.sweep_start(driver),
-            ignored: self.bodies(),
-        };
-        Ok((self.piece.name_of(&severed.path, severed.stump.bone), spawn))
     }
 
     /// Makes it whole, and ends its swings and its ragdoll.

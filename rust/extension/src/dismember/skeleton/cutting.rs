@@ -96,6 +96,18 @@ impl DismemberableSkeleton {
         })
     }
 
+    /// The global transform of a bone as it is drawn, or of a graft's bone in its place.
+    #[func(gd_self)]
+    fn get_bone_transform(this: Gd<Self>, bone: StringName) -> Transform3D {
+        Self::ask_in_tree(&this, |character| {
+            character.update_pose(false);
+            let piece = &character.piece;
+            let gone = || format!("'{bone}' is severed, so it is nowhere. Check `is_severed` first.");
+            let address = piece.present_bone(piece.find(&bone.to_string())?).ok_or_else(gone)?;
+            Ok(piece.at(&address.path).pose[address.bone].to_engine())
+        })
+    }
+
     fn can_cut(this: &Gd<Self>, bone: &StringName, request: CutRequest) -> bool {
         let plan = Self::with_character(this, |character| {
             character.rescan();

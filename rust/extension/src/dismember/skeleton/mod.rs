@@ -55,6 +55,11 @@ pub struct DismemberableSkeleton {
     #[export]
     cap_material: Option<Gd<Material>>,
 
+    /// The side of a cut that has this bone stays the character. With none, the side that has the hips does.
+    #[export]
+    #[var(set)]
+    kept_bone: StringName,
+
     /// What sprays from both sides of a cut.
     #[export(enum = (None = 0, Blood = 1, Sparks = 2))]
     #[var(set)]
@@ -165,6 +170,7 @@ impl DismemberableSkeleton {
     setters! {
         set_mass(mass: f32, 0.001..=1e7);
         set_spring_frequency(spring_frequency: f32, 0.01..=100.0);
+        set_kept_bone(kept_bone: StringName) => check_set_up;
         set_cut_effect(cut_effect: i64, 0..=2);
         set_cut_effect_seconds(cut_effect_seconds: f32, 0.0..=1e9);
         set_limb_budget(limb_budget: i64, 0..=1_000_000);
@@ -314,8 +320,18 @@ impl DismemberableSkeleton {
             layer: self.limb_collision_layer as u32,
             mask: self.limb_collision_mask as u32,
             density_in_water: self.floats.then_some(self.flesh_density),
+            kept_bone: self.find_kept_bone(),
             source: Some(Handle::new(&self.to_gd()).upcast()),
         }
+    }
+
+    fn find_kept_bone(&self) -> Option<usize> {
+        let name = Some(&self.kept_bone).filter(|name| !name.is_empty())?;
+        self.find_skeleton()?.find_bone(&name.to_string()).try_into().ok()
+    }
+
+    fn check_set_up(&mut self) {
+        report::log_set_up_again(&self.to_gd());
     }
 
     fn effect(&self) -> CutEffect {

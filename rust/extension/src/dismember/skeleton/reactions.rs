@@ -21,18 +21,6 @@ impl DismemberableSkeleton {
         if is_usable { Self::ask(&this, |character| Ok(character.pick(from, to))) } else { VarDictionary::new() }
     }
 
-    /// The global transform of a bone as it is drawn, or of a graft's bone in its place.
-    #[func(gd_self)]
-    fn get_bone_transform(this: Gd<Self>, bone: StringName) -> Transform3D {
-        Self::ask_in_tree(&this, |character| {
-            character.update_pose(false);
-            let piece = &character.piece;
-            let gone = || format!("'{bone}' is severed, so it is nowhere. Check `is_severed` first.");
-            let address = piece.present_bone(piece.find(&bone.to_string())?).ok_or_else(gone)?;
-            Ok(piece.at(&address.path).pose[address.bone].to_engine())
-        })
-    }
-
     /// The character whose ragdoll a collider belongs to; null if none.
     #[func]
     fn from_collider(collider: Option<Gd<Object>>) -> Option<Gd<Self>> {

@@ -17,14 +17,14 @@ const MATERIALS: Dictionary[StringName, Array] = {
 	&"Eyes": ["ffffff", 0.15, 0.0],
 	&"Top": ["8f2a26", 0.9, 0.003],
 	&"Trousers": ["474d3c", 0.92, 0.004],
-	&"Belt": ["2a1f19", 0.55, 0.008],
+	&"Belt": ["2a1f19", 0.55, 0.007],
 	&"Buckle": ["a9a59b", 0.35, 0.011],
 	&"Boots": ["3b2a1f", 0.5, 0.001],
 	&"Soles": ["191817", 0.85, 0.004],
 	&"Wraps": ["ddd6c6", 0.95, 0.002],
 }
 ## Of one half, before the hems are added.
-const BODY_FACES := 5650
+const BODY_FACES := 5520
 const HAIR_FACES := 600
 const EYE_SIDES := 12
 const CELL := 0.007
@@ -115,6 +115,7 @@ func _add_body() -> void:
 	shell.paint(&"Trousers", Body.trousers)
 	shell.paint(&"Buckle", Body.buckle)
 	shell.paint(&"Boots", Body.boots)
+	shell.paint(&"Belt", Body.boot_straps)
 	shell.paint(&"Soles", Body.soles)
 	shell.paint(&"Wraps", Body.wraps)
 	shell.paint(&"Hair", Head.brows)

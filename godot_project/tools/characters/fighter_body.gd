@@ -4,6 +4,7 @@ extends RefCounted
 
 const Field := preload("field.gd")
 const Rig := preload("fighter_rig.gd")
+const HAND_SCALE := 1.08
 
 
 static func sculpt(field: Field) -> void:
@@ -37,14 +38,23 @@ static func boots(point: Vector3) -> float:
 	return point.y - 0.262
 
 
+static func boot_straps(point: Vector3) -> float:
+	return absf(point.y - 0.222) - 0.011
+
+
 static func soles(point: Vector3) -> float:
 	return point.y - 0.024
 
 
 static func wraps(point: Vector3) -> float:
-	var local := Rig.hand_frame().affine_inverse() * point
+	var local := _hand_frame().affine_inverse() * point
 	var band := absf(local.y + 0.12 * local.x - 0.002) - 0.07
 	return maxf(maxf(band, 0.4 - point.x), 0.03 - local.distance_to(Vector3(-0.04, -0.075, 0.042)))
+
+
+## +x is out of the back of the hand, -y toward the knuckles, and +z on the thumb's side.
+static func _hand_frame() -> Transform3D:
+	return Transform3D(Rig.frame("LeftLowerArm", "LeftHand").basis * HAND_SCALE, Rig.joint("LeftHand"))
 
 
 static func _sculpt_trunk(field: Field) -> void:
@@ -57,7 +67,7 @@ static func _sculpt_trunk(field: Field) -> void:
 	field.muscle(Vector3(70, 1130, -25), Vector3(152, 1470, -42), 54, 58, 25)
 	field.ball(Vector3(84, 1400, -74), Vector3(68, 85, 42), 25)
 	field.muscle(Vector3(28, 1000, -58), Vector3(38, 1380, -85), 32, 32, 20)
-	field.limb(Vector3(18, 1532, -42), Vector3(165, 1470, -26), 36, 33, 26)
+	field.limb(Vector3(18, 1532, -42), Vector3(160, 1472, -26), 38, 33, 26)
 	# The front: chest, collarbone and abdomen.
 	field.ball(Vector3(74, 1392, 60), Vector3(94, 72, 42), 20, Vector3(-20, 17, 14))
 	field.muscle(Vector3(70, 1375, 62), Vector3(225, 1455, 8), 42, 32, 14)
@@ -65,8 +75,8 @@ static func _sculpt_trunk(field: Field) -> void:
 	field.limb(Vector3(25, 1482, 40), Vector3(150, 1494, 4), 9, 9, 12)
 	field.muscle(Vector3(28, 1020, 66), Vector3(36, 1330, 80), 44, 32, 18)
 	# The top gathers above the belt.
-	field.ball(Vector3(0, 1068, 6), Vector3(144, 20, 107), 10, Vector3(4, 0, 0))
-	field.ball(Vector3(22, 1112, 6), Vector3(122, 15, 98), 8, Vector3(0, 0, 14))
+	field.ball(Vector3(0, 1072, 6), Vector3(141, 24, 105), 12, Vector3(4, 0, 0))
+	field.ball(Vector3(20, 1118, 6), Vector3(121, 20, 99), 12, Vector3(0, 0, 14))
 	# The neck, with the muscle from the ear to the breastbone.
 	field.limb(Vector3(0, 1490, -24), Vector3(0, 1630, -10), 59, 52, 18)
 	field.muscle(Vector3(10, 1465, 42), Vector3(52, 1660, -22), 15, 17, 12)
@@ -92,7 +102,7 @@ static func _sculpt_leg(field: Field) -> void:
 
 
 static func _sculpt_boot(field: Field) -> void:
-	field.limb(Vector3(123, 270, -16), Vector3(130, 120, -24), 50, 42, 6)
+	field.limb(Vector3(123, 270, -16), Vector3(130, 120, -22), 53, 43, 6)
 	field.ball(Vector3(130, 58, -32), Vector3(42, 60, 52), 20)
 	field.limb(Vector3(130, 92, 0), Vector3(132, 42, 105), 39, 33, 24)
 	field.ball(Vector3(132, 30, 122), Vector3(49, 37, 76), 16)
@@ -105,7 +115,7 @@ static func _sculpt_arm(field: Field) -> void:
 	field.frame = Rig.frame("LeftUpperArm", "LeftLowerArm")
 	field.limb(Vector3(0, -10, 0), Vector3(0, -295, 0), 47, 37, 20)
 	# Deltoid, biceps and triceps.
-	field.ball(Vector3(8, -28, 0), Vector3(55, 84, 64), 14)
+	field.ball(Vector3(6, -38, 0), Vector3(56, 82, 64), 14)
 	field.muscle(Vector3(18, -20, 0), Vector3(28, -165, 2), 28, 36, 10)
 	field.muscle(Vector3(-4, -70, 18), Vector3(-2, -290, 24), 39, 42, 8)
 	field.muscle(Vector3(0, -45, -22), Vector3(2, -270, -20), 45, 42, 8)
@@ -118,7 +128,7 @@ static func _sculpt_arm(field: Field) -> void:
 
 
 static func _sculpt_fist(field: Field) -> void:
-	field.frame = Rig.hand_frame()
+	field.frame = _hand_frame()
 	field.box(Vector3(0, -52, 0), Vector3(16, 44, 39), 15, 18)
 	field.ball(Vector3(-20, -78, 0), Vector3(24, 25, 36), 8)
 	for finger: int in 4:

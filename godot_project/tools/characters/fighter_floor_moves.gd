@@ -66,9 +66,9 @@ static func _crawl(time: float) -> Dictionary:
 	for side: String in ["l_", "r_"]:
 		var own := fposmod(phase + (0.5 if side == "r_" else 0.0), 1.0)
 		var lift := Poser.curve([0.0, 0.64, 0.85, 1.0], [0.0, 0.0, 0.09, 0.0], own)
-		pose[side + "plant"] = Vector3(0.24 + lift, 0.055 + lift, Moves.step(own, 0.95, CRAWL_SPEED * CRAWL_SECONDS, 0.64))
+		pose[side + "plant"] = Vector3(0.24 + lift, 0.068 + lift, Moves.step(own, 0.95, CRAWL_SPEED * CRAWL_SECONDS, 0.64))
 		pose[side + "elbow"] = Vector3(1, -0.5, 0.25)
-		pose[side + "wrist"] = Vector3(0, 25, -12.0 - 150.0 * lift)
+		pose[side + "wrist"] = Vector3(0, 25, -18.0 - 150.0 * lift)
 		pose[side + "foot"] += Vector3(0.015 * sin(TAU * own), 0, -0.02)
 	return pose
 
@@ -99,7 +99,7 @@ static func _writhe(time: float) -> Dictionary:
 ## Sits up, leans on the left hand, draws the left leg under him, and rises over the right foot.
 static func _get_up_back() -> Animation:
 	var prop := Vector3(0.38, 0.1, -0.15)
-	var front := Vector3(0.16, 0, 0.34)
+	var front := Vector3(0.19, 0, 0.34)
 	var behind := Vector3(0.13, 0, -0.6)
 	var keys: Dictionary[float, Dictionary] = {0.0: SUPINE.merged(Moves.IDLE)}
 	keys[0.25] = {
@@ -121,7 +121,7 @@ static func _get_up_back() -> Animation:
 		"l_plant": prop,
 		"l_elbow": Vector3(0.4, 0, -1),
 		"l_wrist": Vector3(0, 0, -55),
-		"l_foot": Vector3(0.1, 0.02, 0.72),
+		"l_foot": Vector3(0.14, 0.02, 0.72),
 		"l_sole": Vector3(-20, 0, 40),
 		"r_foot": front,
 		"r_sole": Vector3(0, 9, 0),
@@ -132,7 +132,7 @@ static func _get_up_back() -> Animation:
 		"hips": Vector3(0.06, 0.29, -0.01),
 		"pelvis": Vector3(-12, 18, -28),
 		"spine": Vector3(24, 12, -26),
-		"l_foot": Vector3(-0.06, 0.05, 0.2),
+		"l_foot": Vector3(0.0, 0.05, 0.18),
 		"l_sole": Vector3(35, 22, 42),
 	}
 	keys[1.45] = {
@@ -145,7 +145,7 @@ static func _get_up_back() -> Animation:
 		"l_wrist": Vector3(0, 0, -55),
 		"l_foot": Vector3(0.05, 0.03, -0.54),
 		"l_sole": Vector3(85, 16, 8),
-		"r_hand": Vector3(0.1, -0.25, 0.36),
+		"r_hand": Vector3(0.1, -0.22, 0.42),
 	}
 	keys[1.6] = {"l_foot": behind, "l_sole": Vector3(78, 4, 0)}
 	_rise(keys, 1.9, "r_", "l_", front, behind)
@@ -201,7 +201,7 @@ static func _rise(
 		"pelvis": Vector3(20, 0, 0),
 		"spine": Vector3(16, 0, 0),
 		"head": Vector3(-16, 0, 0),
-		lead + "hand": Vector3(-0.02, -0.23, 0.33),
+		lead + "hand": Vector3(-0.02, -0.2, 0.39),
 		lead + "elbow": Vector3(1, -0.2, -0.6),
 		trail + "hand": Vector3(0.08, -0.44, 0.28),
 	}
@@ -212,7 +212,7 @@ static func _rise(
 		"pelvis": Vector3(34, 0, 0),
 		"spine": Vector3(14, 0, 0),
 		"head": Vector3(-24, 0, 0),
-		lead + "hand": Vector3(-0.03, -0.31, 0.3),
+		lead + "hand": Vector3(-0.01, -0.24, 0.36),
 		trail + "foot": behind,
 		trail + "sole": Vector3(62, 4, 0),
 	}

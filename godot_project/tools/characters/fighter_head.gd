@@ -25,9 +25,9 @@ static func sculpt(field: Field) -> void:
 	field.ball(Vector3(0, 42, 36), Vector3(57, 50, 52), 14)
 	field.ball(Vector3(0, -28, 32), Vector3(61, 60, 54), 12)
 	# Jaw, chin, cheekbone and the arch of the teeth.
-	field.ball(Vector3(0, -72, 38), Vector3(48, 38, 48), 10)
-	field.limb(Vector3(53, -30, 10), Vector3(48, -76, 14), 11, 11, 12)
-	field.limb(Vector3(48, -78, 16), Vector3(14, -105, 74), 10, 11, 10)
+	field.ball(Vector3(0, -68, 36), Vector3(52, 42, 50), 10)
+	field.limb(Vector3(50, -30, 12), Vector3(44, -72, 16), 13, 13, 14)
+	field.limb(Vector3(43, -77, 20), Vector3(13, -103, 73), 12, 12, 12)
 	field.ball(Vector3(0, -102, 81), Vector3(21, 15, 14), 9)
 	field.ball(Vector3(44, -21, 50), Vector3(18, 15, 24), 12)
 	field.ball(Vector3(34, -52, 48), Vector3(21, 32, 30), 10)
@@ -61,7 +61,7 @@ static func sculpt_hair(field: Field) -> void:
 static func brows(point: Vector3) -> float:
 	var local := (point - ORIGIN) * 1000.0
 	var along := (local.x - 32.0) / 21.0
-	var middle := 15.5 + 1.5 * along - 2.4 * along * along
+	var middle := 14.5 + 2.0 * along - 2.0 * along * along
 	var half := 3.3 - 1.3 * clampf(along, -1.0, 1.0)
 	return maxf(Vector2(along * absf(along), (local.y - middle) / half).length() - 1.0, (40.0 - local.z) / 5.0)
 
@@ -83,7 +83,7 @@ static func tint(point: Vector3) -> Color:
 		color = color.lerp(Color(0.88, 0.73, 0.73), smoothstep(1.1, 0.8, lips))
 		var parting := smoothstep(2.0, 0.6, absf(local.y + 72.0)) * smoothstep(28.0, 23.0, local.x)
 		color = color.lerp(Color(0.36, 0.22, 0.22), parting)
-		var lashes := smoothstep(1.35, 1.05, Vector2((local.x - 32.0) / 13.5, (local.y + 0.2) / 4.2).length())
+		var lashes := smoothstep(1.35, 1.05, Vector2((local.x - 32.0) / 13.5, (local.y + 0.5) / 3.9).length())
 		color = color.lerp(Color(0.25, 0.2, 0.2), lashes * lerpf(0.45, 1.0, smoothstep(-2.0, 2.0, local.y)))
 	return color
 
@@ -101,7 +101,7 @@ static func _sculpt_eye(field: Field) -> void:
 	field.ball(Vector3(33, 1, 90), Vector3(20, 12, 16), -11)
 	field.limb(Vector3(9, 16, 82), Vector3(44, 18, 69), 8, 8, 10)
 	field.ball(Vector3(32, 0, 70), Vector3(17.5, 15, 15.5), 5)
-	field.ball(Vector3(32, -0.5, 82), Vector3(13, 4, 14), -2, Vector3(0, 6, 3))
+	field.ball(Vector3(32, -0.8, 82), Vector3(13, 3.6, 14), -2, Vector3(0, 6, 3))
 
 
 static func _sculpt_nose_and_mouth(field: Field) -> void:
@@ -110,8 +110,8 @@ static func _sculpt_nose_and_mouth(field: Field) -> void:
 	field.ball(Vector3(0, -38, 105), Vector3(9, 8.5, 9.5), 5)
 	field.ball(Vector3(11.5, -42, 96), Vector3(7, 6.5, 9), 4)
 	field.ball(Vector3(8.5, -49, 101), Vector3(3.5, 3, 5), -3)
-	field.ball(Vector3(0, -67.5, 84), Vector3(26, 6, 16), 4)
-	field.ball(Vector3(0, -75.5, 83), Vector3(23, 6.2, 15.5), 2)
+	field.ball(Vector3(0, -67.5, 85), Vector3(26, 5.6, 16), 3)
+	field.ball(Vector3(0, -76, 84), Vector3(23, 6.2, 15.5), 1.5)
 
 
 static func _sculpt_ear(field: Field) -> void:

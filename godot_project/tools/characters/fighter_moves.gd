@@ -47,12 +47,19 @@ const GUARD := {
 	"l_wrist": Vector3(0, 25, 8),
 	"r_wrist": Vector3(0, 20, 8),
 }
+## Holds a sword clear of his head, as changes to GUARD.
+const SWORD_ARM := {
+	"r_hand": Vector3(0.1, -0.25, 0.34),
+	"r_elbow": Vector3(0.4, -1, -0.3),
+	"r_wrist": Vector3(15, 0, 0),
+}
 
 
 static func add_to(library: AnimationLibrary) -> void:
 	# The importer takes the suffix to mean that it loops.
 	library.add_animation("idle-loop", Poser.bake(IDLE_SECONDS, _idle))
-	library.add_animation("guard-loop", Poser.bake(GUARD_SECONDS, _guard))
+	library.add_animation("guard-loop", Poser.bake(GUARD_SECONDS, _guard.bind(GUARD)))
+	library.add_animation("guard_sword-loop", Poser.bake(GUARD_SECONDS, _guard.bind(SWORD_ARM.merged(GUARD))))
 	library.add_animation("walk-loop", Poser.bake(WALK_SECONDS, _walk))
 	library.add_animation("run-loop", Poser.bake(RUN_SECONDS, _run))
 	library.add_animation("punch", _punch())
@@ -86,9 +93,9 @@ static func _idle(time: float) -> Dictionary:
 	return pose
 
 
-static func _guard(time: float) -> Dictionary:
+static func _guard(time: float, stance: Dictionary) -> Dictionary:
 	var phase := time / GUARD_SECONDS
-	var pose := GUARD.merged(IDLE)
+	var pose := stance.merged(IDLE)
 	pose.hips += Vector3(0.012, 0, 0.022) * _sway(phase, 0.0) + Vector3(0, 0.011, 0) * _sway(2.0 * phase, 0.0)
 	pose.pelvis += Vector3(0, 2, 0) * _sway(phase, 0.05)
 	pose.spine += Vector3(-1.5 * _sway(2.0 * phase, 0.1), 0, 2.0 * _sway(phase, 0.1))
@@ -104,7 +111,7 @@ static func _walk(time: float) -> Dictionary:
 	var pose := IDLE.duplicate()
 	var lead := cos(TAU * phase)
 	var support := sin(TAU * phase)
-	pose.hips = Vector3(0.02 * support, 0.956 - 0.018 * cos(2.0 * TAU * (phase - 0.02)), 0)
+	pose.hips = Vector3(0.02 * support, 0.95 - 0.018 * cos(2.0 * TAU * (phase - 0.02)), 0)
 	pose.pelvis = Vector3(3, -6.0 * lead, 2.5 * support)
 	pose.spine = Vector3(1.0 + cos(2.0 * TAU * (phase - 0.1)), 12.0 * lead, -3.5 * support)
 	pose.head = Vector3(-3, -5.5 * lead, support)
@@ -124,14 +131,14 @@ static func _run(time: float) -> Dictionary:
 	var pose := IDLE.duplicate()
 	var lead := cos(TAU * (phase + 0.12))
 	var support := cos(TAU * (phase - 0.15))
-	pose.hips = Vector3(0.012 * support, 0.94 - 0.033 * cos(2.0 * TAU * (phase - 0.14)), 0.02)
+	pose.hips = Vector3(0.012 * support, 0.925 - 0.03 * cos(2.0 * TAU * (phase - 0.14)), 0.02)
 	pose.pelvis = Vector3(10, -8.0 * lead, 3.0 * support)
 	pose.spine = Vector3(3.0 + 2.0 * cos(2.0 * TAU * (phase - 0.2)), 23.0 * lead, -4.0 * support)
 	pose.head = Vector3(-9, -14.0 * lead, support)
 	for side: String in ["l_", "r_"]:
 		var own := fposmod(phase + (0.5 if side == "r_" else 0.0), 1.0)
 		var lift := Poser.curve([0.0, 0.3, 0.55, 0.75, 0.9, 1.0], [0.0, 0.0, 0.38, 0.23, 0.08, 0.0], own)
-		var pitch := Poser.curve([0.0, 0.06, 0.13, 0.3, 0.52, 0.8, 1.0], [-8.0, 0.0, 0.0, 48.0, 105.0, 25.0, -8.0], own)
+		var pitch := Poser.curve([0.0, 0.06, 0.13, 0.3, 0.52, 0.8, 1.0], [-8.0, 0.0, 0.0, 54.0, 105.0, 25.0, -8.0], own)
 		pose[side + "foot"] = Vector3(0.08, lift, step(own, 0.28, RUN_SPEED * RUN_SECONDS, 0.3))
 		pose[side + "sole"] = Vector3(pitch, 4, 0)
 		var swing := -cos(TAU * (own + 0.1))
@@ -199,8 +206,9 @@ static func _kick() -> Animation:
 
 ## A level backhand cut, from his left to his right, on a step forward. It passes his front at about 0.55 s.
 static func _slash() -> Animation:
-	var keys: Dictionary[float, Dictionary] = {0.0: GUARD.merged(IDLE)}
+	var keys: Dictionary[float, Dictionary] = {0.0: SWORD_ARM.merged(GUARD).merged(IDLE)}
 	keys[0.12] = {"r_foot": GUARD.r_foot, "r_sole": Vector3(35, 25, 0), "hips": Vector3(0.04, 0.91, 0.05)}
+	keys[0.17] = {"r_hand": Vector3(-0.13, -0.08, 0.43), "l_hand": Vector3(0.08, -0.25, 0.25)}
 	keys[0.28] = {"r_foot": Vector3(0.15, 0.07, 0.12), "r_sole": Vector3(15, 5, 0), "l_sole": Vector3(0, 15, 0)}
 	keys[0.36] = {
 		"pelvis": Vector3(3, 28, 0),

@@ -12,7 +12,7 @@ extends RefCounted
 const Rig := preload("fighter_rig.gd")
 const KEYS_PER_SECOND := 30.0
 ## A key is left out if its neighbours give it to within this many radians.
-const TOLERANCE := 0.002
+const TOLERANCE := 0.003
 const BALL := Vector3(0, 0.03, 0.11)
 const HEEL := Vector3(0, 0, -0.075)
 const TOE_LENGTH := 0.085
@@ -181,8 +181,8 @@ func _solve_arm(pose: Dictionary, side: int) -> void:
 	var plant: Vector3 = chest.affine_inverse() * (pose[prefix + "plant"] * flip) - socket
 	var hand: Vector3 = (pose[prefix + "hand"] * flip).lerp(plant, pose[prefix + "planted"].x)
 	# The collarbone follows the hand forward and up.
-	var shrug := 0.45 * smoothstep(-0.3, 0.55, hand.y) - 0.06
-	_bend(bone + "Shoulder", Basis.from_euler(Vector3(0, -0.45 * hand.z, shrug) * side))
+	var shrug := 0.5 * smoothstep(-0.1, 0.55, hand.y) - 0.09
+	_bend(bone + "Shoulder", Basis.from_euler(Vector3(0, -0.4 * hand.z, shrug) * side))
 	_reach(bone + "Hand", chest * (socket + hand), chest.basis * (pose[prefix + "elbow"] * flip), ELBOW_RADIUS)
 
 	var wrist: Vector3 = pose[prefix + "wrist"] * Vector3(1, -side, -side) * PI / 180.0

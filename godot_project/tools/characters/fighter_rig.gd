@@ -43,11 +43,6 @@ static func frame(bone: String, child: String) -> Transform3D:
 	return Transform3D(across, up, across.cross(up), joint(bone))
 
 
-## The frame of the left hand: +x out of its back, -y toward the knuckles, +z on the thumb's side.
-static func hand_frame() -> Transform3D:
-	return Transform3D(frame("LeftLowerArm", "LeftHand").basis, joint("LeftHand"))
-
-
 static func make_skeleton() -> Skeleton3D:
 	var skeleton := Skeleton3D.new()
 	skeleton.name = "Skeleton3D"
@@ -120,7 +115,7 @@ static func _weigh_arm(found: Dictionary[String, float], point: Vector3) -> void
 	var lower := frame("LeftLowerArm", "LeftHand").affine_inverse() * point
 	# The ribs are as far along the arm as its flesh is, but further from its bone.
 	var off_ribs := maxf(smoothstep(-0.115, -0.04, upper.x), smoothstep(0.21, 0.25, point.x))
-	var arm := smoothstep(0.05, -0.075, upper.y) * off_ribs * smoothstep(0.1, 0.18, point.x)
+	var arm := smoothstep(0.04, -0.095, upper.y) * off_ribs * smoothstep(0.1, 0.18, point.x)
 	found["LeftUpperArm"] = 0.0
 	for bone: String in found.keys():
 		if bone != "LeftUpperArm":

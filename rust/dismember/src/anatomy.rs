@@ -2,11 +2,11 @@
 
 use std::iter::successors;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use crate::cutting::JointCuts;
 use crate::kdop::ConvexPart;
-use crate::{Binding, Kdop, SkinnedMesh, hierarchy_repair};
+use crate::{Binding, BodyPlan, Hints, Kdop, SkinnedMesh, hierarchy_repair};
 
 /// A skeleton as it was imported.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +17,10 @@ pub struct Rig {
     pub parents: Vec<Option<usize>>,
     /// The rest pose, in model space.
     pub rest: Vec<Affine3A>,
+    /// For each bone, some of the local rotations that its animations give it. It may be empty.
+    pub motion: Vec<Vec<Quat>>,
+    /// What the user says of it.
+    pub hints: Hints,
 }
 
 impl Rig {
@@ -100,6 +104,8 @@ pub struct Anatomy {
     pub volume: f32,
     /// The diagonal of the whole character's box, in model space.
     pub size: f32,
+    /// Which way it faces, and what its limbs and joints are.
+    pub plan: BodyPlan,
     pub(crate) joint_cuts: JointCuts,
 }
 
@@ -109,7 +115,7 @@ impl Anatomy {
         let bones = (rig.rest.iter().zip(&rig.parents))
             .map(|(rest, &parent)| Bone { parent, joint: rest.translation.into(), ..Bone::default() })
             .collect();
-        let mut anatomy = Self { order: Vec::new(), rig, bones, volume: 0.0, size: 0.0, joint_cuts: JointCuts::default() };
+        let mut anatomy = Self { order: Vec::new(), rig, bones, volume: 0.0, size: 0.0, plan: BodyPlan::default(), joint_cuts: JointCuts::default() };
         anatomy.collect_flesh(bound_meshes);
         hierarchy_repair::reparent_ik_bones(&mut anatomy);
         hierarchy_repair::merge_helpers(&mut anatomy);
@@ -124,6 +130,7 @@ impl Anatomy {
                 anatomy.bones[bone].branch_at = anatomy.branch_at(parent, bone);
             }
         }
+        anatomy.plan = BodyPlan::new(&anatomy);
         anatomy.joint_cuts = JointCuts::new(&anatomy, bound_meshes);
         anatomy
     }
@@ -188,6 +195,12 @@ impl Anatomy {
     /// The bone and all that leave with it, each after its parent.
     pub(crate) fn limb(&self, root: usize) -> impl Iterator<Item = usize> {
         self.order.iter().copied().filter(move |&bone| self.is_in_limb(bone, root))
+    }
+
+    /// How far the flesh of some bones reaches along a direction, at rest.
+    pub(crate) fn extent(&self, bones: impl Iterator<Item = usize>, direction: Vec3) -> f32 {
+        let points = bones.flat_map(|bone| self.bones[bone].flesh.points());
+        points.map(|point| point.dot(direction)).fold(f32::MIN, f32::max)
     }
 
     fn collect_flesh(&mut self, bound_meshes: &[BoundMesh]) {

@@ -58,6 +58,7 @@
 #![warn(missing_docs)]
 
 mod anatomy;
+mod body;
 mod cutting;
 mod dynamics;
 mod grafting;
@@ -70,6 +71,7 @@ mod posing;
 pub mod save;
 
 pub use anatomy::{Anatomy, Bone, BonePoint, BoundMesh, Rig};
+pub use body::{AngleRange, BodyPlan, Hints, Joint, JointHint, JointKind, Limb, Side, angles_of, rotation_from};
 pub use cutting::*;
 pub use dynamics::{
     BoneImpulse, ContactMaterial, ImpulseResponse, JointSprings, LimpPose, MassProperties, RagdollBone, RagdollPart,

@@ -64,6 +64,7 @@ pub fn read(skeleton: &Gd<Skeleton3D>) -> Rig {
         names: bones().map(|bone| skeleton.get_bone_name(bone).to_string()).collect(),
         parents: bones().map(|bone| skeleton.get_bone_parent(bone).try_into().ok()).collect(),
         rest: bones().map(|bone| to_model * skeleton.get_bone_global_rest(bone).to_glam()).collect(),
+        ..Rig::default()
     }
 }
 

@@ -73,11 +73,7 @@ pub mod save;
 pub use anatomy::{Anatomy, Bone, BonePoint, BoundMesh, Rig};
 pub use body::{AngleRange, BodyPlan, Hints, Joint, JointHint, JointKind, Limb, Side, angles_of, rotation_from};
 pub use cutting::*;
-pub use dynamics::{
-    BoneImpulse, ContactMaterial, ImpulseResponse, JointSprings, LimpPose, MassProperties, RagdollBone, RagdollPart,
-    RagdollPlan, RagdollPose, SpatialVelocity, SupportShape, SurfaceHit, Sweep, SweepScene, SweepStart, SweptBody,
-    VelocityEstimator, bounded_impulse,
-};
+pub use dynamics::*;
 pub use grafting::*;
 pub use kdop::{ConvexPart, Kdop};
 pub use mesh::{
@@ -85,4 +81,4 @@ pub use mesh::{
     cap_flags, stored_indices,
 };
 pub use pick::{BoneHit, pick, segment_intersects_aabb};
-pub use posing::{LocalChange, blend, interpolate, local_changes, rigid, rotation_about, rotation_of, scale_of};
+pub use posing::{LocalChange, blend, interpolate, local_changes, nearest_unsheared, rigid, rotation_about, rotation_of, scale_of, smoothstep};

@@ -27,6 +27,18 @@ pub fn rotation_about(pivot: Vec3, rotation: Quat) -> Affine3A {
     Affine3A::from_rotation_translation(rotation, pivot - rotation * pivot)
 }
 
+/// Moves a bone of a pose, with all that hangs from it.
+pub(crate) fn move_limb(anatomy: &Anatomy, pose: &mut [Affine3A], root: usize, motion: Affine3A) {
+    pose[root] = motion * pose[root];
+    anatomy.bones[root].children.iter().for_each(|&child| move_limb(anatomy, pose, child, motion));
+}
+
+/// Eases from 0 at 0 to 1 at 1, and stays there.
+pub fn smoothstep(fraction: f32) -> f32 {
+    let fraction = fraction.clamp(0.0, 1.0);
+    fraction * fraction * (3.0 - 2.0 * fraction)
+}
+
 /// How one bone differs between two poses, in its parent's space.
 pub struct LocalChange {
     /// The bone.
@@ -47,6 +59,20 @@ pub fn local_changes(rig: &Rig, old: &[Affine3A], new: &[Affine3A]) -> impl Iter
         let rotation = rotation_of(to) * rotation_of(from).inverse();
         (from.is_finite() && to.is_finite()).then_some(LocalChange { bone, rotation, position: to.translation.into() })
     })
+}
+
+/// The pose nearest to `new` that [`local_changes`] can reach from `old`. Its joints are where those of `new` are.
+pub fn nearest_unsheared(rig: &Rig, old: &[Affine3A], new: &[Affine3A]) -> Vec<Affine3A> {
+    let mut order: Vec<usize> = (0..new.len()).collect();
+    order.sort_by_cached_key(|&bone| std::iter::successors(Some(bone), |&below| rig.parents[below]).count());
+    let mut held = new.to_vec();
+    for bone in order {
+        let [before, parent] = [old, &held].map(|pose| rig.parents[bone].map_or(Affine3A::IDENTITY, |it| pose[it]));
+        let (from, to) = (before.inverse() * old[bone], parent.inverse() * new[bone]);
+        let matrix3 = glam::Mat3A::from_quat(rotation_of(to) * rotation_of(from).inverse()) * from.matrix3;
+        held[bone] = Some(parent * Affine3A { matrix3, ..to }).filter(Affine3A::is_finite).unwrap_or(new[bone]);
+    }
+    held
 }
 
 /// The rigid transform `fraction` of the way from one to another.

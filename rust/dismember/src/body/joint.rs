@@ -117,6 +117,8 @@ pub struct Joint {
     pub range: AngleRange,
     /// The sign of a sideways angle that leads away from the body, or for a shoulder forward.
     pub outward: f32,
+    /// The angles that its muscles' own stretch draws it to, if that matters.
+    pub relaxed: Option<Vec3>,
     /// The bone whose rotation the range holds for. For a neck it is the head, whatever the bones between do.
     pub last_bone: usize,
 }

@@ -64,7 +64,8 @@ impl Limb {
         // The hinge lies between the first two long runs. A run is two bones where twist bones are in the chain.
         let find = |run: usize| {
             let places = usize::from(is_girdle) + run..(chain.len() + 1).saturating_sub(run);
-            let score = |at: usize| length(at - run, run).min(length(at, run));
+            // The last bone is more often a long foot than a shin.
+            let score = |at: usize| length(at - run, run).min(length(at, run)) * if at + run == chain.len() { 0.6 } else { 1.0 };
             let best = places.clone().map(score).fold(0.0, f32::max);
             let at = places.clone().find(|&at| score(at) >= if run == 1 { 0.75 * best } else { best })?;
             Some((at, run))

@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 
 use super::joint::frame_of;
 use super::limbs::chain_of;
-use super::{AngleRange, BodyPlan, Joint, JointHint, JointKind, Limb, Side};
+use super::{AngleRange, BodyPlan, Joint, JointHint, JointKind, Limb, Side, angles_of};
 use crate::Anatomy;
 
 const SPINE: [f32; 5] = [70.0, 18.0, 28.0, 28.0, 35.0];
@@ -47,6 +47,7 @@ pub(super) fn joints(plan: &BodyPlan, anatomy: &Anatomy) -> Vec<Joint> {
     plan.legs.iter().for_each(|leg| builder.add_limb(leg, true));
     plan.arms.iter().for_each(|arm| builder.add_limb(arm, false));
     anatomy.rig.hints.joints.iter().filter(|hint| hint.bone < anatomy.bones.len()).for_each(|it| builder.overrule(it));
+    builder.relax();
     builder.joints
 }
 
@@ -57,7 +58,7 @@ impl Builder<'_> {
         let outward = if sideways.dot(away).abs() > 0.6 { sideways.dot(away) } else { sideways.dot(self.plan.forward()) };
         let outward = outward.signum();
         let range = AngleRange::from_degrees(degrees).with_side(outward);
-        self.joints[bone] = Joint { kind, frame, own_frame, range, outward, last_bone: bone };
+        self.joints[bone] = Joint { kind, frame, own_frame, range, outward, relaxed: None, last_bone: bone };
     }
 
     fn add_trunk(&mut self) {
@@ -177,6 +178,23 @@ impl Builder<'_> {
             (true, true) => self.set(end, JointKind::Ankle, [frame_of(lower, -forward); 2], ANKLE),
             (true, false) => self.set(end, JointKind::Ankle, [frame_of(lower, -bend); 2], ANIMAL_END),
             (false, _) => self.set(end, JointKind::Wrist, [bent; 2], WRIST),
+        }
+    }
+
+    /// A body is drawn to a slight crouch, with its limbs a little apart.
+    fn relax(&mut self) {
+        for (bone, joint) in self.joints.iter_mut().enumerate() {
+            let is_in_leg = self.plan.legs.iter().any(|leg| [Some(leg.root), leg.hinge].contains(&Some(bone)));
+            let at_rest = angles_of(joint.frame.inverse() * joint.own_frame).z;
+            let (bend, outward) = match joint.kind {
+                JointKind::Spine | JointKind::Neck => (0.05, 0.0),
+                JointKind::Ball if is_in_leg && self.plan.is_upright => (0.3, 0.22),
+                JointKind::Ball if self.plan.is_upright => (-0.9, 0.1),
+                JointKind::Ball if is_in_leg => (at_rest, 0.0),
+                JointKind::Hinge => (at_rest.max(0.45), 0.0),
+                _ => continue,
+            };
+            joint.relaxed = Some(Vec3::new(0.0, outward * joint.outward, bend).clamp(joint.range.lower, joint.range.upper));
         }
     }
 

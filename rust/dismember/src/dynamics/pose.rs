@@ -1,33 +1,41 @@
-//! The pose that a ragdoll's bodies give a rig, and its blend with the animation.
+//! The pose that a ragdoll's bodies give a rig.
+//!
+//! Physics engines let joints stretch and pass their limits in a hard blow. So the rig is posed from the first body
+//! outward, with each joint closed and within its range.
 
-use glam::Affine3A;
+use glam::{Affine3A, Mat3A, Quat};
 
-use crate::{Anatomy, blend, interpolate};
+use super::link::{Link, local_rotations, quat_of};
+use super::muscles::Muscles;
+use crate::{interpolate, rotation_of};
+
+/// How far a joint is shown past its limits, in radians. Bodies that rest against a limit then show where they are.
+const MARGIN: f32 = 0.05;
 
 /// A ragdoll's bodies over one physics step, and the bones that they carry.
 pub struct RagdollPose {
     /// Each body's world transform after the step.
     pub transforms: Vec<Affine3A>,
+    /// Each body's bones and joint.
+    pub links: Vec<Link>,
     previous: Vec<Affine3A>,
     /// For each bone, its body and its transform in that body.
     bone_offsets: Vec<(usize, Affine3A)>,
 }
 
-/// The pose of a character that is going limp, lying or getting up.
-pub struct LimpPose {
-    /// The limp pose. It is in world space, so that the character may be moved to where it lies.
-    pub pose: Vec<Affine3A>,
-    /// From 0, the animation, to 1.
-    weight: f32,
-    /// The weight's change in a second.
-    rate: f32,
-}
-
 impl RagdollPose {
     /// For bodies at `transforms` that give `pose`. `carriers` has each bone's body.
-    pub fn new(transforms: Vec<Affine3A>, carriers: impl Iterator<Item = usize>, pose: &[Affine3A]) -> Self {
+    pub(crate) fn new(
+        transforms: Vec<Affine3A>,
+        mut links: Vec<Link>,
+        carriers: impl Iterator<Item = usize>,
+        pose: &[Affine3A],
+    ) -> Self {
         let bone_offsets = carriers.zip(pose).map(|(body, &bone)| (body, transforms[body].inverse() * bone)).collect();
-        Self { previous: transforms.clone(), transforms, bone_offsets }
+        for (local, link) in local_rotations(&links, &transforms).into_iter().zip(&mut links) {
+            link.limits = link.range.unwrap_or_default().including(link.angles(local));
+        }
+        Self { previous: transforms.clone(), transforms, links, bone_offsets }
     }
 
     /// Each bone's body.
@@ -50,46 +58,82 @@ impl RagdollPose {
         self.previous.iter_mut().chain(&mut self.transforms).for_each(|it| *it = shift * *it);
     }
 
+    /// Narrows the limits of the joints that started outside their range. Returns whether there are any.
+    pub fn close_limits(&mut self, dt: f32) -> bool {
+        let is_open = |link: &Link| link.range.is_some_and(|range| range != link.limits);
+        let any_is_open = self.links.iter().any(is_open);
+        if any_is_open {
+            let locals = local_rotations(&self.links, &self.transforms);
+            self.links.iter_mut().zip(locals).filter(|it| is_open(it.0)).for_each(|it| it.0.close_limits(it.1, dt));
+        }
+        any_is_open
+    }
+
     /// The bones' world transforms a fraction of the way through the step.
     pub fn at(&self, fraction: f32) -> Vec<Affine3A> {
-        let between = |(&from, &to)| if fraction < 1.0 { interpolate(from, to, fraction) } else { to };
-        let bodies: Vec<Affine3A> = self.previous.iter().zip(&self.transforms).map(between).collect();
+        let mut bodies = self.bodies_at(fraction);
+        for (index, local) in local_rotations(&self.links, &bodies).into_iter().enumerate() {
+            let link = &self.links[index];
+            bodies[index] = match (link.parent, link.range) {
+                (Some(parent), Some(_)) => {
+                    let local = link.clamp(local, link.limits.widened(MARGIN));
+                    bodies[parent] * Affine3A::from_rotation_translation(local, link.frame.translation.into())
+                }
+                _ => continue,
+            };
+        }
         self.bone_offsets.iter().map(|&(body, offset)| bodies[body] * offset).collect()
+    }
+
+    /// The same for a body whose muscles follow `animated`, which is in world space.
+    ///
+    /// Bodies lag a tick or two behind the animation. So a strong joint shows the animation as it is now, turned by as
+    /// much as its body has missed the target that it had.
+    pub fn powered_at(&self, fraction: f32, muscles: &Muscles, animated: &[Affine3A]) -> Vec<Affine3A> {
+        let targets: Vec<Affine3A> = self.links.iter().map(|link| link.transform_in(animated)).collect();
+        let inverses: Vec<Affine3A> = targets.iter().map(Affine3A::inverse).collect();
+        let mut bodies = self.bodies_at(fraction);
+        let (locals, wanted) = (local_rotations(&self.links, &bodies), local_rotations(&self.links, &targets));
+        for (index, link) in self.links.iter().enumerate() {
+            let Some(parent) = link.parent else {
+                if muscles.is_standing() {
+                    let rotation = quat_of(targets[0]) * muscles.miss(0);
+                    let position = targets[0].translation + muscles.root_miss();
+                    bodies[0] = Affine3A::from_rotation_translation(rotation, position.into());
+                }
+                continue;
+            };
+            let mut local = locals[index].slerp(wanted[index] * muscles.miss(index), muscles.fidelity(index));
+            // An animation may pass the range, and angles that are far outside it cannot be compared.
+            let angles = link.angles(wanted[index]);
+            match (link.range, muscles.is_strong(index)) {
+                (Some(_), false) => local = link.clamp(local, link.limits.widened(MARGIN)),
+                (Some(range), true) if angles.abs_diff_eq(angles.clamp(range.lower, range.upper), 0.3) => {
+                    local = link.clamp(local, range.including(angles).widened(MARGIN));
+                }
+                _ => {}
+            }
+            let pivot = inverses[parent].transform_point3a(targets[index].translation);
+            let pivot = link.frame.translation.lerp(pivot, muscles.fidelity(parent));
+            bodies[index] = bodies[parent] * Affine3A::from_rotation_translation(local, pivot.into());
+        }
+        let place = |(&(body, frozen), &bone): (&(usize, Affine3A), &Affine3A)| {
+            bodies[body] * mix(frozen, inverses[body] * bone, muscles.fidelity(body))
+        };
+        self.bone_offsets.iter().zip(animated).map(place).collect()
+    }
+
+    fn bodies_at(&self, fraction: f32) -> Vec<Affine3A> {
+        let between = |(&from, &to)| if fraction < 1.0 { interpolate(from, to, fraction) } else { to };
+        self.previous.iter().zip(&self.transforms).map(between).collect()
     }
 }
 
-impl LimpPose {
-    /// Goes limp from the animation over so many seconds. At 0 it is limp at once.
-    pub fn new(pose: Vec<Affine3A>, seconds: f32) -> Self {
-        Self { pose, weight: if seconds == 0.0 { 1.0 } else { 0.0 }, rate: 1.0 / seconds.max(1e-6) }
+/// Between two transforms of one bone, with the second's scale.
+fn mix(from: Affine3A, to: Affine3A, fraction: f32) -> Affine3A {
+    if fraction <= 0.0 || fraction >= 1.0 {
+        return if fraction <= 0.0 { from } else { to };
     }
-
-    /// Goes back to the animation over so many seconds, or with `None` at once.
-    pub fn get_up(&mut self, seconds: Option<f32>) {
-        if seconds.is_none() {
-            self.weight = 0.0;
-        }
-        self.rate = -self.weight.max(1e-6) / seconds.unwrap_or(0.0).max(1e-6);
-    }
-
-    /// Moves on by `dt` seconds.
-    pub fn advance(&mut self, dt: f32) {
-        self.weight = (self.weight + self.rate * dt).clamp(0.0, 1.0);
-    }
-
-    /// Whether nothing of the animation shows.
-    pub fn is_limp(&self) -> bool {
-        self.weight == 1.0
-    }
-
-    /// Whether it has finished getting up.
-    pub fn is_up(&self) -> bool {
-        self.rate < 0.0 && self.weight == 0.0
-    }
-
-    /// The pose to show, in the space of `animated`. `from_world` leads into that.
-    pub fn over(&self, anatomy: &Anatomy, animated: &[Affine3A], from_world: Affine3A) -> Vec<Affine3A> {
-        let lying: Vec<Affine3A> = self.pose.iter().map(|&bone| from_world * bone).collect();
-        blend(anatomy, &lying, animated, 1.0 - self.weight * self.weight * (3.0 - 2.0 * self.weight))
-    }
+    let back = (rotation_of(from) * rotation_of(to).inverse()).slerp(Quat::IDENTITY, fraction);
+    Affine3A { matrix3: Mat3A::from_quat(back) * to.matrix3, translation: from.translation.lerp(to.translation, fraction) }
 }

@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::{ConvexPart, Kdop, MassProperties};
+use crate::{ConvexPart, JointKind, Kdop, MassProperties};
 
 /// A part shorter than this fraction of the piece gets no body of its own.
 const MIN_PART_FRACTION: f32 = 0.14;
@@ -18,8 +18,8 @@ const MAX_PARTS: usize = 32;
 /// A thin body that rotates as easily as it should makes joint solvers jitter, so no moment of inertia is a smaller
 /// fraction of the greatest.
 const MIN_MOMENT_RATIO: f32 = 0.6;
-/// The range of a joint's swing limit, in radians.
-const SWING: [f32; 2] = [0.3, 1.2];
+/// Parts that start deeper in each other than this fraction of that length pass through each other.
+const MAX_OVERLAP: f32 = 0.12;
 
 /// One posed bone, in world space.
 #[derive(Clone, Default)]
@@ -30,12 +30,12 @@ pub struct RagdollBone {
     pub joint: Vec3,
     /// From the joint to the bone's end.
     pub span: Vec3,
-    /// Its rotation from its rest pose.
-    pub rotation: Quat,
     /// The vertices that it moves most.
     pub flesh: Kdop,
     /// Whether it starts a body, if the rig says so itself.
     pub starts_body: Option<bool>,
+    /// What its joint is.
+    pub kind: JointKind,
 }
 
 /// One rigid body of a ragdoll, with the joint to its parent.
@@ -50,14 +50,6 @@ pub struct RagdollPart {
     pub hull: ConvexPart,
     /// Its fraction of the piece's mass.
     pub fraction: f32,
-    /// The rotation about its joint, in world space, that would take it to its rest pose on its parent.
-    pub to_rest: Quat,
-    /// The same, to the middle of its joint's range.
-    pub to_middle: Quat,
-    /// How far from there it may swing, in radians.
-    pub swing: f32,
-    /// How far from there it may twist, in radians.
-    pub twist: f32,
     /// Earlier parts that it touches from the start, and so must pass through.
     pub overlaps: Vec<usize>,
 }
@@ -85,13 +77,26 @@ impl RagdollPlan {
         let shortest = (MIN_PART_FRACTION * whole.center_and_size().1.length()).max(min).min(max);
         let (groups, carriers) = group(bones, shortest);
 
-        let mut parts: Vec<RagdollPart> = Vec::new();
-        let kdops: Vec<Kdop> = groups.iter().map(|group| group.flesh.iter().copied().collect()).collect();
-        for (index, group) in groups.iter().enumerate() {
+        let mut parts: Vec<RagdollPart> =
+            groups.iter().map(|group| RagdollPart::new(group, bones, MIN_THICKNESS * shortest)).collect();
+        let corners = |part: &RagdollPart| part.hull.corners.iter().map(|&it| part.transform.transform_point3(it)).collect();
+        let corners: Vec<Vec<Vec3>> = parts.iter().map(corners).collect();
+        let kdops: Vec<Kdop> = corners.iter().map(|corners| corners.iter().copied().collect()).collect();
+        for index in 0..parts.len() {
+            let parent = parts[index].parent;
             let touches = |&other: &usize| {
-                group.parent == Some(other) || kdops[index].intersects_loosened(0.1 * shortest, &kdops[other])
+                // Parts that are joined to the same one would jam as those joints bend.
+                let is_near = parent.is_some_and(|it| parts[it].parent == Some(other) || parts[other].parent == parent);
+                let is_deep = |a: usize, b: usize| {
+                    let to_part = parts[a].transform.inverse();
+                    let seen: Kdop = corners[b].iter().map(|&corner| to_part.transform_point3(corner)).collect();
+                    seen.intersects_loosened(-MAX_OVERLAP * shortest, &parts[a].hull.corners.iter().copied().collect())
+                };
+                parent == Some(other)
+                    || kdops[index].intersects_loosened(0.1 * shortest, &kdops[other])
+                        && (is_near || is_deep(index, other) && is_deep(other, index))
             };
-            parts.push(RagdollPart::new(group, bones, MIN_THICKNESS * shortest, (0..index).filter(touches).collect()));
+            parts[index].overlaps = (0..index).filter(touches).collect();
         }
         balance_masses(&mut parts);
         Self { parts, carriers }
@@ -134,7 +139,13 @@ fn group(bones: &[RagdollBone], shortest: f32) -> (Vec<Group>, Vec<usize>) {
             let is_short_leg = forks(parent) && length >= 0.5 * shortest && bones.iter().all(outdoes);
             let is_long = length >= shortest || is_short_leg || (!forks(parent) && run >= 1.3 * shortest);
             let has_room = forks(parent) || (run >= 0.6 * shortest && !group.flesh.is_empty());
-            bone.starts_body.unwrap_or(reach[index] >= shortest && is_long && has_room && groups.len() < MAX_PARTS)
+            let is_needed = match bone.kind {
+                JointKind::Fixed => false,
+                JointKind::Tail | JointKind::Flexible => reach[index] >= shortest && is_long && has_room,
+                // A stub that a cut has left on either side of a joint gets no body.
+                _ => reach[index] >= 0.5 * shortest && (group.parent.is_some() || forks(parent) || run >= 0.3 * shortest),
+            };
+            bone.starts_body.unwrap_or(is_needed && groups.len() < MAX_PARTS)
         };
         let carrier = bone.parent.filter(|&parent| !starts_body(parent)).map(|parent| carriers[parent]);
         let carrier = carrier.unwrap_or_else(|| {
@@ -172,13 +183,13 @@ impl RagdollPart {
         MassProperties { mass, center: self.hull.center, inertia }
     }
 
-    fn new(group: &Group, bones: &[RagdollBone], thickness: f32, overlaps: Vec<usize>) -> Self {
+    fn new(group: &Group, bones: &[RagdollBone], thickness: f32) -> Self {
         let bone = &bones[group.bone];
         let axis = bone.span.normalize_or(Vec3::X);
         let transform = Affine3A::from_rotation_translation(Quat::from_rotation_arc(Vec3::X, axis), bone.joint);
         let to_part = transform.inverse();
         let mut kdop: Kdop = group.flesh.iter().map(|&point| to_part.transform_point3(point)).collect();
-        let (center, size) = kdop.center_and_size();
+        let center = if kdop.is_empty() { Vec3::X * bone.span.length() / 2.0 } else { kdop.center_and_size().0 };
         kdop.extend(Vec3::AXES.iter().flat_map(|&axis| [center + axis * thickness, center - axis * thickness]));
         let mut corners: Vec<Vec3> = Vec::new();
         for point in kdop.points() {
@@ -187,27 +198,7 @@ impl RagdollPart {
             }
         }
         let hull = ConvexPart::from_points(corners.into_iter(), center);
-
-        // Two rods that are hinged together touch at their middles when bent by twice this angle.
-        let free_swing = (size.x / size.y.max(size.z).max(thickness)).atan().clamp(SWING[0], SWING[1]);
-        let to_rest = bone.parent.map_or(Quat::IDENTITY, |parent| bones[parent].rotation * bone.rotation.inverse());
-        // The way that a joint is bent is likely the way that it bends, so its range lies to that side.
-        let (hinge, bend) = Quat::from_rotation_arc(axis, (to_rest * axis).normalize()).to_axis_angle();
-        let middle = (1.5 * bend).min(0.7 * free_swing).max(bend / 2.0);
-        let swing = free_swing.max((bend - middle).abs() + 0.1);
-        let to_middle = Quat::from_axis_angle(hinge, bend - middle);
         let fraction = hull.volume.max(1e-20);
-        Self {
-            bone: group.bone,
-            parent: group.parent,
-            transform,
-            hull,
-            fraction,
-            to_rest,
-            to_middle,
-            swing,
-            twist: 0.4 * free_swing,
-            overlaps,
-        }
+        Self { bone: group.bone, parent: group.parent, transform, hull, fraction, overlaps: Vec::new() }
     }
 }

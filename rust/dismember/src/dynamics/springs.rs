@@ -3,12 +3,14 @@
 //! The joints from the hit up to the trunk are ball joints of one jointed body, linearised about the
 //! pose at the hit: `H q'' + D q' + K q = 0`. `H` is the body's inertia as the joints feel it, and
 //! passes motion along the chain. Each joint's muscle is as stiff as its own load needs.
+//!
+//! A body on legs is free to move, so `H` is taken about its centre of mass, and its head and arms lag behind a blow.
 
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use crate::kdop::outer;
 use crate::posing::rotation_about;
-use crate::{Anatomy, SpatialVelocity, rotation_of, scale_of};
+use crate::{Anatomy, JointKind, SpatialVelocity, rotation_of, scale_of};
 
 /// A little under critical, so that a limb overshoots once.
 const DAMPING_RATIO: f32 = 0.6;
@@ -20,6 +22,8 @@ const BRACING: f32 = 0.012;
 /// Steps of one length make the motion the same at any frame rate.
 const STEP: f32 = 1.0 / 240.0;
 const MAX_JOINTS: usize = 32;
+/// How far a knee or an elbow swings past its range, in radians.
+const HINGE_MARGIN: f32 = 0.08;
 
 /// Vectors are in the bone's own axes.
 #[derive(Clone, Copy, Default)]
@@ -41,6 +45,8 @@ pub struct BoneImpulse {
     pub impulse: Vec3,
 }
 
+/// A mass, with its first and second moments.
+type Load = (f32, Vec3, Mat3);
 /// A symmetric matrix, in blocks of three by three.
 type Blocks = Vec<Vec<Mat3>>;
 
@@ -59,21 +65,41 @@ impl JointSprings {
     /// Adds a blow, in the space of `pose`. `masses` has each bone's, and `frequency` is that of the springs, in hertz.
     pub fn hit(&mut self, anatomy: &Anatomy, pose: &[Affine3A], masses: &[f32], frequency: f32, impact: BoneImpulse) {
         let BoneImpulse { bone, point, impulse } = impact;
-        // Turning the root would slide the feet, so only a hit on the root itself does.
-        let chain: Vec<usize> = (anatomy.lineage(bone).filter(|&above| above == bone || !anatomy.bones[above].is_root))
-            .take(MAX_JOINTS)
-            .collect();
-        let known = |bone: usize| self.joints.iter().find(|joint| joint.bone == bone).copied();
-        let mut joints: Vec<Joint> =
-            chain.iter().map(|&bone| known(bone).unwrap_or(Joint { bone, ..Joint::default() })).collect();
-        joints.extend(self.joints.iter().filter(|joint| !chain.contains(&joint.bone)).take(MAX_JOINTS - chain.len()));
+        let (plan, is_free) = (&anatomy.plan, !anatomy.plan.legs.is_empty());
+        // Turning the root would slide the feet, so only a hit on the root of a body with none does.
+        let turns = |&above: &usize| (above == bone && !is_free) || !anatomy.bones[above].is_root;
+        let chain: Vec<usize> = anatomy.lineage(bone).filter(turns).take(MAX_JOINTS).collect();
+        let arms = plan.arms.iter().flat_map(|arm| [Some(arm.root), arm.hinge]).flatten();
+        let trunk = (0..pose.len()).filter(|&bone| matches!(plan.joints[bone].kind, JointKind::Spine | JointKind::Neck));
+        let lagging = trunk.chain(arms).filter(|_| is_free);
+        let mut joints: Vec<Joint> = Vec::new();
+        for bone in chain.iter().copied().chain(self.joints.iter().map(|joint| joint.bone)).chain(lagging) {
+            if joints.len() < MAX_JOINTS && joints.iter().all(|joint| joint.bone != bone) {
+                let known = self.joints.iter().find(|joint| joint.bone == bone);
+                joints.push(known.copied().unwrap_or(Joint { bone, ..Joint::default() }));
+            }
+        }
 
-        let inertia = inertia(&joints, anatomy, pose, masses, point);
-        let moment = |joint: &Joint| {
-            let moment = (point - Vec3::from(pose[joint.bone].translation)).cross(impulse);
-            if chain.contains(&joint.bone) { rotation_of(pose[joint.bone]).inverse() * moment } else { Vec3::ZERO }
+        let loads = loads(anatomy, pose, masses, point);
+        let mut inertia = inertia(&joints, anatomy, pose, &loads, point);
+        // The momentum that each joint's speed gives the body, and so takes from its free motion.
+        let carried = |joint: &Joint| {
+            let (mass, first, _) = loads[joint.bone];
+            let lever = first - (Vec3::from(pose[joint.bone].translation) - point) * mass;
+            let axes = Mat3::from_quat(rotation_of(pose[joint.bone]));
+            Mat3::from_cols(axes.x_axis.cross(lever), axes.y_axis.cross(lever), axes.z_axis.cross(lever))
         };
-        let delta_v = multiply(&invert(inertia.clone()), &joints.iter().map(moment).collect::<Vec<_>>());
+        let carried: Vec<Mat3> = joints.iter().map(carried).collect();
+        let freedom = if is_free { masses.iter().sum::<f32>().recip() } else { 0.0 };
+        for (row, from) in inertia.iter_mut().zip(&carried) {
+            row.iter_mut().zip(&carried).for_each(|(block, &to)| *block -= from.transpose() * to * freedom);
+        }
+        let moment = |(joint, carried): (&Joint, &Mat3)| {
+            let moment = (point - Vec3::from(pose[joint.bone].translation)).cross(impulse);
+            let own = if chain.contains(&joint.bone) { rotation_of(pose[joint.bone]).inverse() * moment } else { Vec3::ZERO };
+            own - carried.transpose() * impulse * freedom
+        };
+        let delta_v = multiply(&invert(inertia.clone()), &joints.iter().zip(&carried).map(moment).collect::<Vec<_>>());
 
         // Half the damping goes with mass and half with stiffness, so that slow and fast sways both die away.
         let natural = std::f32::consts::TAU * frequency;
@@ -147,6 +173,7 @@ impl JointSprings {
                 let (axis, angle) =
                     (rotation_of(pose[bone]) * (joint.angle + joint.speed * self.remainder)).normalize_and_length();
                 let swing = Quat::from_axis_angle(axis, MAX_SWING * (angle / MAX_SWING).tanh());
+                let swing = keep_to_hinge(anatomy, pose, shift, bone, swing);
                 shift = Some(shift.unwrap_or_default() * rotation_about(pose[bone].translation.into(), swing));
             }
             shifts[bone] = shift;
@@ -155,9 +182,19 @@ impl JointSprings {
     }
 }
 
-/// Two joints are coupled by the inertia of what they both carry. Sums are taken about `origin`, for precision.
-fn inertia(joints: &[Joint], anatomy: &Anatomy, pose: &[Affine3A], masses: &[f32], origin: Vec3) -> Blocks {
-    let mut loads: Vec<(f32, Vec3, Mat3)> = (0..pose.len())
+/// As much of `swing` as a knee or an elbow allows. `shift` has already moved the bone's parent in `pose`.
+fn keep_to_hinge(anatomy: &Anatomy, pose: &[Affine3A], shift: Option<Affine3A>, bone: usize, swing: Quat) -> Quat {
+    let joint = &anatomy.plan.joints[bone];
+    let (JointKind::Hinge, Some(parent)) = (joint.kind, anatomy.bones[bone].parent) else { return swing };
+    let frame = rotation_of(shift.unwrap_or_default().inverse() * anatomy.skinning_matrix(pose, parent)) * joint.frame;
+    let own = rotation_of(anatomy.skinning_matrix(pose, bone)) * joint.own_frame;
+    let range = joint.range.including(joint.range.angles_of(frame.inverse() * own)).widened(HINGE_MARGIN);
+    frame * range.clamp(frame.inverse() * swing * own) * own.inverse()
+}
+
+/// For each bone, the mass of all that it carries, and its first and second moments about `origin`.
+fn loads(anatomy: &Anatomy, pose: &[Affine3A], masses: &[f32], origin: Vec3) -> Vec<Load> {
+    let mut loads: Vec<Load> = (0..pose.len())
         .map(|bone| {
             let (skinning_matrix, hull, mass) =
                 (anatomy.skinning_matrix(pose, bone), &anatomy.bones[bone].hull, masses[bone]);
@@ -173,8 +210,13 @@ fn inertia(joints: &[Joint], anatomy: &Anatomy, pose: &[Affine3A], masses: &[f32
                 (loads[parent].0 + loads[bone].0, loads[parent].1 + loads[bone].1, loads[parent].2 + loads[bone].2);
         }
     }
+    loads
+}
+
+/// Two joints are coupled by the inertia of what they both carry. Sums are taken about `origin`, for precision.
+fn inertia(joints: &[Joint], anatomy: &Anatomy, pose: &[Affine3A], loads: &[Load], origin: Vec3) -> Blocks {
     let size = anatomy.size * scale_of(anatomy.skinning_matrix(pose, anatomy.trunk()));
-    let bracing = masses.iter().sum::<f32>() * (BRACING * size).powi(2);
+    let bracing = loads.iter().map(|load| load.0).fold(0.0, f32::max) * (BRACING * size).powi(2);
     let block = |row: usize, column: usize| {
         let mut nested = [(row, column), (column, row)].into_iter();
         let Some((lower, _)) = nested.find(|&(lower, upper)| anatomy.is_in_limb(lower, upper)) else {

@@ -1,10 +1,10 @@
 //! The masses, joints and starting point of a piece's ragdoll.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::ragdoll_bones::RagdollBones;
-use super::{Piece, PieceView};
-use crate::{MassProperties, RagdollPlan, RagdollPose, SweepStart, rigid, rotation_about, scale_of};
+use super::{BoneAddress, Piece, PieceView};
+use crate::{Limb, Link, Lying, MassProperties, RagdollPlan, RagdollPose, SweepStart, rigid, rotation_about, rotation_from, rotation_of, scale_of};
 
 /// The least mass of a body, in kilograms.
 pub const MIN_BODY_MASS: f32 = 0.05;
@@ -32,7 +32,7 @@ pub struct AuthoredLayout {
 
 /// All that an engine needs to make a piece's ragdoll.
 pub struct RagdollLayout {
-    /// Each body's shape, transform and joint limits.
+    /// Each body's shape and transform.
     pub plan: RagdollPlan,
     /// The rest of each body, in the same order.
     pub bodies: Vec<BodyLayout>,
@@ -81,7 +81,8 @@ impl<V: PieceView> Piece<V> {
         let plan = RagdollPlan::new(&bones.list, self.size());
         let whole_mass = density * self.volumes().iter().sum::<f32>();
 
-        let mut bodies = Vec::new();
+        let carriers: Vec<usize> = bones.of_rig_bone.iter().map(|&bone| plan.carriers[bone]).collect();
+        let (mut bodies, mut links) = (Vec::new(), Vec::new());
         let mut added_mass = 0.0;
         for part in &plan.parts {
             let bone = bones.rig_bones[part.bone];
@@ -91,11 +92,34 @@ impl<V: PieceView> Piece<V> {
             let own_transform = own.map(|own| rigid(self.pose[bone] * own.offset));
             let mass = own.map_or(whole_mass * part.fraction, |own| own.mass * fraction);
             added_mass += (MIN_BODY_MASS - mass).max(0.0);
-            let (pivot, rotation) = match own_transform.zip(own.and_then(|own| own.joint_offset)) {
-                Some((body, offset)) => (body * offset, part.to_rest),
-                None => (part.transform, part.to_middle),
+            let own_joint = own_transform.zip(own.and_then(|own| own.joint_offset)).map(|(body, offset)| body * offset);
+            let joint = &anatomy.plan.joints[bone];
+            let last = Some(joint.last_bone).filter(|&last| part.parent.is_some() && carriers[last] == links.len());
+            let (last, above) = (last.unwrap_or(bone), anatomy.bones[bone].parent.unwrap_or(bone));
+            let in_world = |bone: usize, frame: Quat| rotation_of(self.model_to_world(bone) * Affine3A::from_quat(frame));
+            let (frame, own_frame) = (in_world(above, joint.frame), in_world(last, joint.own_frame));
+            let (origin, rotation) = (Vec3::from(part.transform.translation), rotation_of(part.transform));
+            let to_parent = part.parent.map_or(Affine3A::IDENTITY, |parent| plan.parts[parent].transform.inverse());
+            links.push(Link {
+                parent: part.parent,
+                bone,
+                origin: Some(self.pose[bone].inverse().transform_point3(origin)).filter(|it| it.is_finite()).unwrap_or_default(),
+                last_bone: (last, rotation_of(self.pose[last]).inverse() * rotation),
+                frame: to_parent * Affine3A::from_rotation_translation(frame, origin),
+                own_frame: rotation.inverse() * own_frame,
+                range: (part.parent.is_some() && own_joint.is_none()).then_some(joint.range),
+                limits: joint.range,
+                relaxed: joint.relaxed.filter(|_| own_joint.is_none()).map(|angles| {
+                    rotation_of(to_parent) * frame * rotation_from(angles) * own_frame.inverse() * rotation
+                }),
+            });
+            // An engine's joint has its zero at the middle of the bend's range, and an authored one at the rest pose.
+            let middle = Quat::from_rotation_z(joint.range.lower.z.midpoint(joint.range.upper.z));
+            let (pivot, to_zero) = match own_joint {
+                Some(pivot) => (pivot, in_world(above, Quat::IDENTITY) * in_world(bone, Quat::IDENTITY).inverse()),
+                None => (Affine3A::from_rotation_translation(own_frame, origin), frame * middle * own_frame.inverse()),
             };
-            let at_zero = rotation_about(pivot.translation.into(), rotation);
+            let at_zero = rotation_about(pivot.translation.into(), to_zero);
             let to_part = part.transform.inverse();
             bodies.push(BodyLayout {
                 bone,
@@ -105,13 +129,26 @@ impl<V: PieceView> Piece<V> {
                 joint: part.parent.map(|parent| JointLayout {
                     parent,
                     transform: to_part * pivot,
-                    neutral: plan.parts[parent].transform.inverse() * at_zero * part.transform,
+                    neutral: to_parent * at_zero * part.transform,
                 }),
             });
         }
         let transforms = plan.parts.iter().map(|part| part.transform).collect();
-        let pose = RagdollPose::new(transforms, bones.of_rig_bone.iter().map(|&bone| plan.carriers[bone]), &self.pose);
+        let pose = RagdollPose::new(transforms, links, carriers.into_iter(), &self.pose);
         RagdollLayout { plan, bodies, pose, is_too_light: added_mass > MAX_ADDED_MASS * density * self.whole_volume() }
+    }
+
+    /// The legs that it still has down to the ankle, or has a graft for.
+    pub fn legs(&self) -> Vec<Limb> {
+        let is_whole = |leg: &Limb| !self.is_severed(&BoneAddress { path: Vec::new(), bone: leg.hinge.unwrap_or(leg.root) });
+        self.anatomy().plan.legs.iter().copied().filter(is_whole).collect()
+    }
+
+    /// Measures how its poses lie, in a space where `up` is away from the ground.
+    pub fn lying(&self, up: Vec3) -> Lying {
+        let anatomy = self.anatomy();
+        let is_grafted = |bone: usize| self.grafts.iter().any(|graft| anatomy.is_in_limb(bone, graft.stump.bone));
+        Lying::new(anatomy, &self.region, up, is_grafted)
     }
 
     /// The start of the sweep for new bodies of a character, of which the first is on `bone`.

@@ -1,7 +1,7 @@
 //! Describes a posed piece to the ragdoll planner.
 
 use super::{Piece, PieceView};
-use crate::{RagdollBone, rotation_of};
+use crate::RagdollBone;
 
 /// The bones of a piece that a ragdoll is planned from. A graft has none: its flesh goes to the bones that drive it.
 pub(super) struct RagdollBones {
@@ -41,7 +41,7 @@ impl RagdollBones {
                 parent: (bone != root).then_some(parent),
                 joint: to_world.transform_point3(start),
                 span: to_world.transform_vector3(anatomy.bones[bone].axis * (anatomy.bones[bone].length * fraction)),
-                rotation: rotation_of(to_world),
+                kind: anatomy.plan.joints[bone].kind,
                 starts_body: has_authored_body.as_ref().and_then(|has_body| is_present.then(|| has_body(bone))),
                 ..RagdollBone::default()
             });

@@ -30,7 +30,9 @@ pub fn around(skeleton: &Gd<Skeleton3D>, size: f32) -> Gd<Node> {
                 || body.as_ref() == Some(&branch)
                 || branch.is_class("Skeleton3D")
                 || nodes::lineage(skeleton).any(|inner| inner.get_owner().as_ref() == Some(&branch));
-            return if is_character || others(&node, &branch).any(|it| is_scenery(it, size)) { node } else { branch };
+            // A script wraps a model that it has loaded, but one that it builds goes straight into its level.
+            let is_wrapper = || skeleton.get_owner().is_some() && others(&node, &branch).any(|it| is_scenery(it, size));
+            return if is_character || is_wrapper() { node } else { branch };
         }
         if is_level(&node, &branch, &model, size) {
             return node;

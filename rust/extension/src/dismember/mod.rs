@@ -1,16 +1,19 @@
 //! Severing and grafting limbs.
 
+mod body_phase;
 mod budget;
 mod character;
 mod claims;
 mod detached;
 mod effect;
 mod history;
+mod joint_override;
 mod level;
 mod limb;
 mod limits;
 mod meshes;
 mod modifier;
+mod motion;
 mod origin;
 mod overrides;
 mod physics;
@@ -21,6 +24,7 @@ mod rig;
 mod saving;
 mod search;
 mod shapes;
+mod shear;
 mod skeleton;
 mod sleeping_pose;
 mod ticks;

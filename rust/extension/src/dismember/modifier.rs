@@ -1,16 +1,18 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use glam::Affine3A;
 use godot::classes::{Engine, ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
-use setpiece_dismember::{Anatomy, JointSprings, LimpPose};
+use setpiece_dismember::{Anatomy, Stagger};
 
-use super::physics::{LevelAnchor, Ragdoll, WatchedPose};
+use super::body_phase::{BodyPhase, BodyState, Moment};
+use super::physics::{self, Ragdoll, WatchedPose};
 use super::rig;
 use super::sleeping_pose::{PoseChanges, SleepingPose};
 use super::ticks::Subscription;
 use crate::util::background::BackgroundTask;
-use crate::util::convert::ToGlam;
+use crate::util::convert::{ToEngine, ToGlam};
 use crate::util::monitor::{self, Effect};
 use crate::util::nodes::Handle;
 use crate::world::schedule::{Stage, Time};
@@ -18,14 +20,20 @@ use crate::world::schedule::{Stage, Time};
 /// A sleeping ragdoll is looked at in full once in so many ticks.
 const TICKS_BETWEEN_CHECKS: u64 = 16;
 
-/// Lays a ragdoll and the swing from hits over a skeleton's pose, after its animation and its other
+/// Lays a ragdoll and the stagger from hits over a skeleton's pose, after its animation and its other
 /// modifiers. It frees itself when neither is left.
 #[derive(GodotClass)]
 #[class(init, internal, rename = SetpiecePuppet, base = SkeletonModifier3D)]
 pub struct ReactionModifier {
     pub anatomy: Option<Rc<BackgroundTask<Anatomy>>>,
-    pub springs: JointSprings,
-    pub limp: Option<Box<RagdollBlend>>,
+    pub stagger: Stagger,
+    /// What a stagger must not take the body into.
+    pub walls: WallProbe,
+    pub phase: Option<BodyPhase>,
+    /// The DismemberableSkeleton.
+    pub source: Option<Handle<Node>>,
+    /// The time of this frame, in seconds.
+    clock: f64,
     changes: Option<PoseChanges>,
     /// While its ragdoll sleeps, it has no work until one of these moves: the first body, the level or the skeleton.
     triggers: Rc<RefCell<Vec<WatchedPose>>>,
@@ -33,54 +41,14 @@ pub struct ReactionModifier {
     base: Base<SkeletonModifier3D>,
 }
 
-/// A character that is limp, or getting up.
-pub struct RagdollBlend {
-    /// `None` while it gets up.
-    pub ragdoll: Option<Ragdoll>,
-    anchor: LevelAnchor,
-    blend: LimpPose,
-    /// What emits `recovered`.
-    listener: Handle<Node>,
-    sleeping_pose: Option<SleepingPose>,
-}
-
-impl RagdollBlend {
-    pub fn new(ragdoll: Ragdoll, anchor: LevelAnchor, seconds: f32, listener: Handle<Node>) -> Self {
-        let blend = LimpPose::new(ragdoll.pose.at(1.0), seconds);
-        Self { ragdoll: Some(ragdoll), anchor, blend, listener, sleeping_pose: None }
-    }
-
-    /// With no `seconds`, it is up at once.
-    pub fn get_up(&mut self, seconds: Option<f32>) {
-        if let Some(ragdoll) = self.ragdoll.take() {
-            ragdoll.discard();
-        }
-        self.blend.get_up(seconds);
-        self.sleeping_pose = None;
-    }
-
-    /// Goes along with the level, if that has moved.
-    fn follow_level(&mut self) {
-        let Some(shift) = self.anchor.take_shift() else { return };
-        self.blend.pose.iter_mut().for_each(|bone| *bone = shift.transform * *bone);
-        self.sleeping_pose = None;
-        if let Some(ragdoll) = &mut self.ragdoll {
-            ragdoll.shift(shift);
-        }
-    }
-
-    fn tick(&mut self, stage: Stage, time: Time, can_process: bool) {
-        self.follow_level();
-        let Some(ragdoll) = &mut self.ragdoll else { return };
-        match stage {
-            _ if !can_process => ragdoll.pose.begin_step(),
-            Stage::Advance => _ = ragdoll.follow_step(time, &mut self.anchor),
-            _ => ragdoll.prepare_step(time),
-        }
-        if !ragdoll.is_asleep() {
-            self.sleeping_pose = None;
-        }
-    }
+/// Looks for walls from a point of the skeleton.
+#[derive(Clone, Copy, Default)]
+pub struct WallProbe {
+    pub mask: u32,
+    /// The hips, in the skeleton's space.
+    pub origin: Vector3,
+    /// How near to a wall they may come, in metres.
+    pub clearance: f32,
 }
 
 impl ReactionModifier {
@@ -109,9 +77,7 @@ impl ReactionModifier {
     /// For before it is used: goes along with any origin shift, and has the next tick look at the ragdoll.
     pub fn catch_up(&mut self) {
         self.triggers.take();
-        if let Some(limp) = &mut self.limp {
-            limp.follow_level();
-        }
+        self.phase.iter_mut().for_each(BodyPhase::follow_level);
     }
 
     /// Has the next update set the bones, even those of a sleeping ragdoll.
@@ -120,15 +86,26 @@ impl ReactionModifier {
     }
 
     pub fn ragdoll(&self) -> Option<&Ragdoll> {
-        self.limp.as_ref()?.ragdoll.as_ref()
+        Some(&self.phase.as_ref()?.simulation()?.ragdoll)
     }
 
     pub fn ragdoll_mut(&mut self) -> Option<&mut Ragdoll> {
-        self.limp.as_mut()?.ragdoll.as_mut()
+        Some(&mut self.phase.as_mut()?.simulation_mut()?.ragdoll)
     }
 
-    pub fn listener_if_limp(&self) -> Option<Handle<Node>> {
-        self.ragdoll().and(self.limp.as_ref()).map(|limp| limp.listener)
+    /// The pose in world space that it would get up from. `None` if it is on its feet.
+    pub fn lying_pose(&self) -> Option<Vec<Affine3A>> {
+        match &self.phase.as_ref()?.state {
+            BodyState::Simulated(it) => (!it.ragdoll.muscles.is_standing()).then(|| it.ragdoll.pose.at(1.0)),
+            BodyState::Rising(_) => None,
+        }
+    }
+
+    /// Changes the skeleton's pose to the one that its skins show.
+    pub fn add_shear(&self, pose: &mut [Affine3A]) {
+        if let Some(skins) = self.phase.as_ref().and_then(|phase| phase.simulation()?.skins.as_ref()) {
+            pose.iter_mut().zip(&skins.corrections).for_each(|(bone, correction)| *bone *= *correction);
+        }
     }
 
     fn run(handle: Handle<Self>, stage: Stage, time: Time) -> Option<()> {
@@ -137,35 +114,45 @@ impl ReactionModifier {
         if stage == Stage::Animate {
             return can_process.then(|| this.bind_mut().animate(time.dt as f32));
         }
+        let skeleton = this.get_skeleton().filter(|_| can_process);
+        if let Some(skeleton) = skeleton.as_ref().filter(|_| stage == Stage::Advance) {
+            this.bind_mut().keep_off_walls(skeleton);
+        }
         // Making joints runs the game's handlers of `node_added`, so the node is not borrowed meanwhile.
-        let mut limp = this.bind_mut().limp.take()?;
-        limp.tick(stage, time, can_process);
+        let mut phase = this.bind_mut().phase.take()?;
+        phase.tick(stage, time, skeleton);
         let mut this = handle.get()?;
         let mut this = this.bind_mut();
         if stage == Stage::Apply
             && time.dt > 0.0
-            && limp.blend.is_limp()
-            && let Some(first) = limp.ragdoll.as_ref().filter(|it| it.is_asleep()).and_then(|it| it.bodies().next())
+            && let Some(first) = phase.sleeping_ragdoll().and_then(|it| it.bodies().next())
         {
-            this.triggers.replace(limp.anchor.triggers().cloned().chain(WatchedPose::new(&first.upcast())).collect());
+            this.triggers.replace(phase.anchor.triggers().cloned().chain(WatchedPose::new(&first.upcast())).collect());
         }
-        if let Some(mut newer) = this.limp.replace(limp) {
-            newer.get_up(None);
+        if let Some(mut newer) = this.phase.replace(phase) {
+            newer.discard_bodies();
         }
         Some(())
     }
 
+    fn keep_off_walls(&mut self, skeleton: &Gd<Skeleton3D>) -> Option<()> {
+        let (balance, WallProbe { mask, origin, clearance }) = (self.stagger.balance.as_mut()?, self.walls);
+        let to_world = skeleton.get_global_transform();
+        let (from, way) = (to_world * origin, to_world.basis * balance.capture_point().to_engine());
+        let to = from + way + way.try_normalized().filter(|_| way.length() > 0.01)? * 2.0 * clearance;
+        let [point, normal] = physics::wall_ahead(skeleton, [from, to], mask)?;
+        let into = to_world.to_glam().inverse().transform_vector3(normal.to_glam());
+        balance.stop_at(into, ((from - point).dot(normal) - clearance).max(0.0) * into.length());
+        Some(())
+    }
+
     fn animate(&mut self, dt: f32) {
-        self.springs.advance(dt);
-        if let Some(limp) = &mut self.limp {
-            limp.blend.advance(dt);
+        self.clock += f64::from(dt);
+        self.stagger.advance(dt);
+        if let Some(mut phase) = self.phase.take_if(|phase| phase.advance(dt)) {
+            phase.discard_bodies();
         }
-        if let Some(limp) = self.limp.take_if(|limp| limp.blend.is_up())
-            && let Some(mut listener) = limp.listener.get()
-        {
-            listener.call_deferred("emit_signal", &["recovered".to_variant()]);
-        }
-        if self.limp.is_none() && !self.springs.is_moving() {
+        if self.phase.is_none() && !self.stagger.is_moving() {
             self.base_mut().queue_free();
         }
     }
@@ -175,22 +162,19 @@ impl ReactionModifier {
         let Some(anatomy) = self.anatomy.as_deref().filter(|it| it.bones.len() == animated.len()) else { return };
         let is_interpolated = self.base().is_physics_interpolated_and_enabled();
         let mut pose = animated.clone();
-        if let Some(limp) = &mut self.limp {
-            if let Some(ragdoll) = &limp.ragdoll {
-                let fraction = Engine::singleton().get_physics_interpolation_fraction() as f32;
-                limp.blend.pose = ragdoll.pose.at(if is_interpolated { fraction } else { 1.0 });
-            }
-            let to_skeleton =
-                skeleton.get_global_transform().to_glam().inverse() * limp.anchor.shift().unwrap_or_default();
-            pose = limp.blend.over(anatomy, &animated, to_skeleton);
+        let Some(phase) = &mut self.phase else {
+            self.stagger.apply(anatomy, &mut pose);
+            return rig::change_pose(skeleton, &anatomy.rig, &animated, &pose);
+        };
+        let fraction = if is_interpolated { Engine::singleton().get_physics_interpolation_fraction() } else { 1.0 };
+        let moment = Moment { time: self.clock, fraction: fraction as f32 };
+        phase.apply(anatomy, &self.stagger, &mut pose, skeleton.get_global_transform().to_glam(), moment);
+        if let Some(skins) = phase.simulation_mut().and_then(|simulation| simulation.skins.as_mut()) {
+            skins.take_shear(&anatomy.rig, &animated, &mut pose);
         }
-        self.springs.apply(anatomy, &mut pose);
         rig::change_pose(skeleton, &anatomy.rig, &animated, &pose);
-        if let Some(limp) = &mut self.limp
-            && limp.blend.is_limp()
-            && limp.ragdoll.as_ref().is_some_and(Ragdoll::is_asleep)
-        {
-            limp.sleeping_pose = Some(SleepingPose::read(skeleton, own));
+        if phase.sleeping_ragdoll().is_some() {
+            phase.sleeping_pose = Some(SleepingPose::read(skeleton, own));
         }
     }
 }
@@ -202,7 +186,7 @@ impl ISkeletonModifier3D for ReactionModifier {
         let _timed = monitor::time(Effect::Dismemberment);
         let Some(mut skeleton) = self.base().get_skeleton() else { return };
         let own = self.base().instance_id();
-        let sleeping = self.limp.as_mut().and_then(|limp| limp.sleeping_pose.as_mut()).zip(self.changes.as_ref());
+        let sleeping = self.phase.as_mut().and_then(|phase| phase.sleeping_pose.as_mut()).zip(self.changes.as_ref());
         if !sleeping.is_some_and(|(pose, changes)| pose.keep(&mut skeleton, own, changes)) {
             self.modify(&mut skeleton, own);
         }

@@ -19,9 +19,13 @@ pub fn model_root(skeleton: &Gd<Skeleton3D>) -> Gd<Node> {
     skeleton.get_owner().or_else(|| skeleton.get_parent()).unwrap_or_else(|| skeleton.clone().upcast())
 }
 
-/// The skeleton that a path leads to from `node`. Outside the tree, an absolute path leads nowhere.
+/// The node that a path leads to from `node`. Outside the tree, an absolute path leads nowhere.
+pub fn node_at(node: &Node, path: &NodePath) -> Option<Gd<Node>> {
+    (node.is_inside_tree() || !path.is_absolute()).then(|| node.get_node_or_null(path))?
+}
+
 fn skeleton_at(node: &Node, path: &NodePath) -> Option<Gd<Skeleton3D>> {
-    (node.is_inside_tree() || !path.is_absolute()).then(|| node.get_node_or_null(path)?.try_cast().ok())?
+    node_at(node, path)?.try_cast().ok()
 }
 
 pub fn skeleton_of(mesh: &Gd<MeshInstance3D>) -> Option<Gd<Skeleton3D>> {

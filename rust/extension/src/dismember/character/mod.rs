@@ -1,6 +1,7 @@
 //! The piece that is the user's own skeleton, and how it follows the scene.
 
 mod cutting;
+mod muscles;
 mod reactions;
 
 use std::cell::{Cell, RefCell};
@@ -9,7 +10,11 @@ use std::rc::{Rc, Weak};
 use glam::Affine3A;
 use godot::classes::{Material, PhysicsBody3D, Skeleton3D};
 use godot::prelude::*;
+use setpiece_dismember::{Hints, Rig};
 use setpiece_dismember::piece::{BoneAddress, Damage};
+
+pub use muscles::{GET_UP_SECONDS, MuscleSettings};
+use muscles::Tone;
 
 use super::claims::{self, Claim};
 use super::history::PoseHistory;
@@ -17,6 +22,7 @@ use super::modifier::ReactionModifier;
 use super::physics::{BodySettings, PhysicalBones};
 use super::piece::{self, Piece};
 use super::pose_watcher::PoseWatcher;
+use super::shear::ShearedSkins;
 use super::{overrides, rig};
 use crate::util::connections::Connections;
 use crate::util::convert::ToGlam;
@@ -36,6 +42,8 @@ pub type Slot = RefCell<Option<Character>>;
 pub struct CharacterSettings {
     pub mass: f32,
     pub spring_frequency: f32,
+    pub muscles: MuscleSettings,
+    pub falls_over: bool,
     pub layer: u32,
     pub mask: u32,
     pub density_in_water: Option<f32>,
@@ -49,6 +57,9 @@ pub struct Character {
     pub piece: Piece,
     pub config: CharacterSettings,
     pub damage: Damage,
+    tone: Tone,
+    /// What its anatomy was worked out with.
+    hints: Hints,
     slot: Weak<Slot>,
     pub history: Rc<PoseHistory>,
     physical_bones: PhysicalBones,
@@ -87,6 +98,8 @@ impl Character {
             piece,
             config: CharacterSettings::default(),
             damage: Damage::default(),
+            tone: Tone::default(),
+            hints: Hints::default(),
             slot,
             physical_bones: PhysicalBones::default(),
             modifier: None,
@@ -114,6 +127,9 @@ impl Character {
     /// For a skeleton that has new children, or is back in the tree.
     fn catch_up(&mut self) {
         self.rescan();
+        if !self.piece.grafts.is_empty() {
+            self.update_pose(false);
+        }
         self.read_physical_bones();
         self.fit_physical_bones();
     }
@@ -127,6 +143,16 @@ impl Character {
                 self.piece.view.anatomy = self.piece.view.meshes.anatomy(self.piece.anatomy().rig.clone());
             }
             self.piece.replay_cuts();
+        }
+    }
+
+    /// Has its anatomy worked out anew, if the user now says something else of it.
+    pub fn set_hints(&mut self, hints: Hints) {
+        if hints != self.hints
+            && let Some(skeleton) = self.piece.view.skeleton.get()
+        {
+            self.piece.view.anatomy = self.piece.view.meshes.anatomy(Rig { hints: hints.clone(), ..rig::read(&skeleton) });
+            self.hints = hints;
         }
     }
 
@@ -151,11 +177,12 @@ impl Character {
         self.take_pose(pose);
     }
 
-    fn take_pose(&mut self, pose: Vec<Affine3A>) {
+    fn take_pose(&mut self, mut pose: Vec<Affine3A>) {
         let Some(skeleton) = self.skeleton() else { return };
         if pose.len() != self.piece.pose.len() {
             return;
         }
+        self.modifier.and_then(Handle::get).inspect(|modifier| modifier.bind().add_shear(&mut pose));
         let to_world = skeleton.get_global_transform().to_glam();
         self.piece.pose = pose.into_iter().map(|bone| to_world * bone).collect();
         self.show_grafts(to_world);
@@ -207,10 +234,11 @@ impl Character {
 
     /// Runs a change to its cuts or grafts on the character as the scene has it now, and brings the rest in line.
     pub fn change<R, E>(&mut self, change: impl FnOnce(&mut Self) -> Result<R, E>) -> Result<R, E> {
-        self.rescan();
-        self.update_pose(true);
-        self.read_physical_bones();
-        let result = change(self)?;
+        self.read_scene();
+        // A limb is to copy the meshes' own skins.
+        self.set_sheared_skins(|| None);
+        let skeleton = self.skeleton();
+        let result = change(self).inspect_err(|_| self.set_sheared_skins(|| ShearedSkins::new(&skeleton?)))?;
         self.damage.forget_severed(&self.piece);
         self.fit_physical_bones();
         if let Some(skeleton) = self.skeleton() {
@@ -220,13 +248,31 @@ impl Character {
             self.watch_if_needed(&skeleton);
             self.watch_for_new_meshes(&skeleton);
         }
-        if let Some(listener) = self.modifier().and_then(|modifier| modifier.bind().listener_if_limp()) {
+        if self.modifier().is_some_and(|modifier| modifier.bind().ragdoll().is_some()) {
             match self.skeleton() {
-                Some(_) => self.go_limp(0.0, listener),
-                None => self.get_up(0.0),
+                Some(_) => self.make_bodies(0.0),
+                None => self.recover(0.0),
             }
+        } else {
+            self.tone.forget_applied();
         }
+        self.check_legs_later();
         Ok(result)
+    }
+
+    /// Catches up with the meshes, the exact pose and the physical bones.
+    fn read_scene(&mut self) {
+        self.rescan();
+        self.update_pose(true);
+        self.read_physical_bones();
+    }
+
+    fn set_sheared_skins(&self, make: impl FnOnce() -> Option<ShearedSkins>) {
+        if let Some(mut modifier) = self.modifier()
+            && let Some(simulation) = modifier.bind_mut().phase.as_mut().and_then(|phase| phase.simulation_mut())
+        {
+            simulation.skins = make();
+        }
     }
 
     pub fn read_physical_bones(&mut self) {
@@ -250,13 +296,16 @@ impl Character {
     /// Makes it whole, and ends its swings and its ragdoll.
     pub fn restore(&mut self) {
         if let Some(mut modifier) = self.modifier() {
-            modifier.bind().ragdoll().inspect(|ragdoll| ragdoll.discard());
+            let phase = modifier.bind_mut().phase.take();
+            phase.into_iter().for_each(|mut phase| phase.discard_bodies());
             modifier.set_active(false);
             modifier.queue_free();
         }
         self.piece.restore();
         self.fit_physical_bones();
         self.damage.0.clear();
+        self.tone = Tone::default();
+        self.regain_strength();
         self.drawn_pose = None;
     }
 

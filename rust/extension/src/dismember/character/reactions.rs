@@ -1,18 +1,16 @@
-//! How a character moves apart from its animation: swings from hits, and its ragdoll.
+//! How a character moves apart from its animation: its velocities, and hits.
 
 use std::rc::Rc;
 
 use glam::Vec3;
 use godot::classes::{CharacterBody3D, RigidBody3D};
 use godot::prelude::*;
-use setpiece_dismember::{BoneImpulse, BonePoint, JointSprings, SpatialVelocity};
+use setpiece_dismember::{BoneImpulse, BonePoint, SpatialVelocity, Stance};
 
 use super::Character;
-use crate::dismember::limb::SeveredLimb;
-use crate::dismember::modifier::{RagdollBlend, ReactionModifier};
-use crate::dismember::physics::{LevelAnchor, Ragdoll};
-use crate::dismember::{level, overrides};
-use crate::util::convert::ToGlam;
+use crate::dismember::modifier::{ReactionModifier, WallProbe};
+use crate::dismember::overrides;
+use crate::util::convert::{ToEngine, ToGlam};
 use crate::util::nodes::Handle;
 use crate::util::report;
 
@@ -40,10 +38,10 @@ impl Character {
         });
         let to_world = self.skeleton().map(|skeleton| skeleton.get_global_transform().to_glam()).unwrap_or_default();
         let (anatomy, pose) = (self.piece.anatomy(), &self.piece.pose);
+        let swings = modifier.as_ref().map(|modifier| modifier.stagger.velocities(anatomy, pose, to_world));
         let velocities = self.history.velocities(to_world, carried).into_iter().enumerate().map(|(bone, animated)| {
             let simulated = anatomy.lineage(bone).find_map(|bone| self.physical_bones.velocity_of(bone));
-            let swing = modifier.as_ref().map(|modifier| modifier.springs.velocity_of(anatomy, pose, bone));
-            simulated.unwrap_or(animated).plus(swing.unwrap_or_default())
+            simulated.unwrap_or(animated).plus(swings.as_ref().map(|swings| swings[bone]).unwrap_or_default())
         });
         velocities.collect()
     }
@@ -68,7 +66,7 @@ impl Character {
         Some(modifier)
     }
 
-    fn modifier_or_new(&mut self) -> Option<Gd<ReactionModifier>> {
+    pub(super) fn modifier_or_new(&mut self) -> Option<Gd<ReactionModifier>> {
         let mut skeleton = self.skeleton()?;
         let mut modifier = self.modifier().unwrap_or_else(|| {
             let modifier = ReactionModifier::start(&skeleton);
@@ -77,11 +75,13 @@ impl Character {
         });
         self.modifier = Some(Handle::new(&modifier));
         modifier.bind_mut().anatomy = Some(Rc::clone(&self.piece.view.anatomy));
+        modifier.bind_mut().source = self.config.source;
         Some(modifier)
     }
 
-    /// `point` and `impulse` are in world space. With no point, it is the bone's end.
-    pub fn hit(&mut self, name: &str, point: Option<Vec3>, impulse: Vec3) -> Result<(), String> {
+    /// `point` and `impulse` are in world space. With no point, it is the bone's end. Returns whether the
+    /// character has lost its balance.
+    pub fn hit(&mut self, name: &str, point: Option<Vec3>, impulse: Vec3) -> Result<bool, String> {
         self.update_pose(false);
         let address = self.piece.find(name)?;
         if self.piece.is_gone(&address) {
@@ -91,48 +91,36 @@ impl Character {
         let end = struck.anatomy().position_of(BonePoint { bone: struck.anatomy().owner(address.bone), along: 1.0 });
         let point = point.unwrap_or_else(|| struck.model_to_world(address.bone).transform_point3(end));
         let bone = self.piece.anatomy().owner(self.piece.driver(&address.path, address.bone));
-        let Some(mut modifier) = self.modifier_or_new() else { return Ok(()) };
-        let mut modifier = modifier.bind_mut();
-        if let Some(ragdoll) = modifier.ragdoll_mut() {
+        let (Some(mut modifier), Some(skeleton)) = (self.modifier_or_new(), self.skeleton()) else { return Ok(false) };
+        if let Some(ragdoll) = modifier.bind_mut().ragdoll_mut().filter(|ragdoll| !ragdoll.holds(bone)) {
             ragdoll.apply_impulse_at(bone, point, impulse);
-        } else {
-            let density = self.body_settings().density;
-            let masses: Vec<f32> = self.piece.volumes().iter().map(|volume| volume * density).collect();
-            modifier.springs.hit(
-                self.piece.anatomy(),
-                &self.piece.pose,
-                &masses,
-                self.config.spring_frequency,
-                BoneImpulse { bone, point, impulse },
-            );
+            return Ok(false);
         }
-        Ok(())
-    }
-
-    pub fn is_limp(&self) -> bool {
-        self.modifier().is_some_and(|modifier| modifier.bind().ragdoll().is_some())
-    }
-
-    /// Gives it new bodies in the pose that it has. `listener` emits `recovered` in the end.
-    pub fn go_limp(&mut self, seconds: f32, listener: Handle<Node>) {
-        let (velocities, was_posed) = (self.velocities(), self.modifier().is_some());
-        let (Some(mut modifier), Some(skeleton)) = (self.modifier_or_new(), self.skeleton()) else { return };
-        modifier.bind().ragdoll().inspect(|ragdoll| ragdoll.discard());
-        let others = self.bodies();
-        let start = self.piece.sweep_start(self.piece.root_bone());
-        let ragdoll =
-            Ragdoll::new(&self.piece, self.body_settings(), &velocities, start, &mut modifier.clone().upcast());
-        for mut body in ragdoll.bodies() {
-            others.iter().for_each(|other| body.add_collision_exception_with(other));
+        let density = self.body_settings().density;
+        let stance = Stance {
+            anatomy: self.piece.anatomy(),
+            pose: &self.piece.pose,
+            masses: &self.piece.volumes().iter().map(|volume| volume * density).collect::<Vec<_>>(),
+            legs: &self.sound_legs(),
+            skeleton: skeleton.get_global_transform().to_glam(),
+            model: self.standing_to_world(),
+            frequency: self.config.spring_frequency,
+        };
+        let mut fields = modifier.bind_mut();
+        if fields.stagger.balance.is_none() {
+            let hips = stance.skeleton.inverse().transform_point3(stance.pose[self.piece.root_bone()].translation.into());
+            fields.walls = WallProbe { mask: self.config.mask, origin: hips.to_engine(), clearance: 0.1 * self.piece.size() };
         }
-        SeveredLimb::exclude_from_fresh_limbs(&ragdoll.bodies().map(Gd::upcast).collect::<Vec<_>>(), &self.piece);
-        // A pose that is already off the animation would jump back to it.
-        let seconds = if was_posed { 0.0 } else { seconds };
-        let size = self.piece.size();
-        let anchor = LevelAnchor::new(Handle::new(&modifier).upcast(), &level::around(&skeleton, size), size);
-        let mut modifier = modifier.bind_mut();
-        modifier.springs = JointSprings::default();
-        modifier.limp = Some(Box::new(RagdollBlend::new(ragdoll, anchor, seconds, listener)));
+        let impact = BoneImpulse { bone, point, impulse };
+        let is_lost = fields.stagger.would_topple(stance, impulse);
+        if !(is_lost && self.config.falls_over) {
+            fields.stagger.hit(stance, impact);
+            return Ok(is_lost);
+        }
+        drop(fields);
+        self.lose_balance();
+        modifier.bind_mut().ragdoll_mut().into_iter().for_each(|ragdoll| ragdoll.apply_impulse_at(bone, point, impulse));
+        Ok(true)
     }
 
     /// Has its ragdoll float as its settings now say.
@@ -141,15 +129,6 @@ impl Character {
             && let Some(ragdoll) = modifier.bind_mut().ragdoll_mut()
         {
             ragdoll.set_density_in_water(self.config.density_in_water);
-        }
-    }
-
-    /// Outside the tree it is up at once.
-    pub fn get_up(&mut self, seconds: f32) {
-        if let Some(mut modifier) = self.modifier()
-            && let Some(limp) = &mut modifier.bind_mut().limp
-        {
-            limp.get_up(self.is_in_tree().then_some(seconds));
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::util::nodes::{self, Handle};
 
 /// A class of joint node, and values for its properties.
 #[derive(Clone)]
-pub struct JointKind {
+pub struct AuthoredJoint {
     pub class: &'static str,
     pub settings: Vec<(String, Variant)>,
 }
@@ -25,7 +25,7 @@ pub struct JointKind {
 pub struct AuthoredBody {
     pub layout: AuthoredLayout,
     /// `None` if it has no joint, and so gets the one that suits its mesh.
-    pub joint: Option<JointKind>,
+    pub joint: Option<AuthoredJoint>,
     pub shapes: Vec<(Gd<Shape3D>, Affine3A)>,
 
     pub friction: f32,
@@ -93,7 +93,7 @@ impl AuthoredBody {
     }
 }
 
-fn read_joint(node: &Gd<PhysicalBone3D>) -> Option<JointKind> {
+fn read_joint(node: &Gd<PhysicalBone3D>) -> Option<AuthoredJoint> {
     let plain = |from: &str, to: &str| (to.to_string(), node.get(&format!("joint_constraints/{from}")));
     // A bone's angles are in degrees, and a joint node's in radians.
     let angle = |from: &str, to: &str| {
@@ -131,5 +131,5 @@ fn read_joint(node: &Gd<PhysicalBone3D>) -> Option<JointKind> {
         }
         _ => return None,
     };
-    Some(JointKind { class, settings })
+    Some(AuthoredJoint { class, settings })
 }

@@ -14,17 +14,29 @@ pub const LOST_DEPTH: f32 = 30.0;
 const MAX_SKIPPED: usize = 8;
 
 /// The floor straight below `body` that it would land on. For a physics tick.
-pub fn below(body: &Gd<RigidBody3D>, mut excluded: Array<Rid>) -> Option<Gd<Node3D>> {
+pub fn below(body: &Gd<RigidBody3D>, excluded: Array<Rid>) -> Option<Gd<Node3D>> {
     let center = body.get_transform() * body.get_center_of_mass();
     let mut ray = PhysicsRayQueryParameters3D::create(center, center + Vector3::DOWN * LOST_DEPTH)?;
     ray.set_collision_mask(body.get_collision_mask());
-    let mut space = body.get_world_3d()?.get_direct_space_state()?;
+    field(&first_fixed(body, ray, excluded)?, "collider")
+}
+
+/// The first wall between two points, as its point and normal. For a physics tick.
+pub fn wall_ahead(node: &Node3D, [from, to]: [Vector3; 2], mask: u32) -> Option<[Vector3; 2]> {
+    let mut ray = PhysicsRayQueryParameters3D::create(from, to)?;
+    ray.set_collision_mask(mask);
+    let hit = first_fixed(node, ray, Array::new())?;
+    Some([field(&hit, "position"), field(&hit, "normal")])
+}
+
+/// What a ray first meets that is no loose body.
+fn first_fixed(node: &Node3D, mut ray: Gd<PhysicsRayQueryParameters3D>, mut excluded: Array<Rid>) -> Option<VarDictionary> {
+    let mut space = node.get_world_3d()?.get_direct_space_state()?;
     for _ in 0..MAX_SKIPPED {
         ray.set_exclude(&excluded);
         let hit = space.intersect_ray(&ray);
-        let collider = field::<Option<Gd<Object>>>(&hit, "collider")?;
-        if is_fixed(collider.clone()) {
-            return collider.try_cast().ok();
+        if is_fixed(field::<Option<Gd<Object>>>(&hit, "collider")?) {
+            return Some(hit);
         }
         excluded.push(hit.get("rid")?.try_to::<Rid>().ok()?);
     }

@@ -3,6 +3,7 @@
 mod anchor;
 mod authored_bodies;
 mod ground;
+mod joints;
 mod obstacles;
 mod parts;
 mod ragdoll;
@@ -10,5 +11,6 @@ mod time_stop;
 
 pub use anchor::{LevelAnchor, WatchedPose};
 pub use authored_bodies::{AuthoredBody, PhysicalBones};
+pub use ground::wall_ahead;
 pub use parts::BodySettings;
 pub use ragdoll::Ragdoll;

@@ -4,27 +4,23 @@ use std::sync::LazyLock;
 
 use glam::{Affine3A, Vec3};
 use godot::classes::rigid_body_3d::{CenterOfMassMode, FreezeMode};
-use godot::classes::{
-    ClassDb, CollisionShape3D, ConvexPolygonShape3D, Joint3D, PhysicsMaterial, ProjectSettings, RigidBody3D, Shape3D,
-};
+use godot::classes::{CollisionShape3D, ConvexPolygonShape3D, PhysicsMaterial, ProjectSettings, RigidBody3D, Shape3D};
 use godot::prelude::*;
-use setpiece_dismember::piece::{BodyLayout, JointLayout, MIN_BODY_MASS, RagdollLayout};
-use setpiece_dismember::{RagdollPart, RagdollPlan, RagdollPose, SpatialVelocity};
+use setpiece_dismember::piece::{BodyLayout, MIN_BODY_MASS, RagdollLayout};
+use setpiece_dismember::{MassProperties, RagdollPart, RagdollPlan, RagdollPose, SpatialVelocity};
 
-use super::authored_bodies::{AuthoredBody, JointKind};
+use super::authored_bodies::AuthoredBody;
+use super::joints::RagdollJoint;
 use crate::dismember::piece::Piece;
 use crate::dismember::shapes;
-use crate::util::convert::{ToEngine, ToGlam};
+use crate::util::convert::ToEngine;
 use crate::util::nodes::Handle;
 use crate::util::report;
 
 /// Flesh does not roll far.
-const ANGULAR_DAMP: f32 = 3.0;
+pub const ANGULAR_DAMP: f32 = 3.0;
 /// The radius of a core that every shape has, in metres. Jolt refuses a sliver.
 const CORE: f32 = 0.002;
-
-/// Godot Physics divides a cone's correction by its span, so with the usual bias a narrow one overshoots in every tick.
-const BIAS_PER_RADIAN: f32 = 0.08;
 
 /// What a ragdoll's bodies take over from the character.
 #[derive(Clone, Copy)]
@@ -59,15 +55,8 @@ pub struct RagdollNodes {
     pub joints: Vec<RagdollJoint>,
     /// A point inside each body's shape, in its own space.
     pub cores: Vec<Vec3>,
+    pub masses: Vec<MassProperties>,
     pub pose: RagdollPose,
-}
-
-/// The joint between two bodies. Its node can be made once both are in the tree.
-pub struct RagdollJoint {
-    node: Option<Handle<Joint3D>>,
-    body: usize,
-    kind: JointKind,
-    layout: JointLayout,
 }
 
 impl RagdollNodes {
@@ -93,8 +82,8 @@ impl RagdollNodes {
                 settings.warn(&body, "own mass", message);
             }
             if let Some(layout) = layout.joint {
-                let kind = own.and_then(|own| own.joint.clone()).unwrap_or_else(|| cone_joint(part));
-                joints.push(RagdollJoint { node: None, body: bodies.len(), kind, layout });
+                let range = pose.links[bodies.len()].range.unwrap_or_default();
+                joints.push(RagdollJoint::new(bodies.len(), own.and_then(|own| own.joint.clone()), layout, range));
             }
             bodies.push(body);
         }
@@ -104,7 +93,7 @@ impl RagdollNodes {
             );
             settings.warn(&bodies[0], "mass", message);
         }
-        Self { plan, pose, bodies, joints, cores }
+        Self { plan, pose, bodies, joints, cores, masses: layouts.iter().map(|layout| layout.mass).collect() }
     }
 }
 
@@ -159,38 +148,4 @@ pub fn is_godot_physics() -> bool {
         matches!(engine.to_string().as_str(), "DEFAULT" | "GodotPhysics3D")
     });
     *ANSWER
-}
-
-fn cone_joint(part: &RagdollPart) -> JointKind {
-    let spans = [("swing_span", part.swing), ("twist_span", part.twist)];
-    // Jolt warns of a joint's bias.
-    let bias = is_godot_physics().then_some(("bias", BIAS_PER_RADIAN * part.swing));
-    let settings = spans.into_iter().chain(bias).map(|(name, value)| (name.into(), value.to_variant())).collect();
-    JointKind { class: "ConeTwistJoint3D", settings }
-}
-
-impl RagdollJoint {
-    /// A joint node takes the pose that it finds for its zero, so the body is turned there meanwhile.
-    pub fn make(&mut self, bodies: &[Handle<RigidBody3D>]) {
-        self.free();
-        let [Some(above), Some(mut body)] = [self.layout.parent, self.body].map(|index| bodies[index].get()) else {
-            return;
-        };
-        let Ok(mut joint) = ClassDb::singleton().instantiate(self.kind.class).try_to::<Gd<Joint3D>>() else { return };
-        self.kind.settings.iter().for_each(|(name, value)| joint.set(name, value));
-        joint.set_transform(self.layout.transform.to_engine().orthonormalized());
-        joint.set_node_a(&format!("../../{}", above.get_name()));
-        joint.set_node_b("..");
-        let posed = body.get_transform();
-        body.set_transform((above.get_transform().to_glam() * self.layout.neutral).to_engine().orthonormalized());
-        self.node = Some(Handle::new(&joint));
-        body.add_child(&joint);
-        body.set_transform(posed);
-    }
-
-    pub fn free(&self) {
-        if let Some(node) = self.node.and_then(Handle::get) {
-            node.free();
-        }
-    }
 }

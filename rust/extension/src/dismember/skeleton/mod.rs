@@ -1,17 +1,20 @@
+mod anatomy;
 mod cutting;
 mod damage;
 mod reactions;
 mod set_up;
 mod state;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Material, PackedScene, Skeleton3D};
 use godot::prelude::*;
 
-use super::character::{Character, CharacterSettings, NOT_IN_TREE, Slot};
+use super::character::{Character, CharacterSettings, MuscleSettings, NOT_IN_TREE, Slot};
 use super::effect::CutEffect;
+use super::joint_override::JointOverride;
 use super::limb::SeveredLimb;
 use super::limits::NO_MESH;
 use super::ticks::OFF_MAIN_THREAD;
@@ -49,6 +52,38 @@ pub struct DismemberableSkeleton {
     #[var(set)]
     #[init(val = 2.2)]
     spring_frequency: f32,
+
+    /// From 0, limp, to 1, following the animation. Under 1 the character has physics bodies, and under 0.5 it falls.
+    #[export_group(name = "Muscles")]
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(get, set)]
+    muscle_strength: PhantomVar<f32>,
+
+    /// Whether it has bodies that collide with the world even at full strength.
+    #[export]
+    #[var(set)]
+    always_powered: bool,
+
+    /// Whether it goes limp when it emits [signal lost_balance].
+    #[export]
+    #[var(set)]
+    falls_over: bool,
+
+    /// The way that the rest pose faces, in the model's axes. With zero, that is worked out.
+    #[export_group(name = "Anatomy")]
+    #[export]
+    #[var(set)]
+    rest_forward: Vector3,
+
+    /// The rest pose's up, in the model's axes. With zero, that is worked out.
+    #[export]
+    #[var(set)]
+    rest_up: Vector3,
+
+    /// Overrules what has been worked out for single joints.
+    #[export]
+    #[var(set)]
+    joint_overrides: Array<Option<Gd<JointOverride>>>,
 
     /// The material of the cut faces. With none, they show flesh and bone, or metal if [member cut_effect] is sparks.
     #[export_group(name = "Cuts")]
@@ -124,6 +159,8 @@ pub struct DismemberableSkeleton {
     #[var(set)]
     default_health: f32,
 
+    /// Getting up may raise the strength, in a call that has only a shared borrow.
+    muscles: Cell<MuscleSettings>,
     chosen_skeleton: Option<Handle<Skeleton3D>>,
     /// Apart from the node, so that it is not borrowed while the scene changes.
     character: Rc<Slot>,
@@ -135,6 +172,7 @@ impl INode3D for DismemberableSkeleton {
     fn enter_tree(&mut self) {
         if !nodes::in_editor() {
             self.base_mut().add_to_group(GROUP);
+            self.follow_settings();
         }
     }
 
@@ -175,8 +213,13 @@ impl DismemberableSkeleton {
         set_cut_effect_seconds(cut_effect_seconds: f32, 0.0..=1e9);
         set_limb_budget(limb_budget: i64, 0..=1_000_000);
         set_limb_lifetime(limb_lifetime: f32, 0.0..=f32::INFINITY);
-        set_floats(floats: bool) => update_density;
-        set_flesh_density(flesh_density: f32, 1.0..=1e6) => update_density;
+        set_always_powered(always_powered: bool) => follow_settings;
+        set_falls_over(falls_over: bool) => follow_settings;
+        set_rest_forward(rest_forward: Vector3; rest_forward.is_finite()) => check_set_up;
+        set_rest_up(rest_up: Vector3; rest_up.is_finite()) => check_set_up;
+        set_joint_overrides(joint_overrides: Array<Option<Gd<JointOverride>>>) => check_set_up;
+        set_floats(floats: bool) => follow_settings;
+        set_flesh_density(flesh_density: f32, 1.0..=1e6) => follow_settings;
         set_default_health(default_health: f32, 0.0..=f32::INFINITY);
     }
 
@@ -203,6 +246,25 @@ impl DismemberableSkeleton {
     /// The character is back in its animation after [method recover].
     #[signal]
     fn recovered();
+
+    /// A hit was more than it could catch by stepping, or it has lost a leg or the use of one.
+    #[signal]
+    fn lost_balance();
+
+    #[func]
+    fn get_muscle_strength(&self) -> f32 {
+        self.muscles.get().strength
+    }
+
+    #[func]
+    fn set_muscle_strength(&mut self, strength: f32) {
+        let mut muscles = self.muscles.get();
+        report::set_in_range(&self.to_gd(), "muscle_strength", &mut muscles.strength, strength, 0.0..=1.0);
+        if muscles.strength == strength {
+            self.muscles.set(MuscleSettings { assignments: muscles.assignments.wrapping_add(1), ..muscles });
+            self.follow_settings();
+        }
+    }
 
     #[func]
     fn get_skeleton(&self) -> Option<Gd<Skeleton3D>> {
@@ -243,20 +305,14 @@ impl DismemberableSkeleton {
     }
 
     /// Later, since the character may be in the middle of a change, or an animation may set it from a worker.
-    fn update_density(&self) {
-        if !self.base().is_node_ready() {
-            return;
+    fn follow_settings(&self) {
+        if self.base().is_node_ready() && !nodes::in_editor() {
+            nodes::later_from_any_thread(&self.to_gd(), |this| {
+                if this.bind().character_skeleton().is_some() {
+                    _ = Self::with_character(&this, |character| Ok(character.update_density()));
+                }
+            });
         }
-        let handle = Handle::new(&self.to_gd());
-        let update = move |_: &[&Variant]| {
-            let Some(this) = handle.get() else { return };
-            let (slot, config) = (Rc::clone(&this.bind().character), this.bind().config());
-            if let Ok(Some(character)) = slot.try_borrow_mut().as_deref_mut() {
-                character.config = config;
-                character.update_density();
-            }
-        };
-        Callable::from_sync_fn("update_density", update).call_deferred(&[]);
     }
 
     /// Runs an operation on the character, and reports its error.
@@ -309,14 +365,26 @@ impl DismemberableSkeleton {
         let character = slot.as_mut().ok_or(NO_MESH)?;
         character.piece.view.meshes.cap_material = cap_material;
         character.config = this.bind().config();
+        character.set_hints(this.bind().hints(&skeleton));
         character.history.start();
-        action(character)
+        character.follow_muscles();
+        let (handle, strength) = (Handle::new(this), character.config.muscles.strength);
+        let result = action(character);
+        if let Some(this) = handle.get().filter(|_| character.config.muscles.strength != strength) {
+            this.bind().muscles.set(character.config.muscles);
+        }
+        if character.is_in_tree() {
+            character.follow_muscles();
+        }
+        result
     }
 
     fn config(&self) -> CharacterSettings {
         CharacterSettings {
             mass: self.mass,
             spring_frequency: self.spring_frequency,
+            muscles: MuscleSettings { always_powered: self.always_powered, ..self.muscles.get() },
+            falls_over: self.falls_over,
             layer: self.limb_collision_layer as u32,
             mask: self.limb_collision_mask as u32,
             density_in_water: self.floats.then_some(self.flesh_density),

@@ -5,10 +5,11 @@ use godot::prelude::*;
 use setpiece_dismember::bounded_impulse;
 
 use super::DismemberableSkeleton;
+use crate::dismember::character::GET_UP_SECONDS;
 use crate::dismember::modifier::ReactionModifier;
 
 use crate::util::convert::{ToEngine, ToGlam};
-use crate::util::nodes::{self, Handle};
+use crate::util::nodes;
 use crate::util::report;
 
 #[godot_api(secondary)]
@@ -25,11 +26,12 @@ impl DismemberableSkeleton {
     #[func]
     fn from_collider(collider: Option<Gd<Object>>) -> Option<Gd<Self>> {
         let modifier: Gd<ReactionModifier> = nodes::parent(&*collider?.try_cast::<RigidBody3D>().ok()?)?;
-        let listener = modifier.bind().listener_if_limp()?;
-        listener.get()?.try_cast().ok()
+        let source = modifier.bind().ragdoll().and(modifier.bind().source)?;
+        source.get()?.try_cast().ok()
     }
 
-    /// Pushes [param bone] at a global position, in N·s and global axes. It and the bones above it swing and spring back.
+    /// Pushes [param bone] at a global position, in N·s and global axes. The whole body moves by that momentum: it
+    /// flinches, staggers, or emits [signal lost_balance].
     #[func(gd_self)]
     fn hit(this: Gd<Self>, bone: StringName, position: Vector3, impulse: Vector3) {
         Self::push(&this, &bone, Some(position), impulse);
@@ -45,23 +47,46 @@ impl DismemberableSkeleton {
     #[func(gd_self)]
     fn ragdoll(this: Gd<Self>, #[opt(default = 0.1)] seconds: f32) {
         Self::ask_in_tree(&this, |character| {
-            let seconds = check_seconds(seconds)?;
-            if !character.is_limp() {
-                character.change(|character| character.piece.check_pose())?;
-                character.go_limp(seconds, Handle::new(&this).upcast());
-            }
-            Ok(())
+            character.fall(check_seconds(seconds)?)
         })
     }
 
-    /// Blends from where the ragdoll lies back into the animation. Move the character to
-    /// [method get_ragdoll_position] in the same frame, or it slides back to where it stood.
+    /// Gets up from where the ragdoll lies: into a get-up animation that starts in this frame, or else over its knees.
+    /// Move the character to [method get_ragdoll_transform] first, or it slides back to where it stood as it rises.
     #[func(gd_self)]
-    fn recover(this: Gd<Self>, #[opt(default = 0.6)] seconds: f32) {
-        Self::ask(&this, |character| check_seconds(seconds).map(|seconds| character.get_up(seconds)))
+    fn recover(this: Gd<Self>, #[opt(default = GET_UP_SECONDS)] seconds: f32) {
+        Self::ask(&this, |character| check_seconds(seconds).map(|seconds| character.recover(seconds)))
     }
 
-    /// Whether it is limp: true from [method ragdoll] until [method recover].
+    /// Gives [param bone] and all below it a fraction of [member muscle_strength], from 0 for limp to 1.
+    #[func(gd_self)]
+    fn set_muscle_strength_from(this: Gd<Self>, bone: StringName, strength: f32) {
+        Self::ask(&this, |character| match (0.0..=1.0).contains(&strength) {
+            true => character.set_strength_from(&bone.to_string(), strength),
+            false => Err(format!("`strength` cannot be {strength}, so it stays as it is. Give a value from 0 to 1.")),
+        })
+    }
+
+    /// The fraction of [member muscle_strength] that [param bone] has.
+    #[func(gd_self)]
+    fn get_muscle_strength_at(this: Gd<Self>, bone: StringName) -> f32 {
+        Self::ask(&this, |character| character.strength_at(&bone.to_string()))
+    }
+
+    /// Whether it lies on its back, and not on its belly.
+    #[func(gd_self)]
+    fn is_face_up(this: Gd<Self>) -> bool {
+        Self::ask_in_tree(&this, |character| Ok(character.is_face_up()))
+    }
+
+    /// The global transform for the character's physics body, or with none for this node's parent, to get up where the
+    /// ragdoll lies. It is upright and on the ground, and faces the head from the belly and the feet from the back.
+    #[func(gd_self)]
+    fn get_ragdoll_transform(this: Gd<Self>) -> Transform3D {
+        Self::ask_in_tree(&this, |character| Ok(character.ragdoll_transform(nodes::parent(&this))))
+    }
+
+    /// Whether it is down: from [method ragdoll] until [method recover], and while it is too weak to stand.
     #[func(gd_self)]
     fn is_ragdoll(this: Gd<Self>) -> bool {
         Self::ask(&this, |character| Ok(character.is_limp()))
@@ -80,9 +105,10 @@ impl DismemberableSkeleton {
         if report::require_finite(this, "impulse", impulse.is_finite())
             && report::require_finite(this, "position", position.is_none_or(Vector3::is_finite))
         {
-            Self::ask_in_tree(this, |character| {
-                character.hit(&bone.to_string(), position.map(ToGlam::to_glam), bounded_impulse(impulse.to_glam()))
-            })
+            let (position, impulse) = (position.map(ToGlam::to_glam), bounded_impulse(impulse.to_glam()));
+            if Self::ask_in_tree(this, |character| character.hit(&bone.to_string(), position, impulse)) {
+                this.clone().emit_signal("lost_balance", &[]);
+            }
         }
     }
 }

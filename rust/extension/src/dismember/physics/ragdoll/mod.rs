@@ -1,5 +1,7 @@
 //! A piece's bodies from tick to tick, and the pose that they give it.
 
+mod power;
+
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -7,13 +9,14 @@ use glam::{Affine3A, Vec3};
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{Engine, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
-use setpiece_dismember::{MassProperties, RagdollPose, SpatialVelocity, Sweep, SweepStart};
+use setpiece_dismember::{MassProperties, Muscles, RagdollPose, SpatialVelocity, Sweep, SweepStart};
 use setpiece_physics::RestTest;
 
 use super::anchor::{LevelAnchor, OriginShift};
 use super::ground::{self, LOST_DEPTH};
+use super::joints::RagdollJoint;
 use super::obstacles::Obstacles;
-use super::parts::{BodySettings, RagdollJoint, RagdollNodes};
+use super::parts::{BodySettings, RagdollNodes};
 use super::time_stop::{self, TimeStopGuard};
 
 use crate::dismember::piece::Piece;
@@ -42,6 +45,7 @@ pub struct Ragdoll {
     /// With physics on its own thread, bodies are in the space only after the tick in which they entered it.
     entry_tick: u64,
     pub pose: RagdollPose,
+    pub muscles: Muscles,
     pub settings: BodySettings,
     sweep: Sweep,
     /// The height under which it has fallen out of the level, until it has.
@@ -77,7 +81,19 @@ impl Ragdoll {
         start: SweepStart,
         parent: &mut Gd<Node3D>,
     ) -> Self {
-        let RagdollNodes { plan, pose, bodies, joints, cores } = RagdollNodes::new(piece, settings, velocities, parent);
+        Self::powered(piece, settings, velocities, start, &vec![0.0; piece.pose.len()], parent)
+    }
+
+    /// The same with muscles. `strengths` has each bone's.
+    pub fn powered(
+        piece: &Piece,
+        settings: BodySettings,
+        velocities: &[SpatialVelocity],
+        start: SweepStart,
+        strengths: &[f32],
+        parent: &mut Gd<Node3D>,
+    ) -> Self {
+        let RagdollNodes { plan, pose, bodies, joints, cores, masses } = RagdollNodes::new(piece, settings, velocities, parent);
 
         let presence = Rc::<Presence>::default();
         let mut on_exit = Connections::default();
@@ -89,6 +105,7 @@ impl Ragdoll {
             reach: plan.reach(),
             entry_tick: 0,
             lost_below: Some(pose.transforms[0].translation.y - LOST_DEPTH),
+            muscles: Muscles::new(pose.links.iter().map(|link| link.strength(strengths)).collect(), masses, plan.reach()),
             pose,
             settings,
             sweep: Sweep::new(&plan, &cores, start),
@@ -98,6 +115,11 @@ impl Ragdoll {
             time_stop: TimeStopGuard::default(),
             _on_exit: on_exit,
         };
+        let anatomy = piece.anatomy();
+        ragdoll.leave_to_animation(|bone| {
+            anatomy.plan.legs.iter().any(|leg| anatomy.is_in_limb(bone, leg.end.or(leg.hinge).unwrap_or(leg.root)))
+        });
+        ragdoll.update_limits();
         ragdoll.join();
         ragdoll
     }
@@ -157,13 +179,20 @@ impl Ragdoll {
         self.is_asleep = false;
         self.pose.begin_step();
         self.read_transforms();
+        self.muscles.measure(&self.pose);
+        if self.pose.close_limits(time.dt as f32) {
+            self.update_limits();
+        }
         if time.dt > 0.0 && time.index != self.entry_tick && self.sweep.is_due(&self.pose.transforms) {
-            // What is carried goes wherever it is taken.
-            if self.bodies().any(|body| body.is_freeze_enabled()) {
+            // What is carried or stands goes wherever it is taken.
+            if self.muscles.is_standing() || self.bodies().any(|body| body.is_freeze_enabled()) {
                 self.sweep.restart(&self.pose.transforms);
             } else if let Some(mut obstacles) = Obstacles::new(&self.bodies) {
                 self.sweep.run(&mut self.pose.transforms, &mut obstacles, time.dt as f32);
             }
+        }
+        if self.muscles.is_standing() {
+            self.lost_below = None;
         }
         if self.lost_below.take_if(|height| self.pose.transforms[0].translation.y < *height).is_some()
             && let Some(body) = self.bodies().next().filter(|body| body.is_inside_tree())
@@ -187,7 +216,9 @@ impl Ragdoll {
     fn settle(&mut self, time: Time) {
         let bodies = self.bodies.iter().filter_map(|body| body.get());
         let wetness = self.presence.floating.borrow().update(self.pose.transforms[0].translation);
-        if bodies.clone().all(|body| body.is_sleeping()) {
+        if self.muscles.has_work() {
+            self.rest.reset();
+        } else if bodies.clone().all(|body| body.is_sleeping()) {
             self.is_asleep = !self.pose.has_moved();
             self.needs_ground |= self.is_asleep;
             self.rest.reset();

@@ -1,0 +1,316 @@
+//! When a character has bodies and how strong they are: falling, getting up and losing its balance.
+
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, Quat, Vec3};
+use godot::prelude::*;
+use setpiece_dismember::{GetUp, STANDING_STRENGTH, Stagger, rotation_about};
+
+use super::{Character, when_free};
+use crate::dismember::body_phase::{BodyPhase, BodyState, Rise};
+use crate::dismember::limb::SeveredLimb;
+use crate::dismember::physics::{LevelAnchor, Ragdoll};
+use crate::dismember::shear::ShearedSkins;
+use crate::dismember::level;
+use crate::util::convert::{ToEngine, ToGlam};
+use crate::util::nodes::{self, Handle};
+
+/// How long it takes to get up, unless a script says.
+pub const GET_UP_SECONDS: f32 = 2.0;
+
+/// As a fraction of the character's size.
+const SINKING: f32 = 0.01;
+
+/// What the node's properties say of the muscles.
+#[derive(Clone, Copy, PartialEq)]
+pub struct MuscleSettings {
+    pub strength: f32,
+    /// Counts the times that the strength has been set, to whatever value.
+    pub assignments: u32,
+    pub always_powered: bool,
+}
+
+impl Default for MuscleSettings {
+    fn default() -> Self {
+        Self { strength: 1.0, assignments: 0, always_powered: false }
+    }
+}
+
+/// What scripts have asked of the muscles.
+#[derive(Default)]
+pub struct Tone {
+    /// The fraction of the body's strength that a bone has, with those below it.
+    fractions: BTreeMap<usize, f32>,
+    /// From `ragdoll` until `recover`: the count of assignments at the time. It has no strength until the next.
+    felled_at: Option<u32>,
+    /// The settings that the bodies were last brought in line with. `None` if they have to be anyway.
+    applied: Option<MuscleSettings>,
+    /// How many legs it is known to lack, or to be unable to stand on.
+    lost_legs: usize,
+}
+
+impl Tone {
+    /// Has the bodies brought in line at the next chance.
+    pub fn forget_applied(&mut self) {
+        self.applied = None;
+    }
+}
+
+impl Character {
+    /// Whether it is down.
+    pub fn is_limp(&self) -> bool {
+        self.modifier().is_some_and(|modifier| modifier.bind().ragdoll().is_some_and(|it| !it.muscles.is_standing()))
+    }
+
+    /// Has it go limp, until it is told to get up.
+    pub fn fall(&mut self, seconds: f32) -> Result<(), String> {
+        self.tone.felled_at = Some(self.config.muscles.assignments);
+        self.update_bodies(seconds).inspect_err(|_| self.tone.felled_at = None)
+    }
+
+    /// Ends its fall. Outside the tree it is up at once.
+    pub fn recover(&mut self, seconds: f32) {
+        self.regain_strength();
+        self.get_up(seconds);
+    }
+
+    /// Gives it the strength to stand.
+    pub(super) fn regain_strength(&mut self) {
+        if self.config.muscles.strength < STANDING_STRENGTH {
+            self.config.muscles.strength = 1.0;
+        }
+        (self.tone.felled_at, self.tone.applied) = (None, None);
+    }
+
+    pub fn set_strength_from(&mut self, name: &str, fraction: f32) -> Result<(), String> {
+        let bone = self.own_bone(name)?;
+        let anatomy = self.piece.anatomy();
+        if anatomy.is_in_limb(self.piece.root_bone(), bone) {
+            return Err(format!("The whole body hangs from '{name}'. Set `muscle_strength` instead."));
+        }
+        self.tone.fractions.retain(|&other, _| !anatomy.is_in_limb(other, bone));
+        self.tone.fractions.insert(bone, fraction);
+        self.tone.applied = None;
+        self.follow_muscles();
+        self.check_legs_later();
+        Ok(())
+    }
+
+    /// The fraction of the body's strength that a bone has.
+    pub fn strength_at(&self, name: &str) -> Result<f32, String> {
+        Ok(self.fraction_of(self.own_bone(name)?))
+    }
+
+    /// Brings its bodies in line with its settings, if those have changed.
+    pub fn follow_muscles(&mut self) {
+        let settings = self.config.muscles;
+        if self.tone.applied == Some(settings) {
+            return;
+        }
+        // A character that is only animated need not wait for its anatomy.
+        if !self.needs_bodies() && self.modifier.is_none() {
+            self.tone.applied = Some(settings);
+        } else if self.is_in_tree() {
+            _ = self.update_bodies(0.0);
+        }
+    }
+
+    fn own_bone(&self, name: &str) -> Result<usize, String> {
+        let address = self.piece.find(name)?;
+        Ok(self.piece.anatomy().owner(self.piece.driver(&address.path, address.bone)))
+    }
+
+    fn is_down(&self) -> bool {
+        self.tone.felled_at.is_some() || self.config.muscles.strength < STANDING_STRENGTH
+    }
+
+    fn needs_bodies(&self) -> bool {
+        let MuscleSettings { strength, always_powered, .. } = self.config.muscles;
+        let is_weak = |(&bone, &fraction): (&usize, &f32)| {
+            fraction < 1.0 && !self.piece.is_gone(&setpiece_dismember::piece::BoneAddress { path: Vec::new(), bone })
+        };
+        self.is_down() || always_powered || strength < 1.0 || self.tone.fractions.iter().any(is_weak)
+    }
+
+    fn fraction_of(&self, bone: usize) -> f32 {
+        self.piece.anatomy().lineage(bone).find_map(|above| self.tone.fractions.get(&above).copied()).unwrap_or(1.0)
+    }
+
+    /// Each bone's strength. That of the root holds the body up.
+    fn strengths(&self) -> Vec<f32> {
+        let MuscleSettings { strength, assignments, .. } = self.config.muscles;
+        let whole = if self.tone.felled_at == Some(assignments) { 0.0 } else { strength };
+        let mut strengths: Vec<f32> = (0..self.piece.pose.len()).map(|bone| whole * self.fraction_of(bone)).collect();
+        strengths[self.piece.root_bone()] = if self.is_down() { 0.0 } else { whole };
+        strengths
+    }
+
+    /// New bodies blend out of the animation over `seconds`.
+    fn update_bodies(&mut self, seconds: f32) -> Result<(), String> {
+        self.tone.applied = Some(self.config.muscles);
+        let (strengths, is_needed) = (self.strengths(), self.needs_bodies());
+        if !self.is_down() && self.is_limp() {
+            self.get_up(GET_UP_SECONDS);
+            return Ok(());
+        }
+        let mut has_bodies = false;
+        if let Some(mut modifier) = self.modifier()
+            && let Some(phase) = &mut modifier.bind_mut().phase
+        {
+            match phase.simulation_mut() {
+                Some(simulation) if simulation.ragdoll.suits(&strengths) => {
+                    simulation.ragdoll.set_strengths(&strengths);
+                    simulation.set_needed(is_needed);
+                    return Ok(());
+                }
+                Some(_) => has_bodies = true,
+                None if !self.is_down() => return Ok(()),
+                None => {}
+            }
+        }
+        if is_needed || has_bodies {
+            self.read_scene();
+            self.piece.check_pose()?;
+            self.make_bodies(seconds);
+        }
+        Ok(())
+    }
+
+    /// Gives it new bodies in the pose that it has.
+    pub(super) fn make_bodies(&mut self, seconds: f32) {
+        let (velocities, was_posed, was_limp) = (self.velocities(), self.modifier().is_some(), self.is_limp());
+        let (Some(mut modifier), Some(skeleton)) = (self.modifier_or_new(), self.skeleton()) else { return };
+        let before = modifier.bind().ragdoll().filter(|it| it.muscles.is_standing()).map(Ragdoll::bone_strengths);
+        let old = modifier.bind_mut().phase.take();
+        old.into_iter().for_each(|mut phase| phase.discard_bodies());
+        let (others, strengths) = (self.bodies(), self.strengths());
+        let start = self.piece.sweep_start(self.piece.root_bone());
+        let parent = &mut modifier.clone().upcast();
+        let mut ragdoll = Ragdoll::powered(&self.piece, self.body_settings(), &velocities, start, &strengths, parent);
+        if let Some(before) = before {
+            ragdoll.set_strengths(&before);
+            ragdoll.set_strengths(&strengths);
+        }
+        if !was_limp && !self.piece.legs().is_empty() {
+            ragdoll.muscles.start_tone();
+        }
+        for mut body in ragdoll.bodies() {
+            others.iter().for_each(|other| body.add_collision_exception_with(other));
+        }
+        SeveredLimb::exclude_from_fresh_limbs(&ragdoll.bodies().map(Gd::upcast).collect::<Vec<_>>(), &self.piece);
+        let size = self.piece.size();
+        let anchor = LevelAnchor::new(Handle::new(&modifier).upcast(), &level::around(&skeleton, size), size);
+        // A pose that is already off the animation would jump back to it.
+        let mut phase = BodyPhase::new(ragdoll, ShearedSkins::new(&skeleton), anchor, if was_posed { 0.0 } else { seconds });
+        phase.simulation_mut().into_iter().for_each(|simulation| simulation.set_needed(self.needs_bodies()));
+        let mut modifier = modifier.bind_mut();
+        if self.is_down() {
+            modifier.stagger = Stagger::default();
+        }
+        modifier.phase = Some(phase);
+    }
+
+    pub(super) fn get_up(&mut self, seconds: f32) {
+        let (Some(mut modifier), Some(source)) = (self.modifier(), self.config.source) else { return };
+        let seconds = if self.is_in_tree() { seconds } else { 0.0 };
+        let (to_standing, slot) = (self.to_standing(), self.slot.clone());
+        let mut modifier = modifier.bind_mut();
+        let lying = modifier.lying_pose();
+        let Some((phase, lying)) = modifier.phase.as_mut().zip(lying) else { return };
+        let plan = &self.piece.anatomy().plan;
+        let has_legs = !plan.legs.is_empty() && self.piece.legs().len() == plan.legs.len();
+        let on_up = move || {
+            if let Some(source) = source.get() {
+                nodes::later(&source, move |mut source| {
+                    when_free(&slot, |this| {
+                        this.tone.applied = None;
+                        this.follow_muscles();
+                    });
+                    source.emit_signal("recovered", &[]);
+                });
+            }
+        };
+        phase.discard_bodies();
+        let get_up = GetUp::new(lying, self.piece.lying(plan.up()), has_legs, seconds);
+        phase.state = BodyState::Rising(Box::new(Rise { get_up, to_standing, on_up: Some(Box::new(on_up)) }));
+    }
+
+    /// From the skeleton's space to that in which the rest pose stands. A rest pose that lies is stood up either by
+    /// the model's transform or by its animations.
+    pub(super) fn to_standing(&self) -> Affine3A {
+        let (to_model, up) = (self.piece.view.origin.to_model, self.piece.anatomy().plan.up());
+        let to_world = self.skeleton().map(|it| it.get_global_transform().to_glam()).unwrap_or_default() * to_model.inverse();
+        let [own, usual] = [up, Vec3::Y].map(|axis| to_world.transform_vector3(axis).normalize_or_zero().y);
+        if usual > own { Affine3A::from_quat(Quat::from_rotation_arc(Vec3::Y, up)) * to_model } else { to_model }
+    }
+
+    /// From the space in which the rest pose stands to the world.
+    pub(super) fn standing_to_world(&self) -> Affine3A {
+        self.skeleton().map(|it| it.get_global_transform().to_glam()).unwrap_or_default() * self.to_standing().inverse()
+    }
+
+    pub fn is_face_up(&mut self) -> bool {
+        self.update_pose(false);
+        let up = self.standing_to_world().transform_vector3(self.piece.anatomy().plan.up()).normalize_or(Vec3::Y);
+        self.piece.lying(up).is_face_up(self.piece.anatomy(), &self.piece.pose)
+    }
+
+    /// The global transform for its physics body, or else for `node`, to get up where it lies.
+    pub fn ragdoll_transform(&mut self, node: Option<Gd<Node3D>>) -> Transform3D {
+        let node = self.body().map(Gd::upcast).or(node).or_else(|| Some(self.skeleton()?.upcast()));
+        let now = node.map(|node| node.get_global_transform()).unwrap_or_default();
+        if !self.is_limp() {
+            return now;
+        }
+        self.update_pose(false);
+        let (anatomy, pose, to_world) = (self.piece.anatomy(), &self.piece.pose, self.standing_to_world());
+        let up = to_world.transform_vector3(anatomy.plan.up()).normalize_or(Vec3::Y);
+        let standing: Vec<Affine3A> = anatomy.rig.rest.iter().map(|&bone| to_world * bone).collect();
+        let lying = self.piece.lying(up);
+        let turn = lying.turn(to_world.transform_vector3(anatomy.plan.forward()), lying.heading(anatomy, pose));
+        let rise = lying.lowest(anatomy, pose) - lying.floor(anatomy, &standing);
+        // Bodies sink a little into what they lie on.
+        let slop = SINKING * self.piece.size();
+        let rise = if rise.abs() < 3.0 * slop { 0.0 } else { rise + slop };
+        let shift = (lying.hips(pose) - lying.hips(&standing)).reject_from_normalized(up) + up * rise;
+        let motion = Affine3A::from_translation(shift) * rotation_about(lying.hips(&standing), turn);
+        if motion.is_finite() { motion.to_engine() * now } else { now }
+    }
+
+    /// Falls if it is set to. The caller emits `lost_balance`.
+    pub(super) fn lose_balance(&mut self) {
+        if self.config.falls_over {
+            _ = self.fall(0.0);
+        }
+    }
+
+    /// At the end of the frame, so that a leg that is swapped for another is not missed.
+    pub(super) fn check_legs_later(&self) {
+        let (Some(source), slot) = (self.config.source.and_then(Handle::get), self.slot.clone()) else { return };
+        nodes::later(&source, move |mut source| {
+            let mut has_lost = false;
+            when_free(&slot, |this| {
+                has_lost = this.note_legs() && this.is_in_tree() && !this.is_down();
+                if has_lost {
+                    this.lose_balance();
+                }
+            });
+            if has_lost {
+                source.emit_signal("lost_balance", &[]);
+            }
+        });
+    }
+
+    /// Returns whether it has fewer legs to stand on than when it last looked.
+    pub fn note_legs(&mut self) -> bool {
+        let lost = self.piece.anatomy().plan.legs.len() - self.sound_legs().len();
+        std::mem::replace(&mut self.tone.lost_legs, lost) < lost
+    }
+
+    /// The legs that it has and can stand on.
+    pub(super) fn sound_legs(&self) -> Vec<setpiece_dismember::Limb> {
+        let mut legs = self.piece.legs();
+        legs.retain(|leg| self.fraction_of(leg.hinge.unwrap_or(leg.root)) >= STANDING_STRENGTH);
+        legs
+    }
+}

@@ -15,6 +15,7 @@ func _add_patchwork():
 	knight.attach(donors[0].sever("l_arm", 0.5), "UpperArm_L")
 	knight.sever("UpperArm_L/l_fist").free()
 	knight.attach(donors[1].sever("head"), "UpperArm_L/l_fist")
+	knight.set_graft_offset("UpperArm_L", Transform3D(Basis(Vector3.UP, 0.3), Vector3.ZERO).scaled(Vector3.ONE * 1.25))
 	for donor in donors:
 		donor.get_parent().free()
 	return knight
@@ -43,9 +44,36 @@ func test_a_state_comes_back_on_another_instance_with_its_donors_gone():
 func test_a_state_of_version_1_loads():
 	var loaded = add_character(KNIGHT, "")
 	check_equal(loaded.load_state(FileAccess.get_file_as_string(VERSION_1)), OK, "loading")
-	var original = _add_patchwork()
+	var texts = [loaded.save_state(), FileAccess.get_file_as_string(VERSION_1)].map(JSON.parse_string)
+	check_equal([texts[0].character, texts[0].damage], [texts[1].character, texts[1].damage], "what it holds")
+	check_equal([texts[0].version, Array(loaded.get_stumps())], [2.0, [&"Shin_L"]], "its version and its stumps")
 	await frames(2)
-	_check_alike(loaded, original, "the skin")
+	check(area(skin_of(graft_of(loaded))) > 0.1, "a graft is drawn")
+
+
+## Version 1 cut a joint where the limb has half of the weight.
+func test_a_cut_of_version_1_stays_where_the_weights_put_it():
+	var fighter = add_character(FIGHTER, "")
+	var body = meshes_of(fighter.get_parent())[0]
+	var sides = [PackedVector3Array(), PackedVector3Array()]
+	var binds = range(body.skin.get_bind_count()).filter(
+		func(bind): return body.skin.get_bind_name(bind) in [&"LeftUpperLeg", &"LeftLowerLeg", &"LeftFoot", &"LeftToes"]
+	)
+	for surface in body.mesh.get_surface_count():
+		var arrays = body.mesh.surface_get_arrays(surface)
+		for vertex in arrays[Mesh.ARRAY_VERTEX].size():
+			var weight = 0.0
+			for slot in range(4 * vertex, 4 * vertex + 4):
+				weight += arrays[Mesh.ARRAY_WEIGHTS][slot] if arrays[Mesh.ARRAY_BONES][slot] in binds else 0.0
+			if absf(weight - 0.5) > 0.01:
+				sides[int(weight > 0.5)].append(arrays[Mesh.ARRAY_VERTEX][vertex])
+	var text = (
+		'{"format":"setpiece.dismemberment","version":1,"character":'
+		+ '{"rig":["Hips"],"cuts":[{"bone":"LeftUpperLeg","along":0.0,"side":"body"}]}}'
+	)
+	check_equal(fighter.load_state(text), OK, "loading")
+	var skin = skin_of(fighter.get_parent())
+	check_equal(sides.map(count_strays.bind(skin, 1e-4)), [0, sides[1].size()], "vertices that are gone")
 
 
 func test_a_state_outlasts_godots_json():
@@ -90,10 +118,11 @@ func test_a_bad_text_is_named_and_changes_nothing():
 		["it is empty", ""],
 		["cut short", text.left(200)],
 		["bytes long", text + " ".repeat(1 << 20)],
-		["newer Setpiece", text.replace('"version":1', '"version":2')],
+		["newer Setpiece", text.replace('"version":2', '"version":3')],
 		["no saved state", "var x = 1"],
 		["another rig", add_character(OGRE).save_state()],
 		["graft on 'UpperArm_L', the rig has no bone 'Flipper'", text.replace('"bone":"l_fist"', '"bone":"Flipper"')],
+		["is damaged", text.replace('"position":[0.0', '"position":[1e9')],
 		["has no stump", text.replace('"stump":"Hand_R"', '"stump":"Head"')],
 		["no scene inside the project", text.replace(WOLF, outside)],
 		["no scene inside the project", text.replace(WOLF, "res://../outside.tscn")],

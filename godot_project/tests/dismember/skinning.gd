@@ -2,6 +2,7 @@ extends "../case.gd"
 ## Measures what the engine would draw, by skinning on the CPU with no help from the addon.
 
 const OGRE = "res://samples/dismember/ogre.glb"
+const FIGHTER = "res://samples/dismember_fight/fighter.glb"
 const WOLF = "res://samples/dismember/wolf.glb"
 
 
@@ -90,6 +91,19 @@ func skin_of(node, with_caps = false):
 			if indices.size() > 3:
 				for index in indices:
 					corners.append(points[index])
+	return corners
+
+
+## The same for its caps alone.
+func caps_of(node):
+	var corners = PackedVector3Array()
+	for instance in meshes_of(node).filter(func(each): return each.mesh is ArrayMesh):
+		var surface = instance.mesh.surface_find_by_name("cap")
+		if surface >= 0:
+			var arrays = instance.mesh.surface_get_arrays(surface)
+			var points = instance.global_transform * _skinned(arrays, _bind_matrices(instance))
+			for index in arrays[Mesh.ARRAY_INDEX]:
+				corners.append(points[index])
 	return corners
 
 

@@ -71,7 +71,7 @@ pub fn segment_intersects_aabb(from: Vec3, to: Vec3, [min, max]: [Vec3A; 2]) -> 
 }
 
 /// Möller and Trumbore's test, from either side: the fraction of the ray, and each corner's weight.
-fn intersect_triangle(from: Vec3, span: Vec3, [a, b, c]: [Vec3; 3]) -> Option<(f32, [f32; 3])> {
+pub(crate) fn intersect_triangle(from: Vec3, span: Vec3, [a, b, c]: [Vec3; 3]) -> Option<(f32, [f32; 3])> {
     // Lets no ray through the edge between two triangles.
     const OVERLAP: f32 = 1e-4;
     let (across, sideways) = (span.cross(c - a), (from - a).cross(b - a));

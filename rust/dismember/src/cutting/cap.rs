@@ -83,7 +83,6 @@ impl CapUvProjections {
 
 /// `at_rest` has each bind's transform from the mesh to model space.
 pub(super) fn close(rings: &[Ring], projections: &[CapUvProjection], at_rest: &[Affine3A], cap: &mut MeshSurface) {
-    let mut triangles = Vec::new();
     for (ring, projection) in rings.iter().zip(projections) {
         let centroid = centroid_of(ring, cap.format().weights);
         let outline: Vec<Vec2> = ring.0.iter().map(|point| projection.flat(point.at_rest)).collect();
@@ -91,7 +90,7 @@ pub(super) fn close(rings: &[Ring], projections: &[CapUvProjection], at_rest: &[
         let is_fan = is_star_shaped(&outline, projection.flat(centroid.at_rest));
         let faces =
             if is_fan { (0..count).map(|n| [(n + 1) % count, n, count]).collect() } else { clip_ears(&outline) };
-        triangles.extend(faces.iter().map(|face: &[usize; 3]| face.map(|corner| first + corner as u32)));
+        let triangles = faces.iter().map(|face: &[usize; 3]| face.map(|corner| first + corner as u32)).collect();
         for point in ring.0.iter().chain(is_fan.then_some(&centroid)) {
             let to_model = Mat3::from(point.influences.basis(at_rest));
             let normal = to_model.transpose() * projection.frame.z_axis * to_model.determinant().signum();
@@ -103,8 +102,8 @@ pub(super) fn close(rings: &[Ring], projections: &[CapUvProjection], at_rest: &[
             let uv = if uv.is_finite() { uv.clamp(Vec2::ZERO, Vec2::ONE) } else { Vec2::splat(0.5) };
             cap.added.push(&point.shape, &frame, &uv.to_array().map(f32::to_bits), point.influences);
         }
+        cap.add_meshlet(0, triangles, centroid.shell);
     }
-    cap.add_meshlet(0, triangles);
 }
 
 /// The ring's mean, by length.
@@ -122,6 +121,7 @@ fn centroid_of(ring: &Ring, weights: usize) -> RimPoint {
             weights,
         ),
         at_rest: fractions.map(|(point, fraction)| point.at_rest * fraction).sum(),
+        shell: ring.0[0].shell,
     }
 }
 

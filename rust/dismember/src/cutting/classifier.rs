@@ -1,12 +1,13 @@
 //! Says which side of a cut each part of one mesh is on.
 //!
 //! The skin weights say what belongs to the limb, so a cut never touches the torso or the other
-//! leg, however they lie. At a joint it follows the line where the limb's weight is one half.
+//! leg, however they lie. With no plane it follows the line where the limb's weight is one half.
 
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+use rustc_hash::FxHashMap;
 
-use crate::mesh::Meshlet;
-use crate::{Anatomy, Binding, BonePoint, Cut, CutSide, Influences};
+use crate::mesh::{Meshlet, Shell};
+use crate::{Anatomy, BonePoint, BoundMesh, Cut, CutSide, Influences};
 
 /// Just under a half: artists weight whole rings at 0.5, and rounding must not scatter those.
 const HALF: f32 = 0.499;
@@ -26,6 +27,10 @@ pub(super) struct CutClassifier {
     pub axis: Vec3,
     /// The radius of the widest hole that the limb could end in.
     pub max_radius: f32,
+    /// Whether the mesh's own holes near the cut get caps. A joint's plane leaves skin in them, as a neck in a collar.
+    pub closes_holes: bool,
+    /// The shells that a joint's plane leaves in one piece, with their sides.
+    whole_shells: FxHashMap<Shell, CutSide>,
 }
 
 /// What one bind is to the cut.
@@ -40,7 +45,8 @@ struct Role {
 }
 
 impl CutClassifier {
-    pub fn new(cut: &Cut, anatomy: &Anatomy, binding: &Binding, pose: Option<&[Affine3A]>) -> Self {
+    pub fn new(cut: &Cut, anatomy: &Anatomy, bound: BoundMesh, pose: Option<&[Affine3A]>) -> Self {
+        let binding = bound.binding;
         let (point, cut_bone) = (anatomy.position_of(cut.location), &anatomy.bones[cut.location.bone]);
         let is_at_joint = cut.location.along == 0.0 && cut.skinned_plane.is_none();
         let square = if is_at_joint { Vec4::NEG_W } else { cut_bone.axis.extend(-cut_bone.axis.dot(point)) };
@@ -72,7 +78,20 @@ impl CutClassifier {
             point,
             axis: cut_bone.axis,
             max_radius: first_flesh.map_or(0.0, |bone| bone.flesh.center_and_size().1.length() / 2.0),
+            closes_holes: !(cut.is_joint_plane()
+                && anatomy.joint_cuts.at(cut.location.bone).is_some_and(|it| it.is_ring)),
+            whole_shells: if cut.is_joint_plane() { whole_shells(cut, anatomy, bound) } else { FxHashMap::default() },
         }
+    }
+
+    /// By how much a vertex's weight in the limb, and its weight past the cut, are over the threshold.
+    pub fn margins(&self, influences: Influences) -> Vec2 {
+        influences.iter().map(|(bind, weight)| self.roles[bind].membership * weight).sum::<Vec2>() - self.threshold
+    }
+
+    /// `None` unless the shell stays in one piece.
+    pub fn side_of_shell(&self, shell: Shell) -> Option<CutSide> {
+        self.whole_shells.get(&shell).copied()
     }
 
     /// False for a vertex of another limb, however near it lies.
@@ -97,6 +116,9 @@ impl CutClassifier {
 
     /// `None` if its vertices have to be looked at.
     pub fn side_of_meshlet(&self, meshlet: &Meshlet) -> Option<CutSide> {
+        if let Some(side) = self.side_of_shell(meshlet.shell) {
+            return Some(side);
+        }
         let (mut min, mut max) = (Vec2::ZERO, Vec2::ZERO);
         let (mut min_else, mut max_else) = (Vec2::ZERO, Vec2::ZERO);
         let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
@@ -128,4 +150,16 @@ impl CutClassifier {
         let fraction = reaches(body.x, limb.x, self.threshold).max(past_bone.min(past_plane));
         if fraction > CLEARANCE { fraction.min(1.0 - CLEARANCE) } else { CLEARANCE }
     }
+}
+
+/// Unless the joint's survey says otherwise, a shell that the weights give wholly to one side goes there in one piece.
+fn whole_shells(cut: &Cut, anatomy: &Anatomy, bound: BoundMesh) -> FxHashMap<Shell, CutSide> {
+    let by_weight = CutClassifier::new(&Cut::square(cut.location), anatomy, bound, None);
+    let mut sides: FxHashMap<Shell, Option<CutSide>> = FxHashMap::default();
+    for meshlet in bound.mesh.meshlets() {
+        let side = by_weight.side_of_meshlet(meshlet);
+        sides.entry(meshlet.shell).and_modify(|others| *others = others.filter(|_| *others == side)).or_insert(side);
+    }
+    let known = |shell: Shell| anatomy.joint_cuts.at(cut.location.bone)?.shells.get(&shell).copied();
+    sides.into_iter().filter_map(|(shell, side)| Some((shell, known(shell).unwrap_or(side)?))).collect()
 }

@@ -28,6 +28,11 @@ impl Cut {
         Self { location, skinned_plane: None }
     }
 
+    /// Whether it is a [natural](Self::natural) cut at a joint. A slice never lies quite at one.
+    pub(crate) fn is_joint_plane(&self) -> bool {
+        self.location.along == 0.0 && self.skinned_plane.is_some()
+    }
+
     /// Whether the point `other` leaves with the limb that this cut frees. A branch that starts above
     /// the cut stays, as a thumb does when the fingers go.
     pub fn detaches(&self, other: BonePoint, anatomy: &Anatomy) -> bool {

@@ -5,16 +5,20 @@ mod classifier;
 mod cut;
 mod joint_cuts;
 mod region;
+mod rim;
 mod rings;
+mod section;
 mod skinned_plane;
 mod splitter;
+mod survey;
 
 use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
 pub use cut::{Cut, CutSide};
 pub(crate) use joint_cuts::JointCuts;
-pub use region::{CutFace, Region, Rim};
+pub use region::{CutFace, Region};
+pub use rim::Rim;
 pub(crate) use skinned_plane::SkinnedPlane;
 
 use crate::mesh::weld_key;
@@ -33,25 +37,29 @@ pub enum MeshSplit {
 
 /// Cuts all of a piece's meshes together, so that caps which lie in each other match.
 /// With a `pose`, the new vertices lie on the skin exactly as that pose shows it.
+/// The rims are in the order of [`CutSide`].
 pub fn split(
     bound_meshes: &[BoundMesh],
     cut: &Cut,
     anatomy: &Anatomy,
     pose: Option<&[Affine3A]>,
-) -> (Vec<MeshSplit>, Rim) {
+) -> (Vec<MeshSplit>, [Rim; 2]) {
     let classifiers: Vec<CutClassifier> =
-        bound_meshes.iter().map(|bound| CutClassifier::new(cut, anatomy, bound.binding, pose)).collect();
+        bound_meshes.iter().map(|&bound| CutClassifier::new(cut, anatomy, bound, pose)).collect();
     let mut all_halves: Vec<OpenHalves> = bound_meshes
         .iter()
         .zip(&classifiers)
         .map(|(bound, classifier)| OpenHalves::new(bound.mesh, classifier))
         .collect();
-    let (mut rim, mut is_capped) = (None, vec![false; bound_meshes.len()]);
+    let (mut rims, mut is_capped) = ([None, None], vec![false; bound_meshes.len()]);
     for side in [CutSide::Limb, CutSide::Body].map(|side| side as usize) {
         drop_seams(&mut all_halves, side);
         let rings: Vec<_> = all_halves.iter().map(|open_halves| rings::join(&open_halves.rims[side])).collect();
         let projections = cap::CapUvProjections::new(&rings);
-        rim = rim.or(Rim::of(rings.iter().flatten()));
+        let all = rings.iter().enumerate().flat_map(|(mesh, rings)| rings.iter().map(move |ring| (mesh, ring)));
+        let widest = all.max_by(|a, b| a.1.area().length().total_cmp(&b.1.area().length()));
+        rims[side] =
+            widest.and_then(|(mesh, ring)| Rim::of(ring, bound_meshes[mesh].binding, &classifiers[mesh].at_rest));
         for (index, rings) in rings.iter().enumerate().filter(|(_, rings)| !rings.is_empty()) {
             let cap = all_halves[index].halves[side].surfaces.last_mut().expect("every mesh has a cap");
             cap::close(rings, projections.of_mesh(index), &classifiers[index].at_rest, cap);
@@ -65,13 +73,11 @@ pub fn split(
             [true, _] if !is_capped => MeshSplit::Whole(CutSide::Limb),
             _ => MeshSplit::Halves(halves),
         };
-    let bare = Rim {
-        center: anatomy.position_of(cut.location),
-        normal: anatomy.bones[cut.location.bone].axis,
-        radius: None,
-        width_scale: 1.0,
-    };
-    (all_halves.into_iter().zip(is_capped).map(mesh_split).collect(), rim.unwrap_or(bare))
+    let [stump, end] = rims;
+    let end = end.map(|rim| Rim { normal: -rim.normal, ..rim });
+    let stump = stump.or_else(|| end.clone()).unwrap_or_else(|| Rim::bare(cut.location, anatomy));
+    let rims = Rim::on_flesh([stump.clone(), end.unwrap_or(stump)], cut.location, anatomy);
+    (all_halves.into_iter().zip(is_capped).map(mesh_split).collect(), rims)
 }
 
 /// Where one mesh goes on in another, as when a model is split by material, neither has a hole.

@@ -1,46 +1,4 @@
-use glam::Vec3;
-
-use super::rings::Ring;
-use crate::{Anatomy, BonePoint, Cut, CutSide};
-
-/// Where a cut goes through the skin, in model space.
-#[derive(Clone, Copy, Debug)]
-pub struct Rim {
-    /// Its middle.
-    pub center: Vec3,
-    /// A unit vector that is square to it, toward either side.
-    pub normal: Vec3,
-    /// Its mean radius. `None` if the cut passes between closed parts, and so through no skin.
-    pub radius: Option<f32>,
-    /// How thick the piece is here, as a fraction of how it was modelled. It is 1 but on a slimmed graft.
-    pub width_scale: f32,
-}
-
-impl Rim {
-    /// Between closed parts a joint may lie anywhere, as in the middle of a head, so each side's
-    /// centre is where its own flesh comes nearest to the other's.
-    fn of_each_side(self, location: BonePoint, anatomy: &Anatomy) -> [Self; 2] {
-        let onto = |bone: Option<usize>, point: Vec3| match bone.map(|bone| &anatomy.bones[bone]) {
-            Some(bone) => point.move_towards(bone.hull.center, bone.flesh.distance_to(point)),
-            None => point,
-        };
-        if self.radius.is_some() || location.along > 0.0 {
-            return [self; 2];
-        }
-        let has_flesh = |&bone: &usize| anatomy.bones[bone].has_flesh();
-        let stump = onto(anatomy.lineage(location.bone).skip(1).find(has_flesh), self.center);
-        [stump, onto(anatomy.limb(location.bone).find(has_flesh), stump)].map(|center| Self { center, ..self })
-    }
-
-    pub(super) fn of<'a>(rings: impl Iterator<Item = &'a Ring> + Clone) -> Option<Self> {
-        let edges = || rings.clone().flat_map(Ring::edges).map(|[a, b]| (a.midpoint(b), a.distance(b)));
-        let perimeter = Some(edges().map(|(_, length)| length).sum::<f32>()).filter(|sum| sum.is_normal())?;
-        let center = edges().map(|(middle, length)| middle * length).sum::<Vec3>() / perimeter;
-        let radius = edges().map(|(middle, length)| middle.distance(center) * length).sum::<f32>() / perimeter;
-        let normal = rings.map(Ring::area).sum::<Vec3>().normalize_or(Vec3::Y);
-        Some(Self { center, normal, radius: Some(radius), width_scale: 1.0 })
-    }
-}
+use crate::{Anatomy, BonePoint, Cut, CutSide, Rim};
 
 /// A cut that a piece has been through, and the side of it that the piece is.
 #[derive(Clone, Debug)]
@@ -63,21 +21,9 @@ pub struct Region {
 }
 
 impl Region {
-    /// The cut that freed it; `None` for the character itself.
+    /// The cut that freed it; `None` for the piece that has the hips.
     pub fn root(&self) -> Option<&CutFace> {
         self.faces.iter().rfind(|face| face.side == CutSide::Limb)
-    }
-
-    /// Notes that the end where it was freed has been given another shape.
-    pub fn reshape_root(&mut self, rim: Rim) {
-        if let Some(root) = self.faces.iter_mut().rfind(|face| face.side == CutSide::Limb) {
-            root.rim = rim;
-        }
-    }
-
-    /// How thick it is, as [`Rim::width_scale`] at the cut that freed it.
-    pub fn width_scale(&self) -> f32 {
-        self.root().map_or(1.0, |root| root.rim.width_scale)
     }
 
     /// The cuts that took something from it, and that it still ends in.
@@ -90,7 +36,7 @@ impl Region {
         self.faces.iter().enumerate().filter(is_open).map(|(_, face)| face)
     }
 
-    /// The bone at the cut that freed it; for a character, the one that it all hangs from.
+    /// The bone at the cut that freed it; with no such cut, the one that it all hangs from.
     pub fn root_bone(&self, anatomy: &Anatomy) -> usize {
         self.root().map_or_else(|| anatomy.trunk(), |root| root.cut.location.bone)
     }
@@ -131,13 +77,12 @@ impl Region {
     }
 
     /// Adds a cut, and returns the region that this frees.
-    pub fn split(&mut self, cut: &Cut, rim: Rim, anatomy: &Anatomy) -> Self {
+    pub fn split(&mut self, cut: &Cut, [stump, end]: [Rim; 2], anatomy: &Anatomy) -> Self {
         let may_cross = |face: &CutFace| face.cut.skinned_plane.is_some() || cut.skinned_plane.is_some();
         let leaves = |face: &CutFace| face.side == CutSide::Body && cut.detaches(face.cut.location, anatomy);
         let shapes_limb = |face: &&CutFace| leaves(face) || (face.side == CutSide::Limb && may_cross(face));
         let mut limb = Self { faces: self.faces.iter().filter(shapes_limb).cloned().collect() };
         self.faces.retain(|face| !leaves(face) || may_cross(face));
-        let [stump, end] = Rim { width_scale: self.width_scale(), ..rim }.of_each_side(cut.location, anatomy);
         self.faces.push(CutFace { cut: cut.clone(), side: CutSide::Body, rim: stump });
         limb.faces.push(CutFace { cut: cut.clone(), side: CutSide::Limb, rim: end });
         limb
@@ -148,6 +93,5 @@ impl Region {
         let Some(root) = limb.root() else { return };
         self.faces.retain(|face| face.side == CutSide::Limb || !root.cut.detaches(face.cut.location, anatomy));
         self.faces.extend(limb.faces.iter().filter(|face| face.side == CutSide::Body).cloned());
-        self.faces.iter_mut().for_each(|face| face.rim.width_scale = 1.0);
     }
 }

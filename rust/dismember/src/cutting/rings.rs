@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Influences;
-use crate::mesh::{MorphPositions, weld_key};
+use crate::mesh::{MorphPositions, Shell, weld_key};
 
 /// An open line is closed if its gaps are less than this fraction of its length: half a tube is, a cape is not.
 const MAX_GAP_FRACTION: f32 = 0.7;
@@ -17,6 +17,7 @@ pub(super) struct RimPoint {
     pub influences: Influences,
     /// In model space.
     pub at_rest: Vec3,
+    pub shell: Shell,
 }
 
 /// An edge where the skin ends, in the direction that the skin's own triangle passes it.

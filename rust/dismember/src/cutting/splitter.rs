@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::classifier::CutClassifier;
 use super::rings::{RimEdge, RimPoint};
-use crate::mesh::{BoundaryLoop, Meshlet, MorphPositions};
+use crate::mesh::{BoundaryLoop, Meshlet, MorphPositions, Shell};
 use crate::{CutSide, Influences, MeshSurface, SkinnedMesh};
 
 const SIDES: [CutSide; 2] = [CutSide::Body, CutSide::Limb];
@@ -46,7 +46,8 @@ fn assign_boundary(
 ) -> Option<CutSide> {
     let side_of = |surface: usize, vertex: u32| {
         let surface = &mesh.surfaces[surface];
-        classifier.side(classifier.sample(surface.position(vertex), surface.influences(vertex)))
+        let sample = || classifier.sample(surface.position(vertex), surface.influences(vertex));
+        classifier.side_of_shell(boundary.shell).unwrap_or_else(|| classifier.side(sample()))
     };
     let at_rest =
         |(surface, ends): (usize, [u32; 2])| ends.map(|end| mesh.surfaces[surface].skinned(end, &classifier.at_rest));
@@ -64,13 +65,14 @@ fn assign_boundary(
             && radius < classifier.max_radius
             && (center - classifier.point).reject_from(classifier.axis).length() < radius
     };
-    if classifier.is_in_line(influences) && is_near() && goes_round_the_cut() {
+    if classifier.closes_holes && classifier.is_in_line(influences) && is_near() && goes_round_the_cut() {
         for &(index, ends) in &boundary.edges {
             let (surface, [side, other_side]) = (&mesh.surfaces[index], ends.map(|end| side_of(index, end)));
             let point = |vertex: u32| RimPoint {
                 shape: surface.shape(vertex),
                 influences: surface.influences(vertex),
                 at_rest: surface.skinned(vertex, &classifier.at_rest),
+                shell: boundary.shell,
             };
             if side == other_side {
                 rims[side as usize].push(ends.map(point));
@@ -92,12 +94,22 @@ struct SurfaceSplitter<'a> {
     points: Vec<RimPoint>,
     /// The side of each vertex of the meshlets that were looked at.
     sides: Vec<CutSide>,
+    /// That of the meshlet that is being split.
+    shell: Shell,
 }
 
 impl<'a> SurfaceSplitter<'a> {
     fn new(surface: &'a MeshSurface, classifier: &'a CutClassifier) -> Self {
         let grown = surface.without_triangles();
-        Self { surface, classifier, grown, splits: FxHashMap::default(), points: Vec::new(), sides: Vec::new() }
+        Self {
+            surface,
+            classifier,
+            grown,
+            splits: FxHashMap::default(),
+            points: Vec::new(),
+            sides: Vec::new(),
+            shell: Shell::default(),
+        }
     }
 
     fn run(mut self, rims: &mut [Vec<RimEdge>; 2]) -> [MeshSurface; 2] {
@@ -109,10 +121,11 @@ impl<'a> SurfaceSplitter<'a> {
                     lods[side as usize][lod].meshlets.push(Arc::clone(meshlet));
                     continue;
                 }
+                self.shell = meshlet.shell;
                 let mut triangles = SIDES.map(|_| Vec::with_capacity(meshlet.triangles.len() * 3 / 2));
                 meshlet.triangles.iter().for_each(|&triangle| self.split(triangle, lod, &mut triangles, rims));
                 for (lods, triangles) in lods.iter_mut().zip(triangles) {
-                    lods[lod].meshlets.push(Arc::new(Meshlet::new(&self.grown, triangles, lod == 0)));
+                    lods[lod].meshlets.push(Arc::new(Meshlet::new(&self.grown, triangles, meshlet.shell, lod == 0)));
                 }
             }
         }
@@ -198,6 +211,6 @@ impl<'a> SurfaceSplitter<'a> {
             let morphs = if format.shapes_are_offsets { 1 } else { shape.len() };
             shape[..morphs].iter_mut().for_each(|position| *position += correction);
         }
-        RimPoint { shape, influences, at_rest: on_skin(&self.classifier.at_rest) }
+        RimPoint { shape, influences, at_rest: on_skin(&self.classifier.at_rest), shell: self.shell }
     }
 }

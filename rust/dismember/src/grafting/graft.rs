@@ -1,12 +1,13 @@
 //! Fits a limb to a stump of another rig, and retargets the host's pose to it.
 
-use std::iter::successors;
-
 use glam::{Affine3A, Quat, Vec3};
 
-use super::GraftEnd;
-use super::slimming::Slimming;
-use crate::{Anatomy, BonePoint, Fitting};
+use super::chain::Chain;
+use super::seam::Seam;
+use crate::{Anatomy, BonePoint, BoundMesh, GraftEnd, GraftOffset, Influences, SkinnedMesh};
+
+/// On alike rigs a limb stays where it was modelled, if its rim is then within this many radii of the stump's.
+const MAX_RIM_MISS: f32 = 0.3;
 
 /// How one of the limb's bones follows the host. Offsets lead from its space to the followed bone's.
 #[derive(Clone, Copy, Debug)]
@@ -24,11 +25,15 @@ enum BoneMapping {
 pub struct Graft {
     mappings: Vec<BoneMapping>,
     root: usize,
-    /// The factor from the limb's model space to the host's.
+    seam: Option<Seam>,
+    /// The factor from the limb's model space to the host's, before the offset.
     pub scale: f32,
-    /// How the limb's meshes change to suit the stump.
-    pub fitting: Fitting,
+    /// What the game has changed about its place.
+    pub offset: GraftOffset,
 }
+
+/// One of the limb's bones, the host's bone that it follows, and the rotation that lines the two up at rest.
+type Link = (usize, usize, Quat);
 
 impl Graft {
     /// The scale that suits a limb to a stump. `present_scale` would leave it as large in the world as it is now.
@@ -38,12 +43,12 @@ impl Graft {
         }
         let usable = |scale: f32| Some(scale).filter(|scale| scale.is_normal());
         let present_scale = usable(present_scale).unwrap_or(1.0);
-        let by_length = usable(reach(stump) / reach(limb));
+        let by_length = usable(stump.reach() / limb.reach());
         let by_width = stump.face.rim.radius.zip(limb.face.rim.radius).and_then(|(to, from)| usable(to / from));
         let by_length = by_length.or(by_width).unwrap_or(present_scale);
         // A whole limb for a whole limb must be as long, or a leg would miss the ground. Otherwise
         // the median: each measure alone is absurd somewhere, as length is for a head on an elbow.
-        if are_whole_limbs(limb, stump) {
+        if chain_of(limb).len().min(chain_of(stump).len()) >= 3 {
             return by_length;
         }
         let mut scales = [by_length, by_width.unwrap_or(by_length), present_scale];
@@ -51,86 +56,115 @@ impl Graft {
         scales[1]
     }
 
-    /// Matches a limb's bones to those that the host has lost at a stump.
-    pub fn new(limb: GraftEnd, stump: GraftEnd, scale: f32) -> Self {
-        let (donor, host) = (limb.anatomy, stump.anatomy);
-        let (root, socket) = (limb.face.cut.location.bone, stump.face.cut.location.bone);
-        let fitting = |slimming, rotation: Quat| Fitting::new([limb, stump], slimming, scale, rotation, reach(limb));
-        if are_alike(limb, stump) {
-            let mappings = (0..donor.bones.len()).map(|bone| BoneMapping::Host { bone, offset: Affine3A::IDENTITY });
-            return Self { mappings: mappings.collect(), root, scale, fitting: fitting(None, Quat::IDENTITY) };
-        }
-
-        let (donor_chain, host_chain) = (Chain::new(limb), Chain::new(stump));
-        let offset = |from: usize, to: usize, rotation: Quat| {
-            let fit = Affine3A::from_scale_rotation_translation(Vec3::splat(scale), rotation, stump.face.rim.center)
-                * Affine3A::from_translation(-limb.face.rim.center);
-            host.rig.rest[to].inverse() * fit * donor.rig.rest[from]
+    /// Matches a limb's bones to those that the host has lost at a stump. `skins` are the limb's meshes.
+    pub fn new(limb: GraftEnd, stump: GraftEnd, skins: &[BoundMesh], scale: f32, offset: GraftOffset) -> Self {
+        let (donor, host, is_alike) = (limb.anatomy, stump.anatomy, are_alike(limb, stump));
+        let (from, to) = (&limb.face.rim, &stump.face.rim);
+        let is_in_place = is_alike && from.center.distance(to.center) <= MAX_RIM_MISS * to.radius.unwrap_or(f32::MAX);
+        let anchor = if is_in_place { to.center } else { from.center };
+        let fit = |offset: GraftOffset, rotation: Quat| {
+            let size = Affine3A::from_scale_rotation_translation(Vec3::splat(scale), rotation, Vec3::ZERO);
+            Affine3A::from_translation(to.center) * offset.transform() * size * Affine3A::from_translation(-anchor)
+        };
+        let follow = |(bone, driver, rotation): Link, offset: GraftOffset| {
+            host.rig.rest[driver].inverse() * fit(offset, rotation) * donor.rig.rest[bone]
+        };
+        let build = |links: &[Link], offset: GraftOffset| {
+            // The skin at the cut is partly moved by the donor's body, for which the host's stands in.
+            let is_at_joint = stump.face.cut.location.along == 0.0;
+            let holder = host.bones[stump.bone()].parent.filter(|_| is_at_joint).unwrap_or(stump.bone());
+            let on_body = |bone: usize| {
+                let driver = if is_alike { bone } else { holder };
+                BoneMapping::Host { bone: driver, offset: follow((bone, driver, links[0].2), offset) }
+            };
+            let mut mappings: Vec<BoneMapping> = (0..donor.bones.len())
+                .map(|bone| if donor.is_in_limb(bone, limb.bone()) { BoneMapping::Parent } else { on_body(bone) })
+                .collect();
+            for &link in links {
+                let (bone, is_fixed) = (link.1, link.0 == limb.bone() || (is_in_place && offset.is_identity()));
+                let offset = follow(link, offset);
+                mappings[link.0] =
+                    if is_fixed { BoneMapping::Host { bone, offset } } else { BoneMapping::Turn { bone, offset } };
+            }
+            Self { mappings, root: limb.bone(), seam: None, scale, offset }
         };
 
-        // A head faces the same way on any neck, upright or level.
-        let (from, to) = (donor.bones[root].axis, host.bones[socket].axis);
-        let keeps_facing = is_on_midline(limb) && is_on_midline(stump) && from.dot(to) > -0.6;
-        let mut rotation = if keeps_facing { Quat::IDENTITY } else { swing(from, to) };
-        let mut rotations = vec![rotation; donor.bones.len()];
-
-        // The skin at the cut is partly moved by the donor's body, for which the host's stands in.
-        let holder =
-            if stump.face.cut.location.along == 0.0 { host.bones[socket].parent.unwrap_or(socket) } else { socket };
-        let mut mappings: Vec<BoneMapping> = (0..donor.bones.len())
-            .map(|bone| match donor.is_in_limb(bone, root) {
-                true => BoneMapping::Parent,
-                false => BoneMapping::Host { bone: holder, offset: offset(bone, holder, rotation) },
-            })
-            .collect();
-        mappings[root] = BoneMapping::Host { bone: socket, offset: offset(root, socket, rotation) };
-
-        for (index, &(bone, middle)) in donor_chain.bones.iter().enumerate().skip(1) {
-            let driver = host_chain.bone_at(middle);
-            // An ankle keeps its angle, and so does a last bone, whose axis is only a guess.
-            let is_last = index + 1 == donor_chain.bones.len() || host.main_child(driver).is_none();
-            if !(keeps_facing || is_last || is_bent(donor, bone) || (driver != socket && is_bent(host, driver))) {
-                rotation = swing(rotation * donor.bones[bone].axis, host.bones[driver].axis) * rotation;
-            }
-            mappings[bone] = BoneMapping::Turn { bone: driver, offset: offset(bone, driver, rotation) };
-            rotations[bone] = rotation;
+        let links = if is_alike {
+            donor.limb(limb.bone()).map(|bone| (bone, bone, Quat::IDENTITY)).collect()
+        } else {
+            let main = link_chains(limb, stump);
+            let branches = build(&main, GraftOffset::default()).link_branches(limb, stump, &main);
+            [main, branches].concat()
+        };
+        let (mut graft, rotation) = (build(&links, offset), links[0].2);
+        let proxies = graft.choose_proxies(limb, stump, skins);
+        for &(bone, proxy) in &proxies {
+            graft.mappings[proxy] = BoneMapping::Host { bone, offset: follow((proxy, bone, rotation), offset) };
         }
-
-        let chain: Vec<usize> = donor_chain.bones.iter().map(|(bone, _)| *bone).collect();
-        let may_slim = are_whole_limbs(limb, stump) && !keeps_facing;
-        let slimming =
-            if may_slim { Slimming::between([limb, stump], [limb, stump].map(reach), scale, &chain) } else { None };
-        let mut graft = Self { mappings, root, scale, fitting: fitting(slimming, rotations[root]) };
-        for (branch, host_branch) in graft.match_branches(limb, stump, [&donor_chain, &host_chain]) {
-            let rotation = donor.bones[branch].parent.map_or(rotation, |parent| rotations[parent]);
-            let host_chain = Chain::from(host, BonePoint { bone: host_branch, along: 0.0 });
-            for (bone, middle) in Chain::from(donor, BonePoint { bone: branch, along: 0.0 }).bones {
-                let driver = host_chain.bone_at(middle);
-                graft.mappings[bone] = BoneMapping::Turn { bone: driver, offset: offset(bone, driver, rotation) };
-            }
-        }
+        let stand_in = |bone: usize| host.lineage(bone).find_map(|above| proxies.iter().find(|it| it.0 == above));
+        let proxies = rim_bones(stump).into_iter().map(|bone| (bone, stand_in(bone).map_or(limb.bone(), |it| it.1)));
+        graft.seam = Seam::new([limb, stump], fit(offset, rotation), proxies.collect());
         graft
     }
 
     /// Pairs the side branches of the two limbs, such as fingers, by where they lie once the main chains do.
-    fn match_branches(&self, limb: GraftEnd, stump: GraftEnd, chains: [&Chain; 2]) -> Vec<(usize, usize)> {
-        let (donor, host) = (limb.anatomy, stump.anatomy);
+    fn link_branches(&self, limb: GraftEnd, stump: GraftEnd, main: &[Link]) -> Vec<Link> {
+        let (donor, host, host_chain) = (limb.anatomy, stump.anatomy, chain_of(stump));
         let mut fitted = donor.rig.rest.clone();
         self.pose(donor, &host.rig.rest, &mut fitted);
         let mut pairs = Vec::new();
-        for (branch, middle) in chains[0].branches(donor) {
+        for (branch, middle) in chain_of(limb).branches() {
             let middle = donor.skinning_matrix(&fitted, branch).transform_point3(middle);
-            pairs.extend(chains[1].branches(host).map(|(other, location)| (middle.distance(location), branch, other)));
+            pairs.extend(host_chain.branches().map(|(other, location)| (middle.distance(location), branch, other)));
         }
         pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut matched: Vec<(usize, usize)> = Vec::new();
-        let farthest = 0.3 * reach(stump);
+        let (mut links, farthest): (Vec<Link>, _) = (Vec::new(), 0.3 * stump.reach());
         for (_, branch, other) in pairs.into_iter().take_while(|pair| pair.0 < farthest) {
-            if matched.iter().all(|pair| pair.0 != branch && pair.1 != other) {
-                matched.push((branch, other));
+            let carrier = main.iter().find(|link| Some(link.0) == donor.bones[branch].parent);
+            if let Some(&(.., rotation)) = carrier.filter(|_| links.iter().all(|it| it.0 != branch && it.1 != other)) {
+                let [own, other] = [(donor, branch), (host, other)]
+                    .map(|(anatomy, bone)| Chain::new(anatomy, BonePoint { bone, along: 0.0 }));
+                links.extend(own.drivers(&other).into_iter().map(|(bone, driver)| (bone, driver, rotation)));
             }
         }
-        matched
+        links
+    }
+
+    /// The band at the seam has to move as the stump's rim does, but only the donor's bones can move it. So each of the
+    /// host's bones there gets a *proxy*: a bone that already follows it, or else one that the limb has no use for.
+    fn choose_proxies(&self, limb: GraftEnd, stump: GraftEnd, skins: &[BoundMesh]) -> Vec<(usize, usize)> {
+        let donor = limb.anatomy;
+        let skins: Vec<_> =
+            skins.iter().filter(|it| it.mesh.cap().format().weights > 0 && !it.mesh.is_empty()).collect();
+        let mut is_used = vec![false; donor.bones.len()];
+        skins.iter().for_each(|skin| skin.mesh.binds().for_each(|bind| is_used[skin.binding.bone(bind)] = true));
+        // A bone whose rest pose is not its bind pose would turn the normals.
+        let twist = |bone: usize| {
+            let at_rest = |skin: &BoundMesh, bone: usize| {
+                skin.binding.0.iter().find(|bind| bind.0 == bone).map(|bind| donor.rig.rest[bone] * bind.1)
+            };
+            let each = skins.iter().map(|skin| {
+                let own = at_rest(skin, bone)?;
+                let change = own * at_rest(skin, limb.bone()).unwrap_or(own).inverse();
+                Some(change.transform_point3(limb.face.rim.center).distance(limb.face.rim.center) / donor.size)
+            });
+            each.sum::<Option<f32>>()
+        };
+        let outside = (0..donor.bones.len()).filter(|&bone| !donor.is_in_limb(bone, limb.bone()));
+        let mut spare: Vec<(usize, f32)> = outside.filter_map(|bone| Some((bone, twist(bone)?))).collect();
+        spare.sort_by(|a, b| a.1.total_cmp(&b.1));
+
+        let mut proxies = vec![(stump.bone(), limb.bone())];
+        for bone in rim_bones(stump).into_iter().filter(|&bone| bone != stump.bone()) {
+            let suits = |&(proxy, _): &(usize, f32)| !is_used[proxy] || self.mappings[proxy].driver() == Some(bone);
+            proxies.extend(spare.iter().position(suits).map(|index| (bone, spare.remove(index).0)));
+        }
+        proxies
+    }
+
+    /// One of the limb's meshes, joined to the stump. `None` if it stays as it is.
+    pub fn reshape(&self, mesh: BoundMesh, donor: &Anatomy) -> Option<SkinnedMesh> {
+        self.seam.as_ref()?.reshape(mesh, &donor.rig)
     }
 
     /// Writes the pose of the limb's skeleton, in the space of `host_pose`.
@@ -172,22 +206,34 @@ impl BoneMapping {
     }
 }
 
-/// How far the limb's farthest point is from the cut.
-fn reach(GraftEnd { anatomy, face }: GraftEnd) -> f32 {
-    let points = anatomy.limb(face.cut.location.bone).flat_map(|bone| anatomy.bones[bone].flesh.points());
-    points.map(|point| point.distance(face.rim.center)).fold(0.0, f32::max)
+fn chain_of(end: GraftEnd<'_>) -> Chain<'_> {
+    Chain::new(end.anatomy, end.face.cut.location)
 }
 
-fn are_whole_limbs(limb: GraftEnd, stump: GraftEnd) -> bool {
-    Chain::new(limb).bones.len().min(Chain::new(stump).bones.len()) >= 3
+/// The bones that move the stump's rim, the heaviest first.
+fn rim_bones(stump: GraftEnd) -> Vec<usize> {
+    let weights = stump.face.rim.outline.iter().flat_map(|(_, weights)| weights.iter());
+    Influences::new(weights, 8).iter().map(|(bone, _)| bone).collect()
 }
 
-/// Whether the limb lies in the model's plane of symmetry, as a head or a tail does.
-fn is_on_midline(end: GraftEnd) -> bool {
-    let bones = &end.anatomy.bones;
-    let middle = bones[end.anatomy.trunk()].joint.x;
-    let bone = &bones[end.face.cut.location.bone];
-    (bone.joint.x - middle).abs() < 0.1 * reach(end) && bone.axis.x.abs() < 0.3
+/// Lines the limb's main chain up with the host's, once the donor faces as the host does.
+fn link_chains(limb: GraftEnd, stump: GraftEnd) -> Vec<Link> {
+    let (donor, host) = (limb.anatomy, stump.anatomy);
+    let mut rotation = host.plan.axes * donor.plan.axes.inverse();
+    let slant = (rotation * donor.bones[limb.bone()].axis).dot(host.bones[stump.bone()].axis);
+    // A head faces the same way on any neck, upright or level.
+    let keeps_facing = limb.is_on_midline() && stump.is_on_midline() && slant > -0.6;
+    let drivers = chain_of(limb).drivers(&chain_of(stump));
+    let link = |(index, &(bone, driver)): (usize, &(usize, usize))| {
+        // An ankle keeps its angle, and so does a last bone, whose axis is only a guess.
+        let is_last = index + 1 == drivers.len() || host.main_child(driver).is_none();
+        let keeps_angle = is_last || is_bent(donor, bone) || (driver != stump.bone() && is_bent(host, driver));
+        if !keeps_facing && (index == 0 || !keeps_angle) {
+            rotation = swing(rotation * donor.bones[bone].axis, host.bones[driver].axis, host.plan.up()) * rotation;
+        }
+        (bone, driver, rotation)
+    };
+    drivers.iter().enumerate().map(link).collect()
 }
 
 /// Whether the bone stands at more than 45° to the one before it, at rest.
@@ -206,46 +252,10 @@ fn are_alike(limb: GraftEnd, stump: GraftEnd) -> bool {
 
 /// The rotation from one direction to another that rolls least. Between directions that point to
 /// opposite sides it turns about the vertical first, so that a left arm on the right stays palm down.
-fn swing(from: Vec3, to: Vec3) -> Quat {
-    let is_sideways = |axis: Vec3| axis.y.abs() < 0.9;
-    let about_face = from.with_y(0.0).dot(to) < 0.0 && is_sideways(from) && is_sideways(to) && from.dot(to) < -0.5;
-    let first = if about_face { Quat::from_rotation_y(std::f32::consts::PI) } else { Quat::IDENTITY };
+fn swing(from: Vec3, to: Vec3, up: Vec3) -> Quat {
+    let is_sideways = |axis: Vec3| axis.dot(up).abs() < 0.9;
+    let is_opposite = from.reject_from_normalized(up).dot(to) < 0.0 && from.dot(to) < -0.5;
+    let about_face = is_opposite && is_sideways(from) && is_sideways(to);
+    let first = if about_face { Quat::from_axis_angle(up, std::f32::consts::PI) } else { Quat::IDENTITY };
     Quat::from_rotation_arc((first * from).normalize(), to) * first
-}
-
-/// A limb's main line of bones, from the cut to the tip.
-struct Chain {
-    /// Each bone, with the position of its middle as a fraction of the length.
-    bones: Vec<(usize, f32)>,
-}
-
-impl Chain {
-    fn new(end: GraftEnd) -> Self {
-        Self::from(end.anatomy, end.face.cut.location)
-    }
-
-    fn from(anatomy: &Anatomy, start: BonePoint) -> Self {
-        let mut length = -start.along * anatomy.bones[start.bone].length;
-        let next = |&bone: &usize| anatomy.main_child(bone).filter(|&child| anatomy.bones[child].branch_at > 0.6);
-        let middles: Vec<(usize, f32)> = successors(Some(start.bone), next)
-            .map(|bone| {
-                let start = length.max(0.0);
-                length += anatomy.bones[bone].length;
-                (bone, start.midpoint(length))
-            })
-            .collect();
-        Self { bones: middles.into_iter().map(|(bone, middle)| (bone, middle / length)).collect() }
-    }
-
-    /// The first bone of each side branch, with that bone's middle.
-    fn branches(&self, anatomy: &Anatomy) -> impl Iterator<Item = (usize, Vec3)> {
-        let children = self.bones.iter().flat_map(|(bone, _)| anatomy.fleshed_children(*bone));
-        let aside = children.filter(|child| self.bones.iter().all(|(bone, _)| bone != child));
-        aside.map(|bone| (bone, anatomy.position_of(BonePoint { bone, along: 0.5 })))
-    }
-
-    fn bone_at(&self, location: f32) -> usize {
-        let nearest = self.bones.iter().min_by(|a, b| (a.1 - location).abs().total_cmp(&(b.1 - location).abs()));
-        nearest.map_or(0, |(bone, _)| *bone)
-    }
 }

@@ -1,11 +1,12 @@
 //! Fits a limb to a stump of another rig.
 
+mod chain;
 mod end;
-mod fitting;
-mod flare;
 mod graft;
-mod slimming;
+mod offset;
+mod outline;
+mod seam;
 
 pub use end::GraftEnd;
-pub use fitting::Fitting;
 pub use graft::Graft;
+pub use offset::{GraftOffset, OffsetError};

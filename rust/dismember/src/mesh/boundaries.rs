@@ -6,7 +6,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::{MeshSurface, weld_key};
+use super::shells::Welds;
+use super::{MeshSurface, Shell};
 
 #[derive(Debug)]
 pub(crate) struct BoundaryLoop {
@@ -14,17 +15,12 @@ pub(crate) struct BoundaryLoop {
     pub edges: Vec<(usize, [u32; 2])>,
     /// In the mesh's space.
     pub center: Vec3,
+    pub shell: Shell,
 }
 
-pub(super) fn find(surfaces: &[MeshSurface]) -> Vec<Arc<BoundaryLoop>> {
-    let mut welds: FxHashMap<[u32; 3], usize> = FxHashMap::default();
+pub(super) fn find(surfaces: &[MeshSurface], welds: &Welds) -> Vec<Arc<BoundaryLoop>> {
     let mut unpaired: FxHashMap<[usize; 2], (usize, [u32; 2])> = FxHashMap::default();
-    for (index, surface) in surfaces.iter().enumerate() {
-        let mut weld = |vertex: u32| {
-            let count = welds.len();
-            *welds.entry(weld_key(surface.position(vertex))).or_insert(count)
-        };
-        let welded: Vec<usize> = (0..surface.vertex_count()).map(&mut weld).collect();
+    for (index, (surface, welded)) in surfaces.iter().zip(&welds.points).enumerate() {
         for edge in surface.triangles(0).flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]) {
             let [from, to] = edge.map(|vertex| welded[vertex as usize]);
             if from != to && unpaired.remove(&[to, from]).is_none() {
@@ -43,7 +39,8 @@ pub(super) fn find(surfaces: &[MeshSurface]) -> Vec<Arc<BoundaryLoop>> {
             vertex = next;
         }
         let sum: Vec3 = edges.iter().map(|&(surface, [from, _])| surfaces[surface].position(from)).sum();
-        (edges.len() > 2).then(|| Arc::new(BoundaryLoop { center: sum / edges.len() as f32, edges }))
+        let (center, shell) = (sum / edges.len() as f32, welds.shells[vertex]);
+        (edges.len() > 2).then(|| Arc::new(BoundaryLoop { edges, center, shell }))
     };
     unpaired.iter().filter_map(|([from, _], _)| walk_from(*from)).collect()
 }

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3, Vec3A};
 use smallvec::SmallVec;
 
-use super::MeshSurface;
+use super::{MeshSurface, Shell};
 use crate::Kdop;
 
 const MAX_TRIANGLES: usize = 192;
 
 /// A small group of nearby triangles, with bounds on their positions and weights.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Meshlet {
+    /// The one that all its triangles are in.
+    pub shell: Shell,
     pub triangles: Vec<[u32; 3]>,
     /// Those that the triangles use, in order.
     pub vertices: Vec<u32>,
@@ -35,7 +37,7 @@ pub(crate) struct WeightRange {
 }
 
 impl Meshlet {
-    pub fn new(surface: &MeshSurface, triangles: Vec<[u32; 3]>, with_flesh: bool) -> Self {
+    pub fn new(surface: &MeshSurface, triangles: Vec<[u32; 3]>, shell: Shell, with_flesh: bool) -> Self {
         let mut vertices = triangles.as_flattened().to_vec();
         vertices.sort_unstable();
         vertices.dedup();
@@ -64,7 +66,15 @@ impl Meshlet {
             }
         }
         weight_ranges.iter_mut().filter(|range| range.vertices != vertices.len()).for_each(|range| range.min = 0.0);
-        Self { triangles, vertices, center: min.midpoint(max), half_size: (max - min) / 2.0, weight_ranges, flesh }
+        Self {
+            shell,
+            triangles,
+            vertices,
+            center: min.midpoint(max),
+            half_size: (max - min) / 2.0,
+            weight_ranges,
+            flesh,
+        }
     }
 
     /// A box that holds it as `matrices` skin it, as its lowest and highest corner.
@@ -102,5 +112,8 @@ pub(super) fn partition(surface: &MeshSurface, triangles: &[[u32; 3]], with_fles
         pending.extend(<[_; 2]>::from(group.split_at_mut(middle)));
     }
     meshlets.sort_unstable_by_key(|meshlet| meshlet.0);
-    meshlets.into_iter().map(|(_, triangles)| Arc::new(Meshlet::new(surface, triangles, with_flesh))).collect()
+    meshlets
+        .into_iter()
+        .map(|(_, triangles)| Arc::new(Meshlet::new(surface, triangles, Shell::default(), with_flesh)))
+        .collect()
 }

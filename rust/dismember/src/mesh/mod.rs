@@ -4,6 +4,7 @@ mod boundaries;
 mod compressed;
 mod meshlet;
 mod packing;
+mod shells;
 mod skin;
 mod stored;
 mod surface;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub(crate) use boundaries::BoundaryLoop;
 pub(crate) use meshlet::Meshlet;
 pub use packing::Packing;
+pub(crate) use shells::Shell;
 pub use skin::{Binding, Influences};
 pub use stored::{StoredVertices, cap_flags, stored_indices};
 pub use surface::MeshSurface;
@@ -39,7 +41,9 @@ impl SkinnedMesh {
             attributes: vec![PackedAttribute::Float; 2],
             ..richest.cloned().unwrap_or_default()
         };
-        let boundaries = boundaries::find(&surfaces);
+        let welds = shells::Welds::new(&surfaces);
+        welds.label(&mut surfaces);
+        let boundaries = boundaries::find(&surfaces, &welds);
         surfaces.push(MeshSurface::new(Vertices::new(Arc::new(cap)), []));
         Self { surfaces, boundaries }
     }

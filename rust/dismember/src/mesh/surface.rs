@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 use smallvec::SmallVec;
 
 use super::meshlet::{self, Meshlet};
-use super::{Influences, VertexFormat, Vertices};
+use super::{Influences, Shell, VertexFormat, Vertices};
 
 /// The square of an area still fits an `f32` at this distance.
 const MAX_COORDINATE: f32 = 1e9;
@@ -108,9 +108,9 @@ impl MeshSurface {
         Self { original: Arc::clone(&self.original), added: self.added.clone(), lods: lods.collect() }
     }
 
-    pub(crate) fn add_meshlet(&mut self, lod: usize, triangles: Vec<[u32; 3]>) {
+    pub(crate) fn add_meshlet(&mut self, lod: usize, triangles: Vec<[u32; 3]>, shell: Shell) {
         if !triangles.is_empty() {
-            let meshlet = Meshlet::new(self, triangles, lod == 0);
+            let meshlet = Meshlet::new(self, triangles, shell, lod == 0);
             self.lods[lod].meshlets.push(Arc::new(meshlet));
         }
     }

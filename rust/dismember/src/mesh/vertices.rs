@@ -72,6 +72,12 @@ pub(super) fn positions_of(morph: usize) -> usize {
     2 + 2 * morph
 }
 
+/// The binds and then the weights of a vertex that has so many of each.
+fn skin_words(influences: Influences, count: usize) -> impl Iterator<Item = u32> {
+    let halves = [influences.binds, influences.weights].into_iter();
+    halves.flat_map(move |half| cast::<_, [u32; 4]>(half).into_iter().take(count / 2))
+}
+
 impl Vertices {
     /// An empty list.
     pub fn new(format: Arc<VertexFormat>) -> Self {
@@ -147,13 +153,17 @@ impl Vertices {
         }
     }
 
+    pub(crate) fn set_influences(&mut self, vertex: usize, influences: Influences) {
+        let width = self.format.weights;
+        let slots = self.streams[SKIN][vertex * width..][..width].iter_mut();
+        slots.zip(skin_words(influences, width)).for_each(|(slot, word)| *slot = word);
+    }
+
     fn push_shape(&mut self, positions: &[Vec3], influences: Influences) {
         for (morph, position) in positions.iter().enumerate() {
             self.streams[positions_of(morph)].extend(position.to_array().map(f32::to_bits));
         }
-        for half in [influences.binds, influences.weights] {
-            self.streams[SKIN].extend(&cast::<_, [u32; 4]>(half)[..self.format.weights / 2]);
-        }
+        self.streams[SKIN].extend(skin_words(influences, self.format.weights));
     }
 
     fn words(&self, stream: usize, vertex: usize) -> &[u32] {

@@ -4,26 +4,26 @@ use std::iter::successors;
 use std::sync::Arc;
 
 use super::{AttachedGraft, BoneAddress, GraftPath, Piece, PieceError, PieceView};
-use crate::{CutFace, Graft, GraftEnd};
+use crate::{CutFace, CutSide, Graft, GraftEnd, GraftOffset};
 
 /// A cut face that a limb can be attached to.
 #[derive(Clone, Debug)]
 pub struct Stump {
     /// The piece that has it.
     pub path: GraftPath,
-    /// The face.
+    /// The face. It is on the limb's side of its cut where a character has lost its hips.
     pub face: CutFace,
     /// The name of the bone that was cut.
     pub name: String,
 }
 
 impl<V: PieceView> Piece<V> {
-    /// The stumps of it and of its grafts that have no graft.
+    /// The stumps of a character and of its grafts that have no graft.
     pub fn open_stumps(&self) -> Vec<Stump> {
         let mut stumps = Vec::new();
         for (path, piece) in self.all() {
-            for face in piece.region.stumps(piece.anatomy()).filter(|face| piece.graft_at(face.cut.location).is_none())
-            {
+            let open = piece.region.stumps(piece.anatomy()).filter(|face| piece.graft_at(face.cut.location).is_none());
+            for face in open.chain(piece.region.root().filter(|_| path.is_empty())) {
                 let name = self.name_of(&path, face.cut.location.bone);
                 stumps.push(Stump { path: path.clone(), face: face.clone(), name });
             }
@@ -45,41 +45,108 @@ impl<V: PieceView> Piece<V> {
         })
     }
 
-    /// Puts a loose limb on an open stump. A character's own limb heals in, with no seam; any other becomes a graft.
-    pub fn attach(&mut self, limb: Self, stump: &Stump) {
-        let host = self.at_mut(&stump.path);
-        let Some(root) = limb.region.root() else { return };
-        host.view.close_faces(|location| location == stump.face.cut.location);
-        if limb.view.is_from(&host.view)
-            && root.cut == stump.face.cut
-            && limb.anatomy().rig.names == host.anatomy().rig.names
-        {
-            host.region.heal(&limb.region, host.view.anatomy());
-            limb.grafts.into_iter().for_each(|attached| host.adopt(attached));
-            limb.view.discard();
-            host.replay_cuts();
-        } else {
-            let limb_end = GraftEnd { anatomy: limb.anatomy(), face: root };
-            let host_end = GraftEnd { anatomy: host.anatomy(), face: &stump.face };
-            let scale = Graft::fitting_scale(limb_end, host_end, limb.scale() / host.scale());
-            host.add_graft(limb, &stump.face, scale);
+    /// Checks that [`Self::attach`] can put a loose limb on a stump.
+    pub fn check_attach(&self, limb: &Self, stump: &Stump) -> Result<(), PieceError> {
+        match stump.face.side {
+            _ if self.at(&stump.path).heals_with(limb, &stump.face) => Ok(()),
+            CutSide::Limb => Err(PieceError::NeedsOwnBody(stump.name.clone())),
+            CutSide::Body => limb.region.root().map(|_| ()).ok_or(PieceError::HasHips),
         }
     }
 
-    /// Fits `limb` to one of its own stumps. `scale` is from the limb's model space to this piece's.
-    pub(super) fn add_graft(&mut self, mut limb: Self, stump: &CutFace, scale: f32) {
-        let Some(root) = limb.region.root() else { return };
-        let limb_end = GraftEnd { anatomy: limb.anatomy(), face: root };
-        let graft = Graft::new(limb_end, GraftEnd { anatomy: self.anatomy(), face: stump }, scale);
-        limb.view.close_faces(|location| location == root.cut.location);
-        let flesh = limb.view.meshes().list.into_iter().enumerate().filter(|(_, mesh)| mesh.prop.is_none());
-        let reshaped: Vec<_> = flesh
-            .filter_map(|(index, mesh)| Some((index, graft.fitting.reshape(mesh.bound(), &limb.anatomy().rig)?)))
-            .collect();
-        for (index, mesh) in reshaped {
-            limb.view.reshape(index, Arc::new(mesh));
+    /// Puts a loose limb on an open stump that [`Self::check_attach`] has passed. A character's own limb heals in,
+    /// with no seam; any other becomes a graft.
+    pub fn attach(&mut self, limb: Self, stump: &Stump) {
+        let host = self.at_mut(&stump.path);
+        host.view.close_faces(|location| location == stump.face.cut.location);
+        if host.heals_with(&limb, &stump.face) {
+            let Self { mut region, grafts, view, .. } = limb;
+            if stump.face.side == CutSide::Limb {
+                std::mem::swap(&mut host.region, &mut region);
+            }
+            host.region.heal(&region, host.view.anatomy());
+            grafts.into_iter().for_each(|attached| host.adopt(attached));
+            view.discard();
+            host.replay_cuts();
+        } else if let Some(root) = limb.region.root() {
+            let limb_end = GraftEnd { anatomy: limb.anatomy(), face: root };
+            let host_end = GraftEnd { anatomy: host.anatomy(), face: &stump.face };
+            let scale = Graft::fitting_scale(limb_end, host_end, limb.scale() / host.scale());
+            host.add_graft(limb, &stump.face, scale, GraftOffset::default());
         }
-        limb.region.reshape_root(graft.fitting.rim);
-        self.adopt(AttachedGraft { stump: stump.cut.location, graft, piece: limb });
+    }
+
+    /// The offset of the graft on a stump.
+    pub fn graft_offset(&self, stump: &str) -> Result<GraftOffset, PieceError> {
+        let (path, index) = self.find_graft(stump)?;
+        Ok(self.at(&path).grafts[index].graft.offset)
+    }
+
+    /// Fits the graft on a stump anew, with another offset.
+    pub fn set_graft_offset(&mut self, stump: &str, offset: GraftOffset) -> Result<(), PieceError> {
+        let (path, index) = self.find_graft(stump)?;
+        let Self { region, grafts, view, .. } = self.at_mut(&path);
+        let attached = &mut grafts[index];
+        if let Some(face) = region.stump_over(attached.stump, view.anatomy())
+            && let Some(graft) =
+                attached.piece.fit(GraftEnd { anatomy: view.anatomy(), face }, attached.graft.scale, offset)
+        {
+            attached.graft = graft;
+        }
+        Ok(())
+    }
+
+    /// Fits `limb` to one of its own stumps. `scale` is from the limb's model space to this piece's.
+    pub(super) fn add_graft(&mut self, mut limb: Self, stump: &CutFace, scale: f32, offset: GraftOffset) {
+        if let Some(graft) = limb.fit(GraftEnd { anatomy: self.anatomy(), face: stump }, scale, offset) {
+            self.adopt(AttachedGraft { stump: stump.cut.location, graft, piece: limb });
+        }
+    }
+
+    /// Whether a limb is the other side of one of its faces.
+    fn heals_with(&self, limb: &Self, face: &CutFace) -> bool {
+        let fits = match face.side {
+            CutSide::Body => limb.region.root().is_some_and(|root| root.cut == face.cut),
+            CutSide::Limb => limb.region.stumps(limb.anatomy()).any(|stump| stump.cut == face.cut),
+        };
+        fits && limb.view.is_from(&self.view) && limb.anatomy().rig.names == self.anatomy().rig.names
+    }
+
+    /// The path of the piece that has a stump of this name, and the index of the graft on it.
+    fn find_graft(&self, stump: &str) -> Result<(GraftPath, usize), PieceError> {
+        let graft_on = |address: BoneAddress| {
+            let piece = self.at(&address.path);
+            let bone = piece.anatomy().owner(address.bone);
+            Some((address.path, piece.grafts.iter().position(|attached| attached.stump.bone == bone)?))
+        };
+        let found = successors(Some(self.find(stump)?), |address| self.substitute(address, 1.0)).find_map(graft_on);
+        found.ok_or_else(|| {
+            let all = self.all();
+            let names = all.iter().flat_map(|(path, it)| it.grafts.iter().map(|on| self.name_of(path, on.stump.bone)));
+            PieceError::NoGraft { name: stump.into(), grafted: names.collect() }
+        })
+    }
+
+    /// Joins a limb's cut end to a stump. It starts from the shape that it was cut in, whatever it was on before.
+    fn fit(&mut self, stump: GraftEnd, scale: f32, offset: GraftOffset) -> Option<Graft> {
+        let meshes = self.view.meshes();
+        let cuts = self.region.faces.iter().map(|face| (face.cut.clone(), face.side));
+        let recut = self.is_reshaped.then(|| meshes.replay(cuts).ok()).flatten();
+        let (region, mut geometry) = recut.unwrap_or_else(|| (self.region.clone(), meshes.current()));
+        let limb = GraftEnd { anatomy: meshes.anatomy, face: region.root()? };
+        let graft = Graft::new(limb, stump, &meshes.flesh(&geometry), scale, offset);
+        for (mesh, part) in meshes.list.iter().zip(&mut geometry) {
+            if mesh.prop.is_some() {
+                *part = Arc::clone(mesh.current);
+            } else if let Some(reshaped) = graft.reshape(mesh.bound(part), meshes.anatomy) {
+                *part = Arc::new(reshaped);
+                self.is_reshaped = true;
+            }
+        }
+        let seam = limb.face.cut.location;
+        self.view.close_faces(|location| location == seam);
+        self.view.show(geometry, &region);
+        self.region = region;
+        Some(graft)
     }
 }

@@ -38,6 +38,17 @@ pub enum PieceError {
         /// The stumps that are open.
         open: Vec<String>,
     },
+    /// This stump faces the hips that the character has lost, and the limb is not what came off there.
+    NeedsOwnBody(String),
+    /// The limb has the hips, so it has no end to be grafted by.
+    HasHips,
+    /// No graft is on the bone.
+    NoGraft {
+        /// The bone.
+        name: String,
+        /// The stumps that have one.
+        grafted: Vec<String>,
+    },
     /// This bone is gone, so it takes no damage.
     CannotBeHurt(String),
     /// This bone has health, but cannot be severed.
@@ -84,6 +95,17 @@ impl fmt::Display for PieceError {
             ),
             Self::NoOpenStump { name, open } => {
                 write!(f, "'{name}' is no open stump. Sever it first, or use one of {open:?}.")
+            }
+            Self::NeedsOwnBody(name) => write!(
+                f,
+                "The stump '{name}' faces the lost hips, so it takes no graft. Attach the part that came off there, or call `restore_all`."
+            ),
+            Self::HasHips => write!(
+                f,
+                "`limb` has its character's hips, so it cannot be grafted. Sever a limb from it and attach that."
+            ),
+            Self::NoGraft { name, grafted } => {
+                write!(f, "No graft is on '{name}'. Attach another rig's limb first, or use one of {grafted:?}.")
             }
             Self::CannotBeHurt(name) => {
                 write!(f, "'{name}' is severed, so it cannot be hurt. Check `is_severed` first.")

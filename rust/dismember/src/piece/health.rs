@@ -76,7 +76,10 @@ impl Health {
         if let Some(root) = roots.find(|root| self.limbs.contains_key(*root)) {
             return Err(PieceError::HealthOnRoot(root.into()));
         }
-        let mut names = lineage.filter(is_severable).map(name);
+        // What is left of a character that has lost its hips hangs from its first bone.
+        let first = character.region.root().map(|root| root.cut.location.bone);
+        let is_below_first = |&above: &usize| first.is_none_or(|first| !anatomy.is_in_limb(first, above));
+        let mut names = lineage.filter(is_severable).filter(is_below_first).map(name);
         let has_default = self.default > 0.0 && names.clone().next().is_some();
         let (name, full_health) = match names.find_map(|name| Some((name, self.entry(name)?))) {
             Some((name, full_health)) => (name, full_health?),
@@ -90,7 +93,9 @@ impl Health {
 impl Damage {
     /// Forgets the damage of what has come off, so that a new limb there starts whole.
     pub fn forget_severed<V: PieceView>(&mut self, character: &Piece<V>) {
-        self.0.retain(|name, _| character.find(name).is_ok_and(|address| !character.is_severed(&address)));
+        let first = character.region.root().map(|root| character.name_of(&[], root.cut.location.bone));
+        let is_whole = |name: &str| character.find(name).is_ok_and(|address| !character.is_severed(&address));
+        self.0.retain(|name, _| is_whole(name) && first.as_ref() != Some(name));
     }
 
     fn of(&self, limb: &str) -> f32 {

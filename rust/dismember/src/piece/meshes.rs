@@ -40,13 +40,13 @@ pub struct PieceMeshes<'a> {
 pub(super) struct Halves {
     pub body: Geometry,
     pub limb: Geometry,
-    pub rim: Rim,
+    pub rims: [Rim; 2],
 }
 
 impl<'a> PieceMesh<'a> {
-    /// What is left of it, with its binding.
-    pub fn bound(&self) -> BoundMesh<'a> {
-        BoundMesh { mesh: self.current, binding: self.binding }
+    /// A part of it, with its binding.
+    pub fn bound(&self, part: &'a SkinnedMesh) -> BoundMesh<'a> {
+        BoundMesh { mesh: part, binding: self.binding }
     }
 }
 
@@ -79,19 +79,22 @@ impl<'a> PieceMeshes<'a> {
     pub(super) fn pick(&self, region: &Region, pose: &[Affine3A], ray: [Vec3; 2]) -> Option<BoneHit> {
         let hits = [false, true].into_iter().filter_map(|is_rigged_prop| {
             let meshes = self.shown().filter(|mesh| mesh.is_rigged_prop == is_rigged_prop);
-            let hit = pick(meshes.map(PieceMesh::bound), self.anatomy, region, pose, ray)?;
+            let hit = pick(meshes.map(|mesh| mesh.bound(mesh.current)), self.anatomy, region, pose, ray)?;
             Some(BoneHit { is_prop: hit.is_prop || is_rigged_prop, ..hit })
         });
         hits.min_by(|a, b| a.fraction.total_cmp(&b.fraction))
     }
 
+    /// What `geometry` has of the meshes that are no props.
+    pub(super) fn flesh<'b>(&'b self, geometry: &'b Geometry) -> Vec<BoundMesh<'b>> {
+        let flesh = self.list.iter().zip(geometry).filter(|(mesh, _)| mesh.prop.is_none());
+        flesh.map(|(mesh, part)| mesh.bound(part)).collect()
+    }
+
     pub(super) fn divide(&self, geometry: &Geometry, cut: &Cut, pose: Option<&[Affine3A]>) -> Halves {
-        let meshes = || self.list.iter().zip(geometry);
-        let flesh = meshes().filter(|(mesh, _)| mesh.prop.is_none());
-        let flesh: Vec<BoundMesh> = flesh.map(|(mesh, part)| BoundMesh { mesh: part, binding: mesh.binding }).collect();
-        let (splits, rim) = split(&flesh, cut, self.anatomy, pose);
+        let (splits, rims) = split(&self.flesh(geometry), cut, self.anatomy, pose);
         let mut splits = splits.into_iter();
-        let (body, limb) = meshes()
+        let (body, limb) = (self.list.iter().zip(geometry))
             .map(|(mesh, part)| {
                 let split = match mesh.prop {
                     Some(point) if cut.detaches(point, self.anatomy) => MeshSplit::Whole(CutSide::Limb),
@@ -105,7 +108,7 @@ impl<'a> PieceMeshes<'a> {
                 }
             })
             .unzip();
-        Halves { body, limb, rim }
+        Halves { body, limb, rims }
     }
 
     /// Cuts the whole meshes afresh, keeping one side each time. The error is a cut that has nothing to cut.
@@ -117,7 +120,7 @@ impl<'a> PieceMeshes<'a> {
                 return Err(cut);
             }
             let halves = self.divide(&geometry, &cut, None);
-            let freed = region.split(&cut, halves.rim, self.anatomy);
+            let freed = region.split(&cut, halves.rims, self.anatomy);
             match side {
                 CutSide::Body => geometry = halves.body,
                 CutSide::Limb => {

@@ -12,6 +12,7 @@ mod naming;
 mod ragdoll_bones;
 mod saving;
 mod severing;
+mod stand_in;
 mod tree;
 
 pub use attaching::Stump;

@@ -79,15 +79,6 @@ impl<V: PieceView> Piece<V> {
         self.is_severed(address) && !piece.region.has_bone(address.bone, piece.anatomy())
     }
 
-    /// The bone itself, or if that is gone the bone of a graft in its place. `None` if there is neither.
-    pub fn present_bone(&self, address: BoneAddress) -> Option<BoneAddress> {
-        let piece = self.at(&address.path);
-        if piece.region.has_bone(address.bone, piece.anatomy()) {
-            return Some(address);
-        }
-        self.present_bone(self.nearest_substitute(&address)?)
-    }
-
     /// The bone of a graft that replaces a point of a bone, if that point is gone.
     pub(super) fn substitute(&self, address: &BoneAddress, along: f32) -> Option<BoneAddress> {
         let piece = self.at(&address.path);

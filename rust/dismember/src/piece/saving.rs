@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Geometry, Piece, PieceView};
 use crate::save::{Donor, SaveError, SavedGraft, SavedPiece};
-use crate::{CutFace, Region};
+use crate::{CutFace, GraftOffset, Region};
 
 /// Finds the characters that saved grafts came from.
 pub trait DonorSource<V> {
@@ -23,6 +23,7 @@ struct Draft<V> {
 struct DraftGraft<V> {
     stump: CutFace,
     scale: f32,
+    offset: GraftOffset,
     donor: Rc<Piece<V>>,
     limb: Draft<V>,
 }
@@ -37,6 +38,7 @@ impl<V: PieceView> Piece<V> {
                 stump: self.anatomy().rig.names[attached.stump.bone].clone(),
                 donor: donor_of(view),
                 scale: attached.graft.scale,
+                offset: attached.graft.offset,
                 props: props.filter_map(|(index, _)| view.mesh_name(index)).collect(),
                 limb: attached.piece.save(donor_of),
             }
@@ -68,7 +70,7 @@ impl<V: PieceView> Piece<V> {
             let in_graft = |cause| SaveError::InGraft { stump: graft.stump.clone(), cause: Box::new(cause) };
             let mut limb = donor.draft(&graft.limb, donors).map_err(in_graft)?;
             donor.keep_props(&graft.props, &mut limb.geometry);
-            grafts.push(DraftGraft { stump: stump.clone(), scale: graft.scale, donor, limb });
+            grafts.push(DraftGraft { stump: stump.clone(), scale: graft.scale, offset: graft.offset, donor, limb });
         }
         Ok(Draft { region, geometry, grafts })
     }
@@ -82,19 +84,19 @@ impl<V: PieceView> Piece<V> {
         }
     }
 
-    /// Each limb, with its stump and its scale.
-    fn build_grafts(grafts: Vec<DraftGraft<V>>) -> Vec<(Self, CutFace, f32)> {
+    /// Each limb, with its stump, its scale and its offset.
+    fn build_grafts(grafts: Vec<DraftGraft<V>>) -> Vec<(Self, CutFace, f32, GraftOffset)> {
         let build = |graft: DraftGraft<V>| {
             let mut limb = graft.donor.copy_limb(graft.limb.region, graft.limb.geometry);
             limb.add_grafts(Self::build_grafts(graft.limb.grafts));
-            (limb, graft.stump, graft.scale)
+            (limb, graft.stump, graft.scale, graft.offset)
         };
         grafts.into_iter().map(build).collect()
     }
 
-    fn add_grafts(&mut self, limbs: Vec<(Self, CutFace, f32)>) {
-        for (limb, stump, scale) in limbs {
-            self.add_graft(limb, &stump, scale);
+    fn add_grafts(&mut self, limbs: Vec<(Self, CutFace, f32, GraftOffset)>) {
+        for (limb, stump, scale, offset) in limbs {
+            self.add_graft(limb, &stump, scale, offset);
         }
     }
 }

@@ -3,8 +3,8 @@
 use glam::{Vec3, Vec4};
 
 use super::meshes::Halves;
-use super::{BoneAddress, GraftPath, Piece, PieceError, PieceView};
-use crate::{BonePoint, Cut};
+use super::{AttachedGraft, BoneAddress, GraftPath, Piece, PieceError, PieceView};
+use crate::{BonePoint, Cut, CutFace, CutSide};
 
 /// A cut at the very end of a bone would free a sliver.
 const MAX_ALONG: f32 = 0.98;
@@ -22,7 +22,7 @@ pub enum CutRequest {
 pub struct CutPlan {
     /// The piece that is cut, or the graft that comes off whole.
     pub path: GraftPath,
-    /// That piece's bone at the cut.
+    /// That piece's first bone on the side that comes off.
     pub bone: usize,
     /// `None` if a graft comes off whole.
     result: Option<CutResult>,
@@ -31,6 +31,8 @@ pub struct CutPlan {
 struct CutResult {
     cut: Cut,
     halves: Halves,
+    /// The side that stays the piece.
+    kept: CutSide,
 }
 
 /// A limb that has just come off.
@@ -41,6 +43,8 @@ pub struct Severed<V> {
     pub path: GraftPath,
     /// Where that piece now ends.
     pub stump: BonePoint,
+    /// The faces that have come apart: that piece's, and the limb's.
+    pub faces: [Option<CutFace>; 2],
 }
 
 /// The limb that a cut would free, in world space.
@@ -75,12 +79,14 @@ impl<V: PieceView> Piece<V> {
         let meshes = piece.view.meshes();
         let divide = |cut: Cut| {
             let halves = meshes.divide(&meshes.current(), &cut, Some(&piece.pose));
-            (meshes.shows_any(&halves.limb) && has(&cut)).then_some(CutResult { cut, halves })
+            (meshes.shows_any(&halves.limb) && has(&cut)).then_some(CutResult { cut, halves, kept: CutSide::Body })
         };
         if piece.region.root().is_none_or(|root| root.cut.location != cut.location) {
             // A prop cannot be cut, so a cut that meets nothing else takes all of it.
             let prop = meshes.first_prop_on(cut.location.bone);
-            let result = divide(cut).or_else(|| divide(Cut::square(prop?)));
+            // An earlier cut may have taken all that lies beyond a joint's plane.
+            let by_weight = cut.is_joint_plane().then(|| Cut::square(cut.location));
+            let result = divide(cut).or_else(|| divide(by_weight?)).or_else(|| divide(Cut::square(prop?)));
             let result = result.ok_or_else(|| PieceError::TakesNothing(name.into()))?;
             if meshes.shows_any(&result.halves.body) {
                 return Ok(CutPlan { path, bone: result.cut.location.bone, result: Some(result) });
@@ -92,12 +98,23 @@ impl<V: PieceView> Piece<V> {
         Ok(CutPlan { path, bone: piece.root_bone(), result: None })
     }
 
+    /// Changes a plan so that the side with `bone` stays the character. It does nothing once that bone is gone.
+    pub fn keep(&self, plan: &mut CutPlan, bone: usize) {
+        let is_gone = self.is_gone(&BoneAddress { path: Vec::new(), bone });
+        if let Some(result) = plan.result.as_mut().filter(|_| plan.path.is_empty() && !is_gone)
+            && result.cut.detaches(BonePoint { bone, along: 0.5 }, self.anatomy())
+        {
+            result.kept = CutSide::Limb;
+            plan.bone = self.root_bone();
+        }
+    }
+
     /// What a plan would cut off. It is empty for a graft that comes off whole.
     pub fn preview(&self, plan: &CutPlan) -> CutPreview {
-        let Some(CutResult { cut, halves }) = &plan.result else { return CutPreview::default() };
+        let Some(CutResult { cut, halves, .. }) = &plan.result else { return CutPreview::default() };
         let piece = self.at(&plan.path);
         let anatomy = piece.anatomy();
-        let limb = piece.region.clone().split(cut, halves.rim, anatomy);
+        let limb = piece.region.clone().split(cut, halves.rims.clone(), anatomy);
         let fleshed = anatomy.bones.iter().enumerate().filter(|(_, bone)| bone.has_flesh());
         let volume: f32 = fleshed.map(|(index, bone)| bone.hull.volume * limb.fraction_of(index, anatomy)).sum();
         let mut preview = CutPreview { fraction: volume / anatomy.volume, ..CutPreview::default() };
@@ -111,23 +128,31 @@ impl<V: PieceView> Piece<V> {
         preview
     }
 
-    /// Makes a cut that [`Self::plan`] has just returned. Grafts beyond it leave with the limb.
+    /// Makes a cut that [`Self::plan`] has just returned. Each graft goes with the side that has its stump.
     pub fn apply_cut(&mut self, CutPlan { mut path, result, .. }: CutPlan) -> Severed<V> {
-        let Some(CutResult { cut, halves }) = result else {
+        let Some(CutResult { cut, halves, kept }) = result else {
             let index = path.pop().expect("only a graft comes off whole");
-            let mut attached = self.at_mut(&path).grafts.remove(index);
-            attached.piece.view.set_host(None);
-            return Severed { limb: attached.piece, path, stump: attached.stump };
+            let host = self.at_mut(&path);
+            let AttachedGraft { stump, piece: mut limb, .. } = host.grafts.remove(index);
+            limb.view.set_host(None);
+            let faces = [host.region.stump_over(stump, host.anatomy()).cloned(), limb.region.root().cloned()];
+            return Severed { limb, path, stump, faces };
         };
         let host = self.at_mut(&path);
-        let region = host.region.split(&cut, halves.rim, host.view.anatomy());
-        let mut limb = host.copy_limb(region, halves.limb);
-        host.view.show(halves.body, &host.region);
-        host.view.close_faces(|location| cut.detaches(location, limb.anatomy()));
-        for attached in host.grafts.extract_if(.., |attached| cut.detaches(attached.stump, host.view.anatomy())) {
-            limb.adopt(attached);
+        let mut region = host.region.split(&cut, halves.rims, host.view.anatomy());
+        let (mut staying, mut leaving) = (halves.body, halves.limb);
+        if kept == CutSide::Limb {
+            std::mem::swap(&mut host.region, &mut region);
+            std::mem::swap(&mut staying, &mut leaving);
         }
-        Severed { limb, path, stump: cut.location }
+        let mut limb = host.copy_limb(region, leaving);
+        let leaves = |location: BonePoint| cut.detaches(location, limb.anatomy()) == (kept == CutSide::Body);
+        host.view.show(staying, &host.region);
+        host.view.close_faces(leaves);
+        let grafts: Vec<_> = host.grafts.extract_if(.., |attached| leaves(attached.stump)).collect();
+        grafts.into_iter().for_each(|attached| limb.adopt(attached));
+        let faces = [&*host, &limb].map(|piece| piece.region.faces.last().cloned());
+        Severed { limb, path, stump: cut.location, faces }
     }
 
     fn cut_along(&self, mut address: BoneAddress, mut along: f32, name: &str) -> Result<(GraftPath, Cut), PieceError> {
@@ -147,8 +172,11 @@ impl<V: PieceView> Piece<V> {
             }
             address = substitute;
         }
-        let start = self.at(&address.path).region.start_of(address.bone);
-        Ok((address.path, Cut::square(BonePoint { along: along.max(start.along), ..start })))
+        let piece = self.at(&address.path);
+        let start = piece.region.start_of(address.bone);
+        let location = BonePoint { along: along.max(start.along), ..start };
+        let natural = Cut::natural(location, piece.anatomy());
+        Ok((address.path, if natural.location.along < start.along { Cut::square(location) } else { natural }))
     }
 
     fn cut_by_plane(&self, mut address: BoneAddress, plane: Vec4, name: &str) -> Result<(GraftPath, Cut), PieceError> {

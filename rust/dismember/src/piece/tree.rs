@@ -1,14 +1,9 @@
 //! A piece and its grafts: how to reach them, pose them and measure them.
 
-use std::sync::Arc;
-
 use glam::{Affine3A, Vec3, Vec3A};
 
 use super::{Geometry, PieceError, PieceMeshes};
-use crate::{
-    Anatomy, BoneHit, BonePoint, CutFace, Graft, Region, SkinnedMesh, SpatialVelocity, scale_of,
-    segment_intersects_aabb,
-};
+use crate::{Anatomy, BoneHit, BonePoint, CutFace, Graft, Region, SpatialVelocity, scale_of, segment_intersects_aabb};
 
 /// What shows a piece, such as an engine's skeleton and mesh nodes. The tree tells it of each change.
 pub trait PieceView: Sized {
@@ -26,9 +21,6 @@ pub trait PieceView: Sized {
 
     /// Shows `geometry`, which is what `region` has of the meshes.
     fn show(&mut self, geometry: Geometry, region: &Region);
-
-    /// Shows another shape of one mesh.
-    fn reshape(&mut self, index: usize, mesh: Arc<SkinnedMesh>);
 
     /// A new view with no host, which shows the `geometry` of a limb.
     fn copy_limb(&self, geometry: Geometry, region: &Region) -> Self;
@@ -56,6 +48,8 @@ pub struct Piece<V> {
     pub grafts: Vec<AttachedGraft<V>>,
     /// What shows it.
     pub view: V,
+    /// Whether its cut end has been given the shape of a stump.
+    pub(super) is_reshaped: bool,
 }
 
 /// A piece on a stump of another, its host.
@@ -80,7 +74,7 @@ pub struct PieceHit {
 impl<V: PieceView> Piece<V> {
     /// A whole character, in a pose in world space.
     pub fn new(view: V, pose: Vec<Affine3A>) -> Self {
-        Self { region: Region::default(), pose, grafts: Vec::new(), view }
+        Self { region: Region::default(), pose, grafts: Vec::new(), view, is_reshaped: false }
     }
 
     /// The anatomy of its whole rig.
@@ -127,7 +121,7 @@ impl<V: PieceView> Piece<V> {
         }
     }
 
-    /// The bone at the cut that freed it; for a character, the one that it all hangs from.
+    /// The bone at the cut that freed it; with no such cut, the one that it all hangs from.
     pub fn root_bone(&self) -> usize {
         self.region.root_bone(self.anatomy())
     }
@@ -169,7 +163,7 @@ impl<V: PieceView> Piece<V> {
         let mut volumes = vec![0.0; self.pose.len()];
         for (path, piece) in self.all() {
             let anatomy = piece.anatomy();
-            let cubed = piece.scale().powi(3) * piece.region.width_scale().powi(2);
+            let cubed = piece.scale().powi(3);
             for (index, bone) in anatomy.bones.iter().enumerate().filter(|(_, bone)| bone.has_flesh()) {
                 volumes[self.driver(&path, index)] +=
                     bone.hull.volume * piece.region.fraction_of(index, anatomy) * cubed;
@@ -220,7 +214,8 @@ impl<V: PieceView> Piece<V> {
 
     /// A limb of it that shows `geometry`, in its pose and with no grafts.
     pub(super) fn copy_limb(&self, region: Region, geometry: Geometry) -> Self {
-        Self { view: self.view.copy_limb(geometry, &region), region, pose: self.pose.clone(), grafts: Vec::new() }
+        let view = self.view.copy_limb(geometry, &region);
+        Self { view, region, pose: self.pose.clone(), grafts: Vec::new(), is_reshaped: self.is_reshaped }
     }
 
     /// Takes over a graft that is already fitted to one of its stumps.

@@ -27,11 +27,9 @@ pub enum SaveError {
         /// The most cuts allowed.
         max_cuts: usize,
     },
-    /// Its root is a limb.
-    NotACharacter,
     /// A limb's damage is negative or not finite.
     BadDamage,
-    /// The graft on this stump has an absurd scale, or was never cut off.
+    /// The graft on this stump has an absurd scale or offset, or was never cut off.
     BadGraft(String),
     /// A donor has this path, which leads to no scene inside the project.
     ForeignScene(String),
@@ -72,7 +70,6 @@ impl fmt::Display for SaveError {
             Self::TooComplex { max_grafts, max_cuts } => {
                 write!(f, "it has over {max_grafts} grafts or {max_cuts} cuts")
             }
-            Self::NotACharacter => write!(f, "it holds a limb, not a character"),
             Self::BadDamage => write!(f, "a damage in it is negative or infinite"),
             Self::BadGraft(stump) => write!(f, "the graft on '{stump}' is damaged"),
             Self::ForeignScene(path) => write!(f, "it names '{path:.200}', which is no scene inside the project"),

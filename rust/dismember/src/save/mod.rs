@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 pub use error::SaveError;
 
 use crate::cutting::SkinnedPlane;
-use crate::{Anatomy, BonePoint, Cut, CutSide, Region};
+use crate::{Anatomy, BonePoint, Cut, CutSide, GraftOffset, Region};
 
 const FORMAT: &str = "setpiece.dismemberment";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// The longest text that is read.
 pub const MAX_BYTES: usize = 1 << 20;
 /// The most grafts in a save.
@@ -61,6 +61,9 @@ pub struct SavedGraft {
     pub donor: Option<Donor>,
     /// The factor from its model space to the host's.
     pub scale: f32,
+    /// How the game has moved it from there.
+    #[serde(default, skip_serializing_if = "GraftOffset::is_identity")]
+    pub offset: GraftOffset,
     /// The names of the meshes that it holds or wears. A game often hides some that its model has.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub props: Vec<String>,
@@ -142,9 +145,6 @@ impl Save {
         if grafts > MAX_GRAFTS || cuts > MAX_CUTS {
             return Err(SaveError::TooComplex { max_grafts: MAX_GRAFTS, max_cuts: MAX_CUTS });
         }
-        if save.character.cuts.iter().any(|cut| cut.side == CutSide::Limb) {
-            return Err(SaveError::NotACharacter);
-        }
         match save.damage.values().all(|damage| damage.is_finite() && *damage >= 0.0) {
             true => Ok(save),
             false => Err(SaveError::BadDamage),
@@ -154,7 +154,8 @@ impl Save {
 
 impl SavedGraft {
     fn check(&self) -> Result<(), SaveError> {
-        if !(1e-6..=1e6).contains(&self.scale) || self.limb.cuts.iter().all(|cut| cut.side == CutSide::Body) {
+        let is_limb = self.limb.cuts.iter().any(|cut| cut.side == CutSide::Limb);
+        if !(is_limb && (1e-6..=1e6).contains(&self.scale) && self.offset.is_in_range()) {
             return Err(SaveError::BadGraft(self.stump.clone()));
         }
         match &self.donor {
@@ -221,7 +222,7 @@ impl SavedPiece {
             let is_sound = |blade: &Arc<SkinnedPlane>| {
                 blade.planes.iter().all(|(_, plane)| plane.is_finite() && plane.abs().max_element() < 1e15)
                     && blade.planes.len().max(blade.crossed.len()).max(blade.spared.len()) <= anatomy.bones.len()
-                    && blade.crossed.iter().all(|&bone| !anatomy.bones[bone].is_root)
+                    && (location.along == 0.0 || blade.crossed.iter().all(|&bone| !anatomy.bones[bone].is_root))
             };
             match (0.0..1.0).contains(&location.along)
                 && !anatomy.bones[location.bone].is_root

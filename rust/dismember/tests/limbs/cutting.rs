@@ -137,7 +137,8 @@ fn parts_that_were_modelled_apart_are_closed_where_they_met() {
     let parts =
         [0, 1, 2].map(|bone| mesh_of(&[tube(&circle(RADIUS), [bone as f32, bone as f32 + 1.0], 2)], bone_of(bone)));
     let worm = Worm::new(3, Affine3A::IDENTITY, 0);
-    let (mesh_splits, rim) = split(&parts.each_ref().map(|part| worm.wearing(part)), &at(2, 0.0), &worm.anatomy, None);
+    let (mesh_splits, [rim, _]) =
+        split(&parts.each_ref().map(|part| worm.wearing(part)), &at(2, 0.0), &worm.anatomy, None);
     let caps = mesh_splits.iter().map(|mesh_split| match mesh_split {
         MeshSplit::Halves(halves) => halves.each_ref().map(|half| (area(&corners(half.cap())) / SECTION_AREA).round()),
         MeshSplit::Whole(_) => [0.0; 2],
@@ -201,7 +202,7 @@ fn random_triangles_weights_and_planes_give_finite_halves_of_the_same_area() {
 fn regions_hand_over_their_stumps_and_heal() {
     let worm = Worm::new(4, Affine3A::IDENTITY, 0);
     let mut body = Region::default();
-    let mut cut = |cut: Cut| body.split(&cut, worm.face(cut.clone()).rim, &worm.anatomy);
+    let mut cut = |cut: Cut| body.split(&cut, worm.rims(&cut), &worm.anatomy);
     cut(at(3, 0.0));
     let limb = cut(at(1, 0.5));
     let bones = |region: &Region| (0..4).filter(|&bone| region.has_bone(bone, &worm.anatomy)).collect::<Vec<_>>();

@@ -1,14 +1,15 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
-use setpiece_dismember::{Cut, CutFace, Graft, GraftEnd, Influences};
+use setpiece_dismember::{Cut, Graft, GraftEnd, GraftOffset, Influences, OffsetError};
 
 use crate::worm::*;
 
 fn graft(donor: &Worm, limb: Cut, host: &Worm, stump: Cut) -> Graft {
     let faces = [donor.face(limb), host.face(stump)];
     let [limb, stump] = [(donor, 0), (host, 1)].map(|(worm, n)| GraftEnd { anatomy: &worm.anatomy, face: &faces[n] });
-    Graft::new(limb, stump, Graft::fitting_scale(limb, stump, 1.0))
+    let scale = Graft::fitting_scale(limb, stump, 1.0);
+    Graft::new(limb, stump, &[donor.wearing(&donor.mesh)], scale, GraftOffset::default())
 }
 
 fn led(graft: &Graft, donor: &Worm, host_pose: &[Affine3A]) -> Vec<Affine3A> {
@@ -44,41 +45,52 @@ fn a_head_from_a_level_neck_faces_the_same_way_on_an_upright_one() {
 }
 
 #[test]
-fn a_stout_limb_narrows_to_lie_on_a_slanted_stump() {
-    let host = Worm::new(4, Affine3A::IDENTITY, 1);
-    let mesh = mesh_of(&[closed_tube(&circle(1.4 * RADIUS), 4.0, 40)], soft_weights(4));
-    let donor = Worm::rigged(mesh, &Worm::chain(4), Affine3A::IDENTITY, 2);
-    let plane = Vec4::new(0.3, 1.0, 0.0, -1.5);
-    let graft =
-        graft(&donor, at(1, 0.5), &host, Cut::by_plane(&host.anatomy, &host.anatomy.rig.rest, 1, plane).unwrap());
-    let [_, limb] = donor.halves(&donor.mesh, &at(1, 0.5), None);
-    let flared = graft.fitting.reshape(donor.wearing(&limb), &donor.anatomy.rig).unwrap();
-    let pose = led(&graft, &donor, &host.anatomy.rig.rest);
-    let rim: Vec<Vec3> = donor.posed(flared.cap(), &pose).into_iter().flatten().collect();
-    assert!(is_solid(&flared) && rim.iter().all(|point| plane.dot(point.extend(1.0)).abs() < 2e-3));
-    assert!((rim.iter().map(|point| point.with_y(0.0).length()).fold(0.0, f32::max) - RADIUS).abs() < 0.01);
-    let tip = donor.posed(&flared.surfaces[0], &pose).into_iter().flatten().filter(|point| point.y > 3.0);
-    assert!((tip.map(|point| point.x).fold(0.0, f32::max) - 1.4 * RADIUS).abs() < 0.01, "the rest keeps its shape");
+fn a_stout_limb_meets_a_slanted_stump_in_any_pose_and_keeps_its_shape_past_the_band() {
+    let host = Worm::new(5, Affine3A::IDENTITY, 1);
+    // Its weights change more sharply than the host's.
+    let sharp = |point: Vec3| Influences::new([((point.y as usize).min(4), 1.0)], 4);
+    let mesh = mesh_of(&[closed_tube(&circle(1.4 * RADIUS), 5.0, 100)], sharp);
+    let donor = Worm::rigged(mesh, &Worm::chain(5), Affine3A::IDENTITY, 2);
+    let cut = Cut::by_plane(&host.anatomy, &host.anatomy.rig.rest, 2, Vec4::new(0.3, 1.0, 0.0, -2.1)).unwrap();
+    let [stump, _] = host.halves(&host.mesh, &cut, None);
+    let [_, limb] = donor.halves(&donor.mesh, &at(2, 0.1), None);
+    let faces = [donor.face(at(2, 0.1)), host.face(cut)];
+    let ends = [(&donor, 0), (&host, 1)].map(|(worm, n)| GraftEnd { anatomy: &worm.anatomy, face: &faces[n] });
+    let graft = Graft::new(ends[0], ends[1], &[donor.wearing(&limb)], 1.0, GraftOffset::default());
+    let joined = graft.reshape(donor.wearing(&limb), &donor.anatomy).unwrap();
+    assert!(is_solid(&joined));
+
+    for angle in [0.0, -1.2, 1.2] {
+        let host_pose = host.bent(2, Quat::from_rotation_x(angle));
+        let rim: Vec<[Vec3; 3]> = host.posed(stump.cap(), &host_pose);
+        for [point, ..] in donor.posed(joined.cap(), &led(&graft, &donor, &host_pose)) {
+            let to_edge = |[a, b, _]: &[Vec3; 3]| {
+                point.distance(a.lerp(*b, ((point - a).dot(b - a) / a.distance_squared(*b)).clamp(0.0, 1.0)))
+            };
+            let gap = rim.iter().map(to_edge).fold(f32::MAX, f32::min);
+            assert!(gap < 0.08 * RADIUS, "{gap} at {angle}");
+        }
+    }
+    let far =
+        |mesh| corners(mesh).into_iter().flatten().filter(|point| point.y > 2.1 + 2.0 * RADIUS).collect::<Vec<_>>();
+    assert_eq!(far(&joined.surfaces[0]), far(&limb.surfaces[0]));
 }
 
 #[test]
-fn a_far_stouter_limb_is_slimmed_all_along_and_only_once() {
-    let sideways = Affine3A::from_rotation_z(FRAC_PI_2);
-    let [host, donor] = [1.0, 3.0].map(|width| {
-        let mesh = mesh_of(&[closed_tube(&circle(width * RADIUS), 6.0, 60)], soft_weights(6));
-        Worm::rigged(mesh, &Worm::chain(6), sideways, width as u64)
-    });
-    let fitting = graft(&donor, at(1, 0.5), &host, at(1, 0.5)).fitting;
-    let [_, limb] = donor.halves(&donor.mesh, &at(1, 0.5), None);
-    let slimmed = fitting.reshape(donor.wearing(&limb), &donor.anatomy.rig).unwrap();
-    let skin = corners(&slimmed.surfaces[0]).into_iter().flatten();
-    let (widest, length) = skin.fold((0.0_f32, 0.0_f32), |(x, y), point| (x.max(point.x), y.max(point.y)));
-    assert!(is_solid(&slimmed) && (length - 6.0).abs() < 0.02, "{length}");
-    assert!((1.2..1.5).contains(&(widest / RADIUS)), "{}", widest / RADIUS);
+fn an_offset_moves_turns_and_sizes_a_graft_about_its_stump() {
+    let (host, donor) = (Worm::new(4, Affine3A::IDENTITY, 1), Worm::new(4, Affine3A::IDENTITY, 2));
+    let faces = [donor.face(at(2, 0.0)), host.face(at(2, 0.0))];
+    let ends = [(&donor, 0), (&host, 1)].map(|(worm, n)| GraftEnd { anatomy: &worm.anatomy, face: &faces[n] });
+    let transform =
+        Affine3A::from_scale_rotation_translation(Vec3::splat(2.0), Quat::from_rotation_z(-FRAC_PI_2), Vec3::Z);
+    let graft = Graft::new(ends[0], ends[1], &[], 1.0, GraftOffset::new(transform).unwrap());
+    let tip = Vec3::from(led(&graft, &donor, &host.anatomy.rig.rest)[3].translation);
+    assert!(tip.distance(vec3(2.0, 2.0, 1.0)) < 0.01, "{tip}");
 
-    let faces = [CutFace { rim: fitting.rim, ..donor.face(at(1, 0.5)) }, host.face(at(1, 0.6))];
-    let [limb, stump] = [(&donor, 0), (&host, 1)].map(|(worm, n)| GraftEnd { anatomy: &worm.anatomy, face: &faces[n] });
-    assert_eq!(Graft::new(limb, stump, 1.0).fitting.rim.width_scale, fitting.rim.width_scale);
+    let scaled = |scale: Vec3| GraftOffset::new(Affine3A::from_scale(scale)).unwrap_err();
+    assert_eq!(scaled(Vec3::NAN), OffsetError::NotFinite);
+    assert_eq!([Vec3::ZERO, Vec3::splat(1e6)].map(scaled), [OffsetError::OutOfRange; 2]);
+    assert_eq!([vec3(1.0, 2.0, 1.0), vec3(1.0, 1.0, -1.0)].map(scaled), [OffsetError::Distorts; 2]);
 }
 
 #[test]

@@ -1,11 +1,15 @@
 //! The crate as the extension uses it, on tubes whose volumes and inertias have closed forms.
 
 mod anatomy;
+mod body_plans;
 mod cutting;
+mod figure;
 mod fuzzing;
 mod grafting;
 mod impacts;
+mod joint_cuts;
 mod moving;
 mod pieces;
 mod saving;
+mod staggering;
 mod worm;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
 use setpiece_dismember::piece::*;
 use setpiece_dismember::save::{Donor, Save, SaveError, SavedPiece};
-use setpiece_dismember::{Anatomy, BonePoint, Region, SkinnedMesh};
+use setpiece_dismember::{Anatomy, BonePoint, GraftOffset, Region, SkinnedMesh};
 
 use crate::worm::*;
 
@@ -42,10 +42,6 @@ impl PieceView for View {
         self.current = geometry.remove(0);
     }
 
-    fn reshape(&mut self, _: usize, mesh: Arc<SkinnedMesh>) {
-        self.current = mesh;
-    }
-
     fn copy_limb(&self, mut geometry: Geometry, _: &Region) -> Self {
         Self {
             worm: Rc::clone(&self.worm),
@@ -78,6 +74,7 @@ fn sever(piece: &mut Piece<View>, name: &str, along: f32) -> Piece<View> {
 
 fn attach(host: &mut Piece<View>, limb: Piece<View>, name: &str) {
     let stump = host.find_open_stump(name).unwrap();
+    host.check_attach(&limb, &stump).unwrap();
     host.attach(limb, &stump);
     host.pose_grafts();
 }
@@ -150,7 +147,6 @@ fn its_own_limb_heals_in_with_the_cuts_made_since() {
 fn a_graft_is_named_posed_picked_and_cut_through_its_host() {
     let mut worm = chimera();
     assert!(stumps(&worm).is_empty() && !worm.is_severed(&worm.find("1-4").unwrap()));
-    assert_eq!(worm.present_bone(worm.find("1-3").unwrap()), worm.find("1-2/2-3").ok());
 
     worm.pose = worm.view.worm.bent(3, Quat::from_rotation_z(-FRAC_PI_2));
     worm.pose_grafts();
@@ -170,6 +166,53 @@ fn a_graft_leaves_with_the_limb_that_it_is_on() {
     let limb = sever(&mut worm, "1-1", 0.5);
     assert!(worm.grafts.is_empty() && limb.grafts[0].piece.view.has_host);
     assert!(limb.find("1-2/2-4").is_ok() && worm.find("1-2/2-4").is_err());
+}
+
+/// Cuts it so that the last bone stays the character.
+fn sever_below(piece: &mut Piece<View>, name: &str, along: f32) -> Piece<View> {
+    let mut plan = piece.plan(name, CutRequest::Along(along)).unwrap();
+    piece.keep(&mut plan, 4);
+    piece.apply_cut(plan).limb
+}
+
+#[test]
+fn the_side_of_the_kept_bone_stays_and_takes_back_only_its_own_parts() {
+    let mut worm = character(1);
+    let (hips, middle) = (sever_below(&mut worm, "1-1", 0.5), sever_below(&mut worm, "1-3", 0.0));
+    for (piece, length, root) in [(&hips, 1.5, 0), (&middle, 1.5, 1), (&worm, 2.0, 3)] {
+        assert_length(piece, length);
+        assert_eq!(piece.root_bone(), root);
+    }
+    let stump = worm.find_open_stump("1-3").unwrap();
+    assert_eq!(worm.check_attach(&hips, &stump), Err(PieceError::NeedsOwnBody("1-3".into())));
+    let mut other = character(2);
+    sever(&mut other, "2-3", 0.0);
+    assert_eq!(other.check_attach(&hips, &other.find_open_stump("2-3").unwrap()), Err(PieceError::HasHips));
+
+    attach(&mut worm, middle, "1-3");
+    assert_length(&worm, 3.5);
+    attach(&mut worm, hips, "1-1");
+    assert!(worm.region.faces.is_empty() && Arc::ptr_eq(&worm.view.current, &worm.view.whole));
+}
+
+#[test]
+fn a_graft_stays_with_the_kept_bone_that_it_replaces() {
+    let mut worm = chimera();
+    let hips = sever_below(&mut worm, "1-1", 0.0);
+    assert_eq!((worm.grafts.len(), hips.grafts.len(), stumps(&worm)), (1, 0, vec!["1-1".to_string()]));
+}
+
+#[test]
+fn a_limb_is_fitted_from_its_own_shape_however_often_it_is_grafted() {
+    let mut worm = chimera();
+    let first = corners(&worm.grafts[0].piece.view.current.surfaces[0]);
+    worm.set_graft_offset("1-2", GraftOffset::new(Affine3A::from_scale(Vec3::splat(3.0))).unwrap()).unwrap();
+    assert_ne!(corners(&worm.grafts[0].piece.view.current.surfaces[0]), first);
+    let limb = sever(&mut worm, "1-2", 0.0);
+    assert!(matches!(worm.graft_offset("1-2"), Err(PieceError::NoGraft { .. })));
+    attach(&mut worm, limb, "1-2");
+    let again = corners(&worm.grafts[0].piece.view.current.surfaces[0]);
+    assert!(again.as_flattened().iter().zip(first.as_flattened()).all(|(a, b)| a.distance(*b) < 1e-4));
 }
 
 #[test]

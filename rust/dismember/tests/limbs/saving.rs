@@ -9,7 +9,7 @@ pub fn saved(worm: &Worm) -> (Vec<(Cut, CutSide)>, String) {
     let slice = Cut::by_plane(&worm.anatomy, &worm.anatomy.rig.rest, 2, Vec4::new(0.31, 1.0, 0.17, -2.43)).unwrap();
     let mut region = Region::default();
     for cut in [at(3, 0.1), slice] {
-        region.split(&cut, worm.face(cut.clone()).rim, &worm.anatomy);
+        region.split(&cut, worm.rims(&cut), &worm.anatomy);
     }
     let save =
         Save { character: SavedPiece::new(&region, &worm.anatomy, Vec::new()), damage: [("a".into(), 2.5)].into() };
@@ -38,7 +38,7 @@ fn a_short_huge_newer_or_foreign_text_is_refused_with_its_cause() {
     for (bad, cause) in [
         (text[..text.len() / 2].to_string(), "cut short"),
         (format!("{text}{}", " ".repeat(1 << 20)), "bytes long"),
-        (text.replace("\"version\":1", "\"version\":2"), "newer"),
+        (text.replace("\"version\":2", "\"version\":3"), "newer"),
         (text.replace("setpiece.", "other."), "no saved state"),
         (text.replace("2.5", "-1"), "negative"),
         ("[gd_scene format=3]".into(), "no saved state"),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, Vec2, Vec3, vec3};
 use setpiece_dismember::{
     Anatomy, Binding, BonePoint, BoundMesh, Cut, CutFace, CutSide, Influences, MeshSplit, MeshSurface, PackedAttribute,
-    Rig, SkinnedMesh, VertexFormat, Vertices, split,
+    Rig, Rim, SkinnedMesh, VertexFormat, Vertices, split,
 };
 
 pub const RADIUS: f32 = 0.2;
@@ -116,7 +116,12 @@ impl Worm {
     }
 
     pub fn face(&self, cut: Cut) -> CutFace {
-        CutFace { rim: split(&[self.wearing(&self.mesh)], &cut, &self.anatomy, None).1, cut, side: CutSide::Limb }
+        let [_, rim] = self.rims(&cut);
+        CutFace { rim, cut, side: CutSide::Limb }
+    }
+
+    pub fn rims(&self, cut: &Cut) -> [Rim; 2] {
+        split(&[self.wearing(&self.mesh)], cut, &self.anatomy, None).1
     }
 
     /// The rest pose, with everything from `bone` on turned about its joint.

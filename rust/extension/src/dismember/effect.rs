@@ -67,7 +67,7 @@ impl EffectInstance {
         face: &CutFace,
     ) -> Self {
         let location = face.cut.location;
-        let onward = face.rim.normal * face.rim.normal.dot(anatomy.bones[location.bone].axis).signum();
+        let onward = face.rim.normal;
         let rotation = Quat::from_rotation_arc(Vec3::Y, if face.side == CutSide::Body { onward } else { -onward });
         let radius = face.rim.radius.unwrap_or(0.025 * anatomy.size);
         let size = (radius * scale / PLAIN_RADIUS).sqrt() / scale;

@@ -1,13 +1,12 @@
 //! The nodes that show a piece, and pieces as scripts meet them.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use glam::Affine3A;
 use godot::classes::{Material, Skeleton3D};
 use godot::prelude::*;
 use setpiece_dismember::piece::{CutRequest, Geometry, PieceHit, PieceMeshes, PieceView, Severed};
-use setpiece_dismember::{Anatomy, BonePoint, CutFace, Region, SkinnedMesh};
+use setpiece_dismember::{Anatomy, BonePoint, CutFace, Region};
 
 use super::effect::{EffectInstance, EffectSettings};
 use super::meshes::MeshSet;
@@ -52,23 +51,18 @@ impl PieceView for PieceNodes {
 
     fn show(&mut self, geometry: Geometry, region: &Region) {
         self.meshes.show(geometry, region, &self.anatomy);
-    }
-
-    fn reshape(&mut self, index: usize, mesh: Arc<SkinnedMesh>) {
-        self.meshes.reshape(index, mesh, &self.anatomy);
+        if self.skeleton != self.origin.skeleton {
+            self.choose_posed_bones(region);
+        }
     }
 
     fn copy_limb(&self, geometry: Geometry, region: &Region) -> Self {
         let anatomy = self.anatomy();
         let mut skeleton = rig::flat_copy(&anatomy.rig);
         let meshes = self.meshes.copy_onto(&mut skeleton, geometry, region, anatomy);
-        let root = region.root_bone(anatomy);
-        let mut is_posed: Vec<bool> = (0..anatomy.bones.len()).map(|bone| anatomy.is_in_limb(bone, root)).collect();
-        for mesh in meshes.list(anatomy).shown() {
-            mesh.current.binds().for_each(|bind| is_posed[mesh.binding.bone(bind)] = true);
-        }
-        let posed_bones = (0..is_posed.len()).filter(|&bone| is_posed[bone]).collect();
-        Self { posed_bones, ..self.with(Handle::new(&skeleton), meshes) }
+        let mut copy = self.with(Handle::new(&skeleton), meshes);
+        copy.choose_posed_bones(region);
+        copy
     }
 
     fn set_host(&mut self, host: Option<&Self>) {
@@ -95,6 +89,16 @@ impl PieceNodes {
         if let Some(mut parent) = parent {
             overrides::add_helper(&mut parent, &skeleton);
         }
+    }
+
+    fn choose_posed_bones(&mut self, region: &Region) {
+        let anatomy = self.anatomy();
+        let root = region.root_bone(anatomy);
+        let mut is_posed: Vec<bool> = (0..anatomy.bones.len()).map(|bone| anatomy.is_in_limb(bone, root)).collect();
+        for mesh in self.meshes().shown() {
+            mesh.current.binds().for_each(|bind| is_posed[mesh.binding.bone(bind)] = true);
+        }
+        self.posed_bones = (0..is_posed.len()).filter(|&bone| is_posed[bone]).collect();
     }
 
     fn with(&self, skeleton: Handle<Skeleton3D>, meshes: MeshSet) -> Self {
@@ -143,12 +147,38 @@ pub fn plane_request(plane: Plane) -> CutRequest {
 
 /// Starts an effect on both sides of a fresh cut.
 pub fn start_effects(piece: &mut Piece, severed: &mut Severed<PieceNodes>, settings: Option<&EffectSettings>) {
-    let start = |piece: &Piece, face: Option<&CutFace>| {
-        Some(EffectInstance::start(settings?, piece.view.skeleton.get()?, piece.anatomy(), piece.scale(), face?))
+    let start = |piece: &Piece, face: &Option<CutFace>| {
+        Some(EffectInstance::start(
+            settings?,
+            piece.view.skeleton.get()?,
+            piece.anatomy(),
+            piece.scale(),
+            face.as_ref()?,
+        ))
     };
     let (host, limb) = (piece.at_mut(&severed.path), &mut severed.limb);
-    host.view.effects.extend(start(host, host.region.stump_over(severed.stump, host.anatomy())));
-    limb.view.effects.extend(start(limb, limb.region.root()));
+    host.view.effects.extend(start(host, &severed.faces[0]));
+    limb.view.effects.extend(start(limb, &severed.faces[1]));
+}
+
+/// Shows a character's attachments on the grafts that have replaced their bones, and hides those that have none.
+pub fn place_attachments(character: &mut Piece) {
+    let lost = character.view.meshes.lost_attachments();
+    let places: Vec<_> = lost.iter().map(|lost| character.grafted_transform(lost.bone, lost.point)).collect();
+    character.view.meshes.place_attachments(&places);
+}
+
+/// Gives a limb that has just come off copies of the character's attachments that were shown on it.
+pub fn hand_over_attachments(character: &Piece, limb: &mut Piece) {
+    for lost in character.view.meshes.lost_attachments() {
+        if let Some(place) = lost.place().filter(|_| character.grafted_transform(lost.bone, lost.point).is_none())
+            && let Some(address) = limb.nearest_bone(place.translation.into())
+        {
+            let Piece { pose, view, .. } = limb.at_mut(&address.path);
+            let on_bone = pose[address.bone].inverse() * place;
+            view.meshes.borrow_attachment(&character.view.meshes, lost.node, (address.bone, on_bone), &view.anatomy);
+        }
+    }
 }
 
 /// Poses the skeletons of a limb and its grafts, given the global transform of its parent node.

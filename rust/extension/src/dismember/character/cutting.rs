@@ -17,10 +17,14 @@ impl Character {
     ) -> Result<(String, LimbSpawn), String> {
         let skeleton = self.skeleton().ok_or(NOT_IN_TREE)?;
         let (severed, velocities, driver) = self.change(|character| {
-            let plan = character.piece.plan(bone, request)?;
+            let mut plan = character.piece.plan(bone, request)?;
+            if let Some(kept_bone) = character.config.kept_bone {
+                character.piece.keep(&mut plan, kept_bone);
+            }
             let velocities = character.piece.velocities_at(&plan.path, &character.velocities());
             let driver = character.piece.driver(&plan.path, plan.bone);
             let mut severed = character.piece.apply_cut(plan);
+            piece::hand_over_attachments(&character.piece, &mut severed.limb);
             piece::start_effects(&mut character.piece, &mut severed, settings.effect.as_ref());
             Ok::<_, String>((severed, velocities, driver))
         })?;
@@ -41,5 +45,6 @@ impl Character {
     pub(super) fn show_grafts(&mut self, skeleton_to_world: Affine3A) {
         self.piece.pose_grafts();
         self.piece.grafts.iter().for_each(|attached| piece::show_pose(&attached.piece, skeleton_to_world));
+        piece::place_attachments(&mut self.piece);
     }
 }

@@ -4,17 +4,18 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use glam::Affine3A;
 use godot::classes::{BoneAttachment3D, Material, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
 use setpiece_dismember::piece::{Geometry, PieceMesh, PieceMeshes};
-use setpiece_dismember::{Anatomy, BonePoint, BoundMesh, Region, Rig, SkinnedMesh};
+use setpiece_dismember::{Anatomy, BonePoint, BoundMesh, Region, Rig};
 
-use super::attachments::{self, Attachments};
+use super::attachments::{self, Attachments, LostAttachment};
 use super::part::MeshPart;
 use super::props::Carrier;
-use crate::dismember::rig;
+use crate::dismember::motion;
 use crate::util::background::BackgroundTask;
-use crate::util::convert::ToGlam;
+use crate::util::convert::{ToEngine, ToGlam};
 use crate::util::nodes::{self, Handle};
 use crate::util::shared::Shared;
 
@@ -81,7 +82,7 @@ impl MeshSet {
     pub fn anatomy(&self, rig: Rig) -> Rc<BackgroundTask<Anatomy>> {
         let parts = || self.parts.iter().filter(|part| !part.is_rigged_prop && self.is_shown(part));
         let mut hasher = std::hash::DefaultHasher::new();
-        (&rig.names, &rig.parents).hash(&mut hasher);
+        (&rig.names, &rig.parents, &rig.hints).hash(&mut hasher);
         parts().for_each(|part| Rc::as_ptr(&part.source).hash(&mut hasher));
         for (bone, transform) in
             parts().flat_map(|part| part.binding.0.iter().copied()).chain(rig.rest.iter().copied().enumerate())
@@ -89,6 +90,8 @@ impl MeshSet {
             (bone, transform.to_cols_array().map(f32::to_bits)).hash(&mut hasher);
         }
         let make = || {
+            let skeleton = self.attachments.skeleton.and_then(Handle::get);
+            let rig = Rig { motion: skeleton.as_ref().map(motion::sample).unwrap_or_default(), ..rig };
             let shown_parts: Vec<_> = parts().map(|part| (part.source.whole.clone(), part.binding.clone())).collect();
             Rc::new(BackgroundTask::new(move || {
                 Anatomy::new(
@@ -126,10 +129,48 @@ impl MeshSet {
     /// Shows the geometry, and hides and stops the attachments of what the region has lost.
     pub fn show(&mut self, geometry: Geometry, region: &Region, anatomy: &Anatomy) {
         self.parts.iter_mut().zip(geometry).for_each(|(part, mesh)| part.show(mesh, anatomy, &self.cap_material));
-        for (attachment, bone) in self.attachments.all.clone() {
-            let is_gone = region.has_lost(self.bone_point(attachment, bone, anatomy), anatomy);
-            self.attachments.set_gone(attachment, is_gone);
+        let mut lost = Vec::new();
+        for (node, bone) in self.attachments.all.clone() {
+            let point = self.bone_point(node, bone, anatomy);
+            let is_bare = || self.parts_on(node).all(|part| part.geometry().is_empty());
+            let is_gone = region.has_lost(point, anatomy) || (!region.contains(point, anatomy) && is_bare());
+            if is_gone && !self.is_part_of_limb(node, bone, anatomy) {
+                lost.push(LostAttachment::new(node, bone, point));
+            } else {
+                self.attachments.set_gone(node, is_gone);
+            }
         }
+        self.attachments.set_lost(lost);
+    }
+
+    /// The attachments whose bones are gone, and which a graft may carry.
+    pub fn lost_attachments(&self) -> &[LostAttachment] {
+        self.attachments.lost()
+    }
+
+    /// Gives each of those its global transform on a graft, or with `None` hides it.
+    pub fn place_attachments(&mut self, places: &[Option<Affine3A>]) {
+        self.attachments.place(places);
+    }
+
+    /// Adds a copy of an attachment of another rig's set, at a transform on one of its own bones.
+    pub fn borrow_attachment(
+        &mut self,
+        lender: &Self,
+        handle: Handle<BoneAttachment3D>,
+        (bone, on_bone): (usize, Affine3A),
+        anatomy: &Anatomy,
+    ) {
+        let Some(mut skeleton) = self.attachments.skeleton.and_then(Handle::get).filter(|_| on_bone.is_finite()) else {
+            return;
+        };
+        let attachment = self.attachments.add_copy(&lender.attachments, handle, &mut skeleton, &anatomy.rig, bone);
+        for mut part in lender.parts_on(handle).filter(|part| lender.is_shown(part)).cloned() {
+            part.binding.0.iter_mut().for_each(|bind| *bind = (bone, on_bone * bind.1));
+            let whole = Arc::clone(&part.source.whole);
+            self.parts.extend(part.copy_onto(attachment.clone().upcast(), whole, &self.cap_material));
+        }
+        lender.attachments.copy_visuals(handle, on_bone.to_engine(), &attachment);
     }
 
     /// A new set on `skeleton` that shows the geometry of a limb.
@@ -154,21 +195,39 @@ impl MeshSet {
         for &(handle, bone) in &self.attachments.all {
             let goes_along = region.contains(self.bone_point(handle, bone, anatomy), anatomy);
             let is_needed = goes_along || shown_parts.iter().any(|(part, _)| part.carrier == Some(handle));
-            let Some(original) = handle.get().filter(|_| is_needed) else { continue };
-            let mut attachment = rig::attachment(&anatomy.rig, bone);
-            attachment.set_name(&GString::from(&original.get_name()));
-            skeleton.add_child(&attachment);
+            if !is_needed || handle.get().is_none() {
+                continue;
+            }
+            let attachment = copy.attachments.add_copy(&self.attachments, handle, skeleton, &anatomy.rig, bone);
             copy_parts(Some(handle), attachment.clone().upcast());
             if goes_along {
-                self.attachments.copy_visuals(&original, &mut attachment);
+                self.attachments.copy_visuals(handle, Transform3D::IDENTITY, &attachment);
             }
-            copy.attachments.all.push((Handle::new(&attachment), bone));
         }
         copy
     }
 
-    pub fn reshape(&mut self, index: usize, mesh: Arc<SkinnedMesh>, anatomy: &Anatomy) {
-        self.parts[index].show(mesh, anatomy, &self.cap_material);
+    fn parts_on(&self, attachment: Handle<BoneAttachment3D>) -> impl Iterator<Item = &MeshPart> {
+        self.parts.iter().filter(move |part| part.carrier == Some(attachment))
+    }
+
+    /// Whether an attachment was shaped for its own limb, and would show through another. That holds for a rigid part
+    /// of the body, and for what the model came with on its head or round a bone, such as a helmet or a gauntlet.
+    fn is_part_of_limb(&self, attachment: Handle<BoneAttachment3D>, bone: usize, anatomy: &Anatomy) -> bool {
+        let model = self.attachments.skeleton.and_then(|skeleton| skeleton.get()?.get_owner());
+        let (flesh, to_bone) = (&anatomy.bones[bone], anatomy.rig.rest[bone].inverse());
+        let is_on_head = anatomy.plan.head.is_some_and(|head| anatomy.is_in_limb(bone, head));
+        let encloses_bone = |part: &MeshPart| {
+            let (to_mesh, bounds) = (part.binding.0[0].1.inverse() * to_bone, part.source.mesh.get_aabb());
+            let inner =
+                flesh.hull.corners.iter().map(|corner| to_mesh.transform_point3(corner.midpoint(flesh.hull.center)));
+            flesh.has_flesh() && inner.into_iter().all(|point| bounds.contains_point(point.to_engine()))
+        };
+        let is_imported =
+            |part: &MeshPart| model.is_some() && part.node.get().is_some_and(|it| it.get_owner() == model);
+        self.parts_on(attachment)
+            .filter(|part| self.is_shown(part))
+            .any(|part| !part.is_prop(anatomy) || (is_imported(part) && (is_on_head || encloses_bone(part))))
     }
 
     /// An attachment goes whole, with the middle of its first prop or else with its first node. One that

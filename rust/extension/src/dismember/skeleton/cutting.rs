@@ -2,6 +2,7 @@
 
 use godot::global::Error;
 use godot::prelude::*;
+use setpiece_dismember::GraftOffset;
 use setpiece_dismember::piece::{CutRequest, PieceError};
 
 use super::DismemberableSkeleton;
@@ -10,7 +11,7 @@ use crate::dismember::detached::LimbSettings;
 use crate::dismember::effect::EffectSettings;
 use crate::dismember::limb::SeveredLimb;
 use crate::dismember::piece;
-use crate::util::convert::ToEngine;
+use crate::util::convert::{ToEngine, ToGlam};
 use crate::util::nodes::Handle;
 
 #[godot_api(secondary)]
@@ -52,14 +53,32 @@ impl DismemberableSkeleton {
                 code = if is_unknown { Error::ERR_DOES_NOT_EXIST } else { Error::ERR_ALREADY_IN_USE };
             })?;
             code = Error::ERR_INVALID_PARAMETER;
-            let piece = (limb.try_to().ok().as_ref().and_then(SeveredLimb::take_piece))
-                .ok_or("`limb` is null, freed or already attached. Use a SeveredLimb that `sever` returned.")?;
+            let no_limb = "`limb` is null, freed or already attached. Use a SeveredLimb that `sever` returned.";
+            let limb = limb.try_to().map_err(|_| no_limb)?;
+            SeveredLimb::with_piece(&limb, |piece| character.piece.check_attach(piece, &stump)).ok_or(no_limb)??;
+            let piece = SeveredLimb::take_piece(&limb).ok_or(no_limb)?;
             character.piece.attach(piece, &stump);
             Ok(StringName::from(&stump.name))
         };
         let Some(stump) = Self::try_in_tree(&this, |character| character.change(attach)) else { return code };
         this.emit_signal("attached", &[stump.to_variant()]);
         Error::OK
+    }
+
+    /// Moves, turns and sizes the graft on [param stump], in place of any earlier offset. [param transform] is in the
+    /// axes of the character's model at rest, about the stump's centre, and has one scale for all axes. The seam stays closed.
+    #[func(gd_self)]
+    fn set_graft_offset(this: Gd<Self>, stump: StringName, transform: Transform3D) {
+        Self::try_to(&this, |character| {
+            let offset = GraftOffset::new(transform.to_glam()).map_err(|error| error.to_string())?;
+            character.change(|character| Ok(character.piece.set_graft_offset(&stump.to_string(), offset)?))
+        });
+    }
+
+    /// What [method set_graft_offset] has given the graft on [param stump]; at first the identity.
+    #[func(gd_self)]
+    fn get_graft_offset(this: Gd<Self>, stump: StringName) -> Transform3D {
+        Self::ask(&this, |Character { piece, .. }| Ok(piece.graft_offset(&stump.to_string())?.transform().to_engine()))
     }
 
     /// Makes the character whole again, with no grafts, damage or ragdoll. Loose limbs stay where they are.
@@ -96,15 +115,15 @@ impl DismemberableSkeleton {
         })
     }
 
-    /// The global transform of a bone as it is drawn, or of a graft's bone in its place.
+    /// The global transform of a bone as it is drawn. A bone that a graft has replaced keeps its own axes and scale,
+    /// and lies at the graft's joint.
     #[func(gd_self)]
     fn get_bone_transform(this: Gd<Self>, bone: StringName) -> Transform3D {
         Self::ask_in_tree(&this, |character| {
             character.update_pose(false);
             let piece = &character.piece;
             let gone = || format!("'{bone}' is severed, so it is nowhere. Check `is_severed` first.");
-            let address = piece.present_bone(piece.find(&bone.to_string())?).ok_or_else(gone)?;
-            Ok(piece.at(&address.path).pose[address.bone].to_engine())
+            Ok(piece.bone_transform(&piece.find(&bone.to_string())?).ok_or_else(gone)?.to_engine())
         })
     }
 

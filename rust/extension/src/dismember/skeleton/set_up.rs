@@ -25,11 +25,16 @@ impl SetUp for DismemberableSkeleton {
                 ));
             }
         }
+        faults.extend(self.override_faults(&skeleton));
+        let names = || (0..skeleton.get_bone_count()).map(|index| skeleton.get_bone_name(index).to_string()).collect();
+        let kept_bone = self.kept_bone.to_string();
+        if !kept_bone.is_empty() && skeleton.find_bone(&kept_bone) < 0 {
+            faults.push(format!("`kept_bone` has a wrong name. {}", unknown_bone(&kept_bone, names())));
+        }
         let health = self.health();
         for bone in health.limbs.keys() {
             if skeleton.find_bone(bone) < 0 {
-                let names = (0..skeleton.get_bone_count()).map(|index| skeleton.get_bone_name(index).to_string());
-                faults.push(format!("`limb_health` has a wrong name. {}", unknown_bone(bone, names.collect())));
+                faults.push(format!("`limb_health` has a wrong name. {}", unknown_bone(bone, names())));
             } else if let Some(Err(error)) = health.entry(bone) {
                 faults.push(error.into());
             }

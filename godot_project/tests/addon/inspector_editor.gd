@@ -120,6 +120,24 @@ func test_a_cut_is_previewed_and_changes_nothing():
 	await close_copy()
 
 
+func test_the_anatomy_is_shown_and_follows_an_override():
+	await open_empty("Node3D")
+	var fighter = add_owned(load("res://samples/dismember_fight/fighter.glb").instantiate(), {"position": Vector3.DOWN})
+	var character = add_owned(DismemberableSkeleton.new(), {}, fighter)
+	await select(character)
+	var panel = _panel("SetpieceAnatomyPanel")
+	await get_tree().create_timer(1.0).timeout
+	var text = (await _texts(panel))[0]
+	check("faces +Z" in text and "LeftLowerLeg (hinge toward -Z)" in text, text)
+	var lines = editor_nodes("MeshInstance3D", panel)[0].get_aabb()
+	check(lines.position.y < -0.9 and lines.end.y > 0.55, "limits from its ankles to its neck: %s" % lines)
+	await keep_picture("anatomy")
+	character.rest_forward = Vector3.FORWARD
+	await get_tree().create_timer(1.0).timeout
+	check("faces -Z" in (await _texts(panel))[0], "overruled")
+	await close_copy()
+
+
 func test_each_wrong_set_up_has_a_warning_in_the_scene_dock():
 	await open_empty("Node3D")
 	var causes = {

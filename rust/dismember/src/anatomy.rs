@@ -86,11 +86,6 @@ impl Bone {
         !self.flesh.is_empty()
     }
 
-    /// Whether any vertex leaves with it.
-    pub fn carries_flesh(&self) -> bool {
-        self.carries_flesh
-    }
-
     pub(crate) fn end(&self) -> Vec3 {
         self.joint + self.axis * self.length
     }

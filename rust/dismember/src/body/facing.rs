@@ -10,7 +10,7 @@ pub(super) fn axes(anatomy: &Anatomy, pairs: &[Pair], is_from_names: bool) -> Qu
     let hints = &anatomy.rig.hints;
     let across = |pair: &Pair| anatomy.bones[pair[0].root].joint - anatomy.bones[pair[1].root].joint;
     let spread = |pair: &Pair| across(pair) + 0.1 * (pair[0].points(anatomy)[1] - pair[1].points(anatomy)[1]);
-    let lateral = snap(pairs.first().map_or(Vec3::X, spread).normalize_or(Vec3::X), 0.95);
+    let lateral = snap(pairs.first().map_or(Vec3::X, spread).normalize_or(Vec3::X), 0.99);
     let up = hints.up.try_normalize().unwrap_or_else(|| find_up(anatomy, pairs, lateral, hints.forward));
     let level = |direction: Vec3| Some(direction.reject_from_normalized(up)).filter(|it| it.length() > 0.1);
     let forward = level(hints.forward.normalize_or_zero()).unwrap_or_else(|| {

@@ -166,12 +166,15 @@ pub(super) fn assign(plan: &mut BodyPlan, anatomy: &Anatomy, pairs: &[Pair]) {
     let (depth, height) = (anatomy.extent(all(), -up), anatomy.extent(all(), up));
     let stands = |limb: &Limb| limb.extent(anatomy, -up) > depth - 0.12 * (depth + height);
     let root_height = |limb: &Limb| bones[limb.root].joint.dot(up) + depth;
-    let hip = limbs.iter().filter(|limb| stands(limb)).map(root_height).fold(f32::INFINITY, f32::min);
+    let lowest = limbs.iter().filter(|limb| stands(limb)).min_by(|a, b| root_height(a).total_cmp(&root_height(b)));
+    let (hip, forward) = (lowest.map_or(Vec3::ZERO, |leg| bones[leg.root].joint), plan.forward());
     for (index, limb) in limbs.into_iter().enumerate() {
         let side = if offset(&limb) > 0.0 { Side::Left } else { Side::Right };
         anatomy.limb(limb.branch).for_each(|bone| plan.sides[bone] = side);
         // An ape's hands reach the ground too, but from far above its hips.
-        let is_leg = if plan.is_from_names { index < 2 } else { stands(&limb) && root_height(&limb) < 1.6 * hip };
+        let from_hip = bones[limb.root].joint - hip;
+        let is_level = from_hip.dot(up) < from_hip.dot(forward).abs() + 0.03 * anatomy.size;
+        let is_leg = if plan.is_from_names { index < 2 } else { stands(&limb) && is_level };
         if is_leg { &mut plan.legs } else { &mut plan.arms }.push(limb);
     }
 }

@@ -1,5 +1,6 @@
 //! A rig's body plan: which way it faces, its limbs, and what each joint is.
 
+mod diagram;
 mod facing;
 mod hints;
 mod joint;

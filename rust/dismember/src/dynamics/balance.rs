@@ -113,7 +113,7 @@ impl Balance {
 
     fn substep(&mut self, dt: f32) {
         let (velocity, offset) = (self.level(self.velocity), self.level(self.offset));
-        let homeward = (-offset * RETURN_RATE).clamp_length_max(MAX_RETURN_SPEED) / (1.0 + (velocity.length() / 0.15).powi(2));
+        let homeward = (-offset * RETURN_RATE).clamp_length_max(MAX_RETURN_SPEED) / (1.0 + (velocity.length() / 0.06).powi(2));
         // The knees give like a stiff spring.
         let (height, climb) = (self.offset.dot(self.up), self.velocity.dot(self.up));
         self.velocity -= (velocity + self.up * (9.0 * height + 6.0 * climb)) * dt;
@@ -169,8 +169,8 @@ impl Balance {
             let span = shift.transform_point3(hip) - place;
             span.dot(self.up) - (length * length - self.level(span).length_squared()).max(0.0).sqrt()
         });
-        let give = 0.25 * self.level(self.offset).length().min(self.level(self.velocity).length()) * self.length;
-        let sink = sink.fold(if self.feet.is_empty() { 0.0 } else { give }, f32::max).min(0.3 * self.length);
+        let give = 0.8 * self.level(self.offset).length().min(self.level(self.velocity).length()).powi(2) * self.length;
+        let sink = sink.fold(if self.feet.is_empty() { 0.0 } else { give.min(0.08 * self.length) }, f32::max).min(0.3 * self.length);
         shift.translation -= glam::Vec3A::from(self.up * sink);
         pose.iter_mut().for_each(|bone| *bone = shift * *bone);
 

@@ -125,7 +125,7 @@ impl GetUp {
         lying: &[Affine3A],
         animated: &[Affine3A],
     ) -> Vec<Affine3A> {
-        let (ground, progress) = (&self.ground, (self.time / self.seconds.max(1e-6)).min(1.0));
+        let (ground, progress) = (&self.ground, if self.is_up() { 1.0 } else { self.time / self.seconds });
         let next = postures.iter().position(|(posture, _)| posture.time > progress).unwrap_or(postures.len());
         let heading = ground.heading(anatomy, lying);
         let [from, to] = [lying, animated].map(|pose| ground.hips(pose).reject_from_normalized(ground.up));

@@ -116,6 +116,15 @@ impl Muscles {
         self.wanted = wanted;
     }
 
+    /// Has a body that touches something give way, and less so those that it hangs from. At full strength the muscles
+    /// would pull its joints apart.
+    pub fn give_way(&mut self, links: &[Link], body: usize) {
+        let chain = std::iter::successors(Some(body), |&below| links[below].parent).take_while(|&above| above != 0);
+        for (steps, above) in chain.enumerate() {
+            self.strengths[above] = self.strengths[above].min(STANDING_STRENGTH + 0.03 * steps as f32);
+        }
+    }
+
     /// A body's strength just now.
     pub fn strength(&self, body: usize) -> f32 {
         self.strengths[body]

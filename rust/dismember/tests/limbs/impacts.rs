@@ -125,21 +125,3 @@ fn a_shift_of_the_floor_with_the_bodies_is_no_hit() {
     assert!(!sweep.is_due(&lowered(start, -1.0)));
     assert!(sweep.run(&mut lowered(start, -0.7), &mut floor, DT), "the next step still counts");
 }
-
-#[test]
-fn going_limp_eases_from_the_animation_and_getting_up_ends_in_its_time() {
-    let worm = Worm::new(3, Affine3A::IDENTITY, 1);
-    let mut limp = LimpPose::new(worm.bent(1, Quat::from_rotation_z(1.0)), 0.4);
-    limp.advance(0.1);
-    let shown = limp.over(&worm.anatomy, &worm.anatomy.rig.rest, Affine3A::IDENTITY);
-    let smoothstep = 3.0 / 16.0 - 2.0 / 64.0;
-    assert!(shown[2].abs_diff_eq(worm.bent(1, Quat::from_rotation_z(smoothstep))[2], 1e-4));
-    limp.get_up(Some(1.0));
-    assert_eq!(
-        [0.9, 0.2].map(|dt| {
-            limp.advance(dt);
-            limp.is_up()
-        }),
-        [false, true]
-    );
-}

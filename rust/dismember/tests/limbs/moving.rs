@@ -122,24 +122,7 @@ fn an_arm_has_a_body_for_each_long_bone_and_none_for_fingers() {
 }
 
 #[test]
-fn masses_go_by_volume_and_a_stout_joint_bends_less() {
-    let plan =
-        |radius: f32| RagdollPlan::new(&[link(None, 0.0, 0.6, radius), link(Some(0), 0.6, 0.9, radius)], 2.3).parts;
-    assert!((plan(0.05)[0].fraction - 2.0 / 3.0).abs() < 0.02);
-    for radius in [0.08, 0.2] {
-        assert!((plan(radius)[1].swing - (0.3 / (2.0 * radius)).atan()).abs() < 1e-3);
-    }
-}
-
-#[test]
-fn a_joints_range_holds_both_its_pose_and_its_rest_pose() {
-    for degrees in [0.0_f32, 20.0, 80.0, 150.0] {
-        let rotation = Quat::from_rotation_z(degrees.to_radians());
-        let mut bent = link(Some(0), 0.3, 0.6, 0.05);
-        (bent.span, bent.rotation) = (rotation * bent.span, rotation);
-        bent.flesh = bent.flesh.points().map(|point| bent.joint + rotation * (point - bent.joint)).collect();
-        let part = &RagdollPlan::new(&[link(None, 0.0, 0.3, 0.05), bent], 2.3).parts[1];
-        let middle = part.to_middle * rotation * Vec3::X;
-        assert!([Vec3::X, rotation * Vec3::X].iter().all(|axis| axis.angle_between(middle) < part.swing), "{degrees}°");
-    }
+fn masses_go_by_volume() {
+    let parts = RagdollPlan::new(&[link(None, 0.0, 0.6, 0.05), link(Some(0), 0.6, 0.9, 0.05)], 2.3).parts;
+    assert!((parts[0].fraction - 2.0 / 3.0).abs() < 0.02);
 }

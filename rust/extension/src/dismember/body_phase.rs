@@ -70,6 +70,10 @@ impl BodyPhase {
         if let BodyState::Simulated(simulation) = &mut self.state { Some(simulation) } else { None }
     }
 
+    pub fn is_standing(&self) -> bool {
+        self.simulation().is_some_and(|it| it.ragdoll.muscles.is_standing())
+    }
+
     /// Its ragdoll, if that sleeps and nothing of the animation shows.
     pub fn sleeping_ragdoll(&self) -> Option<&Ragdoll> {
         self.simulation().filter(|it| it.weight == 1.0 && it.ragdoll.is_asleep()).map(|it| &it.ragdoll)

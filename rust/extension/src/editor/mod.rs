@@ -1,5 +1,6 @@
 //! What the addon adds to the editor: gizmos, panels in the inspector, and warnings that keep up with edits.
 
+mod anatomy_panel;
 mod cut_panel;
 mod first_import;
 mod floater_panel;
@@ -18,6 +19,7 @@ use setpiece_gizmo::GizmoGeometry;
 
 use crate::util::connections::Connections;
 use crate::util::nodes::{self, Handle};
+use anatomy_panel::SetpieceAnatomyPanel;
 use cut_panel::SetpieceCutPanel;
 use floater_panel::SetpieceFloaterPanel;
 use gizmo::SetpieceGizmos;
@@ -153,6 +155,8 @@ impl IEditorInspectorPlugin for SetpieceInspector {
         let Some(node) = object.and_then(|object| object.try_cast::<Node>().ok()) else { return };
         let panel = (SetpieceFloaterPanel::of(&node).or_else(|| SetpieceCutPanel::of(&node)))
             .or_else(|| lightmap::panel_of(&node));
-        panel.iter().for_each(|panel| self.base_mut().add_custom_control(panel));
+        for panel in panel.into_iter().chain(SetpieceAnatomyPanel::of(&node)) {
+            self.base_mut().add_custom_control(&panel);
+        }
     }
 }

@@ -67,6 +67,8 @@ pub struct Character {
     /// The pose as last drawn, in the skeleton's space. The engine undoes modifiers right after
     /// drawing, so only while it updates can that be read.
     drawn_pose: Option<Vec<Affine3A>>,
+    /// Where the skeleton was then. A ragdoll stays behind when that moves.
+    drawn_at: Affine3A,
     /// Only while there are grafts, or `updates_to_watch` lasts: a whole character has no work of its own in a frame.
     each_update: Option<PoseWatcher>,
     updates_to_watch: u32,
@@ -104,6 +106,7 @@ impl Character {
             physical_bones: PhysicalBones::default(),
             modifier: None,
             drawn_pose: None,
+            drawn_at: Affine3A::IDENTITY,
             each_update: None,
             updates_to_watch: 0,
             on_new_child: None,
@@ -161,7 +164,7 @@ impl Character {
         let Some(mut skeleton) = self.skeleton() else { return };
         let pose = if rig::modifiers(&skeleton).iter().any(|modifier| modifier.is_active()) {
             let pose = match self.drawn_pose.take() {
-                Some(pose) if !is_exact => pose,
+                Some(pose) if !is_exact && !self.has_left_its_ragdoll(&skeleton) => pose,
                 _ => {
                     if let Some(modifier) = self.modifier() {
                         modifier.bind().redraw();
@@ -177,6 +180,11 @@ impl Character {
         self.take_pose(pose);
     }
 
+    fn has_left_its_ragdoll(&self, skeleton: &Gd<Skeleton3D>) -> bool {
+        let is_down = |modifier: Gd<ReactionModifier>| modifier.bind().phase.as_ref().is_some_and(|it| !it.is_standing());
+        self.modifier.and_then(Handle::get).is_some_and(is_down) && skeleton.get_global_transform().to_glam() != self.drawn_at
+    }
+
     fn take_pose(&mut self, mut pose: Vec<Affine3A>) {
         let Some(skeleton) = self.skeleton() else { return };
         if pose.len() != self.piece.pose.len() {
@@ -184,6 +192,7 @@ impl Character {
         }
         self.modifier.and_then(Handle::get).inspect(|modifier| modifier.bind().add_shear(&mut pose));
         let to_world = skeleton.get_global_transform().to_glam();
+        self.drawn_at = to_world;
         self.piece.pose = pose.into_iter().map(|bone| to_world * bone).collect();
         self.show_grafts(to_world);
         self.watch_if_needed(&skeleton);

@@ -2,7 +2,7 @@
 
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
-use setpiece_dismember::{Anatomy, Hints, JointKind, Limb, Side};
+use setpiece_dismember::{Anatomy, Hints, Limb, Side};
 
 use super::DismemberableSkeleton;
 use crate::util::convert::{ToEngine, ToGlam};
@@ -41,9 +41,8 @@ fn describe(anatomy: &Anatomy) -> VarDictionary {
         limbs.iter().map(bones).map(|bones: Array<StringName>| bones.to_variant()).collect()
     };
     let mut joints = VarDictionary::new();
-    for (bone, joint) in plan.joints.iter().enumerate() {
-        let own = &anatomy.bones[bone];
-        if own.carries_flesh() && !own.is_root && joint.kind != JointKind::Fixed {
+    for (bone, _) in anatomy.shown_joints() {
+        let joint = &plan.joints[bone];
             let [bend, bend_back, outward, inward, twist] = joint.range.with_side(joint.outward).to_degrees();
             let side = match plan.sides[bone] {
                 Side::Left => "left",
@@ -61,7 +60,6 @@ fn describe(anatomy: &Anatomy) -> VarDictionary {
                 "twist" => twist,
             };
             joints.set(&name(bone), &entry);
-        }
     }
     vdict! {
         "forward" => plan.forward().to_engine(),

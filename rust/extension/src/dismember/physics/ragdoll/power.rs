@@ -1,7 +1,7 @@
 //! Has a ragdoll's muscles move its bodies.
 
 use glam::Affine3A;
-use godot::classes::PhysicsServer3D;
+use godot::classes::{PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 use setpiece_dismember::{MuscleStep, SpatialVelocity};
 
@@ -43,9 +43,16 @@ impl Ragdoll {
             self.teleport(jump * self.transform());
             self.pose.begin_step();
         }
+        if self.muscles.is_standing() {
+            for (index, body) in bodies.iter().enumerate() {
+                if self.touches_world(body) {
+                    self.muscles.give_way(&self.pose.links, index);
+                }
+            }
+        }
         let state = PhysicsServer3D::singleton().body_get_direct_state(bodies[0].get_rid());
         let gravity = state.map(|state| state.get_total_gravity().to_glam()).unwrap_or_default();
-        let read = |body: &Gd<godot::classes::RigidBody3D>| SpatialVelocity {
+        let read = |body: &Gd<RigidBody3D>| SpatialVelocity {
             linear: body.get_linear_velocity().to_glam(),
             angular: body.get_angular_velocity().to_glam(),
             ..SpatialVelocity::default()
@@ -57,6 +64,14 @@ impl Ragdoll {
                 body.set_angular_velocity(velocity.angular.to_engine());
             }
         }
+    }
+
+    fn touches_world(&self, body: &Gd<RigidBody3D>) -> bool {
+        let is_foreign = |id: u64| self.bodies.iter().all(|own| own.id().to_i64() as u64 != id);
+        body.get_contact_count() > 0
+            && PhysicsServer3D::singleton().body_get_direct_state(body.get_rid()).is_some_and(|state| {
+                (0..state.get_contact_count()).any(|contact| is_foreign(state.get_contact_collider_id(contact)))
+            })
     }
 
     /// Hands each weak joint its limits. An animation may pass them, so a strong one has none.
@@ -75,6 +90,8 @@ impl Ragdoll {
             strong[..count].iter().for_each(|(_, other)| body.add_collision_exception_with(other));
             if self.muscles.is_standing() && is_foot(self.pose.links[*index].bone) {
                 body.set_collision_mask(0);
+            } else if self.muscles.is_standing() {
+                body.set_max_contacts_reported(2);
             }
         }
     }

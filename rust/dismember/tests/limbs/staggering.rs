@@ -1,0 +1,63 @@
+use glam::{Affine3A, Vec3};
+use setpiece_dismember::{BoneImpulse, Stagger, Stance};
+
+use crate::figure::*;
+use crate::worm::*;
+
+const MASS: f32 = 70.0;
+
+fn masses(worm: &Worm) -> Vec<f32> {
+    worm.anatomy.bones.iter().map(|bone| MASS * bone.hull.volume / worm.anatomy.volume).collect()
+}
+
+/// Whether it loses its balance, and its pose in each frame until it is still.
+fn struck(worm: &Worm, bone: usize, impulse: Vec3) -> (bool, Vec<Vec<Affine3A>>) {
+    let (anatomy, masses) = (&worm.anatomy, &masses(worm));
+    let (skeleton, model, legs) = (Affine3A::IDENTITY, Affine3A::IDENTITY, &anatomy.plan.legs);
+    let stance = Stance { anatomy, pose: &anatomy.rig.rest, masses, legs, skeleton, model, frequency: 2.2 };
+    let mut stagger = Stagger::default();
+    let is_lost = stagger.would_topple(stance, impulse);
+    stagger.hit(stance, BoneImpulse { bone, point: anatomy.bones[bone].hull.center, impulse });
+    let mut poses = Vec::new();
+    while stagger.is_moving() {
+        assert!(poses.len() < 600, "it never comes to rest");
+        stagger.advance(1.0 / 60.0);
+        poses.push(anatomy.rig.rest.clone());
+        stagger.apply(anatomy, poses.last_mut().unwrap());
+    }
+    (is_lost, poses)
+}
+
+#[test]
+fn the_centre_of_mass_leaves_at_the_impulse_over_the_mass() {
+    let worm = figure(&person(), Affine3A::IDENTITY, 1);
+    let center = |pose: &[Affine3A]| -> Vec3 {
+        let of = |bone: usize| worm.anatomy.skinning_matrix(pose, bone).transform_point3(worm.anatomy.bones[bone].hull.center);
+        masses(&worm).iter().enumerate().map(|(bone, mass)| of(bone) * *mass / MASS).sum()
+    };
+    for bone in [0, 1, 2, HEAD] {
+        let poses = struck(&worm, bone, Vec3::NEG_Z * 100.0).1;
+        let speed = 60.0 * (center(&worm.anatomy.rig.rest) - center(&poses[0])).z;
+        // The legs stay behind with the feet, and are a third of the mass.
+        assert!((0.7..1.05).contains(&(speed / (100.0 / MASS))), "bone {bone}: {speed} m/s");
+    }
+}
+
+#[test]
+fn feet_never_slide_or_sink_and_step_only_for_a_larger_blow() {
+    for seed in seeds(12) {
+        let worm = figure(&if seed % 3 == 0 { animal() } else { person() }, Affine3A::IDENTITY, seed);
+        let way = glam::Quat::from_rotation_y(seed as f32) * Vec3::Z;
+        for (impulse, steps, topples) in [(12.0, false, false), (100.0, true, false), (400.0, true, true)] {
+            let (is_lost, poses) = struck(&worm, 1, way * impulse);
+            let ankle: Vec<Vec3> = poses.iter().map(|pose| Vec3::from(pose[THIGH + 2].translation)).collect();
+            let at_rest = worm.anatomy.bones[THIGH + 2].joint;
+            let has_stepped = ankle.iter().any(|point| point.distance(at_rest) > 0.1);
+            assert_eq!((has_stepped, is_lost), (steps, topples), "seed {seed}, {impulse} N·s");
+            assert!(ankle[ankle.len() - 1].distance(at_rest) < 1e-3 && ankle.iter().all(|it| it.y > at_rest.y - 0.01));
+            let is_down = |point: &Vec3| point.y < at_rest.y + 1e-3;
+            let slides = ankle.windows(2).any(|two| two.iter().all(is_down) && two[0].distance(two[1]) > 0.015);
+            assert!(topples || !slides, "seed {seed}, {impulse} N·s");
+        }
+    }
+}

@@ -8,8 +8,8 @@ use std::f32::consts::PI;
 use glam::{Affine3A, Quat, Vec3};
 
 use super::reach::{joints_of, reach};
-use crate::posing::{rotation_about, smoothstep};
-use crate::{Anatomy, Limb, rotation_of};
+use crate::posing::{move_limb, rotation_about, smoothstep};
+use crate::{Anatomy, Limb, Side, rotation_of};
 
 const GRAVITY: f32 = 9.8;
 /// These are in lengths of a leg. A foot that is farther from its place under the body steps there.
@@ -19,10 +19,14 @@ const MAX_CAPTURE: f32 = 0.85;
 const STEP_HEIGHT: f32 = 0.11;
 /// Nearer than this to its animation, it puts its feet back.
 const HOME_DISTANCE: f32 = 0.05;
+/// Its radius of gyration, which is a little more than a person's, since its joints take some of a turn.
+const GYRATION: f32 = 0.5;
 /// These are in the pendulum's time, `1 / ω`.
 const STEP_TIME: f32 = 0.75;
 const RETURN_RATE: f32 = 1.25;
 const MAX_RETURN_SPEED: f32 = 0.22;
+const TILT_FREQUENCY: f32 = 1.5;
+const MAX_TILT_SPEED: f32 = 1.6;
 const SUBSTEP: f32 = 1.0 / 240.0;
 
 /// Vectors are from where the animation has the thing, in lengths of a leg.
@@ -47,6 +51,10 @@ pub struct Balance {
     offset: Vec3,
     /// In lengths of a leg in `1 / ω`, which is also the way to the capture point.
     velocity: Vec3,
+    /// How the whole body is turned about its hips, and how fast, in radians in `1 / ω`.
+    tilt: [Vec3; 2],
+    /// How far it crouches and throws its arms out. It follows the speed.
+    brace: f32,
     feet: Vec<Foot>,
     /// The foot that stepped last.
     last_step: Option<usize>,
@@ -58,7 +66,7 @@ impl Balance {
     pub fn new(legs: impl Iterator<Item = (Limb, Vec3)>, up: Vec3, length: f32, metres: f32) -> Self {
         let feet = legs.map(|(leg, side)| Foot { leg, side, offset: Vec3::ZERO, step: None }).collect();
         let rate = (GRAVITY / metres).sqrt();
-        Self { up, length, rate, offset: Vec3::ZERO, velocity: Vec3::ZERO, feet, last_step: None, remainder: 0.0 }
+        Self { up, length, rate, offset: Vec3::ZERO, velocity: Vec3::ZERO, tilt: [Vec3::ZERO; 2], brace: 0.0, feet, last_step: None, remainder: 0.0 }
     }
 
     /// Adds to its velocity.
@@ -66,6 +74,14 @@ impl Balance {
         let velocity = self.velocity + delta_v / (self.length * self.rate);
         if velocity.length().is_finite() {
             self.velocity = velocity;
+        }
+    }
+
+    /// Adds the turn of a change in velocity that is given at `lever` from its centre of mass.
+    pub fn turn(&mut self, lever: Vec3, delta_v: Vec3) {
+        let spin = (lever / self.length).clamp_length_max(1.0).cross(delta_v / (self.length * self.rate)) / GYRATION.powi(2);
+        if spin.length().is_finite() {
+            self.tilt[1] = (self.tilt[1] + spin).clamp_length_max(MAX_TILT_SPEED);
         }
     }
 
@@ -97,7 +113,7 @@ impl Balance {
 
     /// Whether it is away from its animation.
     pub fn is_moving(&self) -> bool {
-        self.offset.length() + self.velocity.length() > 2e-4
+        self.offset.length() + self.velocity.length() + self.tilt[0].length() + self.tilt[1].length() + self.brace > 2e-4
             || self.feet.iter().any(|foot| foot.step.is_some() || foot.offset != Vec3::ZERO)
     }
 
@@ -118,6 +134,10 @@ impl Balance {
         let (height, climb) = (self.offset.dot(self.up), self.velocity.dot(self.up));
         self.velocity -= (velocity + self.up * (9.0 * height + 6.0 * climb)) * dt;
         self.offset += (self.velocity + homeward) * dt;
+
+        self.tilt[1] -= (self.tilt[0] * TILT_FREQUENCY + 2.0 * self.tilt[1]) * TILT_FREQUENCY * dt;
+        self.tilt[0] += self.tilt[1] * dt;
+        self.brace += (velocity.length() - self.brace) * 2.5 * dt;
 
         let is_home = (offset + velocity).length() < HOME_DISTANCE;
         let place = if is_home { Vec3::ZERO } else { offset + 0.55 * velocity + 0.5 * homeward };
@@ -159,7 +179,10 @@ impl Balance {
 
         // It leans as the pendulum does, and its hips sink until each foot is in reach.
         let support = self.feet.iter().map(|foot| foot.offset).sum::<Vec3>() / self.feet.len().max(1) as f32;
-        let lean = if anatomy.plan.is_upright { 0.35 * self.up.cross(self.offset - support) } else { Vec3::ZERO };
+        let lean = match anatomy.plan.is_upright {
+            true => self.tilt[0] + 0.35 * self.up.cross(self.offset - support),
+            false => 0.4 * self.tilt[0],
+        };
         let offset = self.offset + self.velocity * self.remainder * self.rate;
         let mut shift = Affine3A::from_translation(offset * self.length - self.level(sway))
             * rotation_about(pose[anatomy.trunk()].translation.into(), Quat::from_scaled_axis(lean));
@@ -176,6 +199,28 @@ impl Balance {
 
         for ((Foot { leg, .. }, place), sole) in self.feet.iter().zip(places).zip(soles) {
             reach(anatomy, pose, leg, place, sole);
+        }
+    }
+
+    /// Curls a person's spine, and lifts the arms that hang.
+    pub fn brace(&self, anatomy: &Anatomy, pose: &mut [Affine3A]) {
+        let (plan, amount) = (&anatomy.plan, (self.brace * 2.2).min(1.0));
+        let mut turn = |bone: usize, axis: &dyn Fn(&[Affine3A]) -> Vec3| {
+            let rotation = Quat::from_scaled_axis(axis(pose) * amount);
+            move_limb(anatomy, pose, bone, rotation_about(pose[bone].translation.into(), rotation));
+        };
+        let Some(&chest) = plan.spine.last().filter(|_| plan.is_upright) else { return };
+        let posed = |pose: &[Affine3A], axis: Vec3| anatomy.skinning_matrix(pose, chest).transform_vector3(axis).normalize_or_zero();
+        for &bone in &plan.spine {
+            turn(bone, &|pose| posed(pose, plan.up()).cross(posed(pose, plan.forward())) * 0.4 / plan.spine.len() as f32);
+        }
+        for arm in &plan.arms {
+            let side = if plan.sides[arm.root] == Side::Left { 1.0 } else { -1.0 };
+            turn(arm.root, &|pose| {
+                let [shoulder, elbow, _] = joints_of(anatomy, pose, arm);
+                let along = (elbow - shoulder).normalize_or_zero();
+                along.cross(posed(pose, plan.left() * side + 0.7 * plan.forward())) * 0.8 * along.dot(-self.up).max(0.0)
+            });
         }
     }
 

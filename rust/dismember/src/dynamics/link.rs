@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::{AngleRange, rotation_of};
+use crate::{AngleRange, rotation_from, rotation_of};
 
 /// How fast a joint that started outside its range is brought into it, in rad/s.
 const CLOSING_SPEED: f32 = 1.2;
@@ -26,8 +26,10 @@ pub struct Link {
     pub range: Option<AngleRange>,
     /// The range for now, which also holds the pose that it started in.
     pub limits: AngleRange,
-    /// The rotation in its parent's space that slack muscles draw it to.
-    pub(crate) relaxed: Option<Quat>,
+    /// The angles that slack muscles draw it to.
+    pub(crate) relaxed: Option<Vec3>,
+    /// Whether it is part of a leg.
+    pub is_in_leg: bool,
 }
 
 impl Link {
@@ -45,6 +47,16 @@ impl Link {
     /// The joint's angles, from the body's rotation in its parent's space.
     pub fn angles(&self, local: Quat) -> Vec3 {
         self.range.unwrap_or_default().angles_of(self.in_joint(local))
+    }
+
+    /// Whether its joint has no range to the sides.
+    pub fn is_hinge(&self) -> bool {
+        self.range.is_some_and(|range| range.lower.y == range.upper.y)
+    }
+
+    /// The inverse of [`Self::angles`].
+    pub(super) fn rotation(&self, angles: Vec3) -> Quat {
+        quat_of(self.frame) * rotation_from(angles) * self.own_frame.inverse()
     }
 
     /// The nearest rotation in its parent's space that is within `range`.

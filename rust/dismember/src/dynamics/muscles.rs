@@ -24,8 +24,12 @@ const MAX_EXTRAPOLATION: f32 = 0.05;
 /// would drop straight onto its heels and lie folded.
 const TONE_FREQUENCY: f32 = 11.0;
 const TONE_SECONDS: f32 = 1.8;
+/// How much the posture differs from fall to fall, as a fraction of each range.
+const TONE_SCATTER: f32 = 0.5;
 /// A miss of less than about this many radians is the engine's error, and no collision.
 const SOLVER_NOISE: f32 = 0.12;
+/// Bodies keep up with an animation that turns no faster than this, in rad/s.
+const FOLLOWED_SPIN: f32 = 12.0;
 const MAX_TARGET_SPIN: f32 = 30.0;
 
 /// The animation as it was last seen.
@@ -88,9 +92,13 @@ pub struct Muscles {
     /// What the step that is under way aims for: each local rotation, and the first body's transform.
     aim: Option<(Vec<Quat>, Affine3A)>,
     misses: Vec<Quat>,
+    /// How far each body may lag because its aim has been too fast for it, and not because it was stopped.
+    strides: Vec<f32>,
     root_miss: Vec3A,
     /// The seconds of tone that are left.
     tone: f32,
+    /// The rotation in its parent's space that the tone draws each body to.
+    relaxed: Vec<Option<Quat>>,
 }
 
 impl Muscles {
@@ -99,6 +107,7 @@ impl Muscles {
         Self {
             wanted: strengths.clone(),
             misses: vec![Quat::IDENTITY; strengths.len()],
+            strides: vec![0.0; strengths.len()],
             strengths,
             masses,
             reach,
@@ -107,6 +116,7 @@ impl Muscles {
             aim: None,
             root_miss: Vec3A::ZERO,
             tone: 0.0,
+            relaxed: Vec::new(),
         }
     }
 
@@ -145,9 +155,18 @@ impl Muscles {
         self.wanted.iter().any(|&strength| strength > 0.0)
     }
 
-    /// Gives a body that has just gone limp its fading tone.
-    pub fn start_tone(&mut self) {
+    /// Gives a body that has just gone limp its fading tone. Each limb is drawn to a posture of its own, which
+    /// follows from the pose, so that no two falls end alike.
+    pub fn start_tone(&mut self, pose: &RagdollPose) {
         self.tone = TONE_SECONDS;
+        let seed = pose.transforms.iter().flat_map(|it| it.translation.to_array()).map(f32::to_bits).fold(0, u32::wrapping_add);
+        let mut random = fastrand::Rng::with_seed(seed.into());
+        let mut relaxed = |link: &Link| {
+            let (range, fractions) = (link.range?, Vec3::new(random.f32(), random.f32(), random.f32()));
+            let offset = (fractions - Vec3::new(0.5, 0.5, 0.3)) * (range.upper - range.lower) * TONE_SCATTER;
+            Some(link.rotation((link.relaxed? + offset).clamp(range.lower, range.upper)))
+        };
+        self.relaxed = pose.links.iter().map(&mut relaxed).collect();
     }
 
     /// Whether [`Self::drive`] has anything to do.
@@ -168,6 +187,11 @@ impl Muscles {
     /// How the last step left a body turned from its aim, in its own axes.
     pub(super) fn miss(&self, body: usize) -> Quat {
         self.misses[body]
+    }
+
+    /// The rotation in its parent's space that a strong body last aimed for.
+    pub(super) fn aim_of(&self, body: usize) -> Option<Quat> {
+        Some(self.aim.as_ref().filter(|_| self.is_strong(body))?.0[body])
     }
 
     pub(super) fn root_miss(&self) -> Vec3A {
@@ -194,11 +218,12 @@ impl Muscles {
     pub fn measure(&mut self, pose: &RagdollPose) {
         if let Some((rotations, root)) = &self.aim {
             let locals = local_rotations(&pose.links, &pose.transforms);
-            let miss = |(aim, local): (&Quat, Quat)| {
+            let miss = |((aim, local), stride): ((&Quat, Quat), &f32)| {
                 let (axis, angle) = rotation_vector(aim.inverse() * local).normalize_and_length();
+                let angle = (angle - stride).max(0.0);
                 Quat::from_axis_angle(axis, angle * angle * angle / (angle * angle + SOLVER_NOISE * SOLVER_NOISE))
             };
-            self.misses = rotations.iter().zip(locals).map(miss).collect();
+            self.misses = rotations.iter().zip(locals).zip(&self.strides).map(miss).collect();
             self.root_miss = pose.transforms[0].translation - root.translation;
         }
     }
@@ -221,13 +246,16 @@ impl Muscles {
             self.tone = 0.0;
             return self.follow_target(pose, velocities, step);
         }
+        if self.tone <= 0.0 {
+            return false;
+        }
         self.tone -= step.dt;
         let frequency = TONE_FREQUENCY * (2.0 * self.tone / TONE_SECONDS).clamp(0.0, 1.0);
-        let spring = |link: &Link| match link.relaxed.filter(|_| link.parent.is_some()) {
+        let spring = |relaxed: &Option<Quat>| match *relaxed {
             Some(aim) => Spring { frequency, aim, spin: Vec3::ZERO },
             None => Spring::default(),
         };
-        self.pull(pose, &pose.links.iter().map(spring).collect::<Vec<_>>(), Vec3A::ZERO, velocities, step)
+        self.pull(pose, &self.relaxed.iter().map(spring).collect::<Vec<_>>(), Vec3A::ZERO, velocities, step)
     }
 
     fn follow_target(&mut self, pose: &RagdollPose, velocities: &mut [SpatialVelocity], step: MuscleStep) -> bool {
@@ -261,6 +289,9 @@ impl Muscles {
             Spring { frequency, aim: aims[index], spin: spins[index] }
         };
         let springs: Vec<Spring> = (0..aims.len()).map(spring).collect();
+        for ((stride, aim), last) in self.strides.iter_mut().zip(&aims).zip(self.aim.iter().flat_map(|aim| &aim.0)) {
+            *stride = (0.7 * *stride).max(2.0 * (aim.angle_between(*last) - FOLLOWED_SPIN * dt));
+        }
         self.aim = Some((aims, root));
         let error = root.translation - pose.transforms[0].translation;
         let wanted = springs[0].speed(error, root_velocity, MAX_HIP_ERROR * self.reach, dt);

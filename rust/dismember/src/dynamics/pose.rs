@@ -58,15 +58,22 @@ impl RagdollPose {
         self.previous.iter_mut().chain(&mut self.transforms).for_each(|it| *it = shift * *it);
     }
 
-    /// Narrows the limits of the joints that started outside their range. Returns whether there are any.
-    pub fn close_limits(&mut self, dt: f32) -> bool {
+    /// Narrows the limits of the weak joints that started outside their range. A strong one's grow to hold its aim.
+    /// Returns whether any may have changed.
+    pub fn update_limits(&mut self, muscles: &Muscles, dt: f32) -> bool {
         let is_open = |link: &Link| link.range.is_some_and(|range| range != link.limits);
-        let any_is_open = self.links.iter().any(is_open);
-        if any_is_open {
-            let locals = local_rotations(&self.links, &self.transforms);
-            self.links.iter_mut().zip(locals).filter(|it| is_open(it.0)).for_each(|it| it.0.close_limits(it.1, dt));
+        if !muscles.is_active() && !self.links.iter().any(is_open) {
+            return false;
         }
-        any_is_open
+        let locals = local_rotations(&self.links, &self.transforms);
+        for (index, (link, local)) in self.links.iter_mut().zip(locals).enumerate() {
+            match muscles.aim_of(index) {
+                Some(aim) if link.is_hinge() => link.limits = link.limits.including(link.angles(aim)),
+                _ if is_open(link) && !muscles.is_strong(index) => link.close_limits(local, dt),
+                _ => {}
+            }
+        }
+        true
     }
 
     /// The bones' world transforms a fraction of the way through the step.
@@ -104,14 +111,8 @@ impl RagdollPose {
                 continue;
             };
             let mut local = locals[index].slerp(wanted[index] * muscles.miss(index), muscles.fidelity(index));
-            // An animation may pass the range, and angles that are far outside it cannot be compared.
-            let angles = link.angles(wanted[index]);
-            match (link.range, muscles.is_strong(index)) {
-                (Some(_), false) => local = link.clamp(local, link.limits.widened(MARGIN)),
-                (Some(range), true) if angles.abs_diff_eq(angles.clamp(range.lower, range.upper), 0.3) => {
-                    local = link.clamp(local, range.including(angles).widened(MARGIN));
-                }
-                _ => {}
+            if link.range.is_some() && !muscles.is_strong(index) {
+                local = link.clamp(local, link.limits.widened(MARGIN));
             }
             let pivot = inverses[parent].transform_point3a(targets[index].translation);
             let pivot = link.frame.translation.lerp(pivot, muscles.fidelity(parent));

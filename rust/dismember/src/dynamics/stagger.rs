@@ -37,9 +37,12 @@ impl Stagger {
     /// Adds a blow in world space.
     pub fn hit(&mut self, stance: Stance, impact: BoneImpulse) {
         self.springs.hit(stance.anatomy, stance.pose, stance.masses, stance.frequency, impact);
-        if let Some(balance) = self.pushed(stance, impact.impulse) {
+        if let Some(mut balance) = self.pushed(stance, impact.impulse) {
             let mass = stance.masses.iter().sum::<f32>();
             self.masses = stance.masses.iter().map(|own| own / mass).collect();
+            let [lever, delta_v] = [impact.point - self.center(stance.anatomy, stance.pose), impact.impulse / mass]
+                .map(|vector| stance.skeleton.inverse().transform_vector3(vector));
+            balance.turn(lever, delta_v);
             self.balance = Some(balance);
         }
     }
@@ -82,15 +85,17 @@ impl Stagger {
     /// Adds it to a pose in the skeleton's space.
     pub fn apply(&self, anatomy: &Anatomy, pose: &mut [Affine3A]) {
         let Some(balance) = &self.balance else { return self.springs.apply(anatomy, pose) };
-        let fleshed = || self.masses.iter().enumerate().filter(|(_, fraction)| **fraction > 0.002);
-        let center = |pose: &[Affine3A]| -> Vec3 {
-            let of = |bone: usize| anatomy.skinning_matrix(pose, bone).transform_point3(anatomy.bones[bone].hull.center);
-            fleshed().map(|(bone, fraction)| of(bone) * *fraction).sum()
-        };
-        let before = center(pose);
+        let before = self.center(anatomy, pose);
         self.springs.apply(anatomy, pose);
-        let sway = center(pose) - before;
+        balance.brace(anatomy, pose);
+        let sway = self.center(anatomy, pose) - before;
         balance.apply(anatomy, pose, if sway.is_finite() { sway } else { Vec3::ZERO });
+    }
+
+    /// The centre of mass.
+    fn center(&self, anatomy: &Anatomy, pose: &[Affine3A]) -> Vec3 {
+        let of = |bone: usize| anatomy.skinning_matrix(pose, bone).transform_point3(anatomy.bones[bone].hull.center);
+        self.masses.iter().enumerate().filter(|(_, mass)| **mass > 0.0).map(|(bone, mass)| of(bone) * *mass).sum()
     }
 
     /// How it moves each bone of a pose in world space. `skeleton` leads from the skeleton's space to that.

@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::ragdoll_bones::RagdollBones;
 use super::{BoneAddress, Piece, PieceView};
-use crate::{Limb, Link, Lying, MassProperties, RagdollPlan, RagdollPose, SweepStart, rigid, rotation_about, rotation_from, rotation_of, scale_of};
+use crate::{Limb, Link, Lying, MassProperties, RagdollPlan, RagdollPose, SweepStart, rigid, rotation_about, rotation_of, scale_of};
 
 /// The least mass of a body, in kilograms.
 pub const MIN_BODY_MASS: f32 = 0.05;
@@ -109,9 +109,8 @@ impl<V: PieceView> Piece<V> {
                 own_frame: rotation.inverse() * own_frame,
                 range: (part.parent.is_some() && own_joint.is_none()).then_some(joint.range),
                 limits: joint.range,
-                relaxed: joint.relaxed.filter(|_| own_joint.is_none()).map(|angles| {
-                    rotation_of(to_parent) * frame * rotation_from(angles) * own_frame.inverse() * rotation
-                }),
+                relaxed: joint.relaxed.filter(|_| part.parent.is_some() && own_joint.is_none()),
+                is_in_leg: anatomy.plan.legs.iter().any(|leg| anatomy.is_in_limb(bone, leg.root)),
             });
             // An engine's joint has its zero at the middle of the bend's range, and an authored one at the rest pose.
             let middle = Quat::from_rotation_z(joint.range.lower.z.midpoint(joint.range.upper.z));

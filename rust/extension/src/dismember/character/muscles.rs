@@ -192,7 +192,7 @@ impl Character {
             ragdoll.set_strengths(&strengths);
         }
         if !was_limp && !self.piece.legs().is_empty() {
-            ragdoll.muscles.start_tone();
+            ragdoll.muscles.start_tone(&ragdoll.pose);
         }
         for mut body in ragdoll.bodies() {
             others.iter().for_each(|other| body.add_collision_exception_with(other));

@@ -86,9 +86,10 @@ impl RagdollJoint {
                 node.set_flag_z(Flag::ENABLE_ANGULAR_LIMIT, false);
             }
         }
-        // Jolt warns of these.
+        // Its limits are too soft for a heavy body by default. Jolt warns of these.
         if is_godot_physics() {
-            set_params(&mut node, Param::ANGULAR_ERP, Vec3::splat(0.3));
+            set_params(&mut node, Param::ANGULAR_ERP, Vec3::splat(0.6));
+            set_params(&mut node, Param::ANGULAR_LIMIT_SOFTNESS, Vec3::splat(0.9));
         }
         Some(node.upcast())
     }

@@ -180,7 +180,7 @@ impl Ragdoll {
         self.pose.begin_step();
         self.read_transforms();
         self.muscles.measure(&self.pose);
-        if self.pose.close_limits(time.dt as f32) {
+        if self.pose.update_limits(&self.muscles, time.dt as f32) {
             self.update_limits();
         }
         if time.dt > 0.0 && time.index != self.entry_tick && self.sweep.is_due(&self.pose.transforms) {

@@ -9,6 +9,9 @@ use super::Ragdoll;
 use crate::dismember::physics::parts::ANGULAR_DAMP;
 use crate::util::convert::{ToEngine, ToGlam};
 
+/// Room for the animation to move on before the limits have followed it, in radians.
+const STRONG_HINGE_SLACK: f32 = 0.12;
+
 impl Ragdoll {
     /// Each body's strength, from that of each bone. That of the first says whether it stands.
     pub fn set_strengths(&mut self, of_bones: &[f32]) {
@@ -66,19 +69,27 @@ impl Ragdoll {
         }
     }
 
+    /// Whether it touches something that it cannot push aside.
     fn touches_world(&self, body: &Gd<RigidBody3D>) -> bool {
-        let is_foreign = |id: u64| self.bodies.iter().all(|own| own.id().to_i64() as u64 != id);
+        let resists = |other: Gd<Object>| match other.try_cast::<RigidBody3D>() {
+            Ok(other) => other.is_freeze_enabled() || other.get_mass() > self.mass() / 2.0,
+            Err(_) => true,
+        };
         body.get_contact_count() > 0
             && PhysicsServer3D::singleton().body_get_direct_state(body.get_rid()).is_some_and(|state| {
-                (0..state.get_contact_count()).any(|contact| is_foreign(state.get_contact_collider_id(contact)))
+                (0..state.get_contact_count()).filter_map(|contact| state.get_contact_collider_object(contact)).any(resists)
             })
     }
 
-    /// Hands each weak joint its limits. An animation may pass them, so a strong one has none.
+    /// Hands the joints their limits. An animation may pass them, so a strong joint has none, unless it is a hinge.
     pub(super) fn update_limits(&mut self) {
-        for joint in self.joints.iter_mut().filter(|joint| !self.muscles.is_strong(joint.body)) {
+        for joint in &mut self.joints {
             let link = &self.pose.links[joint.body];
-            joint.set_limits(link.limits, link.range == Some(link.limits));
+            if !self.muscles.is_strong(joint.body) {
+                joint.set_limits(link.limits, link.range == Some(link.limits));
+            } else if link.is_hinge() {
+                joint.set_limits(link.limits.widened(STRONG_HINGE_SLACK), false);
+            }
         }
     }
 
@@ -90,7 +101,8 @@ impl Ragdoll {
             strong[..count].iter().for_each(|(_, other)| body.add_collision_exception_with(other));
             if self.muscles.is_standing() && is_foot(self.pose.links[*index].bone) {
                 body.set_collision_mask(0);
-            } else if self.muscles.is_standing() {
+            } else if self.muscles.is_standing() && !self.pose.links[*index].is_in_leg {
+                // Legs bear the body, so they do not give way.
                 body.set_max_contacts_reported(2);
             }
         }

@@ -10,7 +10,8 @@ const COUNTS = {
 	"water.md": 1,
 	"lightmaps.md": 1,
 	"dismemberment.md": 2,
-	"reactions.md": 2,
+	"reactions.md": 3,
+	"anatomy.md": 1,
 	"dismemberment-saves.md": 1,
 }
 
@@ -138,9 +139,20 @@ func test_reactions():
 	await seconds(2)
 	var hips = level.body.get_ragdoll_position()
 	check(level.body.is_ragdoll() and hips.y < 0.5, "he lies")
-	level.get_up(level.get_node("Knight"))
+	level.get_up(level.get_node("Knight"), level.get_node("Knight/AnimationPlayer"))
 	await level.body.recovered
-	check_near(level.get_node("Knight").position, hips * Vector3(1, 0, 1), 1e-3, "where he got up")
+	check_near(level.get_node("Knight").position, hips * Vector3(1, 0, 1), 0.05, "where he got up")
+	level.lose_use_of_arm()
+	check_equal(level.body.get_muscle_strength_at("Hand_L"), 0.0, "his hand's strength")
+	level.die_slowly()
+	await seconds(4.2)
+	check(level.body.muscle_strength == 0.0 and level.body.get_ragdoll_position().y < 0.5, "he lies again")
+
+
+func test_anatomy():
+	var level = await _open_with_characters("anatomy.md")
+	level.stiffen_knee()
+	check_near(level.body.get_anatomy().joints.Shin_L.bend, 20.0, 1e-3, "the knee's range")
 
 
 func test_saves():

@@ -16,6 +16,7 @@ mod springs;
 mod stagger;
 mod support;
 mod sweep;
+mod tone;
 mod velocity;
 
 pub use balance::Balance;

@@ -4,6 +4,7 @@ use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
 use super::articulation::{JointedBody, solve};
 use super::link::{Link, local_rotations, quat_of, rotation_vector};
+use super::tone::Tone;
 use super::{MassProperties, RagdollPose, SpatialVelocity};
 
 /// The least strength at which a body stands, and a joint holds its pose against gravity.
@@ -20,12 +21,6 @@ const MAX_HIP_ERROR: f32 = 0.1;
 const TELEPORT_DISTANCE: f32 = 0.5;
 /// The animation is carried on for no longer than this after it was last seen, in seconds.
 const MAX_EXTRAPOLATION: f32 = 0.05;
-/// A body that goes limp keeps a tone of this frequency, in rad/s, which fades over so many seconds. Without it, it
-/// would drop straight onto its heels and lie folded.
-const TONE_FREQUENCY: f32 = 11.0;
-const TONE_SECONDS: f32 = 1.8;
-/// How much the posture differs from fall to fall, as a fraction of each range.
-const TONE_SCATTER: f32 = 0.5;
 /// A miss of less than about this many radians is the engine's error, and no collision.
 const SOLVER_NOISE: f32 = 0.12;
 /// Bodies keep up with an animation that turns no faster than this, in rad/s.
@@ -95,10 +90,7 @@ pub struct Muscles {
     /// How far each body may lag because its aim has been too fast for it, and not because it was stopped.
     strides: Vec<f32>,
     root_miss: Vec3A,
-    /// The seconds of tone that are left.
-    tone: f32,
-    /// The rotation in its parent's space that the tone draws each body to.
-    relaxed: Vec<Option<Quat>>,
+    tone: Option<Tone>,
 }
 
 impl Muscles {
@@ -115,8 +107,7 @@ impl Muscles {
             age: 0.0,
             aim: None,
             root_miss: Vec3A::ZERO,
-            tone: 0.0,
-            relaxed: Vec::new(),
+            tone: None,
         }
     }
 
@@ -155,23 +146,14 @@ impl Muscles {
         self.wanted.iter().any(|&strength| strength > 0.0)
     }
 
-    /// Gives a body that has just gone limp its fading tone. Each limb is drawn to a posture of its own, which
-    /// follows from the pose, so that no two falls end alike.
-    pub fn start_tone(&mut self, pose: &RagdollPose) {
-        self.tone = TONE_SECONDS;
-        let seed = pose.transforms.iter().flat_map(|it| it.translation.to_array()).map(f32::to_bits).fold(0, u32::wrapping_add);
-        let mut random = fastrand::Rng::with_seed(seed.into());
-        let mut relaxed = |link: &Link| {
-            let (range, fractions) = (link.range?, Vec3::new(random.f32(), random.f32(), random.f32()));
-            let offset = (fractions - Vec3::new(0.5, 0.5, 0.3)) * (range.upper - range.lower) * TONE_SCATTER;
-            Some(link.rotation((link.relaxed? + offset).clamp(range.lower, range.upper)))
-        };
-        self.relaxed = pose.links.iter().map(&mut relaxed).collect();
+    /// Gives a body that has just gone limp its fading tone. `axes` lead from its left, up and forward to the world.
+    pub fn start_tone(&mut self, pose: &RagdollPose, axes: Quat) {
+        self.tone = Some(Tone::new(pose, axes));
     }
 
     /// Whether [`Self::drive`] has anything to do.
     pub fn has_work(&self) -> bool {
-        self.tone > 0.0 || self.is_active()
+        self.tone.is_some() || self.is_active()
     }
 
     /// Whether all have their full strength.
@@ -243,19 +225,23 @@ impl Muscles {
     /// Changes the velocities of the bodies' centres, for the step that follows. Returns whether it has.
     pub fn drive(&mut self, pose: &RagdollPose, velocities: &mut [SpatialVelocity], step: MuscleStep) -> bool {
         if self.is_active() {
-            self.tone = 0.0;
+            self.tone = None;
             return self.follow_target(pose, velocities, step);
         }
-        if self.tone <= 0.0 {
-            return false;
+        let Some(mut tone) = self.tone.take() else { return false };
+        let spin = tone.advance(pose, velocities[0], step.gravity, self.reach, step.dt);
+        if spin != Vec3::ZERO {
+            let centers = || pose.transforms.iter().zip(&self.masses).map(|(at, it)| (at.transform_point3(it.center), it.mass));
+            let middle = centers().map(|(center, mass)| center * mass).sum::<Vec3>() / centers().map(|it| it.1).sum::<f32>();
+            for (velocity, (center, _)) in velocities.iter_mut().zip(centers()) {
+                velocity.linear += spin.cross(center - middle);
+                velocity.angular += spin;
+            }
         }
-        self.tone -= step.dt;
-        let frequency = TONE_FREQUENCY * (2.0 * self.tone / TONE_SECONDS).clamp(0.0, 1.0);
-        let spring = |relaxed: &Option<Quat>| match *relaxed {
-            Some(aim) => Spring { frequency, aim, spin: Vec3::ZERO },
-            None => Spring::default(),
-        };
-        self.pull(pose, &self.relaxed.iter().map(spring).collect::<Vec<_>>(), Vec3A::ZERO, velocities, step)
+        let spring = |aim: &Option<Quat>| aim.map(|aim| Spring { frequency: tone.frequency(), aim, spin: Vec3::ZERO });
+        let springs: Vec<Spring> = tone.relaxed.iter().map(|aim| spring(aim).unwrap_or_default()).collect();
+        self.tone = (!tone.is_over()).then_some(tone);
+        self.pull(pose, &springs, Vec3A::ZERO, velocities, step)
     }
 
     fn follow_target(&mut self, pose: &RagdollPose, velocities: &mut [SpatialVelocity], step: MuscleStep) -> bool {

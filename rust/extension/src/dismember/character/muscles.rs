@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Mat3, Quat, Vec3};
 use godot::prelude::*;
-use setpiece_dismember::{GetUp, STANDING_STRENGTH, Stagger, rotation_about};
+use setpiece_dismember::{GetUp, STANDING_STRENGTH, Stagger, rotation_about, rotation_of};
 
 use super::{Character, when_free};
 use crate::dismember::body_phase::{BodyPhase, BodyState, Rise};
@@ -192,7 +192,10 @@ impl Character {
             ragdoll.set_strengths(&strengths);
         }
         if !was_limp && !self.piece.legs().is_empty() {
-            ragdoll.muscles.start_tone(&ragdoll.pose);
+            let (hips, plan) = (self.piece.model_to_world(self.piece.root_bone()), &self.piece.anatomy().plan);
+            let [up, forward] = [plan.up(), plan.forward()].map(|axis| hips.transform_vector3(axis));
+            let axes = rotation_of(Affine3A::from_mat3(Mat3::from_cols(up.cross(forward), up, forward)));
+            ragdoll.muscles.start_tone(&ragdoll.pose, axes);
         }
         for mut body in ragdoll.bodies() {
             others.iter().for_each(|other| body.add_collision_exception_with(other));

@@ -10,7 +10,8 @@ use std::sync::Arc;
 use glam::Vec4;
 use rustc_hash::FxHashMap;
 
-use super::section::{Layer, Search, Section};
+use super::layer::Layer;
+use super::section::{Search, Section};
 use super::survey::{RestMesh, ShellSurvey, Survey};
 use crate::mesh::Shell;
 use crate::{Anatomy, BonePoint, BoundMesh, Cut, CutSide, SkinnedPlane};
@@ -95,19 +96,23 @@ fn find(anatomy: &Anatomy, skins: &[RestMesh], bone: usize) -> Option<JointCut> 
     };
     let layers = survey.layers(&Cut::at_joint(bone, skinned(Vec4::W)), &crossed, side_of);
     let mut shells: FxHashMap<_, _> = layers.iter().map(|layer| (layer.shell, layer.whole_side)).collect();
-    let is_sheath = |layer: &Layer| layer.surrounds(axis) && !(has_hair && survey.shells[&layer.shell].has_line());
+    // What surrounds the bone may have to be cut after all, unless it is hair or a collar.
+    let is_sheath = |layer: &Layer| {
+        let is_hair = has_hair && survey.shells[&layer.shell].has_line();
+        !is_hair && layer.surrounds(axis) && (layer.whole_side == Some(CutSide::Limb) || layer.is_solid(axis))
+    };
     let layers: Vec<_> = layers.iter().filter(|layer| layer.whole_side.is_none() || is_sheath(layer)).collect();
 
-    let Section { normal, offset, is_ring, inner_shell } = match search(anatomy, &survey, &layers, radius) {
+    let Section { normal, offset, is_ring, parted } = match search(anatomy, &survey, &layers, radius) {
         Some(section) => section,
         // Nothing has to be cut, but a flap that the weights would tear stays in one piece.
         None if survey.shells.values().any(ShellSurvey::has_line) && shells.values().all(Option::is_some) => {
-            Section { normal: axis, offset: 0.0, is_ring: false, inner_shell: None }
+            Section { normal: axis, offset: 0.0, is_ring: false, parted: Vec::new() }
         }
         None => return None,
     };
     let missed = layers.iter().filter(|layer| is_ring && !layer.is_parted_by(normal, offset * normal.dot(axis)));
-    shells.extend(missed.map(|layer| layer.shell).chain(inner_shell).map(|shell| (shell, None)));
+    shells.extend(missed.map(|layer| layer.shell).chain(parted).map(|shell| (shell, None)));
     let plane = skinned(normal.extend(-normal.dot(own.joint + axis * offset)));
     Some(JointCut { plane, along: offset / own.length, shells, is_ring })
 }
@@ -125,19 +130,23 @@ fn search(anatomy: &Anatomy, survey: &Survey, layers: &[&Layer], radius: f32) ->
         distance_costs: [0.25 / radius; 2],
         slant_cost: 0.4,
         loss_cost: 1.0,
+        inner_cost: 0.1,
         limb_area: survey.limb_area,
     };
     if plan.head == Some(bone) {
         // A neck is cut wherever it is narrowest, short of the skull.
         let (range, distance_costs) = ([-within(0.8 * back), onward], [0.03 / radius, 0.4 / radius]);
-        return Search { range, distance_costs, slant_cost: 0.03, loss_cost: 0.0, ..usual }.shortest(layers);
+        return Search { range, distance_costs, slant_cost: 0.03, loss_cost: 0.0, inner_cost: 1.0, ..usual }
+            .shortest(layers);
     }
     if continues_parent(anatomy, bone) {
         return usual.shortest(layers);
     }
     // A limb that was modelled apart is cut where it comes out of the body.
     let distance_costs = [0.5 / radius; 2];
-    let outside = survey.depth_in_body(0.4 * own.length).map(|depth| depth + 0.2 * radius).and_then(|start| {
+    let is_apart = !survey.shells.values().any(ShellSurvey::has_round_line);
+    let depth = is_apart.then(|| survey.depth_in_body(0.4 * own.length)).flatten();
+    let outside = depth.map(|depth| depth + 0.2 * radius).and_then(|start| {
         Search { range: [start, onward.max(start + 0.3 * radius)], distance_costs, ..usual }.shortest(layers)
     });
     outside.or_else(|| Search { range: [0.0, onward], distance_costs, slant_cost: 0.1, ..usual }.shortest(layers))

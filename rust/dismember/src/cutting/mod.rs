@@ -4,6 +4,7 @@ mod cap;
 mod classifier;
 mod cut;
 mod joint_cuts;
+mod layer;
 mod region;
 mod rim;
 mod rings;

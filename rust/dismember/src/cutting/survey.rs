@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::classifier::CutClassifier;
-use super::section::{Corner, Layer, Sectors, area, contour};
+use super::layer::{Corner, Layer, Sectors, area, contour};
 use crate::mesh::{Meshlet, Shell};
 use crate::pick::intersect_triangle;
 use crate::{Anatomy, BonePoint, BoundMesh, Cut, CutSide, MeshSurface};

@@ -6,7 +6,7 @@ use super::chain::Chain;
 use super::seam::Seam;
 use crate::{Anatomy, BonePoint, BoundMesh, GraftEnd, GraftOffset, Influences, SkinnedMesh};
 
-/// On alike rigs a limb stays where it was modelled, if its rim is then within this many radii of the stump's.
+/// How far a graft's rim may be from its stump's, in radii, so that their joints meet. The seam makes up for it.
 const MAX_RIM_MISS: f32 = 0.3;
 
 /// How one of the limb's bones follows the host. Offsets lead from its space to the followed bone's.
@@ -59,9 +59,13 @@ impl Graft {
     /// Matches a limb's bones to those that the host has lost at a stump. `skins` are the limb's meshes.
     pub fn new(limb: GraftEnd, stump: GraftEnd, skins: &[BoundMesh], scale: f32, offset: GraftOffset) -> Self {
         let (donor, host, is_alike) = (limb.anatomy, stump.anatomy, are_alike(limb, stump));
-        let (from, to) = (&limb.face.rim, &stump.face.rim);
-        let is_in_place = is_alike && from.center.distance(to.center) <= MAX_RIM_MISS * to.radius.unwrap_or(f32::MAX);
-        let anchor = if is_in_place { to.center } else { from.center };
+        let main = match is_alike {
+            true => donor.limb(limb.bone()).map(|bone| (bone, bone, Quat::IDENTITY)).collect(),
+            false => link_chains(limb, stump),
+        };
+        let (rotation, to) = (main[0].2, &stump.face.rim);
+        let (anchor, do_joints_meet) = anchor([limb, stump], scale, rotation);
+        let is_in_place = is_alike && do_joints_meet;
         let fit = |offset: GraftOffset, rotation: Quat| {
             let size = Affine3A::from_scale_rotation_translation(Vec3::splat(scale), rotation, Vec3::ZERO);
             Affine3A::from_translation(to.center) * offset.transform() * size * Affine3A::from_translation(-anchor)
@@ -75,7 +79,7 @@ impl Graft {
             let holder = host.bones[stump.bone()].parent.filter(|_| is_at_joint).unwrap_or(stump.bone());
             let on_body = |bone: usize| {
                 let driver = if is_alike { bone } else { holder };
-                BoneMapping::Host { bone: driver, offset: follow((bone, driver, links[0].2), offset) }
+                BoneMapping::Host { bone: driver, offset: follow((bone, driver, rotation), offset) }
             };
             let mut mappings: Vec<BoneMapping> = (0..donor.bones.len())
                 .map(|bone| if donor.is_in_limb(bone, limb.bone()) { BoneMapping::Parent } else { on_body(bone) })
@@ -89,14 +93,8 @@ impl Graft {
             Self { mappings, root: limb.bone(), seam: None, scale, offset }
         };
 
-        let links = if is_alike {
-            donor.limb(limb.bone()).map(|bone| (bone, bone, Quat::IDENTITY)).collect()
-        } else {
-            let main = link_chains(limb, stump);
-            let branches = build(&main, GraftOffset::default()).link_branches(limb, stump, &main);
-            [main, branches].concat()
-        };
-        let (mut graft, rotation) = (build(&links, offset), links[0].2);
+        let branches = (!is_alike).then(|| build(&main, GraftOffset::default()).link_branches(limb, stump, &main));
+        let mut graft = build(&[main, branches.unwrap_or_default()].concat(), offset);
         let proxies = graft.choose_proxies(limb, stump, skins);
         for &(bone, proxy) in &proxies {
             graft.mappings[proxy] = BoneMapping::Host { bone, offset: follow((proxy, bone, rotation), offset) };
@@ -208,6 +206,24 @@ impl BoneMapping {
 
 fn chain_of(end: GraftEnd<'_>) -> Chain<'_> {
     Chain::new(end.anatomy, end.face.cut.location)
+}
+
+/// The point of the limb that goes to the middle of the stump, and whether their joints then meet. Two rigs are cut
+/// at different distances from a joint. A head of another rig is left to sit on its rim.
+fn anchor([limb, stump]: [GraftEnd; 2], scale: f32, rotation: Quat) -> (Vec3, bool) {
+    let (own, other) = (&limb.face.rim, &stump.face.rim);
+    let [joint, socket] = [limb, stump].map(|end| end.anatomy.position_of(end.face.cut.location));
+    let miss = joint + rotation.inverse() * (other.center - socket) / scale - own.center;
+    let most = match own.radius.zip(other.radius) {
+        None if are_alike(limb, stump) => f32::MAX,
+        Some((radius, _)) if are_alike(limb, stump) || !limb.is_on_midline() => MAX_RIM_MISS * radius,
+        _ => 0.0,
+    };
+    if miss.length() <= most {
+        (own.center + miss, true)
+    } else {
+        (own.center + miss.normalize_or_zero() * most, false)
+    }
 }
 
 /// The bones that move the stump's rim, the heaviest first.

@@ -48,7 +48,11 @@ impl Seam {
             overlap = overlap.max(corner.truncate().length() / chord.truncate().length());
             step = step.max(chord.z - corner.z);
         }
-        let (overlap, sink) = ((OVERLAP[0] * overlap).min(OVERLAP[1]), (SINK[0] * radius + step).min(SINK[1] * radius));
+        let sink = (SINK[0] * radius + step).min(SINK[1] * radius);
+        // Skin that widens toward the stump has to be as wide as that before it sinks in.
+        let stump_radius = stump.corners().map(|corner| corner.truncate().length()).fold(0.0, f32::max);
+        let flare = ((stump_radius - radius) / band).clamp(0.0, 1.0);
+        let overlap = (OVERLAP[0] * overlap + flare * sink / stump_radius).min(OVERLAP[1]);
         band.is_normal().then_some(Self { own, stump, proxies, band, overlap, sink })
     }
 

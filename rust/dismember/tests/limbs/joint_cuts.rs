@@ -57,9 +57,10 @@ fn a_collar_stays_and_a_pad_leaves_in_one_piece() {
     let pad = moved(closed_tube(&circle(0.04), 0.4, 4), vec3(0.45, 1.9, 0.0));
     let corners = closed_tube(&circle(RADIUS), 4.0, 40).into_iter().chain(collar).chain(pad).collect();
     let is_collar = |point: Vec3| (point.with_y(0.0).length() - 0.3).abs() < 0.01;
-    let [body, limb] =
-        halves(corners, |it| if is_collar(it) { Influences::new([(1, 1.0)], 4) } else { soft_weights(4)(it) });
-    assert!(!has_point(&limb, is_collar) && !has_point(&body, |point| point.x > 0.4));
+    let (soft, on_body) = (soft_weights(4), Influences::new([(1, 1.0)], 4));
+    let [body, limb] = halves(corners, |point| if is_collar(point) { on_body } else { soft(point) });
+    assert!(!has_point(&limb, is_collar), "the collar stays");
+    assert!(!has_point(&body, |point| point.x > 0.4), "the pad leaves");
     for half in [body, limb] {
         assert!((area(&crate::worm::corners(half.cap())) - SECTION_AREA).abs() < 1e-4, "only the skin is capped");
     }

@@ -56,7 +56,7 @@ fn a_collar_stays_and_a_pad_leaves_in_one_piece() {
     let collar = tube(&circle(0.3), [1.7, 2.2], 5);
     let pad = moved(closed_tube(&circle(0.04), 0.4, 4), vec3(0.45, 1.9, 0.0));
     let corners = closed_tube(&circle(RADIUS), 4.0, 40).into_iter().chain(collar).chain(pad).collect();
-    let is_collar = |point: Vec3| (point.with_y(0.0).length() - 0.3).abs() < 0.01;
+    let is_collar = |point: Vec3| (point.x.hypot(point.z) - 0.3).abs() < 0.01;
     let (soft, on_body) = (soft_weights(4), Influences::new([(1, 1.0)], 4));
     let [body, limb] = halves(corners, |point| if is_collar(point) { on_body } else { soft(point) });
     assert!(!has_point(&limb, is_collar), "the collar stays");
@@ -70,7 +70,7 @@ fn a_collar_stays_and_a_pad_leaves_in_one_piece() {
 fn closed_parts_that_overlap_are_cut_through_the_thinner_where_it_shows() {
     let ball = moved(closed_tube(&circle(2.0 * RADIUS), 2.05, 8), Vec3::Y * 1.95);
     let corners = closed_tube(&circle(RADIUS), 2.2, 11).into_iter().chain(ball).collect();
-    let is_ball = |point: Vec3| point.with_y(0.0).length() > 1.5 * RADIUS || point.y > 2.3 || point == Vec3::Y * 1.95;
+    let is_ball = |point: Vec3| point.x.hypot(point.z) > 1.5 * RADIUS || point.y > 2.3 || point == Vec3::Y * 1.95;
     let bone = |it: Vec3| if is_ball(it) { (it.y as usize).clamp(2, 3) } else { (it.y as usize).min(1) };
     for half in halves(corners, |point| Influences::new([(bone(point), 1.0)], 4)) {
         assert!(is_solid(&half) && (area(&crate::worm::corners(half.cap())) - SECTION_AREA).abs() < 1e-4);

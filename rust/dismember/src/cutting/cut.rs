@@ -3,16 +3,6 @@ use std::sync::Arc;
 use super::SkinnedPlane;
 use crate::{Anatomy, BonePoint};
 
-/// One of the two sides of a cut.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum CutSide {
-    /// The side toward the character's root.
-    Body,
-    /// The side that comes off.
-    Limb,
-}
-
 /// Where a limb is parted from the body.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cut {

@@ -4,11 +4,13 @@ mod cap;
 mod classifier;
 mod cut;
 mod joint_cuts;
+mod joint_search;
 mod layer;
 mod region;
 mod rim;
 mod rings;
 mod section;
+mod side;
 mod skinned_plane;
 mod splitter;
 mod survey;
@@ -16,10 +18,11 @@ mod survey;
 use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
-pub use cut::{Cut, CutSide};
+pub use cut::Cut;
 pub(crate) use joint_cuts::JointCuts;
 pub use region::{CutFace, Region};
 pub use rim::Rim;
+pub use side::CutSide;
 pub(crate) use skinned_plane::SkinnedPlane;
 
 use crate::mesh::weld_key;

@@ -6,10 +6,14 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3, Vec3A};
 use smallvec::SmallVec;
 
-use super::{MeshSurface, Shell};
+use super::MeshSurface;
 use crate::Kdop;
 
 const MAX_TRIANGLES: usize = 192;
+
+/// A connected part of a mesh. Its number follows from its vertices, so it is the same in every copy and cut.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Shell(pub(super) u64);
 
 /// A small group of nearby triangles, with bounds on their positions and weights.
 #[derive(Clone, Debug)]

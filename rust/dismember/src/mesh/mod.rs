@@ -13,9 +13,8 @@ mod vertices;
 use std::sync::Arc;
 
 pub(crate) use boundaries::BoundaryLoop;
-pub(crate) use meshlet::Meshlet;
+pub(crate) use meshlet::{Meshlet, Shell};
 pub use packing::Packing;
-pub(crate) use shells::Shell;
 pub use skin::{Binding, Influences};
 pub use stored::{StoredVertices, cap_flags, stored_indices};
 pub use surface::MeshSurface;

@@ -5,11 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{MeshSurface, Meshlet, weld_key};
-
-/// A connected part of a mesh. Its number follows from its vertices, so it is the same in every copy and cut.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Shell(u64);
+use super::{MeshSurface, Meshlet, Shell, weld_key};
 
 /// A mesh's vertices, with those in one place taken as one point.
 pub(super) struct Welds {

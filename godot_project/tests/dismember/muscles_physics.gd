@@ -156,6 +156,17 @@ func test_it_gets_up_over_its_knees_where_it_lies():
 		model.free()
 
 
+func test_the_place_to_get_up_is_on_a_slope_under_the_hips():
+	var slope = add_floor()
+	slope.transform = Transform3D(Basis(Vector3.RIGHT, 0.3), Vector3.ZERO) * slope.transform
+	var fighter = add_fighter()
+	await frames(3)
+	await _knock_down(fighter, Vector3.BACK)
+	var at = fighter.get_ragdoll_transform().origin
+	check(at.z > 0.5, "it fell downhill")
+	check_near(at.y, -at.z * tan(0.3), 0.06, "its height")
+
+
 func test_a_get_up_animation_is_placed_and_turned_as_the_body_lies():
 	add_floor()
 	var fighter = add_fighter()
@@ -175,6 +186,27 @@ func test_a_get_up_animation_is_placed_and_turned_as_the_body_lies():
 	player_of(fighter.get_parent()).play(animation)
 	await seconds(3.6)
 	check_near(place(fighter, "Hips"), Vector3(0, 0.97, 0), 0.06, "standing at its node")
+
+
+func test_a_powered_body_follows_an_origin_shift_and_comes_back_from_a_pool():
+	var level = add(Node3D.new())
+	add_floor().reparent(level)
+	var fighter = add_fighter("walk")
+	var model = fighter.get_parent()
+	model.reparent(level)
+	fighter.set_muscle_strength_from("LeftUpperArm", 0.0)
+	await seconds(1)
+	level.position.x += 500.0
+	for tick in 10:
+		await frames(1)
+		check_near(place(fighter, "Hips"), Vector3(500, 0.95, 0), 0.15, "its hips")
+	level.remove_child(model)
+	fighter.load_state(fighter.save_state())
+	model.position.z = 8.0
+	level.add_child(model)
+	await seconds(0.5)
+	var bodies = bodies_of(model)
+	check(bodies and bodies.all(func(it): return it.position.distance_to(Vector3(500, 1, 8)) < 1.2), "its bodies")
 
 
 func test_a_teleport_takes_a_stagger_and_powered_bodies_along():

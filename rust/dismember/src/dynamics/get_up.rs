@@ -14,6 +14,8 @@ const LOW: f32 = 0.55;
 const DECISION_TIME: f32 = 0.25;
 /// The blend into such an animation takes no longer.
 const BLEND_TIME: f32 = 0.4;
+/// An animation that has not begun to rise after so many seconds stays down.
+const DOWN_TIME: f32 = 5.0;
 
 enum Way {
     /// Through some postures, which are in model space. With none it is a plain blend.
@@ -54,8 +56,13 @@ impl GetUp {
         self.time += dt;
         if let Some(Way::Animated { weight, .. }) = &mut self.way {
             // An animation that stays down, such as a crawl, comes to its own place by and by.
-            *weight = weight.min(1.0 - (self.time - self.seconds) / self.seconds.max(1e-6)).max(0.0);
+            *weight = weight.min(1.0 - (self.time - DOWN_TIME) / self.seconds.max(1e-6)).max(0.0);
         }
+    }
+
+    /// Has it be up at once.
+    pub fn finish(&mut self) {
+        (self.time, self.way) = (self.time.max(self.seconds), Some(Way::Postures(Vec::new())));
     }
 
     /// Whether its time is up.

@@ -210,16 +210,18 @@ impl Muscles {
         }
     }
 
+    /// For bodies that have been put somewhere else, whose last aim says nothing of their speed.
+    pub fn forget_aim(&mut self) {
+        self.aim = None;
+    }
+
     /// The motion that takes a standing body along, if its skeleton has jumped or it has been left behind.
-    pub fn teleport(&mut self, pose: &RagdollPose, skeleton: Affine3A) -> Option<Affine3A> {
+    pub fn teleport(&self, pose: &RagdollPose, skeleton: Affine3A) -> Option<Affine3A> {
         let target = self.targets[1].as_ref().filter(|_| self.is_standing())?;
         let place = skeleton * Affine3A::from_rotation_translation(target.rotations[0], target.position);
         let is_far = place.translation.distance(pose.transforms[0].translation) > TELEPORT_DISTANCE * self.reach
             || quat_of(place).angle_between(quat_of(pose.transforms[0])) > 1.0;
-        (is_far && place.is_finite()).then(|| {
-            self.aim = None;
-            place * pose.transforms[0].inverse()
-        })
+        (is_far && place.is_finite()).then(|| place * pose.transforms[0].inverse())
     }
 
     /// Changes the velocities of the bodies' centres, for the step that follows. Returns whether it has.

@@ -104,7 +104,10 @@ impl BodyPhase {
         let ragdoll = &mut simulation.ragdoll;
         match (stage, skeleton) {
             (_, None) => ragdoll.pose.begin_step(),
-            (Stage::Advance, _) => _ = ragdoll.follow_step(time, &mut self.anchor),
+            (Stage::Advance, _) => {
+                ragdoll.follow_step(time, &mut self.anchor);
+                ragdoll.track_ground();
+            }
             (_, Some(skeleton)) => {
                 ragdoll.prepare_step(time);
                 if ragdoll.muscles.has_work() && time.steps_physics && skeleton.is_instance_valid() {

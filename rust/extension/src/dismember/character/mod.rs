@@ -1,6 +1,7 @@
 //! The piece that is the user's own skeleton, and how it follows the scene.
 
 mod cutting;
+mod getting_up;
 mod muscles;
 mod reactions;
 
@@ -257,14 +258,7 @@ impl Character {
             self.watch_if_needed(&skeleton);
             self.watch_for_new_meshes(&skeleton);
         }
-        if self.modifier().is_some_and(|modifier| modifier.bind().ragdoll().is_some()) {
-            match self.skeleton() {
-                Some(_) => self.make_bodies(0.0),
-                None => self.recover(0.0),
-            }
-        } else {
-            self.tone.forget_applied();
-        }
+        self.remake_bodies();
         self.check_legs_later();
         Ok(result)
     }

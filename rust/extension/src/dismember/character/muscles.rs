@@ -1,25 +1,22 @@
-//! When a character has bodies and how strong they are: falling, getting up and losing its balance.
+//! When a character has bodies and how strong they are: falling, and losing its balance.
 
 use std::collections::BTreeMap;
 
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use glam::{Affine3A, Mat3};
 use godot::prelude::*;
-use setpiece_dismember::{GetUp, STANDING_STRENGTH, Stagger, rotation_about, rotation_of};
+use setpiece_dismember::{Limb, STANDING_STRENGTH, Stagger, rotation_of};
+use setpiece_dismember::piece::BoneAddress;
 
 use super::{Character, when_free};
-use crate::dismember::body_phase::{BodyPhase, BodyState, Rise};
+use crate::dismember::body_phase::BodyPhase;
 use crate::dismember::limb::SeveredLimb;
 use crate::dismember::physics::{LevelAnchor, Ragdoll};
 use crate::dismember::shear::ShearedSkins;
 use crate::dismember::level;
-use crate::util::convert::{ToEngine, ToGlam};
 use crate::util::nodes::{self, Handle};
 
 /// How long it takes to get up, unless a script says.
 pub const GET_UP_SECONDS: f32 = 2.0;
-
-/// As a fraction of the character's size.
-const SINKING: f32 = 0.01;
 
 /// What the node's properties say of the muscles.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,13 +44,6 @@ pub struct Tone {
     applied: Option<MuscleSettings>,
     /// How many legs it is known to lack, or to be unable to stand on.
     lost_legs: usize,
-}
-
-impl Tone {
-    /// Has the bodies brought in line at the next chance.
-    pub fn forget_applied(&mut self) {
-        self.applied = None;
-    }
 }
 
 impl Character {
@@ -90,8 +80,7 @@ impl Character {
         }
         self.tone.fractions.retain(|&other, _| !anatomy.is_in_limb(other, bone));
         self.tone.fractions.insert(bone, fraction);
-        self.tone.applied = None;
-        self.follow_muscles();
+        self.reapply_muscles();
         self.check_legs_later();
         Ok(())
     }
@@ -115,6 +104,12 @@ impl Character {
         }
     }
 
+    /// The same, whether they have changed or not.
+    pub(super) fn reapply_muscles(&mut self) {
+        self.tone.applied = None;
+        self.follow_muscles();
+    }
+
     fn own_bone(&self, name: &str) -> Result<usize, String> {
         let address = self.piece.find(name)?;
         Ok(self.piece.anatomy().owner(self.piece.driver(&address.path, address.bone)))
@@ -127,7 +122,7 @@ impl Character {
     fn needs_bodies(&self) -> bool {
         let MuscleSettings { strength, always_powered, .. } = self.config.muscles;
         let is_weak = |(&bone, &fraction): (&usize, &f32)| {
-            fraction < 1.0 && !self.piece.is_gone(&setpiece_dismember::piece::BoneAddress { path: Vec::new(), bone })
+            fraction < 1.0 && !self.piece.is_gone(&BoneAddress { path: Vec::new(), bone })
         };
         self.is_down() || always_powered || strength < 1.0 || self.tone.fractions.iter().any(is_weak)
     }
@@ -176,8 +171,22 @@ impl Character {
         Ok(())
     }
 
+    /// For after a cut or a graft. Outside the tree, no bodies can be made.
+    pub(super) fn remake_bodies(&mut self) {
+        self.tone.applied = None;
+        let Some(mut modifier) = self.modifier().filter(|modifier| modifier.bind().ragdoll().is_some()) else { return };
+        if self.is_in_tree() {
+            self.make_bodies(0.0);
+        } else if self.is_limp() {
+            self.recover(0.0);
+        } else {
+            let phase = modifier.bind_mut().phase.take();
+            phase.into_iter().for_each(|mut phase| phase.discard_bodies());
+        }
+    }
+
     /// Gives it new bodies in the pose that it has.
-    pub(super) fn make_bodies(&mut self, seconds: f32) {
+    fn make_bodies(&mut self, seconds: f32) {
         let (velocities, was_posed, was_limp) = (self.velocities(), self.modifier().is_some(), self.is_limp());
         let (Some(mut modifier), Some(skeleton)) = (self.modifier_or_new(), self.skeleton()) else { return };
         let before = modifier.bind().ragdoll().filter(|it| it.muscles.is_standing()).map(Ragdoll::bone_strengths);
@@ -213,73 +222,6 @@ impl Character {
         modifier.phase = Some(phase);
     }
 
-    pub(super) fn get_up(&mut self, seconds: f32) {
-        let (Some(mut modifier), Some(source)) = (self.modifier(), self.config.source) else { return };
-        let seconds = if self.is_in_tree() { seconds } else { 0.0 };
-        let (to_standing, slot) = (self.to_standing(), self.slot.clone());
-        let mut modifier = modifier.bind_mut();
-        let lying = modifier.lying_pose();
-        let Some((phase, lying)) = modifier.phase.as_mut().zip(lying) else { return };
-        let plan = &self.piece.anatomy().plan;
-        let has_legs = !plan.legs.is_empty() && self.piece.legs().len() == plan.legs.len();
-        let on_up = move || {
-            if let Some(source) = source.get() {
-                nodes::later(&source, move |mut source| {
-                    when_free(&slot, |this| {
-                        this.tone.applied = None;
-                        this.follow_muscles();
-                    });
-                    source.emit_signal("recovered", &[]);
-                });
-            }
-        };
-        phase.discard_bodies();
-        let get_up = GetUp::new(lying, self.piece.lying(plan.up()), has_legs, seconds);
-        phase.state = BodyState::Rising(Box::new(Rise { get_up, to_standing, on_up: Some(Box::new(on_up)) }));
-    }
-
-    /// From the skeleton's space to that in which the rest pose stands. A rest pose that lies is stood up either by
-    /// the model's transform or by its animations.
-    pub(super) fn to_standing(&self) -> Affine3A {
-        let (to_model, up) = (self.piece.view.origin.to_model, self.piece.anatomy().plan.up());
-        let to_world = self.skeleton().map(|it| it.get_global_transform().to_glam()).unwrap_or_default() * to_model.inverse();
-        let [own, usual] = [up, Vec3::Y].map(|axis| to_world.transform_vector3(axis).normalize_or_zero().y);
-        if usual > own { Affine3A::from_quat(Quat::from_rotation_arc(Vec3::Y, up)) * to_model } else { to_model }
-    }
-
-    /// From the space in which the rest pose stands to the world.
-    pub(super) fn standing_to_world(&self) -> Affine3A {
-        self.skeleton().map(|it| it.get_global_transform().to_glam()).unwrap_or_default() * self.to_standing().inverse()
-    }
-
-    pub fn is_face_up(&mut self) -> bool {
-        self.update_pose(false);
-        let up = self.standing_to_world().transform_vector3(self.piece.anatomy().plan.up()).normalize_or(Vec3::Y);
-        self.piece.lying(up).is_face_up(self.piece.anatomy(), &self.piece.pose)
-    }
-
-    /// The global transform for its physics body, or else for `node`, to get up where it lies.
-    pub fn ragdoll_transform(&mut self, node: Option<Gd<Node3D>>) -> Transform3D {
-        let node = self.body().map(Gd::upcast).or(node).or_else(|| Some(self.skeleton()?.upcast()));
-        let now = node.map(|node| node.get_global_transform()).unwrap_or_default();
-        if !self.is_limp() {
-            return now;
-        }
-        self.update_pose(false);
-        let (anatomy, pose, to_world) = (self.piece.anatomy(), &self.piece.pose, self.standing_to_world());
-        let up = to_world.transform_vector3(anatomy.plan.up()).normalize_or(Vec3::Y);
-        let standing: Vec<Affine3A> = anatomy.rig.rest.iter().map(|&bone| to_world * bone).collect();
-        let lying = self.piece.lying(up);
-        let turn = lying.turn(to_world.transform_vector3(anatomy.plan.forward()), lying.heading(anatomy, pose));
-        let rise = lying.lowest(anatomy, pose) - lying.floor(anatomy, &standing);
-        // Bodies sink a little into what they lie on.
-        let slop = SINKING * self.piece.size();
-        let rise = if rise.abs() < 3.0 * slop { 0.0 } else { rise + slop };
-        let shift = (lying.hips(pose) - lying.hips(&standing)).reject_from_normalized(up) + up * rise;
-        let motion = Affine3A::from_translation(shift) * rotation_about(lying.hips(&standing), turn);
-        if motion.is_finite() { motion.to_engine() * now } else { now }
-    }
-
     /// Falls if it is set to. The caller emits `lost_balance`.
     pub(super) fn lose_balance(&mut self) {
         if self.config.falls_over {
@@ -311,7 +253,7 @@ impl Character {
     }
 
     /// The legs that it has and can stand on.
-    pub(super) fn sound_legs(&self) -> Vec<setpiece_dismember::Limb> {
+    pub(super) fn sound_legs(&self) -> Vec<Limb> {
         let mut legs = self.piece.legs();
         legs.retain(|leg| self.fraction_of(leg.hinge.unwrap_or(leg.root)) >= STANDING_STRENGTH);
         legs

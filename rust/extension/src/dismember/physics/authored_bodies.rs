@@ -24,7 +24,7 @@ pub struct AuthoredJoint {
 /// What one PhysicalBone3D says of its bone.
 pub struct AuthoredBody {
     pub layout: AuthoredLayout,
-    /// `None` if it has no joint, and so gets the one that suits its mesh.
+    /// `None` if it has no joint or a pin, which has no limits. It then gets the anatomy's.
     pub joint: Option<AuthoredJoint>,
     pub shapes: Vec<(Gd<Shape3D>, Affine3A)>,
 
@@ -100,7 +100,6 @@ fn read_joint(node: &Gd<PhysicalBone3D>) -> Option<AuthoredJoint> {
         (to.to_string(), plain(from, to).1.try_to::<f32>().unwrap_or(0.0).to_radians().to_variant())
     };
     let (class, settings) = match node.get_joint_type() {
-        JointType::PIN => ("PinJoint3D", Vec::new()),
         JointType::CONE => {
             ("ConeTwistJoint3D", vec![angle("swing_span", "swing_span"), angle("twist_span", "twist_span")])
         }

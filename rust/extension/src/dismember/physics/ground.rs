@@ -13,12 +13,13 @@ pub const LOST_DEPTH: f32 = 30.0;
 /// The most loose bodies that a ray to the ground passes.
 const MAX_SKIPPED: usize = 8;
 
-/// The floor straight below `body` that it would land on. For a physics tick.
-pub fn below(body: &Gd<RigidBody3D>, excluded: Array<Rid>) -> Option<Gd<Node3D>> {
+/// The floor straight below `body` that it would land on, and the point on it. For a physics tick.
+pub fn below(body: &Gd<RigidBody3D>, excluded: Array<Rid>) -> Option<(Option<Gd<Node3D>>, Vector3)> {
     let center = body.get_transform() * body.get_center_of_mass();
     let mut ray = PhysicsRayQueryParameters3D::create(center, center + Vector3::DOWN * LOST_DEPTH)?;
     ray.set_collision_mask(body.get_collision_mask());
-    field(&first_fixed(body, ray, excluded)?, "collider")
+    let hit = first_fixed(body, ray, excluded)?;
+    Some((field(&hit, "collider"), field(&hit, "position")))
 }
 
 /// The first wall between two points, as its point and normal. For a physics tick.

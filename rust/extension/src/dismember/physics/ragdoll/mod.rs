@@ -34,6 +34,8 @@ const MAX_IMPULSE_SPEED: f32 = 400.0;
 const MAX_PULL: f32 = 0.25;
 /// Bodies that are faster, in m/s, were pushed in this tick, although their nodes still sleep.
 const MAX_SLEEPING_SPEED: f32 = 0.01;
+/// The ground is looked for again after a move of this fraction of its reach.
+const GROUND_SPACING: f32 = 0.15;
 
 pub struct Ragdoll {
     /// The first is at the cut, or is the trunk.
@@ -51,6 +53,8 @@ pub struct Ragdoll {
     /// The height under which it has fallen out of the level, until it has.
     lost_below: Option<f32>,
     needs_ground: bool,
+    /// The point of the ground that was last found under the first body.
+    pub ground_point: Option<Vec3>,
     rest: RestTest,
     /// Whether the engine has them all asleep where they were last read.
     is_asleep: bool,
@@ -110,6 +114,7 @@ impl Ragdoll {
             settings,
             sweep: Sweep::new(&plan, &cores, start),
             needs_ground: true,
+            ground_point: None,
             rest: RestTest::default(),
             is_asleep: false,
             time_stop: TimeStopGuard::default(),
@@ -169,7 +174,7 @@ impl Ragdoll {
             && let Some(first) = self.bodies[0].get().filter(|body| body.is_inside_tree())
         {
             self.needs_ground = false;
-            anchor.set_ground(ground::below(&first, self.bodies().map(|body| body.get_rid()).collect()));
+            anchor.set_ground(self.find_ground(&first));
         }
         // Jointed bodies wake together, so the first and one more, in turn, tell for all.
         let is_still = |index: usize| self.read_transform(index) == self.pose.transforms[index];
@@ -203,6 +208,25 @@ impl Ragdoll {
             self.settle(time);
         }
         self.pose.has_moved()
+    }
+
+    /// Notes the point under it, and returns the ground's node. For a physics tick.
+    fn find_ground(&mut self, first: &Gd<RigidBody3D>) -> Option<Gd<Node3D>> {
+        let (ground, point) = ground::below(first, self.bodies().map(|body| body.get_rid()).collect()).unzip();
+        self.ground_point = point.map(ToGlam::to_glam);
+        ground?
+    }
+
+    /// Keeps [`Self::ground_point`] up to date, for a character that may get up at any time. For a physics tick.
+    pub fn track_ground(&mut self) {
+        let position = Vec3::from(self.transform().translation);
+        let has_left = |point: Vec3| (point - position).with_y(0.0).length() > GROUND_SPACING * self.reach;
+        if !(self.is_asleep || self.needs_ground || self.muscles.is_standing())
+            && self.ground_point.is_none_or(has_left)
+            && let Some(first) = self.bodies[0].get().filter(|body| body.is_inside_tree())
+        {
+            self.find_ground(&first);
+        }
     }
 
     /// For the end of a tick, when scripts may have brought the bodies back into the tree.
@@ -303,6 +327,7 @@ impl Ragdoll {
         }
         self.pose.shift(shift);
         self.sweep.shift(shift);
+        self.ground_point = self.ground_point.map(|point| shift.transform_point3(point));
         let origin = self.transform().translation;
         let rise = origin.y - shift.inverse().transform_point3a(origin).y;
         self.lost_below = self.lost_below.map(|height| height + rise);
@@ -359,6 +384,7 @@ impl Ragdoll {
     }
 
     fn move_bodies(&mut self, shift: Affine3A) {
+        self.muscles.forget_aim();
         for mut body in self.bodies() {
             let moved = (shift * body.get_transform().to_glam()).to_engine().orthonormalized();
             // A kinematic body would travel there in the next step, and pull at its joints.

@@ -171,7 +171,9 @@ impl SeveredLimb {
         limb.set_as_top_level(true);
         let handle = Handle::new(&limb);
         let mut fields = limb.bind_mut();
-        fields.source_bone = StringName::from(&spawn.piece.name_of(&[], spawn.piece.root_bone()));
+        let cut = spawn.piece.region.root().or(spawn.piece.region.faces.last());
+        let source_bone = cut.map_or(spawn.piece.root_bone(), |face| face.cut.location.bone);
+        fields.source_bone = StringName::from(&spawn.piece.name_of(&[], source_bone));
         fields.lifetime = spawn.settings.lifetime;
         fields.flesh_density = spawn.body_settings.density_in_water.unwrap_or(0.0);
         fields._ticks = Subscription::new(&[Stage::Advance, Stage::Apply, Stage::Draw], move |stage, time| {
@@ -215,6 +217,11 @@ impl SeveredLimb {
                 detached.ignore(bodies.iter().cloned());
             }
         }
+    }
+
+    /// Looks at its piece. `None` if it has none.
+    pub(super) fn with_piece<R>(this: &Gd<Self>, look: impl FnOnce(&Piece) -> R) -> Option<R> {
+        Some(look(&this.bind().detached.try_borrow().ok()?.as_ref()?.piece))
     }
 
     /// Gives up its piece, to be attached, and frees itself. `None` if it has none to give.

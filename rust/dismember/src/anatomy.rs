@@ -115,7 +115,15 @@ impl Anatomy {
         let bones = (rig.rest.iter().zip(&rig.parents))
             .map(|(rest, &parent)| Bone { parent, joint: rest.translation.into(), ..Bone::default() })
             .collect();
-        let mut anatomy = Self { order: Vec::new(), rig, bones, volume: 0.0, size: 0.0, plan: BodyPlan::default(), joint_cuts: JointCuts::default() };
+        let mut anatomy = Self {
+            order: Vec::new(),
+            rig,
+            bones,
+            volume: 0.0,
+            size: 0.0,
+            plan: BodyPlan::default(),
+            joint_cuts: JointCuts::default(),
+        };
         anatomy.collect_flesh(bound_meshes);
         hierarchy_repair::reparent_ik_bones(&mut anatomy);
         hierarchy_repair::merge_helpers(&mut anatomy);

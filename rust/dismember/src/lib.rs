@@ -81,4 +81,7 @@ pub use mesh::{
     cap_flags, stored_indices,
 };
 pub use pick::{BoneHit, pick, segment_intersects_aabb};
-pub use posing::{LocalChange, blend, interpolate, local_changes, nearest_unsheared, rigid, rotation_about, rotation_of, scale_of, smoothstep};
+pub use posing::{
+    LocalChange, blend, interpolate, local_changes, nearest_unsheared, rigid, rotation_about, rotation_of, scale_of,
+    smoothstep,
+};

@@ -17,7 +17,9 @@ impl Anatomy {
             let (joint, origin) = (&self.plan.joints[bone], Vec3::from(pose[bone].translation));
             let radius = (0.6 * self.bones[bone].length).clamp(0.035 * self.size, 0.07 * self.size);
             let to_pose = self.skinning_matrix(pose, parent);
-            let point = |angles: Vec3| origin + to_pose.transform_vector3(joint.frame * rotation_from(angles) * Vec3::X * radius);
+            let point = |angles: Vec3| {
+                origin + to_pose.transform_vector3(joint.frame * rotation_from(angles) * Vec3::X * radius)
+            };
             let (lower, upper) = (joint.range.lower, joint.range.upper);
             let corners = [(lower.y, lower.z), (lower.y, upper.z), (upper.y, upper.z), (upper.y, lower.z)];
             let corners = corners.map(|(side, bend)| vec3(0.0, side, bend));
@@ -45,9 +47,12 @@ impl Anatomy {
             bones.map(|bone| self.rig.names[bone].as_str()).collect::<Vec<_>>().join(", ")
         };
         let source = if plan.is_from_names { "its humanoid bone names" } else { "its shape" };
-        let mut lines = vec![format!("It faces {}, with {} up, by {source}.", axis_name(plan.forward()), axis_name(plan.up()))];
-        let mut add = |title: String, bones: String| lines.extend((!bones.is_empty()).then(|| format!("{title}: {bones}")));
-        let of_kind = |kind: JointKind| self.shown_joints().map(|it| it.0).filter(move |&it| plan.joints[it].kind == kind);
+        let mut lines =
+            vec![format!("It faces {}, with {} up, by {source}.", axis_name(plan.forward()), axis_name(plan.up()))];
+        let mut add =
+            |title: String, bones: String| lines.extend((!bones.is_empty()).then(|| format!("{title}: {bones}")));
+        let of_kind =
+            |kind: JointKind| self.shown_joints().map(|it| it.0).filter(move |&it| plan.joints[it].kind == kind);
         add("Spine".into(), names(&mut of_kind(JointKind::Spine)));
         add("Neck".into(), names(&mut of_kind(JointKind::Neck)));
         add("Head".into(), names(&mut plan.head.into_iter()));
@@ -61,7 +66,10 @@ impl Anatomy {
                     kind => format!("{name} ({})", kind.name()),
                 }
             };
-            add(format!("{side} {word}"), [Some(root), hinge, end].into_iter().flatten().map(describe).collect::<Vec<_>>().join(", "));
+            add(
+                format!("{side} {word}"),
+                [Some(root), hinge, end].into_iter().flatten().map(describe).collect::<Vec<_>>().join(", "),
+            );
         }
         add("Tail".into(), names(&mut of_kind(JointKind::Tail)));
         if plan.legs.is_empty() {
@@ -73,7 +81,9 @@ impl Anatomy {
     /// The bones whose joints can turn in a ragdoll, each with its parent.
     pub fn shown_joints(&self) -> impl Iterator<Item = (usize, usize)> {
         let turns = |&bone: &usize| {
-            self.bones[bone].carries_flesh && !self.bones[bone].is_root && self.plan.joints[bone].kind != JointKind::Fixed
+            self.bones[bone].carries_flesh
+                && !self.bones[bone].is_root
+                && self.plan.joints[bone].kind != JointKind::Fixed
         };
         self.order.iter().copied().filter(turns).filter_map(|bone| Some((bone, self.bones[bone].parent?)))
     }

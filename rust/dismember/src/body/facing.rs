@@ -39,7 +39,8 @@ fn find_up(anatomy: &Anatomy, pairs: &[Pair], lateral: Vec3, forward: Vec3) -> V
     let stands = pairs.iter().any(|pair| direction(pair).y < -0.6 && ends_body(pair, Vec3::NEG_Y));
     let lying = pairs.first().filter(|_| !stands).and_then(|pair| {
         let hips = anatomy.bones[pair[0].root].joint.midpoint(anatomy.bones[pair[1].root].joint);
-        let center = anatomy.bones.iter().map(|bone| bone.hull.center * bone.hull.volume).sum::<Vec3>() / anatomy.volume;
+        let center =
+            anatomy.bones.iter().map(|bone| bone.hull.center * bone.hull.volume).sum::<Vec3>() / anatomy.volume;
         let down = direction(pair);
         (ends_body(pair, down) && (center - hips).reject_from(down).length() < 0.08 * anatomy.size)
             .then(|| snap(-down, 0.9))
@@ -76,7 +77,8 @@ fn votes(anatomy: &Anatomy, pairs: &[Pair], up: Vec3, forward: Vec3) -> f32 {
     if let Some(first) = spine.max_by(|&a, &b| bones[a].limb_volume.total_cmp(&bones[b].limb_volume))
         && !pairs.is_empty()
     {
-        let toward = anatomy.limb(first).map(|bone| (bones[bone].hull.center - bones[first].joint) * bones[bone].hull.volume);
+        let toward =
+            anatomy.limb(first).map(|bone| (bones[bone].hull.center - bones[first].joint) * bones[bone].hull.volume);
         votes += 2.0 * toward.sum::<Vec3>().normalize_or_zero().dot(forward).powi(3);
     }
     votes

@@ -65,7 +65,9 @@ impl Limb {
         let find = |run: usize| {
             let places = usize::from(is_girdle) + run..(chain.len() + 1).saturating_sub(run);
             // The last bone is more often a long foot than a shin.
-            let score = |at: usize| length(at - run, run).min(length(at, run)) * if at + run == chain.len() { 0.6 } else { 1.0 };
+            let score = |at: usize| {
+                length(at - run, run).min(length(at, run)) * if at + run == chain.len() { 0.6 } else { 1.0 }
+            };
             let best = places.clone().map(score).fold(0.0, f32::max);
             let at = places.clone().find(|&at| score(at) >= if run == 1 { 0.75 * best } else { best })?;
             Some((at, run))
@@ -93,8 +95,12 @@ pub(super) fn humanoid_pairs(anatomy: &Anatomy) -> Option<Vec<Pair>> {
         let above = |bone: Option<usize>| bone.filter(|&bone| anatomy.is_in_limb(root, bone));
         let branch = above(find("Shoulder")).unwrap_or(root);
         let end = find(end).filter(|&end| anatomy.is_in_limb(end, hinge));
-        (anatomy.bones[root].carries_flesh && anatomy.is_in_limb(hinge, root))
-            .then_some(Limb { branch, root, hinge: Some(hinge), end })
+        (anatomy.bones[root].carries_flesh && anatomy.is_in_limb(hinge, root)).then_some(Limb {
+            branch,
+            root,
+            hinge: Some(hinge),
+            end,
+        })
     };
     let pair = |parts: [&str; 3]| Some([limb("Left", parts)?, limb("Right", parts)?]);
     anatomy.rig.find("Hips")?;
@@ -148,7 +154,8 @@ fn mismatch(anatomy: &Anatomy, a: usize, b: usize) -> Option<f32> {
 /// Sorts the limbs into legs and arms, and gives each bone its side.
 pub(super) fn assign(plan: &mut BodyPlan, anatomy: &Anatomy, pairs: &[Pair]) {
     let (left, up, bones) = (plan.left(), plan.up(), &anatomy.bones);
-    let middle = pairs.first().map_or(0.0, |pair| bones[pair[0].root].joint.midpoint(bones[pair[1].root].joint).dot(left));
+    let middle =
+        pairs.first().map_or(0.0, |pair| bones[pair[0].root].joint.midpoint(bones[pair[1].root].joint).dot(left));
     let offset = |limb: &Limb| limb.points(anatomy)[1].dot(left) - middle;
     let mut limbs: Vec<Limb> = pairs.iter().flatten().copied().collect();
     for &bone in anatomy.order.iter().filter(|_| !pairs.is_empty()) {

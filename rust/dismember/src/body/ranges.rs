@@ -55,7 +55,8 @@ impl Builder<'_> {
     fn set(&mut self, bone: usize, kind: JointKind, [frame, own_frame]: [Quat; 2], degrees: [f32; 5]) {
         let away = self.plan.left() * if self.plan.sides[bone] == Side::Right { -1.0 } else { 1.0 };
         let sideways = frame * Vec3::NEG_Z;
-        let outward = if sideways.dot(away).abs() > 0.6 { sideways.dot(away) } else { sideways.dot(self.plan.forward()) };
+        let outward =
+            if sideways.dot(away).abs() > 0.6 { sideways.dot(away) } else { sideways.dot(self.plan.forward()) };
         let outward = outward.signum();
         let range = AngleRange::from_degrees(degrees).with_side(outward);
         self.joints[bone] = Joint { kind, frame, own_frame, range, outward, relaxed: None, last_bone: bone };
@@ -82,7 +83,8 @@ impl Builder<'_> {
 
         let headward = (bones[head].joint - bones[trunk].joint).normalize_or(plan.up());
         let hips = plan.legs.iter().map(|leg| bones[leg.root].joint.dot(headward)).fold(f32::MAX, f32::min);
-        let is_pelvis = |bone: &&usize| !plan.legs.is_empty() && bones[**bone].joint.dot(headward) < hips + 0.01 * anatomy.size;
+        let is_pelvis =
+            |bone: &&usize| !plan.legs.is_empty() && bones[**bone].joint.dot(headward) < hips + 0.01 * anatomy.size;
         let (pelvis, spine) = plan.spine.split_at(plan.spine.iter().take_while(is_pelvis).count());
         pelvis.iter().for_each(|&bone| self.joints[bone].kind = JointKind::Fixed);
         let mut segments = self.segments(spine, 3);
@@ -194,7 +196,8 @@ impl Builder<'_> {
                 JointKind::Hinge => (at_rest.max(0.45), 0.0),
                 _ => continue,
             };
-            joint.relaxed = Some(Vec3::new(0.0, outward * joint.outward, bend).clamp(joint.range.lower, joint.range.upper));
+            joint.relaxed =
+                Some(Vec3::new(0.0, outward * joint.outward, bend).clamp(joint.range.lower, joint.range.upper));
         }
     }
 

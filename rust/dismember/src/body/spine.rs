@@ -28,7 +28,8 @@ pub(super) fn assign(plan: &mut BodyPlan, anatomy: &Anatomy) {
     plan.is_upright = plan.legs.len() == 2 && direction.dot(plan.up()) > 0.75;
 
     // The neck begins after the shoulders. Ears and horns are pairs too, but the head that they are on ends the chain.
-    let carries_limb = |bone: usize| limbs.iter().any(|limb| limb.hinge.is_some() && anatomy.is_in_limb(limb.root, bone));
+    let carries_limb =
+        |bone: usize| limbs.iter().any(|limb| limb.hinge.is_some() && anatomy.is_in_limb(limb.root, bone));
     let by_tree = chain[..chain.len() - 1].iter().rposition(|&bone| carries_limb(bone) && !carries_limb(last));
     let foremost = limbs.iter().map(|limb| bones[limb.root].joint.dot(direction)).fold(f32::MIN, f32::max);
     let by_place = chain.iter().position(|&bone| bones[bone].joint.dot(direction) > foremost).unwrap_or(usize::MAX);
@@ -37,7 +38,8 @@ pub(super) fn assign(plan: &mut BodyPlan, anatomy: &Anatomy) {
     let largest = (neck..chain.len()).max_by(|a, b| volume(a).total_cmp(&volume(b))).unwrap_or(neck);
     // A thick neck can outweigh its skull, but a jaw or a tuft of hair is far smaller than both.
     let is_skull = |index: &usize| volume(index) > 0.5 * volume(&largest);
-    let head = if named_head.is_some() { chain.len() - 1 } else { (largest..chain.len()).rfind(is_skull).unwrap_or(largest) };
+    let head =
+        if named_head.is_some() { chain.len() - 1 } else { (largest..chain.len()).rfind(is_skull).unwrap_or(largest) };
     let is_head = |limb: &super::Limb| anatomy.is_in_limb(limb.branch, chain[head]);
     plan.arms.retain(|limb| !is_head(limb));
     (plan.spine, plan.neck, plan.head) = (chain[..neck].to_vec(), chain[neck..head].to_vec(), Some(chain[head]));

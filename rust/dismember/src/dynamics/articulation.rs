@@ -95,7 +95,8 @@ pub(super) fn solve(bodies: &mut [JointedBody], wanted_linear: Vec3A) {
     for index in 0..bodies.len() {
         let mut moment = trees[index].moment;
         if let Some(parent) = bodies[index].parent {
-            velocities[index] = velocities[parent] + bodies[parent].angular.cross(bodies[index].pivot - bodies[parent].pivot);
+            velocities[index] =
+                velocities[parent] + bodies[parent].angular.cross(bodies[index].pivot - bodies[parent].pivot);
             moment += bodies[parent].angular * damping(index, bodies);
         }
         let body = &mut bodies[index];

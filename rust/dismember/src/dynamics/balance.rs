@@ -66,7 +66,18 @@ impl Balance {
     pub fn new(legs: impl Iterator<Item = (Limb, Vec3)>, up: Vec3, length: f32, metres: f32) -> Self {
         let feet = legs.map(|(leg, side)| Foot { leg, side, offset: Vec3::ZERO, step: None }).collect();
         let rate = (GRAVITY / metres).sqrt();
-        Self { up, length, rate, offset: Vec3::ZERO, velocity: Vec3::ZERO, tilt: [Vec3::ZERO; 2], brace: 0.0, feet, last_step: None, remainder: 0.0 }
+        Self {
+            up,
+            length,
+            rate,
+            offset: Vec3::ZERO,
+            velocity: Vec3::ZERO,
+            tilt: [Vec3::ZERO; 2],
+            brace: 0.0,
+            feet,
+            last_step: None,
+            remainder: 0.0,
+        }
     }
 
     /// Adds to its velocity.
@@ -79,7 +90,8 @@ impl Balance {
 
     /// Adds the turn of a change in velocity that is given at `lever` from its centre of mass.
     pub fn turn(&mut self, lever: Vec3, delta_v: Vec3) {
-        let spin = (lever / self.length).clamp_length_max(1.0).cross(delta_v / (self.length * self.rate)) / GYRATION.powi(2);
+        let spin =
+            (lever / self.length).clamp_length_max(1.0).cross(delta_v / (self.length * self.rate)) / GYRATION.powi(2);
         if spin.length().is_finite() {
             self.tilt[1] = (self.tilt[1] + spin).clamp_length_max(MAX_TILT_SPEED);
         }
@@ -113,7 +125,8 @@ impl Balance {
 
     /// Whether it is away from its animation.
     pub fn is_moving(&self) -> bool {
-        self.offset.length() + self.velocity.length() + self.tilt[0].length() + self.tilt[1].length() + self.brace > 2e-4
+        self.offset.length() + self.velocity.length() + self.tilt[0].length() + self.tilt[1].length() + self.brace
+            > 2e-4
             || self.feet.iter().any(|foot| foot.step.is_some() || foot.offset != Vec3::ZERO)
     }
 
@@ -129,7 +142,8 @@ impl Balance {
 
     fn substep(&mut self, dt: f32) {
         let (velocity, offset) = (self.level(self.velocity), self.level(self.offset));
-        let homeward = (-offset * RETURN_RATE).clamp_length_max(MAX_RETURN_SPEED) / (1.0 + (velocity.length() / 0.06).powi(2));
+        let homeward =
+            (-offset * RETURN_RATE).clamp_length_max(MAX_RETURN_SPEED) / (1.0 + (velocity.length() / 0.06).powi(2));
         // The knees give like a stiff spring.
         let (height, climb) = (self.offset.dot(self.up), self.velocity.dot(self.up));
         self.velocity -= (velocity + self.up * (9.0 * height + 6.0 * climb)) * dt;
@@ -151,11 +165,13 @@ impl Balance {
         }
         let in_air = self.feet.iter().filter(|foot| foot.step.is_some()).count();
         let lag = |index: &usize| self.feet[*index].offset.distance(place);
-        let is_due = |index: &usize| self.feet[*index].step.is_none() && lag(index) > if is_home { 0.0 } else { STEP_DISTANCE };
+        let is_due =
+            |index: &usize| self.feet[*index].step.is_none() && lag(index) > if is_home { 0.0 } else { STEP_DISTANCE };
         // The foot on the side that it goes to steps first, so that its legs do not cross.
         let rank = |index: &usize| {
             let foot = &self.feet[*index];
-            (lag(index) + 0.1 * foot.side.dot(place - foot.offset)) * if self.last_step == Some(*index) { 0.5 } else { 1.0 }
+            (lag(index) + 0.1 * foot.side.dot(place - foot.offset))
+                * if self.last_step == Some(*index) { 0.5 } else { 1.0 }
         };
         if in_air < (self.feet.len() / 2).max(1)
             && let Some(next) = (0..self.feet.len()).filter(is_due).max_by(|a, b| rank(a).total_cmp(&rank(b)))
@@ -193,7 +209,9 @@ impl Balance {
             span.dot(self.up) - (length * length - self.level(span).length_squared()).max(0.0).sqrt()
         });
         let give = 0.8 * self.level(self.offset).length().min(self.level(self.velocity).length()).powi(2) * self.length;
-        let sink = sink.fold(if self.feet.is_empty() { 0.0 } else { give.min(0.08 * self.length) }, f32::max).min(0.3 * self.length);
+        let sink = sink
+            .fold(if self.feet.is_empty() { 0.0 } else { give.min(0.08 * self.length) }, f32::max)
+            .min(0.3 * self.length);
         shift.translation -= glam::Vec3A::from(self.up * sink);
         pose.iter_mut().for_each(|bone| *bone = shift * *bone);
 
@@ -210,9 +228,13 @@ impl Balance {
             move_limb(anatomy, pose, bone, rotation_about(pose[bone].translation.into(), rotation));
         };
         let Some(&chest) = plan.spine.last().filter(|_| plan.is_upright) else { return };
-        let posed = |pose: &[Affine3A], axis: Vec3| anatomy.skinning_matrix(pose, chest).transform_vector3(axis).normalize_or_zero();
+        let posed = |pose: &[Affine3A], axis: Vec3| {
+            anatomy.skinning_matrix(pose, chest).transform_vector3(axis).normalize_or_zero()
+        };
         for &bone in &plan.spine {
-            turn(bone, &|pose| posed(pose, plan.up()).cross(posed(pose, plan.forward())) * 0.4 / plan.spine.len() as f32);
+            turn(bone, &|pose| {
+                posed(pose, plan.up()).cross(posed(pose, plan.forward())) * 0.4 / plan.spine.len() as f32
+            });
         }
         for arm in &plan.arms {
             let side = if plan.sides[arm.root] == Side::Left { 1.0 } else { -1.0 };

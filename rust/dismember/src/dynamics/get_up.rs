@@ -3,8 +3,8 @@
 use glam::{Affine3A, Quat, Vec3};
 
 use super::Lying;
-use super::reach::{joints_of, reach};
 use super::postures::{FROM_BACK, FROM_BELLY, ON_ALL_LEGS, Posture};
+use super::reach::{joints_of, reach};
 use crate::posing::{rotation_about, smoothstep};
 use crate::{Anatomy, JointKind, Side, blend, rotation_of};
 
@@ -103,7 +103,8 @@ impl GetUp {
             Way::Animated { start, placement, height: first, weight } => {
                 if self.time <= DECISION_TIME {
                     let turn = ground.turn(ground.heading(anatomy, animated), ground.heading(anatomy, &lying));
-                    *placement = (turn, (ground.hips(&lying) - ground.hips(animated)).reject_from_normalized(ground.up));
+                    *placement =
+                        (turn, (ground.hips(&lying) - ground.hips(animated)).reject_from_normalized(ground.up));
                     *first = first.min(height);
                 }
                 *weight = weight.min(1.0 - ((height - *first - 0.05) / (0.85 - *first)).clamp(0.0, 1.0));
@@ -113,7 +114,13 @@ impl GetUp {
                 let placed: Vec<Affine3A> = animated.iter().map(|&bone| placed * bone).collect();
                 let fraction = (self.time - start.0) / BLEND_TIME.min(self.seconds - start.0).max(1e-6);
                 let [from, to] = [&start.1, &placed].map(|pose| ground.lowest(anatomy, pose));
-                self.between(anatomy, &start.1, &placed, smoothstep(fraction), from + (to - from) * smoothstep(fraction))
+                self.between(
+                    anatomy,
+                    &start.1,
+                    &placed,
+                    smoothstep(fraction),
+                    from + (to - from) * smoothstep(fraction),
+                )
             }
         };
         self.way = Some(way);
@@ -139,13 +146,16 @@ impl GetUp {
         let floors = [lying, animated].map(|pose| ground.lowest(anatomy, pose));
         let leg = self.standing_height(anatomy);
         let key = |index: Option<usize>, end: (f32, &[Affine3A])| {
-            let Some((posture, pose)) = index.and_then(|index| postures.get(index)) else { return (end.0, end.1.to_vec()) };
+            let Some((posture, pose)) = index.and_then(|index| postures.get(index)) else {
+                return (end.0, end.1.to_vec());
+            };
             // It turns and moves to where the animation is as it comes up.
             let gone = smoothstep((posture.time - 0.4) / 0.6);
             let turn = ground.turn(anatomy.plan.forward(), heading).slerp(Quat::IDENTITY, gone);
             let place = from.lerp(to, gone) + turn * anatomy.plan.forward() * posture.advance * leg;
             let hips = ground.hips(pose);
-            let rise = floors[0] + (floors[1] - floors[0]) * gone - ground.lowest_of(anatomy, pose, |bone| bears(anatomy, bone));
+            let rise = floors[0] + (floors[1] - floors[0]) * gone
+                - ground.lowest_of(anatomy, pose, |bone| bears(anatomy, bone));
             let shift = place - hips.reject_from_normalized(ground.up) + ground.up * rise;
             let placed = Affine3A::from_translation(shift) * rotation_about(hips, turn);
             (posture.time, pose.iter().map(|&bone| placed * bone).collect())
@@ -160,7 +170,14 @@ impl GetUp {
     }
 
     /// A blend that stays out of the ground. The trunk and thighs are lifted, and the limbs bend.
-    fn between(&self, anatomy: &Anatomy, from: &[Affine3A], to: &[Affine3A], fraction: f32, floor: f32) -> Vec<Affine3A> {
+    fn between(
+        &self,
+        anatomy: &Anatomy,
+        from: &[Affine3A],
+        to: &[Affine3A],
+        fraction: f32,
+        floor: f32,
+    ) -> Vec<Affine3A> {
         let (ground, plan) = (&self.ground, &anatomy.plan);
         let mut pose = blend(anatomy, from, to, fraction);
         let drift = ground.hips(from).lerp(ground.hips(to), fraction) - ground.hips(&pose);

@@ -59,7 +59,9 @@ impl Lying {
     pub fn heading(&self, anatomy: &Anatomy, pose: &[Affine3A]) -> Vec3 {
         let [up, forward] = self.trunk_axes(anatomy, pose);
         let heading = match anatomy.plan.is_upright {
-            true => forward * up.dot(self.up).max(0.0) - up * forward.dot(self.up).signum() * (1.0 - up.dot(self.up).abs()),
+            true => {
+                forward * up.dot(self.up).max(0.0) - up * forward.dot(self.up).signum() * (1.0 - up.dot(self.up).abs())
+            }
             false => forward,
         };
         let level = |direction: Vec3| direction.reject_from_normalized(self.up).try_normalize();

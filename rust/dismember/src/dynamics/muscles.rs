@@ -233,8 +233,10 @@ impl Muscles {
         let Some(mut tone) = self.tone.take() else { return false };
         let spin = tone.advance(pose, velocities[0], step.gravity, self.reach, step.dt);
         if spin != Vec3::ZERO {
-            let centers = || pose.transforms.iter().zip(&self.masses).map(|(at, it)| (at.transform_point3(it.center), it.mass));
-            let middle = centers().map(|(center, mass)| center * mass).sum::<Vec3>() / centers().map(|it| it.1).sum::<f32>();
+            let centers =
+                || pose.transforms.iter().zip(&self.masses).map(|(at, it)| (at.transform_point3(it.center), it.mass));
+            let middle =
+                centers().map(|(center, mass)| center * mass).sum::<Vec3>() / centers().map(|it| it.1).sum::<f32>();
             for (velocity, (center, _)) in velocities.iter_mut().zip(centers()) {
                 velocity.linear += spin.cross(center - middle);
                 velocity.angular += spin;
@@ -256,13 +258,19 @@ impl Muscles {
         let rate = if before.time < target.time { (target.time - before.time).recip() as f32 } else { 0.0 };
         self.age = (self.age + dt).min(MAX_EXTRAPOLATION);
         let spin_between = |from: Quat, to: Quat, rate: f32| {
-            Some(rotation_vector(to * from.inverse()) * rate).filter(|it| it.length() < MAX_TARGET_SPIN).unwrap_or_default()
+            Some(rotation_vector(to * from.inverse()) * rate)
+                .filter(|it| it.length() < MAX_TARGET_SPIN)
+                .unwrap_or_default()
         };
         let mut spins: Vec<Vec3> =
             before.rotations.iter().zip(&target.rotations).map(|(&from, &to)| spin_between(from, to, rate)).collect();
-        let mut aims: Vec<Quat> =
-            spins.iter().zip(&target.rotations).map(|(&spin, &now)| Quat::from_scaled_axis(spin * self.age) * now).collect();
-        let glide = ((target.position - before.position) * rate * self.age).clamp_length_max(MAX_HIP_ERROR * self.reach);
+        let mut aims: Vec<Quat> = spins
+            .iter()
+            .zip(&target.rotations)
+            .map(|(&spin, &now)| Quat::from_scaled_axis(spin * self.age) * now)
+            .collect();
+        let glide =
+            ((target.position - before.position) * rate * self.age).clamp_length_max(MAX_HIP_ERROR * self.reach);
         let root = skeleton * Affine3A::from_rotation_translation(aims[0], target.position + glide);
         aims[0] = quat_of(root);
         let last_root = self.aim.as_ref().map_or(root, |aim| aim.1);

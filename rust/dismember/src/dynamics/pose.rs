@@ -136,5 +136,8 @@ fn mix(from: Affine3A, to: Affine3A, fraction: f32) -> Affine3A {
         return if fraction <= 0.0 { from } else { to };
     }
     let back = (rotation_of(from) * rotation_of(to).inverse()).slerp(Quat::IDENTITY, fraction);
-    Affine3A { matrix3: Mat3A::from_quat(back) * to.matrix3, translation: from.translation.lerp(to.translation, fraction) }
+    Affine3A {
+        matrix3: Mat3A::from_quat(back) * to.matrix3,
+        translation: from.translation.lerp(to.translation, fraction),
+    }
 }

@@ -26,10 +26,20 @@ const fn posture(time: f32, advance: f32, trunk: [f32; 3], legs: [[f32; 3]; 2], 
     Posture { time, advance, pitch: trunk[0], spine: trunk[1], neck: trunk[2], legs, arms }
 }
 
-const ON_ONE_KNEE: Posture =
-    posture(0.68, -0.18, [18.0, 28.0, -15.0], [[108.0, 112.0, -15.0], [30.0, 118.0, 5.0]], [[-80.0, 35.0, 55.0], [-85.0, 25.0, 25.0]]);
-const RISING: Posture =
-    posture(0.84, -0.05, [22.0, 16.0, -15.0], [[68.0, 66.0, -14.0], [14.0, 45.0, -12.0]], [[-80.0, 22.0, 45.0], [-80.0, 10.0, 30.0]]);
+const ON_ONE_KNEE: Posture = posture(
+    0.68,
+    -0.18,
+    [18.0, 28.0, -15.0],
+    [[108.0, 112.0, -15.0], [30.0, 118.0, 5.0]],
+    [[-80.0, 35.0, 55.0], [-85.0, 25.0, 25.0]],
+);
+const RISING: Posture = posture(
+    0.84,
+    -0.05,
+    [22.0, 16.0, -15.0],
+    [[68.0, 66.0, -14.0], [14.0, 45.0, -12.0]],
+    [[-80.0, 22.0, 45.0], [-80.0, 10.0, 30.0]],
+);
 
 /// It pushes up on its hands, draws its knees under it, and puts one foot forward.
 pub(super) const FROM_BELLY: [Posture; 4] = [
@@ -42,8 +52,20 @@ pub(super) const FROM_BELLY: [Posture; 4] = [
 /// It sits up on its hands, draws its feet in, and comes forward over one knee.
 pub(super) const FROM_BACK: [Posture; 5] = [
     posture(0.22, 0.0, [-55.0, 40.0, 20.0], [[78.0, 84.0, 35.0], [62.0, 58.0, 35.0]], [[-80.0, -30.0, 30.0]; 2]),
-    posture(0.4, 0.0, [-34.0, 55.0, 0.0], [[108.0, 120.0, 15.0], [105.0, 130.0, 10.0]], [[-75.0, 45.0, 40.0], [-75.0, -10.0, 10.0]]),
-    posture(0.57, 0.04, [12.0, 45.0, -20.0], [[110.0, 128.0, -15.0], [74.0, 130.0, 0.0]], [[-75.0, 55.0, 45.0], [-80.0, 30.0, 15.0]]),
+    posture(
+        0.4,
+        0.0,
+        [-34.0, 55.0, 0.0],
+        [[108.0, 120.0, 15.0], [105.0, 130.0, 10.0]],
+        [[-75.0, 45.0, 40.0], [-75.0, -10.0, 10.0]],
+    ),
+    posture(
+        0.57,
+        0.04,
+        [12.0, 45.0, -20.0],
+        [[110.0, 128.0, -15.0], [74.0, 130.0, 0.0]],
+        [[-75.0, 55.0, 45.0], [-80.0, 30.0, 15.0]],
+    ),
     Posture { time: 0.72, advance: -0.06, ..ON_ONE_KNEE },
     Posture { time: 0.86, ..RISING },
 ];
@@ -67,7 +89,8 @@ impl Posture {
         for leg in &plan.legs {
             let [hip, knee, ankle] = self.legs[side(leg)];
             // The upper bone goes against its hinge, which on a foreleg is back.
-            let against = leg.hinge.map_or(1.0, |hinge| -(plan.joints[hinge].frame * Vec3::Y).dot(plan.forward()).signum());
+            let against =
+                leg.hinge.map_or(1.0, |hinge| -(plan.joints[hinge].frame * Vec3::Y).dot(plan.forward()).signum());
             set(Some(leg.root), if plan.is_upright { hip } else { hip * against }, 6.0);
             set(leg.hinge, knee, 0.0);
             set(leg.end, ankle, 0.0);

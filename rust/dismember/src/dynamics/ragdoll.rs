@@ -79,7 +79,8 @@ impl RagdollPlan {
 
         let mut parts: Vec<RagdollPart> =
             groups.iter().map(|group| RagdollPart::new(group, bones, MIN_THICKNESS * shortest)).collect();
-        let corners = |part: &RagdollPart| part.hull.corners.iter().map(|&it| part.transform.transform_point3(it)).collect();
+        let corners =
+            |part: &RagdollPart| part.hull.corners.iter().map(|&it| part.transform.transform_point3(it)).collect();
         let corners: Vec<Vec<Vec3>> = parts.iter().map(corners).collect();
         let kdops: Vec<Kdop> = corners.iter().map(|corners| corners.iter().copied().collect()).collect();
         for index in 0..parts.len() {
@@ -143,7 +144,9 @@ fn group(bones: &[RagdollBone], shortest: f32) -> (Vec<Group>, Vec<usize>) {
                 JointKind::Fixed => false,
                 JointKind::Tail | JointKind::Flexible => reach[index] >= shortest && is_long && has_room,
                 // A stub that a cut has left on either side of a joint gets no body.
-                _ => reach[index] >= 0.5 * shortest && (group.parent.is_some() || forks(parent) || run >= 0.3 * shortest),
+                _ => {
+                    reach[index] >= 0.5 * shortest && (group.parent.is_some() || forks(parent) || run >= 0.3 * shortest)
+                }
             };
             bone.starts_body.unwrap_or(is_needed && groups.len() < MAX_PARTS)
         };

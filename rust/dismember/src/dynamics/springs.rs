@@ -70,7 +70,8 @@ impl JointSprings {
         let turns = |&above: &usize| (above == bone && !is_free) || !anatomy.bones[above].is_root;
         let chain: Vec<usize> = anatomy.lineage(bone).filter(turns).take(MAX_JOINTS).collect();
         let arms = plan.arms.iter().flat_map(|arm| [Some(arm.root), arm.hinge]).flatten();
-        let trunk = (0..pose.len()).filter(|&bone| matches!(plan.joints[bone].kind, JointKind::Spine | JointKind::Neck));
+        let trunk =
+            (0..pose.len()).filter(|&bone| matches!(plan.joints[bone].kind, JointKind::Spine | JointKind::Neck));
         let lagging = trunk.chain(arms).filter(|_| is_free);
         let mut joints: Vec<Joint> = Vec::new();
         for bone in chain.iter().copied().chain(self.joints.iter().map(|joint| joint.bone)).chain(lagging) {
@@ -96,7 +97,8 @@ impl JointSprings {
         }
         let moment = |(joint, carried): (&Joint, &Mat3)| {
             let moment = (point - Vec3::from(pose[joint.bone].translation)).cross(impulse);
-            let own = if chain.contains(&joint.bone) { rotation_of(pose[joint.bone]).inverse() * moment } else { Vec3::ZERO };
+            let own =
+                if chain.contains(&joint.bone) { rotation_of(pose[joint.bone]).inverse() * moment } else { Vec3::ZERO };
             own - carried.transpose() * impulse * freedom
         };
         let delta_v = multiply(&invert(inertia.clone()), &joints.iter().zip(&carried).map(moment).collect::<Vec<_>>());

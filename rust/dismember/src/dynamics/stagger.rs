@@ -52,7 +52,11 @@ impl Stagger {
         self.pushed(stance, impulse).is_some_and(|balance| balance.is_lost())
     }
 
-    fn pushed(&self, Stance { anatomy, pose, masses, legs, skeleton, model, .. }: Stance, impulse: Vec3) -> Option<Balance> {
+    fn pushed(
+        &self,
+        Stance { anatomy, pose, masses, legs, skeleton, model, .. }: Stance,
+        impulse: Vec3,
+    ) -> Option<Balance> {
         let length = |leg: &Limb| {
             let [hip, knee, ankle] = leg.points(anatomy);
             hip.distance(knee) + knee.distance(ankle) + 0.03 * anatomy.size
@@ -62,7 +66,9 @@ impl Stagger {
         let up = to_skeleton.transform_vector3(model.transform_vector3(anatomy.plan.up()));
         let (metres, units) = (length * scale_of(model), length * up.length());
         (metres.is_normal() && units.is_normal() && mass.is_normal()).then(|| {
-            let side = |leg: &Limb| to_skeleton.transform_vector3a(pose[leg.root].translation - pose[anatomy.trunk()].translation);
+            let side = |leg: &Limb| {
+                to_skeleton.transform_vector3a(pose[leg.root].translation - pose[anatomy.trunk()].translation)
+            };
             let legs = legs.iter().map(|leg| (*leg, side(leg).normalize_or_zero().into()));
             let mut balance = self.balance.clone().unwrap_or_else(|| Balance::new(legs, up.normalize(), units, metres));
             balance.push(to_skeleton.transform_vector3(impulse / mass));
@@ -102,8 +108,10 @@ impl Stagger {
     pub fn velocities(&self, anatomy: &Anatomy, pose: &[Affine3A], skeleton: Affine3A) -> Vec<SpatialVelocity> {
         let mut all: Vec<_> = (0..pose.len()).map(|bone| self.springs.velocity_of(anatomy, pose, bone)).collect();
         if let Some(balance) = &self.balance {
-            let center = |bone: usize| anatomy.skinning_matrix(pose, bone).transform_point3(anatomy.bones[bone].hull.center);
-            let sway: Vec3 = self.masses.iter().enumerate().map(|(bone, mass)| all[bone].at(center(bone)).linear * *mass).sum();
+            let center =
+                |bone: usize| anatomy.skinning_matrix(pose, bone).transform_point3(anatomy.bones[bone].hull.center);
+            let sway: Vec3 =
+                self.masses.iter().enumerate().map(|(bone, mass)| all[bone].at(center(bone)).linear * *mass).sum();
             let whole = skeleton.transform_vector3(balance.velocity()) - sway;
             all.iter_mut().for_each(|velocity| velocity.linear += whole);
         }

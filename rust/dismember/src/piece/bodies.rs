@@ -4,7 +4,10 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::ragdoll_bones::RagdollBones;
 use super::{BoneAddress, Piece, PieceView};
-use crate::{Limb, Link, Lying, MassProperties, RagdollPlan, RagdollPose, SweepStart, rigid, rotation_about, rotation_of, scale_of};
+use crate::{
+    Limb, Link, Lying, MassProperties, RagdollPlan, RagdollPose, SweepStart, rigid, rotation_about, rotation_of,
+    scale_of,
+};
 
 /// The least mass of a body, in kilograms.
 pub const MIN_BODY_MASS: f32 = 0.05;
@@ -96,14 +99,17 @@ impl<V: PieceView> Piece<V> {
             let joint = &anatomy.plan.joints[bone];
             let last = Some(joint.last_bone).filter(|&last| part.parent.is_some() && carriers[last] == links.len());
             let (last, above) = (last.unwrap_or(bone), anatomy.bones[bone].parent.unwrap_or(bone));
-            let in_world = |bone: usize, frame: Quat| rotation_of(self.model_to_world(bone) * Affine3A::from_quat(frame));
+            let in_world =
+                |bone: usize, frame: Quat| rotation_of(self.model_to_world(bone) * Affine3A::from_quat(frame));
             let (frame, own_frame) = (in_world(above, joint.frame), in_world(last, joint.own_frame));
             let (origin, rotation) = (Vec3::from(part.transform.translation), rotation_of(part.transform));
             let to_parent = part.parent.map_or(Affine3A::IDENTITY, |parent| plan.parts[parent].transform.inverse());
             links.push(Link {
                 parent: part.parent,
                 bone,
-                origin: Some(self.pose[bone].inverse().transform_point3(origin)).filter(|it| it.is_finite()).unwrap_or_default(),
+                origin: Some(self.pose[bone].inverse().transform_point3(origin))
+                    .filter(|it| it.is_finite())
+                    .unwrap_or_default(),
                 last_bone: (last, rotation_of(self.pose[last]).inverse() * rotation),
                 frame: to_parent * Affine3A::from_rotation_translation(frame, origin),
                 own_frame: rotation.inverse() * own_frame,
@@ -139,7 +145,8 @@ impl<V: PieceView> Piece<V> {
 
     /// The legs that it still has down to the ankle, or has a graft for.
     pub fn legs(&self) -> Vec<Limb> {
-        let is_whole = |leg: &Limb| !self.is_severed(&BoneAddress { path: Vec::new(), bone: leg.hinge.unwrap_or(leg.root) });
+        let is_whole =
+            |leg: &Limb| !self.is_severed(&BoneAddress { path: Vec::new(), bone: leg.hinge.unwrap_or(leg.root) });
         self.anatomy().plan.legs.iter().copied().filter(is_whole).collect()
     }
 

@@ -27,7 +27,10 @@ fn a_person_and_an_animal_are_understood_at_any_heading_and_size() {
         let anatomy = figure(&if is_person { person() } else { animal() }, location, seed).anatomy;
         let (plan, forward) = (&anatomy.plan, turn * Vec3::Z);
         assert!(plan.forward().dot(forward) > 0.989 && plan.up().y > 0.999, "seed {seed}: {}", plan.forward());
-        assert_eq!((plan.is_upright, plan.legs.len(), plan.head), (is_person, if is_person { 2 } else { 4 }, Some(HEAD)));
+        assert_eq!(
+            (plan.is_upright, plan.legs.len(), plan.head),
+            (is_person, if is_person { 2 } else { 4 }, Some(HEAD))
+        );
         for (root, way) in [(THIGH, -1.0), (UPPER_ARM, 1.0)] {
             for (root, side) in [(root, Side::Left), (root + 3, Side::Right)] {
                 assert_eq!([root, root + 1].map(|bone| plan.joints[bone].kind), [JointKind::Ball, JointKind::Hinge]);
@@ -53,7 +56,9 @@ fn a_rig_with_one_arm_no_legs_or_one_bone_gets_a_sound_plan() {
     assert_eq!((one_armed.arms.len(), one_armed.joints[UPPER_ARM + 1].kind), (1, JointKind::Hinge));
     for bones in [1, 5] {
         let plan = Worm::new(bones, Affine3A::IDENTITY, 1).anatomy.plan;
-        assert!(plan.legs.is_empty() && plan.forward().z > 0.999 && plan.joints.iter().all(|it| it.frame.is_normalized()));
+        assert!(
+            plan.legs.is_empty() && plan.forward().z > 0.999 && plan.joints.iter().all(|it| it.frame.is_normalized())
+        );
     }
 }
 
@@ -63,7 +68,8 @@ fn animations_show_which_way_a_straight_elbow_bends() {
     let anatomy = with_rig(&worm, |rig| {
         let [upper, lower] = [UPPER_ARM, UPPER_ARM + 1].map(|bone| rotation_of(rig.rest[bone]));
         rig.motion = vec![Vec::new(); rig.rest.len()];
-        rig.motion[UPPER_ARM + 1] = [0.3, 1.2].map(|angle| upper.inverse() * Quat::from_rotation_z(angle) * lower).into();
+        rig.motion[UPPER_ARM + 1] =
+            [0.3, 1.2].map(|angle| upper.inverse() * Quat::from_rotation_z(angle) * lower).into();
     });
     assert!(bend_direction(&anatomy, UPPER_ARM + 1).y > 0.99);
 }
@@ -80,7 +86,8 @@ fn humanoid_names_and_then_hints_overrule_the_shape() {
     assert!(named.plan.is_from_names && named.plan.forward().z < -0.999);
 
     let range = AngleRange::from_degrees([90.0, 5.0, 0.0, 0.0, 0.0]);
-    let joints = vec![JointHint { bone: HEAD, kind: Some(JointKind::Hinge), bend_direction: Vec3::X, range: Some(range) }];
+    let joints =
+        vec![JointHint { bone: HEAD, kind: Some(JointKind::Hinge), bend_direction: Vec3::X, range: Some(range) }];
     let hinted = with_rig(&worm, |rig| rig.hints = Hints { forward: Vec3::NEG_Z, joints, ..Hints::default() });
     assert!(bend_direction(&hinted, THIGH + 1).z > 0.99 && hinted.plan.sides[THIGH] == Side::Right);
     assert!(bend_direction(&hinted, HEAD).x > 0.99 && hinted.plan.joints[HEAD].range == range);

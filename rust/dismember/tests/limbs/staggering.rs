@@ -32,7 +32,9 @@ fn struck(worm: &Worm, bone: usize, impulse: Vec3) -> (bool, Vec<Vec<Affine3A>>)
 fn the_centre_of_mass_leaves_at_the_impulse_over_the_mass() {
     let worm = figure(&person(), Affine3A::IDENTITY, 1);
     let center = |pose: &[Affine3A]| -> Vec3 {
-        let of = |bone: usize| worm.anatomy.skinning_matrix(pose, bone).transform_point3(worm.anatomy.bones[bone].hull.center);
+        let of = |bone: usize| {
+            worm.anatomy.skinning_matrix(pose, bone).transform_point3(worm.anatomy.bones[bone].hull.center)
+        };
         masses(&worm).iter().enumerate().map(|(bone, mass)| of(bone) * *mass / MASS).sum()
     };
     for bone in [0, 1, 2, HEAD] {

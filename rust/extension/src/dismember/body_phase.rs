@@ -138,7 +138,14 @@ impl BodyPhase {
     }
 
     /// Lays itself and the stagger over a pose in the space of a skeleton that is at `to_world`.
-    pub fn apply(&mut self, anatomy: &Anatomy, stagger: &Stagger, pose: &mut Vec<Affine3A>, to_world: Affine3A, moment: Moment) {
+    pub fn apply(
+        &mut self,
+        anatomy: &Anatomy,
+        stagger: &Stagger,
+        pose: &mut Vec<Affine3A>,
+        to_world: Affine3A,
+        moment: Moment,
+    ) {
         let from_world = to_world.inverse() * self.anchor.shift().unwrap_or_default();
         let moved = |pose: &[Affine3A], by: Affine3A| pose.iter().map(|&bone| by * bone).collect::<Vec<_>>();
         match &mut self.state {

@@ -114,7 +114,10 @@ impl JointOverride {
     fn set_bend_direction(&mut self, direction: Vector3) {
         match direction.is_finite() {
             true => self.bend_direction = direction,
-            false => report::resource_error(&self.base(), "`bend_direction` is NaN or infinite, so it was ignored. Give finite numbers."),
+            false => report::resource_error(
+                &self.base(),
+                "`bend_direction` is NaN or infinite, so it was ignored. Give finite numbers.",
+            ),
         }
     }
 }

@@ -21,14 +21,19 @@ pub fn sample(skeleton: &Gd<Skeleton3D>) -> Vec<Vec<Quat>> {
         let names = mixer.get_animation_list();
         let chosen = names.as_slice().iter().step_by(names.len().div_ceil(MAX_ANIMATIONS).max(1));
         for animation in chosen.filter_map(|name| mixer.get_animation(&StringName::from(name))) {
-            for track in (0..animation.get_track_count()).filter(|&it| animation.track_get_type(it) == TrackType::ROTATION_3D) {
+            for track in
+                (0..animation.get_track_count()).filter(|&it| animation.track_get_type(it) == TrackType::ROTATION_3D)
+            {
                 let path = animation.track_get_path(track);
                 if rig::node_at(&root, &path).is_some_and(|node| node.instance_id() == skeleton.instance_id())
                     && animation.track_get_key_count(track) > 0
                     && let Ok(bone) = usize::try_from(skeleton.find_bone(&path.get_concatenated_subnames().to_string()))
                 {
-                    let at = |time: f64| animation.rotation_track_interpolate(track, time * f64::from(animation.get_length()));
-                    samples[bone].extend(TIMES.map(|time| at(time).to_glam()).into_iter().filter(|it| it.is_normalized()));
+                    let at = |time: f64| {
+                        animation.rotation_track_interpolate(track, time * f64::from(animation.get_length()))
+                    };
+                    samples[bone]
+                        .extend(TIMES.map(|time| at(time).to_glam()).into_iter().filter(|it| it.is_normalized()));
                 }
             }
         }

@@ -69,6 +69,9 @@ pub fn make_whole(skeleton: &Gd<Skeleton3D>) {
                 if let Some(whole) = whole && is_own_mesh(&node) {
                     node.set_mesh(&whole);
                 }
+                if is_own_mesh(&node) {
+                    revert(&mut node);
+                }
             },
             mut node @ BoneAttachment3D => if rig::followed_by(&node).as_ref() == Some(skeleton) {
                 revert(&mut node);

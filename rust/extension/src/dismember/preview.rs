@@ -3,8 +3,8 @@
 use glam::Vec3;
 use godot::classes::StandardMaterial3D;
 use godot::prelude::*;
-use setpiece_dismember::{Hints, Rig};
 use setpiece_dismember::piece::{CutPreview, CutRequest};
+use setpiece_dismember::{Hints, Rig};
 
 use super::piece::{self, Piece};
 use super::rig;
@@ -21,7 +21,8 @@ pub struct Preview {
 impl Preview {
     pub fn of(character: &Gd<DismemberableSkeleton>) -> Result<Self, String> {
         let skeleton = character.bind().find_skeleton().ok_or(NO_SKELETON)?;
-        let mut preview = Self { piece: piece::read(&skeleton, StandardMaterial3D::new_gd().upcast())?, hints: Hints::default() };
+        let mut preview =
+            Self { piece: piece::read(&skeleton, StandardMaterial3D::new_gd().upcast())?, hints: Hints::default() };
         preview.update_hints(character);
         preview.update_pose();
         Ok(preview)
@@ -45,7 +46,8 @@ impl Preview {
         let hints = character.bind().hints(&skeleton);
         let has_changed = hints != self.hints && skeleton.get_bone_count() as usize == self.piece.pose.len();
         if has_changed {
-            self.piece.view.anatomy = self.piece.view.meshes.anatomy(Rig { hints: hints.clone(), ..rig::read(&skeleton) });
+            self.piece.view.anatomy =
+                self.piece.view.meshes.anatomy(Rig { hints: hints.clone(), ..rig::read(&skeleton) });
             self.hints = hints;
         }
         has_changed

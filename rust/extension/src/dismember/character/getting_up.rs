@@ -43,7 +43,8 @@ impl Character {
     /// the model's transform or by its animations.
     pub(super) fn to_standing(&self) -> Affine3A {
         let (to_model, up) = (self.piece.view.origin.to_model, self.piece.anatomy().plan.up());
-        let to_world = self.skeleton().map(|it| it.get_global_transform().to_glam()).unwrap_or_default() * to_model.inverse();
+        let to_world =
+            self.skeleton().map(|it| it.get_global_transform().to_glam()).unwrap_or_default() * to_model.inverse();
         let [own, usual] = [up, Vec3::Y].map(|axis| to_world.transform_vector3(axis).normalize_or_zero().y);
         if usual > own { Affine3A::from_quat(Quat::from_rotation_arc(Vec3::Y, up)) * to_model } else { to_model }
     }

@@ -11,11 +11,11 @@ use std::rc::{Rc, Weak};
 use glam::Affine3A;
 use godot::classes::{Material, PhysicsBody3D, Skeleton3D};
 use godot::prelude::*;
-use setpiece_dismember::{Hints, Rig};
 use setpiece_dismember::piece::{BoneAddress, Damage};
+use setpiece_dismember::{Hints, Rig};
 
-pub use muscles::{GET_UP_SECONDS, MuscleSettings};
 use muscles::Tone;
+pub use muscles::{GET_UP_SECONDS, MuscleSettings};
 
 use super::claims::{self, Claim};
 use super::history::PoseHistory;
@@ -155,7 +155,8 @@ impl Character {
         if hints != self.hints
             && let Some(skeleton) = self.piece.view.skeleton.get()
         {
-            self.piece.view.anatomy = self.piece.view.meshes.anatomy(Rig { hints: hints.clone(), ..rig::read(&skeleton) });
+            self.piece.view.anatomy =
+                self.piece.view.meshes.anatomy(Rig { hints: hints.clone(), ..rig::read(&skeleton) });
             self.hints = hints;
         }
     }
@@ -182,8 +183,10 @@ impl Character {
     }
 
     fn has_left_its_ragdoll(&self, skeleton: &Gd<Skeleton3D>) -> bool {
-        let is_down = |modifier: Gd<ReactionModifier>| modifier.bind().phase.as_ref().is_some_and(|it| !it.is_standing());
-        self.modifier.and_then(Handle::get).is_some_and(is_down) && skeleton.get_global_transform().to_glam() != self.drawn_at
+        let is_down =
+            |modifier: Gd<ReactionModifier>| modifier.bind().phase.as_ref().is_some_and(|it| !it.is_standing());
+        self.modifier.and_then(Handle::get).is_some_and(is_down)
+            && skeleton.get_global_transform().to_glam() != self.drawn_at
     }
 
     fn take_pose(&mut self, mut pose: Vec<Affine3A>) {

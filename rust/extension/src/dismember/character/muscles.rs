@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use glam::{Affine3A, Mat3};
 use godot::prelude::*;
-use setpiece_dismember::{Limb, STANDING_STRENGTH, Stagger, rotation_of};
 use setpiece_dismember::piece::BoneAddress;
+use setpiece_dismember::{Limb, STANDING_STRENGTH, Stagger, rotation_of};
 
 use super::{Character, when_free};
 use crate::dismember::body_phase::BodyPhase;
+use crate::dismember::level;
 use crate::dismember::limb::SeveredLimb;
 use crate::dismember::physics::{LevelAnchor, Ragdoll};
 use crate::dismember::shear::ShearedSkins;
-use crate::dismember::level;
 use crate::util::nodes::{self, Handle};
 
 /// How long it takes to get up, unless a script says.
@@ -213,7 +213,8 @@ impl Character {
         let size = self.piece.size();
         let anchor = LevelAnchor::new(Handle::new(&modifier).upcast(), &level::around(&skeleton, size), size);
         // A pose that is already off the animation would jump back to it.
-        let mut phase = BodyPhase::new(ragdoll, ShearedSkins::new(&skeleton), anchor, if was_posed { 0.0 } else { seconds });
+        let mut phase =
+            BodyPhase::new(ragdoll, ShearedSkins::new(&skeleton), anchor, if was_posed { 0.0 } else { seconds });
         phase.simulation_mut().into_iter().for_each(|simulation| simulation.set_needed(self.needs_bodies()));
         let mut modifier = modifier.bind_mut();
         if self.is_down() {

@@ -108,8 +108,10 @@ impl Character {
         };
         let mut fields = modifier.bind_mut();
         if fields.stagger.balance.is_none() {
-            let hips = stance.skeleton.inverse().transform_point3(stance.pose[self.piece.root_bone()].translation.into());
-            fields.walls = WallProbe { mask: self.config.mask, origin: hips.to_engine(), clearance: 0.1 * self.piece.size() };
+            let hips =
+                stance.skeleton.inverse().transform_point3(stance.pose[self.piece.root_bone()].translation.into());
+            fields.walls =
+                WallProbe { mask: self.config.mask, origin: hips.to_engine(), clearance: 0.1 * self.piece.size() };
         }
         let impact = BoneImpulse { bone, point, impulse };
         let is_lost = fields.stagger.would_topple(stance, impulse);
@@ -119,7 +121,11 @@ impl Character {
         }
         drop(fields);
         self.lose_balance();
-        modifier.bind_mut().ragdoll_mut().into_iter().for_each(|ragdoll| ragdoll.apply_impulse_at(bone, point, impulse));
+        modifier
+            .bind_mut()
+            .ragdoll_mut()
+            .into_iter()
+            .for_each(|ragdoll| ragdoll.apply_impulse_at(bone, point, impulse));
         Ok(true)
     }
 

@@ -31,7 +31,11 @@ pub fn wall_ahead(node: &Node3D, [from, to]: [Vector3; 2], mask: u32) -> Option<
 }
 
 /// What a ray first meets that is no loose body.
-fn first_fixed(node: &Node3D, mut ray: Gd<PhysicsRayQueryParameters3D>, mut excluded: Array<Rid>) -> Option<VarDictionary> {
+fn first_fixed(
+    node: &Node3D,
+    mut ray: Gd<PhysicsRayQueryParameters3D>,
+    mut excluded: Array<Rid>,
+) -> Option<VarDictionary> {
     let mut space = node.get_world_3d()?.get_direct_space_state()?;
     for _ in 0..MAX_SKIPPED {
         ray.set_exclude(&excluded);

@@ -56,10 +56,13 @@ impl RagdollJoint {
     /// `is_final` has even a small change take effect.
     pub fn set_limits(&mut self, limits: AngleRange, is_final: bool) {
         let step = if is_final { 0.0 } else { LIMIT_STEP };
-        let is_near = |old: AngleRange| old.lower.abs_diff_eq(limits.lower, step) && old.upper.abs_diff_eq(limits.upper, step);
+        let is_near =
+            |old: AngleRange| old.lower.abs_diff_eq(limits.lower, step) && old.upper.abs_diff_eq(limits.upper, step);
         if !self.limits.is_some_and(is_near) {
             self.limits = Some(limits);
-            if let Some(Ok(mut node)) = self.node.filter(|_| self.authored.is_none()).and_then(Handle::get).map(Gd::try_cast) {
+            if let Some(Ok(mut node)) =
+                self.node.filter(|_| self.authored.is_none()).and_then(Handle::get).map(Gd::try_cast)
+            {
                 self.write_limits(&mut node, limits);
             }
         }

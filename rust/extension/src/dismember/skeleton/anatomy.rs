@@ -23,8 +23,12 @@ impl DismemberableSkeleton {
     }
 
     pub(super) fn override_faults(&self, skeleton: &Gd<Skeleton3D>) -> Vec<String> {
-        let mut faults: Vec<String> =
-            self.joint_overrides.iter_shared().flatten().filter_map(|joint| joint.bind().hint(skeleton).err()).collect();
+        let mut faults: Vec<String> = self
+            .joint_overrides
+            .iter_shared()
+            .flatten()
+            .filter_map(|joint| joint.bind().hint(skeleton).err())
+            .collect();
         let [forward, up] = [self.rest_forward, self.rest_up].map(|direction| direction.to_glam().normalize_or_zero());
         if forward.dot(up).abs() > 0.99 {
             faults.push("`rest_forward` lies along `rest_up`, so it is ignored. Set them square to each other.".into());
@@ -43,23 +47,23 @@ fn describe(anatomy: &Anatomy) -> VarDictionary {
     let mut joints = VarDictionary::new();
     for (bone, _) in anatomy.shown_joints() {
         let joint = &plan.joints[bone];
-            let [bend, bend_back, outward, inward, twist] = joint.range.with_side(joint.outward).to_degrees();
-            let side = match plan.sides[bone] {
-                Side::Left => "left",
-                Side::Right => "right",
-                Side::Middle => "middle",
-            };
-            let entry: VarDictionary = vdict! {
-                "kind" => joint.kind as i64 + 1,
-                "side" => side,
-                "bend_direction" => (joint.frame * glam::Vec3::Y).to_engine(),
-                "bend" => bend,
-                "bend_back" => bend_back,
-                "outward" => outward,
-                "inward" => inward,
-                "twist" => twist,
-            };
-            joints.set(&name(bone), &entry);
+        let [bend, bend_back, outward, inward, twist] = joint.range.with_side(joint.outward).to_degrees();
+        let side = match plan.sides[bone] {
+            Side::Left => "left",
+            Side::Right => "right",
+            Side::Middle => "middle",
+        };
+        let entry: VarDictionary = vdict! {
+            "kind" => joint.kind as i64 + 1,
+            "side" => side,
+            "bend_direction" => (joint.frame * glam::Vec3::Y).to_engine(),
+            "bend" => bend,
+            "bend_back" => bend_back,
+            "outward" => outward,
+            "inward" => inward,
+            "twist" => twist,
+        };
+        joints.set(&name(bone), &entry);
     }
     vdict! {
         "forward" => plan.forward().to_engine(),

@@ -46,9 +46,7 @@ impl DismemberableSkeleton {
     /// Lets the character go limp, blending out of its animation over [param seconds].
     #[func(gd_self)]
     fn ragdoll(this: Gd<Self>, #[opt(default = 0.1)] seconds: f32) {
-        Self::ask_in_tree(&this, |character| {
-            character.fall(check_seconds(seconds)?)
-        })
+        Self::ask_in_tree(&this, |character| character.fall(check_seconds(seconds)?))
     }
 
     /// Gets up from where the ragdoll lies: into a get-up animation that starts in this frame, or else over its knees.

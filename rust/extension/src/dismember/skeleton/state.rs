@@ -55,6 +55,7 @@ impl DismemberableSkeleton {
             let mut donors = Donors::new(&character.piece, &living);
             character.piece.load(&save.character, &mut donors).map_err(refused)?;
             character.damage = Damage(save.damage);
+            character.note_legs();
             Ok(())
         };
         Self::try_to(&this, |character| character.change(load)).map_or(Error::ERR_INVALID_DATA, |()| Error::OK)

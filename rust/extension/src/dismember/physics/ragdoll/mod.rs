@@ -97,7 +97,8 @@ impl Ragdoll {
         strengths: &[f32],
         parent: &mut Gd<Node3D>,
     ) -> Self {
-        let RagdollNodes { plan, pose, bodies, joints, cores, masses } = RagdollNodes::new(piece, settings, velocities, parent);
+        let RagdollNodes { plan, pose, bodies, joints, cores, masses } =
+            RagdollNodes::new(piece, settings, velocities, parent);
 
         let presence = Rc::<Presence>::default();
         let mut on_exit = Connections::default();
@@ -109,7 +110,11 @@ impl Ragdoll {
             reach: plan.reach(),
             entry_tick: 0,
             lost_below: Some(pose.transforms[0].translation.y - LOST_DEPTH),
-            muscles: Muscles::new(pose.links.iter().map(|link| link.strength(strengths)).collect(), masses, plan.reach()),
+            muscles: Muscles::new(
+                pose.links.iter().map(|link| link.strength(strengths)).collect(),
+                masses,
+                plan.reach(),
+            ),
             pose,
             settings,
             sweep: Sweep::new(&plan, &cores, start),

@@ -61,7 +61,11 @@ impl Ragdoll {
             ..SpatialVelocity::default()
         };
         let mut velocities: Vec<_> = bodies.iter().map(read).collect();
-        if self.muscles.drive(&self.pose, &mut velocities, MuscleStep { dt, gravity, angular_damp: ANGULAR_DAMP, skeleton }) {
+        if self.muscles.drive(
+            &self.pose,
+            &mut velocities,
+            MuscleStep { dt, gravity, angular_damp: ANGULAR_DAMP, skeleton },
+        ) {
             for (mut body, velocity) in bodies.into_iter().zip(velocities) {
                 body.set_linear_velocity(velocity.linear.to_engine());
                 body.set_angular_velocity(velocity.angular.to_engine());
@@ -77,7 +81,9 @@ impl Ragdoll {
         };
         body.get_contact_count() > 0
             && PhysicsServer3D::singleton().body_get_direct_state(body.get_rid()).is_some_and(|state| {
-                (0..state.get_contact_count()).filter_map(|contact| state.get_contact_collider_object(contact)).any(resists)
+                (0..state.get_contact_count())
+                    .filter_map(|contact| state.get_contact_collider_object(contact))
+                    .any(resists)
             })
     }
 

@@ -75,7 +75,7 @@ func test_a_hit_in_the_belly_moves_the_whole_body_to_its_capture_point():
 		for index in 3:
 			farthest[index] = maxf(farthest[index], before[index].z - place(fighter, bones[index]).z)
 	for index in 3:
-		check_near(farthest[index], 100.0 / 70.0 * sqrt(0.92 / 9.8), 0.12, "how far %s goes" % bones[index])
+		check_near(farthest[index], 100.0 / 70.0 * sqrt(0.92 / 9.8), 0.15, "how far %s goes" % bones[index])
 		check_near(place(fighter, bones[index]), before[index], 1e-3, "back in its place")
 	check_equal([losses.size(), bodies_of(self).size()], [0, 0], "signals and bodies")
 

@@ -4,6 +4,7 @@
 //!
 //! - An [`Anatomy`] is read from the skin weights: which bones carry flesh, how much, and what leaves with each. So
 //!   nothing depends on bone names, axes or units.
+//! - Its [`BodyPlan`] says which way it faces, and what each limb and joint is.
 //! - [`split`] cuts meshes along a [`Cut`]. A vertex leaves if the limb's bones have over half its weight and it lies
 //!   beyond the cut's plane. Triangles are split where that changes, and each ring of new edges gets a cap.
 //! - A [`Region`] lists the cuts that made a piece. Its meshes follow from that list, so healing is exact and a
@@ -11,7 +12,8 @@
 //! - A [`Graft`] matches a limb's chain of bones to a host's by their fractions of the length, and retargets the pose.
 //! - The [`piece`] module joins these into a tree of pieces, with bone names, planned cuts and health.
 //! - A [`RagdollPlan`] groups bones into convex bodies with joint limits, and a [`Sweep`] keeps those from tunnelling.
-//!   [`JointSprings`] swing an animated pose from a hit.
+//!   [`Muscles`] drive them toward an animation.
+//! - A [`Stagger`] moves an animated pose from a hit, and [`GetUp`] leads from a lying pose back into the animation.
 //!
 //! # Conventions
 //!
@@ -68,7 +70,9 @@ mod mesh;
 mod pick;
 pub mod piece;
 mod posing;
+mod reading;
 pub mod save;
+mod transforms;
 
 pub use anatomy::{Anatomy, Bone, BonePoint, BoundMesh, Rig};
 pub use body::{AngleRange, BodyPlan, Hints, Joint, JointHint, JointKind, Limb, Side, angles_of, rotation_from};
@@ -81,7 +85,5 @@ pub use mesh::{
     cap_flags, stored_indices,
 };
 pub use pick::{BoneHit, pick, segment_intersects_aabb};
-pub use posing::{
-    LocalChange, blend, interpolate, local_changes, nearest_unsheared, rigid, rotation_about, rotation_of, scale_of,
-    smoothstep,
-};
+pub use posing::{LocalChange, blend, local_changes, nearest_unsheared};
+pub use transforms::{interpolate, rigid, rotation_about, rotation_of, scale_of, smoothstep};

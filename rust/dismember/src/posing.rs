@@ -1,42 +1,13 @@
 //! Poses, changed along the body's own bone tree, so that a foot on an IK control stays on its leg.
 
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
-use crate::{Anatomy, Rig};
-
-/// The rotation of a transform, whatever it scales or mirrors. The identity if it flattens space.
-pub fn rotation_of(transform: Affine3A) -> Quat {
-    let basis = Mat3::from(transform.matrix3) * transform.matrix3.determinant().signum();
-    let x = basis.x_axis.normalize();
-    let y = basis.y_axis.reject_from_normalized(x).normalize();
-    if y.is_finite() { Quat::from_mat3(&Mat3::from_cols(x, y, x.cross(y))).normalize() } else { Quat::IDENTITY }
-}
-
-/// A transform's rotation and translation alone.
-pub fn rigid(transform: Affine3A) -> Affine3A {
-    Affine3A::from_rotation_translation(rotation_of(transform), transform.translation.into())
-}
-
-/// The even scale that changes a volume as much.
-pub fn scale_of(transform: Affine3A) -> f32 {
-    transform.matrix3.determinant().abs().cbrt()
-}
-
-/// A rotation about the point `pivot`.
-pub fn rotation_about(pivot: Vec3, rotation: Quat) -> Affine3A {
-    Affine3A::from_rotation_translation(rotation, pivot - rotation * pivot)
-}
+use crate::{Anatomy, Rig, rotation_of};
 
 /// Moves a bone of a pose, with all that hangs from it.
 pub(crate) fn move_limb(anatomy: &Anatomy, pose: &mut [Affine3A], root: usize, motion: Affine3A) {
     pose[root] = motion * pose[root];
     anatomy.bones[root].children.iter().for_each(|&child| move_limb(anatomy, pose, child, motion));
-}
-
-/// Eases from 0 at 0 to 1 at 1, and stays there.
-pub fn smoothstep(fraction: f32) -> f32 {
-    let fraction = fraction.clamp(0.0, 1.0);
-    fraction * fraction * (3.0 - 2.0 * fraction)
 }
 
 /// How one bone differs between two poses, in its parent's space.
@@ -73,12 +44,6 @@ pub fn nearest_unsheared(rig: &Rig, old: &[Affine3A], new: &[Affine3A]) -> Vec<A
         held[bone] = Some(parent * Affine3A { matrix3, ..to }).filter(Affine3A::is_finite).unwrap_or(new[bone]);
     }
     held
-}
-
-/// The rigid transform `fraction` of the way from one to another.
-pub fn interpolate(from: Affine3A, to: Affine3A, fraction: f32) -> Affine3A {
-    let rotation = rotation_of(from).slerp(rotation_of(to), fraction);
-    Affine3A::from_rotation_translation(rotation, from.translation.lerp(to.translation, fraction).into())
 }
 
 /// The pose `fraction` of the way from one to another. Joints turn, and bones keep their lengths.

@@ -2,7 +2,8 @@
 
 use glam::{Mat3, Quat, Vec3};
 
-use super::limbs::{Limb, Pair};
+use super::Limb;
+use super::limbs::Pair;
 use crate::Anatomy;
 
 /// From the character's left, up and forward to model space. With no limbs, it stands and faces as glTF asks.

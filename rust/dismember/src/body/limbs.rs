@@ -4,24 +4,11 @@ use std::iter::successors;
 
 use glam::Vec3;
 
-use super::{BodyPlan, Side};
+use super::{BodyPlan, Limb, Side};
 use crate::{Anatomy, rotation_of};
 
 /// The shortest limb, as a fraction of the character's size.
 const MIN_LENGTH: f32 = 0.08;
-
-/// An arm or a leg.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Limb {
-    /// The bone that it branches off with: a collarbone, or else [`Self::root`].
-    pub branch: usize,
-    /// The thigh or upper arm.
-    pub root: usize,
-    /// The shin or forearm.
-    pub hinge: Option<usize>,
-    /// The foot or hand.
-    pub end: Option<usize>,
-}
 
 /// Two limbs that mirror each other. If they come from names, the left is first.
 pub(super) type Pair = [Limb; 2];

@@ -8,7 +8,8 @@ use std::f32::consts::PI;
 use glam::{Affine3A, Quat, Vec3};
 
 use super::reach::{joints_of, reach};
-use crate::posing::{move_limb, rotation_about, smoothstep};
+use crate::posing::move_limb;
+use crate::transforms::{rotation_about, smoothstep};
 use crate::{Anatomy, Limb, Side, rotation_of};
 
 const GRAVITY: f32 = 9.8;
@@ -51,7 +52,7 @@ pub struct Balance {
     offset: Vec3,
     /// In lengths of a leg in `1 / ω`, which is also the way to the capture point.
     velocity: Vec3,
-    /// How the whole body is turned about its hips, and how fast, in radians in `1 / ω`.
+    /// How the whole body is turned about its centre of mass, and how fast, in radians in `1 / ω`.
     tilt: [Vec3; 2],
     /// How far it crouches and throws its arms out. It follows the speed.
     brace: f32,
@@ -181,8 +182,9 @@ impl Balance {
         }
     }
 
-    /// Moves a pose, and bends its legs to its feet. `sway` is how far its centre of mass has already been moved.
-    pub fn apply(&self, anatomy: &Anatomy, pose: &mut [Affine3A], sway: Vec3) {
+    /// Moves a pose, and bends its legs to its feet. `center` is its centre of mass, and `sway` is how far that has
+    /// already been moved.
+    pub fn apply(&self, anatomy: &Anatomy, pose: &mut [Affine3A], center: Vec3, sway: Vec3) {
         let points = |pose: &[Affine3A], leg: &Limb| joints_of(anatomy, pose, leg);
         let place = |foot: &Foot| {
             let lift = foot.step.map_or(0.0, |(start, progress)| {
@@ -201,7 +203,7 @@ impl Balance {
         };
         let offset = self.offset + self.velocity * self.remainder * self.rate;
         let mut shift = Affine3A::from_translation(offset * self.length - self.level(sway))
-            * rotation_about(pose[anatomy.trunk()].translation.into(), Quat::from_scaled_axis(lean));
+            * rotation_about(center, Quat::from_scaled_axis(lean));
         let sink = self.feet.iter().zip(&places).map(|(foot, &place)| {
             let [hip, knee, ankle] = points(pose, &foot.leg);
             let length = hip.distance(ankle).max(0.98 * (hip.distance(knee) + knee.distance(ankle)));

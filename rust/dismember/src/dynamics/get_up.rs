@@ -5,7 +5,7 @@ use glam::{Affine3A, Quat, Vec3};
 use super::Lying;
 use super::postures::{FROM_BACK, FROM_BELLY, ON_ALL_LEGS, Posture};
 use super::reach::{joints_of, reach};
-use crate::posing::{rotation_about, smoothstep};
+use crate::transforms::{rotation_about, smoothstep};
 use crate::{Anatomy, JointKind, Side, blend, rotation_of};
 
 /// Hips that are lower than this fraction of their standing height are on the ground.

@@ -6,6 +6,8 @@ use crate::{AngleRange, rotation_from, rotation_of};
 
 /// How fast a joint that started outside its range is brought into it, in rad/s.
 const CLOSING_SPEED: f32 = 1.2;
+/// A joint that runs into its limits more slowly, in rad/s, is left to the engine.
+const MIN_STOPPED_SPIN: f32 = 1.0;
 
 /// One body of a ragdoll. Its origin is at its joint.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +64,12 @@ impl Link {
     /// The nearest rotation in its parent's space that is within `range`.
     pub(super) fn clamp(&self, local: Quat, range: AngleRange) -> Quat {
         quat_of(self.frame) * range.clamp(self.in_joint(local)) * self.own_frame.inverse()
+    }
+
+    /// The part of a spin in its parent's space that its limits allow in a step. `None` if they allow about all.
+    pub(super) fn stopped_spin(&self, local: Quat, spin: Vec3, dt: f32) -> Option<Vec3> {
+        let next = self.clamp(Quat::from_scaled_axis(spin * dt) * local, self.limits.including(self.angles(local)));
+        Some(rotation_vector(next * local.inverse()) / dt).filter(|allowed| allowed.distance(spin) > MIN_STOPPED_SPIN)
     }
 
     /// Narrows its limits toward its range, as far as the joint has come and a little farther.

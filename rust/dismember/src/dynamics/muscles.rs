@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
 use super::articulation::{JointedBody, solve};
 use super::link::{Link, local_rotations, quat_of, rotation_vector};
-use super::tone::Tone;
+use super::tone::{MAX_STEP, Tone};
 use super::{MassProperties, RagdollPose, SpatialVelocity};
 
 /// The least strength at which a body stands, and a joint holds its pose against gravity.
@@ -25,6 +25,8 @@ const MAX_EXTRAPOLATION: f32 = 0.05;
 const SOLVER_NOISE: f32 = 0.12;
 /// Bodies keep up with an animation that turns no faster than this, in rad/s.
 const FOLLOWED_SPIN: f32 = 12.0;
+/// The gain of the damper that stops a joint at its limit.
+const LIMIT_GAIN: f32 = 20.0;
 const MAX_TARGET_SPIN: f32 = 30.0;
 
 /// The animation as it was last seen.
@@ -148,7 +150,7 @@ impl Muscles {
 
     /// Gives a body that has just gone limp its fading tone. `axes` lead from its left, up and forward to the world.
     pub fn start_tone(&mut self, pose: &RagdollPose, axes: Quat) {
-        self.tone = Some(Tone::new(pose, axes));
+        self.tone = Some(Tone::new(&pose.links, &pose.transforms, axes));
     }
 
     /// Whether [`Self::drive`] has anything to do.
@@ -230,8 +232,8 @@ impl Muscles {
             self.tone = None;
             return self.follow_target(pose, velocities, step);
         }
-        let Some(mut tone) = self.tone.take() else { return false };
-        let spin = tone.advance(pose, velocities[0], step.gravity, self.reach, step.dt);
+        let Some(mut tone) = self.tone.take().filter(|_| step.dt < MAX_STEP) else { return false };
+        let spin = tone.advance(pose.transforms[0], velocities[0], step.gravity, self.reach, step.dt);
         if spin != Vec3::ZERO {
             let centers =
                 || pose.transforms.iter().zip(&self.masses).map(|(at, it)| (at.transform_point3(it.center), it.mass));
@@ -242,8 +244,8 @@ impl Muscles {
                 velocity.angular += spin;
             }
         }
-        let spring = |aim: &Option<Quat>| aim.map(|aim| Spring { frequency: tone.frequency(), aim, spin: Vec3::ZERO });
-        let springs: Vec<Spring> = tone.relaxed.iter().map(|aim| spring(aim).unwrap_or_default()).collect();
+        let spring = |aim: Option<Quat>| aim.map(|aim| Spring { frequency: tone.frequency(), aim, spin: Vec3::ZERO });
+        let springs: Vec<Spring> = tone.aims().map(|aim| spring(aim).unwrap_or_default()).collect();
         self.tone = (!tone.is_over()).then_some(tone);
         self.pull(pose, &springs, Vec3A::ZERO, velocities, step)
     }
@@ -323,7 +325,23 @@ impl Muscles {
             }
         };
         let mut bodies: Vec<JointedBody> = pose.links.iter().enumerate().map(body).collect();
+        let mut unsolved = bodies.clone();
         solve(&mut bodies, wanted_linear);
+        // A slack limb that ran into its limits unforeseen would feed on the strong one that it hangs from.
+        let mut is_stopped = false;
+        for (index, link) in pose.links.iter().enumerate().filter(|it| self.is_active() && !self.is_strong(it.0)) {
+            let (Some(parent), Some(_)) = (link.parent, link.range) else { continue };
+            let to_world = pose.transforms[parent].matrix3;
+            let spin = to_world.transpose() * (bodies[index].angular - bodies[parent].angular);
+            if let Some(allowed) = link.stopped_spin(locals[index], spin.into(), dt) {
+                (unsolved[index].wanted, unsolved[index].gain) = (to_world * Vec3A::from(allowed), LIMIT_GAIN);
+                is_stopped = true;
+            }
+        }
+        if is_stopped {
+            bodies = unsolved;
+            solve(&mut bodies, wanted_linear);
+        }
         if !bodies.iter().all(|body| body.linear.is_finite() && body.angular.is_finite()) {
             return false;
         }

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::posing::rotation_about;
+use crate::transforms::rotation_about;
 use crate::{Anatomy, JointKind, Limb, Side, rotation_from};
 
 /// Angles are in degrees. Pairs are for the leading side and the other.

@@ -2,7 +2,8 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::posing::{move_limb, rotation_about};
+use crate::posing::move_limb;
+use crate::transforms::rotation_about;
 use crate::{Anatomy, Limb, rotation_of};
 
 /// Where a pose has a limb's ball joint, its hinge, and its ankle or wrist.

@@ -9,7 +9,7 @@
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use crate::kdop::outer;
-use crate::posing::rotation_about;
+use crate::transforms::rotation_about;
 use crate::{Anatomy, JointKind, SpatialVelocity, rotation_of, scale_of};
 
 /// A little under critical, so that a limb overshoots once.

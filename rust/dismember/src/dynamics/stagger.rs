@@ -94,8 +94,10 @@ impl Stagger {
         let before = self.center(anatomy, pose);
         self.springs.apply(anatomy, pose);
         balance.brace(anatomy, pose);
-        let sway = self.center(anatomy, pose) - before;
-        balance.apply(anatomy, pose, if sway.is_finite() { sway } else { Vec3::ZERO });
+        let center = self.center(anatomy, pose);
+        if center.is_finite() {
+            balance.apply(anatomy, pose, center, center - before);
+        }
     }
 
     /// The centre of mass.

@@ -1,5 +1,5 @@
 use glam::{Affine3A, Vec3};
-use setpiece_dismember::{BoneImpulse, Stagger, Stance};
+use setpiece_dismember::{BoneImpulse, Limb, Stagger, Stance};
 
 use crate::figure::*;
 use crate::worm::*;
@@ -11,9 +11,9 @@ fn masses(worm: &Worm) -> Vec<f32> {
 }
 
 /// Whether it loses its balance, and its pose in each frame until it is still.
-fn struck(worm: &Worm, bone: usize, impulse: Vec3) -> (bool, Vec<Vec<Affine3A>>) {
+fn struck(worm: &Worm, legs: &[Limb], bone: usize, impulse: Vec3) -> (bool, Vec<Vec<Affine3A>>) {
     let (anatomy, masses) = (&worm.anatomy, &masses(worm));
-    let (skeleton, model, legs) = (Affine3A::IDENTITY, Affine3A::IDENTITY, &anatomy.plan.legs);
+    let (skeleton, model) = (Affine3A::IDENTITY, Affine3A::IDENTITY);
     let stance = Stance { anatomy, pose: &anatomy.rig.rest, masses, legs, skeleton, model, frequency: 2.2 };
     let mut stagger = Stagger::default();
     let is_lost = stagger.would_topple(stance, impulse);
@@ -29,7 +29,7 @@ fn struck(worm: &Worm, bone: usize, impulse: Vec3) -> (bool, Vec<Vec<Affine3A>>)
 }
 
 #[test]
-fn the_centre_of_mass_leaves_at_the_impulse_over_the_mass() {
+fn with_no_feet_to_hold_it_the_centre_of_mass_leaves_at_the_impulse_over_the_mass() {
     let worm = figure(&person(), Affine3A::IDENTITY, 1);
     let center = |pose: &[Affine3A]| -> Vec3 {
         let of = |bone: usize| {
@@ -38,10 +38,9 @@ fn the_centre_of_mass_leaves_at_the_impulse_over_the_mass() {
         masses(&worm).iter().enumerate().map(|(bone, mass)| of(bone) * *mass / MASS).sum()
     };
     for bone in [0, 1, 2, HEAD] {
-        let poses = struck(&worm, bone, Vec3::NEG_Z * 100.0).1;
+        let poses = struck(&worm, &[], bone, Vec3::NEG_Z * 100.0).1;
         let speed = 60.0 * (center(&worm.anatomy.rig.rest) - center(&poses[0])).z;
-        // The legs stay behind with the feet, and are a third of the mass.
-        assert!((0.7..1.05).contains(&(speed / (100.0 / MASS))), "bone {bone}: {speed} m/s");
+        assert!((0.93..1.0).contains(&(speed / (100.0 / MASS))), "bone {bone}: {speed} m/s");
     }
 }
 
@@ -51,7 +50,7 @@ fn feet_never_slide_or_sink_and_step_only_for_a_larger_blow() {
         let worm = figure(&if seed % 3 == 0 { animal() } else { person() }, Affine3A::IDENTITY, seed);
         let way = glam::Quat::from_rotation_y(seed as f32) * Vec3::Z;
         for (impulse, steps, topples) in [(12.0, false, false), (100.0, true, false), (400.0, true, true)] {
-            let (is_lost, poses) = struck(&worm, 1, way * impulse);
+            let (is_lost, poses) = struck(&worm, &worm.anatomy.plan.legs, 1, way * impulse);
             let ankle: Vec<Vec3> = poses.iter().map(|pose| Vec3::from(pose[THIGH + 2].translation)).collect();
             let at_rest = worm.anatomy.bones[THIGH + 2].joint;
             let has_stepped = ankle.iter().any(|point| point.distance(at_rest) > 0.1);

@@ -1,3 +1,4 @@
+mod access;
 mod anatomy;
 mod cutting;
 mod damage;
@@ -12,14 +13,11 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Material, PackedScene, Skeleton3D};
 use godot::prelude::*;
 
-use super::character::{Character, CharacterSettings, MuscleSettings, NOT_IN_TREE, Slot};
+use super::character::{CharacterSettings, MuscleSettings, Slot};
 use super::effect::CutEffect;
 use super::joint_override::JointOverride;
 use super::limb::SeveredLimb;
-use super::limits::NO_MESH;
-use super::ticks::OFF_MAIN_THREAD;
 use super::{claims, overrides, search};
-use crate::util::monitor::{self, Effect};
 use crate::util::nodes::{self, Handle};
 use crate::util::report::{self, SetUp};
 use crate::util::setters::{apply, godot_api_with_setters};
@@ -309,74 +307,13 @@ impl DismemberableSkeleton {
         if self.base().is_node_ready() && !nodes::in_editor() {
             nodes::later_from_any_thread(&self.to_gd(), |this| {
                 if this.bind().character_skeleton().is_some() {
-                    _ = Self::with_character(&this, |character| Ok(character.update_density()));
+                    _ = Self::with_character(&this, |character| {
+                        character.update_density();
+                        Ok(())
+                    });
                 }
             });
         }
-    }
-
-    /// Runs an operation on the character, and reports its error.
-    fn try_to<R>(this: &Gd<Self>, operation: impl FnOnce(&mut Character) -> Result<R, String>) -> Option<R> {
-        Self::with_character(this, operation).map_err(|message| report::error(this, message)).ok()
-    }
-
-    fn ask<R: Default>(this: &Gd<Self>, operation: impl FnOnce(&mut Character) -> Result<R, String>) -> R {
-        Self::try_to(this, operation).unwrap_or_default()
-    }
-
-    /// As [`Self::try_to`], for an operation that needs the character's place in the world.
-    fn try_in_tree<R>(this: &Gd<Self>, operation: impl FnOnce(&mut Character) -> Result<R, String>) -> Option<R> {
-        Self::try_to(
-            this,
-            |character| if character.is_in_tree() { operation(character) } else { Err(NOT_IN_TREE.into()) },
-        )
-    }
-
-    fn ask_in_tree<R: Default>(this: &Gd<Self>, operation: impl FnOnce(&mut Character) -> Result<R, String>) -> R {
-        Self::try_in_tree(this, operation).unwrap_or_default()
-    }
-
-    fn with_character<R>(
-        this: &Gd<Self>,
-        action: impl FnOnce(&mut Character) -> Result<R, String>,
-    ) -> Result<R, String> {
-        if !godot::init::is_main_thread() {
-            return Err(OFF_MAIN_THREAD.into());
-        }
-        let _timed = monitor::time(Effect::Dismemberment);
-        if nodes::in_editor() {
-            return Err("It cuts only in a running game, so that no cut is saved into a scene.".into());
-        }
-        let shared = Rc::clone(&this.bind().character);
-        let busy = "It is in the middle of another change. Make this call with `call_deferred`.";
-        let skeleton = this.bind().character_skeleton();
-        let mut slot = shared.try_borrow_mut().map_err(|_| busy)?;
-        let skeleton = skeleton.or_else(|| this.bind().find_skeleton()).ok_or(NO_SKELETON)?;
-        let cap_material = this.bind().cap_material_or_stock();
-        if let Some(mut outdated) = slot.take_if(|character| !character.fits(&skeleton)) {
-            outdated.restore();
-        }
-        if slot.is_none() {
-            if claims::is_character(&skeleton) {
-                return Err("Its skeleton has another DismemberableSkeleton. Remove one of the two.".into());
-            }
-            *slot = Some(Character::new(&skeleton, cap_material.clone(), Rc::downgrade(&shared))?);
-        }
-        let character = slot.as_mut().ok_or(NO_MESH)?;
-        character.piece.view.meshes.cap_material = cap_material;
-        character.config = this.bind().config();
-        character.set_hints(this.bind().hints(&skeleton));
-        character.history.start();
-        character.follow_muscles();
-        let (handle, strength) = (Handle::new(this), character.config.muscles.strength);
-        let result = action(character);
-        if let Some(this) = handle.get().filter(|_| character.config.muscles.strength != strength) {
-            this.bind().muscles.set(character.config.muscles);
-        }
-        if character.is_in_tree() {
-            character.follow_muscles();
-        }
-        result
     }
 
     fn config(&self) -> CharacterSettings {

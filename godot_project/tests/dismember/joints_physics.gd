@@ -82,6 +82,27 @@ func test_an_override_makes_a_knee_bend_the_other_way_and_no_farther_than_it_say
 	check_near(Vector2(bends.min(), bends.max()), Vector2(0, 40), 10.0, "its least and greatest bend")
 
 
+func test_physical_bones_with_cones_keep_to_the_anatomy_and_let_a_powered_body_run():
+	add_floor()
+	var fighter = add_fighter("run")
+	var animated = add_fighter("run", Vector3.RIGHT * 5)
+	var skeleton = skeleton_of(fighter.get_parent())
+	var simulator = add(PhysicalBoneSimulator3D.new(), {}, skeleton)
+	for name in ["Hips"] + fighter.get_anatomy().joints.keys():
+		var settings = {"bone_name": name, "joint_type": PhysicalBone3D.JOINT_TYPE_CONE, "mass": 4.0, "collision_layer": 0}
+		var bone = add(PhysicalBone3D.new(), settings, simulator)
+		add(CollisionShape3D.new(), {"shape": make(SphereShape3D.new(), {"radius": 0.06})}, bone)
+	fighter.always_powered = true
+	await seconds(0.5)
+	for tick in 40:
+		await frames(1)
+		check_near(place(fighter, "LeftFoot"), place(animated, "LeftFoot") - Vector3.RIGHT * 5, 0.08, "its foot")
+	fighter.ragdoll()
+	push(fighter, "Chest", Vector3.FORWARD * 200)
+	await seconds(5)
+	check(_worst(fighter)[1] < 10.0 and place(fighter, "Hips").y < 0.4, "it lies, and %s is %s° past" % _worst(fighter))
+
+
 func test_a_ragdoll_with_an_uneven_scale_keeps_its_proportions_and_then_its_skin():
 	add_floor()
 	var fighter = add_fighter("")
@@ -100,5 +121,6 @@ func test_a_ragdoll_with_an_uneven_scale_keeps_its_proportions_and_then_its_skin
 	await frames(40)
 	check_near(drawn[0] / standing[0], 1.0, 0.03, "its skin's area")
 	check_equal(meshes_of(fighter.sever("Head"))[0].skin, skin, "a limb's skin")
-	fighter.recover()
+	fighter.recover(0.5)
+	await seconds(0.7)
 	check_equal(meshes_of(model)[0].skin, skin, "its own skin")

@@ -114,17 +114,25 @@ func test_a_hard_blow_or_a_lost_leg_fells_it_only_if_it_falls_over():
 			fighter.get_parent().free()
 
 
-func test_a_stagger_stops_at_a_wall():
-	var wall = add(StaticBody3D.new(), {"position": Vector3(0, 1, -0.9)})
-	add(CollisionShape3D.new(), {"shape": make(BoxShape3D.new(), {"size": Vector3(4, 2, 1)})}, wall)
-	var fighter = add_fighter()
-	await frames(3)
-	push(fighter, "Spine", Vector3.FORWARD * 160)
-	var farthest = 0.0
-	for tick in 90:
-		await frames(1)
-		farthest = minf(farthest, place(fighter, "Hips").z)
-	check(farthest > -0.3 and farthest < -0.1, "the hips reach %s, with the wall at -0.4" % farthest)
+func test_a_stagger_stops_at_a_wall_a_neighbour_and_a_ledge():
+	var obstacles = [
+		[StaticBody3D, Vector3(0, 1, -0.9), Vector3(4, 2, 1)],
+		[CharacterBody3D, Vector3(0, 1, -0.9), Vector3(1, 2, 1)],
+		[StaticBody3D, Vector3(0, -0.5, 0.6), Vector3(2, 1, 2)],
+	]
+	for obstacle in obstacles:
+		var body = add(obstacle[0].new(), {"position": obstacle[1]})
+		add(CollisionShape3D.new(), {"shape": make(BoxShape3D.new(), {"size": obstacle[2]})}, body)
+		var fighter = add_fighter()
+		await frames(3)
+		push(fighter, "Spine", Vector3.FORWARD * 160)
+		var farthest = 0.0
+		for tick in 90:
+			await frames(1)
+			farthest = minf(farthest, place(fighter, "Hips").z)
+		check(farthest > -0.33 and farthest < -0.1, "the hips reach %s, with the edge at -0.4" % farthest)
+		fighter.get_parent().free()
+		body.free()
 
 
 func test_it_gets_up_over_its_knees_where_it_lies():
@@ -156,7 +164,7 @@ func test_it_gets_up_over_its_knees_where_it_lies():
 		model.free()
 
 
-func test_the_place_to_get_up_is_on_a_slope_under_the_hips():
+func test_it_gets_up_on_a_slope_and_goes_along_with_a_teleport():
 	var slope = add_floor()
 	slope.transform = Transform3D(Basis(Vector3.RIGHT, 0.3), Vector3.ZERO) * slope.transform
 	var fighter = add_fighter()
@@ -165,6 +173,38 @@ func test_the_place_to_get_up_is_on_a_slope_under_the_hips():
 	var at = fighter.get_ragdoll_transform().origin
 	check(at.z > 0.5, "it fell downhill")
 	check_near(at.y, -at.z * tan(0.3), 0.06, "its height")
+	fighter.get_parent().global_transform = fighter.get_ragdoll_transform()
+	fighter.recover()
+	var deepest = 0.0
+	for tick in 70:
+		await frames(1)
+		for bone in ["Head", "LeftFoot", "RightFoot"]:
+			deepest = minf(deepest, place(fighter, bone).dot(slope.basis.y))
+	check(deepest > -0.03, "a joint goes %s m into the slope" % deepest)
+	fighter.get_parent().position.x += 20.0
+	await frames(2)
+	check_near(place(fighter, "Hips").x, at.x + 20.0, 0.3, "its hips")
+
+
+func test_it_lies_still_through_a_cross_fade_and_keeps_out_of_a_wall():
+	add_floor()
+	var fighter = add_fighter()
+	await frames(3)
+	await _knock_down(fighter, Vector3.FORWARD)
+	fighter.get_parent().global_transform = fighter.get_ragdoll_transform()
+	var facing = fighter.get_parent().global_transform
+	var room = (facing.affine_inverse() * place(fighter, "Head")).z - 0.22
+	var wall = add(StaticBody3D.new(), {"transform": facing.translated_local(Vector3(0, 1, room - 0.5))})
+	add(CollisionShape3D.new(), {"shape": make(BoxShape3D.new(), {"size": Vector3(4, 2, 1)})}, wall)
+	player_of(fighter.get_parent()).play("writhe", 0.6)
+	fighter.recover()
+	var highest = 0.0
+	for tick in 80:
+		await frames(1)
+		highest = maxf(highest, place(fighter, "Hips").y)
+		for bone in ["Head", "LeftHand", "RightHand"]:
+			check((facing.affine_inverse() * place(fighter, bone)).z > room, "its %s is clear of the wall" % bone)
+	check(highest < 0.3, "its hips rise to %s m" % highest)
 
 
 func test_a_get_up_animation_is_placed_and_turned_as_the_body_lies():

@@ -86,4 +86,4 @@ pub use mesh::{
 };
 pub use pick::{BoneHit, pick, segment_intersects_aabb};
 pub use posing::{LocalChange, blend, local_changes, nearest_unsheared};
-pub use transforms::{interpolate, rigid, rotation_about, rotation_of, scale_of, smoothstep};
+pub use transforms::{interpolate, is_even, rigid, rotation_about, rotation_of, scale_of, smoothstep};

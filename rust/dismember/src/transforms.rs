@@ -20,6 +20,12 @@ pub fn scale_of(transform: Affine3A) -> f32 {
     transform.matrix3.determinant().abs().cbrt()
 }
 
+/// Whether it scales all directions about alike.
+pub fn is_even(transform: Affine3A) -> bool {
+    let basis = transform.matrix3 * scale_of(transform).recip();
+    (basis.transpose() * basis).abs_diff_eq(glam::Mat3A::IDENTITY, 0.01)
+}
+
 /// A rotation about the point `pivot`.
 pub fn rotation_about(pivot: Vec3, rotation: Quat) -> Affine3A {
     Affine3A::from_rotation_translation(rotation, pivot - rotation * pivot)

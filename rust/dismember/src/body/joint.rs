@@ -123,6 +123,18 @@ pub struct Joint {
     pub last_bone: usize,
 }
 
+impl Joint {
+    /// Keeps it within a swing and a twist of the rest pose. A flexible joint takes all of those.
+    pub(crate) fn narrow_to_cone(&mut self, [swing, twist]: [f32; 2]) {
+        let (at_rest, span) = (angles_of(self.frame.inverse() * self.own_frame), Vec3::new(twist, swing, swing).abs());
+        let [lower, upper] = [at_rest - span, at_rest + span].map(|end| match self.kind {
+            JointKind::Flexible => end,
+            _ => end.clamp(self.range.lower, self.range.upper),
+        });
+        self.range = AngleRange { lower, upper };
+    }
+}
+
 /// The angles of a rotation within a joint's frame.
 pub fn angles_of(rotation: Quat) -> Vec3 {
     let (bend, side, twist) = rotation.to_euler(EulerRot::ZYX);

@@ -26,6 +26,8 @@ const LEVEL_NECK: [f32; 5] = [50.0, 30.0, 50.0, 50.0, 30.0];
 const ANIMAL_BALL: [f32; 5] = [55.0, 55.0, 25.0, 15.0, 15.0];
 const ANIMAL_END: [f32; 5] = [45.0, 35.0, 8.0, 8.0, 8.0];
 const FLEXIBLE: [f32; 5] = [45.0, 45.0, 45.0, 45.0, 15.0];
+/// For a fixed joint that the rig's author has given a body all the same.
+const FIXED: [f32; 5] = [15.0, 8.0, 10.0, 10.0, 10.0];
 
 /// The length of spine or neck that has one joint, as a fraction of the character's size.
 const SEGMENT_LENGTH: f32 = 0.085;
@@ -47,6 +49,11 @@ pub(super) fn joints(plan: &BodyPlan, anatomy: &Anatomy) -> Vec<Joint> {
     plan.legs.iter().for_each(|leg| builder.add_limb(leg, true));
     plan.arms.iter().for_each(|arm| builder.add_limb(arm, false));
     anatomy.rig.hints.joints.iter().filter(|hint| hint.bone < anatomy.bones.len()).for_each(|it| builder.overrule(it));
+    builder
+        .joints
+        .iter_mut()
+        .filter(|it| it.kind == JointKind::Fixed)
+        .for_each(|it| it.range = AngleRange::from_degrees(FIXED));
     builder.relax();
     builder.joints
 }

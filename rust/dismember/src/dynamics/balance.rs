@@ -17,6 +17,8 @@ const GRAVITY: f32 = 9.8;
 const STEP_DISTANCE: f32 = 0.15;
 /// No steps catch a body whose capture point is farther.
 const MAX_CAPTURE: f32 = 0.85;
+/// Farther than this from its animation, it is drawn back even while it is pushed.
+const LEASH: f32 = 0.5;
 const STEP_HEIGHT: f32 = 0.11;
 /// Nearer than this to its animation, it puts its feet back.
 const HOME_DISTANCE: f32 = 0.05;
@@ -111,6 +113,16 @@ impl Balance {
         self.velocity * self.length * self.rate
     }
 
+    /// Away from the ground.
+    pub fn up(&self) -> Vec3 {
+        self.up
+    }
+
+    /// Where it is, from where the animation has it.
+    pub fn offset(&self) -> Vec3 {
+        self.level(self.offset) * self.length
+    }
+
     /// Where it would come to rest, from where the animation has it.
     pub fn capture_point(&self) -> Vec3 {
         self.level(self.offset + self.velocity) * self.length
@@ -120,8 +132,8 @@ impl Balance {
     pub fn stop_at(&mut self, normal: Vec3, room: f32) {
         let into = self.level(-normal).normalize_or_zero();
         let left = (room / self.length - self.offset.dot(into)).max(0.0);
-        // It keeps its speed until it is nearly there.
-        self.velocity -= into * (self.velocity.dot(into) - 4.0 * left).max(0.0);
+        // Its feet go ahead of it, and then stop there too.
+        self.velocity -= into * (self.velocity.dot(into) - 1.8 * left).max(0.0);
     }
 
     /// Whether it is away from its animation.
@@ -145,6 +157,8 @@ impl Balance {
         let (velocity, offset) = (self.level(self.velocity), self.level(self.offset));
         let homeward =
             (-offset * RETURN_RATE).clamp_length_max(MAX_RETURN_SPEED) / (1.0 + (velocity.length() / 0.06).powi(2));
+        // Under steady blows it leans into them, and stays near its node.
+        let homeward = homeward - offset.normalize_or_zero() * (offset.length() - LEASH).max(0.0).powi(2) * 4.0;
         // The knees give like a stiff spring.
         let (height, climb) = (self.offset.dot(self.up), self.velocity.dot(self.up));
         self.velocity -= (velocity + self.up * (9.0 * height + 6.0 * climb)) * dt;

@@ -2,16 +2,20 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use super::Lying;
 use super::postures::{FROM_BACK, FROM_BELLY, ON_ALL_LEGS, Posture};
 use super::reach::{joints_of, reach};
+use super::{Lying, Site};
 use crate::transforms::{rotation_about, smoothstep};
-use crate::{Anatomy, JointKind, Side, blend, rotation_of};
+use crate::{Anatomy, JointKind, Side, blend, is_even, rotation_of};
 
 /// Hips that are lower than this fraction of their standing height are on the ground.
 const LOW: f32 = 0.55;
 /// An animation that is on the ground within so many seconds is a get-up animation. It may be fading in.
-const DECISION_TIME: f32 = 0.25;
+const DECISION_TIME: f32 = 1.1;
+/// The body lies still for so long, in which an animation may start and the character may be moved.
+const GRACE_TIME: f32 = 0.1;
+/// It also lies still while the animation's hips sink faster than this, in standing heights in a second.
+const MIN_SINKING: f32 = 0.3;
 /// The blend into such an animation takes no longer.
 const BLEND_TIME: f32 = 0.4;
 /// An animation that has not begun to rise after so many seconds stays down.
@@ -36,7 +40,15 @@ enum Way {
 /// A character that is getting up. All poses but the lying one are in model space, so that it may be moved meanwhile.
 pub struct GetUp {
     /// The pose that it lay in, in world space.
-    pub lying: Vec<Affine3A>,
+    lying: Vec<Affine3A>,
+    /// What is round it, once that is known.
+    site: Option<Site>,
+    /// How the world has been shifted since it lay.
+    shift: Affine3A,
+    /// From that world to model space. After the grace time it stays, so that the body goes with the character.
+    from_world: Option<Affine3A>,
+    /// The seconds that it has lain still, and the height of the animation's hips then.
+    wait: (f32, f32),
     ground: Lying,
     has_legs: bool,
     seconds: f32,
@@ -48,7 +60,22 @@ pub struct GetUp {
 impl GetUp {
     /// `ground` measures in model space. A body that lacks legs rises with no postures.
     pub fn new(lying: Vec<Affine3A>, ground: Lying, has_legs: bool, seconds: f32) -> Self {
-        Self { lying, ground, has_legs, seconds, time: 0.0, way: None }
+        let (shift, wait) = (Affine3A::IDENTITY, (0.0, f32::MAX));
+        Self { lying, site: None, shift, from_world: None, wait, ground, has_legs, seconds, time: 0.0, way: None }
+    }
+
+    /// Goes along with an origin shift.
+    pub fn shift(&mut self, shift: Affine3A) {
+        self.shift = shift * self.shift;
+    }
+
+    /// Looks round it, once. `to_world` leads from model space, and `cast` is as for [`Site::survey`].
+    pub fn survey(&mut self, anatomy: &Anatomy, to_world: Affine3A, cast: impl Fn([Vec3; 2]) -> Option<[Vec3; 2]>) {
+        if self.site.is_none() && self.shift == Affine3A::IDENTITY {
+            let (up, scale) = to_world.transform_vector3(self.ground.up).normalize_and_length();
+            self.site =
+                Some(Site::survey(self.ground.hips(&self.lying), up, scale * self.standing_height(anatomy), cast));
+        }
     }
 
     /// Moves on by `dt` seconds.
@@ -77,36 +104,79 @@ impl GetUp {
 
     /// The pose to show over `animated`. `from_world` leads into model space.
     pub fn over(&mut self, anatomy: &Anatomy, animated: &[Affine3A], from_world: Affine3A) -> Vec<Affine3A> {
-        let lying: Vec<Affine3A> = self.lying.iter().map(|&bone| from_world * bone).collect();
+        let from_world = self.from_world.filter(|_| self.time > GRACE_TIME).unwrap_or(from_world * self.shift);
+        self.from_world = Some(from_world);
+        let site = self.site.take();
+        let (level, up) = (Site::default(), self.ground.up);
+        let place = site.as_ref().unwrap_or(&level);
+        let moved = |pose: &[Affine3A], by: Affine3A| pose.iter().map(|&bone| by * bone).collect::<Vec<_>>();
+        let lying = moved(&self.lying, from_world);
+        let flat = moved(&lying, place.tilt(from_world, up, 1.0).inverse());
+        let (risen, left) = self.on_level_ground(anatomy, &flat, animated);
+
+        // It lies on the slope, and stands upright.
+        let low = self.height_of(anatomy, &flat).clamp(0.35, 0.8);
+        let lowness = left * (1.0 - smoothstep((self.height_of(anatomy, &risen) - low) / (0.9 - low)));
+        let mut pose = moved(&risen, place.tilt(from_world, up, lowness));
+        let clearing = place.clearing(anatomy, &self.ground, [&lying, &pose], from_world) * left;
+        pose.iter_mut().for_each(|bone| bone.translation += clearing);
+        self.site = site;
+
+        // A ragdoll kept its proportions, and an animation takes those of an uneven scale.
+        let kept = 1.0 - smoothstep((self.time - self.wait.0) / BLEND_TIME.min(self.seconds).max(1e-6));
+        for (bone, lying) in pose.iter_mut().zip(lying).filter(|_| kept > 0.0 && !self.is_up() && !is_even(from_world))
+        {
+            bone.matrix3 = bone.matrix3 * (1.0 - kept) + lying.matrix3 * kept;
+            bone.translation = bone.translation.lerp(lying.translation, kept);
+        }
+        pose
+    }
+
+    /// The height of a pose's hips, as a fraction of the standing one.
+    fn height_of(&self, anatomy: &Anatomy, pose: &[Affine3A]) -> f32 {
         let ground = &self.ground;
-        let clearance = |pose: &[Affine3A]| ground.hips(pose).dot(ground.up) - ground.lowest(anatomy, pose);
-        let standing = self.standing_height(anatomy);
-        let (height, is_down) = (clearance(animated) / standing, clearance(&lying) < 0.75 * standing);
+        (ground.hips(pose).dot(ground.up) - ground.lowest(anatomy, pose)) / self.standing_height(anatomy)
+    }
+
+    /// The pose, and how much it may still differ from the animation's place, from 1 to 0.
+    fn on_level_ground(
+        &mut self,
+        anatomy: &Anatomy,
+        lying: &[Affine3A],
+        animated: &[Affine3A],
+    ) -> (Vec<Affine3A>, f32) {
+        let (height, is_down) = (self.height_of(anatomy, animated), self.height_of(anatomy, lying) < 0.75);
+        let hips = self.ground.hips(animated).dot(self.ground.up) / self.standing_height(anatomy);
+        let is_sinking = self.wait.1 - hips >= MIN_SINKING * (self.time - self.wait.0);
+        if self.time < DECISION_TIME.min(0.6 * self.seconds)
+            && (is_sinking || self.time <= GRACE_TIME)
+            && self.way.is_none()
+        {
+            self.wait = (self.time, hips);
+            return (lying.to_vec(), 1.0);
+        }
+        let ground = &self.ground;
         let way = self.way.take().unwrap_or_else(|| {
             let postures: &[Posture] = match anatomy.plan.is_upright {
                 _ if !(self.has_legs && is_down) => &[],
-                true if ground.is_face_up(anatomy, &lying) => &FROM_BACK,
+                true if ground.is_face_up(anatomy, lying) => &FROM_BACK,
                 true => &FROM_BELLY,
                 false => &ON_ALL_LEGS,
             };
             Way::Postures(postures.iter().map(|posture| (*posture, posture.pose(anatomy))).collect())
         });
         let mut way = match way {
-            Way::Postures(postures) if height < LOW && self.time < DECISION_TIME.min(self.seconds) => {
-                let start = (self.time, self.through(&postures, anatomy, &lying, animated));
-                Way::Animated { start, placement: Default::default(), height, weight: 1.0 }
+            Way::Postures(postures) if height < LOW && self.time < (DECISION_TIME + GRACE_TIME).min(self.seconds) => {
+                let start = (self.time, self.through(&postures, anatomy, lying, animated));
+                let turn = ground.turn(ground.heading(anatomy, animated), ground.heading(anatomy, lying));
+                let placement = (turn, (ground.hips(lying) - ground.hips(animated)).reject_from_normalized(ground.up));
+                Way::Animated { start, placement, height, weight: 1.0 }
             }
             other => other,
         };
         let pose = match &mut way {
-            Way::Postures(postures) => self.through(postures, anatomy, &lying, animated),
+            Way::Postures(postures) => self.through(postures, anatomy, lying, animated),
             Way::Animated { start, placement, height: first, weight } => {
-                if self.time <= DECISION_TIME {
-                    let turn = ground.turn(ground.heading(anatomy, animated), ground.heading(anatomy, &lying));
-                    *placement =
-                        (turn, (ground.hips(&lying) - ground.hips(animated)).reject_from_normalized(ground.up));
-                    *first = first.min(height);
-                }
                 *weight = weight.min(1.0 - ((height - *first - 0.05) / (0.85 - *first)).clamp(0.0, 1.0));
                 let left = smoothstep(*weight);
                 let placed = Affine3A::from_translation(placement.1 * left)
@@ -123,8 +193,16 @@ impl GetUp {
                 )
             }
         };
+        let left = match way {
+            Way::Postures(_) => smoothstep((1.0 - self.progress()) / 0.3),
+            Way::Animated { weight, .. } => smoothstep(2.0 * weight),
+        };
         self.way = Some(way);
-        pose
+        (pose, left)
+    }
+
+    fn progress(&self) -> f32 {
+        if self.is_up() { 1.0 } else { (self.time - self.wait.0) / (self.seconds - self.wait.0) }
     }
 
     fn standing_height(&self, anatomy: &Anatomy) -> f32 {
@@ -139,7 +217,7 @@ impl GetUp {
         lying: &[Affine3A],
         animated: &[Affine3A],
     ) -> Vec<Affine3A> {
-        let (ground, progress) = (&self.ground, if self.is_up() { 1.0 } else { self.time / self.seconds });
+        let (ground, progress) = (&self.ground, self.progress());
         let next = postures.iter().position(|(posture, _)| posture.time > progress).unwrap_or(postures.len());
         let heading = ground.heading(anatomy, lying);
         let [from, to] = [lying, animated].map(|pose| ground.hips(pose).reject_from_normalized(ground.up));

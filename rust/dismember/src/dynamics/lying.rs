@@ -12,7 +12,7 @@ pub struct Lying {
     /// The bone that the rest hangs from.
     pub(super) root: usize,
     /// Those that it still has, or has a graft for, and that have flesh.
-    bones: Vec<usize>,
+    pub(super) bones: Vec<usize>,
 }
 
 impl Lying {

@@ -21,6 +21,8 @@ const MAX_SWING: f32 = 1.2;
 const BRACING: f32 = 0.012;
 /// Steps of one length make the motion the same at any frame rate.
 const STEP: f32 = 1.0 / 240.0;
+/// In rad/s. A faster swing would only take longer to die away.
+const MAX_SPEED: f32 = 200.0;
 const MAX_JOINTS: usize = 32;
 /// How far a knee or an elbow swings past its range, in radians.
 const HINGE_MARGIN: f32 = 0.08;
@@ -109,7 +111,7 @@ impl JointSprings {
         let mut stepped: Blocks =
             inertia.iter().map(|row| row.iter().map(|&block| block * mass_factor).collect()).collect();
         for (index, joint) in joints.iter_mut().enumerate() {
-            joint.speed += delta_v[index];
+            joint.speed = (joint.speed + delta_v[index]).clamp_length_max(MAX_SPEED);
             joint.stiffness = natural * natural * trace(inertia[index][index]) / 2.0;
             stepped[index][index] +=
                 Mat3::IDENTITY * joint.stiffness * (DAMPING_RATIO / natural + STEP / 2.0) * STEP / 2.0;

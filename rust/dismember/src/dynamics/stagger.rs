@@ -20,6 +20,8 @@ pub struct Stance<'a> {
     pub skeleton: Affine3A,
     /// From its model space to the world.
     pub model: Affine3A,
+    /// Whether it is getting up. It then takes no steps, and falls more easily.
+    pub is_rising: bool,
     /// That of its joints' springs, in hertz.
     pub frequency: f32,
 }
@@ -37,7 +39,7 @@ impl Stagger {
     /// Adds a blow in world space.
     pub fn hit(&mut self, stance: Stance, impact: BoneImpulse) {
         self.springs.hit(stance.anatomy, stance.pose, stance.masses, stance.frequency, impact);
-        if let Some(mut balance) = self.pushed(stance, impact.impulse) {
+        if let Some(mut balance) = self.pushed(stance, impact.impulse).filter(|_| !stance.is_rising) {
             let mass = stance.masses.iter().sum::<f32>();
             self.masses = stance.masses.iter().map(|own| own / mass).collect();
             let [lever, delta_v] = [impact.point - self.center(stance.anatomy, stance.pose), impact.impulse / mass]
@@ -49,7 +51,7 @@ impl Stagger {
 
     /// Whether a blow would be more than the character can catch by stepping.
     pub fn would_topple(&self, stance: Stance, impulse: Vec3) -> bool {
-        self.pushed(stance, impulse).is_some_and(|balance| balance.is_lost())
+        self.pushed(stance, impulse * if stance.is_rising { 2.0 } else { 1.0 }).is_some_and(|balance| balance.is_lost())
     }
 
     fn pushed(

@@ -25,8 +25,10 @@ pub struct AuthoredLayout {
     pub bone: usize,
     /// The body, in its bone's space.
     pub offset: Affine3A,
-    /// Its joint, in the body's space. With `None` it gets the one that suits the mesh.
+    /// Its joint, in the body's space. With `None` it gets the anatomy's.
     pub joint_offset: Option<Affine3A>,
+    /// The swing and the twist of its cone joint, in radians, which narrow the anatomy's range.
+    pub cone: Option<[f32; 2]>,
     /// Its mass, in kilograms.
     pub mass: f32,
     /// How large the bone was in the world. Shapes are not scaled, so they fit only that size.
@@ -95,8 +97,12 @@ impl<V: PieceView> Piece<V> {
             let own_transform = own.map(|own| rigid(self.pose[bone] * own.offset));
             let mass = own.map_or(whole_mass * part.fraction, |own| own.mass * fraction);
             added_mass += (MIN_BODY_MASS - mass).max(0.0);
+            let own = own.filter(|_| anatomy.rig.hints.joints.iter().all(|hint| hint.bone != bone));
             let own_joint = own_transform.zip(own.and_then(|own| own.joint_offset)).map(|(body, offset)| body * offset);
-            let joint = &anatomy.plan.joints[bone];
+            let mut joint = anatomy.plan.joints[bone];
+            if let Some(cone) = own.and_then(|own| own.cone) {
+                joint.narrow_to_cone(cone);
+            }
             let last = Some(joint.last_bone).filter(|&last| part.parent.is_some() && carriers[last] == links.len());
             let (last, above) = (last.unwrap_or(bone), anatomy.bones[bone].parent.unwrap_or(bone));
             let in_world =

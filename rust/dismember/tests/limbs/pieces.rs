@@ -270,7 +270,14 @@ fn a_ragdoll_weighs_its_volume_and_copies_what_is_left_of_an_authored_body() {
     assert!(layout.pose.at(1.0).iter().zip(&worm.pose).all(|(got, posed)| got.abs_diff_eq(*posed, 1e-4)));
     assert!(worm.ragdoll_layout(0.01, &[]).is_too_light);
 
-    let own = |bone| AuthoredLayout { bone, offset: Affine3A::IDENTITY, joint_offset: None, mass: 8.0, scale: 1.0 };
+    let own = |bone| AuthoredLayout {
+        bone,
+        offset: Affine3A::IDENTITY,
+        joint_offset: None,
+        cone: None,
+        mass: 8.0,
+        scale: 1.0,
+    };
     let layout = sever(&mut worm, "1-3", 0.75).ragdoll_layout(1000.0, &[own(3), own(4)]);
     let bodies: Vec<_> = layout.bodies.iter().map(|it| (it.mass.mass, it.authored_shapes.is_some())).collect();
     assert_eq!(bodies, [(2.0, false), (8.0, true)]);

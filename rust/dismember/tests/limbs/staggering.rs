@@ -14,7 +14,8 @@ fn masses(worm: &Worm) -> Vec<f32> {
 fn struck(worm: &Worm, legs: &[Limb], bone: usize, impulse: Vec3) -> (bool, Vec<Vec<Affine3A>>) {
     let (anatomy, masses) = (&worm.anatomy, &masses(worm));
     let (skeleton, model) = (Affine3A::IDENTITY, Affine3A::IDENTITY);
-    let stance = Stance { anatomy, pose: &anatomy.rig.rest, masses, legs, skeleton, model, frequency: 2.2 };
+    let stance =
+        Stance { anatomy, pose: &anatomy.rig.rest, masses, legs, skeleton, model, is_rising: false, frequency: 2.2 };
     let mut stagger = Stagger::default();
     let is_lost = stagger.would_topple(stance, impulse);
     stagger.hit(stance, BoneImpulse { bone, point: anatomy.bones[bone].hull.center, impulse });
@@ -42,6 +43,21 @@ fn with_no_feet_to_hold_it_the_centre_of_mass_leaves_at_the_impulse_over_the_mas
         let speed = 60.0 * (center(&worm.anatomy.rig.rest) - center(&poses[0])).z;
         assert!((0.93..1.0).contains(&(speed / (100.0 / MASS))), "bone {bone}: {speed} m/s");
     }
+}
+
+#[test]
+fn steady_blows_leave_it_within_a_step_or_two_of_its_place() {
+    let worm = figure(&person(), Affine3A::IDENTITY, 1);
+    let (anatomy, masses, identity) = (&worm.anatomy, &masses(&worm), Affine3A::IDENTITY);
+    let (pose, legs) = (&anatomy.rig.rest, &anatomy.plan.legs);
+    let stance =
+        Stance { anatomy, pose, masses, legs, skeleton: identity, model: identity, is_rising: false, frequency: 2.2 };
+    let mut stagger = Stagger::default();
+    for _ in 0..200 {
+        stagger.hit(stance, BoneImpulse { bone: 2, point: Vec3::Y * 1.3, impulse: Vec3::X * 30.0 });
+        stagger.advance(0.1);
+    }
+    assert!(stagger.balance.unwrap().offset().length() < 1.0);
 }
 
 #[test]

@@ -17,6 +17,8 @@ const SETTLING_TIME: f32 = 0.25;
 pub struct BodyPhase {
     pub state: BodyState,
     pub anchor: LevelAnchor,
+    /// On a character with an uneven scale.
+    pub skins: Option<ShearedSkins>,
     pub sleeping_pose: Option<SleepingPose>,
 }
 
@@ -27,8 +29,6 @@ pub enum BodyState {
 
 pub struct Simulation {
     pub ragdoll: Ragdoll,
-    /// On a character with an uneven scale.
-    pub skins: Option<ShearedSkins>,
     /// The seconds that it has left, if it is only waiting for its strength to come back.
     pub time_left: Option<f32>,
     /// How much of it shows in place of the animation, from 0 to 1.
@@ -58,8 +58,8 @@ impl BodyPhase {
     /// It blends out of the animation over `seconds`.
     pub fn new(ragdoll: Ragdoll, skins: Option<ShearedSkins>, anchor: LevelAnchor, seconds: f32) -> Self {
         let (weight, rate) = (if seconds == 0.0 { 1.0 } else { 0.0 }, 1.0 / seconds.max(1e-6));
-        let state = BodyState::Simulated(Box::new(Simulation { ragdoll, skins, time_left: None, weight, rate }));
-        Self { state, anchor, sleeping_pose: None }
+        let state = BodyState::Simulated(Box::new(Simulation { ragdoll, time_left: None, weight, rate }));
+        Self { state, anchor, skins, sleeping_pose: None }
     }
 
     pub fn simulation(&self) -> Option<&Simulation> {
@@ -68,6 +68,10 @@ impl BodyPhase {
 
     pub fn simulation_mut(&mut self) -> Option<&mut Simulation> {
         if let BodyState::Simulated(simulation) = &mut self.state { Some(simulation) } else { None }
+    }
+
+    pub fn is_rising(&self) -> bool {
+        self.simulation().is_none()
     }
 
     pub fn is_standing(&self) -> bool {
@@ -83,7 +87,6 @@ impl BodyPhase {
     pub fn discard_bodies(&mut self) {
         if let Some(simulation) = self.simulation_mut() {
             simulation.ragdoll.discard();
-            simulation.skins = None;
         }
         self.sleeping_pose = None;
     }
@@ -94,7 +97,7 @@ impl BodyPhase {
         self.sleeping_pose = None;
         match &mut self.state {
             BodyState::Simulated(simulation) => simulation.ragdoll.shift(shift),
-            BodyState::Rising(rise) => rise.get_up.lying.iter_mut().for_each(|bone| *bone = shift.transform * *bone),
+            BodyState::Rising(rise) => rise.get_up.shift(shift.transform),
         }
     }
 

@@ -7,12 +7,12 @@ use godot::prelude::*;
 use setpiece_dismember::{Anatomy, Stagger};
 
 use super::body_phase::{BodyPhase, BodyState, Moment};
-use super::physics::{self, Ragdoll, WatchedPose};
+use super::physics::{Footing, Ragdoll, WatchedPose};
 use super::rig;
 use super::sleeping_pose::{PoseChanges, SleepingPose};
 use super::ticks::Subscription;
 use crate::util::background::BackgroundTask;
-use crate::util::convert::{ToEngine, ToGlam};
+use crate::util::convert::ToGlam;
 use crate::util::monitor::{self, Effect};
 use crate::util::nodes::Handle;
 use crate::world::schedule::{Stage, Time};
@@ -27,8 +27,7 @@ const TICKS_BETWEEN_CHECKS: u64 = 16;
 pub struct ReactionModifier {
     pub anatomy: Option<Rc<BackgroundTask<Anatomy>>>,
     pub stagger: Stagger,
-    /// What a stagger must not take the body into.
-    pub walls: WallProbe,
+    pub footing: Footing,
     pub phase: Option<BodyPhase>,
     /// The DismemberableSkeleton.
     pub source: Option<Handle<Node>>,
@@ -39,16 +38,6 @@ pub struct ReactionModifier {
     triggers: Rc<RefCell<Vec<WatchedPose>>>,
     _ticks: Option<Subscription>,
     base: Base<SkeletonModifier3D>,
-}
-
-/// Looks for walls from a point of the skeleton.
-#[derive(Clone, Copy, Default)]
-pub struct WallProbe {
-    pub mask: u32,
-    /// The hips, in the skeleton's space.
-    pub origin: Vector3,
-    /// How near to a wall they may come, in metres.
-    pub clearance: f32,
 }
 
 impl ReactionModifier {
@@ -103,7 +92,7 @@ impl ReactionModifier {
 
     /// Changes the skeleton's pose to the one that its skins show.
     pub fn add_shear(&self, pose: &mut [Affine3A]) {
-        if let Some(skins) = self.phase.as_ref().and_then(|phase| phase.simulation()?.skins.as_ref()) {
+        if let Some(skins) = self.phase.as_ref().and_then(|phase| phase.skins.as_ref()) {
             pose.iter_mut().zip(&skins.corrections).for_each(|(bone, correction)| *bone *= *correction);
         }
     }
@@ -116,7 +105,7 @@ impl ReactionModifier {
         }
         let skeleton = this.get_skeleton().filter(|_| can_process);
         if let Some(skeleton) = skeleton.as_ref().filter(|_| stage == Stage::Advance) {
-            this.bind_mut().keep_off_walls(skeleton);
+            this.bind_mut().look_round(skeleton);
         }
         // Making joints runs the game's handlers of `node_added`, so the node is not borrowed meanwhile.
         let mut phase = this.bind_mut().phase.take()?;
@@ -135,15 +124,16 @@ impl ReactionModifier {
         Some(())
     }
 
-    fn keep_off_walls(&mut self, skeleton: &Gd<Skeleton3D>) -> Option<()> {
-        let (balance, WallProbe { mask, origin, clearance }) = (self.stagger.balance.as_mut()?, self.walls);
-        let to_world = skeleton.get_global_transform();
-        let (from, way) = (to_world * origin, to_world.basis * balance.capture_point().to_engine());
-        let to = from + way + way.try_normalized().filter(|_| way.length() > 0.01)? * 2.0 * clearance;
-        let [point, normal] = physics::wall_ahead(skeleton, [from, to], mask)?;
-        let into = to_world.to_glam().inverse().transform_vector3(normal.to_glam());
-        balance.stop_at(into, ((from - point).dot(normal) - clearance).max(0.0) * into.length());
-        Some(())
+    fn look_round(&mut self, skeleton: &Gd<Skeleton3D>) {
+        if let Some(balance) = &mut self.stagger.balance {
+            self.footing.restrain(skeleton, balance);
+        }
+        if let (Some(BodyPhase { state: BodyState::Rising(rise), .. }), Some(anatomy)) =
+            (&mut self.phase, &self.anatomy)
+        {
+            let to_world = skeleton.get_global_transform().to_glam() * rise.to_standing.inverse();
+            rise.get_up.survey(anatomy, to_world, |ray| self.footing.cast(skeleton, ray));
+        }
     }
 
     fn animate(&mut self, dt: f32) {
@@ -169,7 +159,7 @@ impl ReactionModifier {
         let fraction = if is_interpolated { Engine::singleton().get_physics_interpolation_fraction() } else { 1.0 };
         let moment = Moment { time: self.clock, fraction: fraction as f32 };
         phase.apply(anatomy, &self.stagger, &mut pose, skeleton.get_global_transform().to_glam(), moment);
-        if let Some(skins) = phase.simulation_mut().and_then(|simulation| simulation.skins.as_mut()) {
+        if let Some(skins) = &mut phase.skins {
             skins.take_shear(&anatomy.rig, &animated, &mut pose);
         }
         rig::change_pose(skeleton, &anatomy.rig, &animated, &pose);

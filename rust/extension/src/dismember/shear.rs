@@ -3,10 +3,10 @@
 //! Its bones turn in the world, which in the skeleton's space shears them, and a bone's pose cannot hold a shear. So the
 //! meshes get copies of their skins for as long as it lasts, and the binds take up what the bones cannot.
 
-use glam::{Affine3A, Mat3A};
+use glam::Affine3A;
 use godot::classes::{MeshInstance3D, Skeleton3D, Skin};
 use godot::prelude::*;
-use setpiece_dismember::{Rig, nearest_unsheared, scale_of};
+use setpiece_dismember::{Rig, is_even, nearest_unsheared};
 
 use super::{overrides, rig};
 use crate::util::convert::{ToEngine, ToGlam};
@@ -30,9 +30,7 @@ pub struct ShearedSkins {
 impl ShearedSkins {
     /// `None` if the skeleton's scale is even.
     pub fn new(skeleton: &Gd<Skeleton3D>) -> Option<Self> {
-        let to_world = skeleton.get_global_transform().to_glam();
-        let basis = to_world.matrix3 * scale_of(to_world).recip();
-        if (basis.transpose() * basis).abs_diff_eq(Mat3A::IDENTITY, 0.01) {
+        if is_even(skeleton.get_global_transform().to_glam()) {
             return None;
         }
         let copy = |mut node: Gd<MeshInstance3D>| {

@@ -275,9 +275,9 @@ impl Character {
 
     fn set_sheared_skins(&self, make: impl FnOnce() -> Option<ShearedSkins>) {
         if let Some(mut modifier) = self.modifier()
-            && let Some(simulation) = modifier.bind_mut().phase.as_mut().and_then(|phase| phase.simulation_mut())
+            && let Some(phase) = &mut modifier.bind_mut().phase
         {
-            simulation.skins = make();
+            phase.skins = make();
         }
     }
 

@@ -8,11 +8,14 @@ use godot::prelude::*;
 use setpiece_dismember::{BoneImpulse, BonePoint, SpatialVelocity, Stance};
 
 use super::Character;
-use crate::dismember::modifier::{ReactionModifier, WallProbe};
+use crate::dismember::modifier::ReactionModifier;
 use crate::dismember::overrides;
-use crate::util::convert::{ToEngine, ToGlam};
+use crate::util::convert::ToGlam;
 use crate::util::nodes::Handle;
 use crate::util::report;
+
+/// A hit is taken to be no farther from its bone than this fraction of the character's size.
+const MAX_LEVER: f32 = 0.5;
 
 impl Character {
     /// How each bone moves in the world.
@@ -75,7 +78,10 @@ impl Character {
         });
         self.modifier = Some(Handle::new(&modifier));
         modifier.bind_mut().anatomy = Some(Rc::clone(&self.piece.view.anatomy));
-        modifier.bind_mut().source = self.config.source;
+        let mut fields = modifier.bind_mut();
+        (fields.source, fields.footing.mask, fields.footing.size) =
+            (self.config.source, self.config.mask, self.piece.size());
+        drop(fields);
         Some(modifier)
     }
 
@@ -89,7 +95,8 @@ impl Character {
         }
         let struck = self.piece.at(&address.path);
         let end = struck.anatomy().position_of(BonePoint { bone: struck.anatomy().owner(address.bone), along: 1.0 });
-        let point = point.unwrap_or_else(|| struck.model_to_world(address.bone).transform_point3(end));
+        let end = struck.model_to_world(address.bone).transform_point3(end);
+        let point = point.map_or(end, |point| end.move_towards(point, MAX_LEVER * self.piece.size()));
         let bone = self.piece.anatomy().owner(self.piece.driver(&address.path, address.bone));
         let (Some(mut modifier), Some(skeleton)) = (self.modifier_or_new(), self.skeleton()) else { return Ok(false) };
         if let Some(ragdoll) = modifier.bind_mut().ragdoll_mut().filter(|ragdoll| !ragdoll.holds(bone)) {
@@ -104,14 +111,13 @@ impl Character {
             legs: &self.sound_legs(),
             skeleton: skeleton.get_global_transform().to_glam(),
             model: self.standing_to_world(),
+            is_rising: modifier.bind().phase.as_ref().is_some_and(|phase| phase.is_rising()),
             frequency: self.config.spring_frequency,
         };
         let mut fields = modifier.bind_mut();
         if fields.stagger.balance.is_none() {
-            let hips =
-                stance.skeleton.inverse().transform_point3(stance.pose[self.piece.root_bone()].translation.into());
-            fields.walls =
-                WallProbe { mask: self.config.mask, origin: hips.to_engine(), clearance: 0.1 * self.piece.size() };
+            let hips = stance.pose[self.piece.root_bone()].translation;
+            fields.footing.hips = stance.skeleton.inverse().transform_point3(hips.into());
         }
         let impact = BoneImpulse { bone, point, impulse };
         let is_lost = fields.stagger.would_topple(stance, impulse);

@@ -24,7 +24,7 @@ pub struct AuthoredJoint {
 /// What one PhysicalBone3D says of its bone.
 pub struct AuthoredBody {
     pub layout: AuthoredLayout,
-    /// `None` if it has no joint or a pin, which has no limits. It then gets the anatomy's.
+    /// `None` if it has no joint, a pin or a cone. Those bend every way alike, so it gets the anatomy's.
     pub joint: Option<AuthoredJoint>,
     pub shapes: Vec<(Gd<Shape3D>, Affine3A)>,
 
@@ -82,9 +82,14 @@ impl AuthoredBody {
         let shapes = nodes::children::<CollisionShape3D>(node).into_iter().filter(|shape| !shape.is_disabled());
         let joint = read_joint(node);
         let joint_offset = joint.as_ref().map(|_| node.get_joint_offset().to_glam());
+        let span = |name: &str| {
+            node.get(&format!("joint_constraints/{name}_span")).try_to::<f32>().ok().filter(|it| it.is_finite())
+        };
+        let spans = || Some([span("swing")?, span("twist")?].map(f32::to_radians));
+        let cone = (node.get_joint_type() == JointType::CONE).then(spans).flatten();
         let offset = node.get_body_offset().to_glam();
         Self {
-            layout: AuthoredLayout { bone, offset, joint_offset, mass: node.get_mass(), scale: scale_of(pose) },
+            layout: AuthoredLayout { bone, offset, joint_offset, cone, mass: node.get_mass(), scale: scale_of(pose) },
             joint,
             shapes: shapes.filter_map(|shape| Some((shape.get_shape()?, shape.get_transform().to_glam()))).collect(),
             friction: node.get_friction(),
@@ -100,9 +105,6 @@ fn read_joint(node: &Gd<PhysicalBone3D>) -> Option<AuthoredJoint> {
         (to.to_string(), plain(from, to).1.try_to::<f32>().unwrap_or(0.0).to_radians().to_variant())
     };
     let (class, settings) = match node.get_joint_type() {
-        JointType::CONE => {
-            ("ConeTwistJoint3D", vec![angle("swing_span", "swing_span"), angle("twist_span", "twist_span")])
-        }
         JointType::HINGE => {
             let limits =
                 ["lower", "upper"].map(|end| angle(&format!("angular_limit_{end}"), &format!("angular_limit/{end}")));

@@ -11,36 +11,29 @@ use crate::util::report;
 /// A ragdoll that falls this many metres below where it started has missed the ground.
 pub const LOST_DEPTH: f32 = 30.0;
 /// The most loose bodies that a ray to the ground passes.
-const MAX_SKIPPED: usize = 8;
+const MAX_SKIPPED: usize = 12;
 
 /// The floor straight below `body` that it would land on, and the point on it. For a physics tick.
 pub fn below(body: &Gd<RigidBody3D>, excluded: Array<Rid>) -> Option<(Option<Gd<Node3D>>, Vector3)> {
     let center = body.get_transform() * body.get_center_of_mass();
     let mut ray = PhysicsRayQueryParameters3D::create(center, center + Vector3::DOWN * LOST_DEPTH)?;
     ray.set_collision_mask(body.get_collision_mask());
-    let hit = first_fixed(body, ray, excluded)?;
+    let hit = first_met(body, ray, excluded, is_fixed)?;
     Some((field(&hit, "collider"), field(&hit, "position")))
 }
 
-/// The first wall between two points, as its point and normal. For a physics tick.
-pub fn wall_ahead(node: &Node3D, [from, to]: [Vector3; 2], mask: u32) -> Option<[Vector3; 2]> {
-    let mut ray = PhysicsRayQueryParameters3D::create(from, to)?;
-    ray.set_collision_mask(mask);
-    let hit = first_fixed(node, ray, Array::new())?;
-    Some([field(&hit, "position"), field(&hit, "normal")])
-}
-
-/// What a ray first meets that is no loose body.
-fn first_fixed(
+/// What a ray first meets that the test accepts.
+pub fn first_met(
     node: &Node3D,
     mut ray: Gd<PhysicsRayQueryParameters3D>,
     mut excluded: Array<Rid>,
+    is_met: impl Fn(Gd<Object>) -> bool,
 ) -> Option<VarDictionary> {
     let mut space = node.get_world_3d()?.get_direct_space_state()?;
     for _ in 0..MAX_SKIPPED {
         ray.set_exclude(&excluded);
         let hit = space.intersect_ray(&ray);
-        if is_fixed(field::<Option<Gd<Object>>>(&hit, "collider")?) {
+        if is_met(field::<Option<Gd<Object>>>(&hit, "collider")?) {
             return Some(hit);
         }
         excluded.push(hit.get("rid")?.try_to::<Rid>().ok()?);

@@ -2,6 +2,7 @@
 
 mod anchor;
 mod authored_bodies;
+mod footing;
 mod ground;
 mod joints;
 mod obstacles;
@@ -11,6 +12,6 @@ mod time_stop;
 
 pub use anchor::{LevelAnchor, WatchedPose};
 pub use authored_bodies::{AuthoredBody, PhysicalBones};
-pub use ground::wall_ahead;
+pub use footing::Footing;
 pub use parts::BodySettings;
 pub use ragdoll::Ragdoll;

@@ -6,8 +6,8 @@ use glam::{Affine3A, Vec3};
 use godot::classes::rigid_body_3d::{CenterOfMassMode, FreezeMode};
 use godot::classes::{CollisionShape3D, ConvexPolygonShape3D, PhysicsMaterial, ProjectSettings, RigidBody3D, Shape3D};
 use godot::prelude::*;
-use setpiece_dismember::piece::{BodyLayout, MIN_BODY_MASS, RagdollLayout};
-use setpiece_dismember::{MassProperties, RagdollPart, RagdollPlan, RagdollPose, SpatialVelocity};
+use setpiece_dismember::piece::{AuthoredLayout, BodyLayout, MIN_BODY_MASS, RagdollLayout};
+use setpiece_dismember::{MassProperties, RagdollPart, RagdollPlan, RagdollPose, STANDING_STRENGTH, SpatialVelocity};
 
 use super::authored_bodies::AuthoredBody;
 use super::joints::RagdollJoint;
@@ -60,9 +60,20 @@ pub struct RagdollNodes {
 }
 
 impl RagdollNodes {
-    /// Adds bodies to `parent` for the piece as it is posed. `velocities` has each bone's.
-    pub fn new(piece: &Piece, settings: BodySettings, velocities: &[SpatialVelocity], parent: &mut Gd<Node3D>) -> Self {
-        let authored: Vec<_> = piece.view.authored_bodies.iter().map(|own| own.layout).collect();
+    /// Adds bodies to `parent` for the piece as it is posed. `velocities` and `strengths` have each bone's.
+    pub fn new(
+        piece: &Piece,
+        settings: BodySettings,
+        velocities: &[SpatialVelocity],
+        strengths: &[f32],
+        parent: &mut Gd<Node3D>,
+    ) -> Self {
+        // An authored joint's limits would keep a strong one from following the animation.
+        let layout_of = |own: &AuthoredBody| {
+            let joint_offset = own.layout.joint_offset.filter(|_| strengths[own.layout.bone] < STANDING_STRENGTH);
+            AuthoredLayout { joint_offset, ..own.layout }
+        };
+        let authored: Vec<_> = piece.view.authored_bodies.iter().map(layout_of).collect();
         let RagdollLayout { plan, bodies: layouts, pose, is_too_light } =
             piece.ragdoll_layout(settings.density, &authored);
         let (mut bodies, mut joints, mut cores) = (Vec::<Gd<RigidBody3D>>::new(), Vec::new(), Vec::new());
@@ -82,8 +93,9 @@ impl RagdollNodes {
                 settings.warn(&body, "own mass", message);
             }
             if let Some(layout) = layout.joint {
-                let range = pose.links[bodies.len()].range.unwrap_or_default();
-                joints.push(RagdollJoint::new(bodies.len(), own.and_then(|own| own.joint.clone()), layout, range));
+                let range = pose.links[bodies.len()].range;
+                let authored = own.filter(|_| range.is_none()).and_then(|own| own.joint.clone());
+                joints.push(RagdollJoint::new(bodies.len(), authored, layout, range.unwrap_or_default()));
             }
             bodies.push(body);
         }

@@ -114,5 +114,5 @@ impl DismemberableSkeleton {
 fn check_seconds(seconds: f32) -> Result<f32, String> {
     Some(seconds)
         .filter(|seconds| (0.0..=1e6).contains(seconds))
-        .ok_or(format!("`seconds` cannot be {seconds}. Give 0 or more."))
+        .ok_or(format!("`seconds` cannot be {seconds}. Give a value from 0 to 1,000,000."))
 }

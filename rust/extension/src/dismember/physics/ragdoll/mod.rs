@@ -97,7 +97,7 @@ impl Ragdoll {
         parent: &mut Gd<Node3D>,
     ) -> Self {
         let RagdollNodes { plan, pose, bodies, joints, cores, masses } =
-            RagdollNodes::new(piece, settings, velocities, parent);
+            RagdollNodes::new(piece, settings, velocities, strengths, parent);
 
         let presence = Rc::<Presence>::default();
         let mut on_exit = Connections::default();

@@ -57,6 +57,7 @@ func _play_round(index):
 	var holder = add(SubViewport.new(), {"own_world_3d": true, "size": Vector2i(64, 64)}) if index % 4 == 3 else self
 	_stage = add(new_stage(Vector3(10000, 0, 0) * int(index % 7 == 6)), {}, holder)
 	_resources = [WaterfallStyle.new(), WaveSet.new(), WaterWave.new(), BoxMesh.new(), TorusMesh.new(), ArrayMesh.new()]
+	_resources.append(JointOverride.new())
 	_resources += [ShaderMaterial.new(), load("res://addons/setpiece/effects/sparks.tscn"), LightmapGIData.new()]
 	_resources += _stage.find_child("Blender").states + [bake([Color.RED])]
 	_nodes().map(_listen)

@@ -50,6 +50,7 @@ func of(info, now = null):
 		TYPE_VECTOR2: vector2,
 		TYPE_VECTOR3: vector3,
 		TYPE_COLOR: func(): return Color(number(), number(), number(), number()),
+		TYPE_TRANSFORM3D: func(): return Transform3D(Basis.from_euler(vector3()) * number(1.5), vector3()),
 		TYPE_PLANE: func(): return Plane(Vector3(number(), 1.0, number()), number(2.0)),
 		TYPE_OBJECT: func(): return find_object.call(info["class_name"]),
 		TYPE_NIL: func(): return pick([find_object.call("SeveredLimb"), find_object.call("SeveredLimb"), 3]),

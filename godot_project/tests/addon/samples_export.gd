@@ -4,8 +4,9 @@ extends "../case.gd"
 func test_every_sample_runs_and_is_drawn():
 	check(not OS.is_debug_build(), "it is a release build")
 	check_equal(sample_names().size(), 16, "samples")
-	# Release templates say this of their own nodes, such as a BoneAttachment3D that is freed.
+	# Release templates say this of their own nodes, such as a BoneAttachment3D that is freed or moved.
 	tolerate("callable: ''")
+	tolerate("already connected to given callable ''")
 	var last = await picture()
 	for sample in sample_names():
 		report("progress", sample)

@@ -228,7 +228,7 @@ func test_three_shots_behead_the_tin_knight_who_falls_and_gets_up_whole():
 	var knight = scene.get_node("Targets/TinKnight/DismemberableSkeleton")
 	var head = scene.get_node("Camera").unproject_position(knight.global_position + Vector3(0, 1.65, 0))
 	var states = []
-	for seconds_after in [1.5, 1.5, 1.5, 3.5]:
+	for seconds_after in [1.5, 1.5, 1.5, 4.5]:
 		if states.size() < 3:
 			click(head, true)
 		await seconds(seconds_after)

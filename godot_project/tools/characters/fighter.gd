@@ -4,6 +4,7 @@ extends RefCounted
 const Body := preload("fighter_body.gd")
 const Decimator := preload("decimator.gd")
 const Field := preload("field.gd")
+const Figure := preload("figure.gd")
 const Head := preload("fighter_head.gd")
 const Moves := preload("fighter_moves.gd")
 const FloorMoves := preload("fighter_floor_moves.gd")
@@ -64,17 +65,7 @@ func to_scene(character_name: String) -> Node3D:
 	var library := AnimationLibrary.new()
 	Moves.add_to(library)
 	FloorMoves.add_to(library)
-	var player := AnimationPlayer.new()
-	player.add_animation_library("", library)
-
-	var scene := Node3D.new()
-	scene.name = character_name
-	scene.add_child(_skeleton)
-	scene.add_child(player, true)
-	_skeleton.add_child(body)
-	for node: Node in [_skeleton, player, body]:
-		node.owner = scene
-	return scene
+	return Figure.assemble(character_name, _skeleton, body, library)
 
 
 static func _body_grid(node: Vector3) -> Vector3:

@@ -109,15 +109,22 @@ func to_scene(character_name: String) -> Node3D:
 	library.add_animation("walk-loop", _walk)
 	for stance: String in _stances:
 		library.add_animation(stance + "-loop", _stances[stance])
+	return assemble(character_name, _skeleton, body, library)
+
+
+## A scene as the glTF exporter takes it.
+static func assemble(
+	character_name: String, skeleton: Skeleton3D, body: MeshInstance3D, library: AnimationLibrary
+) -> Node3D:
 	var player := AnimationPlayer.new()
 	player.add_animation_library("", library)
 
 	var scene := Node3D.new()
 	scene.name = character_name
-	scene.add_child(_skeleton)
+	scene.add_child(skeleton)
 	scene.add_child(player, true)
-	_skeleton.add_child(body)
-	for node: Node in [_skeleton, player, body]:
+	skeleton.add_child(body)
+	for node: Node in [skeleton, player, body]:
 		node.owner = scene
 	return scene
 

@@ -27,6 +27,8 @@ const SOLVER_NOISE: f32 = 0.12;
 const FOLLOWED_SPIN: f32 = 12.0;
 /// The gain of the damper that stops a joint at its limit.
 const LIMIT_GAIN: f32 = 20.0;
+/// The least damping of a joint on a body that stands, in 1/s. With none, a dead arm would flail on a runner.
+const SLACK_DAMPING: f32 = 6.0;
 const MAX_TARGET_SPIN: f32 = 30.0;
 
 /// The animation as it was last seen.
@@ -312,6 +314,9 @@ impl Muscles {
             let spring = springs[index];
             let error = rotation_vector(spring.aim * locals[index].inverse());
             let to_world = link.parent.map_or(Mat3A::IDENTITY, |parent| pose.transforms[parent].matrix3);
+            let friction = if link.parent.is_some() && self.is_standing() { SLACK_DAMPING * dt } else { 0.0 };
+            let gain = spring.gain(dt).max(friction);
+            let share = if gain > 0.0 { spring.gain(dt) / gain } else { 0.0 };
             JointedBody {
                 parent: link.parent,
                 pivot: translation - origin,
@@ -320,8 +325,8 @@ impl Muscles {
                 inertia: matrix3 * Mat3A::from_diagonal(mass.inertia) * matrix3.transpose(),
                 linear: (velocities[index].linear + gravity * dt).into(),
                 angular: velocities[index].angular.into(),
-                gain: spring.gain(dt),
-                wanted: to_world * spring.speed(error.into(), spring.spin.into(), MAX_ERROR, dt),
+                gain,
+                wanted: to_world * spring.speed(error.into(), spring.spin.into(), MAX_ERROR, dt) * share,
             }
         };
         let mut bodies: Vec<JointedBody> = pose.links.iter().enumerate().map(body).collect();

@@ -91,8 +91,8 @@ impl RagdollJoint {
         }
         // Its limits are too soft for a heavy body by default. Jolt warns of these.
         if is_godot_physics() {
-            set_params(&mut node, Param::ANGULAR_ERP, Vec3::splat(0.45));
-            set_params(&mut node, Param::ANGULAR_LIMIT_SOFTNESS, Vec3::splat(0.7));
+            set_params(&mut node, Param::ANGULAR_ERP, Vec3::splat(0.3));
+            set_params(&mut node, Param::ANGULAR_LIMIT_SOFTNESS, Vec3::splat(0.9));
         }
         Some(node.upcast())
     }

@@ -47,6 +47,8 @@ pub struct Ragdoll {
     entry_tick: u64,
     pub pose: RagdollPose,
     pub muscles: Muscles,
+    /// What each body's velocity would be after the step, if only the muscles and gravity acted.
+    expected_velocities: Vec<Vec3>,
     pub settings: BodySettings,
     sweep: Sweep,
     /// The height under which it has fallen out of the level, until it has.
@@ -114,6 +116,7 @@ impl Ragdoll {
                 masses,
                 plan.reach(),
             ),
+            expected_velocities: Vec::new(),
             pose,
             settings,
             sweep: Sweep::new(&plan, &cores, start),

@@ -1,7 +1,7 @@
 //! Has a ragdoll's muscles move its bodies.
 
 use glam::Affine3A;
-use godot::classes::{PhysicsServer3D, RigidBody3D};
+use godot::classes::{PhysicsServer3D, PhysicsTestMotionParameters3D, PhysicsTestMotionResult3D, RigidBody3D};
 use godot::prelude::*;
 use setpiece_dismember::{MuscleStep, SpatialVelocity};
 
@@ -11,6 +11,10 @@ use crate::util::convert::{ToEngine, ToGlam};
 
 /// Room for the animation to move on before the limits have followed it, in radians.
 const STRONG_HINGE_SLACK: f32 = 0.12;
+/// A body whose velocity a step has changed by less, in m/s, has met nothing.
+const MIN_DEFLECTION: f32 = 0.25;
+/// In metres.
+const TOUCH_MARGIN: f32 = 0.02;
 
 impl Ragdoll {
     /// Each body's strength, from that of each bone. That of the first says whether it stands.
@@ -46,13 +50,6 @@ impl Ragdoll {
             self.teleport(jump * self.transform());
             self.pose.begin_step();
         }
-        if self.muscles.is_standing() {
-            for (index, body) in bodies.iter().enumerate() {
-                if self.touches_world(body) {
-                    self.muscles.give_way(&self.pose.links, index);
-                }
-            }
-        }
         let state = PhysicsServer3D::singleton().body_get_direct_state(bodies[0].get_rid());
         let gravity = state.map(|state| state.get_total_gravity().to_glam()).unwrap_or_default();
         let read = |body: &Gd<RigidBody3D>| SpatialVelocity {
@@ -61,11 +58,20 @@ impl Ragdoll {
             ..SpatialVelocity::default()
         };
         let mut velocities: Vec<_> = bodies.iter().map(read).collect();
-        if self.muscles.drive(
-            &self.pose,
-            &mut velocities,
-            MuscleStep { dt, gravity, angular_damp: ANGULAR_DAMP, skeleton },
-        ) {
+        for (index, expected) in std::mem::take(&mut self.expected_velocities).into_iter().enumerate() {
+            // Legs bear the body, so they do not give way.
+            if self.muscles.is_standing()
+                && self.muscles.is_strong(index)
+                && !self.pose.links[index].is_in_leg
+                && velocities[index].linear.distance(expected) > MIN_DEFLECTION
+                && self.touches_world(&bodies[index])
+            {
+                self.muscles.give_way(&self.pose.links, index);
+            }
+        }
+        let step = MuscleStep { dt, gravity, angular_damp: ANGULAR_DAMP, skeleton };
+        if self.muscles.drive(&self.pose, &mut velocities, step) {
+            self.expected_velocities = velocities.iter().map(|velocity| velocity.linear + gravity * dt).collect();
             for (mut body, velocity) in bodies.into_iter().zip(velocities) {
                 body.set_linear_velocity(velocity.linear.to_engine());
                 body.set_angular_velocity(velocity.angular.to_engine());
@@ -73,18 +79,22 @@ impl Ragdoll {
         }
     }
 
-    /// Whether it touches something that it cannot push aside.
+    /// Whether it touches something that it cannot push aside. It asks by a test of motion, since Jolt can log
+    /// errors for a freed body that reported its contacts.
     fn touches_world(&self, body: &Gd<RigidBody3D>) -> bool {
         let resists = |other: Gd<Object>| match other.try_cast::<RigidBody3D>() {
             Ok(other) => other.is_freeze_enabled() || other.get_mass() > self.mass() / 2.0,
             Err(_) => true,
         };
-        body.get_contact_count() > 0
-            && PhysicsServer3D::singleton().body_get_direct_state(body.get_rid()).is_some_and(|state| {
-                (0..state.get_contact_count())
-                    .filter_map(|contact| state.get_contact_collider_object(contact))
-                    .any(resists)
-            })
+        let (mut motion, result) = (PhysicsTestMotionParameters3D::new_gd(), PhysicsTestMotionResult3D::new_gd());
+        motion.set_from(body.get_transform());
+        motion.set_margin(TOUCH_MARGIN);
+        motion.set_max_collisions(3);
+        motion.set_recovery_as_collision_enabled(true);
+        PhysicsServer3D::singleton().body_test_motion_ex(body.get_rid(), &motion).result(&result).done()
+            && (0..result.get_collision_count())
+                .filter_map(|index| result.get_collider_ex().collision_index(index).done())
+                .any(resists)
     }
 
     /// Hands the joints their limits. An animation may pass them, so a strong joint has none, unless it is a hinge.
@@ -107,9 +117,6 @@ impl Ragdoll {
             strong[..count].iter().for_each(|(_, other)| body.add_collision_exception_with(other));
             if self.muscles.is_standing() && is_foot(self.pose.links[*index].bone) {
                 body.set_collision_mask(0);
-            } else if self.muscles.is_standing() && !self.pose.links[*index].is_in_leg {
-                // Legs bear the body, so they do not give way.
-                body.set_max_contacts_reported(2);
             }
         }
     }

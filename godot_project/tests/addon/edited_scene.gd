@@ -72,4 +72,6 @@ func editor_nodes(type, below = EditorInterface.get_base_control()):
 ## With $SETPIECE_PICTURES set, saves the editor's window there.
 func keep_picture(picture_name):
 	if OS.has_environment("SETPIECE_PICTURES"):
+		# An editor in which nothing changes draws no frame.
+		OS.low_processor_usage_mode = false
 		(await picture()).save_png(OS.get_environment("SETPIECE_PICTURES").path_join(picture_name + ".png"))

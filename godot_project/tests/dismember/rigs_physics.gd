@@ -63,3 +63,21 @@ func test_limbs_from_all_over_each_rig_come_to_rest():
 			limbs[-1].set_meta("what", "%s's %s" % [rig, bone])
 			character.restore_all()
 	await _check_landing(limbs)
+
+
+func test_a_powered_fox_keeps_up_with_a_gallop_that_takes_its_paws_into_the_ground():
+	add_floor()
+	var foxes = []
+	for x in [0, 5]:
+		var model = load_model("rigs/fox.glb")
+		if model == null:
+			return
+		model.scale *= 0.012
+		foxes.append(add_character(model, "Run", Vector3.RIGHT * x))
+	foxes[0].always_powered = true
+	var worst = 0.0
+	for tick in 180:
+		await frames(1)
+		var paws = foxes.map(func(fox): return fox.get_bone_transform("b_RightHand_08").basis.get_rotation_quaternion())
+		worst = maxf(worst, rad_to_deg(paws[0].angle_to(paws[1])) if tick > 30 else 0.0)
+	check(worst < 20.0, "its paw is off by %s°" % worst)

@@ -117,6 +117,8 @@ impl Ragdoll {
             strong[..count].iter().for_each(|(_, other)| body.add_collision_exception_with(other));
             if self.muscles.is_standing() && is_foot(self.pose.links[*index].bone) {
                 body.set_collision_mask(0);
+                // Jolt's would stop it at the ground, whatever its mask.
+                body.set_use_continuous_collision_detection(false);
             }
         }
     }

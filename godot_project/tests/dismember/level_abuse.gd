@@ -125,7 +125,7 @@ func test_they_follow_a_game_that_shifts_each_node_of_the_level():
 	for node in _level.get_children():
 		node.global_position.x -= 1000.0
 	await seconds(0.5)
-	check_near(_farthest(before, _positions_in(ground)), 0.0, 0.02, "their drift on the ground")
+	check_near(_farthest(before, _positions_in(ground)), 0.0, 0.005, "their drift on the ground")
 
 
 func test_a_ragdoll_stays_when_only_its_character_moves():

@@ -117,7 +117,11 @@ impl DetachedLimb {
     pub fn follow_scene(&mut self, node: &mut Gd<Node3D>) {
         let (transform, shift) = (node.get_transform(), self.anchor.take_shift());
         if !transform.to_glam().abs_diff_eq(self.ragdoll.transform(), 1e-4) {
-            self.ragdoll.teleport(rigid(transform).unwrap_or(self.ragdoll.transform()));
+            let place = rigid(transform).unwrap_or(self.ragdoll.transform());
+            match self.anchor.take_shared_move(self.ragdoll.transform(), place) {
+                Some(shift) => self.ragdoll.shift(shift),
+                None => self.ragdoll.teleport(place),
+            }
             self.show(node);
         } else if let Some(shift) = shift {
             self.ragdoll.shift(shift);

@@ -138,6 +138,15 @@ impl LevelAnchor {
         shift
     }
 
+    /// The shift that a game has made by moving both a limb, from `from` to `to`, and its ground. `None` for any other move.
+    pub fn take_shared_move(&mut self, from: Affine3A, to: Affine3A) -> Option<OriginShift> {
+        let ground = self.ground.as_mut()?;
+        let transform = ground.motion().filter(|motion| (*motion * from).abs_diff_eq(to, 0.01))?;
+        ground.update();
+        ground.node().cloned()?.force_update_transform();
+        Some(OriginShift { transform, keeps_support: transform.matrix3.y_axis.abs_diff_eq(Vec3A::Y, 1e-4) })
+    }
+
     /// A limb that is yet to be added counts as in it.
     fn is_in_level(&self) -> bool {
         let nodes = self.level.get().zip(self.owner.get());

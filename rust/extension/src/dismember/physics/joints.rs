@@ -16,6 +16,8 @@ use crate::util::nodes::Handle;
 const LIMIT_STEP: f32 = 0.04;
 /// Godot Physics measures Euler angles, which fail at a right angle to the side.
 const MAX_SIDEWAYS: f32 = 1.45;
+/// In seconds.
+const LONG_STEP: f32 = 0.06;
 const MAX_ANGLE: f32 = 3.1;
 
 /// The joint between two bodies. Its node can be made once both are in the tree.
@@ -29,11 +31,20 @@ pub struct RagdollJoint {
     middle: f32,
     /// With none it turns freely, for a muscle holds it.
     limits: Option<AngleRange>,
+    has_long_steps: bool,
 }
 
 impl RagdollJoint {
     pub fn new(body: usize, authored: Option<AuthoredJoint>, layout: JointLayout, range: AngleRange) -> Self {
-        Self { node: None, body, authored, layout, middle: range.lower.z.midpoint(range.upper.z), limits: None }
+        Self {
+            node: None,
+            body,
+            authored,
+            layout,
+            middle: range.lower.z.midpoint(range.upper.z),
+            limits: None,
+            has_long_steps: false,
+        }
     }
 
     /// A joint node takes the pose that it finds for its zero, so the body is turned there meanwhile.
@@ -60,11 +71,33 @@ impl RagdollJoint {
             |old: AngleRange| old.lower.abs_diff_eq(limits.lower, step) && old.upper.abs_diff_eq(limits.upper, step);
         if !self.limits.is_some_and(is_near) {
             self.limits = Some(limits);
-            if let Some(Ok(mut node)) =
-                self.node.filter(|_| self.authored.is_none()).and_then(Handle::get).map(Gd::try_cast)
-            {
+            if let Some(mut node) = self.own_node() {
                 self.write_limits(&mut node, limits);
             }
+        }
+    }
+
+    /// Says how many seconds the next physics step takes.
+    pub fn set_step(&mut self, dt: f32) {
+        if std::mem::replace(&mut self.has_long_steps, dt > LONG_STEP) != self.has_long_steps
+            && let Some(mut node) = self.own_node()
+        {
+            self.write_stiffness(&mut node);
+        }
+    }
+
+    /// Its node, unless that is a copy of an authored joint.
+    fn own_node(&self) -> Option<Gd<Generic6DofJoint3D>> {
+        self.node.filter(|_| self.authored.is_none())?.get()?.try_cast().ok()
+    }
+
+    /// The limits of Godot Physics are too soft for a heavy body by default, and overshoot in long steps. Jolt warns of
+    /// these settings.
+    fn write_stiffness(&self, node: &mut Gd<Generic6DofJoint3D>) {
+        if is_godot_physics() {
+            set_params(node, Param::ANGULAR_LIMIT_SOFTNESS, Vec3::splat(0.9));
+            set_params(node, Param::ANGULAR_ERP, Vec3::splat(if self.has_long_steps { 0.1 } else { 0.3 }));
+            set_params(node, Param::LINEAR_RESTITUTION, Vec3::splat(if self.has_long_steps { 0.3 } else { 0.5 }));
         }
     }
 
@@ -89,11 +122,7 @@ impl RagdollJoint {
                 node.set_flag_z(Flag::ENABLE_ANGULAR_LIMIT, false);
             }
         }
-        // Its limits are too soft for a heavy body by default. Jolt warns of these.
-        if is_godot_physics() {
-            set_params(&mut node, Param::ANGULAR_ERP, Vec3::splat(0.3));
-            set_params(&mut node, Param::ANGULAR_LIMIT_SOFTNESS, Vec3::splat(0.9));
-        }
+        self.write_stiffness(&mut node);
         Some(node.upcast())
     }
 

@@ -239,6 +239,7 @@ impl Ragdoll {
     /// For the end of a tick, when scripts may have brought the bodies back into the tree.
     pub fn prepare_step(&mut self, time: Time) {
         self.join();
+        self.joints.iter_mut().for_each(|joint| joint.set_step(time.dt as f32));
         self.time_stop.update(time.dt == 0.0, &self.bodies);
     }
 

@@ -5,7 +5,7 @@ use glam::{Affine3A, Quat, Vec3, Vec3A};
 
 use super::GraftEnd;
 use super::outline::{Outline, OutlinePoint};
-use crate::{Binding, BoundMesh, Influences, MeshSurface, Packing, Rig, SkinnedMesh, Vertices};
+use crate::{Binding, BoundMesh, Influences, MeshSurface, Packing, Rig, SkinnedMesh, Vertices, smoothstep};
 
 /// The band's width in radii of the rim, and at most as a fraction of the limb's length.
 const BAND_RADII: f32 = 0.7;
@@ -109,6 +109,6 @@ impl Seam {
         let fraction = Some(away.length() / self.band).filter(|fraction| *fraction < 1.0)?;
         let on_stump = stump.position * Vec3::new(self.overlap, self.overlap, 1.0) * depth - Vec3::Z * self.sink;
         let target = self.stump.place(on_stump) + self.own.rotation * away;
-        Some((target, 1.0 - fraction * fraction * (3.0 - 2.0 * fraction), stump))
+        Some((target, 1.0 - smoothstep(fraction), stump))
     }
 }

@@ -158,9 +158,7 @@ impl<V: PieceView> Piece<V> {
 
     /// Measures how its poses lie, in a space where `up` is away from the ground.
     pub fn lying(&self, up: Vec3) -> Lying {
-        let anatomy = self.anatomy();
-        let is_grafted = |bone: usize| self.grafts.iter().any(|graft| anatomy.is_in_limb(bone, graft.stump.bone));
-        Lying::new(anatomy, &self.region, up, is_grafted)
+        Lying::new(self.anatomy(), &self.region, up, |bone| self.is_grafted(bone))
     }
 
     /// The start of the sweep for new bodies of a character, of which the first is on `bone`.

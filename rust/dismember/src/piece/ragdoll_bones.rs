@@ -17,7 +17,6 @@ impl RagdollBones {
     /// `has_authored_body` says which bones have a body, if the rig comes with its own.
     pub fn new<V: PieceView>(piece: &Piece<V>, has_authored_body: Option<impl Fn(usize) -> bool>) -> Self {
         let (anatomy, region, root) = (piece.anatomy(), &piece.region, piece.root_bone());
-        let is_grafted = |bone: usize| piece.grafts.iter().any(|graft| anatomy.is_in_limb(bone, graft.stump.bone));
         let mut list = Vec::new();
         let mut rig_bones = Vec::new();
         let mut of_rig_bone = vec![0; anatomy.bones.len()];
@@ -25,7 +24,7 @@ impl RagdollBones {
         for bone in [root].into_iter().chain(others) {
             let parent = anatomy.bones[bone].parent.map_or(0, |parent| of_rig_bone[parent]);
             let is_present = region.has_bone(bone, anatomy);
-            if bone != root && (anatomy.bones[bone].is_helper || !(is_present || is_grafted(bone))) {
+            if bone != root && (anatomy.bones[bone].is_helper || !(is_present || piece.is_grafted(bone))) {
                 of_rig_bone[bone] = parent;
                 continue;
             }
@@ -34,7 +33,7 @@ impl RagdollBones {
                 Some(face) if bone == root => face.rim.center,
                 _ => anatomy.bones[bone].joint,
             };
-            let fraction = if is_grafted(bone) { 1.0 } else { region.fraction_of(bone, anatomy) };
+            let fraction = if piece.is_grafted(bone) { 1.0 } else { region.fraction_of(bone, anatomy) };
             of_rig_bone[bone] = list.len();
             rig_bones.push(bone);
             list.push(RagdollBone {

@@ -224,6 +224,11 @@ impl<V: PieceView> Piece<V> {
         self.grafts.push(attached);
     }
 
+    /// Whether a graft is on one of its own bones, or on a bone above that.
+    pub(super) fn is_grafted(&self, bone: usize) -> bool {
+        self.grafts.iter().any(|graft| self.anatomy().is_in_limb(bone, graft.stump.bone))
+    }
+
     /// The index of the graft on a stump.
     pub(super) fn graft_at(&self, stump: BonePoint) -> Option<usize> {
         self.grafts.iter().position(|attached| attached.stump == stump)

@@ -1,8 +1,8 @@
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
-use setpiece_dismember::piece::unknown_bone;
 use setpiece_dismember::{AngleRange, JointHint, JointKind};
 
+use super::rig;
 use crate::util::convert::ToGlam;
 use crate::util::report;
 use crate::util::setters::{apply, godot_api_with_setters};
@@ -125,11 +125,7 @@ impl JointOverride {
 impl JointOverride {
     /// What it says of a skeleton, or why it says nothing.
     pub fn hint(&self, skeleton: &Gd<Skeleton3D>) -> Result<JointHint, String> {
-        let name = self.bone.to_string();
-        let bone = usize::try_from(skeleton.find_bone(&name)).map_err(|_| {
-            let names = (0..skeleton.get_bone_count()).map(|index| skeleton.get_bone_name(index).to_string());
-            format!("`joint_overrides` has a wrong name. {}", unknown_bone(&name, names.collect()))
-        })?;
+        let bone = rig::bone_named_in("joint_overrides", &self.bone.to_string(), skeleton)?;
         let degrees = [self.bend, self.bend_back, self.outward, self.inward, self.twist];
         Ok(JointHint {
             bone,

@@ -6,7 +6,7 @@ use glam::Affine3A;
 use godot::classes::{Material, Skeleton3D};
 use godot::prelude::*;
 use setpiece_dismember::piece::{CutRequest, Geometry, PieceHit, PieceMeshes, PieceView, Severed};
-use setpiece_dismember::{Anatomy, BonePoint, CutFace, Region};
+use setpiece_dismember::{Anatomy, BonePoint, CutFace, Hints, Region, Rig};
 
 use super::effect::{EffectInstance, EffectSettings};
 use super::meshes::MeshSet;
@@ -27,6 +27,8 @@ pub struct PieceNodes {
     /// The rig's PhysicalBone3D set, if it has one.
     pub authored_bodies: Rc<[AuthoredBody]>,
     pub meshes: MeshSet,
+    /// What the anatomy is worked out with. Asking that would wait for it.
+    hints: Hints,
     effects: Vec<EffectInstance>,
     /// The bones that a limb's skeleton has to pose: its own, and those that pull at its skin.
     posed_bones: Vec<usize>,
@@ -91,6 +93,14 @@ impl PieceNodes {
         }
     }
 
+    /// Has its anatomy worked out anew, if the user now says something else of it. Returns whether it does.
+    pub fn set_hints(&mut self, hints: Hints) -> bool {
+        let Some(skeleton) = (hints != self.hints).then(|| self.skeleton.get()).flatten() else { return false };
+        self.anatomy = self.meshes.anatomy(Rig { hints: hints.clone(), ..rig::read(&skeleton) });
+        self.hints = hints;
+        true
+    }
+
     fn choose_posed_bones(&mut self, region: &Region) {
         let anatomy = self.anatomy();
         let root = region.root_bone(anatomy);
@@ -108,6 +118,7 @@ impl PieceNodes {
             anatomy: Rc::clone(&self.anatomy),
             authored_bodies: Rc::clone(&self.authored_bodies),
             meshes,
+            hints: self.hints.clone(),
             effects: Vec::new(),
             posed_bones: Vec::new(),
         }
@@ -130,6 +141,7 @@ pub fn read(skeleton: &Gd<Skeleton3D>, cap_material: Gd<Material>) -> Result<Pie
         anatomy: meshes.anatomy(rig),
         authored_bodies: Rc::default(),
         meshes,
+        hints: Hints::default(),
         effects: Vec::new(),
         posed_bones: Vec::new(),
     };

@@ -4,7 +4,6 @@ use glam::Vec3;
 use godot::classes::StandardMaterial3D;
 use godot::prelude::*;
 use setpiece_dismember::piece::{CutPreview, CutRequest};
-use setpiece_dismember::{Hints, Rig};
 
 use super::piece::{self, Piece};
 use super::rig;
@@ -15,14 +14,12 @@ use crate::util::nodes;
 
 pub struct Preview {
     piece: Piece,
-    hints: Hints,
 }
 
 impl Preview {
     pub fn of(character: &Gd<DismemberableSkeleton>) -> Result<Self, String> {
         let skeleton = character.bind().find_skeleton().ok_or(NO_SKELETON)?;
-        let mut preview =
-            Self { piece: piece::read(&skeleton, StandardMaterial3D::new_gd().upcast())?, hints: Hints::default() };
+        let mut preview = Self { piece: piece::read(&skeleton, StandardMaterial3D::new_gd().upcast())? };
         preview.update_hints(character);
         preview.update_pose();
         Ok(preview)
@@ -43,14 +40,8 @@ impl Preview {
     /// Returns whether the node now says something else of its rig.
     pub fn update_hints(&mut self, character: &Gd<DismemberableSkeleton>) -> bool {
         let Some(skeleton) = self.piece.view.skeleton.get() else { return false };
-        let hints = character.bind().hints(&skeleton);
-        let has_changed = hints != self.hints && skeleton.get_bone_count() as usize == self.piece.pose.len();
-        if has_changed {
-            self.piece.view.anatomy =
-                self.piece.view.meshes.anatomy(Rig { hints: hints.clone(), ..rig::read(&skeleton) });
-            self.hints = hints;
-        }
-        has_changed
+        skeleton.get_bone_count() as usize == self.piece.pose.len()
+            && self.piece.view.set_hints(character.bind().hints(&skeleton))
     }
 
     /// The anatomy in words, and its limits as global lines. `None` until it has been worked out.

@@ -8,6 +8,7 @@ use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::Skeleton3DNotification;
 use godot::classes::{BoneAttachment3D, Engine, MeshInstance3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
+use setpiece_dismember::piece::unknown_bone;
 use setpiece_dismember::{LocalChange, Rig, local_changes, rotation_of};
 
 use crate::util::connections::Connections;
@@ -59,6 +60,14 @@ pub fn moved_meshes(skeleton: &Gd<Skeleton3D>) -> impl Iterator<Item = Gd<MeshIn
 pub fn to_model(skeleton: &Gd<Skeleton3D>) -> Affine3A {
     let to_model = nodes::transform_to(&skeleton.clone().upcast(), &model_root(skeleton)).map(ToGlam::to_glam);
     to_model.filter(|to_model| to_model.inverse().is_finite()).unwrap_or_default()
+}
+
+/// The bone that a property names, or the set-up fault if there is none.
+pub fn bone_named_in(property: &str, name: &str, skeleton: &Gd<Skeleton3D>) -> Result<usize, String> {
+    usize::try_from(skeleton.find_bone(name)).map_err(|_| {
+        let names = (0..skeleton.get_bone_count()).map(|index| skeleton.get_bone_name(index).to_string());
+        format!("`{property}` has a wrong name. {}", unknown_bone(name, names.collect()))
+    })
 }
 
 pub fn read(skeleton: &Gd<Skeleton3D>) -> Rig {

@@ -12,7 +12,6 @@ use glam::Affine3A;
 use godot::classes::{Material, PhysicsBody3D, Skeleton3D};
 use godot::prelude::*;
 use setpiece_dismember::piece::{BoneAddress, Damage};
-use setpiece_dismember::{Hints, Rig};
 
 use muscles::Tone;
 pub use muscles::{GET_UP_SECONDS, MuscleSettings};
@@ -59,8 +58,6 @@ pub struct Character {
     pub config: CharacterSettings,
     pub damage: Damage,
     tone: Tone,
-    /// What its anatomy was worked out with.
-    hints: Hints,
     slot: Weak<Slot>,
     pub history: Rc<PoseHistory>,
     physical_bones: PhysicalBones,
@@ -102,7 +99,6 @@ impl Character {
             config: CharacterSettings::default(),
             damage: Damage::default(),
             tone: Tone::default(),
-            hints: Hints::default(),
             slot,
             physical_bones: PhysicalBones::default(),
             modifier: None,
@@ -147,17 +143,6 @@ impl Character {
                 self.piece.view.anatomy = self.piece.view.meshes.anatomy(self.piece.anatomy().rig.clone());
             }
             self.piece.replay_cuts();
-        }
-    }
-
-    /// Has its anatomy worked out anew, if the user now says something else of it.
-    pub fn set_hints(&mut self, hints: Hints) {
-        if hints != self.hints
-            && let Some(skeleton) = self.piece.view.skeleton.get()
-        {
-            self.piece.view.anatomy =
-                self.piece.view.meshes.anatomy(Rig { hints: hints.clone(), ..rig::read(&skeleton) });
-            self.hints = hints;
         }
     }
 
@@ -273,6 +258,12 @@ impl Character {
         self.read_physical_bones();
     }
 
+    /// Takes its bodies away, or ends its getting up. That changes the scene, so the modifier is not borrowed meanwhile.
+    fn end_phase(modifier: &mut Gd<ReactionModifier>) {
+        let phase = modifier.bind_mut().phase.take();
+        phase.into_iter().for_each(|mut phase| phase.discard_bodies());
+    }
+
     fn set_sheared_skins(&self, make: impl FnOnce() -> Option<ShearedSkins>) {
         if let Some(mut modifier) = self.modifier()
             && let Some(phase) = &mut modifier.bind_mut().phase
@@ -302,8 +293,7 @@ impl Character {
     /// Makes it whole, and ends its swings and its ragdoll.
     pub fn restore(&mut self) {
         if let Some(mut modifier) = self.modifier() {
-            let phase = modifier.bind_mut().phase.take();
-            phase.into_iter().for_each(|mut phase| phase.discard_bodies());
+            Self::end_phase(&mut modifier);
             modifier.set_active(false);
             modifier.queue_free();
         }

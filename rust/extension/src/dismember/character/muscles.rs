@@ -180,8 +180,7 @@ impl Character {
         } else if self.is_limp() {
             self.recover(0.0);
         } else {
-            let phase = modifier.bind_mut().phase.take();
-            phase.into_iter().for_each(|mut phase| phase.discard_bodies());
+            Self::end_phase(&mut modifier);
         }
     }
 
@@ -190,8 +189,7 @@ impl Character {
         let (velocities, was_posed, was_limp) = (self.velocities(), self.modifier().is_some(), self.is_limp());
         let (Some(mut modifier), Some(skeleton)) = (self.modifier_or_new(), self.skeleton()) else { return };
         let before = modifier.bind().ragdoll().filter(|it| it.muscles.is_standing()).map(Ragdoll::bone_strengths);
-        let old = modifier.bind_mut().phase.take();
-        old.into_iter().for_each(|mut phase| phase.discard_bodies());
+        Self::end_phase(&mut modifier);
         let (others, strengths) = (self.bodies(), self.strengths());
         let start = self.piece.sweep_start(self.piece.root_bone());
         let parent = &mut modifier.clone().upcast();

@@ -70,7 +70,7 @@ impl DismemberableSkeleton {
         let character = slot.as_mut().ok_or(NO_MESH)?;
         character.piece.view.meshes.cap_material = cap_material;
         character.config = this.bind().config();
-        character.set_hints(this.bind().hints(&skeleton));
+        character.piece.view.set_hints(this.bind().hints(&skeleton));
         character.history.start();
         character.follow_muscles();
         let (handle, strength) = (Handle::new(this), character.config.muscles.strength);

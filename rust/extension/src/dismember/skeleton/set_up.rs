@@ -1,5 +1,3 @@
-use setpiece_dismember::piece::unknown_bone;
-
 use super::{DismemberableSkeleton, NO_SKELETON};
 use crate::dismember::{limits, rig};
 use crate::util::convert::ToGlam;
@@ -26,15 +24,13 @@ impl SetUp for DismemberableSkeleton {
             }
         }
         faults.extend(self.override_faults(&skeleton));
-        let names = || (0..skeleton.get_bone_count()).map(|index| skeleton.get_bone_name(index).to_string()).collect();
-        let kept_bone = self.kept_bone.to_string();
-        if !kept_bone.is_empty() && skeleton.find_bone(&kept_bone) < 0 {
-            faults.push(format!("`kept_bone` has a wrong name. {}", unknown_bone(&kept_bone, names())));
+        if !self.kept_bone.is_empty() {
+            faults.extend(rig::bone_named_in("kept_bone", &self.kept_bone.to_string(), &skeleton).err());
         }
         let health = self.health();
         for bone in health.limbs.keys() {
-            if skeleton.find_bone(bone) < 0 {
-                faults.push(format!("`limb_health` has a wrong name. {}", unknown_bone(bone, names())));
+            if let Err(fault) = rig::bone_named_in("limb_health", bone, &skeleton) {
+                faults.push(fault);
             } else if let Some(Err(error)) = health.entry(bone) {
                 faults.push(error.into());
             }

@@ -137,3 +137,23 @@ func test_an_offset_moves_turns_and_sizes_a_graft_and_its_seam_stays_closed():
 	check(fighter.get_graft_offset("LeftLowerArm").is_equal_approx(offset), "it is as it was set")
 	fighter.set_graft_offset("LeftLowerArm", Transform3D.IDENTITY)
 	check_equal(count_strays(first, skin_of(graft_of(fighter)), 1e-4), 0, "vertices that did not go back")
+
+
+func test_a_prop_in_a_grafted_hand_is_picked_and_is_part_of_the_ragdoll():
+	var fighter = add_character(FIGHTER, "")
+	var ball = make(SphereMesh.new(), {"radius": 0.1, "height": 0.2})
+	var prop = add(MeshInstance3D.new(), {"mesh": ball, "position": Vector3(0, 0, 0.6)}, marker_on(fighter, "RightHand"))
+	await frames(2)
+	fighter.sever("RightUpperArm").free()
+	fighter.attach(add_character(OGRE, "", Vector3.RIGHT * 5).sever("r_arm"), "RightUpperArm")
+	await frames(3)
+	var center = prop.global_position
+	var hit = fighter.pick(center + Vector3(0.003, 2, 0.002), center)
+	check_equal([hit.get("is_prop"), hit.get("bone")], [true, &"RightHand"], "what is hit")
+	check_near(hit.get("position", Vector3.ZERO), center + Vector3.UP * 0.1, 0.005, "the ball's top")
+	fighter.ragdoll(0.0)
+	var corners = PackedVector3Array()
+	for body in bodies_of(fighter.get_parent()):
+		corners += body.global_transform * body.get_child(0).shape.points
+	# A hull of a few of its vertices lies inside the ball.
+	check_near(bounds(corners).end.z, center.z + 0.075, 0.025, "the front of its shapes")

@@ -54,6 +54,12 @@ impl RagdollBones {
                 }
             }
         }
+        for (prop, place) in piece.view.grafted_props() {
+            for (bind, kdop) in prop.mesh.flesh() {
+                let (bone, to_bone) = prop.binding.0[bind];
+                list[of_rig_bone[bone]].flesh.extend(kdop.transformed_points(place * to_bone));
+            }
+        }
         Self { list, rig_bones, of_rig_bone }
     }
 }

@@ -3,7 +3,10 @@
 use glam::{Affine3A, Vec3, Vec3A};
 
 use super::{Geometry, PieceError, PieceMeshes};
-use crate::{Anatomy, BoneHit, BonePoint, CutFace, Graft, Region, SpatialVelocity, scale_of, segment_intersects_aabb};
+use crate::{
+    Anatomy, BoneHit, BonePoint, BoundMesh, CutFace, Graft, Region, SpatialVelocity, pick, scale_of,
+    segment_intersects_aabb,
+};
 
 /// What shows a piece, such as an engine's skeleton and mesh nodes. The tree tells it of each change.
 pub trait PieceView: Sized {
@@ -12,6 +15,11 @@ pub trait PieceView: Sized {
 
     /// The piece's meshes as they are now.
     fn meshes(&self) -> PieceMeshes<'_>;
+
+    /// The meshes of its own attachments that are shown on a graft, each with the world transform of its bone there.
+    fn grafted_props(&self) -> Vec<(BoundMesh<'_>, Affine3A)> {
+        Vec::new()
+    }
 
     /// The name by which a save knows the mesh at an index of [`Self::meshes`].
     fn mesh_name(&self, index: usize) -> Option<String>;
@@ -186,7 +194,11 @@ impl<V: PieceView> Piece<V> {
         let hits = self.all().into_iter().filter_map(|(path, piece)| {
             Some(PieceHit { path, hit: piece.view.meshes().pick(&piece.region, &piece.pose, ray)? })
         });
-        hits.min_by(|a, b| a.hit.fraction.total_cmp(&b.hit.fraction))
+        let on_props = self.view.grafted_props().into_iter().filter_map(|(mesh, place)| {
+            let hit = pick([mesh], self.anatomy(), &Region::default(), &vec![place; self.pose.len()], ray)?;
+            Some(PieceHit { path: Vec::new(), hit: BoneHit { is_prop: true, ..hit } })
+        });
+        hits.chain(on_props).min_by(|a, b| a.hit.fraction.total_cmp(&b.hit.fraction))
     }
 
     /// Makes a character whole, with no grafts.

@@ -6,7 +6,7 @@ use glam::Affine3A;
 use godot::classes::{Material, Skeleton3D};
 use godot::prelude::*;
 use setpiece_dismember::piece::{CutRequest, Geometry, PieceHit, PieceMeshes, PieceView, Severed};
-use setpiece_dismember::{Anatomy, BonePoint, CutFace, Hints, Region, Rig};
+use setpiece_dismember::{Anatomy, BonePoint, BoundMesh, CutFace, Hints, Region, Rig};
 
 use super::effect::{EffectInstance, EffectSettings};
 use super::meshes::MeshSet;
@@ -41,6 +41,10 @@ impl PieceView for PieceNodes {
 
     fn meshes(&self) -> PieceMeshes<'_> {
         self.meshes.list(&self.anatomy)
+    }
+
+    fn grafted_props(&self) -> Vec<(BoundMesh<'_>, Affine3A)> {
+        self.meshes.grafted_props()
     }
 
     fn mesh_name(&self, index: usize) -> Option<String> {

@@ -153,6 +153,16 @@ impl MeshSet {
         self.attachments.place(places);
     }
 
+    /// The meshes that those show on a graft, each with its attachment's global transform.
+    pub fn grafted_props(&self) -> Vec<(BoundMesh<'_>, Affine3A)> {
+        let placed = self.attachments.lost().iter().filter_map(|lost| Some((lost.node, lost.place()?)));
+        let props = placed.flat_map(|(node, place)| {
+            let shown = self.parts_on(node).filter(|part| self.is_shown(part));
+            shown.map(move |part| (BoundMesh { mesh: &part.source.whole, binding: &part.binding }, place))
+        });
+        props.collect()
+    }
+
     /// Adds a copy of an attachment of another rig's set, at a transform on one of its own bones.
     pub fn borrow_attachment(
         &mut self,

@@ -17,50 +17,65 @@ func _count_swords(node):
 	return meshes_of(node).filter(func(mesh): return mesh.name == &"Sword").size()
 
 
+## How far a point is from the nearest edge of some triangles.
+func _distance_to_edges(point, corners):
+	var least = INF
+	for index in corners.size():
+		var next = corners[index - index % 3 + (index + 1) % 3]
+		least = minf(least, point.distance_to(Geometry3D.get_closest_point_to_segment(point, corners[index], next)))
+	return least
+
+
 ## How far the worst corner of the graft's cap lies from the edges of the host's.
 func _gap(host):
 	var own = caps_of(graft_of(host))
 	var all = caps_of(host.get_parent())
-	var stump = all.slice(0, all.size() - own.size())
-	var worst = 0.0
-	for point in own:
-		var least = INF
-		for index in stump.size():
-			var next = stump[index - index % 3 + (index + 1) % 3]
-			least = minf(least, point.distance_to(Geometry3D.get_closest_point_to_segment(point, stump[index], next)))
-		worst = maxf(worst, least)
-	return worst
+	return Array(own).map(_distance_to_edges.bind(all.slice(0, all.size() - own.size()))).max()
+
+
+## The triangles that touch no cap. A seam divides only those that do.
+func _skin_off_rim(node):
+	var caps = caps_of(node)
+	var box = bounds(caps).grow(0.01)
+	var is_on_rim = func(point): return box.has_point(point) and _distance_to_edges(point, caps) < 2e-4
+	var skin = skin_of(node)
+	var triangles = range(0, skin.size(), 3).map(func(first): return Array(skin.slice(first, first + 3)))
+	return triangles.filter(func(corners): return not corners.any(is_on_rim))
 
 
 func test_a_graft_keeps_its_shape_past_a_short_band():
 	for pair in [["Head", "skull"], ["LeftUpperArm", "l_arm"], ["RightUpperLeg", "r_hip"]]:
 		var ogre = add_character(OGRE, "")
 		var limb = add_character(FIGHTER, "").sever(pair[0])
-		var before = skin_of(limb)
+		var before = _skin_off_rim(limb)
 		var cut = limb.global_position
-		var reach = Array(before).reduce(func(most, point): return maxf(most, point.distance_to(cut)), 0.0)
+		var reach = Array(skin_of(limb)).reduce(func(most, point): return maxf(most, point.distance_to(cut)), 0.0)
 		var rim = bounds(caps_of(limb)).grow(0.18 * reach)
 		ogre.sever(pair[1]).free()
 		ogre.attach(limb, pair[1])
-		var after = skin_of(graft_of(ogre))
+		var after = _skin_off_rim(graft_of(ogre))
+		check_equal(after.size(), before.size(), "its triangles")
 		var ratios = []
-		for first in range(0, before.size(), 3):
-			var corners = [before, after].map(func(skin): return skin.slice(first, first + 3))
-			if not Array(corners[0]).any(rim.has_point) and area(corners[0]) > 1e-6:
-				ratios.append(sqrt(area(corners[1]) / area(corners[0])))
+		for index in before.size():
+			if not before[index].any(rim.has_point) and area(before[index]) > 1e-6:
+				ratios.append(sqrt(area(after[index]) / area(before[index])))
 		ratios.sort()
 		# Where the rest poses differ, the skin at an elbow or a knee bends as it does in any pose.
 		var spread = ratios[ratios.size() * 0.9] / ratios[ratios.size() * 0.1]
-		check(ratios.size() > before.size() / 9.0 and spread < 1.05, "%s: sizes spread by %s" % [pair, spread])
+		check(ratios.size() > before.size() / 3.0 and spread < 1.05, "%s: sizes spread by %s" % [pair, spread])
 
 
 func test_a_seam_stays_closed_as_the_host_moves():
 	for case in [["Head", "skull", 0.0], ["LeftLowerArm", "l_elbow", 0.0], ["RightLowerLeg", "r_knee", 0.1]]:
 		var fighter = add_character(FIGHTER, "crawl")
+		await seconds(0.2)
 		_graft(fighter, case[0], add_character(OGRE, ""), case[1], case[2])
 		for moment in 3:
 			await seconds(0.3)
-			check_near(_gap(fighter), 0.0, 0.008, "%s: the gap" % [case])
+			if moment == 2:
+				# Healing cuts its meshes anew.
+				fighter.attach(fighter.sever("RightHand"), "RightHand")
+			check_near(_gap(fighter), 0.0, 0.001, "%s: the gap" % [case])
 
 
 func test_a_head_faces_as_its_host_does():
@@ -124,7 +139,7 @@ func test_an_offset_moves_turns_and_sizes_a_graft_and_its_seam_stays_closed():
 	var moved = fighter.get_bone_transform("LeftHand")
 	check_near(moved.origin, stump + offset * (hand.origin - stump), 1e-4, "the hand")
 	check_near(moved.basis.x, hand.basis.x.rotated(Vector3.UP, 0.4), 1e-4, "its axes")
-	check_near(_gap(fighter), 0.0, 0.008, "the gap")
+	check_near(_gap(fighter), 0.0, 0.001, "the gap")
 	var bad = [
 		["NaN or infinity", "LeftLowerArm", offset.translated(Vector3(NAN, 0, 0))],
 		["scales unevenly", "LeftLowerArm", offset.scaled(Vector3(1, 2, 1))],

@@ -1,6 +1,8 @@
 extends "skinning.gd"
 ## Measures the fighter's joints as they are drawn. His bones have the model's axes at rest, and he faces +Z.
 
+const JOINTS = ["Hips", "Chest", "Head", "RightUpperArm", "RightHand", "LeftUpperLeg", "LeftLowerLeg", "LeftFoot"]
+
 
 func add_fighter(animation = "idle", position = Vector3.ZERO):
 	var fighter = add_character(FIGHTER, "", position)
@@ -31,6 +33,17 @@ func angles(rotation, along, toward, side):
 
 func push(fighter, bone, impulse):
 	fighter.hit(bone, place(fighter, bone), impulse)
+
+
+func worst_miss(fighter, animated, bones):
+	var miss = func(bone): return turn(fighter, "Hips", bone).angle_to(turn(animated, "Hips", bone))
+	return rad_to_deg(bones.map(miss).max())
+
+
+func knock_down(fighter, way):
+	fighter.ragdoll()
+	push(fighter, "Chest", way * 130.0)
+	await seconds(3.5)
 
 
 ## An array that gains an entry each time that the signal is emitted.

@@ -124,3 +124,24 @@ func test_a_ragdoll_with_an_uneven_scale_keeps_its_proportions_and_then_its_skin
 	fighter.recover(0.5)
 	await seconds(0.7)
 	check_equal(meshes_of(model)[0].skin, skin, "its own skin")
+
+
+func test_no_joint_is_drawn_under_the_floor_even_in_long_steps():
+	add_floor()
+	seed(3)
+	for rate in [60, 20]:
+		Engine.physics_ticks_per_second = rate
+		var fighters = range(4).map(func(index): return add_fighter("", Vector3.RIGHT * (8 * index - 12)))
+		await frames(3)
+		for fighter in fighters:
+			fighter.ragdoll()
+			push(fighter, "Head", Vector3.BACK.rotated(Vector3.UP, randf() * TAU) * randf_range(20, 200))
+		var joints = fighters[0].get_anatomy().joints.keys()
+		var lowest = INF
+		for moment in 3 * rate:
+			await frames(1)
+			for fighter in fighters:
+				lowest = minf(lowest, joints.map(func(bone): return place(fighter, bone).y).min())
+		# A body falls this far in one step from the height of the head, and the engine may let it in by a part of that.
+		check(lowest > -0.25 * sqrt(2 * 9.8 * 1.7) / rate, "at %s ticks a joint is at %s" % [rate, lowest])
+		fighters.map(func(fighter): fighter.get_parent().free())

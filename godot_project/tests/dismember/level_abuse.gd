@@ -128,6 +128,19 @@ func test_they_follow_a_game_that_shifts_each_node_of_the_level():
 	check_near(_farthest(before, _positions_in(ground)), 0.0, 0.005, "their drift on the ground")
 
 
+func test_a_ragdoll_high_up_or_over_a_void_follows_such_a_game_too():
+	_add_level()
+	var knights = [Vector3(0, 200, 0), Vector3(100, 0, 0)].map(func(at): return _add_knight(_level, at))
+	await frames(2)
+	knights.map(func(knight): knight.ragdoll(0.0))
+	await seconds(0.3)
+	for node in _level.get_children():
+		node.global_position.z -= 1000.0
+	await seconds(0.2)
+	for knight in knights:
+		check_near(knight.get_ragdoll_position().z, -1000.0, 1.0, "its hips")
+
+
 func test_a_ragdoll_stays_when_only_its_character_moves():
 	_add_level()
 	await _add_casualties(_level)

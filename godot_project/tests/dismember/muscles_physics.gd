@@ -1,18 +1,5 @@
 extends "joints.gd"
-## Powered bodies, falling over and getting up.
-
-const JOINTS = ["Hips", "Chest", "Head", "RightUpperArm", "RightHand", "LeftUpperLeg", "LeftLowerLeg", "LeftFoot"]
-
-
-func _miss(fighter, animated, bones):
-	var miss = func(bone): return turn(fighter, "Hips", bone).angle_to(turn(animated, "Hips", bone))
-	return rad_to_deg(bones.map(miss).max())
-
-
-func _knock_down(fighter, way):
-	fighter.ragdoll()
-	push(fighter, "Chest", way * 130.0)
-	await seconds(3.5)
+## Powered bodies, and falling over.
 
 
 func test_at_full_strength_it_follows_a_walk_and_has_bodies_only_while_it_needs_them():
@@ -27,7 +14,7 @@ func test_at_full_strength_it_follows_a_walk_and_has_bodies_only_while_it_needs_
 	for tick in 120:
 		fighter.get_parent().position.z += 1.3 / 60.0
 		await frames(1)
-		worst = maxf(worst, _miss(fighter, animated, JOINTS))
+		worst = maxf(worst, worst_miss(fighter, animated, JOINTS))
 	check(worst < 5.0 and not fighter.is_ragdoll(), "its worst joint is off by %s°" % worst)
 	var shin = bodies_of(self).filter(func(body): return body.name == "LeftLowerLeg")[0]
 	check_near(shin.position, place(fighter, "LeftLowerLeg"), 0.12, "a body")
@@ -69,11 +56,11 @@ func test_a_dead_arm_dangles_on_a_running_man_and_comes_back():
 	for bones in [["LeftUpperArm", "LeftLowerArm"], ["LeftLowerArm", "LeftHand"]]:
 		length += place(fighter, bones[0]).distance_to(place(fighter, bones[1]))
 	check(drop > 0.85 * length, "the hand hangs %s m down an arm of %s m" % [drop, length])
-	check(_miss(fighter, animated, JOINTS) < 8.0, "the rest runs on")
+	check(worst_miss(fighter, animated, JOINTS) < 8.0, "the rest runs on")
 	check_equal(["LeftHand", "RightHand"].map(fighter.get_muscle_strength_at), [0.0, 1.0], "its strengths")
 	fighter.set_muscle_strength_from("LeftUpperArm", 1.0)
 	await seconds(1.2)
-	check(_miss(fighter, animated, ["LeftHand"]) < 0.5 and bodies_of(self).is_empty(), "it is animated again")
+	check(worst_miss(fighter, animated, ["LeftHand"]) < 0.5 and bodies_of(self).is_empty(), "it is animated again")
 
 
 func test_a_weak_body_falls_and_writhes_and_a_limp_one_lies_still():
@@ -133,99 +120,6 @@ func test_a_stagger_stops_at_a_wall_a_neighbour_and_a_ledge():
 		check(farthest > -0.33 and farthest < -0.1, "the hips reach %s, with the edge at -0.4" % farthest)
 		fighter.get_parent().free()
 		body.free()
-
-
-func test_it_gets_up_over_its_knees_where_it_lies():
-	add_floor()
-	for way in [Vector3.BACK, Vector3.FORWARD]:
-		var fighter = add_fighter()
-		var model = fighter.get_parent()
-		model.rotation.y = 1.0
-		await frames(3)
-		await _knock_down(fighter, model.basis * way)
-		var hips = place(fighter, "Hips")
-		var headward = (place(fighter, "Head") - hips).slide(Vector3.UP).normalized()
-		check_equal(fighter.is_face_up(), way == Vector3.FORWARD, "face up")
-		model.global_transform = fighter.get_ragdoll_transform()
-		check_near(model.position, hips.slide(Vector3.UP), 0.03, "the place to get up")
-		check_near(model.basis.z, headward * way.z, 0.3, "the way to face")
-		var recovered = count(fighter.recovered)
-		fighter.recover()
-		var kneels = false
-		var fastest = 0.0
-		for tick in 125:
-			var before = place(fighter, "Head")
-			await frames(1)
-			fastest = maxf(fastest, 60.0 * before.distance_to(place(fighter, "Head")))
-			var knee = place(fighter, "RightLowerLeg").y
-			kneels = kneels or (knee < 0.2 and place(fighter, "Hips").y > 0.4 and place(fighter, "Head").y > 0.9)
-			check(knee > 0.0 and place(fighter, "Hips").slide(Vector3.UP).distance_to(hips) < 0.5, "on the spot")
-		check(kneels and fastest < 4.5 and recovered.size() == 1, "it kneels, and its head does %s m/s" % fastest)
-		model.free()
-
-
-func test_it_gets_up_on_a_slope_and_goes_along_with_a_teleport():
-	var slope = add_floor()
-	slope.transform = Transform3D(Basis(Vector3.RIGHT, 0.3), Vector3.ZERO) * slope.transform
-	var fighter = add_fighter()
-	await frames(3)
-	await _knock_down(fighter, Vector3.BACK)
-	var at = fighter.get_ragdoll_transform().origin
-	check(at.z > 0.5, "it fell downhill")
-	check_near(at.y, -at.z * tan(0.3), 0.06, "its height")
-	fighter.get_parent().global_transform = fighter.get_ragdoll_transform()
-	fighter.recover()
-	var deepest = 0.0
-	for tick in 70:
-		await frames(1)
-		for bone in ["Head", "LeftFoot", "RightFoot"]:
-			deepest = minf(deepest, place(fighter, bone).dot(slope.basis.y))
-	check(deepest > -0.03, "a joint goes %s m into the slope" % deepest)
-	fighter.get_parent().position.x += 20.0
-	await frames(2)
-	check_near(place(fighter, "Hips").x, at.x + 20.0, 0.3, "its hips")
-
-
-func test_it_lies_still_through_a_cross_fade_and_keeps_out_of_a_wall():
-	add_floor()
-	var fighter = add_fighter()
-	await frames(3)
-	await _knock_down(fighter, Vector3.FORWARD)
-	fighter.get_parent().global_transform = fighter.get_ragdoll_transform()
-	var facing = fighter.get_parent().global_transform
-	var room = (facing.affine_inverse() * place(fighter, "Head")).z - 0.22
-	var wall = add(StaticBody3D.new(), {"transform": facing.translated_local(Vector3(0, 1, room - 0.5))})
-	add(CollisionShape3D.new(), {"shape": make(BoxShape3D.new(), {"size": Vector3(4, 2, 1)})}, wall)
-	player_of(fighter.get_parent()).play("writhe", 0.6)
-	fighter.recover()
-	var highest = 0.0
-	for tick in 80:
-		await frames(1)
-		highest = maxf(highest, place(fighter, "Hips").y)
-		for bone in ["Head", "LeftHand", "RightHand"]:
-			check((facing.affine_inverse() * place(fighter, bone)).z > room, "its %s is clear of the wall" % bone)
-	check(highest < 0.3, "its hips rise to %s m" % highest)
-
-
-func test_a_get_up_animation_is_placed_and_turned_as_the_body_lies():
-	add_floor()
-	var fighter = add_fighter()
-	await frames(3)
-	await _knock_down(fighter, Vector3(0.6, 0, -1).normalized())
-	var lying = ["Hips", "Head"].map(func(bone): return place(fighter, bone))
-	var animation = "get_up_back" if fighter.is_face_up() else "get_up_front"
-	player_of(fighter.get_parent()).play(animation, -1, 0.0)
-	fighter.recover()
-	await seconds(0.6)
-	check_near(place(fighter, "Hips"), lying[0], 0.1, "its hips")
-	check_near(place(fighter, "Head"), lying[1], 0.3, "its head")
-	var animated = add_fighter(animation, Vector3.RIGHT * 5)
-	player_of(animated.get_parent()).speed_scale = 0.0
-	await frames(2)
-	check(_miss(fighter, animated, JOINTS) < 3.0, "it has the animation's pose")
-	player_of(fighter.get_parent()).play(animation)
-	await seconds(3.6)
-	check_near(place(fighter, "Hips"), Vector3(0, 0.97, 0), 0.06, "standing at its node")
 
 
 func test_a_powered_body_follows_an_origin_shift_and_comes_back_from_a_pool():

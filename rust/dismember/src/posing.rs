@@ -1,6 +1,6 @@
 //! Poses, changed along the body's own bone tree, so that a foot on an IK control stays on its leg.
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec3A};
 
 use crate::{Anatomy, Rig, rotation_of};
 
@@ -61,4 +61,9 @@ pub fn blend(anatomy: &Anatomy, from: &[Affine3A], to: &[Affine3A], fraction: f3
         blended[bone] = Some(parent_in(&blended) * local).filter(Affine3A::is_finite).unwrap_or(to[bone]);
     }
     blended
+}
+
+/// Moves a whole pose.
+pub(crate) fn translate(pose: &mut [Affine3A], offset: Vec3) {
+    pose.iter_mut().for_each(|bone| bone.translation += Vec3A::from(offset));
 }

@@ -116,6 +116,7 @@ fn centroid_of(ring: &Ring, weights: usize) -> RimPoint {
         shape: (0..ring.0[0].shape.len())
             .map(|morph| fractions.clone().map(|(point, fraction)| point.shape[morph] * fraction).sum())
             .collect(),
+        normal: Vec3::ZERO,
         influences: Influences::new(
             fractions.clone().flat_map(|(point, fraction)| point.influences.scaled(fraction)),
             weights,

@@ -22,6 +22,7 @@ pub use cut::Cut;
 pub(crate) use joint_cuts::JointCuts;
 pub use region::{CutFace, Region};
 pub use rim::Rim;
+pub(crate) use rim::RimVertex;
 pub use side::CutSide;
 pub(crate) use skinned_plane::SkinnedPlane;
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 
 use super::rings::Ring;
+use crate::mesh::weld_key;
 use crate::{Anatomy, Binding, BonePoint, Influences};
 
 /// Where a cut goes through the skin, in model space.
@@ -16,15 +17,35 @@ pub struct Rim {
     pub normal: Vec3,
     /// Its mean radius. `None` if the cut passes between closed parts, and so through no skin.
     pub radius: Option<f32>,
-    /// The vertices of its widest ring, such as a sleeve's. Their weights go by bone, and not by bind.
-    pub(crate) outline: Arc<[(Vec3, Influences)]>,
+    /// The vertices of its widest ring, such as a sleeve's, in order.
+    pub(crate) outline: Arc<[RimVertex]>,
+    /// That of the mesh that has this ring.
+    pub(crate) binding: Arc<Binding>,
+}
+
+/// A vertex of a [`Rim`], in model space.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RimVertex {
+    pub position: Vec3,
+    /// The skin's. It is zero on a mesh that has none.
+    pub normal: Vec3,
+    /// They go by bone, and not by bind.
+    pub weights: Influences,
+    /// The [`weld_key`] of its position in its mesh.
+    pub key: [u32; 3],
 }
 
 impl Rim {
     /// That of a cut through no skin.
     pub(super) fn bare(location: BonePoint, anatomy: &Anatomy) -> Self {
         let normal = anatomy.bones[location.bone].axis;
-        Self { center: anatomy.position_of(location), normal, radius: None, outline: Arc::default() }
+        Self {
+            center: anatomy.position_of(location),
+            normal,
+            radius: None,
+            outline: Arc::default(),
+            binding: Arc::default(),
+        }
     }
 
     /// `at_rest` has each bind's transform from the ring's mesh to model space.
@@ -35,13 +56,19 @@ impl Rim {
         let radius = edges().map(|(middle, length)| middle.distance(center) * length).sum::<f32>() / perimeter;
         let outline = ring.0.iter().map(|point| {
             let weights = point.influences.iter().map(|(bind, weight)| (binding.bone(bind), weight));
-            (point.influences.skin(point.shape[0], at_rest), Influences::new(weights, 8))
+            RimVertex {
+                position: point.influences.skin(point.shape[0], at_rest),
+                normal: (point.influences.basis(at_rest) * point.normal).normalize_or_zero(),
+                weights: Influences::new(weights, 8),
+                key: weld_key(point.shape[0]),
+            }
         });
         Some(Self {
             center,
             normal: ring.area().normalize_or(Vec3::Y),
             radius: Some(radius),
             outline: outline.collect(),
+            binding: Arc::new(binding.clone()),
         })
     }
 

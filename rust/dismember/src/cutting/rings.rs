@@ -14,6 +14,8 @@ const MAX_GAP_FRACTION: f32 = 0.7;
 #[derive(Clone)]
 pub(super) struct RimPoint {
     pub shape: MorphPositions,
+    /// The skin's, in the mesh's space.
+    pub normal: Vec3,
     pub influences: Influences,
     /// In model space.
     pub at_rest: Vec3,

@@ -70,6 +70,7 @@ fn assign_boundary(
             let (surface, [side, other_side]) = (&mesh.surfaces[index], ends.map(|end| side_of(index, end)));
             let point = |vertex: u32| RimPoint {
                 shape: surface.shape(vertex),
+                normal: surface.normal(vertex),
                 influences: surface.influences(vertex),
                 at_rest: surface.skinned(vertex, &classifier.at_rest),
                 shell: boundary.shell,
@@ -211,6 +212,7 @@ impl<'a> SurfaceSplitter<'a> {
             let morphs = if format.shapes_are_offsets { 1 } else { shape.len() };
             shape[..morphs].iter_mut().for_each(|position| *position += correction);
         }
-        RimPoint { shape, influences, at_rest: on_skin(&self.classifier.at_rest), shell: self.shell }
+        let normal = self.surface.normal(edge[0]).lerp(self.surface.normal(edge[1]), fraction);
+        RimPoint { shape, normal, influences, at_rest: on_skin(&self.classifier.at_rest), shell: self.shell }
     }
 }

@@ -2,9 +2,11 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use super::postures::{FROM_BACK, FROM_BELLY, ON_ALL_LEGS, Posture};
+use super::Lying;
+use super::postures::{FROM_BACK, FROM_BELLY, FROM_LEDGE, ON_ALL_LEGS, Posture};
 use super::reach::{joints_of, reach};
-use super::{Lying, Site};
+use super::site::{Clearing, Site};
+use crate::posing::translate;
 use crate::transforms::{rotation_about, smoothstep};
 use crate::{Anatomy, JointKind, Side, blend, is_even, rotation_of};
 
@@ -20,6 +22,8 @@ const MIN_SINKING: f32 = 0.3;
 const BLEND_TIME: f32 = 0.4;
 /// An animation that has not begun to rise after so many seconds stays down.
 const DOWN_TIME: f32 = 5.0;
+/// It draws back off a ledge in this fraction of its time.
+const RETREAT: f32 = 0.35;
 
 enum Way {
     /// Through some postures, which are in model space. With none it is a plain blend.
@@ -41,8 +45,12 @@ enum Way {
 pub struct GetUp {
     /// The pose that it lay in, in world space.
     lying: Vec<Affine3A>,
-    /// What is round it, once that is known.
-    site: Option<Site>,
+    /// The point in that space that it will stand on, until it has looked round that.
+    foothold: Option<Vec3>,
+    /// What it saw.
+    site: Site,
+    /// The height of that ground, once it is known.
+    level: Option<f32>,
     /// How the world has been shifted since it lay.
     shift: Affine3A,
     /// From that world to model space. After the grace time it stays, so that the body goes with the character.
@@ -59,9 +67,22 @@ pub struct GetUp {
 
 impl GetUp {
     /// `ground` measures in model space. A body that lacks legs rises with no postures.
-    pub fn new(lying: Vec<Affine3A>, ground: Lying, has_legs: bool, seconds: f32) -> Self {
-        let (shift, wait) = (Affine3A::IDENTITY, (0.0, f32::MAX));
-        Self { lying, site: None, shift, from_world: None, wait, ground, has_legs, seconds, time: 0.0, way: None }
+    pub fn new(lying: Vec<Affine3A>, foothold: Option<Vec3>, ground: Lying, has_legs: bool, seconds: f32) -> Self {
+        let (site, shift, wait) = (Site::default(), Affine3A::IDENTITY, (0.0, f32::MAX));
+        Self {
+            lying,
+            foothold,
+            site,
+            level: None,
+            shift,
+            from_world: None,
+            wait,
+            ground,
+            has_legs,
+            seconds,
+            time: 0.0,
+            way: None,
+        }
     }
 
     /// Goes along with an origin shift.
@@ -69,12 +90,12 @@ impl GetUp {
         self.shift = shift * self.shift;
     }
 
-    /// Looks round it, once. `to_world` leads from model space, and `cast` is as for [`Site::survey`].
+    /// Looks round it, once. `to_world` leads from model space, and `cast` gives the point and the normal that a ray meets.
     pub fn survey(&mut self, anatomy: &Anatomy, to_world: Affine3A, cast: impl Fn([Vec3; 2]) -> Option<[Vec3; 2]>) {
-        if self.site.is_none() && self.shift == Affine3A::IDENTITY {
+        if let Some(foothold) = self.foothold.take().filter(|_| self.shift == Affine3A::IDENTITY) {
             let (up, scale) = to_world.transform_vector3(self.ground.up).normalize_and_length();
-            self.site =
-                Some(Site::survey(self.ground.hips(&self.lying), up, scale * self.standing_height(anatomy), cast));
+            let (ground, height) = (Lying { up, ..self.ground.clone() }, scale * self.standing_height(anatomy));
+            self.site = Site::survey(anatomy, &ground, &self.lying, foothold, height, cast);
         }
     }
 
@@ -106,20 +127,20 @@ impl GetUp {
     pub fn over(&mut self, anatomy: &Anatomy, animated: &[Affine3A], from_world: Affine3A) -> Vec<Affine3A> {
         let from_world = self.from_world.filter(|_| self.time > GRACE_TIME).unwrap_or(from_world * self.shift);
         self.from_world = Some(from_world);
-        let site = self.site.take();
-        let (level, up) = (Site::default(), self.ground.up);
-        let place = site.as_ref().unwrap_or(&level);
+        let (site, up) = (std::mem::take(&mut self.site), self.ground.up);
         let moved = |pose: &[Affine3A], by: Affine3A| pose.iter().map(|&bone| by * bone).collect::<Vec<_>>();
         let lying = moved(&self.lying, from_world);
-        let flat = moved(&lying, place.tilt(from_world, up, 1.0).inverse());
-        let (risen, left) = self.on_level_ground(anatomy, &flat, animated);
+        let flat = moved(&lying, site.tilt(from_world, up, 1.0).inverse());
+        self.level = site.level(from_world, up);
+        let (risen, left) = self.on_level_ground(anatomy, &flat, animated, site.bones_on_ledge());
 
         // It lies on the slope, and stands upright.
         let low = self.height_of(anatomy, &flat).clamp(0.35, 0.8);
         let lowness = left * (1.0 - smoothstep((self.height_of(anatomy, &risen) - low) / (0.9 - low)));
-        let mut pose = moved(&risen, place.tilt(from_world, up, lowness));
-        let clearing = place.clearing(anatomy, &self.ground, [&lying, &pose], from_world) * left;
-        pose.iter_mut().for_each(|bone| bone.translation += clearing);
+        let mut pose = moved(&risen, site.tilt(from_world, up, lowness));
+        let retreat = smoothstep(self.progress() / RETREAT);
+        let clearing = Clearing { from_world, height: self.standing_height(anatomy), retreat, strength: left };
+        site.clear(anatomy, &self.ground, &lying, &mut pose, clearing);
         self.site = site;
 
         // A ragdoll kept its proportions, and an animation takes those of an uneven scale.
@@ -144,8 +165,9 @@ impl GetUp {
         anatomy: &Anatomy,
         lying: &[Affine3A],
         animated: &[Affine3A],
+        on_ledge: &[usize],
     ) -> (Vec<Affine3A>, f32) {
-        let (height, is_down) = (self.height_of(anatomy, animated), self.height_of(anatomy, lying) < 0.75);
+        let height = self.height_of(anatomy, animated);
         let hips = self.ground.hips(animated).dot(self.ground.up) / self.standing_height(anatomy);
         let is_sinking = self.wait.1 - hips >= MIN_SINKING * (self.time - self.wait.0);
         if self.time < DECISION_TIME.min(0.6 * self.seconds)
@@ -156,15 +178,7 @@ impl GetUp {
             return (lying.to_vec(), 1.0);
         }
         let ground = &self.ground;
-        let way = self.way.take().unwrap_or_else(|| {
-            let postures: &[Posture] = match anatomy.plan.is_upright {
-                _ if !(self.has_legs && is_down) => &[],
-                true if ground.is_face_up(anatomy, lying) => &FROM_BACK,
-                true => &FROM_BELLY,
-                false => &ON_ALL_LEGS,
-            };
-            Way::Postures(postures.iter().map(|posture| (*posture, posture.pose(anatomy))).collect())
-        });
+        let way = self.way.take().unwrap_or_else(|| Way::Postures(self.postures(anatomy, lying, on_ledge)));
         let mut way = match way {
             Way::Postures(postures) if height < LOW && self.time < (DECISION_TIME + GRACE_TIME).min(self.seconds) => {
                 let start = (self.time, self.through(&postures, anatomy, lying, animated));
@@ -201,6 +215,31 @@ impl GetUp {
         (pose, left)
     }
 
+    /// Those that lead up from how it lies, each with its pose.
+    fn postures(&self, anatomy: &Anatomy, lying: &[Affine3A], on_ledge: &[usize]) -> Vec<(Posture, Vec<Affine3A>)> {
+        let ground = &self.ground;
+        let floor = self.level.unwrap_or_else(|| ground.lowest(anatomy, lying));
+        let hips = (ground.hips(lying).dot(ground.up) - floor) / self.standing_height(anatomy);
+        let is_draped = on_ledge.iter().any(|&bone| is_trunk(anatomy, bone));
+        let postures: &[Posture] = match anatomy.plan.is_upright {
+            _ if !(self.has_legs && (hips < 0.75 || is_draped)) => &[],
+            true if ground.is_face_up(anatomy, lying) => &FROM_BACK,
+            true if is_draped && hips > LOW => &FROM_LEDGE,
+            true => &FROM_BELLY,
+            false => &ON_ALL_LEGS,
+        };
+        // A trunk that lies on a ledge is past the first ones.
+        let rise = |pose: &[Affine3A], floor: f32| {
+            ground.lowest_of(anatomy, pose, |bone| is_trunk(anatomy, bone) && on_ledge.contains(&bone)) - floor
+        };
+        let is_past = |(_, pose): &(Posture, Vec<Affine3A>)| {
+            is_draped
+                && postures.len() > 1
+                && rise(pose, ground.lowest_of(anatomy, pose, |bone| bears(anatomy, bone))) < rise(lying, floor)
+        };
+        postures.iter().map(|posture| (*posture, posture.pose(anatomy))).skip_while(is_past).collect()
+    }
+
     fn progress(&self) -> f32 {
         if self.is_up() { 1.0 } else { (self.time - self.wait.0) / (self.seconds - self.wait.0) }
     }
@@ -221,7 +260,8 @@ impl GetUp {
         let next = postures.iter().position(|(posture, _)| posture.time > progress).unwrap_or(postures.len());
         let heading = ground.heading(anatomy, lying);
         let [from, to] = [lying, animated].map(|pose| ground.hips(pose).reject_from_normalized(ground.up));
-        let floors = [lying, animated].map(|pose| ground.lowest(anatomy, pose));
+        let [lowest, last] = [lying, animated].map(|pose| ground.lowest(anatomy, pose));
+        let floors = [self.level.unwrap_or(lowest), last];
         let leg = self.standing_height(anatomy);
         let key = |index: Option<usize>, end: (f32, &[Affine3A])| {
             let Some((posture, pose)) = index.and_then(|index| postures.get(index)) else {
@@ -244,7 +284,9 @@ impl GetUp {
         let ease = if next == 0 || next == postures.len() { 0.8 } else { 0.4 };
         let fraction = fraction + (smoothstep(fraction) - fraction) * ease;
         let gone = if postures.is_empty() { fraction } else { smoothstep((progress - 0.4) / 0.6) };
-        self.between(anatomy, &from, &to, fraction, floors[0] + (floors[1] - floors[0]) * gone)
+        // Limbs that hang lower or higher than the ground come to that first.
+        let hanging = (floors[0] - lowest) * (1.0 - smoothstep(2.0 * progress / RETREAT));
+        self.between(anatomy, &from, &to, fraction, floors[0] + (floors[1] - floors[0]) * gone - hanging)
     }
 
     /// A blend that stays out of the ground. The trunk and thighs are lifted, and the limbs bend.
@@ -259,14 +301,13 @@ impl GetUp {
         let (ground, plan) = (&self.ground, &anatomy.plan);
         let mut pose = blend(anatomy, from, to, fraction);
         let drift = ground.hips(from).lerp(ground.hips(to), fraction) - ground.hips(&pose);
-        let is_trunk = |bone: usize| plan.sides[bone] == Side::Middle && plan.joints[bone].kind != JointKind::Tail;
-        let is_core = |bone: usize| is_trunk(bone) || plan.legs.iter().any(|leg| leg.root == bone);
+        let is_core = |bone: usize| is_trunk(anatomy, bone) || plan.legs.iter().any(|leg| leg.root == bone);
         let lift = floor - ground.lowest_of(anatomy, &pose, is_core) - drift.dot(ground.up);
         // It must not hover either.
         let fall = floor - ground.lowest(anatomy, &pose) - drift.dot(ground.up);
         let shift = drift + ground.up * lift.max(fall.min(0.0));
         if shift.is_finite() {
-            pose.iter_mut().for_each(|bone| bone.translation += glam::Vec3A::from(shift));
+            translate(&mut pose, shift);
         }
         for limb in plan.legs.iter().chain(&plan.arms) {
             let last = limb.end.or(limb.hinge).unwrap_or(limb.root);
@@ -278,6 +319,10 @@ impl GetUp {
         }
         pose
     }
+}
+
+fn is_trunk(anatomy: &Anatomy, bone: usize) -> bool {
+    anatomy.plan.sides[bone] == Side::Middle && anatomy.plan.joints[bone].kind != JointKind::Tail
 }
 
 /// Whether a posture may rest on the bone. Arms and tails give way.

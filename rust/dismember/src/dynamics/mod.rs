@@ -2,9 +2,11 @@
 
 mod articulation;
 mod balance;
+mod foothold;
 mod get_up;
 mod history;
 mod impact;
+mod ledge;
 mod link;
 mod lying;
 mod muscles;
@@ -21,6 +23,7 @@ mod tone;
 mod velocity;
 
 pub use balance::Balance;
+pub use foothold::Foothold;
 pub use get_up::GetUp;
 pub use history::VelocityEstimator;
 pub use impact::{ContactMaterial, ImpulseResponse, MassProperties, SurfaceHit, bounded_impulse};
@@ -29,9 +32,9 @@ pub use lying::Lying;
 pub use muscles::{MuscleStep, Muscles, STANDING_STRENGTH};
 pub use pose::RagdollPose;
 pub use ragdoll::{RagdollBone, RagdollPart, RagdollPlan};
-pub use site::Site;
 pub use springs::{BoneImpulse, JointSprings};
 pub use stagger::{Stagger, Stance};
 pub use support::SupportShape;
 pub use sweep::{Sweep, SweepScene, SweepStart, SweptBody};
+pub use tone::LONG_STEP;
 pub use velocity::SpatialVelocity;

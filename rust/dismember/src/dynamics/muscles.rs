@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
 use super::articulation::{JointedBody, solve};
 use super::link::{Link, local_rotations, quat_of, rotation_vector};
-use super::tone::{MAX_STEP, Tone};
+use super::tone::{LONG_STEP, Tone};
 use super::{MassProperties, RagdollPose, SpatialVelocity};
 
 /// The least strength at which a body stands, and a joint holds its pose against gravity.
@@ -234,7 +234,7 @@ impl Muscles {
             self.tone = None;
             return self.follow_target(pose, velocities, step);
         }
-        let Some(mut tone) = self.tone.take().filter(|_| step.dt < MAX_STEP) else { return false };
+        let Some(mut tone) = self.tone.take().filter(|_| step.dt < LONG_STEP) else { return false };
         let spin = tone.advance(pose.transforms[0], velocities[0], step.gravity, self.reach, step.dt);
         if spin != Vec3::ZERO {
             let centers =

@@ -1,12 +1,13 @@
 //! The pose that a ragdoll's bodies give a rig.
 //!
 //! Physics engines let joints stretch and pass their limits in a hard blow. So the rig is posed from the first body
-//! outward, with each joint closed and within its range.
+//! outward, with each joint closed and within its range, and each part turned toward where its body is.
 
-use glam::{Affine3A, Mat3A, Quat};
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec4};
 
 use super::link::{Link, local_rotations, quat_of};
 use super::muscles::Muscles;
+use crate::posing::translate;
 use crate::{interpolate, rotation_of};
 
 /// How far a joint is shown past its limits, in radians. Bodies that rest against a limit then show where they are.
@@ -41,6 +42,14 @@ impl RagdollPose {
     /// Each bone's body.
     pub fn carriers(&self) -> impl Iterator<Item = usize> {
         self.bone_offsets.iter().map(|&(body, _)| body)
+    }
+
+    /// The middle of its feet, or of what is left of its legs.
+    pub fn feet(&self) -> Option<Vec3> {
+        let is_last = |index: usize| self.links.iter().all(|link| link.parent != Some(index));
+        let feet = (0..self.links.len()).filter(|&index| self.links[index].is_in_leg && is_last(index));
+        let sum = feet.map(|index| self.transforms[index].translation.extend(1.0)).sum::<Vec4>();
+        (sum.w > 0.0).then(|| sum.truncate() / sum.w)
     }
 
     /// Starts a step from where the bodies are.
@@ -78,17 +87,17 @@ impl RagdollPose {
 
     /// The bones' world transforms a fraction of the way through the step.
     pub fn at(&self, fraction: f32) -> Vec<Affine3A> {
-        let mut bodies = self.bodies_at(fraction);
-        for (index, local) in local_rotations(&self.links, &bodies).into_iter().enumerate() {
-            let link = &self.links[index];
-            bodies[index] = match (link.parent, link.range) {
-                (Some(parent), Some(_)) => {
-                    let local = link.clamp(local, link.limits.widened(MARGIN));
-                    bodies[parent] * Affine3A::from_rotation_translation(local, link.frame.translation.into())
-                }
-                _ => continue,
-            };
+        let simulated = self.bodies_at(fraction);
+        let mut bodies = simulated.clone();
+        for (index, link) in self.links.iter().enumerate().filter(|(_, link)| link.range.is_some()) {
+            let (Some(parent), body) = (link.parent.map(|parent| bodies[parent]), simulated[index]) else { continue };
+            let pivot = parent.transform_point3a(link.frame.translation);
+            let toward = body.x_axis * link.frame.translation.length() + body.translation - pivot;
+            let swing = Quat::from_rotation_arc(body.x_axis.into(), toward.normalize_or(body.x_axis).into());
+            let local = link.clamp(quat_of(parent).inverse() * swing * quat_of(body), link.limits.widened(MARGIN));
+            bodies[index] = parent * Affine3A::from_rotation_translation(local, link.frame.translation.into());
         }
+        keep_above(&simulated, &mut bodies);
         self.bone_offsets.iter().map(|&(body, offset)| bodies[body] * offset).collect()
     }
 
@@ -99,7 +108,8 @@ impl RagdollPose {
     pub fn powered_at(&self, fraction: f32, muscles: &Muscles, animated: &[Affine3A]) -> Vec<Affine3A> {
         let targets: Vec<Affine3A> = self.links.iter().map(|link| link.transform_in(animated)).collect();
         let inverses: Vec<Affine3A> = targets.iter().map(Affine3A::inverse).collect();
-        let mut bodies = self.bodies_at(fraction);
+        let simulated = self.bodies_at(fraction);
+        let mut bodies = simulated.clone();
         let (locals, wanted) = (local_rotations(&self.links, &bodies), local_rotations(&self.links, &targets));
         for (index, link) in self.links.iter().enumerate() {
             let Some(parent) = link.parent else {
@@ -118,6 +128,9 @@ impl RagdollPose {
             let pivot = link.frame.translation.lerp(pivot, muscles.fidelity(parent));
             bodies[index] = bodies[parent] * Affine3A::from_rotation_translation(local, pivot.into());
         }
+        if !muscles.is_standing() {
+            keep_above(&simulated, &mut bodies);
+        }
         let place = |(&(body, frozen), &bone): (&(usize, Affine3A), &Affine3A)| {
             bodies[body] * mix(frozen, inverses[body] * bone, muscles.fidelity(body))
         };
@@ -128,6 +141,12 @@ impl RagdollPose {
         let between = |(&from, &to)| if fraction < 1.0 { interpolate(from, to, fraction) } else { to };
         self.previous.iter().zip(&self.transforms).map(between).collect()
     }
+}
+
+/// Lifts the bodies that are drawn until no joint is lower than the lowest simulated one, which the ground holds up.
+fn keep_above(simulated: &[Affine3A], drawn: &mut [Affine3A]) {
+    let lowest = |bodies: &[Affine3A]| bodies.iter().map(|body| body.translation.y).fold(f32::MAX, f32::min);
+    translate(drawn, Vec3::Y * (lowest(simulated) - lowest(drawn)).max(0.0));
 }
 
 /// Between two transforms of one bone, with the second's scale.

@@ -70,6 +70,10 @@ pub(super) const FROM_BACK: [Posture; 5] = [
     Posture { time: 0.86, ..RISING },
 ];
 
+/// With its chest on a thing, it brings its feet under it and pushes up from that.
+pub(super) const FROM_LEDGE: [Posture; 1] =
+    [posture(0.45, 0.0, [55.0, 12.0, -25.0], [[85.0, 45.0, -15.0], [62.0, 32.0, -15.0]], [[-70.0, 15.0, 75.0]; 2])];
+
 /// An animal rolls onto its chest with its legs folded.
 pub(super) const ON_ALL_LEGS: [Posture; 1] = [posture(0.5, 0.0, [0.0; 3], [[50.0, 120.0, 45.0]; 2], [[0.0; 3]; 2])];
 

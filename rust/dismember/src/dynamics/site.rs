@@ -1,10 +1,12 @@
-//! The place where a body gets up: the slope of the ground, and the walls beside it.
+//! The place where a body gets up: the slope of the ground, the walls beside it, and a ledge that it lies on.
 
 use std::f32::consts::TAU;
 
-use glam::{Affine3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::Lying;
+use super::ledge::Ledge;
+use crate::posing::translate;
 use crate::{Anatomy, rotation_about};
 
 /// The number of rays that look for walls.
@@ -17,15 +19,24 @@ const MAX_GRADIENT: f32 = 0.9;
 
 /// Planes are a point and a unit normal, in world space.
 #[derive(Default)]
-pub struct Site {
+pub(super) struct Site {
     slope: Option<[Vec3; 2]>,
     walls: Vec<[Vec3; 2]>,
+    ledge: Option<Ledge>,
 }
 
 impl Site {
-    /// Looks round `hips`, which stand `height` high. `cast` gives the point and the normal that a ray meets.
-    pub fn survey(hips: Vec3, up: Vec3, height: f32, cast: impl Fn([Vec3; 2]) -> Option<[Vec3; 2]>) -> Self {
-        let Some([center, _]) = cast([hips, hips - up * height]) else { return Self::default() };
+    /// Looks round a `pose` in world space, which gets up at `center` and has its hips `height` high then. `cast` gives the point and the normal that
+    /// a ray meets.
+    pub fn survey(
+        anatomy: &Anatomy,
+        ground: &Lying,
+        pose: &[Affine3A],
+        center: Vec3,
+        height: f32,
+        cast: impl Fn([Vec3; 2]) -> Option<[Vec3; 2]>,
+    ) -> Self {
+        let up = ground.up;
         let (first, second) = up.any_orthonormal_pair();
         let span = SLOPE_SPAN * height;
         let rise = |way: Vec3| {
@@ -34,50 +45,78 @@ impl Site {
             Some((point - center).dot(up) / span)
         };
         let gradient = |way: Vec3| match (rise(way), rise(-way)) {
+            // A rise on one side alone is a thing on the ground.
+            (Some(ahead), Some(behind)) if (ahead + behind).abs() > 0.5 * MAX_GRADIENT => {
+                way * ahead.clamp((-behind).min(0.0), (-behind).max(0.0))
+            }
             (Some(ahead), Some(behind)) => way * (ahead - behind) / 2.0,
             (ahead, behind) => way * ahead.or(behind.map(|rise| -rise)).unwrap_or(0.0),
         };
         let normal = (up - gradient(first) - gradient(second)).normalize();
 
+        let middle = |&bone: &usize| {
+            (bone, anatomy.skinning_matrix(pose, bone).transform_point3(anatomy.bones[bone].hull.center))
+        };
+        let ledge = Ledge::find(ground.bones.iter().map(middle), [center, normal], height, &cast);
         let (eye, mut walls) = (center + normal * WALL_HEIGHT * height, Vec::<[Vec3; 2]>::new());
         for ray in 0..WALL_RAYS {
             let way = Quat::from_axis_angle(normal, TAU * f32::from(ray) / f32::from(WALL_RAYS))
                 * normal.any_orthonormal_vector();
             if let Some(wall) = cast([eye, eye + way * 1.3 * height]).filter(|wall| wall[1].dot(up).abs() < 0.5)
-                && walls.iter().all(|known| known[1].dot(wall[1]) < 0.95)
+                && walls.iter().chain(ledge.as_ref().map(|it| &it.edge)).all(|known| known[1].dot(wall[1]) < 0.95)
             {
                 walls.push(wall);
             }
         }
-        Self { slope: Some([center, normal]), walls }
+        Self { slope: Some([center, normal]), walls, ledge }
+    }
+
+    /// The height of the ground that it gets up on, in the space that `from_world` leads to.
+    pub fn level(&self, from_world: Affine3A, up: Vec3) -> Option<f32> {
+        self.slope.map(|[point, _]| from_world.transform_point3(point).dot(up))
+    }
+
+    /// The bones that lie on a ledge.
+    pub fn bones_on_ledge(&self) -> &[usize] {
+        self.ledge.as_ref().map_or(&[], |ledge| &ledge.bones)
     }
 
     /// A fraction of the turn that lays level ground on the slope. `from_world` leads to the space that it is in.
-    pub(super) fn tilt(&self, from_world: Affine3A, up: Vec3, fraction: f32) -> Affine3A {
+    pub fn tilt(&self, from_world: Affine3A, up: Vec3, fraction: f32) -> Affine3A {
         self.slope.map_or(Affine3A::IDENTITY, |slope| {
             let [point, normal] = transformed(slope, from_world, up);
             rotation_about(point, Quat::IDENTITY.slerp(Quat::from_rotation_arc(up, normal), fraction))
         })
     }
 
-    /// How far to move the second pose so that it is no deeper in a wall than the first.
-    pub(super) fn clearing(
-        &self,
-        anatomy: &Anatomy,
-        ground: &Lying,
-        poses: [&[Affine3A]; 2],
-        from_world: Affine3A,
-    ) -> Vec3A {
+    /// Moves `pose` so that it is no deeper in a wall than `lying` is, and draws it back off a ledge.
+    pub fn clear(&self, anatomy: &Anatomy, ground: &Lying, lying: &[Affine3A], pose: &mut [Affine3A], by: Clearing) {
         let push = |&wall: &[Vec3; 2]| {
-            let [point, normal] = transformed(wall, from_world, ground.up);
+            let [point, normal] = transformed(wall, by.from_world, ground.up);
             let across = Lying { up: normal, ..ground.clone() };
-            let [before, now] = poses.map(|pose| across.lowest(anatomy, pose));
+            let [before, now] = [lying, pose].map(|pose| across.lowest(anatomy, pose));
             normal.reject_from_normalized(ground.up) * (before.min(point.dot(normal)) - now).max(0.0)
         };
-        self.walls.iter().map(push).sum::<Vec3>().into()
+        translate(pose, self.walls.iter().map(push).sum::<Vec3>() * by.strength);
+        if let Some(ledge) = &self.ledge {
+            ledge.clear(anatomy, ground, lying, pose, by);
+        }
     }
 }
 
-fn transformed([point, normal]: [Vec3; 2], by: Affine3A, fallback: Vec3) -> [Vec3; 2] {
+/// How a pose is kept clear of a [`Site`] at one moment.
+#[derive(Clone, Copy)]
+pub(super) struct Clearing {
+    /// Leads to the space of the pose.
+    pub from_world: Affine3A,
+    /// That of the hips when they stand, in that space.
+    pub height: f32,
+    /// How far it has drawn back off a ledge, from 0 to 1.
+    pub retreat: f32,
+    /// From 1 while it is down to 0 once it is at the animation's place.
+    pub strength: f32,
+}
+
+pub(super) fn transformed([point, normal]: [Vec3; 2], by: Affine3A, fallback: Vec3) -> [Vec3; 2] {
     [by.transform_point3(point), (by.matrix3.inverse().transpose() * normal).normalize_or(fallback)]
 }

@@ -13,8 +13,8 @@ const FREQUENCY: f32 = 11.0;
 const SECONDS: f32 = 1.8;
 /// It leaves the pose that it had over so many seconds.
 const RELAXING_TIME: f32 = 0.6;
-/// A step that is longer, in seconds, leaves no time for any of this.
-pub(super) const MAX_STEP: f32 = 0.06;
+/// A physics step that is longer, in seconds, is too long for muscle tone and for stiff joints.
+pub const LONG_STEP: f32 = 0.06;
 /// How much the posture differs from fall to fall, as a fraction of each range.
 const SCATTER: f32 = 0.5;
 /// Between these times, a body that has stopped with its hips upright is rolled onto its side.

@@ -3,8 +3,9 @@
 use glam::{Affine3A, Quat, Vec3};
 
 use super::chain::Chain;
+use super::proxies::{self, Proxy};
 use super::seam::Seam;
-use crate::{Anatomy, BonePoint, BoundMesh, GraftEnd, GraftOffset, Influences, SkinnedMesh};
+use crate::{Anatomy, BonePoint, BoundMesh, GraftEnd, GraftOffset, SkinnedMesh};
 
 /// How far a graft's rim may be from its stump's, in radii, so that their joints meet. The seam makes up for it.
 const MAX_RIM_MISS: f32 = 0.3;
@@ -95,13 +96,12 @@ impl Graft {
 
         let branches = (!is_alike).then(|| build(&main, GraftOffset::default()).link_branches(limb, stump, &main));
         let mut graft = build(&[main, branches.unwrap_or_default()].concat(), offset);
-        let proxies = graft.choose_proxies(limb, stump, skins);
-        for &(bone, proxy) in &proxies {
-            graft.mappings[proxy] = BoneMapping::Host { bone, offset: follow((proxy, bone, rotation), offset) };
+        let fit = fit(offset, rotation);
+        let proxies = proxies::choose([limb, stump], fit, skins, |proxy| graft.mappings[proxy.bone].is_like(proxy));
+        for proxy in &proxies {
+            graft.mappings[proxy.bone] = BoneMapping::Host { bone: proxy.driver, offset: proxy.offset };
         }
-        let stand_in = |bone: usize| host.lineage(bone).find_map(|above| proxies.iter().find(|it| it.0 == above));
-        let proxies = rim_bones(stump).into_iter().map(|bone| (bone, stand_in(bone).map_or(limb.bone(), |it| it.1)));
-        graft.seam = Seam::new([limb, stump], fit(offset, rotation), proxies.collect());
+        graft.seam = Seam::new([limb, stump], fit, &proxies);
         graft
     }
 
@@ -128,41 +128,9 @@ impl Graft {
         links
     }
 
-    /// The band at the seam has to move as the stump's rim does, but only the donor's bones can move it. So each of the
-    /// host's bones there gets a *proxy*: a bone that already follows it, or else one that the limb has no use for.
-    fn choose_proxies(&self, limb: GraftEnd, stump: GraftEnd, skins: &[BoundMesh]) -> Vec<(usize, usize)> {
-        let donor = limb.anatomy;
-        let skins: Vec<_> =
-            skins.iter().filter(|it| it.mesh.cap().format().weights > 0 && !it.mesh.is_empty()).collect();
-        let mut is_used = vec![false; donor.bones.len()];
-        skins.iter().for_each(|skin| skin.mesh.binds().for_each(|bind| is_used[skin.binding.bone(bind)] = true));
-        // A bone whose rest pose is not its bind pose would turn the normals.
-        let twist = |bone: usize| {
-            let at_rest = |skin: &BoundMesh, bone: usize| {
-                skin.binding.0.iter().find(|bind| bind.0 == bone).map(|bind| donor.rig.rest[bone] * bind.1)
-            };
-            let each = skins.iter().map(|skin| {
-                let own = at_rest(skin, bone)?;
-                let change = own * at_rest(skin, limb.bone()).unwrap_or(own).inverse();
-                Some(change.transform_point3(limb.face.rim.center).distance(limb.face.rim.center) / donor.size)
-            });
-            each.sum::<Option<f32>>()
-        };
-        let outside = (0..donor.bones.len()).filter(|&bone| !donor.is_in_limb(bone, limb.bone()));
-        let mut spare: Vec<(usize, f32)> = outside.filter_map(|bone| Some((bone, twist(bone)?))).collect();
-        spare.sort_by(|a, b| a.1.total_cmp(&b.1));
-
-        let mut proxies = vec![(stump.bone(), limb.bone())];
-        for bone in rim_bones(stump).into_iter().filter(|&bone| bone != stump.bone()) {
-            let suits = |&(proxy, _): &(usize, f32)| !is_used[proxy] || self.mappings[proxy].driver() == Some(bone);
-            proxies.extend(spare.iter().position(suits).map(|index| (bone, spare.remove(index).0)));
-        }
-        proxies
-    }
-
     /// One of the limb's meshes, joined to the stump. `None` if it stays as it is.
-    pub fn reshape(&self, mesh: BoundMesh, donor: &Anatomy) -> Option<SkinnedMesh> {
-        self.seam.as_ref()?.reshape(mesh, &donor.rig)
+    pub fn reshape(&self, mesh: BoundMesh) -> Option<SkinnedMesh> {
+        self.seam.as_ref()?.reshape(mesh)
     }
 
     /// Writes the pose of the limb's skeleton, in the space of `host_pose`.
@@ -196,6 +164,10 @@ impl Graft {
 }
 
 impl BoneMapping {
+    fn is_like(self, proxy: &Proxy) -> bool {
+        matches!(self, Self::Host { bone, offset } if bone == proxy.driver && offset.abs_diff_eq(proxy.offset, 1e-3))
+    }
+
     fn driver(self) -> Option<usize> {
         match self {
             Self::Host { bone, .. } | Self::Turn { bone, .. } => Some(bone),
@@ -224,12 +196,6 @@ fn anchor([limb, stump]: [GraftEnd; 2], scale: f32, rotation: Quat) -> (Vec3, bo
     } else {
         (own.center + miss.normalize_or_zero() * most, false)
     }
-}
-
-/// The bones that move the stump's rim, the heaviest first.
-fn rim_bones(stump: GraftEnd) -> Vec<usize> {
-    let weights = stump.face.rim.outline.iter().flat_map(|(_, weights)| weights.iter());
-    Influences::new(weights, 8).iter().map(|(bone, _)| bone).collect()
 }
 
 /// Lines the limb's main chain up with the host's, once the donor faces as the host does.

@@ -5,7 +5,9 @@ mod end;
 mod graft;
 mod offset;
 mod outline;
+mod proxies;
 mod seam;
+mod weld;
 
 pub use end::GraftEnd;
 pub use graft::Graft;

@@ -7,7 +7,7 @@ use bytemuck::cast_slice;
 use glam::Vec3;
 
 use super::vertices::{ATTRIBUTES, SKIN, positions_of};
-use super::{Influences, Lod, MeshSurface, Vertices};
+use super::{Lod, MeshSurface, Vertices};
 
 /// The vertices of a surface that are uploaded, and their new numbers.
 pub struct Packing<'a> {
@@ -124,18 +124,13 @@ impl<'a> Packing<'a> {
         bounds
     }
 
-    /// A copy that shares nothing, with the offset and the weights that `change` gives a vertex.
-    pub(crate) fn reshaped(&self, change: impl Fn(&Vertices, usize) -> Option<(Vec3, Influences)>) -> MeshSurface {
+    /// A copy that shares nothing, in which `change` has been called on each vertex.
+    pub(crate) fn reshaped(&self, mut change: impl FnMut(&mut Vertices, usize)) -> MeshSurface {
         let mut vertices = Vertices::new(Arc::clone(&self.surface.added.format));
         for (stream, words) in vertices.streams.iter_mut().enumerate() {
             self.words(stream).for_each(|run| words.extend(run));
         }
-        for vertex in 0..vertices.count() {
-            if let Some((offset, influences)) = change(&vertices, vertex) {
-                vertices.shift(vertex, offset);
-                vertices.set_influences(vertex, influences);
-            }
-        }
+        (0..vertices.count()).for_each(|vertex| change(&mut vertices, vertex));
         let mut surface = MeshSurface::new(vertices, self.surface.lods.iter().map(|lod| (lod.edge_length, vec![])));
         for (index, lod) in self.surface.lods.iter().enumerate() {
             for meshlet in &lod.meshlets {

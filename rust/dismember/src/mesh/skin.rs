@@ -79,6 +79,11 @@ impl Binding {
         self.0.iter().map(|&(bone, to_bone)| pose[bone] * to_bone).collect()
     }
 
+    /// The first bind of a bone.
+    pub(crate) fn bind_of(&self, bone: usize) -> Option<usize> {
+        self.0.iter().position(|bind| bind.0 == bone)
+    }
+
     /// The bone of a bind.
     pub fn bone(&self, bind: usize) -> usize {
         self.0[bind].0

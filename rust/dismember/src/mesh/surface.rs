@@ -71,6 +71,12 @@ impl MeshSurface {
         vertices.position(0, index)
     }
 
+    /// A vertex's normal, in the mesh's space. It is zero if the surface has none.
+    pub fn normal(&self, vertex: u32) -> Vec3 {
+        let (vertices, index) = self.locate(vertex);
+        vertices.normal(index)
+    }
+
     /// A vertex's binds and weights.
     pub fn influences(&self, vertex: u32) -> Influences {
         let (vertices, index) = self.locate(vertex);
@@ -106,6 +112,13 @@ impl MeshSurface {
     pub(crate) fn without_triangles(&self) -> Self {
         let lods = self.lods.iter().map(|lod| Lod { edge_length: lod.edge_length, meshlets: Vec::new() });
         Self { original: Arc::clone(&self.original), added: self.added.clone(), lods: lods.collect() }
+    }
+
+    /// Adds a vertex at the first of two original ones, with the attributes of a point between them. Returns its number.
+    pub(crate) fn add_between(&mut self, ends: [u32; 2], fraction: f32) -> u32 {
+        let (shape, influences) = (self.shape(ends[0]), self.influences(ends[0]));
+        self.added.push_between(ends.map(|end| (&*self.original, end as usize)), fraction, &shape, influences);
+        self.vertex_count() - 1
     }
 
     pub(crate) fn add_meshlet(&mut self, lod: usize, triangles: Vec<[u32; 3]>, shell: Shell) {

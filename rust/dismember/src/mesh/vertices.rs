@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{cast, cast_slice};
-use glam::{Vec2, Vec3};
+use glam::{Mat3, Vec2, Vec3};
 use half::f16;
 
 use super::Influences;
@@ -105,6 +105,12 @@ impl Vertices {
         Vec3::from_slice(cast_slice(&self.streams[positions_of(morph)][3 * vertex..][..3]))
     }
 
+    /// A vertex's normal in the surface's own shape, or zero if the format has none.
+    pub fn normal(&self, vertex: usize) -> Vec3 {
+        let mut frame = self.format.frame.iter().zip(self.words(positions_of(0) + 1, vertex));
+        frame.find(|(kind, _)| **kind == PackedAttribute::Normal).map_or(Vec3::ZERO, |(_, &word)| unfold(to_unit(word)))
+    }
+
     /// A vertex's packed colour, UVs and custom channels.
     pub fn attributes(&self, vertex: usize) -> &[u32] {
         self.words(ATTRIBUTES, vertex)
@@ -145,11 +151,24 @@ impl Vertices {
         }
     }
 
-    /// Moves a vertex in every morph.
-    pub(crate) fn shift(&mut self, vertex: usize, offset: Vec3) {
+    /// Moves a vertex, and leaves it a fraction of what each blend shape moves it by.
+    pub(crate) fn set_position(&mut self, vertex: usize, position: Vec3, fraction: f32) {
+        let before = self.position(0, vertex);
+        for morph in self.format.morphs() {
+            let moved = match self.position(morph, vertex) {
+                offset if morph > 0 && self.format.shapes_are_offsets => offset * fraction,
+                shaped => position + (shaped - before) * fraction,
+            };
+            self.streams[positions_of(morph)][3 * vertex..][..3].copy_from_slice(&moved.to_array().map(f32::to_bits));
+        }
+    }
+
+    /// Turns a vertex's normal and tangent.
+    pub(crate) fn transform_frame(&mut self, vertex: usize, matrix: Mat3) {
+        let kinds = &self.format.frame;
         for morph in self.format.morphs().filter(|&morph| morph == 0 || !self.format.shapes_are_offsets) {
-            let moved = (self.position(morph, vertex) + offset).to_array().map(f32::to_bits);
-            self.streams[positions_of(morph)][3 * vertex..][..3].copy_from_slice(&moved);
+            let words = &mut self.streams[positions_of(morph) + 1][kinds.len() * vertex..];
+            kinds.iter().zip(words).for_each(|(kind, word)| *word = kind.transform(*word, matrix));
         }
     }
 
@@ -190,10 +209,20 @@ impl PackedAttribute {
             })),
             Self::Normal => Self::normal(unfold(to_unit(from)).lerp(unfold(to_unit(to)), fraction)),
             Self::Tangent => {
-                let [from, to] = [from, to].map(|word| to_unit(word) * Vec2::new(1.0, 2.0) - Vec2::Y);
-                let direction = |folded: Vec2| unfold(folded.abs());
-                Self::tangent(direction(from).lerp(direction(to), fraction), from.y.signum())
+                let [(from, sign), (to, _)] = [from, to].map(unpack_tangent);
+                Self::tangent(from.lerp(to, fraction), sign)
             }
+        }
+    }
+
+    fn transform(self, word: u32, matrix: Mat3) -> u32 {
+        match self {
+            Self::Normal => Self::normal(matrix * unfold(to_unit(word))),
+            Self::Tangent => {
+                let (direction, sign) = unpack_tangent(word);
+                Self::tangent(matrix * direction, sign)
+            }
+            _ => word,
         }
     }
 
@@ -208,6 +237,12 @@ impl PackedAttribute {
         // The engine takes the corner that this keeps clear of for the mark of a compressed mesh.
         from_unit(Vec2::new(folded.x.max(2e-5), 0.5 + 0.5 * sign * folded.y.max(4e-5)))
     }
+}
+
+/// A tangent, and the sign of its binormal.
+fn unpack_tangent(word: u32) -> (Vec3, f32) {
+    let folded = to_unit(word) * Vec2::new(1.0, 2.0) - Vec2::Y;
+    (unfold(folded.abs()), folded.y.signum())
 }
 
 fn to_unit(word: u32) -> Vec2 {

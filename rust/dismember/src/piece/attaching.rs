@@ -85,15 +85,22 @@ impl<V: PieceView> Piece<V> {
     /// Fits the graft on a stump anew, with another offset.
     pub fn set_graft_offset(&mut self, stump: &str, offset: GraftOffset) -> Result<(), PieceError> {
         let (path, index) = self.find_graft(stump)?;
-        let Self { region, grafts, view, .. } = self.at_mut(&path);
-        let attached = &mut grafts[index];
-        if let Some(face) = region.stump_over(attached.stump, view.anatomy())
-            && let Some(graft) =
-                attached.piece.fit(GraftEnd { anatomy: view.anatomy(), face }, attached.graft.scale, offset)
+        self.at_mut(&path).refit(index, offset);
+        Ok(())
+    }
+
+    /// For when its meshes have been cut anew, and its stumps have other rims.
+    pub(super) fn refit_grafts(&mut self) {
+        (0..self.grafts.len()).for_each(|index| self.refit(index, self.grafts[index].graft.offset));
+    }
+
+    fn refit(&mut self, index: usize, offset: GraftOffset) {
+        let (anatomy, attached) = (self.view.anatomy(), &mut self.grafts[index]);
+        if let Some(face) = self.region.stump_over(attached.stump, anatomy)
+            && let Some(graft) = attached.piece.fit(GraftEnd { anatomy, face }, attached.graft.scale, offset)
         {
             attached.graft = graft;
         }
-        Ok(())
     }
 
     /// Fits `limb` to one of its own stumps. `scale` is from the limb's model space to this piece's.
@@ -132,13 +139,14 @@ impl<V: PieceView> Piece<V> {
         let meshes = self.view.meshes();
         let cuts = self.region.faces.iter().map(|face| (face.cut.clone(), face.side));
         let recut = self.is_reshaped.then(|| meshes.replay(cuts).ok()).flatten();
+        let is_recut = recut.is_some();
         let (region, mut geometry) = recut.unwrap_or_else(|| (self.region.clone(), meshes.current()));
         let limb = GraftEnd { anatomy: meshes.anatomy, face: region.root()? };
         let graft = Graft::new(limb, stump, &meshes.flesh(&geometry), scale, offset);
         for (mesh, part) in meshes.list.iter().zip(&mut geometry) {
             if mesh.prop.is_some() {
                 *part = Arc::clone(mesh.current);
-            } else if let Some(reshaped) = graft.reshape(mesh.bound(part), meshes.anatomy) {
+            } else if let Some(reshaped) = graft.reshape(mesh.bound(part)) {
                 *part = Arc::new(reshaped);
                 self.is_reshaped = true;
             }
@@ -147,6 +155,9 @@ impl<V: PieceView> Piece<V> {
         self.view.close_faces(|location| location == seam);
         self.view.show(geometry, &region);
         self.region = region;
+        if is_recut {
+            self.refit_grafts();
+        }
         Some(graft)
     }
 }

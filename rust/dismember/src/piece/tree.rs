@@ -211,8 +211,10 @@ impl<V: PieceView> Piece<V> {
     /// Gives all of a character's meshes its cuts, as when it has put on another.
     pub fn replay_cuts(&mut self) {
         let cuts = self.region.faces.iter().map(|face| (face.cut.clone(), face.side));
-        if let Ok((_, geometry)) = self.view.meshes().replay(cuts) {
+        if let Ok((region, geometry)) = self.view.meshes().replay(cuts) {
+            self.region = region;
             self.view.show(geometry, &self.region);
+            self.refit_grafts();
         }
     }
 

@@ -1,7 +1,7 @@
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, TAU};
 
-use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
-use setpiece_dismember::{Cut, Graft, GraftEnd, GraftOffset, Influences, OffsetError};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec4, vec2, vec3};
+use setpiece_dismember::{Cut, CutFace, CutSide, Graft, GraftEnd, GraftOffset, Influences, OffsetError, SkinnedMesh};
 
 use crate::worm::*;
 
@@ -44,36 +44,51 @@ fn a_head_from_a_level_neck_faces_the_same_way_on_an_upright_one() {
     assert!(donor.anatomy.skinning_matrix(&pose, 2).transform_vector3(Vec3::Z).distance(Vec3::Z) < 0.01);
 }
 
-#[test]
-fn a_stout_limb_meets_a_slanted_stump_in_any_pose_and_keeps_its_shape_past_the_band() {
-    let host = Worm::new(5, Affine3A::IDENTITY, 1);
-    // Its weights change more sharply than the host's.
-    let sharp = |point: Vec3| Influences::new([((point.y as usize).min(4), 1.0)], 4);
-    let mesh = mesh_of(&[closed_tube(&circle(1.4 * RADIUS), 5.0, 100)], sharp);
-    let donor = Worm::rigged(mesh, &Worm::chain(5), Affine3A::IDENTITY, 2);
-    let cut = Cut::by_plane(&host.anatomy, &host.anatomy.rig.rest, 2, Vec4::new(0.3, 1.0, 0.0, -2.1)).unwrap();
-    let [stump, _] = host.halves(&host.mesh, &cut, None);
-    let [_, limb] = donor.halves(&donor.mesh, &at(2, 0.1), None);
-    let faces = [donor.face(at(2, 0.1)), host.face(cut)];
-    let ends = [(&donor, 0), (&host, 1)].map(|(worm, n)| GraftEnd { anatomy: &worm.anatomy, face: &faces[n] });
-    let graft = Graft::new(ends[0], ends[1], &[donor.wearing(&limb)], 1.0, GraftOffset::default());
-    let joined = graft.reshape(donor.wearing(&limb), &donor.anatomy).unwrap();
-    assert!(is_solid(&joined));
+/// The greatest distance from one of the points to the nearest of the others.
+fn farthest(points: &[Vec3], others: &[Vec3]) -> f32 {
+    let nearest = |point: &Vec3| others.iter().map(|other| other.distance(*point)).fold(f32::MAX, f32::min);
+    points.iter().map(nearest).fold(0.0, f32::max)
+}
 
-    for angle in [0.0, -1.2, 1.2] {
-        let host_pose = host.bent(2, Quat::from_rotation_x(angle));
-        let rim: Vec<[Vec3; 3]> = host.posed(stump.cap(), &host_pose);
-        for [point, ..] in donor.posed(joined.cap(), &led(&graft, &donor, &host_pose)) {
-            let to_edge = |[a, b, _]: &[Vec3; 3]| {
-                point.distance(a.lerp(*b, ((point - a).dot(b - a) / a.distance_squared(*b)).clamp(0.0, 1.0)))
-            };
-            let gap = rim.iter().map(to_edge).fold(f32::MAX, f32::min);
-            assert!(gap < 0.08 * RADIUS, "{gap} at {angle}");
+#[test]
+fn any_limb_is_watertight_with_a_slanted_stump_in_any_pose_and_keeps_its_shape_past_the_band() {
+    for seed in seeds(12) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let host = Worm::new(5, Affine3A::IDENTITY, seed);
+        // It has another outline, and its weights change more sharply than the host's.
+        let (sides, phase, width) = (random.usize(4..30), random.f32(), RADIUS * (0.7 + 0.8 * random.f32()));
+        let outline: Vec<Vec2> = (0..sides)
+            .map(|side| Vec2::from_angle(phase + TAU * side as f32 / sides as f32) * vec2(width, RADIUS))
+            .collect();
+        let sharp = |point: Vec3| Influences::new([((point.y as usize).min(4), 1.0)], 4);
+        let mesh = mesh_of(&[closed_tube(&outline, 5.0, 60)], sharp);
+        let donor = Worm::rigged(mesh, &Worm::chain(5), Affine3A::IDENTITY, seed + 100);
+        let plane = Vec4::new(0.6 * random.f32() - 0.3, 1.0, 0.0, -2.1);
+        let cut = Cut::by_plane(&host.anatomy, &host.anatomy.rig.rest, 2, plane).unwrap();
+        let [stump, _] = host.halves(&host.mesh, &cut, None);
+        let [_, limb] = donor.halves(&donor.mesh, &at(2, 0.1), None);
+        let [rim, _] = host.rims(&cut);
+        let faces = [donor.face(at(2, 0.1)), CutFace { rim, cut, side: CutSide::Body }];
+        let ends = [(&donor, 0), (&host, 1)].map(|(worm, n)| GraftEnd { anatomy: &worm.anatomy, face: &faces[n] });
+        let graft = Graft::new(ends[0], ends[1], &[donor.wearing(&limb)], 1.0, GraftOffset::default());
+        let joined = graft.reshape(donor.wearing(&limb)).unwrap();
+
+        for angle in [0.0, -1.2, 1.2] {
+            let host_pose = host.bent(2, Quat::from_rotation_x(angle));
+            let skins = [
+                host.posed(&stump.surfaces[0], &host_pose),
+                donor.posed(&joined.surfaces[0], &led(&graft, &donor, &host_pose)),
+            ];
+            let [own, other] = skins.map(|skin| open_corners(&skin));
+            let gap = farthest(&own, &other).max(farthest(&other, &own));
+            assert!(own.len() >= 12 && gap < 1e-3, "seed {seed}: {gap} at {angle}");
         }
+        let far = |mesh: &SkinnedMesh| {
+            let corners = corners(&mesh.surfaces[0]).into_iter();
+            corners.filter(|it| it.iter().all(|point| point.y > 2.1 + 2.0 * RADIUS)).collect::<Vec<_>>()
+        };
+        assert_eq!(far(&joined), far(&limb), "seed {seed}");
     }
-    let far =
-        |mesh| corners(mesh).into_iter().flatten().filter(|point| point.y > 2.1 + 2.0 * RADIUS).collect::<Vec<_>>();
-    assert_eq!(far(&joined.surfaces[0]), far(&limb.surfaces[0]));
 }
 
 #[test]

@@ -150,8 +150,8 @@ pub fn area(triangles: &[[Vec3; 3]]) -> f32 {
     triangles.iter().map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum()
 }
 
-/// Whether every edge is passed as often one way as the other.
-pub fn is_closed(triangles: impl IntoIterator<Item = [Vec3; 3]>) -> bool {
+/// The starts of the edges that are passed more often one way than the other.
+pub fn open_corners(triangles: &[[Vec3; 3]]) -> Vec<Vec3> {
     let mut balance: HashMap<_, i32> = HashMap::new();
     for corners in triangles {
         let [a, b, c] = corners.map(|corner| (corner + 0.0).to_array().map(f32::to_bits));
@@ -160,7 +160,11 @@ pub fn is_closed(triangles: impl IntoIterator<Item = [Vec3; 3]>) -> bool {
             *balance.entry((to, from)).or_default() -= 1;
         }
     }
-    balance.values().all(|&count| count == 0)
+    balance.into_iter().filter(|it| it.1 > 0).map(|((from, _), _)| from.map(f32::from_bits).into()).collect()
+}
+
+pub fn is_closed(triangles: impl IntoIterator<Item = [Vec3; 3]>) -> bool {
+    open_corners(&Vec::from_iter(triangles)).is_empty()
 }
 
 pub fn is_solid(mesh: &SkinnedMesh) -> bool {

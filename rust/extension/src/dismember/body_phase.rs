@@ -109,7 +109,7 @@ impl BodyPhase {
             (_, None) => ragdoll.pose.begin_step(),
             (Stage::Advance, _) => {
                 ragdoll.follow_step(time, &mut self.anchor);
-                ragdoll.track_ground();
+                ragdoll.track_foothold();
             }
             (_, Some(skeleton)) => {
                 ragdoll.prepare_step(time);

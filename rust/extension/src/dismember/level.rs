@@ -15,6 +15,7 @@ use crate::world::shapes::Geometry3D;
 pub const MAX_CHARACTER_NODES: usize = 400;
 /// A static collider that is wider than this many characters is scenery, and no hit box or pedestal.
 const MIN_SCENERY_SIZE: f32 = 2.0;
+const GROUND_CLASSES: [&str; 3] = ["GridMap", "CSGShape3D", "Terrain3D"];
 const SCENERY_CLASSES: [&str; 4] = ["GridMap", "WorldEnvironment", "DirectionalLight3D", "Terrain3D"];
 
 /// The nearest ancestor that is a level, else the outermost one. `size` is the character's, in metres.
@@ -40,6 +41,14 @@ pub fn around(skeleton: &Gd<Skeleton3D>, size: f32) -> Gd<Node> {
         branch = node;
     }
     branch
+}
+
+/// A fixed collider of the level that is no part of the character.
+pub fn any_ground(level: &Gd<Node>, skeleton: &Gd<Skeleton3D>) -> Option<Gd<Node3D>> {
+    let branch = nodes::lineage(skeleton).find(|node| node.get_parent().as_ref() == Some(level))?;
+    let is_ground =
+        |node: &Gd<Node>| node.get_class() == "StaticBody3D" || GROUND_CLASSES.iter().any(|&it| node.is_class(it));
+    others(level, &branch).find(is_ground)?.try_cast().ok()
 }
 
 /// `branch` is its child that holds the character.

@@ -6,6 +6,7 @@ use setpiece_dismember::{GetUp, rotation_about};
 
 use super::{Character, when_free};
 use crate::dismember::body_phase::{BodyState, Rise};
+use crate::dismember::physics::Ragdoll;
 use crate::util::convert::{ToEngine, ToGlam};
 use crate::util::nodes;
 
@@ -18,7 +19,7 @@ impl Character {
         let seconds = if self.is_in_tree() { seconds } else { 0.0 };
         let (to_standing, slot) = (self.to_standing(), self.slot.clone());
         let mut modifier = modifier.bind_mut();
-        let lying = modifier.lying_pose();
+        let (lying, foothold) = (modifier.lying_pose(), modifier.ragdoll().and_then(Ragdoll::foothold));
         let Some(phase) = &mut modifier.phase else { return };
         if let (BodyState::Rising(rise), 0.0) = (&mut phase.state, seconds) {
             rise.get_up.finish();
@@ -35,7 +36,7 @@ impl Character {
             }
         };
         phase.discard_bodies();
-        let get_up = GetUp::new(lying, self.piece.lying(plan.up()), has_legs, seconds);
+        let get_up = GetUp::new(lying, foothold, self.piece.lying(plan.up()), has_legs, seconds);
         phase.state = BodyState::Rising(Box::new(Rise { get_up, to_standing, on_up: Some(Box::new(on_up)) }));
     }
 
@@ -74,12 +75,12 @@ impl Character {
         let lying = self.piece.lying(up);
         let turn = lying.turn(to_world.transform_vector3(anatomy.plan.forward()), lying.heading(anatomy, pose));
         // In the air or in deep water, it gets up where it is.
-        let ground = self.modifier().and_then(|modifier| modifier.bind().ragdoll()?.ground_point);
-        let ground = ground.filter(|point| point.distance(lying.hips(pose)) < 0.5 * self.piece.size());
-        let height = ground.map_or_else(|| lying.lowest(anatomy, pose), |point| point.dot(up));
+        let foothold = self.modifier().and_then(|modifier| modifier.bind().ragdoll()?.foothold());
+        let height = foothold.map_or_else(|| lying.lowest(anatomy, pose), |point| point.dot(up));
         let rise = Some(height - lying.floor(anatomy, &standing)).filter(|rise| rise.abs() > LEVEL * self.piece.size());
         let rise = rise.unwrap_or(0.0);
-        let shift = (lying.hips(pose) - lying.hips(&standing)).reject_from_normalized(up) + up * rise;
+        let shift =
+            (foothold.unwrap_or(lying.hips(pose)) - lying.hips(&standing)).reject_from_normalized(up) + up * rise;
         let motion = Affine3A::from_translation(shift) * rotation_about(lying.hips(&standing), turn);
         if motion.is_finite() { motion.to_engine() * now } else { now }
     }

@@ -96,6 +96,8 @@ impl LevelAnchor {
             *self = Self::new(self.owner, &level, self.size);
         }
         self.is_on_platform = ground.as_ref().is_some_and(|ground| ground.is_class("AnimatableBody3D"));
+        // Over a void, any other ground of the level tells of a shift.
+        let ground = ground.or_else(|| level::any_ground(&self.level.get()?, skeleton.as_ref()?));
         self.ground = ground.as_ref().and_then(WatchedPose::new);
         self.skeleton = skeleton.and_then(|skeleton| WatchedPose::new(&skeleton.upcast()));
     }
@@ -116,7 +118,11 @@ impl LevelAnchor {
 
     /// As [`Self::shift`], for the caller to follow.
     pub fn take_shift(&mut self) -> Option<OriginShift> {
-        self.triggers().find_map(WatchedPose::changed)?;
+        if self.triggers().find_map(WatchedPose::changed).is_none() {
+            // A platform's journey is no shift, even if the character's node is later moved after it.
+            self.ground.iter_mut().filter(|_| self.is_on_platform).for_each(WatchedPose::update);
+            return None;
+        }
         let shift = self.shift().map(|transform| {
             let ground = self.ground.as_ref().and_then(WatchedPose::motion);
             let is_upright = transform.matrix3.y_axis.abs_diff_eq(Vec3A::Y, 1e-4);

@@ -20,9 +20,9 @@ pub struct Footing {
 }
 
 impl Footing {
-    /// The point and the normal of the first floor or wall on a ray.
+    /// The point and the normal of the first floor, wall or loose thing on a ray.
     pub fn cast(&self, skeleton: &Gd<Skeleton3D>, ray: [Vec3; 2]) -> Option<[Vec3; 2]> {
-        self.cast_for(skeleton, ray, is_fixed)
+        self.cast_for(skeleton, ray, |it| ground::is_support(it, skeleton))
     }
 
     pub fn restrain(&self, skeleton: &Gd<Skeleton3D>, balance: &mut Balance) -> Option<()> {
@@ -59,7 +59,7 @@ impl Footing {
         let [from, to] = Some(ray).filter(|ray| ray[0].is_finite() && ray[1].is_finite())?.map(ToEngine::to_engine);
         let mut ray = PhysicsRayQueryParameters3D::create(from, to)?;
         ray.set_collision_mask(self.mask);
-        let hit = ground::first_met(skeleton, ray, Array::new(), is_met)?;
+        let hit = ground::first_met(skeleton, ray, is_met)?;
         Some(["position", "normal"].map(|key| field::<Vector3>(&hit, key).to_glam()))
     }
 }

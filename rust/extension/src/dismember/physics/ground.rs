@@ -1,35 +1,50 @@
 //! Finds the ground under a ragdoll, and says so when it has fallen through because its mask leaves that out.
 
+use glam::Vec3;
 use godot::classes::{PhysicsRayQueryParameters3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
 use super::obstacles::is_fixed;
-use super::parts::BodySettings;
-use crate::util::convert::field;
+use super::parts::{BodySettings, PART};
+use crate::util::convert::{ToEngine, ToGlam, field};
 use crate::util::report;
 
 /// A ragdoll that falls this many metres below where it started has missed the ground.
 pub const LOST_DEPTH: f32 = 30.0;
+/// The ground is looked for so far below it, in metres.
+const MAX_ALTITUDE: f32 = 4000.0;
 /// The most loose bodies that a ray to the ground passes.
-const MAX_SKIPPED: usize = 12;
+const MAX_SKIPPED: usize = 24;
 
-/// The floor straight below `body` that it would land on, and the point on it. For a physics tick.
-pub fn below(body: &Gd<RigidBody3D>, excluded: Array<Rid>) -> Option<(Option<Gd<Node3D>>, Vector3)> {
-    let center = body.get_transform() * body.get_center_of_mass();
-    let mut ray = PhysicsRayQueryParameters3D::create(center, center + Vector3::DOWN * LOST_DEPTH)?;
+/// The collider and the point of the first thing under `from` that `body` collides with and the test accepts. For a
+/// physics tick.
+pub fn below(
+    body: &Gd<RigidBody3D>,
+    from: Vec3,
+    is_met: impl Fn(Gd<Object>) -> bool,
+) -> Option<(Option<Gd<Node3D>>, Vec3)> {
+    let mut ray = PhysicsRayQueryParameters3D::create(from.to_engine(), (from - Vec3::Y * MAX_ALTITUDE).to_engine())?;
     ray.set_collision_mask(body.get_collision_mask());
-    let hit = first_met(body, ray, excluded, is_fixed)?;
-    Some((field(&hit, "collider"), field(&hit, "position")))
+    let hit = first_met(body, ray, is_met)?;
+    Some((field(&hit, "collider"), field::<Vector3>(&hit, "position").to_glam()))
+}
+
+/// Whether the character that has `node` can get up on a collider: the level, or a loose body but for flesh and its own.
+pub fn is_support(collider: Gd<Object>, node: &Gd<impl Inherits<Node>>) -> bool {
+    match collider.try_cast::<RigidBody3D>() {
+        Ok(body) => !body.has_meta(PART) && !body.is_ancestor_of(node),
+        Err(collider) => is_fixed(collider),
+    }
 }
 
 /// What a ray first meets that the test accepts.
 pub fn first_met(
     node: &Node3D,
     mut ray: Gd<PhysicsRayQueryParameters3D>,
-    mut excluded: Array<Rid>,
     is_met: impl Fn(Gd<Object>) -> bool,
 ) -> Option<VarDictionary> {
     let mut space = node.get_world_3d()?.get_direct_space_state()?;
+    let mut excluded = Array::new();
     for _ in 0..MAX_SKIPPED {
         ray.set_exclude(&excluded);
         let hit = space.intersect_ray(&ray);

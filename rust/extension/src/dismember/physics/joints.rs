@@ -4,8 +4,8 @@ use glam::Vec3;
 use godot::classes::generic6_dof_joint_3d::{Flag, Param};
 use godot::classes::{ClassDb, Generic6DofJoint3D, Joint3D, RigidBody3D};
 use godot::prelude::*;
-use setpiece_dismember::AngleRange;
 use setpiece_dismember::piece::JointLayout;
+use setpiece_dismember::{AngleRange, LONG_STEP};
 
 use super::authored_bodies::AuthoredJoint;
 use super::parts::is_godot_physics;
@@ -16,8 +16,6 @@ use crate::util::nodes::Handle;
 const LIMIT_STEP: f32 = 0.04;
 /// Godot Physics measures Euler angles, which fail at a right angle to the side.
 const MAX_SIDEWAYS: f32 = 1.45;
-/// In seconds.
-const LONG_STEP: f32 = 0.06;
 const MAX_ANGLE: f32 = 3.1;
 
 /// The joint between two bodies. Its node can be made once both are in the tree.

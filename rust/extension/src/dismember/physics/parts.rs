@@ -19,6 +19,8 @@ use crate::util::report;
 
 /// Flesh does not roll far.
 pub const ANGULAR_DAMP: f32 = 3.0;
+/// The metadata that marks a body as part of a limb or a ragdoll.
+pub const PART: &str = "_setpiece_part_1";
 /// The radius of a core that every shape has, in metres. Jolt refuses a sliver.
 const CORE: f32 = 0.002;
 
@@ -137,6 +139,7 @@ fn new_body(
     }
 
     let velocity = velocity.at(part.transform.transform_point3(part.hull.center));
+    body.set_meta(PART, &true.to_variant());
     body.set_as_top_level(true);
     body.set_transform(part.transform.to_engine());
     body.set_collision_layer(settings.layer);

@@ -2,6 +2,7 @@
 
 mod momentum;
 mod power;
+mod support;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -10,7 +11,7 @@ use glam::{Affine3A, Vec3};
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{Engine, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
-use setpiece_dismember::{Muscles, RagdollPose, SpatialVelocity, Sweep, SweepStart};
+use setpiece_dismember::{Foothold, Muscles, RagdollPose, SpatialVelocity, Sweep, SweepStart};
 use setpiece_physics::RestTest;
 
 use super::anchor::{LevelAnchor, OriginShift};
@@ -33,8 +34,6 @@ use crate::world::waters::{FloatRequest, Wetness};
 const MAX_PULL: f32 = 0.25;
 /// Bodies that are faster, in m/s, were pushed in this tick, although their nodes still sleep.
 const MAX_SLEEPING_SPEED: f32 = 0.01;
-/// The ground is looked for again after a move of this fraction of its reach.
-const GROUND_SPACING: f32 = 0.15;
 
 pub struct Ragdoll {
     /// The first is at the cut, or is the trunk.
@@ -54,8 +53,9 @@ pub struct Ragdoll {
     /// The height under which it has fallen out of the level, until it has.
     lost_below: Option<f32>,
     needs_ground: bool,
-    /// The point of the ground that was last found under the first body.
-    pub ground_point: Option<Vec3>,
+    foothold: Option<Foothold>,
+    /// Where the first body was when that was looked for.
+    surveyed: Option<Vec3>,
     rest: RestTest,
     /// Whether the engine has them all asleep where they were last read.
     is_asleep: bool,
@@ -121,7 +121,8 @@ impl Ragdoll {
             settings,
             sweep: Sweep::new(&plan, &cores, start),
             needs_ground: true,
-            ground_point: None,
+            foothold: None,
+            surveyed: None,
             rest: RestTest::default(),
             is_asleep: false,
             time_stop: TimeStopGuard::default(),
@@ -176,12 +177,8 @@ impl Ragdoll {
     /// Returns whether any has moved.
     pub fn follow_step(&mut self, time: Time, anchor: &mut LevelAnchor) -> bool {
         self.join();
-        if self.needs_ground
-            && time.index != self.entry_tick
-            && let Some(first) = self.bodies[0].get().filter(|body| body.is_inside_tree())
-        {
-            self.needs_ground = false;
-            anchor.set_ground(self.find_ground(&first));
+        if self.needs_ground && time.index != self.entry_tick {
+            self.find_ground(anchor);
         }
         // Jointed bodies wake together, so the first and one more, in turn, tell for all.
         let is_still = |index: usize| self.read_transform(index) == self.pose.transforms[index];
@@ -215,25 +212,6 @@ impl Ragdoll {
             self.settle(time);
         }
         self.pose.has_moved()
-    }
-
-    /// Notes the point under it, and returns the ground's node. For a physics tick.
-    fn find_ground(&mut self, first: &Gd<RigidBody3D>) -> Option<Gd<Node3D>> {
-        let (ground, point) = ground::below(first, self.bodies().map(|body| body.get_rid()).collect()).unzip();
-        self.ground_point = point.map(ToGlam::to_glam);
-        ground?
-    }
-
-    /// Keeps [`Self::ground_point`] up to date, for a character that may get up at any time. For a physics tick.
-    pub fn track_ground(&mut self) {
-        let position = Vec3::from(self.transform().translation);
-        let has_left = |point: Vec3| (point - position).with_y(0.0).length() > GROUND_SPACING * self.reach;
-        if !(self.is_asleep || self.needs_ground || self.muscles.is_standing())
-            && self.ground_point.is_none_or(has_left)
-            && let Some(first) = self.bodies[0].get().filter(|body| body.is_inside_tree())
-        {
-            self.find_ground(&first);
-        }
     }
 
     /// For the end of a tick, when scripts may have brought the bodies back into the tree.
@@ -282,7 +260,7 @@ impl Ragdoll {
         }
         self.pose.shift(shift);
         self.sweep.shift(shift);
-        self.ground_point = self.ground_point.map(|point| shift.transform_point3(point));
+        self.foothold.iter_mut().for_each(|it| it.point = shift.transform_point3(it.point));
         let origin = self.transform().translation;
         let rise = origin.y - shift.inverse().transform_point3a(origin).y;
         self.lost_below = self.lost_below.map(|height| height + rise);

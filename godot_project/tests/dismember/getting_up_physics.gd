@@ -99,7 +99,7 @@ func test_it_climbs_off_a_crate_that_it_has_fallen_over():
 	add_floor()
 	# The way that it falls, and the crate's distance, height and class.
 	var cases = [[1, 1.1, 0.5, StaticBody3D], [1, 0.55, 0.7, RigidBody3D], [-1, 1.2, 0.45, StaticBody3D]]
-	for case in cases + [[1, 1.55, 0.35, StaticBody3D]]:
+	for case in cases + [[1, 1.55, 0.35, StaticBody3D], [-1, 1.5, 0.35, StaticBody3D]]:
 		var half = Vector3(0.8, case[2] / 2, 0.35)
 		var crate = add(case[3].new(), {"position": Vector3(0, half.y, case[0] * case[1])})
 		crate.set("mass", 200.0)

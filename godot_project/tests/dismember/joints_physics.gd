@@ -142,6 +142,6 @@ func test_no_joint_is_drawn_under_the_floor_even_in_long_steps():
 			await frames(1)
 			for fighter in fighters:
 				lowest = minf(lowest, joints.map(func(bone): return place(fighter, bone).y).min())
-		# A body falls this far in one step from the height of the head, and the engine may let it in by a part of that.
-		check(lowest > -0.25 * sqrt(2 * 9.8 * 1.7) / rate, "at %s ticks a joint is at %s" % [rate, lowest])
+		# A body falls this far in one step from the height of the head, and the engine may let it in by a third of that.
+		check(lowest > -sqrt(2 * 9.8 * 1.7) / rate / 3, "at %s ticks a joint is at %s" % [rate, lowest])
 		fighters.map(func(fighter): fighter.get_parent().free())

@@ -139,7 +139,8 @@ impl GetUp {
         let lowness = left * (1.0 - smoothstep((self.height_of(anatomy, &risen) - low) / (0.9 - low)));
         let mut pose = moved(&risen, site.tilt(from_world, up, lowness));
         let retreat = smoothstep(self.progress() / RETREAT);
-        let clearing = Clearing { from_world, height: self.standing_height(anatomy), retreat, strength: left };
+        let clearing =
+            Clearing { animated, from_world, height: self.standing_height(anatomy), retreat, strength: left };
         site.clear(anatomy, &self.ground, &lying, &mut pose, clearing);
         self.site = site;
 

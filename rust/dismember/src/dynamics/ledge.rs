@@ -52,14 +52,16 @@ impl Ledge {
         let depths = |pose: &[Affine3A], bone: usize| {
             [&across, ground].map(|way| edge.dot(way.up) - way.lowest_of(anatomy, pose, |it| it == bone))
         };
-        let push = |&bone: &usize| {
+        let push = |pose: &[Affine3A], bone: usize| {
             let ([before, _], [past, under]) = (depths(lying, bone), depths(pose, bone));
             // The edge counts as bevelled, or a bone that sinks far from it would throw the body back.
             (past - before.max(0.0) * (1.0 - by.retreat)).min(2.0 * under)
         };
         let is_in_arm = |bone: usize| plan.arms.iter().any(|arm| anatomy.is_in_limb(bone, arm.root));
-        let distance = ground.bones.iter().filter(|&&bone| !is_in_arm(bone)).map(push).fold(0.0, f32::max);
-        translate(pose, normal.reject_from_normalized(ground.up) * distance * by.strength);
+        let distance = by.push(pose, |pose| {
+            ground.bones.iter().filter(|&&bone| !is_in_arm(bone)).map(|&bone| push(pose, bone)).fold(0.0, f32::max)
+        });
+        translate(pose, normal.reject_from_normalized(ground.up) * distance);
 
         let lift = |pose: &[Affine3A], is_counted: &dyn Fn(usize) -> bool| {
             let of_bone = |&bone: &usize| {

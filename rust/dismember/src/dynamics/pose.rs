@@ -3,15 +3,19 @@
 //! Physics engines let joints stretch and pass their limits in a hard blow. So the rig is posed from the first body
 //! outward, with each joint closed and within its range, and each part turned toward where its body is.
 
+use std::iter::successors;
+
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec4};
 
 use super::link::{Link, local_rotations, quat_of};
 use super::muscles::Muscles;
 use crate::posing::translate;
-use crate::{interpolate, rotation_of};
+use crate::{interpolate, rotation_about, rotation_of};
 
 /// How far a joint is shown past its limits, in radians. Bodies that rest against a limit then show where they are.
 const MARGIN: f32 = 0.05;
+/// The whole body is lifted by no more than this to keep a joint out of the ground, in lengths of the part above that.
+const MAX_LIFT: f32 = 0.12;
 
 /// A ragdoll's bodies over one physics step, and the bones that they carry.
 pub struct RagdollPose {
@@ -97,7 +101,7 @@ impl RagdollPose {
             let local = link.clamp(quat_of(parent).inverse() * swing * quat_of(body), link.limits.widened(MARGIN));
             bodies[index] = parent * Affine3A::from_rotation_translation(local, link.frame.translation.into());
         }
-        keep_above(&simulated, &mut bodies);
+        self.keep_above(&simulated, &mut bodies);
         self.bone_offsets.iter().map(|&(body, offset)| bodies[body] * offset).collect()
     }
 
@@ -129,7 +133,7 @@ impl RagdollPose {
             bodies[index] = bodies[parent] * Affine3A::from_rotation_translation(local, pivot.into());
         }
         if !muscles.is_standing() {
-            keep_above(&simulated, &mut bodies);
+            self.keep_above(&simulated, &mut bodies);
         }
         let place = |(&(body, frozen), &bone): (&(usize, Affine3A), &Affine3A)| {
             bodies[body] * mix(frozen, inverses[body] * bone, muscles.fidelity(body))
@@ -141,12 +145,26 @@ impl RagdollPose {
         let between = |(&from, &to)| if fraction < 1.0 { interpolate(from, to, fraction) } else { to };
         self.previous.iter().zip(&self.transforms).map(between).collect()
     }
-}
 
-/// Lifts the bodies that are drawn until no joint is lower than the lowest simulated one, which the ground holds up.
-fn keep_above(simulated: &[Affine3A], drawn: &mut [Affine3A]) {
-    let lowest = |bodies: &[Affine3A]| bodies.iter().map(|body| body.translation.y).fold(f32::MAX, f32::min);
-    translate(drawn, Vec3::Y * (lowest(simulated) - lowest(drawn)).max(0.0));
+    /// Keeps the joints that are drawn no lower than the lowest simulated one, which the ground holds up. In long steps
+    /// the engine leaves joints far out of range, and a part is then swung past its limit, or the body would hover.
+    fn keep_above(&self, simulated: &[Affine3A], drawn: &mut [Affine3A]) {
+        let lowest = |bodies: &[Affine3A]| bodies.iter().map(|body| body.translation.y).fold(f32::MAX, f32::min);
+        let floor = lowest(simulated);
+        for (index, link) in self.links.iter().enumerate() {
+            let Some(parent) = link.parent else { continue };
+            let pivot = Vec3::from(drawn[parent].translation);
+            let (way, length) = (Vec3::from(drawn[index].translation) - pivot).normalize_and_length();
+            let rise = ((floor - pivot.y) / length - MAX_LIFT).min(0.0);
+            if way.y < rise {
+                let raised = way.with_y(0.0).normalize_or(Vec3::X) * (1.0 - rise * rise).sqrt() + Vec3::Y * rise;
+                let swing = rotation_about(pivot, Quat::from_rotation_arc(way, raised));
+                let is_below = |body: usize| successors(Some(body), |&it| self.links[it].parent).any(|it| it == parent);
+                (parent..drawn.len()).filter(|&body| is_below(body)).for_each(|body| drawn[body] = swing * drawn[body]);
+            }
+        }
+        translate(drawn, Vec3::Y * (floor - lowest(drawn)).max(0.0));
+    }
 }
 
 /// Between two transforms of one bone, with the second's scale.

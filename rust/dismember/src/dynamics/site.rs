@@ -12,7 +12,7 @@ use crate::{Anatomy, rotation_about};
 /// The number of rays that look for walls.
 const WALL_RAYS: u8 = 8;
 /// Those run so far above the ground, and the slope is measured so far from the hips, in heights of the hips.
-const WALL_HEIGHT: f32 = 0.4;
+const WALL_HEIGHT: f32 = 0.3;
 const SLOPE_SPAN: f32 = 0.7;
 /// A steeper rise over run is a wall or a drop, and no slope.
 const MAX_GRADIENT: f32 = 0.9;
@@ -26,8 +26,8 @@ pub(super) struct Site {
 }
 
 impl Site {
-    /// Looks round a `pose` in world space, which gets up at `center` and has its hips `height` high then. `cast` gives the point and the normal that
-    /// a ray meets.
+    /// Looks round a `pose` in world space, which gets up at `center` and has its hips `height` high then. `cast` gives
+    /// the point and the normal that a ray meets.
     pub fn survey(
         anatomy: &Anatomy,
         ground: &Lying,
@@ -94,10 +94,10 @@ impl Site {
         let push = |&wall: &[Vec3; 2]| {
             let [point, normal] = transformed(wall, by.from_world, ground.up);
             let across = Lying { up: normal, ..ground.clone() };
-            let [before, now] = [lying, pose].map(|pose| across.lowest(anatomy, pose));
-            normal.reject_from_normalized(ground.up) * (before.min(point.dot(normal)) - now).max(0.0)
+            let allowed = across.lowest(anatomy, lying).min(point.dot(normal));
+            normal.reject_from_normalized(ground.up) * by.push(pose, |pose| allowed - across.lowest(anatomy, pose))
         };
-        translate(pose, self.walls.iter().map(push).sum::<Vec3>() * by.strength);
+        translate(pose, self.walls.iter().map(push).sum());
         if let Some(ledge) = &self.ledge {
             ledge.clear(anatomy, ground, lying, pose, by);
         }
@@ -106,7 +106,9 @@ impl Site {
 
 /// How a pose is kept clear of a [`Site`] at one moment.
 #[derive(Clone, Copy)]
-pub(super) struct Clearing {
+pub(super) struct Clearing<'a> {
+    /// The pose that it will end in.
+    pub animated: &'a [Affine3A],
     /// Leads to the space of the pose.
     pub from_world: Affine3A,
     /// That of the hips when they stand, in that space.
@@ -115,6 +117,13 @@ pub(super) struct Clearing {
     pub retreat: f32,
     /// From 1 while it is down to 0 once it is at the animation's place.
     pub strength: f32,
+}
+
+impl Clearing<'_> {
+    /// How far `pose` is pushed out of a thing that it is in by `depth`. It may end as deep as the animation is.
+    pub fn push(&self, pose: &[Affine3A], depth: impl Fn(&[Affine3A]) -> f32) -> f32 {
+        (depth(pose) - depth(self.animated).max(0.0) * (1.0 - self.strength)).max(0.0)
+    }
 }
 
 pub(super) fn transformed([point, normal]: [Vec3; 2], by: Affine3A, fallback: Vec3) -> [Vec3; 2] {

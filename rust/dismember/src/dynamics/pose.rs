@@ -14,7 +14,7 @@ use crate::{interpolate, rotation_about, rotation_of};
 
 /// How far a joint is shown past its limits, in radians. Bodies that rest against a limit then show where they are.
 const MARGIN: f32 = 0.05;
-/// The whole body is lifted by no more than this to keep a joint out of the ground, in lengths of the part above that.
+/// In long steps the body is lifted by no more than this, in lengths of the part that would end in the ground.
 const MAX_LIFT: f32 = 0.12;
 
 /// A ragdoll's bodies over one physics step, and the bones that they carry.
@@ -23,6 +23,8 @@ pub struct RagdollPose {
     pub transforms: Vec<Affine3A>,
     /// Each body's bones and joint.
     pub links: Vec<Link>,
+    /// Whether the step was longer than [`LONG_STEP`](crate::LONG_STEP).
+    pub is_long_step: bool,
     previous: Vec<Affine3A>,
     /// For each bone, its body and its transform in that body.
     bone_offsets: Vec<(usize, Affine3A)>,
@@ -40,7 +42,7 @@ impl RagdollPose {
         for (local, link) in local_rotations(&links, &transforms).into_iter().zip(&mut links) {
             link.limits = link.range.unwrap_or_default().including(link.angles(local));
         }
-        Self { previous: transforms.clone(), transforms, links, bone_offsets }
+        Self { previous: transforms.clone(), is_long_step: false, transforms, links, bone_offsets }
     }
 
     /// Each bone's body.
@@ -151,7 +153,7 @@ impl RagdollPose {
     fn keep_above(&self, simulated: &[Affine3A], drawn: &mut [Affine3A]) {
         let lowest = |bodies: &[Affine3A]| bodies.iter().map(|body| body.translation.y).fold(f32::MAX, f32::min);
         let floor = lowest(simulated);
-        for (index, link) in self.links.iter().enumerate() {
+        for (index, link) in self.links.iter().enumerate().filter(|_| self.is_long_step) {
             let Some(parent) = link.parent else { continue };
             let pivot = Vec3::from(drawn[parent].translation);
             let (way, length) = (Vec3::from(drawn[index].translation) - pivot).normalize_and_length();

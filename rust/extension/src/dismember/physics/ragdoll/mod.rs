@@ -11,7 +11,7 @@ use glam::{Affine3A, Vec3};
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{Engine, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
-use setpiece_dismember::{Foothold, Muscles, RagdollPose, SpatialVelocity, Sweep, SweepStart};
+use setpiece_dismember::{Foothold, LONG_STEP, Muscles, RagdollPose, SpatialVelocity, Sweep, SweepStart};
 use setpiece_physics::RestTest;
 
 use super::anchor::{LevelAnchor, OriginShift};
@@ -187,6 +187,7 @@ impl Ragdoll {
         }
         self.is_asleep = false;
         self.pose.begin_step();
+        self.pose.is_long_step = time.dt as f32 > LONG_STEP;
         self.read_transforms();
         self.muscles.measure(&self.pose);
         if self.pose.update_limits(&self.muscles, time.dt as f32) {

@@ -22,8 +22,9 @@ const MIN_SINKING: f32 = 0.3;
 const BLEND_TIME: f32 = 0.4;
 /// An animation that has not begun to rise after so many seconds stays down.
 const DOWN_TIME: f32 = 5.0;
-/// It draws back off a ledge in this fraction of its time.
+/// It draws back off a ledge in this fraction of its time, or with a get-up animation in so many seconds.
 const RETREAT: f32 = 0.35;
+const SLIDE_TIME: f32 = 1.2;
 
 enum Way {
     /// Through some postures, which are in model space. With none it is a plain blend.
@@ -138,9 +139,13 @@ impl GetUp {
         let low = self.height_of(anatomy, &flat).clamp(0.35, 0.8);
         let lowness = left * (1.0 - smoothstep((self.height_of(anatomy, &risen) - low) / (0.9 - low)));
         let mut pose = moved(&risen, site.tilt(from_world, up, lowness));
-        let retreat = smoothstep(self.progress() / RETREAT);
+        let (retreat, slides) = match &self.way {
+            Some(Way::Animated { start, .. }) => ((self.time - start.0) / SLIDE_TIME.min(self.seconds), true),
+            _ => (self.progress() / RETREAT, false),
+        };
+        let retreat = smoothstep(retreat);
         let clearing =
-            Clearing { animated, from_world, height: self.standing_height(anatomy), retreat, strength: left };
+            Clearing { animated, from_world, height: self.standing_height(anatomy), retreat, slides, strength: left };
         site.clear(anatomy, &self.ground, &lying, &mut pose, clearing);
         self.site = site;
 
@@ -183,7 +188,7 @@ impl GetUp {
         let mut way = match way {
             Way::Postures(postures) if height < LOW && self.time < (DECISION_TIME + GRACE_TIME).min(self.seconds) => {
                 let start = (self.time, self.through(&postures, anatomy, lying, animated));
-                let turn = ground.turn(ground.heading(anatomy, animated), ground.heading(anatomy, lying));
+                let turn = ground.alignment(anatomy, animated, lying);
                 let placement = (turn, (ground.hips(lying) - ground.hips(animated)).reject_from_normalized(ground.up));
                 Way::Animated { start, placement, height, weight: 1.0 }
             }

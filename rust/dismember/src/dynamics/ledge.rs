@@ -1,12 +1,12 @@
 //! A thing that a body lies partly on, such as a crate under its chest. It draws back off that as it gets up.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::Lying;
 use super::reach::{joints_of, reach};
 use super::site::{Clearing, transformed};
 use crate::posing::translate;
-use crate::{Anatomy, rotation_of, smoothstep};
+use crate::{Anatomy, rotation_about, rotation_of, smoothstep};
 
 /// A surface that is this far above the ground is a ledge, in heights of the hips.
 const MIN_RISE: f32 = 0.2;
@@ -14,6 +14,8 @@ const MIN_RISE: f32 = 0.2;
 const MAX_GAP: f32 = 0.3;
 /// A bone passes from its top to its side over this distance, in the same unit.
 const MARGIN: f32 = 0.12;
+/// A body that slides off it leans by no more, in radians.
+const MAX_LEAN: f32 = 0.8;
 
 pub(super) struct Ledge {
     /// A point on the edge of its top, and the normal of its side, in world space.
@@ -73,7 +75,15 @@ impl Ledge {
         };
         let limbs = || plan.legs.iter().chain(&plan.arms);
         let is_trunk = |bone: usize| !limbs().any(|limb| anatomy.is_in_limb(bone, limb.root));
-        translate(pose, lift(pose, &|bone| is_trunk(bone) && self.bones.contains(&bone)));
+        let is_borne = |bone: usize| is_trunk(bone) && self.bones.contains(&bone);
+        if by.slides {
+            let joints = ground.bones.iter().map(|&bone| Vec3::from(pose[bone].translation));
+            let foot = joints.max_by(|a, b| a.dot(normal).total_cmp(&b.dot(normal))).unwrap_or(edge);
+            let lean = lift(pose, &is_borne).length().atan2((foot - edge).dot(normal)).min(MAX_LEAN);
+            let turn = rotation_about(foot, Quat::from_scaled_axis(ground.up.cross(normal) * lean));
+            pose.iter_mut().for_each(|bone| *bone = turn * *bone);
+        }
+        translate(pose, lift(pose, &is_borne));
         for limb in limbs() {
             let is_held = |bone: usize| is_in_arm(bone) || self.bones.contains(&bone);
             let shift = lift(pose, &|bone| is_held(bone) && anatomy.is_in_limb(bone, limb.hinge.unwrap_or(limb.root)));

@@ -55,12 +55,27 @@ impl Lying {
     }
 
     /// The way that it would face on getting up. A person rises toward the head from the belly, and toward the feet
-    /// from the back.
+    /// from the back. One with no legs crawls toward the head.
     pub fn heading(&self, anatomy: &Anatomy, pose: &[Affine3A]) -> Vec3 {
+        self.heading_toward(anatomy, pose, self.sits_up(anatomy, pose))
+    }
+
+    /// The turn that lays `pose` as `lying` lies, head to head, whichever side of each is up.
+    pub(super) fn alignment(&self, anatomy: &Anatomy, pose: &[Affine3A], lying: &[Affine3A]) -> Quat {
+        let [from, to] = [pose, lying].map(|it| self.heading_toward(anatomy, it, self.sits_up(anatomy, lying)));
+        self.turn(from, to)
+    }
+
+    fn sits_up(&self, anatomy: &Anatomy, pose: &[Affine3A]) -> bool {
+        self.is_face_up(anatomy, pose) && anatomy.plan.legs.iter().any(|leg| self.bones.contains(&leg.root))
+    }
+
+    fn heading_toward(&self, anatomy: &Anatomy, pose: &[Affine3A], is_to_feet: bool) -> Vec3 {
         let [up, forward] = self.trunk_axes(anatomy, pose);
         let heading = match anatomy.plan.is_upright {
             true => {
-                forward * up.dot(self.up).max(0.0) - up * forward.dot(self.up).signum() * (1.0 - up.dot(self.up).abs())
+                let along = if is_to_feet { -up } else { up };
+                forward * up.dot(self.up).max(0.0) + along * (1.0 - up.dot(self.up).abs())
             }
             false => forward,
         };

@@ -130,6 +130,11 @@ impl Muscles {
         }
     }
 
+    /// Has all the joints give way.
+    pub fn slacken(&mut self) {
+        self.strengths[1..].iter_mut().for_each(|strength| *strength = strength.min(STANDING_STRENGTH));
+    }
+
     /// A body's strength just now.
     pub fn strength(&self, body: usize) -> f32 {
         self.strengths[body]

@@ -68,6 +68,15 @@ impl RagdollPose {
         self.transforms != self.previous
     }
 
+    /// The widest gap that the engine has left in a joint.
+    pub fn widest_gap(&self) -> f32 {
+        let gap = |(link, body): (&Link, &Affine3A)| {
+            let parent = self.transforms[link.parent.filter(|_| link.range.is_some())?];
+            Some(parent.transform_point3a(link.frame.translation).distance(body.translation))
+        };
+        self.links.iter().zip(&self.transforms).filter_map(gap).fold(0.0, f32::max)
+    }
+
     /// Moves the whole step, as an origin shift does.
     pub fn shift(&mut self, shift: Affine3A) {
         self.previous.iter_mut().chain(&mut self.transforms).for_each(|it| *it = shift * *it);

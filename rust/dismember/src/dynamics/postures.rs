@@ -5,6 +5,9 @@ use glam::{Affine3A, Quat, Vec3};
 use crate::transforms::rotation_about;
 use crate::{Anatomy, JointKind, Limb, Side, rotation_from};
 
+/// Under a person's weight a knee bends this many times as far as it does freely.
+const KNEELING_BEND: f32 = 1.15;
+
 /// Angles are in degrees. Pairs are for the leading side and the other.
 #[derive(Clone, Copy)]
 pub(super) struct Posture {
@@ -62,8 +65,8 @@ pub(super) const FROM_BACK: [Posture; 5] = [
     posture(
         0.57,
         0.04,
-        [12.0, 45.0, -20.0],
-        [[110.0, 128.0, -15.0], [74.0, 130.0, 0.0]],
+        [16.0, 50.0, -20.0],
+        [[110.0, 124.0, -15.0], [92.0, 150.0, -15.0]],
         [[-75.0, 55.0, 45.0], [-80.0, 30.0, 15.0]],
     ),
     Posture { time: 0.72, advance: -0.06, ..ON_ONE_KNEE },
@@ -110,7 +113,8 @@ impl Posture {
         for &bone in &anatomy.order {
             let (Some(parent), joint) = (anatomy.bones[bone].parent, &plan.joints[bone]) else { continue };
             let turn = angles[bone].map_or(Quat::IDENTITY, |degrees| {
-                let radians = degrees.map(f32::to_radians).clamp(joint.range.lower, joint.range.upper);
+                let load = if joint.kind == JointKind::Hinge && plan.is_upright { KNEELING_BEND } else { 1.0 };
+                let radians = degrees.map(f32::to_radians).clamp(joint.range.lower, joint.range.upper * load);
                 joint.frame * rotation_from(radians) * joint.own_frame.inverse()
             });
             moves[bone] = moves[parent] * rotation_about(anatomy.bones[bone].joint, turn);

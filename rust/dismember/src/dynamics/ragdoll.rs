@@ -32,6 +32,8 @@ pub struct RagdollBone {
     pub span: Vec3,
     /// The vertices that it moves most.
     pub flesh: Kdop,
+    /// Those of the props that it holds or wears.
+    pub props: Kdop,
     /// Whether it starts a body, if the rig says so itself.
     pub starts_body: Option<bool>,
     /// What its joint is.
@@ -63,16 +65,24 @@ pub struct RagdollPlan {
 }
 
 /// The bones of one body.
+#[derive(Default)]
 struct Group {
     bone: usize,
     parent: Option<usize>,
     flesh: Vec<Vec3>,
+    props: Vec<Vec3>,
+}
+
+impl RagdollBone {
+    fn points(&self) -> impl Iterator<Item = Vec3> {
+        self.flesh.points().chain(self.props.points())
+    }
 }
 
 impl RagdollPlan {
     /// Plans a ragdoll. `character_size` is that of the whole character that the bones are from.
     pub fn new(bones: &[RagdollBone], character_size: f32) -> Self {
-        let whole: Kdop = bones.iter().flat_map(|bone| bone.flesh.points()).collect();
+        let whole: Kdop = bones.iter().flat_map(RagdollBone::points).collect();
         let [min, max] = MIN_PART_RANGE.map(|fraction| fraction * character_size.max(1e-2));
         let shortest = (MIN_PART_FRACTION * whole.center_and_size().1.length()).max(min).min(max);
         let (groups, carriers) = group(bones, shortest);
@@ -120,9 +130,9 @@ fn group(bones: &[RagdollBone], shortest: f32) -> (Vec<Group>, Vec<usize>) {
         points.map(|point| point.distance(from)).fold(0.0, f32::max)
     };
     let mut reach = vec![0.0_f32; bones.len()];
-    for (index, bone) in bones.iter().enumerate().filter(|(_, bone)| !bone.flesh.is_empty()) {
+    for (index, bone) in bones.iter().enumerate().filter(|(_, bone)| bone.points().next().is_some()) {
         for above in successors(Some(index), |&index| bones[index].parent) {
-            reach[above] = reach[above].max(farthest(bones[above].joint, &mut bone.flesh.points()));
+            reach[above] = reach[above].max(farthest(bones[above].joint, &mut bone.points()));
         }
     }
     let forks = |parent: usize| {
@@ -152,10 +162,11 @@ fn group(bones: &[RagdollBone], shortest: f32) -> (Vec<Group>, Vec<usize>) {
         };
         let carrier = bone.parent.filter(|&parent| !starts_body(parent)).map(|parent| carriers[parent]);
         let carrier = carrier.unwrap_or_else(|| {
-            groups.push(Group { bone: index, parent: bone.parent.map(|parent| carriers[parent]), flesh: Vec::new() });
+            groups.push(Group { bone: index, parent: bone.parent.map(|parent| carriers[parent]), ..Group::default() });
             groups.len() - 1
         });
         groups[carrier].flesh.extend(bone.flesh.points());
+        groups[carrier].props.extend(bone.props.points());
         carriers.push(carrier);
     }
     (groups, carriers)
@@ -191,7 +202,11 @@ impl RagdollPart {
         let axis = bone.span.normalize_or(Vec3::X);
         let transform = Affine3A::from_rotation_translation(Quat::from_rotation_arc(Vec3::X, axis), bone.joint);
         let to_part = transform.inverse();
-        let mut kdop: Kdop = group.flesh.iter().map(|&point| to_part.transform_point3(point)).collect();
+        let [mut kdop, props]: [Kdop; 2] =
+            [&group.flesh, &group.props].map(|all| all.iter().map(|&point| to_part.transform_point3(point)).collect());
+        // The air between a hand and the tip of its sword is in the shape, but weighs nothing.
+        let solid = (!props.is_empty()).then(|| kdop.hull().volume + props.hull().volume);
+        kdop.merge(&props);
         let center = if kdop.is_empty() { Vec3::X * bone.span.length() / 2.0 } else { kdop.center_and_size().0 };
         kdop.extend(Vec3::AXES.iter().flat_map(|&axis| [center + axis * thickness, center - axis * thickness]));
         let mut corners: Vec<Vec3> = Vec::new();
@@ -201,7 +216,7 @@ impl RagdollPart {
             }
         }
         let hull = ConvexPart::from_points(corners.into_iter(), center);
-        let fraction = hull.volume.max(1e-20);
+        let fraction = hull.volume.min(solid.unwrap_or(f32::MAX)).max(1e-20);
         Self { bone: group.bone, parent: group.parent, transform, hull, fraction, overlaps: Vec::new() }
     }
 }

@@ -115,6 +115,8 @@ pub(super) struct Clearing<'a> {
     pub height: f32,
     /// How far it has drawn back off a ledge, from 0 to 1.
     pub retreat: f32,
+    /// Whether it comes off that lying, with its far end on the ground.
+    pub slides: bool,
     /// From 1 while it is down to 0 once it is at the animation's place.
     pub strength: f32,
 }

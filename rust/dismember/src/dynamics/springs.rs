@@ -24,8 +24,8 @@ const STEP: f32 = 1.0 / 240.0;
 /// In rad/s. A faster swing would only take longer to die away.
 const MAX_SPEED: f32 = 200.0;
 const MAX_JOINTS: usize = 32;
-/// How far a knee or an elbow swings past its range, in radians.
-const HINGE_MARGIN: f32 = 0.08;
+/// How far a knee, an elbow or the neck swings past its range, in radians.
+const RANGE_MARGIN: f32 = 0.08;
 
 /// Vectors are in the bone's own axes.
 #[derive(Clone, Copy, Default)]
@@ -177,7 +177,7 @@ impl JointSprings {
                 let (axis, angle) =
                     (rotation_of(pose[bone]) * (joint.angle + joint.speed * self.remainder)).normalize_and_length();
                 let swing = Quat::from_axis_angle(axis, MAX_SWING * (angle / MAX_SWING).tanh());
-                let swing = keep_to_hinge(anatomy, pose, shift, bone, swing);
+                let swing = keep_to_range(anatomy, pose, shift, bone, swing);
                 shift = Some(shift.unwrap_or_default() * rotation_about(pose[bone].translation.into(), swing));
             }
             shifts[bone] = shift;
@@ -186,13 +186,18 @@ impl JointSprings {
     }
 }
 
-/// As much of `swing` as a knee or an elbow allows. `shift` has already moved the bone's parent in `pose`.
-fn keep_to_hinge(anatomy: &Anatomy, pose: &[Affine3A], shift: Option<Affine3A>, bone: usize, swing: Quat) -> Quat {
-    let joint = &anatomy.plan.joints[bone];
-    let (JointKind::Hinge, Some(parent)) = (joint.kind, anatomy.bones[bone].parent) else { return swing };
+/// As much of `swing` as a knee, an elbow or the neck allows. `shift` has already moved the bone's parent in `pose`.
+fn keep_to_range(anatomy: &Anatomy, pose: &[Affine3A], shift: Option<Affine3A>, bone: usize, swing: Quat) -> Quat {
+    let joints = &anatomy.plan.joints;
+    let is_kept = |&first: &usize| {
+        matches!(joints[first].kind, JointKind::Hinge | JointKind::Neck)
+            && anatomy.is_in_limb(joints[first].last_bone, bone)
+    };
+    let Some(first) = anatomy.lineage(bone).filter(is_kept).last() else { return swing };
+    let (joint, Some(parent)) = (&joints[first], anatomy.bones[first].parent) else { return swing };
     let frame = rotation_of(shift.unwrap_or_default().inverse() * anatomy.skinning_matrix(pose, parent)) * joint.frame;
     let own = rotation_of(anatomy.skinning_matrix(pose, bone)) * joint.own_frame;
-    let range = joint.range.including(joint.range.angles_of(frame.inverse() * own)).widened(HINGE_MARGIN);
+    let range = joint.range.including(joint.range.angles_of(frame.inverse() * own)).widened(RANGE_MARGIN);
     frame * range.clamp(frame.inverse() * swing * own) * own.inverse()
 }
 

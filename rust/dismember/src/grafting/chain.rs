@@ -25,10 +25,13 @@ impl<'a> Chain<'a> {
         self.links.len()
     }
 
-    /// The first bone of each side branch, with that bone's middle.
+    /// The first bone of each side branch, with that bone's middle. The finger that the chain ends in counts as one.
     pub fn branches(&self) -> impl Iterator<Item = (usize, Vec3)> {
-        let children = self.links.iter().flat_map(|(bone, _)| self.anatomy.fleshed_children(*bone));
-        let aside = children.filter(|child| self.links.iter().all(|(bone, _)| bone != child));
+        let aside = self.links.iter().flat_map(move |&(bone, _)| {
+            let is_hand = self.anatomy.plan.arms.iter().any(|arm| arm.end == Some(bone));
+            let children = self.anatomy.fleshed_children(bone);
+            children.filter(move |&child| is_hand || self.links.iter().all(|link| link.0 != child))
+        });
         aside.map(|bone| (bone, self.anatomy.position_of(BonePoint { bone, along: 0.5 })))
     }
 
@@ -71,4 +74,26 @@ fn middles(links: &[(usize, f32)]) -> Vec<(usize, f32)> {
         (bone, (end - length / 2.0) / total)
     };
     links.iter().map(middle).collect()
+}
+
+/// Pairs bones that are within `max_distance`, by their places. It lowers the sum of the squared distances, which keeps
+/// fingers in order on a hand that is wider or lies to one side.
+pub(super) fn pair_up(own: &[(usize, Vec3)], others: &[(usize, Vec3)], max_distance: f32) -> Vec<(usize, usize)> {
+    let cost = |(a, b): (usize, usize)| own[a].1.distance_squared(others[b].1);
+    let mut all: Vec<_> = (0..own.len()).flat_map(|a| (0..others.len()).map(move |b| (a, b))).collect();
+    all.sort_by(|&a, &b| cost(a).total_cmp(&cost(b)));
+    let mut pairs: Vec<(usize, usize)> = Vec::new();
+    for pair in all.into_iter().take_while(|&pair| cost(pair) < max_distance * max_distance) {
+        if pairs.iter().all(|it| it.0 != pair.0 && it.1 != pair.1) {
+            pairs.push(pair);
+        }
+    }
+    let count = pairs.len();
+    for (a, b) in (0..count).flat_map(|_| (0..count).flat_map(|a| (0..a).map(move |b| (a, b)))) {
+        let swapped = [(pairs[a].0, pairs[b].1), (pairs[b].0, pairs[a].1)];
+        if cost(swapped[0]) + cost(swapped[1]) < cost(pairs[a]) + cost(pairs[b]) {
+            [pairs[a], pairs[b]] = swapped;
+        }
+    }
+    pairs.into_iter().map(|(a, b)| (own[a].0, others[b].0)).collect()
 }

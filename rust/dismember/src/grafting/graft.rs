@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use super::chain::Chain;
+use super::chain::{Chain, pair_up};
 use super::proxies::{self, Proxy};
 use super::seam::Seam;
 use crate::{Anatomy, BonePoint, BoundMesh, GraftEnd, GraftOffset, SkinnedMesh};
@@ -110,16 +110,12 @@ impl Graft {
         let (donor, host, host_chain) = (limb.anatomy, stump.anatomy, chain_of(stump));
         let mut fitted = donor.rig.rest.clone();
         self.pose(donor, &host.rig.rest, &mut fitted);
-        let mut pairs = Vec::new();
-        for (branch, middle) in chain_of(limb).branches() {
-            let middle = donor.skinning_matrix(&fitted, branch).transform_point3(middle);
-            pairs.extend(host_chain.branches().map(|(other, location)| (middle.distance(location), branch, other)));
-        }
-        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut links, farthest): (Vec<Link>, _) = (Vec::new(), 0.3 * stump.reach());
-        for (_, branch, other) in pairs.into_iter().take_while(|pair| pair.0 < farthest) {
-            let carrier = main.iter().find(|link| Some(link.0) == donor.bones[branch].parent);
-            if let Some(&(.., rotation)) = carrier.filter(|_| links.iter().all(|it| it.0 != branch && it.1 != other)) {
+        let place = |(branch, middle)| (branch, donor.skinning_matrix(&fitted, branch).transform_point3(middle));
+        let [own, others]: [Vec<_>; 2] =
+            [chain_of(limb).branches().map(place).collect(), host_chain.branches().collect()];
+        let mut links = Vec::new();
+        for (branch, other) in pair_up(&own, &others, 0.3 * stump.reach()) {
+            if let Some(&(.., rotation)) = main.iter().find(|link| Some(link.0) == donor.bones[branch].parent) {
                 let [own, other] = [(donor, branch), (host, other)]
                     .map(|(anatomy, bone)| Chain::new(anatomy, BonePoint { bone, along: 0.0 }));
                 links.extend(own.drivers(&other).into_iter().map(|(bone, driver)| (bone, driver, rotation)));

@@ -11,6 +11,8 @@ use crate::{
 
 /// The least mass of a body, in kilograms.
 pub const MIN_BODY_MASS: f32 = 0.05;
+/// Joint solvers diverge if a body turns much more easily than one that hangs from it.
+const MIN_INERTIA_RATIO: f32 = 0.25;
 /// The fraction of a character's mass that its lightest bodies may gain unremarked.
 const MAX_ADDED_MASS: f32 = 0.1;
 /// As fractions of a character's size: how far above its hips it is taken to be clear of the ground, and how deep in
@@ -143,6 +145,10 @@ impl<V: PieceView> Piece<V> {
                     neutral: to_parent * at_zero * part.transform,
                 }),
             });
+        }
+        for (index, parent) in links.iter().enumerate().rev().filter_map(|(index, link)| Some((index, link.parent?))) {
+            let least = MIN_INERTIA_RATIO * bodies[index].mass.inertia.max_element();
+            bodies[parent].mass.inertia = bodies[parent].mass.inertia.max(Vec3::splat(least));
         }
         let transforms = plan.parts.iter().map(|part| part.transform).collect();
         let pose = RagdollPose::new(transforms, links, carriers.into_iter(), &self.pose);

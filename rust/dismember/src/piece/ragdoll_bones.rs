@@ -50,14 +50,15 @@ impl RagdollBones {
                 for (bind, kdop) in mesh.current.flesh() {
                     let (bone, to_bone) = mesh.binding.0[bind];
                     let points = kdop.transformed_points(part.pose[bone] * to_bone);
-                    list[of_rig_bone[piece.driver(&path, bone)]].flesh.extend(points);
+                    let driver = &mut list[of_rig_bone[piece.driver(&path, bone)]];
+                    if mesh.prop.is_some() { &mut driver.props } else { &mut driver.flesh }.extend(points);
                 }
             }
         }
         for (prop, place) in piece.view.grafted_props() {
             for (bind, kdop) in prop.mesh.flesh() {
                 let (bone, to_bone) = prop.binding.0[bind];
-                list[of_rig_bone[bone]].flesh.extend(kdop.transformed_points(place * to_bone));
+                list[of_rig_bone[bone]].props.extend(kdop.transformed_points(place * to_bone));
             }
         }
         Self { list, rig_bones, of_rig_bone }

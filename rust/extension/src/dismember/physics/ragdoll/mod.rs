@@ -48,6 +48,8 @@ pub struct Ragdoll {
     pub muscles: Muscles,
     /// What each body's velocity would be after the step, if only the muscles and gravity acted.
     expected_velocities: Vec<Vec3>,
+    /// For how many steps a joint has been open.
+    open_steps: u32,
     pub settings: BodySettings,
     sweep: Sweep,
     /// The height under which it has fallen out of the level, until it has.
@@ -117,6 +119,7 @@ impl Ragdoll {
                 plan.reach(),
             ),
             expected_velocities: Vec::new(),
+            open_steps: 0,
             pose,
             settings,
             sweep: Sweep::new(&plan, &cores, start),
@@ -210,6 +213,7 @@ impl Ragdoll {
             ground::report_ground_outside_mask(&body, &self.settings);
         }
         if time.dt > 0.0 {
+            self.stop_divergence();
             self.settle(time);
         }
         self.pose.has_moved()

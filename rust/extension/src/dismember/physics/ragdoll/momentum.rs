@@ -10,8 +10,27 @@ use crate::util::convert::{ToEngine, ToGlam};
 
 /// The highest speed that an impulse gives, in m/s, which physics engines still take.
 const MAX_IMPULSE_SPEED: f32 = 400.0;
+/// A solver diverges if it leaves a joint open by this fraction of the ragdoll's reach for so many steps on end.
+const MAX_GAP: f32 = 0.08;
+const MAX_OPEN_STEPS: u32 = 3;
 
 impl Ragdoll {
+    /// Takes the energy out of joints that the engine fails to close, and keeps the momentum. For after a step.
+    pub(super) fn stop_divergence(&mut self) {
+        let is_open = !self.pose.is_long_step && self.pose.widest_gap() > MAX_GAP * self.reach;
+        self.open_steps = if is_open { self.open_steps.saturating_add(1) } else { 0 };
+        if self.open_steps >= MAX_OPEN_STEPS {
+            self.muscles.slacken();
+            let mean =
+                self.bodies().map(|body| body.get_linear_velocity() * body.get_mass()).sum::<Vector3>() / self.mass();
+            for mut body in self.bodies() {
+                let (linear, angular) = (body.get_linear_velocity(), body.get_angular_velocity());
+                body.set_linear_velocity(linear.lerp(mean, 0.5));
+                body.set_angular_velocity(angular * 0.5);
+            }
+        }
+    }
+
     /// Each bone's velocity, for the bodies that take over from these.
     pub fn velocities(&self) -> Vec<SpatialVelocity> {
         let of_body = |body: Gd<RigidBody3D>| SpatialVelocity {

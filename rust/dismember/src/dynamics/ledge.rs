@@ -14,8 +14,8 @@ const MIN_RISE: f32 = 0.2;
 const MAX_GAP: f32 = 0.3;
 /// A bone passes from its top to its side over this distance, in the same unit.
 const MARGIN: f32 = 0.12;
-/// A body that slides off it leans by no more, in radians.
-const MAX_LEAN: f32 = 0.8;
+/// A body that slides off it leans by no more in a pass, in radians.
+const MAX_LEAN: f32 = 0.5;
 
 pub(super) struct Ledge {
     /// A point on the edge of its top, and the normal of its side, in world space.
@@ -76,7 +76,8 @@ impl Ledge {
         let limbs = || plan.legs.iter().chain(&plan.arms);
         let is_trunk = |bone: usize| !limbs().any(|limb| anatomy.is_in_limb(bone, limb.root));
         let is_borne = |bone: usize| is_trunk(bone) && self.bones.contains(&bone);
-        if by.slides {
+        // Leaning shortens the lever, so it takes a second pass.
+        for _ in (0..2).filter(|_| by.slides) {
             let joints = ground.bones.iter().map(|&bone| Vec3::from(pose[bone].translation));
             let foot = joints.max_by(|a, b| a.dot(normal).total_cmp(&b.dot(normal))).unwrap_or(edge);
             let lean = lift(pose, &is_borne).length().atan2((foot - edge).dot(normal)).min(MAX_LEAN);

@@ -32,6 +32,8 @@ pub struct Link {
     pub(crate) relaxed: Option<Vec3>,
     /// Whether it is part of a leg.
     pub is_in_leg: bool,
+    /// Whether its joint is a wrist.
+    pub(crate) is_hand: bool,
 }
 
 impl Link {

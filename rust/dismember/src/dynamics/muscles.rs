@@ -19,6 +19,8 @@ const MAX_ERROR: f32 = 0.7;
 const MAX_HIP_ERROR: f32 = 0.1;
 /// Hips that are farther from their place, as such a fraction, have been teleported.
 const TELEPORT_DISTANCE: f32 = 0.5;
+/// So has a skeleton that goes this much farther in a step than in the last one.
+const MAX_JUMP: f32 = 0.08;
 /// The animation is carried on for no longer than this after it was last seen, in seconds.
 const MAX_EXTRAPOLATION: f32 = 0.05;
 /// A miss of less than about this many radians is the engine's error, and no collision.
@@ -90,6 +92,8 @@ pub struct Muscles {
     age: f32,
     /// What the step that is under way aims for: each local rotation, and the first body's transform.
     aim: Option<(Vec<Quat>, Affine3A)>,
+    /// Where the skeleton was, and how far it steadily goes in a step.
+    travel: Option<(Vec3A, f32)>,
     misses: Vec<Quat>,
     /// How far each body may lag because its aim has been too fast for it, and not because it was stopped.
     strides: Vec<f32>,
@@ -110,6 +114,7 @@ impl Muscles {
             targets: [None, None],
             age: 0.0,
             aim: None,
+            travel: None,
             root_miss: Vec3A::ZERO,
             tone: None,
         }
@@ -225,12 +230,16 @@ impl Muscles {
     }
 
     /// The motion that takes a standing body along, if its skeleton has jumped or it has been left behind.
-    pub fn teleport(&self, pose: &RagdollPose, skeleton: Affine3A) -> Option<Affine3A> {
+    pub fn teleport(&mut self, pose: &RagdollPose, skeleton: Affine3A) -> Option<Affine3A> {
+        let (last, usual) = self.travel.unwrap_or((skeleton.translation, 0.0));
+        let distance = last.distance(skeleton.translation);
+        let has_jumped = distance > usual + MAX_JUMP * self.reach;
+        self.travel = Some((skeleton.translation, if has_jumped { usual } else { distance }));
         let target = self.targets[1].as_ref().filter(|_| self.is_standing())?;
         let place = skeleton * Affine3A::from_rotation_translation(target.rotations[0], target.position);
         let is_far = place.translation.distance(pose.transforms[0].translation) > TELEPORT_DISTANCE * self.reach
             || quat_of(place).angle_between(quat_of(pose.transforms[0])) > 1.0;
-        (is_far && place.is_finite()).then(|| place * pose.transforms[0].inverse())
+        ((has_jumped || is_far) && place.is_finite()).then(|| place * pose.transforms[0].inverse())
     }
 
     /// Changes the velocities of the bodies' centres, for the step that follows. Returns whether it has.

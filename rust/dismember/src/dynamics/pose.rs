@@ -10,10 +10,12 @@ use glam::{Affine3A, Mat3A, Quat, Vec3, Vec4};
 use super::link::{Link, local_rotations, quat_of};
 use super::muscles::Muscles;
 use crate::posing::translate;
-use crate::{interpolate, rotation_about, rotation_of};
+use crate::{AngleRange, interpolate, rotation_about, rotation_of};
 
 /// How far a joint is shown past its limits, in radians. Bodies that rest against a limit then show where they are.
 const MARGIN: f32 = 0.05;
+/// The same for a wrist, which a sword levers farther. Within its limits it would show the sword in the floor.
+const WRIST_MARGIN: f32 = 0.35;
 /// In long steps the body is lifted by no more than this, in lengths of the part that would end in the ground.
 const MAX_LIFT: f32 = 0.12;
 
@@ -109,7 +111,7 @@ impl RagdollPose {
             let pivot = parent.transform_point3a(link.frame.translation);
             let toward = body.x_axis * link.frame.translation.length() + body.translation - pivot;
             let swing = Quat::from_rotation_arc(body.x_axis.into(), toward.normalize_or(body.x_axis).into());
-            let local = link.clamp(quat_of(parent).inverse() * swing * quat_of(body), link.limits.widened(MARGIN));
+            let local = link.clamp(quat_of(parent).inverse() * swing * quat_of(body), shown_range(link));
             bodies[index] = parent * Affine3A::from_rotation_translation(local, link.frame.translation.into());
         }
         self.keep_above(&simulated, &mut bodies);
@@ -137,7 +139,7 @@ impl RagdollPose {
             };
             let mut local = locals[index].slerp(wanted[index] * muscles.miss(index), muscles.fidelity(index));
             if link.range.is_some() && !muscles.is_strong(index) {
-                local = link.clamp(local, link.limits.widened(MARGIN));
+                local = link.clamp(local, shown_range(link));
             }
             let pivot = inverses[parent].transform_point3a(targets[index].translation);
             let pivot = link.frame.translation.lerp(pivot, muscles.fidelity(parent));
@@ -176,6 +178,10 @@ impl RagdollPose {
         }
         translate(drawn, Vec3::Y * (floor - lowest(drawn)).max(0.0));
     }
+}
+
+fn shown_range(link: &Link) -> AngleRange {
+    link.limits.widened(if link.is_hand { WRIST_MARGIN } else { MARGIN })
 }
 
 /// Between two transforms of one bone, with the second's scale.

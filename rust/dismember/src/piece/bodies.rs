@@ -5,8 +5,8 @@ use glam::{Affine3A, Quat, Vec3};
 use super::ragdoll_bones::RagdollBones;
 use super::{BoneAddress, Piece, PieceView};
 use crate::{
-    Limb, Link, Lying, MassProperties, RagdollPlan, RagdollPose, SweepStart, rigid, rotation_about, rotation_of,
-    scale_of,
+    JointKind, Limb, Link, Lying, MassProperties, RagdollPlan, RagdollPose, SweepStart, rigid, rotation_about,
+    rotation_of, scale_of,
 };
 
 /// The least mass of a body, in kilograms.
@@ -124,6 +124,7 @@ impl<V: PieceView> Piece<V> {
                 range: (part.parent.is_some() && own_joint.is_none()).then_some(joint.range),
                 limits: joint.range,
                 relaxed: joint.relaxed.filter(|_| part.parent.is_some() && own_joint.is_none()),
+                is_hand: joint.kind == JointKind::Wrist,
                 is_in_leg: anatomy.plan.legs.iter().any(|leg| anatomy.is_in_limb(bone, leg.root)),
             });
             // An engine's joint has its zero at the middle of the bend's range, and an authored one at the rest pose.

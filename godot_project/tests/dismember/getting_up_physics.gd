@@ -24,6 +24,7 @@ func test_it_gets_up_over_its_knees_where_it_lies():
 			var before = place(fighter, "Head")
 			await frames(1)
 			fastest = maxf(fastest, 60.0 * before.distance_to(place(fighter, "Head")))
+			check(way == Vector3.BACK or absi(tick - 72) > 12 or place(fighter, "LeftFoot").y < 0.2, "its front foot is down")
 			var knee = place(fighter, "RightLowerLeg").y
 			kneels = kneels or (knee < 0.2 and place(fighter, "Hips").y > 0.4 and place(fighter, "Head").y > 0.9)
 			check(knee > 0.0 and place(fighter, "Hips").slide(Vector3.UP).distance_to(hips) < 0.5, "on the spot")
@@ -123,6 +124,48 @@ func test_it_climbs_off_a_crate_that_it_has_fallen_over():
 		check(deepest < 0.08 and fastest < 5.0, "%s: a joint is %s m deep, the head does %s m/s" % [case, deepest, fastest])
 		fighter.get_parent().free()
 		crate.free()
+
+
+func test_with_a_get_up_animation_it_slides_off_a_crate_with_its_feet_down():
+	add_floor()
+	var crate = add(StaticBody3D.new(), {"position": Vector3(0, 0.3, -1.0)})
+	add(CollisionShape3D.new(), {"shape": make(BoxShape3D.new(), {"size": Vector3(1.6, 0.6, 0.7)})}, crate)
+	var fighter = add_fighter("")
+	await frames(3)
+	await knock_down(fighter, Vector3.FORWARD)
+	check(place(fighter, "Chest").y > 0.6, "it lies on the crate")
+	fighter.get_parent().global_transform = fighter.get_ragdoll_transform()
+	player_of(fighter.get_parent()).play("get_up_back", -1, 0.0)
+	fighter.recover(8.0)
+	var highest = 0.0
+	for tick in 90:
+		await frames(1)
+		highest = maxf(highest, minf(place(fighter, "LeftFoot").y, place(fighter, "RightFoot").y))
+	check(highest < 0.3 and place(fighter, "Chest").y < 0.3, "it is on the floor, and its feet rose to %s m" % highest)
+
+
+func test_on_its_back_it_rolls_over_into_an_animation_on_the_belly():
+	add_floor()
+	for has_legs in [true, false]:
+		var fighter = add_fighter()
+		fighter.kept_bone = "Chest"
+		await frames(3)
+		await knock_down(fighter, Vector3.FORWARD)
+		if not has_legs:
+			fighter.sever("Spine").free()
+			await seconds(1)
+		var trunk = func(): return place(fighter, "Chest").direction_to(place(fighter, "Neck"))
+		var headward = trunk.call()
+		check(fighter.is_face_up(), "it is on its back")
+		fighter.get_parent().global_transform = fighter.get_ragdoll_transform()
+		check_equal(fighter.get_parent().basis.z.dot(headward) < 0.0, has_legs, "facing its feet")
+		player_of(fighter.get_parent()).play("get_up_front", -1, 0.0)
+		fighter.recover()
+		for tick in 40:
+			await frames(1)
+			check(trunk.call().angle_to(headward) < 0.8, "its head stays at the same end")
+		check(not fighter.is_face_up(), "it has rolled over")
+		fighter.get_parent().free()
 
 
 func test_it_gets_up_on_a_platform_that_has_carried_it_away_from_its_node():

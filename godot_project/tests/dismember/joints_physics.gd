@@ -68,6 +68,17 @@ func test_joints_keep_to_their_ranges_from_any_pose_and_blow():
 		check(gaps.max() < 0.1, "a body is %s m from its bone" % gaps.max())
 
 
+func test_a_jab_does_not_bend_the_neck_past_its_range():
+	var fighter = add_fighter("")
+	await frames(2)
+	fighter.hit("Head", place(fighter, "Head") + Vector3(0, 0.15, 0.1), Vector3.FORWARD * 60)
+	var most = 0.0
+	for tick in 30:
+		await frames(1)
+		most = maxf(most, -angles(turn(fighter, "UpperChest", "Head"), Vector3.UP, Vector3.BACK, Vector3.RIGHT).x)
+	check(most > 20.0 and most < RANGES.neck[1], "it bends back by %s°" % most)
+
+
 func test_an_override_makes_a_knee_bend_the_other_way_and_no_farther_than_it_says():
 	var fighter = add_fighter("")
 	var knee = {"bone": "LeftLowerLeg", "bend_direction": Vector3.BACK, "has_range": true, "bend": 40.0}

@@ -101,9 +101,10 @@ func test_a_hard_blow_or_a_lost_leg_fells_it_only_if_it_falls_over():
 			fighter.get_parent().free()
 
 
-func test_a_stagger_stops_at_a_wall_a_neighbour_and_a_ledge():
+func test_a_stagger_stops_at_a_wall_a_crate_a_neighbour_and_a_ledge():
 	var obstacles = [
 		[StaticBody3D, Vector3(0, 1, -0.9), Vector3(4, 2, 1)],
+		[StaticBody3D, Vector3(0, 0.3, -0.9), Vector3(1, 0.6, 1)],
 		[CharacterBody3D, Vector3(0, 1, -0.9), Vector3(1, 2, 1)],
 		[StaticBody3D, Vector3(0, -0.5, 0.6), Vector3(2, 1, 2)],
 	]
@@ -157,3 +158,33 @@ func test_a_teleport_takes_a_stagger_and_powered_bodies_along():
 			check_near(place(fighter, "Head"), Vector3(20, 1.55, -10), 0.8, "its head")
 		check(bodies_of(self).all(func(body): return body.linear_velocity.length() < 4.0), "no body races")
 		fighter.get_parent().free()
+
+
+func test_a_small_jump_of_its_node_does_not_shake_a_powered_body():
+	add_floor()
+	var fighter = add_fighter()
+	fighter.set_muscle_strength_from("LeftUpperArm", 0.0)
+	await seconds(1)
+	for jump in [0.2, -0.35, 0.5]:
+		fighter.get_parent().position.x += jump
+		var fastest = 0.0
+		for tick in 20:
+			await frames(1)
+			fastest = maxf(fastest, bodies_of(self).map(func(body): return body.linear_velocity.length()).max())
+		check(fastest < 3.0, "after %s m a body does %s m/s" % [jump, fastest])
+
+
+func test_a_body_that_is_shaken_apart_calms_down():
+	add_floor()
+	seed(5)
+	var fighter = add_fighter("walk")
+	fighter.always_powered = true
+	await seconds(0.5)
+	for tick in 5:
+		for body in bodies_of(self):
+			body.linear_velocity = Vector3(randfn(0, 30), randfn(0, 30), randfn(0, 30))
+			body.position += body.linear_velocity / 120.0
+		await frames(1)
+	await seconds(1.5)
+	check(bodies_of(self).all(func(body): return body.linear_velocity.length() < 6.0), "no body races")
+	check_near(place(fighter, "Head"), Vector3(0, 1.6, 0), 0.2, "its head")

@@ -88,6 +88,11 @@ impl Balance {
         let velocity = self.velocity + delta_v / (self.length * self.rate);
         if velocity.length().is_finite() {
             self.velocity = velocity;
+            // A foot that is coming down is lifted again, to have time for its new place.
+            let steps = self.feet.iter_mut().filter_map(|foot| foot.step.as_mut());
+            steps
+                .filter(|_| delta_v.length() > STEP_DISTANCE * self.length * self.rate)
+                .for_each(|(_, progress)| *progress = progress.min(1.0 - *progress));
         }
     }
 
@@ -172,10 +177,11 @@ impl Balance {
         let place = if is_home { Vec3::ZERO } else { offset + 0.55 * velocity + 0.5 * homeward };
         let pace = (1.0 + velocity.length()) / STEP_TIME;
         for foot in &mut self.feet {
-            if let Some((start, progress)) = foot.step {
-                let progress = (progress + dt * pace).min(1.0);
+            if let Some((start, before)) = foot.step {
+                let progress = (before + dt * pace).min(1.0);
                 foot.step = (progress < 1.0).then_some((start, progress));
-                foot.offset = if progress < 1.0 { start.lerp(place, smoothstep(progress)) } else { place };
+                let left = smoothstep(1.0 - progress) / smoothstep(1.0 - before).max(f32::MIN_POSITIVE);
+                foot.offset = place + (foot.offset - place) * left;
             }
         }
         let in_air = self.feet.iter().filter(|foot| foot.step.is_some()).count();

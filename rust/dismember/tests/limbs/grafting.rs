@@ -3,6 +3,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4, vec2, vec3};
 use setpiece_dismember::{Cut, CutFace, CutSide, Graft, GraftEnd, GraftOffset, Influences, OffsetError, SkinnedMesh};
 
+use crate::figure::*;
 use crate::worm::*;
 
 fn graft(donor: &Worm, limb: Cut, host: &Worm, stump: Cut) -> Graft {
@@ -121,4 +122,25 @@ fn a_grafts_thumb_follows_the_hosts() {
     let pose =
         led(&graft(&donor, at(1, 0.0), &host, at(1, 0.0)), &donor, &host.bent(4, Quat::from_rotation_x(FRAC_PI_2)));
     assert!(donor.anatomy.skinning_matrix(&pose, 4).transform_vector3(Vec3::Y).normalize().distance(Vec3::Z) < 0.02);
+}
+
+#[test]
+fn fingers_keep_their_order_on_a_hand_of_another_width_and_another_longest_finger() {
+    let (hand, first) = (UPPER_ARM + 2, person().len());
+    let handed = |seed: u64, spacing: f32, longest: usize| {
+        let mut sticks = person();
+        for (parent, side) in [(hand, 1.0), (hand + 3, -1.0)] {
+            sticks.extend((0..4).map(|finger| {
+                let start = vec3(0.88 * side, 1.42, spacing * (finger as f32 - longest as f32));
+                let length = if finger == longest { 0.11 } else { 0.08 };
+                (Some(parent), start, start + Vec3::X * side * length, 0.008)
+            }));
+        }
+        figure(&sticks, Affine3A::IDENTITY, seed)
+    };
+    let (host, donor) = (handed(1, 0.02, 1), handed(2, 0.025, 2));
+    let graft = graft(&donor, at(UPPER_ARM, 0.5), &host, at(UPPER_ARM, 0.5));
+    for finger in first..first + 4 {
+        assert_eq!(graft.driver(finger, &donor.anatomy), Some(finger));
+    }
 }

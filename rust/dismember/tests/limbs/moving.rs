@@ -126,3 +126,13 @@ fn masses_go_by_volume() {
     let parts = RagdollPlan::new(&[link(None, 0.0, 0.6, 0.05), link(Some(0), 0.6, 0.9, 0.05)], 2.3).parts;
     assert!((parts[0].fraction - 2.0 / 3.0).abs() < 0.02);
 }
+
+#[test]
+fn the_air_between_a_hand_and_its_sword_weighs_nothing() {
+    let sword = link(None, 0.0, 1.0, 0.01).flesh.points().map(|point| vec3(0.6 + point.y, point.x, point.z)).collect();
+    let hand = RagdollBone { props: sword, ..link(Some(0), 0.3, 0.6, 0.05) };
+    let parts = RagdollPlan::new(&[link(None, 0.0, 0.3, 0.05), hand], 2.3).parts;
+    let [bone, blade] = [0.3 * 0.05 * 0.05, 0.01 * 0.01];
+    assert!((parts[1].fraction - (bone + blade) / (2.0 * bone + blade)).abs() < 0.02);
+    assert!(parts[1].hull.volume > 3.0 * parts[0].hull.volume);
+}

@@ -9,6 +9,9 @@ use super::ground;
 use super::obstacles::is_fixed;
 use crate::util::convert::{ToEngine, ToGlam, field};
 
+/// How far the knees are under the hips, as a fraction of the character's size.
+const KNEE_DEPTH: f32 = 0.22;
+
 /// Casts rays round a character. For use in a physics tick only.
 #[derive(Clone, Copy, Default)]
 pub struct Footing {
@@ -39,9 +42,11 @@ impl Footing {
             Ok(other) => !other.is_ancestor_of(skeleton),
             Err(_) => is_fixed(collider),
         };
-        let ray = [hips, hips + goal + way * 2.0 * clearance];
-        if let Some([point, normal]) = self.cast_for(skeleton, ray, is_in_way) {
-            stop(normal, (hips - point).dot(normal) - clearance);
+        for from in [hips, hips - up.normalize() * KNEE_DEPTH * self.size] {
+            let met = self.cast_for(skeleton, [from, from + goal + way * 2.0 * clearance], is_in_way);
+            if let Some([point, normal]) = met.filter(|met| from == hips || met[1].dot(up.normalize()) < 0.5) {
+                stop(normal, (from - point).dot(normal) - clearance);
+            }
         }
         let has_ground = |from: Vec3| self.cast(skeleton, [from, from - up.normalize() * 0.8 * self.size]).is_some();
         if !has_ground(hips + offset + way * clearance) && has_ground(hips) {

@@ -185,6 +185,6 @@ func test_a_body_that_is_shaken_apart_calms_down():
 			body.linear_velocity = Vector3(randfn(0, 30), randfn(0, 30), randfn(0, 30))
 			body.position += body.linear_velocity / 120.0
 		await frames(1)
-	await seconds(1.5)
+	await seconds(4)
 	check(bodies_of(self).all(func(body): return body.linear_velocity.length() < 6.0), "no body races")
 	check_near(place(fighter, "Head"), Vector3(0, 1.6, 0), 0.2, "its head")

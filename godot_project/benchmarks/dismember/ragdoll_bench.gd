@@ -3,12 +3,15 @@ extends "../benchmark.gd"
 
 const FIGHTER := preload("res://samples/dismember_fight/fighter.glb")
 const COUNT := 20
-const ROUNDS := 7
+const ROUNDS := 15
 ## The time of a fall, before anything sleeps.
 const TICKS := 100
 
 
 func _run() -> void:
+	# While this one lives, the model is not read again on another thread in each round.
+	var first := _add_fighter(root, true)
+	first.process_mode = Node.PROCESS_MODE_DISABLED
 	var parts := await _read_parts()
 	var modes: Dictionary[String, Callable] = {
 		"limp": func(model: Node3D) -> void: _character_of(model).ragdoll(),
@@ -65,7 +68,7 @@ func _add_level() -> Node3D:
 	return level
 
 
-func _add_fighter(level: Node3D, has_node: bool) -> Node3D:
+func _add_fighter(level: Node, has_node: bool) -> Node3D:
 	var model: Node3D = FIGHTER.instantiate()
 	if has_node:
 		model.add_child(DismemberableSkeleton.new())

@@ -52,7 +52,7 @@ func test_a_large_hull_floats_from_its_first_tick_and_is_exact_once_built():
 	add_sea(null)
 	# These keep the workers from starting on the hull.
 	var gate = Semaphore.new()
-	var tasks = range(64).map(func(_index): return WorkerThreadPool.add_task(func(): gate.wait()))
+	var tasks = range(64).map(func(_index): return WorkerThreadPool.add_task(func(): gate.wait(), true))
 	var body = _add_catamaran()
 	await seconds(0.5)
 	check_near(body.mass, 250.0 * 122.0, 1.0, "the mass of its convex hull")

@@ -14,7 +14,6 @@ use setpiece_dismember::{ContactMaterial, SupportShape, SurfaceHit, SweepScene, 
 use super::parts::is_godot_physics;
 use crate::dismember::shapes;
 use crate::util::convert::{ToEngine, ToGlam, field};
-use crate::util::nodes::Handle;
 
 /// In metres. Godot Physics misses small triangles with a shorter ray.
 const MIN_RAY_LENGTH: f32 = 0.25;
@@ -111,9 +110,8 @@ impl SweepScene for Obstacles {
 }
 
 impl Obstacles {
-    /// `None` if a body is missing, or in no world.
-    pub fn new(bodies: &[Handle<RigidBody3D>]) -> Option<Self> {
-        let bodies: Vec<Gd<RigidBody3D>> = bodies.iter().map(|body| body.get()).collect::<Option<_>>()?;
+    /// `None` if they are in no world.
+    pub fn new(bodies: Vec<Gd<RigidBody3D>>) -> Option<Self> {
         let space = bodies.first().filter(|first| first.is_inside_tree())?.get_world_3d()?.get_direct_space_state()?;
         let own: Array<Rid> = bodies.iter().map(|body| body.get_rid()).collect();
         let mut ray = PhysicsRayQueryParameters3D::new_gd();
@@ -124,8 +122,10 @@ impl Obstacles {
     /// What the engine tells of the first collider between two points.
     fn first_hit(&mut self, from: Vec3, to: Vec3) -> Option<VarDictionary> {
         self.ray.set_from(from.to_engine());
-        self.ray.set_to((to + (to - from).try_normalize()? * MIN_RAY_LENGTH).to_engine());
-        let hit = self.space.intersect_ray(&self.ray);
+        // A hit costs far more than a miss, so the ray is no longer than it has to be.
+        let beyond = if is_godot_physics() { MIN_RAY_LENGTH } else { 10.0 * OVERLAP };
+        self.ray.set_to((to + (to - from).try_normalize()? * beyond).to_engine());
+        let hit = Some(self.space.intersect_ray(&self.ray)).filter(|hit| !hit.is_empty())?;
         let point = hit.get("position")?.try_to::<Vector3>().ok()?.to_glam();
         (point.distance(from) <= from.distance(to) + OVERLAP).then_some(hit)
     }

@@ -184,23 +184,28 @@ impl Ragdoll {
             self.find_ground(anchor);
         }
         // Jointed bodies wake together, so the first and one more, in turn, tell for all.
-        let is_still = |index: usize| self.read_transform(index) == self.pose.transforms[index];
+        let is_still = |index: usize| {
+            self.bodies[index]
+                .get()
+                .and_then(|body| transform_of(&body))
+                .is_none_or(|now| now == self.pose.transforms[index])
+        };
         if self.is_asleep && is_still(0) && is_still(time.index as usize % self.bodies.len()) {
             return false;
         }
         self.is_asleep = false;
         self.pose.begin_step();
         self.pose.is_long_step = time.dt as f32 > LONG_STEP;
-        self.read_transforms();
+        let bodies = self.read_transforms();
         self.muscles.measure(&self.pose);
         if self.pose.update_limits(&self.muscles, time.dt as f32) {
             self.update_limits();
         }
         if time.dt > 0.0 && time.index != self.entry_tick && self.sweep.is_due(&self.pose.transforms) {
             // What is carried or stands goes wherever it is taken.
-            if self.muscles.is_standing() || self.bodies().any(|body| body.is_freeze_enabled()) {
+            if self.muscles.is_standing() || bodies.iter().flatten().any(|body| body.is_freeze_enabled()) {
                 self.sweep.restart(&self.pose.transforms);
-            } else if let Some(mut obstacles) = Obstacles::new(&self.bodies) {
+            } else if let Some(mut obstacles) = bodies.into_iter().collect::<Option<_>>().and_then(Obstacles::new) {
                 self.sweep.run(&mut self.pose.transforms, &mut obstacles, time.dt as f32);
             }
         }
@@ -355,14 +360,18 @@ impl Ragdoll {
         self.is_asleep = false;
     }
 
-    fn read_transform(&self, index: usize) -> Affine3A {
-        let now = self.bodies[index].get().map(|body| body.get_transform().to_glam());
-        now.filter(Affine3A::is_finite).unwrap_or(self.pose.transforms[index])
+    /// Returns the bodies too, since looking one up costs as much as reading it.
+    fn read_transforms(&mut self) -> Vec<Option<Gd<RigidBody3D>>> {
+        let bodies: Vec<_> = self.bodies.iter().map(|body| body.get()).collect();
+        for (known, body) in self.pose.transforms.iter_mut().zip(&bodies) {
+            *known = body.as_ref().and_then(transform_of).unwrap_or(*known);
+        }
+        bodies
     }
+}
 
-    fn read_transforms(&mut self) {
-        (0..self.bodies.len()).for_each(|index| self.pose.transforms[index] = self.read_transform(index));
-    }
+fn transform_of(body: &Gd<RigidBody3D>) -> Option<Affine3A> {
+    Some(body.get_transform().to_glam()).filter(Affine3A::is_finite)
 }
 
 /// The speed of the bodies' centre of mass. It asks the physics server, which knows of an impulse given in this tick.

@@ -89,10 +89,11 @@ impl Balance {
         if velocity.length().is_finite() {
             self.velocity = velocity;
             // A foot that is coming down is lifted again, to have time for its new place.
-            let steps = self.feet.iter_mut().filter_map(|foot| foot.step.as_mut());
-            steps
-                .filter(|_| delta_v.length() > STEP_DISTANCE * self.length * self.rate)
-                .for_each(|(_, progress)| *progress = progress.min(1.0 - *progress));
+            if delta_v.length() > STEP_DISTANCE * self.length * self.rate {
+                for (_, progress) in self.feet.iter_mut().filter_map(|foot| foot.step.as_mut()) {
+                    *progress = progress.min(1.0 - *progress);
+                }
+            }
         }
     }
 

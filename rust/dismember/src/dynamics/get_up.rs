@@ -50,8 +50,6 @@ pub struct GetUp {
     foothold: Option<Vec3>,
     /// What it saw.
     site: Site,
-    /// The height of that ground, once it is known.
-    level: Option<f32>,
     /// How the world has been shifted since it lay.
     shift: Affine3A,
     /// From that world to model space. After the grace time it stays, so that the body goes with the character.
@@ -70,20 +68,7 @@ impl GetUp {
     /// `ground` measures in model space. A body that lacks legs rises with no postures.
     pub fn new(lying: Vec<Affine3A>, foothold: Option<Vec3>, ground: Lying, has_legs: bool, seconds: f32) -> Self {
         let (site, shift, wait) = (Site::default(), Affine3A::IDENTITY, (0.0, f32::MAX));
-        Self {
-            lying,
-            foothold,
-            site,
-            level: None,
-            shift,
-            from_world: None,
-            wait,
-            ground,
-            has_legs,
-            seconds,
-            time: 0.0,
-            way: None,
-        }
+        Self { lying, foothold, site, shift, from_world: None, wait, ground, has_legs, seconds, time: 0.0, way: None }
     }
 
     /// Goes along with an origin shift.
@@ -128,17 +113,16 @@ impl GetUp {
     pub fn over(&mut self, anatomy: &Anatomy, animated: &[Affine3A], from_world: Affine3A) -> Vec<Affine3A> {
         let from_world = self.from_world.filter(|_| self.time > GRACE_TIME).unwrap_or(from_world * self.shift);
         self.from_world = Some(from_world);
-        let (site, up) = (std::mem::take(&mut self.site), self.ground.up);
+        let up = self.ground.up;
         let moved = |pose: &[Affine3A], by: Affine3A| pose.iter().map(|&bone| by * bone).collect::<Vec<_>>();
         let lying = moved(&self.lying, from_world);
-        let flat = moved(&lying, site.tilt(from_world, up, 1.0).inverse());
-        self.level = site.level(from_world, up);
-        let (risen, left) = self.on_level_ground(anatomy, &flat, animated, site.bones_on_ledge());
+        let flat = moved(&lying, self.site.tilt(from_world, up, 1.0).inverse());
+        let (risen, left) = self.on_level_ground(anatomy, &flat, animated);
 
         // It lies on the slope, and stands upright.
         let low = self.height_of(anatomy, &flat).clamp(0.35, 0.8);
         let lowness = left * (1.0 - smoothstep((self.height_of(anatomy, &risen) - low) / (0.9 - low)));
-        let mut pose = moved(&risen, site.tilt(from_world, up, lowness));
+        let mut pose = moved(&risen, self.site.tilt(from_world, up, lowness));
         let (retreat, slides) = match &self.way {
             Some(Way::Animated { start, .. }) => ((self.time - start.0) / SLIDE_TIME.min(self.seconds), true),
             _ => (self.progress() / RETREAT, false),
@@ -146,8 +130,7 @@ impl GetUp {
         let retreat = smoothstep(retreat);
         let clearing =
             Clearing { animated, from_world, height: self.standing_height(anatomy), retreat, slides, strength: left };
-        site.clear(anatomy, &self.ground, &lying, &mut pose, clearing);
-        self.site = site;
+        self.site.clear(anatomy, &self.ground, &lying, &mut pose, clearing);
 
         // A ragdoll kept its proportions, and an animation takes those of an uneven scale.
         let kept = 1.0 - smoothstep((self.time - self.wait.0) / BLEND_TIME.min(self.seconds).max(1e-6));
@@ -171,7 +154,6 @@ impl GetUp {
         anatomy: &Anatomy,
         lying: &[Affine3A],
         animated: &[Affine3A],
-        on_ledge: &[usize],
     ) -> (Vec<Affine3A>, f32) {
         let height = self.height_of(anatomy, animated);
         let hips = self.ground.hips(animated).dot(self.ground.up) / self.standing_height(anatomy);
@@ -184,7 +166,7 @@ impl GetUp {
             return (lying.to_vec(), 1.0);
         }
         let ground = &self.ground;
-        let way = self.way.take().unwrap_or_else(|| Way::Postures(self.postures(anatomy, lying, on_ledge)));
+        let way = self.way.take().unwrap_or_else(|| Way::Postures(self.postures(anatomy, lying)));
         let mut way = match way {
             Way::Postures(postures) if height < LOW && self.time < (DECISION_TIME + GRACE_TIME).min(self.seconds) => {
                 let start = (self.time, self.through(&postures, anatomy, lying, animated));
@@ -222,9 +204,9 @@ impl GetUp {
     }
 
     /// Those that lead up from how it lies, each with its pose.
-    fn postures(&self, anatomy: &Anatomy, lying: &[Affine3A], on_ledge: &[usize]) -> Vec<(Posture, Vec<Affine3A>)> {
-        let ground = &self.ground;
-        let floor = self.level.unwrap_or_else(|| ground.lowest(anatomy, lying));
+    fn postures(&self, anatomy: &Anatomy, lying: &[Affine3A]) -> Vec<(Posture, Vec<Affine3A>)> {
+        let (ground, on_ledge) = (&self.ground, self.site.bones_on_ledge());
+        let floor = self.level().unwrap_or_else(|| ground.lowest(anatomy, lying));
         let hips = (ground.hips(lying).dot(ground.up) - floor) / self.standing_height(anatomy);
         let is_draped = on_ledge.iter().any(|&bone| is_trunk(anatomy, bone));
         let postures: &[Posture] = match anatomy.plan.is_upright {
@@ -244,6 +226,11 @@ impl GetUp {
                 && rise(pose, ground.lowest_of(anatomy, pose, |bone| bears(anatomy, bone))) < rise(lying, floor)
         };
         postures.iter().map(|posture| (*posture, posture.pose(anatomy))).skip_while(is_past).collect()
+    }
+
+    /// The height of the ground that it gets up on, once that is known.
+    fn level(&self) -> Option<f32> {
+        self.site.level(self.from_world?, self.ground.up)
     }
 
     fn progress(&self) -> f32 {
@@ -267,7 +254,7 @@ impl GetUp {
         let heading = ground.heading(anatomy, lying);
         let [from, to] = [lying, animated].map(|pose| ground.hips(pose).reject_from_normalized(ground.up));
         let [lowest, last] = [lying, animated].map(|pose| ground.lowest(anatomy, pose));
-        let floors = [self.level.unwrap_or(lowest), last];
+        let floors = [self.level().unwrap_or(lowest), last];
         let leg = self.standing_height(anatomy);
         let key = |index: Option<usize>, end: (f32, &[Affine3A])| {
             let Some((posture, pose)) = index.and_then(|index| postures.get(index)) else {

@@ -62,7 +62,8 @@ impl Lying {
 
     /// The turn that lays `pose` as `lying` lies, head to head, whichever side of each is up.
     pub(super) fn alignment(&self, anatomy: &Anatomy, pose: &[Affine3A], lying: &[Affine3A]) -> Quat {
-        let [from, to] = [pose, lying].map(|it| self.heading_toward(anatomy, it, self.sits_up(anatomy, lying)));
+        let is_to_feet = self.sits_up(anatomy, lying);
+        let [from, to] = [pose, lying].map(|it| self.heading_toward(anatomy, it, is_to_feet));
         self.turn(from, to)
     }
 

@@ -159,12 +159,20 @@ impl RagdollPose {
         self.previous.iter().zip(&self.transforms).map(between).collect()
     }
 
-    /// Keeps the joints that are drawn no lower than the lowest simulated one, which the ground holds up. In long steps
-    /// the engine leaves joints far out of range, and a part is then swung past its limit, or the body would hover.
+    /// Keeps the joints that are drawn no lower than the lowest simulated one, which the ground holds up.
     fn keep_above(&self, simulated: &[Affine3A], drawn: &mut [Affine3A]) {
         let lowest = |bodies: &[Affine3A]| bodies.iter().map(|body| body.translation.y).fold(f32::MAX, f32::min);
         let floor = lowest(simulated);
-        for (index, link) in self.links.iter().enumerate().filter(|_| self.is_long_step) {
+        if self.is_long_step {
+            self.swing_up(drawn, floor);
+        }
+        translate(drawn, Vec3::Y * (floor - lowest(drawn)).max(0.0));
+    }
+
+    /// Swings the parts that reach far under `floor` past their limits. Long steps leave joints far out of range, and
+    /// lifting alone would have the body hover.
+    fn swing_up(&self, drawn: &mut [Affine3A], floor: f32) {
+        for (index, link) in self.links.iter().enumerate() {
             let Some(parent) = link.parent else { continue };
             let pivot = Vec3::from(drawn[parent].translation);
             let (way, length) = (Vec3::from(drawn[index].translation) - pivot).normalize_and_length();
@@ -176,7 +184,6 @@ impl RagdollPose {
                 (parent..drawn.len()).filter(|&body| is_below(body)).for_each(|body| drawn[body] = swing * drawn[body]);
             }
         }
-        translate(drawn, Vec3::Y * (floor - lowest(drawn)).max(0.0));
     }
 }
 

@@ -1,6 +1,8 @@
 //! What a ragdoll lies on or falls toward. For use in a physics tick only.
 
 use glam::Vec3;
+use godot::classes::RigidBody3D;
+use godot::prelude::*;
 use setpiece_dismember::Foothold;
 
 use super::Ragdoll;
@@ -14,8 +16,7 @@ const FOOTHOLD_SPACING: f32 = 0.15;
 impl Ragdoll {
     /// Tells the anchor what is under it.
     pub(super) fn find_ground(&mut self, anchor: &mut LevelAnchor) {
-        let Some(first) = self.bodies[0].get().filter(|body| body.is_inside_tree()) else { return };
-        let center = self.transform().transform_point3(first.get_center_of_mass().to_glam());
+        let Some((first, center)) = self.first_body() else { return };
         anchor.set_ground(ground::below(&first, center, is_fixed).and_then(|(ground, _)| ground));
         (self.needs_ground, self.surveyed) = (false, None);
     }
@@ -26,10 +27,9 @@ impl Ragdoll {
         let has_left = |point: Vec3| point.distance(hips) > FOOTHOLD_SPACING * self.reach;
         if !(self.needs_ground || self.muscles.is_standing())
             && self.surveyed.is_none_or(has_left)
-            && let Some(first) = self.bodies[0].get().filter(|body| body.is_inside_tree())
+            && let Some((first, center)) = self.first_body()
         {
             let below = |from: Vec3| Some(ground::below(&first, from, |it| ground::is_support(it, &first))?.1);
-            let center = self.transform().transform_point3(first.get_center_of_mass().to_glam());
             self.foothold = Foothold::find(center, self.pose.feet(), self.reach, below);
             self.surveyed = Some(hips);
         }
@@ -38,5 +38,12 @@ impl Ragdoll {
     /// The point that it would stand on. In the air or in deep water there is none.
     pub fn foothold(&self) -> Option<Vec3> {
         self.foothold?.place(self.transform().translation.into(), self.reach)
+    }
+
+    /// The first body and its centre of mass, while it is in the tree.
+    fn first_body(&self) -> Option<(Gd<RigidBody3D>, Vec3)> {
+        let first = self.bodies[0].get().filter(|body| body.is_inside_tree())?;
+        let center = self.transform().transform_point3(first.get_center_of_mass().to_glam());
+        Some((first, center))
     }
 }

@@ -1,5 +1,6 @@
 // One strand of a sheet, from one row to the next. It fades toward the middle of its neighbours as they fade toward
-// it, and all share one pattern, so together they are seen as a sheet.
+// it, and all share one pattern, so together they are seen as a sheet. In a long fall some strands swell into ropes
+// of clumps, and water that is loose or has been tossed about is torn into gobs.
 //
 // Vectors 0 to 4 are as it was a step ago, and 5 to 9 as it is: the start and the end, each with its half width; their
 // sides, each with its fullness; the knee between them, with its share of the time. 10 and 11 are the ends' normals
@@ -10,6 +11,9 @@
 
 // The strip is this much wider than the strand, so that its edge has room to wander.
 const float SLACK = 1.3;
+// Ropes are at least this far apart at the source, in metres, so that more strands do not cover a pixel more often.
+const float ROPE_SPACING = 0.4;
+const float CLUMPS_PER_SECOND = 4.0;
 
 // Metres across the source, and the time at which this water left it.
 varying vec2 label;
@@ -19,6 +23,10 @@ varying vec2 offside;
 varying vec4 state;
 // Metres across the strand itself, and how much wider that has become since the source.
 varying vec2 own;
+// How far the fall has broken up, how much of a rope this is, and how torn it is.
+varying vec3 decay;
+// Three random numbers of this strand.
+varying flat vec3 dice;
 // Below 1 while it fades in or out.
 varying flat float presence;
 varying vec3 sheet_side;
@@ -35,6 +43,18 @@ vec4 blended_side(ivec2 record, int slot, float phase) {
 	before.xyz *= dot(before.xyz, now.xyz) < 0.0 ? -1.0 : 1.0;
 	vec4 side = mix(before, now, phase);
 	return vec4(side.xyz, min(before.w, now.w) > 0.0 ? side.w : max(before.w, now.w));
+}
+
+// At a joint of a strand in free fall.
+float speed_at(int joint, vec3 start, vec4 knee, vec3 end) {
+	bool is_first = joint == 0 || (joint == 1 && knee.w >= 0.5);
+	float seconds = max(is_first ? knee.w : 1.0 - knee.w, 0.01) * SETPIECE_FIXED_DT;
+	vec3 velocity = (is_first ? knee.xyz - start : end - knee.xyz) / seconds;
+	return length(velocity - UP * SETPIECE_SPRAY_GRAVITY * 0.5 * SETPIECE_FIXED_DT * float(joint - 1));
+}
+
+bool is_rope(float across, float spacing) {
+	return floor((across + 0.51 * spacing) / ROPE_SPACING) != floor((across - 0.49 * spacing) / ROPE_SPACING);
 }
 
 void vertex() {
@@ -58,36 +78,60 @@ void vertex() {
 	ivec2 bits = ivec2(vec2(start_normal.w, end_normal.w) / 2.0);
 	vec2 in_air = vec2(bits % 2);
 	vec2 loose = mix(vec2(bits / 2 % 2), vec2(bits / 4), phase);
+	bool is_at_lip = labels.z == 0.0;
+	loose.x *= float(!is_at_lip);
 	float froth = mix(mod(start_normal.w, 2.0), mod(end_normal.w, 2.0), share);
 	float looseness = joint == 1 ? 0.0 : (joint == 0 ? loose.x : loose.y);
-	vec3 outward = point - knee.xyz;
-	point += looseness * (0.6 * outward + min(0.12, 1.5 * start.w) * direction_or(outward, vec3(0.0)));
-	share += looseness * 0.6 * (share - 0.5);
 	// Water that lands or leaves an edge is on the ground at its knee.
 	bool is_start = joint == 0 || (joint == 1 && in_air.x < in_air.y);
 	vec3 normal = is_start ? start_normal.xyz : end_normal.xyz;
 	float is_airborne = is_start ? in_air.x : in_air.y;
-	float fullness = mix(start_side.w, end_side.w, clamp(share, 0.0, 1.0));
-	float half_width = mix(start.w, end.w, clamp(share, 0.0, 1.0));
+	float fullness = mix(start_side.w, end_side.w, share);
+	float half_width = mix(start.w, end.w, share);
+	float lane = floor(2.0 * labels.x / max(labels.y, 1e-4) + 0.25);
+	dice = vec3(hash(vec2(lane, 1.0)), hash(vec2(lane, 2.0)), hash(vec2(lane, 3.0)));
+
+	float speed = speed_at(joint, start.xyz, knee, end.xyz);
+	float broken = (joint == 1 ? max(in_air.x, in_air.y) : is_airborne) * smoothstep(5.0, 13.0, speed);
+	float rope = broken * float(is_rope(labels.x, labels.y));
+	float swell = rope * min(sqrt(fullness), 1.2) * min(0.0022 * speed * speed + 0.2, 1.8);
+	// Water that is whiter than its speed would make it has struck something.
+	float tossed = smoothstep(0.0, 0.4, froth - 0.13 * speed) * float(!is_at_lip);
+	float torn = is_airborne * max(0.7 * tossed, joint == 1 ? max(loose.x, loose.y) * 0.85 : looseness);
 
 	// In the air it is a flat tube, of which the outline is drawn, so that it does not vanish when seen edge-on.
 	vec3 eye = toward_eye(point, INV_VIEW_MATRIX, PROJECTION_MATRIX);
 	vec3 across = direction_or(cross(cross(normal, side), eye), side);
-	vec3 chord_across = cross(end.xyz - start.xyz, eye);
-	vec2 radii = vec2(half_width, is_airborne * min(sqrt(fullness), 1.2) * (0.15 + 0.55 * froth));
+	vec3 chord_across = direction_or(cross(end.xyz - start.xyz, eye), across);
+	float thickness = is_airborne * min(sqrt(fullness), 1.2) * (0.15 + 0.55 * froth) * (1.0 - 0.5 * broken);
+	vec2 radii = vec2(half_width, is_at_lip && joint == 0 ? 0.0 : thickness) + swell * (0.6 + 0.7 * dice.z);
 	vec2 reach = radii * vec2(dot(side, across), dot(normal, across));
 	vec2 rim = is_airborne > 0.5 ? reach / max(length(reach), 1e-6) : vec2(1.0, 0.0);
 	vec3 offset = side * radii.x * rim.x + normal * radii.y * rim.y;
 	// The joints must agree on which side is which, or the strip is twisted.
-	float agreement = mix(dot(offset, chord_across) * dot(start_side.xyz, chord_across), rim.x, step(0.8, abs(rim.x)));
+	float is_flat = step(0.8, abs(rim.x)) * (1.0 - is_airborne * max(loose.x, loose.y));
+	float agreement = mix(dot(offset, chord_across) * dot(start_side.xyz, chord_across), rim.x, is_flat);
 	float hand = agreement < 0.0 ? -1.0 : 1.0;
 	float edge = SLACK * VERTEX.x;
 
-	offside = vec2(edge, edge * hand * rim.x);
+	// A loose end faces the eye and is as long as it is wide, so that it is round from any side.
+	float girth = max(length(offset), min(0.7 * thickness, 3.0 * half_width));
+	vec3 facing = chord_across * girth * (dot(offset, chord_across) < 0.0 ? -1.0 : 1.0);
+	offset = mix(offset, facing, is_airborne * looseness) * (1.0 + 0.35 * torn);
+	vec3 outward = point - knee.xyz;
+	vec3 cap = mix(direction_or(outward, vec3(0.0)) * min(0.12, 1.5 * start.w),
+			cross(eye, chord_across) * float(joint - 1) * girth * (0.6 + dice.x), is_airborne);
+	point += looseness * ((0.2 + 0.8 * dice.y) * outward + cap);
+	share += looseness * float(joint - 1) * (0.1 + 0.4 * dice.y + min(length(cap) / 0.25, 1.0));
 	float age = labels.z + (share - labels.w * (1.0 - phase)) * SETPIECE_FIXED_DT;
-	label = vec2(labels.x + offside.y * labels.y + edge * hand * rim.y * radii.y, age - clock);
-	own = vec2(edge * hand * length(offset) + 37.0 * labels.x, half_width / max(labels.y, 1e-4));
+	vec2 snaking = vec2(age - clock, 900.0 * dice.x);
+	point += swell * (side * (value_noise(snaking) - 0.5) * 1.4 + normal * (dice.y - 0.5) * 1.6);
+
+	offside = vec2(edge, edge * hand * rim.x);
+	label = vec2(labels.x + offside.y * (labels.y + swell) + edge * hand * rim.y * radii.y, age - clock);
+	own = vec2(edge * hand * length(offset) + 40.0 * dice.x, half_width / max(labels.y, 1e-4));
 	state = vec4(fullness, froth, is_airborne, looseness);
+	decay = vec3(broken, rope, torn);
 	sheet_side = side;
 	sheet_normal = normal;
 	NORMAL = normal;
@@ -97,10 +141,25 @@ void vertex() {
 	VERTEX.y += 0.0 * TIME;
 }
 
+// From 1 at the head of a falling clump to 0 at the end of its tail. `lag` holds it back, in clumps.
+float clump(float time, float lag) {
+	float count = 7.0 * dice.y - time * CLUMPS_PER_SECOND - lag;
+	float tail = fract(count);
+	float mass = hash(vec2(mod(floor(count), SETPIECE_PATTERN_PERIOD), 900.0 * dice.z));
+	return smoothstep(0.0, 0.16, tail) * (1.0 - tail) * (0.45 + 0.75 * mass);
+}
+
 void fragment() {
 	float fullness = max(state.x, 0.0);
+	float broken = decay.x;
+	float rope = decay.y;
+	float torn = decay.z;
+	// Air takes longer to get into a thick sheet.
+	float heavy = smoothstep(0.15, 0.7, fullness) * state.z;
+	float froth = pow(clamp(state.y, 1e-3, 1.0), 1.0 + 1.8 * heavy);
+	float glass = heavy * (1.0 - smoothstep(0.0, 0.45, froth));
 	// A flat style needs more of its colour to read as water.
-	float froth = clamp(state.y, 0.0, 1.0) * mix(0.6, 1.0, softness) * min(foam, 1.5);
+	froth *= mix(0.6, 1.0, softness) * min(foam, 1.5);
 	vec2 place = snap(label * vec2(1.0, 2.0)) * vec2(1.0, 0.5);
 	float broad = calm_noise(place * vec2(3.5, 3.0));
 	float sway = calm_noise(place * vec2(5.0, 7.0) + 31.0);
@@ -111,35 +170,59 @@ void fragment() {
 			calm_noise(inner * vec2(13.0, 6.0) + vec2(1.5 * sway, 2.0 * broad)), fine.x);
 	float thread = mix(calm_noise(place * vec2(41.0, 15.0) + vec2(3.0 * sway, 3.0 * streak)),
 			calm_noise(inner * vec2(36.0, 13.0) + vec2(3.0 * sway, 3.0 * streak)), fine.y);
-	float grain = calm_noise(inner * vec2(60.0, 50.0) + vec2(0.0, 5.0 * streak));
+	float lump = calm_noise(inner * vec2(4.0, 22.0) + vec2(sway, 0.0));
+	float gob = calm_noise(inner * vec2(15.0, 42.0) + vec2(1.5 * lump, streak));
+	float grain = calm_noise(inner * vec2(48.0, 90.0) + vec2(0.0, 5.0 * streak));
 	float pattern = (0.24 * broad + 0.36 * streak + 0.28 * thread + 0.12 * grain - 0.5) * (1.0 + 0.5 * fine.x);
 	// Seen from afar the rest is too fine, and a large fall would be one flat white.
-	pattern += 0.3 * (value_noise(place * vec2(1.1, 1.3) + 57.0) - 0.5) * smoothstep(0.05, 0.4, fullness);
+	float bulk = (value_noise(place * vec2(0.9, 2.0) + 57.0) - 0.5) * smoothstep(0.05, 0.4, fullness);
+	pattern = pattern * (1.0 - 0.45 * glass) + 0.25 * bulk;
+	pattern += 0.3 * torn * (gob - 0.5);
 
 	float wander = 0.5 * (sway + streak - 1.0) + 0.25 * (thread - 0.5);
 	float inside = 1.0 - abs(offside.x + wander * sign(offside.x * offside.y));
 	inside -= state.w * state.w * (1.5 - thread - 0.5 * streak);
 	float weight = band(inside - mix(0.3, 0.5, softness), 0.4);
-	weight *= (1.0 - smoothstep(SLACK - 0.15, SLACK, abs(offside.x))) * (1.0 - smoothstep(0.8, 1.0, state.w));
+
+	// From 0 on its axis to 1 at the strip's border.
+	float out_of = length(vec2(offside.x / SLACK, state.w));
+	float ragged = 0.55 * (gob - 0.5) + 0.35 * (lump - 0.5) + 0.3 * (grain - 0.5) + 0.3 * (thread - 0.5);
+	float gobs = band(0.26 - 0.3 * torn * torn + 0.2 * (1.0 - state.w) - 0.62 * out_of + ragged, 0.06);
+	gobs = max(gobs, band(grain + 0.5 * gob - 1.08 - 0.25 * out_of * out_of, 0.04));
+	weight = mix(weight, gobs, smoothstep(0.0, 0.6, torn));
+
+	float head = clump(place.y, 1.5 * out_of * out_of + 0.45 * sway + 0.3 * streak + 0.25 * lump + 0.1 * gob);
+	float dense = head + 0.5 * bulk + 0.5 * (lump - 0.5) + 0.35 * (gob - 0.5) + 0.2 * (grain - 0.5) + 0.6 * pattern;
+	float veil = 0.16 * softness * (1.0 - out_of) * (0.4 + streak + gob);
+	weight = mix(weight, max(band(dense - 0.16 - 0.75 * out_of * out_of, 0.3), veil), rope);
+	weight *= 1.0 - smoothstep(0.88, 1.0, mix(max(abs(offside.x) / SLACK, state.w), out_of, max(rope, torn)));
 
 	float plenty = fullness / (fullness + 0.02);
-	float white = band(pattern + 0.36 * froth - 0.24 - 0.08 * (1.0 - plenty), 0.13);
-	vec4 body = mix(deep_color, color, band(pattern + 0.1, 0.2));
+	float white = band(pattern + 0.36 * froth - 0.24 - 0.08 * (1.0 - plenty) + 0.25 * rope * (dense - 0.3) * min(foam, 1.0), 0.13);
+	vec4 body = mix(deep_color, color, band(pattern + 0.1 - 0.12 * glass, 0.2));
+	// Light that has come through thick water is greener.
+	body.rgb *= mix(vec3(1.0), vec3(0.7, 1.05, 0.75), glass * smoothstep(0.5, 1.0, softness));
 	body = mix(body, highlight_color, band(pattern + 0.3 * froth - 0.16, 0.16));
 	float streaked = softness * 0.4 * (1.0 - smoothstep(0.2, 0.65, thread)) * (1.2 - sway);
-	body = mix(body, mix(foam_color, color, streaked), white);
+	body = mix(body, mix(foam_color, color, streaked * (1.0 - 0.6 * rope)), white);
+	// What lies between and behind the clumps is in their shade.
+	float shade = softness * mix(0.5 * broken * (1.0 - lump), 0.5 * (1.0 - smoothstep(0.1, 0.8, dense)), rope);
+	body.rgb = mix(body.rgb, mix(deep_color.rgb, highlight_color.rgb, 0.2), shade);
 	body.rgb = mix(body.rgb, outline_color.rgb, band(crust * (1.0 - froth) - 0.5 * (broad + sway), 0.08));
 
 	// Thin and fast water is torn into threads.
-	float whole = band(pattern + 0.5 * plenty - 0.2 - 0.17 * froth * state.z, 0.16) * smoothstep(0.0, 0.002, fullness);
+	float whole = band(pattern + 0.5 * plenty - 0.2 - 0.17 * froth * state.z - broken * (0.2 - 0.4 * lump + 0.15), 0.16);
+	whole = mix(whole, mix(0.5, 1.0, plenty), max(rope, 0.7 * torn)) * smoothstep(0.0, 0.002, fullness);
 	vec3 normal = normalize(mat3(VIEW_MATRIX) * sheet_normal);
 	normal *= dot(normal, VIEW) < 0.0 ? -1.0 : 1.0;
+	normal = mix(normal, VIEW, max(0.8 * torn, 0.6 * rope));
 	vec3 side = mat3(VIEW_MATRIX) * sheet_side;
-	normal = normalize(normal + 0.45 * (side * (streak + thread - 1.0) + cross(side, normal) * (sway + grain - 1.0)));
+	vec2 bumps = vec2(streak + thread - 1.0, sway + mix(grain, gob, torn) - 1.0) * (0.45 - 0.25 * glass + 0.4 * torn);
+	normal = normalize(normal + side * bumps.x + cross(side, normal) * bumps.y);
 	float glancing = pow(1.0 - clamp(dot(normal, VIEW), 0.0, 1.0), 3.0);
 	float opacity = mix(body.a, 1.0, 0.4 * glancing) * mix(1.0, mix(0.55, 1.0, plenty), softness) * whole;
 	ALPHA = 1.0 - pow(max(1.0 - opacity, 1e-3), weight);
-	ALPHA = presence * mix(opacity * weight, ALPHA, softness);
+	ALPHA = presence * mix(opacity * weight, ALPHA, softness * (1.0 - rope));
 	ALBEDO = body.rgb;
 	// White water scatters the light that falls on it from any side.
 	NORMAL = normalize(mix(normal, VIEW_MATRIX[1].xyz, 0.6 * white));

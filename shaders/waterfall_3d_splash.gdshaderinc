@@ -1,5 +1,5 @@
-// What rises where one strand lands: puffs of foam, flying drops and mist. Each sprite lives and starts again by the
-// clock.
+// What rises where one strand lands: mist, jets and puffs of foam, and flying drops. Each sprite lives and starts again
+// by the clock.
 //
 // The vectors are the point and the fullness, a step ago and now; the normal and the strand's width; and the velocity,
 // with a seed.
@@ -7,16 +7,31 @@
 #include "waterfall_3d.gdshaderinc"
 #include "screen_depth.gdshaderinc"
 
-// Of the sprites, the first are mist, and those from the second figure on are drops.
-const int MISTS = 2;
-const int FIRST_DROPS = 7;
+// The kinds of sprite. A cloud is the slow, tall mist of a large fall.
+const int CLOUD = 0;
+const int MIST = 1;
+const int JET = 2;
+const int PUFF = 3;
+const int DROPS = 4;
+// By kind. Each fits the clock's period a whole number of times.
+const float LIVES_PER_SECOND[5] = { 0.125, 0.4, 0.7, 2.0, 1.5 };
 
-// Its kind: 0 for mist, 1 for foam and 2 for drops. Then its age from 0 to 1, a seed and its size.
+varying flat int kind;
+// Its age from 0 to 1, a seed, its size, and how large the fall is, from 0 for a brook to 1 for a river off a cliff.
 varying flat vec4 sprite;
 varying flat float strength;
 varying vec2 corner;
 // Over the surface that was struck.
 varying float height;
+
+int kind_of(int index) {
+	return index < 2 ? index : (index < 4 ? JET : (index < 8 ? PUFF : DROPS));
+}
+
+// 1 for about `share` of the lanes, evenly spread, and 0 for the rest.
+float is_chosen(float seed, float share) {
+	return 1.0 - smoothstep(share, 1.3 * share + 1e-4, fract(mod(seed, 64.0) * 0.618));
+}
 
 void vertex() {
 	ivec2 record = find_record(INSTANCE_ID, SETPIECE_VECTORS_PER_SPLASH);
@@ -24,9 +39,9 @@ void vertex() {
 	vec4 motion = vector_at(record, 3);
 	vec4 now = mix(vector_at(record, 0), vector_at(record, 1), phase_of(record));
 	int index = int(round(VERTEX.z));
-	float kind = index < MISTS ? 0.0 : (index < FIRST_DROPS ? 1.0 : 2.0);
+	kind = kind_of(index);
 	float name = motion.w * float(SETPIECE_SPRITES_PER_SPLASH) + float(index);
-	float lives = kind == 0.0 ? 0.4 : (kind == 1.0 ? 2.0 : 1.5);
+	float lives = LIVES_PER_SECOND[kind];
 	float time = clock * lives + hash(vec2(name, 0.0));
 	float life = mod(floor(time), SETPIECE_PATTERN_PERIOD * lives);
 	float age = fract(time);
@@ -38,37 +53,58 @@ void vertex() {
 	vec3 along = motion.xyz + normal * into;
 	vec3 tangent = normalize(cross(normal, abs(normal.x) < 0.9 ? vec3(1.0, 0.0, 0.0) : UP));
 	vec3 outward = tangent * cos(TAU * dice.x) + cross(normal, tangent) * sin(TAU * dice.x);
-	float vigor = min(pow(max(now.w, 0.0) * into, 0.35), 3.0) * smoothstep(0.9, 2.5, into);
+	float vigor = min(pow(max(now.w, 1e-9) * into + 1e-9, 0.35), 3.0) * smoothstep(0.9, 2.5, into);
+	float might = smoothstep(0.9, 2.3, vigor) * smoothstep(5.0, 16.0, into);
+	float thrown = 1.0 - (1.0 - age) * (1.0 - age);
 	vec3 center = now.xyz + outward * 0.6 * struck.w * dice.y;
 	float size;
-	if (kind == 0.0) {
-		center += vigor * age * (0.9 * outward + UP * (0.4 + 0.8 * dice.z)) + 0.15 * along * age + normal * 0.2 * vigor;
-		size = vigor * (0.45 + 0.8 * age);
-		strength = 0.17 * mist * min(vigor, 1.0) * smoothstep(2.0, 6.0, into);
-	} else if (kind == 1.0) {
-		float thrown = 1.0 - (1.0 - age) * (1.0 - age);
-		center += vigor * (0.4 * outward * thrown * dice.z + normal * (0.1 + 1.3 * dice.w * dice.w) * age * (1.0 - age))
-				+ 0.12 * along * thrown;
-		size = foam * vigor * (0.13 + 0.17 * thrown) * (0.7 + 0.6 * dice.y);
+	float tallness = 1.0;
+	// Close strands share their large sprites out, so that more of them do not make more mist.
+	float share = struck.w / (0.02 + 0.15 * vigor);
+	strength = is_chosen(motion.w, share);
+	if (kind == CLOUD) {
+		float reach = vigor * (1.0 + 1.5 * might);
+		vec3 drift = outward * (0.3 + 1.1 * dice.y) * (0.5 * thrown + 0.5 * age) + UP * (0.3 + 1.9 * dice.z * dice.z) * age;
+		center += reach * drift + along * age * (0.15 + might) + normal * 0.3 * vigor;
+		size = reach * (0.4 + 0.6 * age);
+		strength *= mist * mix(0.06, 0.34, might) * min(vigor, 1.0) * smoothstep(2.0, 6.0, into) * (1.0 - 0.6 * age);
+	} else if (kind == MIST) {
+		float reach = vigor * (1.0 + 0.6 * might);
+		center += reach * (outward * thrown * (0.6 + 0.8 * dice.y) + UP * age * (0.2 + 0.7 * dice.z)) + 0.15 * along * age
+				+ normal * 0.2 * vigor;
+		size = reach * (0.4 + 0.5 * age);
+		strength *= mist * mix(0.16, 0.5, might) * min(vigor, 1.0) * smoothstep(2.0, 6.0, into);
+	} else if (kind == JET) {
+		float rise = (0.15 + 1.5 * might) * (0.25 + dice.w * dice.w) * 2.8 * age * (1.0 - 0.7 * age);
+		center += vigor * (outward * (0.25 + 1.2 * might) * (0.3 + dice.z) * thrown + normal * rise) + 0.12 * along * thrown;
+		size = min(foam, 1.5) * vigor * (0.15 + 0.3 * might) * (0.6 + 0.9 * thrown) * (0.7 + 0.6 * dice.y);
+		tallness += 0.6 * might * (1.0 - age) * softness;
+		size *= mix(0.7 * strength, 1.0, softness);
+		strength = mix(1.0, strength, softness);
+	} else if (kind == PUFF) {
+		center += vigor * (1.0 + 1.3 * might) * (0.4 * outward * thrown * dice.z
+				+ normal * (0.1 + 1.3 * dice.w * dice.w) * age * (1.0 - age)) + 0.12 * along * thrown;
+		size = foam * vigor * (0.13 + 0.17 * thrown) * (0.7 + 0.6 * dice.y) * (1.0 + 0.3 * might);
+		size *= is_chosen(motion.w + float(index), 2.0 * share);
 		strength = 1.0;
 	} else {
 		float seconds = age / lives;
-		float speed = min(0.5 * into, 4.0) * (0.5 + 0.6 * dice.z);
-		center += (speed * (normal + outward * (0.2 + 0.6 * dice.w)) + 0.3 * along) * seconds;
+		float speed = min(0.5 * into, 4.0 + 7.0 * might) * (0.5 + 0.6 * dice.z);
+		center += (speed * (normal + outward * (0.2 + 0.6 * dice.w + 0.5 * might)) + 0.3 * along) * seconds;
 		center.y -= 0.5 * SETPIECE_SPRAY_GRAVITY * seconds * seconds;
 		size = sqrt(vigor) * (0.08 + 0.2 * age) * step(dice.y, 0.75 * spray);
 		strength = 1.0;
 	}
-	// Close strands share their sprites out, so that more of them do not make more foam.
-	float share = clamp(struck.w / max(size, 1e-4) * (kind == 0.0 ? 3.0 : 4.0), 0.0, 1.0);
-	strength *= kind == 0.0 ? share : 1.0;
+	vec3 eye = toward_eye(center, INV_VIEW_MATRIX, PROJECTION_MATRIX);
+	// Mist thins round the eye, where each sprite would fill the screen.
+	strength *= kind <= MIST ? smoothstep(0.7, 2.0, distance(center, INV_VIEW_MATRIX[3].xyz) / max(size, 1e-4)) : 1.0;
 	size *= float(strength > 0.002);
 
 	corner = vec2(VERTEX.x, 2.0 * VERTEX.y - 1.0);
-	vec3 offset = size * (INV_VIEW_MATRIX[0].xyz * corner.x + INV_VIEW_MATRIX[1].xyz * corner.y);
+	vec3 offset = size * (INV_VIEW_MATRIX[0].xyz * corner.x + INV_VIEW_MATRIX[1].xyz * corner.y * tallness);
 	height = dot(center + offset - now.xyz, normal);
-	sprite = vec4(kind, age, floor(900.0 * dice.w), size);
-	VERTEX = center + offset + toward_eye(center, INV_VIEW_MATRIX, PROJECTION_MATRIX) * 0.4 * size;
+	sprite = vec4(age, floor(900.0 * dice.w), size, might);
+	VERTEX = center + offset + eye * 0.4 * size;
 	NORMAL = UP;
 }
 
@@ -76,30 +112,46 @@ void vertex() {
 float drops(vec2 place) {
 	float nearest = -1.0;
 	for (int drop = 0; drop < 4; drop++) {
-		vec2 dice = vec2(hash(vec2(float(drop), sprite.z)), hash(vec2(sprite.z, float(drop + 9))));
-		float radius = (0.025 + 0.018 * float(drop)) / (0.6 + sprite.y);
+		vec2 dice = vec2(hash(vec2(float(drop), sprite.y)), hash(vec2(sprite.y, float(drop + 9))));
+		float radius = (0.025 + 0.018 * float(drop)) / (0.6 + sprite.x) * (1.0 - 0.5 * sprite.w * softness);
 		nearest = max(nearest, radius - length((place - 1.2 * dice + 0.6) * vec2(1.0, 0.65)));
 	}
 	return nearest;
 }
 
 void fragment() {
-	float age = sprite.y;
-	vec2 place = snap(corner * sprite.w) / max(sprite.w, 1e-4);
-	float cloud = value_noise(1.7 * place + sprite.z);
-	float grain = calm_noise(6.0 * place + sprite.z + 2.0 * cloud);
+	float age = sprite.x;
+	float size = sprite.z;
+	float might = sprite.w * softness;
+	bool is_mist = kind <= MIST;
+	vec2 place = snap(corner * size) / max(size, 1e-4);
+	// The billows roll up through the sprite.
+	vec2 rolled = place + vec2(0.0, -0.7 * age * might);
+	float cloud = value_noise(1.7 * rolled + sprite.y);
+	float billow = value_noise(4.0 * rolled + sprite.y + 1.2 * cloud + age);
+	float grain = calm_noise((is_mist ? 9.0 : 6.0 + 10.0 * might) * place + sprite.y + 2.0 * cloud);
 	float disc = 1.0 - dot(place, place);
-	float fraying = 0.45 * cloud * softness + (0.3 * cloud + grain * softness) * (0.25 + 0.6 * age);
-	float puff = disc - 0.15 - fraying - 0.45 * age * age;
-	float solid = band(sprite.x == 1.0 ? puff : 7.0 * drops(place), 0.28);
-	float haze = pow(max(disc, 0.0), 2.0) * (0.5 + cloud) * sin(PI * age);
+	float rough = mix(grain, billow, 0.55 * might);
+	float fraying = 0.45 * cloud * softness + (0.3 * cloud + rough * softness) * (0.25 + 0.6 * age);
+	float shape = disc - 0.15 - fraying - 0.45 * age * age * (1.0 - might) - (kind == JET ? 0.7 * pow(age, 4.0) : 0.0);
+	if (kind == DROPS) {
+		shape = 7.0 * drops(place);
+	}
+	float solid = band(shape, 0.28 + (kind == JET ? 0.3 * might * age : 0.0));
+	float lumps = 0.6 * cloud + 0.3 * billow + 0.1 * grain;
+	float haze = mix(disc * max(disc, 0.0) * (0.5 + cloud), smoothstep(0.0, 0.75, disc - 1.1 * (1.0 - lumps) + 0.3) * smoothstep(0.0, 0.4, disc), might);
 	float fade = mix(1.0, 0.85 * smoothstep(0.0, 0.1, age) * (1.0 - smoothstep(0.65, 1.0, age)), softness);
 	float gap = has_depth ? VERTEX.z - to_view(SCREEN_UV, DEPTH_AT(SCREEN_UV), INV_PROJECTION_MATRIX).z : 1e4;
-	float margin = sprite.w * (sprite.x == 0.0 ? 0.7 : 0.25 * softness) + 1e-3;
-	ALPHA = strength * (sprite.x == 0.0 ? haze : solid * fade * foam_color.a * smoothstep(0.0, 0.1, disc))
-			* smoothstep(0.0, margin, gap) * smoothstep(-0.5 * margin - 0.02, 0.5 * margin, height);
-	ALBEDO = sprite.x == 0.0 ? highlight_color.rgb : mix(highlight_color.rgb, foam_color.rgb, band(place.y + 0.4, 0.9));
-	ALBEDO = mix(ALBEDO, color.rgb, sprite.x == 1.0 ? 0.3 * softness * grain * (1.0 - 0.5 * place.y) : 0.0);
+	float margin = size * (is_mist ? 0.7 - 0.35 * might : 0.25 * softness) + 1e-3;
+	float cover = is_mist ? haze * sin(PI * age) : solid * fade * foam_color.a * smoothstep(0.0, 0.1, disc);
+	ALPHA = min(strength * cover, 1.0) * smoothstep(0.0, margin, gap) * smoothstep(-0.5 * margin - 0.02, 0.5 * margin, height);
+
+	float lit = max(band(place.y + 0.4, 0.9), 0.6 * might);
+	ALBEDO = mix(highlight_color.rgb, foam_color.rgb, is_mist ? 0.7 * might : lit);
+	ALBEDO = mix(ALBEDO, color.rgb, is_mist || kind == DROPS ? 0.0 : (0.3 * softness - 0.2 * might) * grain * (1.0 - 0.5 * place.y));
+	// A large billow shades its own underside and hollows.
+	float shade = might * smoothstep(0.2, 1.1, 1.0 - lumps - 0.35 * place.y) * (kind == DROPS ? 0.0 : 0.45);
+	ALBEDO = mix(ALBEDO, mix(deep_color.rgb, highlight_color.rgb, 0.25), shade);
 	NORMAL = normalize(VIEW_MATRIX[1].xyz + 0.5 * vec3(corner, 1.0));
 	BACKLIGHT = 0.3 * ALBEDO;
 	ROUGHNESS = 1.0;

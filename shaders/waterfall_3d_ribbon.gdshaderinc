@@ -13,7 +13,7 @@
 const float SLACK = 1.3;
 // Ropes are at least this far apart at the source, in metres, so that more strands do not cover a pixel more often.
 const float ROPE_SPACING = 0.4;
-const float CLUMPS_PER_SECOND = 4.0;
+const float CLUMPS_PER_SECOND = 3.0;
 
 // Metres across the source, and the time at which this water left it.
 varying vec2 label;
@@ -97,25 +97,30 @@ void vertex() {
 	float swell = rope * min(sqrt(fullness), 1.2) * min(0.0022 * speed * speed + 0.2, 1.8);
 	// Water that is whiter than its speed would make it has struck something.
 	float tossed = smoothstep(0.0, 0.4, froth - 0.13 * speed) * float(!is_at_lip);
-	float torn = is_airborne * max(0.7 * tossed, joint == 1 ? max(loose.x, loose.y) * 0.85 : looseness);
+	float torn = max(0.7 * tossed * is_airborne, joint == 1 ? max(loose.x, loose.y) * 0.85 : looseness);
 
 	// In the air it is a flat tube, of which the outline is drawn, so that it does not vanish when seen edge-on.
 	vec3 eye = toward_eye(point, INV_VIEW_MATRIX, PROJECTION_MATRIX);
 	vec3 across = direction_or(cross(cross(normal, side), eye), side);
 	vec3 chord_across = direction_or(cross(end.xyz - start.xyz, eye), across);
 	float thickness = is_airborne * min(sqrt(fullness), 1.2) * (0.15 + 0.55 * froth) * (1.0 - 0.5 * broken);
-	vec2 radii = vec2(half_width, is_at_lip && joint == 0 ? 0.0 : thickness) + swell * (0.6 + 0.7 * dice.z);
-	vec2 reach = radii * vec2(dot(side, across), dot(normal, across));
-	vec2 rim = is_airborne > 0.5 ? reach / max(length(reach), 1e-6) : vec2(1.0, 0.0);
-	vec3 offset = side * radii.x * rim.x + normal * radii.y * rim.y;
+	thickness = min(thickness, is_at_lip && joint == 0 ? 0.008 : 8.0 * half_width);
+	vec2 radii = vec2(half_width, thickness) + swell * (0.6 + 0.7 * dice.z);
+	vec2 seen = vec2(dot(side, across), dot(normal, across));
+	float reach = max(length(radii * seen), 1e-6);
+	vec2 rim = radii * radii * seen / (reach * reach);
+	// Unless it is edge-on, the outline is slid along the line of sight into the sheet, where all strands meet exactly.
+	float flatness = smoothstep(0.25, 0.55, abs(seen.x));
+	vec3 lateral = mix(side * rim.x + normal * rim.y, side * sign(seen.x) / max(abs(seen.x), 0.25), flatness);
+	vec3 offset = is_airborne > 0.5 ? lateral * reach : side * half_width;
 	// The joints must agree on which side is which, or the strip is twisted.
-	float is_flat = step(0.8, abs(rim.x)) * (1.0 - is_airborne * max(loose.x, loose.y));
-	float agreement = mix(dot(offset, chord_across) * dot(start_side.xyz, chord_across), rim.x, is_flat);
+	float is_flat = is_airborne > 0.5 ? step(0.55, abs(seen.x)) * (1.0 - max(loose.x, loose.y)) : 1.0;
+	float agreement = mix(dot(offset, chord_across) * dot(start_side.xyz, chord_across), dot(offset, side), is_flat);
 	float hand = agreement < 0.0 ? -1.0 : 1.0;
 	float edge = SLACK * VERTEX.x;
 
 	// A loose end faces the eye and is as long as it is wide, so that it is round from any side.
-	float girth = max(length(offset), min(0.7 * thickness, 3.0 * half_width));
+	float girth = max(reach, min(0.7 * thickness, 3.0 * half_width));
 	vec3 facing = chord_across * girth * (dot(offset, chord_across) < 0.0 ? -1.0 : 1.0);
 	offset = mix(offset, facing, is_airborne * looseness) * (1.0 + 0.35 * torn);
 	vec3 outward = point - knee.xyz;
@@ -124,29 +129,28 @@ void vertex() {
 	point += looseness * ((0.2 + 0.8 * dice.y) * outward + cap);
 	share += looseness * float(joint - 1) * (0.1 + 0.4 * dice.y + min(length(cap) / 0.25, 1.0));
 	float age = labels.z + (share - labels.w * (1.0 - phase)) * SETPIECE_FIXED_DT;
-	vec2 snaking = vec2(age - clock, 900.0 * dice.x);
-	point += swell * (side * (value_noise(snaking) - 0.5) * 1.4 + normal * (dice.y - 0.5) * 1.6);
+	vec2 snaking = vec2(value_noise(vec2(2.0 * (age - clock), 900.0 * dice.x)), dice.y) - 0.5;
+	vec3 shift = offset * edge * hand + lateral * swell * dot(snaking * vec2(1.6, 2.0), seen);
 
-	offside = vec2(edge, edge * hand * rim.x);
-	label = vec2(labels.x + offside.y * (labels.y + swell) + edge * hand * rim.y * radii.y, age - clock);
-	own = vec2(edge * hand * length(offset) + 40.0 * dice.x, half_width / max(labels.y, 1e-4));
+	offside = vec2(edge, edge * hand * dot(direction_or(offset, side), side));
+	label = vec2(labels.x + dot(shift, side) * labels.y / max(half_width, 1e-4) + dot(shift, normal), age - clock);
+	float girth_seen = mix(half_width, reach, is_airborne);
+	own = vec2(edge * hand * girth_seen * (1.0 + 0.35 * torn) + 40.0 * dice.x, half_width / max(labels.y, 1e-4));
 	state = vec4(fullness, froth, is_airborne, looseness);
 	decay = vec3(broken, rope, torn);
 	sheet_side = side;
 	sheet_normal = normal;
 	NORMAL = normal;
 	// It is drawn a little nearer than it is, so that uneven ground does not cut it.
-	VERTEX = point + offset * edge * hand + eye * (0.01 + 0.25 * half_width);
+	VERTEX = point + shift + eye * (0.01 + 0.25 * half_width);
 	// The water has a clock of its own, but the editor redraws only for shaders that name TIME.
 	VERTEX.y += 0.0 * TIME;
 }
 
 // From 1 at the head of a falling clump to 0 at the end of its tail. `lag` holds it back, in clumps.
 float clump(float time, float lag) {
-	float count = 7.0 * dice.y - time * CLUMPS_PER_SECOND - lag;
-	float tail = fract(count);
-	float mass = hash(vec2(mod(floor(count), SETPIECE_PATTERN_PERIOD), 900.0 * dice.z));
-	return smoothstep(0.0, 0.16, tail) * (1.0 - tail) * (0.45 + 0.75 * mass);
+	float tail = fract(-time * CLUMPS_PER_SECOND - lag);
+	return smoothstep(0.0, 0.2, tail) * (1.0 - tail) * 1.25;
 }
 
 void fragment() {
@@ -171,9 +175,9 @@ void fragment() {
 	float thread = mix(calm_noise(place * vec2(41.0, 15.0) + vec2(3.0 * sway, 3.0 * streak)),
 			calm_noise(inner * vec2(36.0, 13.0) + vec2(3.0 * sway, 3.0 * streak)), fine.y);
 	float lump = calm_noise(inner * vec2(4.0, 22.0) + vec2(sway, 0.0));
-	float gob = calm_noise(inner * vec2(15.0, 42.0) + vec2(1.5 * lump, streak));
-	float grain = calm_noise(inner * vec2(48.0, 90.0) + vec2(0.0, 5.0 * streak));
-	float pattern = (0.24 * broad + 0.36 * streak + 0.28 * thread + 0.12 * grain - 0.5) * (1.0 + 0.5 * fine.x);
+	float gob = calm_noise(inner * vec2(17.0, 56.0) + vec2(1.5 * lump, streak));
+	float grain = calm_noise(inner * vec2(52.0, 130.0) + vec2(0.0, 5.0 * streak));
+	float pattern = (0.24 * broad + 0.36 * streak + 0.32 * thread + 0.08 * grain - 0.5) * (1.0 + 0.5 * fine.x);
 	// Seen from afar the rest is too fine, and a large fall would be one flat white.
 	float bulk = (value_noise(place * vec2(0.9, 2.0) + 57.0) - 0.5) * smoothstep(0.05, 0.4, fullness);
 	pattern = pattern * (1.0 - 0.45 * glass) + 0.25 * bulk;
@@ -186,32 +190,37 @@ void fragment() {
 
 	// From 0 on its axis to 1 at the strip's border.
 	float out_of = length(vec2(offside.x / SLACK, state.w));
-	float ragged = 0.55 * (gob - 0.5) + 0.35 * (lump - 0.5) + 0.3 * (grain - 0.5) + 0.3 * (thread - 0.5);
-	float gobs = band(0.26 - 0.3 * torn * torn + 0.2 * (1.0 - state.w) - 0.62 * out_of + ragged, 0.06);
+	float ragged = 0.55 * (gob - 0.5) + 0.35 * (lump - 0.5) + 0.3 * (grain - 0.5) + 0.2 * (thread - 0.5);
+	float gobs = band(0.26 - 0.3 * torn * torn + 0.2 * (1.0 - state.w) - 0.62 * out_of + ragged, 0.09);
 	gobs = max(gobs, band(grain + 0.5 * gob - 1.08 - 0.25 * out_of * out_of, 0.04));
 	weight = mix(weight, gobs, smoothstep(0.0, 0.6, torn));
 
-	float head = clump(place.y, 1.5 * out_of * out_of + 0.45 * sway + 0.3 * streak + 0.25 * lump + 0.1 * gob);
-	float dense = head + 0.5 * bulk + 0.5 * (lump - 0.5) + 0.35 * (gob - 0.5) + 0.2 * (grain - 0.5) + 0.6 * pattern;
-	float veil = 0.16 * softness * (1.0 - out_of) * (0.4 + streak + gob);
-	weight = mix(weight, max(band(dense - 0.16 - 0.75 * out_of * out_of, 0.3), veil), rope);
+	// The whole sheet falls in surges, which come to points, and each rope has clumps of its own.
+	float cord = value_noise(place * vec2(1.3, 1.0) + vec2(0.6 * broad, 11.0));
+	float surge = clump(place.y, -1.7 * cord - 1.2 * bulk + 0.4 * broad + 0.22 * streak + 0.1 * thread);
+	float dense = 0.55 * surge + 0.45 * cord + 0.5 * bulk + 0.25 * (sway - 0.5) + 0.3 * (streak + thread - 1.0);
+	float head = clump(place.y, 7.0 * dice.y + 1.1 * out_of * out_of + 0.3 * sway + 0.25 * streak + 0.1 * lump);
+	float mass = 0.55 * head + 0.6 * dense + 0.2 * (lump - 0.5) + 0.25 * (gob - 0.5) + 0.25 * (grain - 0.5);
+	float veil = 0.1 * softness * (1.0 - out_of) * (0.4 + streak + gob);
+	weight = mix(weight, max(band(mass - 0.48 - 0.6 * out_of * out_of, 0.32), veil), rope);
 	weight *= 1.0 - smoothstep(0.88, 1.0, mix(max(abs(offside.x) / SLACK, state.w), out_of, max(rope, torn)));
 
 	float plenty = fullness / (fullness + 0.02);
-	float white = band(pattern + 0.36 * froth - 0.24 - 0.08 * (1.0 - plenty) + 0.25 * rope * (dense - 0.3) * min(foam, 1.0), 0.13);
+	float whiteness = 0.36 * froth - 0.24 - 0.08 * (1.0 - plenty) + 0.4 * broken * (dense - 0.4) * min(foam, 1.0);
+	float white = band(pattern + whiteness - 0.07 * torn, 0.13);
 	vec4 body = mix(deep_color, color, band(pattern + 0.1 - 0.12 * glass, 0.2));
 	// Light that has come through thick water is greener.
-	body.rgb *= mix(vec3(1.0), vec3(0.7, 1.05, 0.75), glass * smoothstep(0.5, 1.0, softness));
+	body.rgb *= mix(vec3(1.0), vec3(0.75, 1.0, 0.78), glass * smoothstep(0.5, 1.0, softness));
 	body = mix(body, highlight_color, band(pattern + 0.3 * froth - 0.16, 0.16));
 	float streaked = softness * 0.4 * (1.0 - smoothstep(0.2, 0.65, thread)) * (1.2 - sway);
 	body = mix(body, mix(foam_color, color, streaked * (1.0 - 0.6 * rope)), white);
 	// What lies between and behind the clumps is in their shade.
-	float shade = softness * mix(0.5 * broken * (1.0 - lump), 0.5 * (1.0 - smoothstep(0.1, 0.8, dense)), rope);
-	body.rgb = mix(body.rgb, mix(deep_color.rgb, highlight_color.rgb, 0.2), shade);
+	float shade = softness * (0.75 * broken * (1.0 - smoothstep(0.15, 0.8, dense)) + 0.4 * torn * (1.0 - lump) * (1.0 - grain));
+	body.rgb = mix(body.rgb, mix(deep_color.rgb, highlight_color.rgb, 0.25), shade);
 	body.rgb = mix(body.rgb, outline_color.rgb, band(crust * (1.0 - froth) - 0.5 * (broad + sway), 0.08));
 
 	// Thin and fast water is torn into threads.
-	float whole = band(pattern + 0.5 * plenty - 0.2 - 0.17 * froth * state.z - broken * (0.2 - 0.4 * lump + 0.15), 0.16);
+	float whole = band(pattern + 0.5 * plenty - 0.2 - 0.17 * froth * state.z - 0.6 * broken * (0.65 - dense), 0.16);
 	whole = mix(whole, mix(0.5, 1.0, plenty), max(rope, 0.7 * torn)) * smoothstep(0.0, 0.002, fullness);
 	vec3 normal = normalize(mat3(VIEW_MATRIX) * sheet_normal);
 	normal *= dot(normal, VIEW) < 0.0 ? -1.0 : 1.0;
@@ -220,13 +229,14 @@ void fragment() {
 	vec2 bumps = vec2(streak + thread - 1.0, sway + mix(grain, gob, torn) - 1.0) * (0.45 - 0.25 * glass + 0.4 * torn);
 	normal = normalize(normal + side * bumps.x + cross(side, normal) * bumps.y);
 	float glancing = pow(1.0 - clamp(dot(normal, VIEW), 0.0, 1.0), 3.0);
-	float opacity = mix(body.a, 1.0, 0.4 * glancing) * mix(1.0, mix(0.55, 1.0, plenty), softness) * whole;
+	float thinness = mix(0.55, 1.0, plenty) * (1.0 - 0.6 * torn * smoothstep(-0.25, 0.2, -ragged));
+	float opacity = mix(body.a, 1.0, 0.4 * glancing) * mix(1.0, thinness, softness) * whole;
 	ALPHA = 1.0 - pow(max(1.0 - opacity, 1e-3), weight);
-	ALPHA = presence * mix(opacity * weight, ALPHA, softness * (1.0 - rope));
+	ALPHA = presence * mix(opacity * weight, ALPHA, softness * (1.0 - max(rope, torn)));
 	ALBEDO = body.rgb;
 	// White water scatters the light that falls on it from any side.
-	NORMAL = normalize(mix(normal, VIEW_MATRIX[1].xyz, 0.6 * white));
+	NORMAL = normalize(mix(normal, VIEW_MATRIX[1].xyz, 0.6 * max(white, broken)));
 	BACKLIGHT = 0.3 * body.rgb * state.z;
-	ROUGHNESS = mix(0.14, 0.85, white);
+	ROUGHNESS = mix(0.14, 0.85, max(white, broken));
 	SPECULAR = 0.6 * softness;
 }

@@ -64,19 +64,19 @@ void vertex() {
 	strength = is_chosen(motion.w, share);
 	if (kind == CLOUD) {
 		float reach = vigor * (1.0 + 1.5 * might);
-		vec3 drift = outward * (0.3 + 1.1 * dice.y) * (0.5 * thrown + 0.5 * age) + UP * (0.3 + 1.9 * dice.z * dice.z) * age;
+		vec3 drift = outward * (0.2 + 0.9 * dice.y) * (0.5 * thrown + 0.5 * age) + UP * (0.3 + 2.0 * dice.z) * age;
 		center += reach * drift + along * age * (0.15 + might) + normal * 0.3 * vigor;
-		size = reach * (0.4 + 0.6 * age);
-		strength *= mist * mix(0.06, 0.34, might) * min(vigor, 1.0) * smoothstep(2.0, 6.0, into) * (1.0 - 0.6 * age);
+		size = reach * (0.5 + 0.7 * age);
+		strength *= mist * mix(0.06, 0.26, might) * min(vigor, 1.0) * smoothstep(2.0, 6.0, into) * (1.0 - 0.6 * age);
 	} else if (kind == MIST) {
 		float reach = vigor * (1.0 + 0.6 * might);
 		center += reach * (outward * thrown * (0.6 + 0.8 * dice.y) + UP * age * (0.2 + 0.7 * dice.z)) + 0.15 * along * age
 				+ normal * 0.2 * vigor;
 		size = reach * (0.4 + 0.5 * age);
-		strength *= mist * mix(0.16, 0.5, might) * min(vigor, 1.0) * smoothstep(2.0, 6.0, into);
+		strength *= mist * mix(0.16, 0.26, might) * min(vigor, 1.0) * smoothstep(2.0, 6.0, into);
 	} else if (kind == JET) {
 		float rise = (0.15 + 1.5 * might) * (0.25 + dice.w * dice.w) * 2.8 * age * (1.0 - 0.7 * age);
-		center += vigor * (outward * (0.25 + 1.2 * might) * (0.3 + dice.z) * thrown + normal * rise) + 0.12 * along * thrown;
+		center += vigor * (outward * (0.25 + 1.4 * might) * (0.4 + dice.z) * thrown + normal * rise) + 0.12 * along * thrown;
 		size = min(foam, 1.5) * vigor * (0.15 + 0.3 * might) * (0.6 + 0.9 * thrown) * (0.7 + 0.6 * dice.y);
 		tallness += 0.6 * might * (1.0 - age) * softness;
 		size *= mix(0.7 * strength, 1.0, softness);
@@ -92,7 +92,7 @@ void vertex() {
 		float speed = min(0.5 * into, 4.0 + 7.0 * might) * (0.5 + 0.6 * dice.z);
 		center += (speed * (normal + outward * (0.2 + 0.6 * dice.w + 0.5 * might)) + 0.3 * along) * seconds;
 		center.y -= 0.5 * SETPIECE_SPRAY_GRAVITY * seconds * seconds;
-		size = sqrt(vigor) * (0.08 + 0.2 * age) * step(dice.y, 0.75 * spray);
+		size = min(sqrt(vigor), 1.5 * vigor) * (0.08 + 0.2 * age) * step(dice.y, 0.75 * spray);
 		strength = 1.0;
 	}
 	vec3 eye = toward_eye(center, INV_VIEW_MATRIX, PROJECTION_MATRIX);
@@ -137,8 +137,8 @@ void fragment() {
 	if (kind == DROPS) {
 		shape = 7.0 * drops(place);
 	}
-	float solid = band(shape, 0.28 + (kind == JET ? 0.3 * might * age : 0.0));
-	float lumps = 0.6 * cloud + 0.3 * billow + 0.1 * grain;
+	float solid = band(shape, 0.28 + (kind == JET ? 0.12 * might * age : 0.0));
+	float lumps = is_mist ? 0.6 * cloud + 0.3 * billow + 0.1 * grain : 1.0 - 0.3 * cloud - 0.7 * rough;
 	float haze = mix(disc * max(disc, 0.0) * (0.5 + cloud), smoothstep(0.0, 0.75, disc - 1.1 * (1.0 - lumps) + 0.3) * smoothstep(0.0, 0.4, disc), might);
 	float fade = mix(1.0, 0.85 * smoothstep(0.0, 0.1, age) * (1.0 - smoothstep(0.65, 1.0, age)), softness);
 	float gap = has_depth ? VERTEX.z - to_view(SCREEN_UV, DEPTH_AT(SCREEN_UV), INV_PROJECTION_MATRIX).z : 1e4;
@@ -147,10 +147,10 @@ void fragment() {
 	ALPHA = min(strength * cover, 1.0) * smoothstep(0.0, margin, gap) * smoothstep(-0.5 * margin - 0.02, 0.5 * margin, height);
 
 	float lit = max(band(place.y + 0.4, 0.9), 0.6 * might);
-	ALBEDO = mix(highlight_color.rgb, foam_color.rgb, is_mist ? 0.7 * might : lit);
+	ALBEDO = mix(highlight_color.rgb, foam_color.rgb, is_mist ? 0.5 * might : lit);
 	ALBEDO = mix(ALBEDO, color.rgb, is_mist || kind == DROPS ? 0.0 : (0.3 * softness - 0.2 * might) * grain * (1.0 - 0.5 * place.y));
 	// A large billow shades its own underside and hollows.
-	float shade = might * smoothstep(0.2, 1.1, 1.0 - lumps - 0.35 * place.y) * (kind == DROPS ? 0.0 : 0.45);
+	float shade = might * smoothstep(0.2, 1.1, 1.0 - lumps - 0.35 * place.y) * (kind == DROPS ? 0.0 : (is_mist ? 0.4 : 0.8));
 	ALBEDO = mix(ALBEDO, mix(deep_color.rgb, highlight_color.rgb, 0.25), shade);
 	NORMAL = normalize(VIEW_MATRIX[1].xyz + 0.5 * vec3(corner, 1.0));
 	BACKLIGHT = 0.3 * ALBEDO;

@@ -23,8 +23,8 @@ varying vec2 offside;
 varying vec4 state;
 // Metres across the strand itself, and how much wider that has become since the source.
 varying vec2 own;
-// How far the fall has broken up, how much of a rope this is, and how torn it is.
-varying vec3 decay;
+// How far the fall has broken up, how much of a rope this is, how torn it is, and how nearly edge-on.
+varying vec4 decay;
 // Three random numbers of this strand.
 varying flat vec3 dice;
 // Below 1 while it fades in or out.
@@ -96,21 +96,21 @@ void vertex() {
 	float rope = broken * float(is_rope(labels.x, labels.y));
 	float swell = rope * min(sqrt(fullness), 1.2) * min(0.0022 * speed * speed + 0.2, 1.8);
 	// Water that is whiter than its speed would make it has struck something.
-	float tossed = smoothstep(0.0, 0.4, froth - 0.13 * speed) * float(!is_at_lip);
+	float tossed = smoothstep(0.0, 0.4, froth - 0.13 * speed) * smoothstep(0.1, 0.4, labels.z + share * SETPIECE_FIXED_DT);
 	float torn = max(0.7 * tossed * is_airborne, joint == 1 ? max(loose.x, loose.y) * 0.85 : looseness);
 
 	// In the air it is a flat tube, of which the outline is drawn, so that it does not vanish when seen edge-on.
 	vec3 eye = toward_eye(point, INV_VIEW_MATRIX, PROJECTION_MATRIX);
 	vec3 across = direction_or(cross(cross(normal, side), eye), side);
 	vec3 chord_across = direction_or(cross(end.xyz - start.xyz, eye), across);
-	float thickness = is_airborne * min(sqrt(fullness), 1.2) * (0.15 + 0.55 * froth) * (1.0 - 0.5 * broken);
+	float thickness = is_airborne * min(sqrt(fullness), 1.2) * (0.06 + 0.64 * froth) * (1.0 - 0.5 * broken);
 	thickness = min(thickness, is_at_lip && joint == 0 ? 0.008 : 8.0 * half_width);
-	vec2 radii = vec2(half_width, thickness) + swell * (0.6 + 0.7 * dice.z);
 	vec2 seen = vec2(dot(side, across), dot(normal, across));
+	float flatness = smoothstep(0.25, 0.55, abs(seen.x));
+	vec2 radii = vec2(half_width, thickness * (1.0 - 0.6 * flatness * (1.0 - torn))) + swell * (0.6 + 0.8 * dice.z);
 	float reach = max(length(radii * seen), 1e-6);
 	vec2 rim = radii * radii * seen / (reach * reach);
 	// Unless it is edge-on, the outline is slid along the line of sight into the sheet, where all strands meet exactly.
-	float flatness = smoothstep(0.25, 0.55, abs(seen.x));
 	vec3 lateral = mix(side * rim.x + normal * rim.y, side * sign(seen.x) / max(abs(seen.x), 0.25), flatness);
 	vec3 offset = is_airborne > 0.5 ? lateral * reach : side * half_width;
 	// The joints must agree on which side is which, or the strip is twisted.
@@ -137,7 +137,7 @@ void vertex() {
 	float girth_seen = mix(half_width, reach, is_airborne);
 	own = vec2(edge * hand * girth_seen * (1.0 + 0.35 * torn) + 40.0 * dice.x, half_width / max(labels.y, 1e-4));
 	state = vec4(fullness, froth, is_airborne, looseness);
-	decay = vec3(broken, rope, torn);
+	decay = vec4(broken, rope, torn, 1.0 - flatness);
 	sheet_side = side;
 	sheet_normal = normal;
 	NORMAL = normal;
@@ -174,9 +174,10 @@ void fragment() {
 			calm_noise(inner * vec2(13.0, 6.0) + vec2(1.5 * sway, 2.0 * broad)), fine.x);
 	float thread = mix(calm_noise(place * vec2(41.0, 15.0) + vec2(3.0 * sway, 3.0 * streak)),
 			calm_noise(inner * vec2(36.0, 13.0) + vec2(3.0 * sway, 3.0 * streak)), fine.y);
-	float lump = calm_noise(inner * vec2(4.0, 22.0) + vec2(sway, 0.0));
+	float lump = calm_noise(place * vec2(4.5, 26.0) + vec2(sway, 1.5 * broad));
+	float curd = calm_noise(place * vec2(12.0, 64.0) + vec2(1.5 * lump, 2.0 * streak));
 	float gob = calm_noise(inner * vec2(17.0, 56.0) + vec2(1.5 * lump, streak));
-	float grain = calm_noise(inner * vec2(52.0, 130.0) + vec2(0.0, 5.0 * streak));
+	float grain = calm_noise(inner * vec2(52.0, 110.0) + vec2(0.0, 5.0 * streak));
 	float pattern = (0.24 * broad + 0.36 * streak + 0.32 * thread + 0.08 * grain - 0.5) * (1.0 + 0.5 * fine.x);
 	// Seen from afar the rest is too fine, and a large fall would be one flat white.
 	float bulk = (value_noise(place * vec2(0.9, 2.0) + 57.0) - 0.5) * smoothstep(0.05, 0.4, fullness);
@@ -197,36 +198,38 @@ void fragment() {
 
 	// The whole sheet falls in surges, which come to points, and each rope has clumps of its own.
 	float cord = value_noise(place * vec2(1.3, 1.0) + vec2(0.6 * broad, 11.0));
-	float surge = clump(place.y, -1.7 * cord - 1.2 * bulk + 0.4 * broad + 0.22 * streak + 0.1 * thread);
-	float dense = 0.55 * surge + 0.45 * cord + 0.5 * bulk + 0.25 * (sway - 0.5) + 0.3 * (streak + thread - 1.0);
+	float surge = clump(place.y, -1.6 * cord - 2.2 * bulk + 0.35 * broad + 0.2 * streak + 0.12 * lump + 0.07 * curd);
+	float dense = 0.62 * surge * (0.5 + broad) + 0.6 * cord + 0.4 * bulk - 0.12;
+	dense += 0.3 * (lump + curd - 1.0) + 0.2 * (streak + thread - 1.0) + 0.15 * (grain - 0.5);
 	float head = clump(place.y, 7.0 * dice.y + 1.1 * out_of * out_of + 0.3 * sway + 0.25 * streak + 0.1 * lump);
-	float mass = 0.55 * head + 0.6 * dense + 0.2 * (lump - 0.5) + 0.25 * (gob - 0.5) + 0.25 * (grain - 0.5);
+	float mass = 0.6 * head + 0.6 * dense + 0.25 * (gob + grain - 1.0);
+	dense = mix(dense, 1.4 * mass - 0.45, 0.6 * rope * decay.w);
 	float veil = 0.1 * softness * (1.0 - out_of) * (0.4 + streak + gob);
-	weight = mix(weight, max(band(mass - 0.48 - 0.6 * out_of * out_of, 0.32), veil), rope);
+	weight = mix(weight, max(band(mass - 0.44 - 0.55 * out_of * out_of, 0.36), veil), rope);
 	weight *= 1.0 - smoothstep(0.88, 1.0, mix(max(abs(offside.x) / SLACK, state.w), out_of, max(rope, torn)));
 
 	float plenty = fullness / (fullness + 0.02);
-	float whiteness = 0.36 * froth - 0.24 - 0.08 * (1.0 - plenty) + 0.4 * broken * (dense - 0.4) * min(foam, 1.0);
-	float white = band(pattern + whiteness - 0.07 * torn, 0.13);
+	float whiteness = 0.36 * froth - 0.24 - 0.08 * (1.0 - plenty) + 0.35 * broken * (dense - mix(0.5, 0.22, softness)) * min(foam, 1.0);
+	float white = band(pattern * (1.0 - 0.5 * broken * softness) + whiteness - 0.07 * torn, 0.13);
 	vec4 body = mix(deep_color, color, band(pattern + 0.1 - 0.12 * glass, 0.2));
 	// Light that has come through thick water is greener.
 	body.rgb *= mix(vec3(1.0), vec3(0.75, 1.0, 0.78), glass * smoothstep(0.5, 1.0, softness));
 	body = mix(body, highlight_color, band(pattern + 0.3 * froth - 0.16, 0.16));
 	float streaked = softness * 0.4 * (1.0 - smoothstep(0.2, 0.65, thread)) * (1.2 - sway);
-	body = mix(body, mix(foam_color, color, streaked * (1.0 - 0.6 * rope)), white);
+	body = mix(body, mix(foam_color, color, streaked * (1.0 - 0.7 * broken)), white);
 	// What lies between and behind the clumps is in their shade.
-	float shade = softness * (0.75 * broken * (1.0 - smoothstep(0.15, 0.8, dense)) + 0.4 * torn * (1.0 - lump) * (1.0 - grain));
-	body.rgb = mix(body.rgb, mix(deep_color.rgb, highlight_color.rgb, 0.25), shade);
+	float shade = softness * (0.85 * broken * (1.0 - smoothstep(0.0, 0.85, dense)) + 0.4 * torn * (1.0 - lump) * (1.0 - grain));
+	body.rgb = mix(body.rgb, mix(deep_color.rgb, highlight_color.rgb, 0.18), shade);
 	body.rgb = mix(body.rgb, outline_color.rgb, band(crust * (1.0 - froth) - 0.5 * (broad + sway), 0.08));
 
 	// Thin and fast water is torn into threads.
-	float whole = band(pattern + 0.5 * plenty - 0.2 - 0.17 * froth * state.z - 0.6 * broken * (0.65 - dense), 0.16);
+	float whole = band(pattern + 0.5 * plenty - 0.2 - 0.17 * froth * state.z - 0.6 * broken * (mix(0.25, 0.6, softness) - dense), 0.16);
 	whole = mix(whole, mix(0.5, 1.0, plenty), max(rope, 0.7 * torn)) * smoothstep(0.0, 0.002, fullness);
 	vec3 normal = normalize(mat3(VIEW_MATRIX) * sheet_normal);
 	normal *= dot(normal, VIEW) < 0.0 ? -1.0 : 1.0;
 	normal = mix(normal, VIEW, max(0.8 * torn, 0.6 * rope));
 	vec3 side = mat3(VIEW_MATRIX) * sheet_side;
-	vec2 bumps = vec2(streak + thread - 1.0, sway + mix(grain, gob, torn) - 1.0) * (0.45 - 0.25 * glass + 0.4 * torn);
+	vec2 bumps = vec2(streak + thread - 1.0, sway + mix(curd, gob, torn) - 1.0) * (0.45 - 0.25 * glass + 0.4 * torn);
 	normal = normalize(normal + side * bumps.x + cross(side, normal) * bumps.y);
 	float glancing = pow(1.0 - clamp(dot(normal, VIEW), 0.0, 1.0), 3.0);
 	float thinness = mix(0.55, 1.0, plenty) * (1.0 - 0.6 * torn * smoothstep(-0.25, 0.2, -ragged));

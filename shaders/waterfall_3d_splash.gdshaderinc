@@ -64,21 +64,21 @@ void vertex() {
 	strength = is_chosen(motion.w, share);
 	if (kind == CLOUD) {
 		float reach = vigor * (1.0 + 1.5 * might);
-		vec3 drift = outward * (0.2 + 0.9 * dice.y) * (0.5 * thrown + 0.5 * age) + UP * (0.3 + 2.0 * dice.z) * age;
+		vec3 drift = outward * (0.4 + 0.9 * dice.y) * (0.5 * thrown + 0.5 * age) + UP * (0.3 + 2.0 * dice.z) * age;
 		center += reach * drift + along * age * (0.15 + might) + normal * 0.3 * vigor;
 		size = reach * (0.5 + 0.7 * age);
-		strength *= mist * mix(0.06, 0.26, might) * min(vigor, 1.0) * smoothstep(2.0, 6.0, into) * (1.0 - 0.6 * age);
+		strength *= mist * mix(0.06, 0.25, might * softness * softness) * min(vigor, 1.0) * smoothstep(2.0, 6.0, into) * (1.0 - 0.6 * age);
 	} else if (kind == MIST) {
 		float reach = vigor * (1.0 + 0.6 * might);
 		center += reach * (outward * thrown * (0.6 + 0.8 * dice.y) + UP * age * (0.2 + 0.7 * dice.z)) + 0.15 * along * age
 				+ normal * 0.2 * vigor;
 		size = reach * (0.4 + 0.5 * age);
-		strength *= mist * mix(0.16, 0.26, might) * min(vigor, 1.0) * smoothstep(2.0, 6.0, into);
+		strength *= mist * mix(0.16, 0.22, might * softness) * min(vigor, 1.0) * smoothstep(2.0, 6.0, into);
 	} else if (kind == JET) {
-		float rise = (0.15 + 1.5 * might) * (0.25 + dice.w * dice.w) * 2.8 * age * (1.0 - 0.7 * age);
-		center += vigor * (outward * (0.25 + 1.4 * might) * (0.4 + dice.z) * thrown + normal * rise) + 0.12 * along * thrown;
-		size = min(foam, 1.5) * vigor * (0.15 + 0.3 * might) * (0.6 + 0.9 * thrown) * (0.7 + 0.6 * dice.y);
-		tallness += 0.6 * might * (1.0 - age) * softness;
+		float rise = (0.15 + 1.1 * might) * (0.2 + dice.w * dice.w) * 3.0 * age * (1.0 - 0.8 * age);
+		center += vigor * (outward * (0.25 + 0.9 * might) * (0.4 + dice.z) * thrown + normal * rise) + 0.12 * along * thrown;
+		size = min(foam, 1.5) * vigor * (0.15 + 0.37 * might) * (0.6 + 0.9 * thrown) * (0.7 + 0.6 * dice.y);
+		tallness += 0.7 * might * (1.0 - 0.6 * age) * softness;
 		size *= mix(0.7 * strength, 1.0, softness);
 		strength = mix(1.0, strength, softness);
 	} else if (kind == PUFF) {
@@ -97,7 +97,7 @@ void vertex() {
 	}
 	vec3 eye = toward_eye(center, INV_VIEW_MATRIX, PROJECTION_MATRIX);
 	// Mist thins round the eye, where each sprite would fill the screen.
-	strength *= kind <= MIST ? smoothstep(0.7, 2.0, distance(center, INV_VIEW_MATRIX[3].xyz) / max(size, 1e-4)) : 1.0;
+	strength *= kind <= MIST ? smoothstep(0.9, 2.8, distance(center, INV_VIEW_MATRIX[3].xyz) / max(size, 1e-4)) : 1.0;
 	size *= float(strength > 0.002);
 
 	corner = vec2(VERTEX.x, 2.0 * VERTEX.y - 1.0);
@@ -129,17 +129,19 @@ void fragment() {
 	vec2 rolled = place + vec2(0.0, -0.7 * age * might);
 	float cloud = value_noise(1.7 * rolled + sprite.y);
 	float billow = value_noise(4.0 * rolled + sprite.y + 1.2 * cloud + age);
-	float grain = calm_noise((is_mist ? 9.0 : 6.0 + 10.0 * might) * place + sprite.y + 2.0 * cloud);
+	// The grain of a large splash fans out from below, as flying water does.
+	vec2 fanned = vec2(26.0 * place.x / (place.y + 2.0), 7.0 * length(place + vec2(0.0, 1.5)) - 5.0 * age) + 2.0 * billow;
+	float grain = calm_noise((is_mist ? 9.0 * place : mix(6.0 * place, 1.3 * fanned, might)) + sprite.y + 2.0 * cloud);
 	float disc = 1.0 - dot(place, place);
-	float rough = mix(grain, billow, 0.55 * might);
+	float rough = mix(grain, billow, 0.6 * might);
 	float fraying = 0.45 * cloud * softness + (0.3 * cloud + rough * softness) * (0.25 + 0.6 * age);
 	float shape = disc - 0.15 - fraying - 0.45 * age * age * (1.0 - might) - (kind == JET ? 0.7 * pow(age, 4.0) : 0.0);
 	if (kind == DROPS) {
 		shape = 7.0 * drops(place);
 	}
-	float solid = band(shape, 0.28 + (kind == JET ? 0.12 * might * age : 0.0));
+	float solid = band(shape, 0.28 + (kind == JET ? 0.25 * might * age : 0.0));
 	float lumps = is_mist ? 0.6 * cloud + 0.3 * billow + 0.1 * grain : 1.0 - 0.3 * cloud - 0.7 * rough;
-	float haze = mix(disc * max(disc, 0.0) * (0.5 + cloud), smoothstep(0.0, 0.75, disc - 1.1 * (1.0 - lumps) + 0.3) * smoothstep(0.0, 0.4, disc), might);
+	float haze = mix(disc * max(disc, 0.0) * (0.5 + cloud), smoothstep(0.0, 0.95, disc - 1.5 * (1.0 - lumps) + 0.55) * smoothstep(0.0, 0.4, disc), might);
 	float fade = mix(1.0, 0.85 * smoothstep(0.0, 0.1, age) * (1.0 - smoothstep(0.65, 1.0, age)), softness);
 	float gap = has_depth ? VERTEX.z - to_view(SCREEN_UV, DEPTH_AT(SCREEN_UV), INV_PROJECTION_MATRIX).z : 1e4;
 	float margin = size * (is_mist ? 0.7 - 0.35 * might : 0.25 * softness) + 1e-3;
@@ -150,8 +152,8 @@ void fragment() {
 	ALBEDO = mix(highlight_color.rgb, foam_color.rgb, is_mist ? 0.5 * might : lit);
 	ALBEDO = mix(ALBEDO, color.rgb, is_mist || kind == DROPS ? 0.0 : (0.3 * softness - 0.2 * might) * grain * (1.0 - 0.5 * place.y));
 	// A large billow shades its own underside and hollows.
-	float shade = might * smoothstep(0.2, 1.1, 1.0 - lumps - 0.35 * place.y) * (kind == DROPS ? 0.0 : (is_mist ? 0.4 : 0.8));
-	ALBEDO = mix(ALBEDO, mix(deep_color.rgb, highlight_color.rgb, 0.25), shade);
+	float shade = might * smoothstep(0.25, 1.05, 1.0 - lumps - 0.35 * place.y) * (kind == DROPS ? 0.0 : (is_mist ? 0.45 : 1.0));
+	ALBEDO = mix(ALBEDO, mix(deep_color.rgb, highlight_color.rgb, 0.2), shade);
 	NORMAL = normalize(VIEW_MATRIX[1].xyz + 0.5 * vec3(corner, 1.0));
 	BACKLIGHT = 0.3 * ALBEDO;
 	ROUGHNESS = 1.0;

@@ -53,8 +53,9 @@ void vertex() {
 	vec3 along = motion.xyz + normal * into;
 	vec3 tangent = normalize(cross(normal, abs(normal.x) < 0.9 ? vec3(1.0, 0.0, 0.0) : UP));
 	vec3 outward = tangent * cos(TAU * dice.x) + cross(normal, tangent) * sin(TAU * dice.x);
-	float vigor = min(pow(max(now.w, 1e-9) * into + 1e-9, 0.35), 3.0) * smoothstep(0.9, 2.5, into);
+	float vigor = min(pow(max(now.w * into, 1e-9), 0.35), 3.0) * smoothstep(0.9, 2.5, into);
 	float might = smoothstep(0.9, 2.3, vigor) * smoothstep(5.0, 16.0, into);
+	float mistiness = mist * min(vigor, 1.0) * smoothstep(2.0, 6.0, into);
 	float thrown = 1.0 - (1.0 - age) * (1.0 - age);
 	vec3 center = now.xyz + outward * 0.6 * struck.w * dice.y;
 	float size;
@@ -67,16 +68,16 @@ void vertex() {
 		vec3 drift = outward * (0.4 + 0.9 * dice.y) * (0.5 * thrown + 0.5 * age) + UP * (0.3 + 2.0 * dice.z) * age;
 		center += reach * drift + along * age * (0.15 + might) + normal * 0.3 * vigor;
 		size = reach * (0.5 + 0.7 * age);
-		strength *= mist * mix(0.06, 0.25, might * softness * softness) * min(vigor, 1.0) * smoothstep(2.0, 6.0, into) * (1.0 - 0.6 * age);
+		strength *= mistiness * mix(0.09, 0.25, might * softness * softness) * (1.0 - 0.6 * age);
 	} else if (kind == MIST) {
 		float reach = vigor * (1.0 + 0.6 * might);
 		center += reach * (outward * thrown * (0.6 + 0.8 * dice.y) + UP * age * (0.2 + 0.7 * dice.z)) + 0.15 * along * age
 				+ normal * 0.2 * vigor;
 		size = reach * (0.4 + 0.5 * age);
-		strength *= mist * mix(0.16, 0.22, might * softness) * min(vigor, 1.0) * smoothstep(2.0, 6.0, into);
+		strength *= mistiness * 0.22;
 	} else if (kind == JET) {
 		float rise = (0.15 + 1.1 * might) * (0.2 + dice.w * dice.w) * 3.0 * age * (1.0 - 0.8 * age);
-		center += vigor * (outward * (0.25 + 0.9 * might) * (0.4 + dice.z) * thrown + normal * rise) + 0.12 * along * thrown;
+		center += vigor * (outward * (0.2 + 0.9 * might * might) * (0.4 + dice.z) * thrown + normal * rise) + 0.12 * along * thrown;
 		size = min(foam, 1.5) * vigor * (0.15 + 0.37 * might) * (0.6 + 0.9 * thrown) * (0.7 + 0.6 * dice.y);
 		tallness += 0.7 * might * (1.0 - 0.6 * age) * softness;
 		size *= mix(0.7 * strength, 1.0, softness);
@@ -97,7 +98,9 @@ void vertex() {
 	}
 	vec3 eye = toward_eye(center, INV_VIEW_MATRIX, PROJECTION_MATRIX);
 	// Mist thins round the eye, where each sprite would fill the screen.
-	strength *= kind <= MIST ? smoothstep(0.9, 2.8, distance(center, INV_VIEW_MATRIX[3].xyz) / max(size, 1e-4)) : 1.0;
+	if (kind <= MIST && PROJECTION_MATRIX[3][3] < 0.5) {
+		strength *= smoothstep(0.9, 2.8, distance(center, INV_VIEW_MATRIX[3].xyz) / max(size, 1e-4));
+	}
 	size *= float(strength > 0.002);
 
 	corner = vec2(VERTEX.x, 2.0 * VERTEX.y - 1.0);
@@ -135,27 +138,35 @@ void fragment() {
 	float disc = 1.0 - dot(place, place);
 	float rough = mix(grain, billow, 0.6 * might);
 	float fraying = 0.45 * cloud * softness + (0.3 * cloud + rough * softness) * (0.25 + 0.6 * age);
-	float shape = disc - 0.15 - fraying - 0.45 * age * age * (1.0 - might) - (kind == JET ? 0.7 * pow(age, 4.0) : 0.0);
+	float spent = 0.45 * age * age * (1.0 - might) + (kind == JET ? 0.7 * pow(age, 4.0) : 0.0);
+	float shape = disc - 0.15 - fraying - spent;
 	if (kind == DROPS) {
 		shape = 7.0 * drops(place);
 	}
 	float solid = band(shape, 0.28 + (kind == JET ? 0.25 * might * age : 0.0));
 	float lumps = is_mist ? 0.6 * cloud + 0.3 * billow + 0.1 * grain : 1.0 - 0.3 * cloud - 0.7 * rough;
-	float haze = mix(disc * max(disc, 0.0) * (0.5 + cloud), smoothstep(0.0, 0.95, disc - 1.5 * (1.0 - lumps) + 0.55) * smoothstep(0.0, 0.4, disc), might);
+	float billowing = smoothstep(0.0, 0.95, disc + 1.5 * lumps - 0.95) * smoothstep(0.0, 0.4, disc);
+	float haze = mix(disc * max(disc, 0.0) * (0.5 + cloud), billowing, might);
 	float fade = mix(1.0, 0.85 * smoothstep(0.0, 0.1, age) * (1.0 - smoothstep(0.65, 1.0, age)), softness);
 	float gap = has_depth ? VERTEX.z - to_view(SCREEN_UV, DEPTH_AT(SCREEN_UV), INV_PROJECTION_MATRIX).z : 1e4;
 	float margin = size * (is_mist ? 0.7 - 0.35 * might : 0.25 * softness) + 1e-3;
 	float cover = is_mist ? haze * sin(PI * age) : solid * fade * foam_color.a * smoothstep(0.0, 0.1, disc);
-	ALPHA = min(strength * cover, 1.0) * smoothstep(0.0, margin, gap) * smoothstep(-0.5 * margin - 0.02, 0.5 * margin, height);
+	cover *= smoothstep(0.0, margin, gap) * smoothstep(-0.5 * margin - 0.02, 0.5 * margin, height);
+	ALPHA = min(strength * cover, 1.0);
 
 	float lit = max(band(place.y + 0.4, 0.9), 0.6 * might);
 	ALBEDO = mix(highlight_color.rgb, foam_color.rgb, is_mist ? 0.5 * might : lit);
-	ALBEDO = mix(ALBEDO, color.rgb, is_mist || kind == DROPS ? 0.0 : (0.3 * softness - 0.2 * might) * grain * (1.0 - 0.5 * place.y));
+	float wet = is_mist || kind == DROPS ? 0.0 : 0.3 * softness - 0.2 * might;
+	ALBEDO = mix(ALBEDO, color.rgb, wet * grain * (1.0 - 0.5 * place.y));
 	// A large billow shades its own underside and hollows.
-	float shade = might * smoothstep(0.25, 1.05, 1.0 - lumps - 0.35 * place.y) * (kind == DROPS ? 0.0 : (is_mist ? 0.45 : 1.0));
+	float shade = might * smoothstep(0.25, 1.05, 1.0 - lumps - 0.35 * place.y);
+	shade *= kind == DROPS ? 0.0 : (is_mist ? 0.45 : 1.0);
 	ALBEDO = mix(ALBEDO, mix(deep_color.rgb, highlight_color.rgb, 0.2), shade);
 	NORMAL = normalize(VIEW_MATRIX[1].xyz + 0.5 * vec3(corner, 1.0));
 	BACKLIGHT = 0.3 * ALBEDO;
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.0;
+	if (ALPHA < 0.002) {
+		discard;
+	}
 }

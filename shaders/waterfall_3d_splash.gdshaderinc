@@ -16,6 +16,13 @@ const int DROPS = 4;
 // By kind. Each fits the clock's period a whole number of times.
 const float LIVES_PER_SECOND[5] = { 0.125, 0.4, 0.7, 2.0, 1.5 };
 
+// Compatibility blends in sRGB, where a thin veil is much fainter.
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+const float MIST_GAIN = 1.8;
+#else
+const float MIST_GAIN = 1.0;
+#endif
+
 varying flat int kind;
 // Its age from 0 to 1, a seed, its size, and how large the fall is, from 0 for a brook to 1 for a river off a cliff.
 varying flat vec4 sprite;
@@ -55,7 +62,7 @@ void vertex() {
 	vec3 outward = tangent * cos(TAU * dice.x) + cross(normal, tangent) * sin(TAU * dice.x);
 	float vigor = min(pow(max(now.w * into, 1e-9), 0.35), 3.0) * smoothstep(0.9, 2.5, into);
 	float might = smoothstep(0.9, 2.3, vigor) * smoothstep(5.0, 16.0, into);
-	float mistiness = mist * min(vigor, 1.0) * smoothstep(2.0, 6.0, into);
+	float mistiness = MIST_GAIN * mist * min(vigor, 1.0) * smoothstep(2.0, 6.0, into);
 	float thrown = 1.0 - (1.0 - age) * (1.0 - age);
 	vec3 center = now.xyz + outward * 0.6 * struck.w * dice.y;
 	float size;

@@ -47,7 +47,6 @@ mod spatial;
 mod splash;
 mod submersion;
 mod visible_hold;
-mod worker_pool;
 
 pub use body::{BuoyancyResult, BuoyantBody, Flooding, RigidBodyState};
 pub use contacts::{ContactEvent, WaterContacts};
@@ -59,7 +58,6 @@ pub use hull::{Dimensions, Hold, Hull, Solid, Waterline};
 pub use spatial::SpatialVector;
 pub use splash::{Splash, SplashDetector};
 pub use visible_hold::VisibleHold;
-pub use worker_pool::WorkerPool;
 
 /// Three corners, counter-clockwise when seen from outside.
 pub type Triangle = [glam::DVec3; 3];

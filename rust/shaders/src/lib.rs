@@ -125,8 +125,14 @@ constants! {
     VECTORS_PER_RIBBON: usize = 13;
     /// The vectors that describe one splash of a 3D waterfall.
     VECTORS_PER_SPLASH: usize = 4;
-    /// The vectors that describe one quad of a 3D pool.
-    VECTORS_PER_POOL: usize = 7;
+    /// The cells along a side of a patch of the water on the ground.
+    PATCH_SIDE: usize = 16;
+    /// The vectors that say where one patch lies.
+    VECTORS_PER_PATCH: usize = 4;
+    /// The patches in one layer of their textures.
+    PATCHES_PER_PAGE: usize = 32;
+    /// The top speed of the pattern on a patch, in m/s.
+    MAX_DRAWN_SPEED: f32 = 12.0;
     /// The sprites of mist, foam and drops in one splash of a 3D waterfall.
     SPRITES_PER_SPLASH: i32 = 12;
 }

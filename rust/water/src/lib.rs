@@ -49,6 +49,7 @@ mod traits;
 mod velocity;
 mod volume;
 mod wind;
+mod worker_pool;
 
 pub use activity::{ActiveSet, Activity};
 pub use body::WaterBody;
@@ -69,6 +70,7 @@ pub use traits::{WaterLayer, WaterShape};
 pub use velocity::VolumeVelocity;
 pub use volume::{MIN_JUMP, Reservoir, Spillway, VolumeMotion, VolumeSettings};
 pub use wind::Wind;
+pub use worker_pool::WorkerPool;
 
 /// Tells one [`WaterBody`] from the others, for as long as it exists.
 pub type WaterId = u64;

@@ -29,6 +29,16 @@ pub trait WaterShape: Any + Debug + DynClone + Send + Sync {
     /// Whether it flows as `other` does, and lies within `tolerance` metres of it.
     fn is_close_to(&self, other: &dyn WaterShape, tolerance: f32) -> bool;
 
+    /// Whether it may have water within `radius` of a point in its box.
+    fn is_near(&self, _center: Vec3A, _radius: f32) -> bool {
+        true
+    }
+
+    /// Whether its last change may have reached within `radius` of a point.
+    fn is_changed_near(&self, _center: Vec3A, _radius: f32) -> bool {
+        true
+    }
+
     /// Whether [`Self::step`] would change it.
     fn is_moving(&self) -> bool {
         false

@@ -66,18 +66,11 @@ impl Loss {
                      the hollow a wide opening that leads downhill, or end the water with a catcher whose `pooling` is off."
                 ),
             ),
-            LossCause::TooManyPools { max } => (
-                "pools",
+            LossCause::TooManyCells { max } => (
+                "cells",
                 format!(
-                    "Its water needs a pool, but the world has {max} already, so it vanishes. Use fewer roots, or turn off \
-                     `pooling` on the catcher of rough ground."
-                ),
-            ),
-            LossCause::TooOld { seconds } => (
-                "age",
-                format!(
-                    "Its water vanishes after {seconds} s under way, which is as long as a stream is followed. Raise \
-                     `run_speed`, or lower `reach` and start another root where the water ends."
+                    "Its water needs more ground than the {max} cells that a world's water may cover, so it vanishes at \
+                     its edge. Raise `cell_size`, lower `reach`, or put a WaterVolume where a large lake is."
                 ),
             ),
         };

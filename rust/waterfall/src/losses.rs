@@ -48,15 +48,10 @@ pub enum LossCause {
     RunsOutOfReach,
     /// It is in a full hollow with no way out, or in a crack.
     NoRoom,
-    /// It needs a pool, and the world has as many as it can.
-    TooManyPools {
+    /// It needs more cells, and the world has as many as it can.
+    TooManyCells {
         /// That number.
         max: usize,
-    },
-    /// It has been under way for as long as water is followed.
-    TooOld {
-        /// That time.
-        seconds: u32,
     },
 }
 

@@ -2,6 +2,10 @@ use glam::DVec3;
 
 use crate::SurfaceProperties;
 
+/// In m³/s. An emitter with no flow has the cells of one with this flow.
+const USUAL_FLOW: f64 = 0.1;
+const MIN_CHOSEN_CELL_SIZE: f64 = 1.0 / 16.0;
+
 /// Where water starts, and how much of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct EmitterSettings {
@@ -34,6 +38,21 @@ pub struct FlowSettings {
     pub reach: f64,
     /// The water's mass, in kg/m³.
     pub density: f64,
+    /// The width of a cell of its water on the ground. At 0 it is chosen.
+    pub cell_size: f64,
+}
+
+impl EmitterSettings {
+    /// The width of a cell of its water on the ground: a power of two, so that the cells of two emitters nest.
+    pub fn cell_size(&self) -> f64 {
+        let natural = 0.5 * if self.flow > 0.0 { self.flow } else { USUAL_FLOW }.powf(0.25);
+        let width = self.span.length();
+        let chosen = natural.min((width / 3.0).max(natural / 2.0)).max(width / 64.0).max(MIN_CHOSEN_CELL_SIZE);
+        match self.settings.cell_size {
+            0.0 => chosen.log2().floor().exp2(),
+            wanted => wanted.log2().round().exp2(),
+        }
+    }
 }
 
 impl FlowSettings {

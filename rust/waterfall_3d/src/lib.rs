@@ -1,4 +1,4 @@
-//! Sheets of water that fall, run and pool over 3D colliders.
+//! Water that falls, runs and stands on 3D colliders.
 //!
 //! Units are metres and seconds, and y points up. A [`CollisionWorld`] holds the colliders. A [`FlowNetwork`] holds the
 //! emitters, and the water that they have poured over those colliders.
@@ -10,8 +10,10 @@
 //! so volume is conserved; see [`VolumeBalance`]. A row is stepped only if the row behind it or a collider near it has
 //! changed, so steady water casts nothing.
 //!
-//! Where parcels circle, a priority flood on a grid finds the hollow and its lowest sill, and that becomes a pool. A full
-//! pool, or a full [`Lake`], spills on as a new stream.
+//! Parcels that land on gentle ground join a field: a shallow-water grid on the CPU, in tiles that exist only where it
+//! is wet and sleep while they are steady. Its ground is found by the same casts, a cell ahead of the water. At a brink
+//! it leaves as parcels again (Chentanez and Müller, 2010). On a body that can move, parcels run on, and where they
+//! circle they become a level pool. A full pool, or a full [`Lake`], spills on as a new stream.
 //!
 //! # Example
 //!
@@ -35,6 +37,7 @@
 //!     run_speed: 1.5,
 //!     reach: 60.0,
 //!     density: 1000.0,
+//!     cell_size: 0.0,
 //! };
 //! let (origin, span, velocity) = (DVec3::ZERO, DVec3::X, DVec3::new(0.0, 0.0, 2.0));
 //! let emitter = water.add_emitter(EmitterSettings { origin, span, velocity, flow: 0.1, settings });
@@ -49,28 +52,35 @@
 #![warn(missing_docs)]
 
 mod aabb;
+mod basin;
 mod collision;
 mod draw_list;
 mod emitter;
+mod field;
 mod lake;
 mod outlet;
+mod patch;
 mod plunge;
 mod pool;
+mod probe;
 mod sleep;
 mod stream;
 mod water;
 
 pub use aabb::AabbExt;
 pub use collision::{CollisionWorld, Part, Shape, is_usable_transform};
-pub use draw_list::{CrossSection, DrawVisitor, PoolQuad, Ribbon, Splash, Strand};
+pub use draw_list::{CrossSection, DrawVisitor, Ribbon, Splash, Strand};
 pub use emitter::{EmitterSettings, FlowSettings};
+pub use field::{Displacer, FieldShape, MAX_CELLS};
 pub use lake::{Lake, Rim};
 pub use parry3d_f64::bounding_volume::{Aabb, BoundingVolume};
 pub use plunge::{EasedPlunges, Plunge, add_plunge};
-pub use pool::SavedPool;
+pub use patch::{Patch, PatchShape, PatchStore, PatchWater};
 pub use setpiece_waterfall::{BodyId, EmitterId, Limits, Loss, LossCause, LossSite, SurfaceProperties, VolumeBalance};
 pub use stream::{FallReport, JetImpact, MAX_SPEED};
-pub use water::pools::PoolInfo;
+pub use water::pools::{FieldInfo, PoolInfo};
+pub use water::saving::SavedPool;
+pub use water::scripts::Sounding;
 pub use water::{FlowNetwork, MAX_DT, Wetness};
 
 /// The seconds in which each parcel takes one step.

@@ -8,7 +8,6 @@ use crate::{EmitterSettings, SKIN};
 /// The most water that one metre of rim carries, in m³/s. More makes an overflow wider, where there is room.
 const FLOW_PER_METER: f64 = 0.12;
 const BACKWARD_LOOKS: u8 = 4;
-const NARROWS_LOOKS: u8 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Outlet {
@@ -42,18 +41,6 @@ impl Outlet {
         let (left, right) = (room(-side), room(side));
         let height = cast(eye, eye + DVec3::Y * widest).map_or(widest, |roof| roof.point.y - point.y);
         Self { point: eye, outward, width: (left + right).min(widest).max(1e-3), height, left, right }
-    }
-
-    /// The tightest place on the way from one point through another, and a little beyond.
-    pub fn in_narrows(view: &WorldQuery, from: DVec3, to: DVec3, widest: f64) -> Self {
-        let outward = (to - from).normalize_or(DVec3::X);
-        let nodes_by_cell =
-            (1..=NARROWS_LOOKS).map(|look| from.lerp(to, 1.5 * f64::from(look) / f64::from(NARROWS_LOOKS)));
-        let open =
-            nodes_by_cell.take_while(|transform| view.cast(from, *transform, |_, body| !body.surface.wades).is_none());
-        let area = |outlet: &Self| outlet.width * outlet.height;
-        let gap_at = |transform| Self::in_gap(view, transform, outward, widest);
-        open.map(gap_at).fold(gap_at(from), |best, next| if area(&next) < 0.99 * area(&best) { next } else { best })
     }
 
     /// The overflow of water that came from `feeder`. It is moved aside only as far as it must be to fit.

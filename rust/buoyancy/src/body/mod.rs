@@ -71,7 +71,7 @@ pub struct BuoyantBody {
     pub waters: SmallVec<[u32; 4]>,
     /// When true, no water comes into its holds or leaves them.
     pub is_watertight: bool,
-    /// Whether a [`crate::WorkerPool`] steps it.
+    /// Whether [`Self::step_all`] steps it.
     pub is_active: bool,
     /// Whether the engine stepped the body once since [`Self::put_to_sleep`], with no wrench.
     pub has_missed_a_wrench: bool,

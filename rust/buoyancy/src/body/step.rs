@@ -1,14 +1,28 @@
 //! One step of a body in water: measures the wet hull, and solves for the wrench.
 
 use glam::Vec3A;
-use setpiece_water::WaterBody;
+use setpiece_water::{WaterBody, WorkerPool};
 
 use super::response::ImplicitTerms;
 use super::wetted::WettedHull;
 use super::{BuoyancyResult, BuoyantBody, PreviousStep};
 use crate::SpatialVector;
 
+/// Waking the threads takes about as long as stepping half as many boxes.
+const MIN_BODIES_FOR_THREADS: usize = 256;
+const BODIES_PER_JOB: usize = 64;
+
 impl BuoyantBody {
+    /// Steps each body that is active, on threads where that pays. The results are the same as on one.
+    pub fn step_all(buoyants: &mut [Self], waters: &[WaterBody], dt: f32, workers: &mut WorkerPool) {
+        let is_worth_it = buoyants.iter().filter(|buoyant| buoyant.is_active).nth(MIN_BODIES_FOR_THREADS).is_some();
+        workers.for_each(buoyants, if is_worth_it { BODIES_PER_JOB } else { usize::MAX }, |buoyant| {
+            if buoyant.is_active {
+                buoyant.step(waters, dt);
+            }
+        });
+    }
+
     /// Finds its [`result`](Self::result) for a tick of `dt` seconds. Its [`waters`](Self::waters) index `waters`.
     pub fn step(&mut self, waters: &[WaterBody], dt: f32) {
         let previous = self.previous.take().filter(|previous| !self.was_teleported(previous, dt));

@@ -1,8 +1,8 @@
 //! From a cork to a ship, and from air to lead.
 
 use glam::{Quat, Vec3, Vec3A, vec3};
-use setpiece_buoyancy::{BuoyantBody, Solid, WorkerPool};
-use setpiece_water::WaterBody;
+use setpiece_buoyancy::{BuoyantBody, Solid};
+use setpiece_water::{WaterBody, WorkerPool};
 
 use crate::rig::{GRAVITY, Rig, hull, sea, seeds, tank};
 use crate::sea::windy;
@@ -82,8 +82,8 @@ fn fleet(count: u64, waters: &[WaterBody]) -> Vec<BuoyantBody> {
 fn a_tick_allocates_nothing() {
     let waters = [tank(Vec3A::ZERO, Vec3A::splat(20.0), 1200.0), windy(6.0, 0.0)];
     let (mut buoyants, mut workers) = (fleet(40, &waters), WorkerPool::default());
-    workers.step(&mut buoyants, &waters, 0.01);
-    assert_eq!(allocation_counter::measure(|| workers.step(&mut buoyants, &waters, 0.01)).count_total, 0);
+    BuoyantBody::step_all(&mut buoyants, &waters, 0.01, &mut workers);
+    assert_eq!(allocation_counter::measure(|| BuoyantBody::step_all(&mut buoyants, &waters, 0.01, &mut workers)).count_total, 0);
 }
 
 #[test]
@@ -91,8 +91,8 @@ fn threads_give_the_same_forces_and_the_web_starts_none() {
     let waters = [sea()];
     let (mut threaded, mut plain) = (fleet(600, &waters), fleet(600, &waters));
     let (mut desktop, mut web) = (WorkerPool::for_machine("x86_64", 4), WorkerPool::for_machine("wasm32", 16));
-    desktop.step(&mut threaded, &waters, 0.01);
-    web.step(&mut plain, &waters, 0.01);
+    BuoyantBody::step_all(&mut threaded, &waters, 0.01, &mut desktop);
+    BuoyantBody::step_all(&mut plain, &waters, 0.01, &mut web);
     assert_eq!([desktop.thread_count(), web.thread_count()], [4, 0]);
     assert!(threaded.iter().zip(&plain).all(|(one, other)| one.result.wrench == other.result.wrench));
 }

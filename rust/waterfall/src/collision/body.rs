@@ -16,11 +16,13 @@ pub struct SurfaceProperties {
     pub wades: bool,
     /// Whether the water's forces on it are wanted.
     pub is_pushed: bool,
+    /// Whether it is made to be moved by an animation or a script.
+    pub is_animated: bool,
 }
 
 impl Default for SurfaceProperties {
     fn default() -> Self {
-        Self { catches: None, absorption: 0.0, pools: true, wades: false, is_pushed: false }
+        Self { catches: None, absorption: 0.0, pools: true, wades: false, is_pushed: false, is_animated: false }
     }
 }
 

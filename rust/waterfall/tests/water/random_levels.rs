@@ -95,6 +95,7 @@ fn volume_is_conserved_while_bodies_move_change_and_vanish() {
                 4..8 => {
                     let (catches, absorption) = (Some(rng.u8(..5) > 0), rng.f32() * 0.6);
                     let surface = SurfaceProperties {
+                        is_animated: false,
                         catches,
                         absorption,
                         pools: rng.u8(..5) > 0,

@@ -36,6 +36,15 @@ impl HeightField {
         )
     }
 
+    /// The corners of the cells in which it differs from another of its size, if there are any.
+    pub fn difference(&self, other: &Self) -> Option<[DVec2; 2]> {
+        let pairs = self.heights.iter().zip(&other.heights).enumerate().take_while(|_| self.last == other.last);
+        let differing = pairs.filter(|(_, (old, new))| old.to_bits() != new.to_bits());
+        let points = differing.map(|(index, _)| DVec2::new((index % self.width) as f64, (index / self.width) as f64));
+        let [low, high] = points.map(|point| [point; 2]).reduce(|all, one| [all[0].min(one[0]), all[1].max(one[1])])?;
+        Some([low - 1.0 - self.last / 2.0, high + 1.0 - self.last / 2.0])
+    }
+
     pub fn cast(&self, from: DVec3, step: DVec3) -> Option<RayIntersection> {
         let from = from + DVec3::new(self.last.x, 0.0, self.last.y) / 2.0;
         let strides = (step.xz().abs().max_element() / CELLS_PER_STRIDE).ceil().clamp(1.0, 4096.0);

@@ -10,6 +10,7 @@ use std::cell::Cell;
 
 use glam::{DAffine3, DVec3};
 use parry3d_f64::partitioning::Bvh;
+use rustc_hash::FxHashSet;
 use slotmap::SlotMap;
 
 pub use shape::Shape;
@@ -48,7 +49,7 @@ pub(crate) struct CollisionBody {
     /// The turns until it counts as still.
     slices_until_still: usize,
     /// Round all its parts.
-    bounds: Aabb,
+    pub bounds: Aabb,
 }
 
 struct PartInstance {
@@ -67,6 +68,8 @@ pub(crate) struct Change {
     pub layers: u32,
     /// The body, if it is one that pools take no notice of.
     pub wader: Option<BodyId>,
+    /// Whether it is a part of the level.
+    pub is_fixed: bool,
 }
 
 /// Bodies, and their parts in a spatial index that serves all casts.
@@ -90,14 +93,43 @@ pub fn is_usable_transform(transform: &DAffine3) -> bool {
     transform.is_finite() && largest < MAX_COORDINATE && transform.matrix3.determinant().abs() > 1e-15
 }
 
+/// A box round what differs between a still body's old parts and its new ones, so that a dug cell disturbs little.
+fn edited_bounds<'a>(old: impl Iterator<Item = &'a PartInstance>, new: &[Part], body: &CollisionBody) -> Option<Aabb> {
+    let old: Vec<&Part> = old.map(|placed| &placed.part).collect();
+    if old.is_empty() || body.slices_until_still > 0 || !is_usable_transform(&body.transform) {
+        return None;
+    }
+    if let ([old], [new]) = (&old[..], new)
+        && old.transform == new.transform
+        && let Some(bounds) = old.shape.difference(&new.shape)
+    {
+        return Some(bounds.transform_by_affine(&(body.transform * new.transform)));
+    }
+    let key = |part: &Part| (part.shape.address(), part.transform.to_cols_array().map(f64::to_bits));
+    let (before, after): (FxHashSet<_>, FxHashSet<_>) = (old.iter().map(|it| key(it)).collect(), new.iter().map(key).collect());
+    let differing = old.into_iter().chain(new).filter(|part| before.contains(&key(part)) != after.contains(&key(part)));
+    let boxes = differing.map(|part| part.shape.bounds().transform_by_affine(&(body.transform * part.transform)));
+    Some(boxes.fold(Aabb::new_invalid(), |bounds, part| bounds.merged(&part)))
+}
+
 impl CollisionBody {
     /// That of its point which is at `point` in the world.
     pub fn velocity_at(&self, point: DVec3) -> DVec3 {
         self.motion.map_or(DVec3::ZERO, |motion| (motion.transform_point3(point) - point) / FIXED_DT)
     }
 
+    /// Whether water that lands on it joins a field. On any other body it runs as parcels, and stands in pools.
+    pub fn is_ground(&self) -> bool {
+        self.surface.is_fixed() && !self.surface.is_animated && self.motion.is_none()
+    }
+
+    /// The longest side of its box.
+    pub fn extent(&self) -> f64 {
+        self.bounds.extents().max_element()
+    }
+
     fn change(&self, id: BodyId) -> Change {
-        Change { bounds: self.bounds, layers: self.layers, wader: self.surface.wades.then_some(id) }
+        Change { bounds: self.bounds, layers: self.layers, wader: self.surface.wades.then_some(id), is_fixed: self.surface.is_fixed() }
     }
 }
 
@@ -126,7 +158,7 @@ impl CollisionWorld {
     /// Sets what a body does to water, and the physics layers that it is on.
     pub fn set_surface(&mut self, id: BodyId, surface: SurfaceProperties, layers: u32) {
         if let Some(body) = self.bodies.get_mut(id).filter(|body| (body.surface, body.layers) != (surface, layers)) {
-            self.changes.push(Change { bounds: body.bounds, layers: body.layers | layers, wader: None });
+            self.changes.push(Change { bounds: body.bounds, layers: body.layers | layers, wader: None, is_fixed: true });
             (body.surface, body.layers) = (surface, layers);
         }
     }
@@ -137,6 +169,7 @@ impl CollisionWorld {
         if body.parts.iter().flat_map(|&slot| &self.parts[slot as usize]).map(|placed| &placed.part).eq(parts) {
             return false;
         }
+        let edited = edited_bounds(body.parts.iter().flat_map(|&slot| &self.parts[slot as usize]), parts, body);
         for slot in body.parts.drain(..) {
             self.index.remove(slot);
             self.parts[slot as usize] = None;
@@ -155,7 +188,12 @@ impl CollisionWorld {
             self.parts[slot as usize] = Some(PartInstance { part, body: id, inverse, bounds });
             body.parts.push(slot);
         }
+        let known = self.changes.len();
         self.update_parts(id);
+        if let Some(bounds) = edited {
+            self.changes.truncate(known);
+            self.changes.push(Change { bounds, ..self.bodies[id].change(id) });
+        }
         true
     }
 

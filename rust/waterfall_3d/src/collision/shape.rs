@@ -8,7 +8,7 @@ use parry3d_f64::transformation::try_convex_hull;
 use super::heightfield::HeightField;
 use super::ray::{RayIntersection, cast_ball, cast_cuboid, cast_disc, cast_planes};
 use super::trimesh::TriMesh;
-use crate::{Aabb, AabbExt};
+use crate::{Aabb, AabbExt, BoundingVolume};
 
 /// How far an endless plane reaches.
 const PLANE_REACH: f64 = 1e5;
@@ -105,6 +105,23 @@ impl Shape {
         let terrain = HeightField::new(width, heights)?;
         let bounds = terrain.bounds();
         Self::new(ShapeKind::HeightField(terrain), bounds)
+    }
+
+    /// Tells it from other shapes.
+    pub(super) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    pub(super) fn is_heightfield(&self) -> bool {
+        matches!(self.0.0, ShapeKind::HeightField(_))
+    }
+
+    /// A box round where two height fields of one size differ.
+    pub(super) fn difference(&self, other: &Self) -> Option<Aabb> {
+        let (ShapeKind::HeightField(old), ShapeKind::HeightField(new)) = (&self.0.0, &other.0.0) else { return None };
+        let [mins, maxs] = old.difference(new)?;
+        let heights = self.bounds().merged(&other.bounds());
+        Some(Aabb::new(DVec3::new(mins.x, heights.mins.y, mins.y), DVec3::new(maxs.x, heights.maxs.y, maxs.y)))
     }
 
     pub(super) fn bounds(&self) -> Aabb {

@@ -72,6 +72,15 @@ impl<'a> WorldQuery<'a> {
         self.parts.as_ref().is_some_and(|parts| parts.is_empty())
     }
 
+    /// Whether all that does not wade in it is upright height fields.
+    pub fn is_terrain(&self) -> bool {
+        let is_upright = |part: &PartInstance| part.inverse.matrix3.y_axis.with_y(0.0) == DVec3::ZERO;
+        let is_plain = |(part, body): &(&PartInstance, &CollisionBody)| {
+            body.surface.wades || (part.part.shape.is_heightfield() && is_upright(part))
+        };
+        self.parts.as_ref().is_some_and(|parts| parts.iter().all(is_plain))
+    }
+
     pub fn has_waders(&self) -> bool {
         self.parts.as_ref().is_none_or(|parts| parts.iter().any(|(_, body)| body.surface.wades))
     }

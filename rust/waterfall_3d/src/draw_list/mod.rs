@@ -4,14 +4,13 @@ mod packing;
 mod splashes;
 mod strand;
 
-use glam::{Vec3, Vec4};
 
 pub use splashes::Splash;
 pub use strand::{CrossSection, Strand};
 use strand::{RowContext, is_followed};
 
 use crate::collision::CollisionWorld;
-use crate::stream::{Impact, Row};
+use crate::stream::{Impact, Nozzle, Row};
 use crate::{EmitterId, EmitterSettings, FIXED_DT};
 
 /// After a longer time with nothing drawn, the last frame has too little to do with the next.
@@ -34,19 +33,6 @@ pub struct Ribbon<'a> {
     pub travels: bool,
 }
 
-/// One cell of a pool's surface.
-#[derive(Clone, Copy, Debug)]
-pub struct PoolQuad {
-    /// Its corners, in the order of a triangle strip: a point of the floor, and 1 if it is on a shore.
-    pub corners: [Vec4; 4],
-    /// The height of the surface a step ago, and now.
-    pub levels: [f32; 2],
-    /// How far its holder carries it in a step.
-    pub drift: Vec3,
-    /// Where the most water enters, and how much that stirs it.
-    pub stir: Vec4,
-}
-
 /// Takes the shapes to draw.
 pub trait DrawVisitor {
     /// What follows is this emitter's water.
@@ -55,8 +41,6 @@ pub trait DrawVisitor {
     fn ribbon(&mut self, ribbon: Ribbon);
     /// Takes a splash.
     fn splash(&mut self, splash: &Splash);
-    /// Takes a cell of a pool.
-    fn pool(&mut self, quad: &PoolQuad);
 }
 
 #[derive(Default)]
@@ -69,12 +53,21 @@ pub(crate) struct DrawList {
     /// For each row after the first, and each lane: a step ago, and now.
     strands: Vec<[Option<Strand>; 2]>,
     lanes: usize,
-    spacing: f32,
+    /// Each lane's place along the sheet, and its width there.
+    labels: Vec<[f32; 2]>,
 }
 
 impl DrawList {
-    pub fn update(&mut self, rows: &[Row], impacts: &[Impact], emitter: &EmitterSettings, world: &CollisionWorld) {
-        let (lanes, width) = (emitter.settings.strands, emitter.span.length());
+    /// A stream that leaves a field has `nozzles`.
+    pub fn update(
+        &mut self,
+        rows: &[Row],
+        impacts: &[Impact],
+        (emitter, nozzles): (&EmitterSettings, Option<&[Option<Nozzle>]>),
+        world: &CollisionWorld,
+    ) {
+        let lanes = nozzles.map_or(emitter.settings.strands, |_| self.lanes.max(1));
+        let width = nozzles.map_or(emitter.span.length(), |_| f64::MAX);
         let is_too_old = self.steps_behind > MAX_BLENDED_STEPS;
         (self.steps_behind, self.is_blending) = (0, false);
         let lanes = rows.iter().map(|row| row.parcels.len()).fold(lanes, usize::max);
@@ -86,16 +79,24 @@ impl DrawList {
         }
         let count = self.strands.len().max((rows.len() - 1) * lanes);
         self.strands.resize(count.next_multiple_of(lanes), [None; 2]);
-        self.spacing = (width / lanes as f64) as f32;
+        self.labels.resize(lanes, [0.0, 0.25]);
+        for (lane, label) in self.labels.iter_mut().enumerate() {
+            match nozzles.map(|nozzles| nozzles.get(lane).copied().flatten()) {
+                Some(Some(nozzle)) => *label = [nozzle.across as f32, nozzle.width as f32],
+                Some(None) => {}
+                None => *label = [lane as f64 + 0.5 - lanes as f64 / 2.0, 1.0].map(|it| (it * width / lanes as f64) as f32),
+            }
+        }
+        let cell = nozzles.map(|_| self.labels.iter().map(|label| f64::from(label[1])).fold(0.0, f64::max));
         let parcel = |row: usize, lane: usize| rows.get(row)?.parcels.get(lane)?.as_ref();
-        let context = RowContext::of(None, emitter, world);
+        let context = RowContext::of(None, emitter, cell, world);
         let first = |lane: usize| {
             let (behind, ahead) = parcel(0, lane).zip(parcel(1, lane))?;
             is_followed(ahead, behind).then(|| CrossSection { is_loose: true, ..CrossSection::of(behind, context) })
         };
         let mut starts: Vec<Option<CrossSection>> = (0..lanes).map(first).collect();
         for (row, strands) in self.strands.chunks_mut(lanes).enumerate() {
-            let context = RowContext::of(rows.get(row + 1), emitter, world);
+            let context = RowContext::of(rows.get(row + 1), emitter, cell, world);
             for (lane, ([before, now], start)) in strands.iter_mut().zip(&mut starts).enumerate() {
                 let (own, behind) = (parcel(row + 1, lane), start.take());
                 let goes_on = own.zip(parcel(row + 2, lane)).is_some_and(|(own, ahead)| is_followed(ahead, own));
@@ -115,13 +116,12 @@ impl DrawList {
     /// Where the water keeps its course, a strand stays in its place and the pattern runs through it. Where it does
     /// not, a strand travels with its parcel, so that a gulp falls and does not turn into the next one.
     pub fn draw(&self, visitor: &mut impl DrawVisitor) {
-        let (lanes, spacing) = (self.lanes.max(1), self.spacing);
+        let lanes = self.lanes.max(1);
         let kept =
             |[before, now]: &[Option<Strand>; 2]| matches!((before, now), (Some(old), Some(new)) if old.is_near(new));
         for (row, strands) in self.strands.chunks(lanes).enumerate() {
             for (lane, strand) in strands.iter().enumerate() {
-                let (across, age) =
-                    ((lane as f32 + 0.5 - lanes as f32 / 2.0) * spacing, (row as f64 * FIXED_DT) as f32);
+                let ([across, spacing], age) = (self.labels[lane], (row as f64 * FIXED_DT) as f32);
                 let mut add = |before: &Strand, now: &Strand, travels: bool| {
                     visitor.ribbon(Ribbon { before, now, across, spacing, age, travels });
                 };

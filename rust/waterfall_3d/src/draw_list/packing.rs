@@ -1,11 +1,11 @@
 //! Packs the water's shapes into the vectors that the shaders read.
 
 use glam::Vec4;
-use setpiece_shaders::{VECTORS_PER_POOL, VECTORS_PER_RIBBON, VECTORS_PER_SPLASH};
+use setpiece_shaders::{VECTORS_PER_RIBBON, VECTORS_PER_SPLASH};
 
 use super::splashes::Splash;
 use super::strand::{CrossSection, Strand};
-use super::{PoolQuad, Ribbon};
+use super::Ribbon;
 
 impl Ribbon<'_> {
     /// Its record for the ribbon shader.
@@ -23,15 +23,6 @@ impl Splash {
     #[inline]
     pub fn pack(&self) -> [Vec4; VECTORS_PER_SPLASH] {
         [self.before, self.now, self.normal.extend(self.width), self.velocity.extend(self.seed as f32)]
-    }
-}
-
-impl PoolQuad {
-    /// Its record for the pool shader.
-    #[inline]
-    pub fn pack(&self) -> [Vec4; VECTORS_PER_POOL] {
-        let ([a, b, c, d], [before, now]) = (self.corners, self.levels);
-        [a, b, c, d, Vec4::new(before, now, 0.0, 0.0), self.drift.extend(0.0), self.stir]
     }
 }
 

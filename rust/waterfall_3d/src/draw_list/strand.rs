@@ -50,26 +50,28 @@ pub(super) struct RowContext<'a> {
     reach: f64,
     /// Strands that the ground has bunched together are drawn at least so wide to each side.
     min_half_width: f64,
+    max_half_width: f64,
 }
 
 impl<'a> RowContext<'a> {
-    pub(super) fn of(row: Option<&Row>, emitter: &EmitterSettings, world: &'a CollisionWorld) -> Self {
+    /// `cell` is the width of the strands of a stream that leaves a field.
+    pub(super) fn of(row: Option<&Row>, emitter: &EmitterSettings, cell: Option<f64>, world: &'a CollisionWorld) -> Self {
         let parcels = || row.into_iter().flat_map(|row| row.parcels.iter().flatten());
         let mut min_half_width = 0.0;
         // A wall would not hide what is drawn beyond it.
-        let is_open = parcels().all(|parcel| parcel.last_body.is_some() && !parcel.is_walled);
+        let is_open = cell.is_none() && parcels().all(|parcel| parcel.last_body.is_some() && !parcel.is_walled);
         if let Some(first) = parcels().next().filter(|_| is_open) {
             let offsets = parcels().map(|parcel| (parcel.position - first.position).dot(first.side));
             let (left, right) = offsets.fold((0.0, 0.0), |(left, right), at| (at.min(left), at.max(right)));
             let flow = parcels().map(|parcel| parcel.volume).sum::<f64>() / FIXED_DT;
             min_half_width = BED_WIDTH * flow.sqrt() - (right - left);
         }
-        Self { world, reach: emitter.settings.reach, min_half_width }
+        Self { world, reach: emitter.settings.reach, min_half_width, max_half_width: cell.unwrap_or(0.0).max(MAX_HALF_WIDTH) }
     }
 }
 
 impl CrossSection {
-    pub(super) fn of(parcel: &Parcel, RowContext { world, reach, min_half_width }: RowContext) -> Self {
+    pub(super) fn of(parcel: &Parcel, RowContext { world, reach, min_half_width, max_half_width }: RowContext) -> Self {
         let normal = parcel.contact.map_or_else(|| parcel.side.cross(parcel.velocity), |contact| contact.normal);
         let half_width = parcel.spread.max(min_half_width);
         let left = ((1.0 - parcel.distance / reach) / THINNING_FRACTION).clamp(1e-3, 1.0);
@@ -78,7 +80,7 @@ impl CrossSection {
         let fullness = fullness.min(0.01 * left * left / (1.0 - left));
         Self {
             position: (parcel.position + lead(parcel, parcel.position, world)).as_vec3(),
-            half_width: half_width.min(MAX_HALF_WIDTH) as f32,
+            half_width: half_width.min(max_half_width) as f32,
             side: parcel.side.as_vec3(),
             fullness: fullness as f32,
             normal: normal.try_normalize().unwrap_or_else(|| parcel.side.cross(DVec3::NEG_Y)).as_vec3(),

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use glam::DVec3;
 
 use super::running::FLAT;
-use super::{Parcel, Sink, Sinks, Standing, Stream};
+use super::{Entry, Parcel, Sink, Sinks, Standing, Stream};
 use crate::collision::{CollisionBody, CollisionWorld, RayHit};
 use crate::{Aabb, AabbExt, LossCause, LossSite, SKIN};
 
@@ -113,8 +113,8 @@ impl Stream {
             }
             let ground = self.ground_under(position, world);
             let bottom = ground.map_or(position - DVec3::Y * LOOK_DEPTH, |ground| ground.point);
-            let site = match standing.near(Aabb::enclosing([position, bottom]), None).pierced(position, bottom) {
-                Some((Sink::Lake(key), _)) => Some(LossSite::Lake(key)),
+            let site = match standing.near(Aabb::enclosing([position, bottom]), None, None).pierced(position, bottom) {
+                Some(Entry { sink: Sink::Lake(key), .. }) => Some(LossSite::Lake(key)),
                 _ => ground.map(|ground| LossSite::Body(ground.body)),
             };
             if let Some(site) = site {

@@ -13,22 +13,25 @@ mod step;
 
 use glam::DVec3;
 use slotmap::new_key_type;
+use smallvec::SmallVec;
 
 use misses::Misses;
 pub use parcel::JetImpact;
-pub(crate) use parcel::{Impact, Parcel, Sink, StepEvents};
+pub(crate) use parcel::{Impact, Nozzle, Parcel, Sink, StepEvents};
 pub use reports::FallReport;
+pub(crate) use reports::group_landings;
 pub(crate) use row::Row;
 pub use step::MAX_SPEED;
-pub(crate) use step::Sinks;
+pub(crate) use step::{Entry, Sinks};
 
 use crate::collision::{Change, CollisionWorld};
 use crate::draw_list::DrawList;
+use crate::field::FieldId;
 use crate::sleep::SleepCounter;
 use crate::{Aabb, BodyId, BoundingVolume, EmitterId, EmitterSettings};
 
-/// Water that is still on its way after so many steps is gone.
-pub(crate) const MAX_ROWS: usize = 900;
+/// In m³/s. Less water than this runs over the ground as parcels, and joins a field only in a hollow.
+const MAX_TRICKLE: f64 = 0.005;
 /// An overflow is not taken back by the water that it leaves for so many steps.
 const PARTING_ROWS: usize = 5;
 /// More changes than this near a stream are taken as one.
@@ -40,7 +43,8 @@ new_key_type! {
 
 /// All the standing water of a world.
 pub(crate) trait Standing {
-    fn near(&self, bounds: Aabb, except: Option<Sink>) -> impl Sinks;
+    /// `ground` is the field that takes what lands on dry ground.
+    fn near(&self, bounds: Aabb, except: Option<Sink>, ground: Option<FieldId>) -> impl Sinks;
 }
 
 pub(crate) struct Stream {
@@ -49,6 +53,14 @@ pub(crate) struct Stream {
     pub emitter_id: EmitterId,
     /// The standing water that it is the overflow of.
     pub leaves: Option<Sink>,
+    /// The field that its water joins on the ground.
+    pub field: FieldId,
+    /// Where it starts if it leaves a field, and all the emitters of that water.
+    pub nozzles: Vec<Option<Nozzle>>,
+    pub feeders: SmallVec<[EmitterId; 2]>,
+    has_new_nozzles: bool,
+    /// Whether it was more than a trickle when it last flowed.
+    has_been_full: bool,
     pub slice: usize,
     pub sleep: SleepCounter,
     pub rows: Vec<Row>,
@@ -56,8 +68,6 @@ pub(crate) struct Stream {
     pub events: StepEvents,
     /// The volume that left the emitter in the last step.
     pub poured: f64,
-    /// The volume that was dropped in the last step, having had its [`MAX_ROWS`].
-    pub overdue: f64,
     pub misses: Misses,
     pub blocker: Option<BodyId>,
     pub draw_list: DrawList,
@@ -74,17 +84,21 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    pub fn new(emitter: EmitterSettings, emitter_id: EmitterId, leaves: Option<Sink>, slice: usize) -> Self {
+    pub fn new(emitter: EmitterSettings, (emitter_id, field): (EmitterId, FieldId), leaves: Option<Sink>, slice: usize) -> Self {
         Self {
             emitter,
             emitter_id,
             leaves,
+            field,
+            nozzles: Vec::new(),
+            feeders: [emitter_id].into_iter().collect(),
+            has_new_nozzles: false,
+            has_been_full: false,
             slice,
             sleep: SleepCounter::default(),
             rows: vec![Row::default()],
             events: StepEvents::default(),
             poured: 0.0,
-            overdue: 0.0,
             misses: Misses::default(),
             blocker: None,
             draw_list: DrawList::default(),
@@ -103,7 +117,34 @@ impl Stream {
     }
 
     pub fn is_steady(&self) -> bool {
-        !self.has_new_rows && self.changes.is_empty() && self.followed == Some(self.emitter)
+        !self.has_new_rows && !self.has_new_nozzles && self.changes.is_empty() && self.followed == Some(self.emitter)
+    }
+
+    pub fn is_from_field(&self) -> bool {
+        matches!(self.leaves, Some(Sink::Field(_)))
+    }
+
+    /// Returns the m³ that its next step pours less than they give, as it keeps those that differ by rounding.
+    pub fn set_nozzles(&mut self, nozzles: Vec<Option<Nozzle>>) -> f64 {
+        let is_like = |(old, new): (&Option<Nozzle>, &Option<Nozzle>)| old.zip(*new).map_or(old == new, |(old, new)| old.is_like(&new));
+        if nozzles.len() == self.nozzles.len() && self.nozzles.iter().zip(&nozzles).all(is_like) {
+            let flow = |nozzles: &[Option<Nozzle>]| nozzles.iter().flatten().map(|nozzle| nozzle.flow).sum::<f64>();
+            return (flow(&nozzles) - flow(&self.nozzles)) * crate::FIXED_DT;
+        }
+        (self.nozzles, self.has_new_nozzles) = (nozzles, true);
+        0.0
+    }
+
+    /// Has its water join another field from now on.
+    pub fn set_field(&mut self, field: FieldId) {
+        (self.field, self.followed) = (field, None);
+    }
+
+    /// Notes that standing water has changed within a box.
+    pub fn note_water(&mut self, bounds: &Aabb) {
+        if bounds.intersects(&self.bounds) {
+            self.changes.push(*bounds);
+        }
     }
 
     pub fn disturb(&mut self, change: &Change) {
@@ -134,24 +175,29 @@ impl Stream {
         let before = self.followed.replace(self.emitter);
         let has_new_rules =
             before.is_none_or(|old| (old.settings, old.span) != (self.emitter.settings, self.emitter.span));
-        if self.rows.len() < MAX_ROWS && self.rows.last().is_some_and(|row| row.live().next().is_some()) {
+        if self.rows.last().is_some_and(|row| row.live().next().is_some()) {
             self.rows.push(Row::default());
         }
         let is_disturbed = |row: &Row| self.changes.iter().any(|change| change.intersects(&row.bounds));
         let mut has_stepped = false;
-        self.overdue = self.rows.get(MAX_ROWS - 1).map_or(0.0, |row| row.events.in_flight);
+        let is_from_field = self.is_from_field();
+        let ground = (is_from_field || self.emitter.flow >= MAX_TRICKLE || self.has_been_full).then_some(self.field);
+        self.has_been_full = ground.is_some() && self.emitter.flow == 0.0 || self.emitter.flow >= MAX_TRICKLE;
         for index in (1..self.rows.len()).rev() {
             let [upstream, row] = &mut self.rows[index - 1..=index] else { continue };
             row.is_new = false;
             if has_new_rules || upstream.is_new || is_disturbed(row) {
                 let bounds = upstream.reach(&self.emitter, world);
-                let sinks = standing.near(bounds, self.leaves.filter(|_| index <= PARTING_ROWS));
-                row.follow(upstream, bounds, (&self.emitter, world, &sinks), &mut self.scratch);
+                let sinks = standing.near(bounds, self.leaves.filter(|_| index <= PARTING_ROWS && !is_from_field), ground);
+                row.follow(upstream, (bounds, !is_from_field), (&self.emitter, world, &sinks), &mut self.scratch);
                 has_stepped = true;
             }
         }
         self.rows[0].is_new = false;
-        if before != Some(self.emitter) || is_disturbed(&self.rows[0]) {
+        if std::mem::take(&mut self.has_new_nozzles) {
+            self.rows[0].pour_from(&self.nozzles, &mut self.scratch);
+            has_stepped = true;
+        } else if !is_from_field && (before != Some(self.emitter) || is_disturbed(&self.rows[0])) {
             self.blocker = self.rows[0].pour(&self.emitter, self.shut_lanes, world, &mut self.scratch);
             has_stepped = true;
         }
@@ -183,13 +229,13 @@ impl Stream {
     }
 
     pub fn update_draw_list(&mut self, world: &CollisionWorld) {
-        self.draw_list.update(&self.rows, &self.events.impacts, &self.emitter, world);
+        let nozzles = self.is_from_field().then_some(&self.nozzles[..]);
+        self.draw_list.update(&self.rows, &self.events.impacts, (&self.emitter, nozzles), world);
     }
 
     fn sum_up(&mut self) {
         self.events.clear();
         self.rows.iter().for_each(|row| self.events.add(&row.events));
-        self.events.gone += self.overdue;
         self.poured = self.rows[0].events.in_flight;
         self.bounds = self.rows.iter().fold(Aabb::new_invalid(), |bounds, row| bounds.merged(&row.bounds));
     }

@@ -9,6 +9,7 @@ impl Stream {
     pub fn translate(&mut self, offset: DVec3) {
         for row in &mut self.rows {
             for parcel in row.parcels.iter_mut().flatten() {
+                (parcel.deepest, parcel.brink) = (parcel.deepest + offset.y, parcel.brink + offset.y);
                 let points = [&mut parcel.position, &mut parcel.from, &mut parcel.lowest, &mut parcel.spout.point];
                 points.into_iter().chain(parcel.knee.as_mut().map(|(knee, _)| knee)).for_each(|point| *point += offset);
             }
@@ -19,6 +20,9 @@ impl Stream {
         self.followed.iter_mut().chain([&mut self.emitter]).for_each(|emitter| emitter.origin += offset);
         self.changes.iter_mut().chain([&mut self.bounds]).for_each(|bounds| *bounds = bounds.translated(offset));
         self.outlet += offset;
+        for nozzle in self.nozzles.iter_mut().flatten() {
+            (nozzle.position, nozzle.brink) = (nozzle.position + offset, nozzle.brink + offset.y);
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::BodyId;
+use crate::field::FieldId;
 use crate::pool::PoolId;
 
 /// Standing water.
@@ -10,6 +11,7 @@ use crate::pool::PoolId;
 pub enum Sink {
     Pool(PoolId),
     Lake(u64),
+    Field(FieldId),
 }
 
 impl Sink {
@@ -48,6 +50,11 @@ pub struct Parcel {
     /// The lowest point of this run, and the angle that it has turned through since.
     pub lowest: DVec3,
     pub turning: f64,
+    /// The least height that it has had, and how far it has gone since.
+    pub deepest: f64,
+    pub wandered: f64,
+    /// Ground that is higher than this is that of the field which it has left.
+    pub brink: f64,
     /// Where its last fall began.
     pub spout: Spout,
     /// The last body that it was on.
@@ -56,6 +63,58 @@ pub struct Parcel {
     pub is_walled: bool,
     /// It is drawn up to its position, and goes no further.
     pub has_ended: bool,
+}
+
+/// Where one strand of a stream starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Nozzle {
+    pub position: DVec3,
+    pub velocity: DVec3,
+    /// Along the sheet, of unit length.
+    pub side: DVec3,
+    pub width: f64,
+    /// Its place along the sheet, in metres.
+    pub across: f64,
+    /// In m³/s.
+    pub flow: f64,
+    pub froth: f64,
+    /// The body that it leaves, and the height under which it has left that.
+    pub body: Option<BodyId>,
+    pub brink: f64,
+}
+
+impl Nozzle {
+    /// Whether it differs from another by rounding alone.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.flow - other.flow).abs() < 1e-5 * self.flow
+            && self.position.abs_diff_eq(other.position, 1e-4)
+            && self.velocity.abs_diff_eq(other.velocity, 1e-4)
+    }
+
+    /// The water of one step.
+    pub fn parcel(&self) -> Parcel {
+        Parcel {
+            volume: self.flow * crate::FIXED_DT,
+            position: self.position,
+            velocity: self.velocity,
+            contact: None,
+            from: self.position,
+            knee: None,
+            side: self.side,
+            spread: self.width,
+            froth: self.froth.max(0.1),
+            distance: 0.0,
+            lowest: self.position,
+            turning: 0.0,
+            deepest: self.position.y,
+            wandered: 0.0,
+            brink: self.brink,
+            spout: Spout { point: self.position, body: self.body, order: self.body.is_some().into() },
+            last_body: self.body,
+            is_walled: false,
+            has_ended: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -33,18 +33,24 @@ pub struct FallReport {
 }
 
 /// Where one lane's fall ends, or has got to.
-struct Landing {
+pub struct Landing {
     spout: Spout,
     point: DVec3,
     spread: f64,
     flow: f64,
     target: Option<BodyId>,
     lake: Option<u64>,
+    /// The body and the lake that it leaves.
+    source: (Option<BodyId>, Option<u64>),
 }
 
 impl Stream {
-    /// Upstream ones first. `holder` gives the body under some standing water.
-    pub fn falls(&self, holder: impl Fn(Sink) -> Option<BodyId>) -> Vec<FallReport> {
+    /// Where its lanes' falls end. `holder` gives the body under some standing water.
+    pub fn landings(&self, holder: impl Fn(Sink) -> Option<BodyId>) -> Vec<Landing> {
+        let source = |spout: Spout| {
+            let body = spout.body.or_else(|| holder(self.leaves?));
+            (body, lake(self.leaves).filter(|_| body.is_none()))
+        };
         let landed = self.events.impacts.iter().filter_map(|impact| {
             let (target, flow) = (impact.target.or_else(|| holder(impact.sink?)), impact.volume / FIXED_DT);
             Some(Landing {
@@ -54,6 +60,7 @@ impl Stream {
                 flow,
                 target,
                 lake: lake(impact.sink),
+                source: source(impact.spout?),
             })
         });
         let fronts = self.rows.iter().enumerate().flat_map(|(index, row)| {
@@ -64,35 +71,14 @@ impl Stream {
                 let has_landed = row.events.impacts.iter().any(|impact| impact.lane == lane);
                 let (spout, point, spread, flow) =
                     (parcel.spout, parcel.position, parcel.spread, parcel.volume / FIXED_DT);
-                (is_first && !has_landed).then_some(Landing { spout, point, spread, flow, target: None, lake: None })
+                (is_first && !has_landed).then_some(Landing { spout, point, spread, flow, target: None, lake: None, source: source(spout) })
             })
         });
         let is_own = |landing: &Landing| landing.spout.order == 0 && self.leaves.is_none();
         let is_fall = |landing: &Landing| is_own(landing) || landing.spout.point.y - landing.point.y > MIN_DROP;
         let mut landings: Vec<Landing> = landed.chain(fronts).filter(is_fall).collect();
         landings.sort_by_key(|landing| landing.spout.order.min(1));
-        let mut falls = Vec::new();
-        while !landings.is_empty() {
-            let mut group = vec![landings.remove(0)];
-            while let Some(index) = landings.iter().position(|other| group.iter().any(|one| one.adjoins(other))) {
-                group.push(landings.remove(index));
-            }
-            let flow: f64 = group.iter().map(|landing| landing.flow).sum();
-            let mean = |point: fn(&Landing) -> DVec3| group.iter().map(|one| point(one) * one.flow / flow).sum();
-            let source = group[0].spout.body.or_else(|| holder(self.leaves?));
-            let (from, to) = (mean(|landing| landing.spout.point), mean(|landing| landing.point));
-            let source_lake = lake(self.leaves).filter(|_| source.is_none());
-            falls.push(FallReport {
-                from,
-                to,
-                flow,
-                source,
-                target: group[0].target,
-                source_lake,
-                target_lake: group[0].lake,
-            });
-        }
-        falls
+        landings
     }
 
     /// The velocity of its water at a point, relative to what that runs on.
@@ -115,6 +101,25 @@ impl Stream {
     }
 }
 
+/// Joins the landings that lie side by side into falls, in their order.
+pub fn group_landings(mut landings: Vec<Landing>) -> Vec<FallReport> {
+    let mut falls = Vec::new();
+    while !landings.is_empty() {
+        let (mut group, mut next) = (vec![landings.remove(0)], 0);
+        while next < group.len() {
+            let beside: Vec<Landing> = landings.extract_if(.., |other| group[next].adjoins(other)).collect();
+            group.extend(beside);
+            next += 1;
+        }
+        let flow: f64 = group.iter().map(|landing| landing.flow).sum();
+        let mean = |point: fn(&Landing) -> DVec3| group.iter().map(|one| point(one) * one.flow / flow).sum();
+        let (from, to) = (mean(|landing| landing.spout.point), mean(|landing| landing.point));
+        let Landing { source: (source, source_lake), target, lake: target_lake, .. } = group[0];
+        falls.push(FallReport { from, to, flow, source, target, source_lake, target_lake });
+    }
+    falls
+}
+
 fn lake(sink: Option<Sink>) -> Option<u64> {
     if let Some(Sink::Lake(key)) = sink { Some(key) } else { None }
 }
@@ -122,7 +127,7 @@ fn lake(sink: Option<Sink>) -> Option<u64> {
 impl Landing {
     fn adjoins(&self, other: &Self) -> bool {
         let reach = SAME_FALL + self.spread + other.spread;
-        (self.spout.body, self.target, self.lake) == (other.spout.body, other.target, other.lake)
+        (self.source, self.target, self.lake) == (other.source, other.target, other.lake)
             && self.spout.point.distance(other.spout.point) < reach
             && self.point.distance(other.point) < 2.0 * reach
     }

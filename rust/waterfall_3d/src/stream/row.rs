@@ -1,8 +1,10 @@
 //! The parcels that left an emitter together.
 
+use std::f64::consts::GOLDEN_RATIO;
+
 use glam::{DVec3, FloatExt};
 
-use super::parcel::{Parcel, Spout, StepEvents};
+use super::parcel::{Nozzle, Parcel, StepEvents};
 use super::step::{ParcelStep, Sinks};
 use crate::collision::CollisionWorld;
 use crate::{Aabb, AabbExt, BodyId, BoundingVolume, EmitterSettings, FIXED_DT, SKIN};
@@ -66,30 +68,33 @@ impl Row {
             let tries = [DVec3::ZERO, DVec3::Y, ahead, DVec3::NEG_Y].map(|way| start + way * SKIN / 2.0);
             let position = tries.into_iter().find(is_clear);
             blocker = blocker.or(position.is_none().then(|| around(start)).flatten());
-            Some(Parcel {
-                volume: 0.0,
-                position: position.filter(|_| shut_lanes >> lane & 1 == 0)?,
+            let nozzle = Nozzle {
+                position: start,
                 velocity: emitter.velocity,
-                contact: None,
-                from: start,
-                knee: None,
                 side: emitter.span.normalize_or(DVec3::X),
-                spread: spacing(emitter),
-                froth: 0.1,
-                distance: 0.0,
-                lowest: start,
-                turning: 0.0,
-                spout: Spout { point: start, body: None, order: 0 },
-                last_body: None,
-                is_walled: false,
-                has_ended: false,
-            })
+                width: spacing(emitter),
+                across: 0.0,
+                flow: 0.0,
+                froth: 0.0,
+                body: None,
+                brink: f64::INFINITY,
+            };
+            Some(Parcel { position: position.filter(|_| shut_lanes >> lane & 1 == 0)?, ..nozzle.parcel() })
         }));
         let open = scratch.iter().flatten().count();
         scratch.iter_mut().flatten().for_each(|parcel| parcel.volume = emitter.flow * FIXED_DT / open as f64);
         self.events.in_flight = scratch.iter().flatten().map(|parcel| parcel.volume).sum();
         self.replace(scratch);
         blocker.filter(|_| open == 0)
+    }
+
+    /// Starts a parcel at each nozzle.
+    pub fn pour_from(&mut self, nozzles: &[Option<Nozzle>], scratch: &mut Vec<Option<Parcel>>) {
+        scratch.clear();
+        scratch.extend(nozzles.iter().map(|nozzle| Some(nozzle.as_ref()?.parcel())));
+        self.bounds = Aabb::enclosing(scratch.iter().flatten().map(|parcel| parcel.position));
+        self.events.in_flight = scratch.iter().flatten().map(|parcel| parcel.volume).sum();
+        self.replace(scratch);
     }
 
     /// Round all that the next step can look at.
@@ -103,11 +108,12 @@ impl Row {
         })
     }
 
-    /// Becomes what `upstream` is after one step. `bounds` is that row's reach.
+    /// Becomes what `upstream` is after one step. `bounds` is that row's reach. The lanes of an emitter's line lie
+    /// `in_order`, and those of a brink do not.
     pub fn follow(
         &mut self,
         upstream: &Self,
-        bounds: Aabb,
+        (bounds, in_order): (Aabb, bool),
         (emitter, level, sinks): (&EmitterSettings, &CollisionWorld, &impl Sinks),
         scratch: &mut Vec<Option<Parcel>>,
     ) {
@@ -121,13 +127,17 @@ impl Row {
                 match slot {
                     Some(parcel) if !parcel.has_ended => {
                         let events = &mut self.events;
-                        ParcelStep { parcel, lane, settings, view, sinks, events, left: FIXED_DT, is_behind: true }
+                        let share = if in_order { (lane as f64 + 0.5) / settings.strands as f64 } else { (lane as f64 * GOLDEN_RATIO).fract() };
+                        let across = 2.0 * share - 1.0;
+                        ParcelStep { parcel, lane, across, settings, view, sinks, events, left: FIXED_DT, is_behind: true }
                             .take();
                     }
                     _ => *slot = None,
                 }
             }
-            separate(scratch, spacing(emitter));
+            if in_order {
+                separate(scratch, spacing(emitter));
+            }
         }
         self.replace(scratch);
     }

@@ -13,6 +13,9 @@ use crate::{BodyId, FIXED_DT, SKIN};
 const CLING: f64 = 0.643;
 /// The sine of 2°: a gentler slope is a flat.
 pub const FLAT: f64 = 0.035;
+/// A sheet of 1 m²/s runs down a wall at this many times its `run_speed`. One under this flow runs as a film does.
+const MANNING_PACE: f64 = 5.0;
+const MIN_SHEET: f64 = 0.1;
 /// Water that has turned through this angle without getting any lower is in a hollow.
 const STALLING_TURN: f64 = 1.1 * TAU;
 /// On a body that moves faster than this, in m/s, it is left to slosh for longer before it pools.
@@ -53,7 +56,10 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
     fn steer(&mut self, normal: DVec3) {
         let downhill = DVec3::NEG_Y.reject_from_normalized(normal);
         let slope = downhill.length();
-        let pace = self.settings.run_speed * (1.0 + slope);
+        // By Manning's formula, a thick sheet runs faster than a film.
+        let fullness = self.parcel.volume / FIXED_DT / self.parcel.spread.max(0.05);
+        let sheet = if fullness > MIN_SHEET { MANNING_PACE * fullness.powf(0.4) * slope.powf(0.3) } else { 0.0 };
+        let pace = self.settings.run_speed * (1.0 + slope).max(sheet);
         let mut velocity = self.parcel.velocity.reject_from_normalized(normal);
         if slope > FLAT {
             velocity += downhill * self.settings.gravity * FIXED_DT;
@@ -141,7 +147,7 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
         }
         let crease = contact.normal.cross(hit.normal).normalize_or(self.parcel.side);
         // Water that meets a wall squarely parts to both sides.
-        let urge = velocity + DVec3::NEG_Y * self.settings.run_speed + self.parcel.side * 0.3 * into * self.across();
+        let urge = velocity + DVec3::NEG_Y * self.settings.run_speed + self.parcel.side * 0.3 * into * self.across;
         let way = if crease.dot(urge) < 0.0 { -crease } else { crease };
         let away = hit.normal.reject_from_normalized(contact.normal).normalize_or_zero();
         let glance = way * crease.dot(velocity).abs().hypot(0.6 * into) + away * (0.12 * into + 0.02 * speed);
@@ -163,6 +169,11 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
     /// At the end of a step: it weighs on the body, and may be found to be in a hollow.
     pub(super) fn lie_on(&mut self, contact: Contact) {
         let Some(body) = self.view.world.bodies.get(contact.body) else { return };
+        if let Some(sink) = self.field_under(contact, self.parcel.position) {
+            self.note_impact(self.parcel.position, contact.normal, Some(contact.body), Some(sink));
+            self.parcel.has_ended = true;
+            return;
+        }
         let parcel = &mut self.parcel;
         let mass = parcel.volume * self.settings.density * if body.surface.is_pushed { 1.0 } else { 0.0 };
         let local = if mass > 0.0 { body.transform.inverse().transform_point3(parcel.position) } else { DVec3::ZERO };

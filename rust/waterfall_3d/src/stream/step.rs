@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use glam::{DVec3, FloatExt};
 
 use super::parcel::{Contact, Impact, JetImpact, Parcel, Sink, Spout, StepEvents};
-use crate::collision::{RayHit, WorldQuery};
+use crate::collision::{CollisionWorld, RayHit, WorldQuery};
 use crate::{BodyId, FIXED_DT, FlowSettings, SKIN};
 
 /// Water drops off a surface whose normal points up less than this.
@@ -17,18 +17,33 @@ pub const MAX_SPEED: f64 = 50.0;
 /// Less than this is soaked up whole, in m³.
 const MIN_VOLUME: f64 = 1e-12;
 
+/// Water joins a field on ground whose normal points up more than this: 38° of slope.
+const MIN_GROUND_NORMAL_Y: f64 = 0.79;
+
+/// Where a parcel enters standing water.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub sink: Sink,
+    pub surface: f64,
+    /// The body under a field's water.
+    pub bed: Option<BodyId>,
+}
+
 /// The standing water near some parcels.
 pub trait Sinks {
-    /// The water that a point is under, and the height of its surface.
-    fn over(&self, point: DVec3) -> Option<(Sink, f64)>;
-
+    /// The water that a point is under. A field counts only where its ground is below `brink`.
+    fn over(&self, point: DVec3, brink: f64) -> Option<Entry>;
     /// The same for a lake whose surface a segment goes down through, however shallow it is.
-    fn pierced(&self, from: DVec3, to: DVec3) -> Option<(Sink, f64)>;
+    fn pierced(&self, from: DVec3, to: DVec3) -> Option<Entry>;
+    /// The field that takes the water which is on the ground at a point.
+    fn ground(&self, point: DVec3, world: &CollisionWorld) -> Option<Sink>;
 }
 
 pub struct ParcelStep<'a, 'level, S> {
     pub parcel: &'a mut Parcel,
     pub lane: usize,
+    /// Its place in the sheet, from -1 to 1.
+    pub across: f64,
     pub settings: &'a FlowSettings,
     pub view: &'a WorldQuery<'level>,
     pub sinks: &'a S,
@@ -59,7 +74,11 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
 
     fn finish(&mut self) {
         let parcel = &mut self.parcel;
-        parcel.distance += parcel.from.distance(parcel.position);
+        let stride = parcel.from.distance(parcel.position);
+        parcel.distance += stride;
+        // Water that a wheel lifts again and again must end too.
+        parcel.wandered = if parcel.position.y < parcel.deepest { 0.0 } else { parcel.wandered + stride };
+        parcel.deepest = parcel.deepest.min(parcel.position.y);
         let heading = parcel.velocity.normalize_or(DVec3::NEG_Y);
         let side = match parcel.contact {
             Some(contact) => heading.cross(contact.normal),
@@ -72,7 +91,7 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
             None => ((parcel.velocity.length() / 7.0).min(1.0), 3.0),
         };
         parcel.froth = parcel.froth.lerp(froth, rate * FIXED_DT);
-        if parcel.distance > self.settings.reach {
+        if parcel.distance.max(parcel.wandered) > self.settings.reach {
             return self.lose();
         }
         if let Some(contact) = parcel.contact {
@@ -104,11 +123,12 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
         // A long step may cut a corner of some water, and a film runs a skin above the floor.
         let looks = (from.distance(to) / 0.25).ceil().clamp(1.0, 16.0);
         let sag = DVec3::Y * if self.parcel.contact.is_some() || fraction < 1.0 { 0.9 * SKIN } else { 0.0 };
-        let found = (1..=looks as u8).find_map(|look| self.sinks.over(from.lerp(to, f64::from(look) / looks) - sag));
-        let Some((sink, height)) = found.or_else(|| self.sinks.pierced(from, to)) else { return true };
+        let found = (1..=looks as u8).find_map(|look| self.sinks.over(from.lerp(to, f64::from(look) / looks) - sag, self.parcel.brink));
+        let Some(Entry { sink, surface: height, bed }) = found.or_else(|| self.sinks.pierced(from, to)) else { return true };
         let dip = if from.y > to.y { ((from.y - height) / (from.y - to.y)).clamp(0.0, 1.0) } else { 0.0 };
         self.parcel.position = from.lerp(to, dip);
-        self.note_impact(self.parcel.position, DVec3::Y, None, Some(sink));
+        let goes_on = bed.is_none_or(|bed| self.arrive(bed));
+        self.note_impact(self.parcel.position, DVec3::Y, bed, goes_on.then_some(sink));
         self.parcel.has_ended = true;
         false
     }
@@ -118,6 +138,14 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
         self.strike(hit, self.parcel.velocity);
         if !self.arrive(hit.body) {
             self.parcel.position = hit.point;
+            return;
+        }
+        let above = hit.point + DVec3::Y * SKIN / 2.0;
+        if let Some(sink) = self.field_under(Contact { body: hit.body, normal: hit.normal }, above)
+            && let Some(impact) = self.events.impacts.last_mut()
+        {
+            (impact.sink, impact.volume) = (Some(sink), self.parcel.volume);
+            (self.parcel.position, self.parcel.has_ended) = (hit.point, true);
             return;
         }
         let carried = self.view.world.bodies[hit.body].velocity_at(hit.point);
@@ -142,7 +170,7 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
         let aside = if aside.dot(self.parcel.side) < 0.0 { -aside } else { aside };
         // Water that comes straight down spreads all round. The more it is already on its way, the less it fans out.
         let squareness = (1.0 - 2.6 * lead.length() / (lead.length() + into + 1e-9)).max(0.0);
-        let (sin, cos) = (self.across() * 0.2.lerp(PI, squareness * squareness)).sin_cos();
+        let (sin, cos) = (self.across * 0.2.lerp(PI, squareness * squareness)).sin_cos();
         let speed = along.length().hypot(0.4 * into).min(along.length().max(2.0 * self.settings.run_speed));
         let parcel = &mut self.parcel;
         (parcel.velocity, parcel.side) = ((ahead * cos + aside * sin) * speed, aside * cos - ahead * sin);
@@ -152,9 +180,10 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
         }
     }
 
-    /// Its place in the sheet, from -1 to 1.
-    pub(super) fn across(&self) -> f64 {
-        (2 * self.lane + 1) as f64 / self.settings.strands as f64 - 1.0
+    /// The field that takes it, if it is on gentle ground.
+    pub(super) fn field_under(&self, contact: Contact, point: DVec3) -> Option<Sink> {
+        let is_ground = contact.normal.y > MIN_GROUND_NORMAL_Y && self.view.world.bodies[contact.body].is_ground();
+        (is_ground && point.y < self.parcel.brink).then(|| self.sinks.ground(point, self.view.world))?
     }
 
     /// Notes a corner in its path, unless it has one in this step.

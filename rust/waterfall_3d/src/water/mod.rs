@@ -1,12 +1,17 @@
 //! All the water of one world.
 
+mod drawing;
+mod fields;
 pub(crate) mod pools;
+mod prewarm;
 mod queries;
-mod saving;
+pub(crate) mod saving;
+pub(crate) mod scripts;
 mod standing;
 mod steps;
 mod wetness;
 
+use setpiece_water::WorkerPool;
 use setpiece_waterfall::LossTracker;
 use slotmap::SlotMap;
 
@@ -15,7 +20,9 @@ pub use wetness::Wetness;
 use wetness::WetnessTracker;
 
 use crate::collision::{Change, CollisionWorld};
-use crate::stream::{MAX_ROWS, Sink, Stream, StreamId};
+use crate::field::{CellId, FieldId};
+use crate::patch::PatchSlots;
+use crate::stream::{Sink, Stream, StreamId};
 use crate::{
     Aabb, BodyId, DRAW_LAYERS, EmitterId, EmitterSettings, FIXED_DT, Lake, Loss, LossCause, LossSite, Rim, TIME_SLICES,
     VolumeBalance,
@@ -24,10 +31,8 @@ use crate::{
 const SLICE_DT: f64 = FIXED_DT / TIME_SLICES as f64;
 /// The longest time that one call of [`FlowNetwork::step`] covers, in seconds. The rest is dropped.
 pub const MAX_DT: f64 = 16.0 * SLICE_DT;
-/// For each emitter. Water that has not settled by then goes on doing so in the game.
-const MAX_WARMING_CASTS: u64 = 1_000_000;
 
-/// All the water of one world: emitters, and the streams and pools that they feed.
+/// All the water of one world: emitters, and the streams, fields and pools that they feed.
 #[derive(Default)]
 pub struct FlowNetwork {
     /// Each emitter's own stream.
@@ -47,8 +52,15 @@ pub struct FlowNetwork {
     warming: Vec<EmitterId>,
     /// Those of them whose pools stay as they are.
     restored: Vec<EmitterId>,
-    /// Whether a pool has been flood-filled in this time slice.
-    has_flood_filled: bool,
+    /// The cells in which water has landed in this step of a prewarm, each with its emitter's flow.
+    landings: Vec<(FieldId, CellId, f64)>,
+    /// How many fields have been made.
+    field_count: u64,
+    workers: WorkerPool,
+    patch_slots: PatchSlots,
+    has_new_patches: bool,
+    /// Whether a body that wades has moved since it was last tested against the fields.
+    have_waders_moved: bool,
     is_wetness_stale: bool,
     has_new_sleepers: bool,
     revision: u64,
@@ -58,8 +70,8 @@ pub struct FlowNetwork {
 impl FlowNetwork {
     /// Adds an emitter, whose water starts to flow in its next step.
     pub fn add_emitter(&mut self, emitter: EmitterSettings) -> EmitterId {
-        let slice = self.assign_slice();
-        self.emitters.insert_with_key(|id| self.streams.insert(Stream::new(emitter, id, None, slice)))
+        let (slice, field) = (self.assign_slice(), self.field_for(emitter.cell_size(), &emitter.settings));
+        self.emitters.insert_with_key(|id| self.streams.insert(Stream::new(emitter, (id, field), None, slice)))
     }
 
     /// Changes an emitter. If it is as it was, steady water stays so.
@@ -68,13 +80,19 @@ impl FlowNetwork {
             if self.streams[stream].emitter.settings != emitter.settings {
                 self.losses.report_again();
             }
-            self.streams[stream].emitter = emitter;
+            let old = std::mem::replace(&mut self.streams[stream].emitter, emitter);
+            self.follow_emitter(id, &old);
         }
     }
 
     /// Gives every emitter this gravity, in m/s² and above zero.
     pub fn set_gravity(&mut self, gravity: f64) {
         self.streams.values_mut().for_each(|stream| stream.emitter.settings.gravity = gravity);
+        for entry in self.standing.fields.values() {
+            let mut field = entry.field.write();
+            let rules = field.rules;
+            field.set_rules(rules, gravity);
+        }
     }
 
     /// Removes an emitter with its water.
@@ -84,43 +102,56 @@ impl FlowNetwork {
         for pool in pools.map(|(pool, _)| pool).collect::<Vec<_>>() {
             self.remove_pool(pool, world);
         }
+        for entry in self.standing.fields.values() {
+            entry.field.write().remove_feeder(id);
+        }
         self.streams.retain(|_, stream| {
+            stream.feeders.retain(|feeder| *feeder != id);
+            if stream.is_from_field() {
+                stream.emitter_id = stream.feeders.first().copied().unwrap_or(id);
+            }
             self.balance.gone += if stream.emitter_id == id { stream.events.in_flight } else { 0.0 };
             stream.emitter_id != id
         });
+        self.tidy_fields(world);
         self.note_new_sleepers();
         self.note_change();
     }
 
     /// Adds a lake, or tells that it has changed. One with a `rim` fills and runs over.
     pub fn set_lake(&mut self, key: u64, lake: Box<dyn Lake>, rim: Option<Rim>, world: &mut CollisionWorld) {
-        let (bounds, slice) = (lake.bounds(), self.assign_slice());
-        let mut new = LakeState::new(lake, rim);
+        let (mut new, slice) = (LakeState::new(lake, rim), self.assign_slice());
         let mut throughflow = Throughflow::new(EmitterId::default(), slice);
         if let Some((old, old_throughflow)) = self.standing.lakes.remove(&key) {
-            invalidate(world, old.bounds);
+            self.note_lake(world, old.bounds);
             if old.rim == rim {
-                (new.room, new.outlet) = (old.room, old.outlet);
+                (new.room, new.bed, new.is_disturbed) = (old.room, old.bed, old.is_disturbed);
             }
             (new.gain, new.due, throughflow) = (old.gain, old.due, old_throughflow);
         }
-        invalidate(world, bounds);
+        self.note_lake(world, new.bounds);
         self.standing.lakes.insert(key, (new, throughflow));
     }
 
     /// Takes a lake away, so that water passes where it was.
     pub fn remove_lake(&mut self, key: u64, world: &mut CollisionWorld) {
         if let Some((lake, _)) = self.standing.lakes.remove(&key) {
-            invalidate(world, lake.bounds);
+            self.note_lake(world, lake.bounds);
         }
     }
 
-    /// Says how many m³ a lake with a rim can still take.
+    /// Has the water that ends within a box find its way anew.
+    fn note_lake(&mut self, world: &mut CollisionWorld, bounds: Aabb) {
+        invalidate(world, bounds);
+        self.standing.fields.values().for_each(|entry| entry.field.write().note_other_water(&bounds));
+    }
+
+    /// Says how many m³ of the box of a lake with a rim are empty.
     pub fn set_room(&mut self, key: u64, room: f64) {
         self.standing.lakes.get_mut(&key).into_iter().for_each(|(lake, _)| lake.room = room);
     }
 
-    /// The m³ that a lake with a rim has taken since the last call.
+    /// The m³ of its box that a lake with a rim has filled since the last call. Ground in the box makes that more than it took.
     pub fn take_gain(&mut self, key: u64) -> f64 {
         self.standing.lakes.get_mut(&key).map_or(0.0, |(lake, _)| std::mem::take(&mut lake.gain))
     }
@@ -141,36 +172,6 @@ impl FlowNetwork {
             }
         }
         self.count(world, dt);
-    }
-
-    /// Brings the water of these emitters to where it would be after a long time, with its pools full.
-    ///
-    /// `load` is called before each step, to add the colliders that the water has come near.
-    pub fn prewarm(
-        &mut self,
-        emitters: &[EmitterId],
-        world: &mut CollisionWorld,
-        mut load: impl FnMut(&Self, &mut CollisionWorld),
-    ) {
-        self.warming = emitters.to_vec();
-        (0..2 * TIME_SLICES).for_each(|_| world.begin_slice());
-        let (mut quiet_steps, max_casts) = (0, world.casts() + MAX_WARMING_CASTS * emitters.len() as u64);
-        for _ in 0..2 * MAX_ROWS {
-            let revision = self.revision;
-            load(self, world);
-            (0..TIME_SLICES).for_each(|_| self.step_slice(world));
-            quiet_steps = if self.revision == revision { quiet_steps + 1 } else { 0 };
-            if quiet_steps > 2 || world.casts() > max_casts {
-                break;
-            }
-        }
-        self.warming.clear();
-        self.restored.clear();
-        for stream in self.streams.values_mut().filter(|stream| emitters.contains(&stream.emitter_id)) {
-            stream.update_draw_list(world);
-            stream.draw_list.cut();
-        }
-        self.count(world, 0.0);
     }
 
     /// For when colliders have been added along [`Self::ground_rays`].
@@ -198,8 +199,9 @@ impl FlowNetwork {
                     // A pool's volume can change while it looks the same.
                     for (pool, flow) in self.standing.pools.values() {
                         let density = self.emitter(flow.feeder).map_or(0.0, |emitter| emitter.settings.density);
-                        self.wetness.add_stored(pool, density, world);
+                        self.wetness.add_weight(pool, density, world);
                     }
+                    self.count_fields(world);
                 }
             }
         }
@@ -259,5 +261,5 @@ impl FlowNetwork {
 
 /// Has the streams in a region find their way anew.
 fn invalidate(world: &mut CollisionWorld, bounds: Aabb) {
-    world.changes.push(Change { bounds, layers: u32::MAX, wader: Some(BodyId::default()) });
+    world.changes.push(Change { bounds, layers: u32::MAX, wader: Some(BodyId::default()), is_fixed: false });
 }

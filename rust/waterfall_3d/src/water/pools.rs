@@ -1,4 +1,4 @@
-//! Pools, as the bodies that float in them see them.
+//! Pools and fields, as the bodies that float in them see them.
 
 use glam::DVec3;
 use slotmap::{Key, KeyData};
@@ -6,7 +6,7 @@ use slotmap::{Key, KeyData};
 use super::FlowNetwork;
 use crate::collision::CollisionWorld;
 use crate::stream::Sink;
-use crate::{Aabb, BodyId, EmitterId};
+use crate::{Aabb, BodyId, Displacer, EmitterId, FieldShape};
 
 /// A pool that has water in it.
 #[derive(Clone, Copy, Debug)]
@@ -25,11 +25,54 @@ pub struct PoolInfo {
     pub mask: u32,
 }
 
+/// The water on the ground of the emitters that have one size of cell, and the same rules.
+#[derive(Clone, Debug)]
+pub struct FieldInfo {
+    /// Tells it from the others for as long as it lasts.
+    pub id: u64,
+    /// One of its emitters.
+    pub emitter: EmitterId,
+    /// Its water, for bodies to float in.
+    pub shape: FieldShape,
+    /// The density of its water, in kg/m³.
+    pub density: f64,
+    /// The physics layers that its water meets.
+    pub mask: u32,
+}
+
 impl FlowNetwork {
+    /// The fields that have water in them.
+    pub fn fields(&self) -> impl Iterator<Item = FieldInfo> {
+        self.standing.fields.iter().filter_map(|(id, entry)| {
+            let (emitter, rules) = (entry.field.read().any_feeder()?, entry.field.read().rules);
+            let (id, shape) = (id.data().as_ffi(), entry.field.shape());
+            Some(FieldInfo { id, emitter, shape, density: rules.density, mask: rules.mask })
+        })
+    }
+
+    /// Takes all the bodies that are in a field, `dt` seconds after the last call.
+    pub fn displace_field(&mut self, field: u64, bodies: impl Iterator<Item = Displacer>, dt: f64) {
+        if let Some(entry) = self.standing.fields.get(KeyData::from_ffi(field).into()) {
+            entry.field.write().displace(bodies, dt);
+        }
+    }
+
+    /// Takes the m³ that bodies displace in each pool, `dt` seconds after the last call.
+    pub fn displace_pools(&mut self, displaced: impl Fn(u64) -> f64, dt: f64) {
+        /// The seconds in which a level follows what floats in it. A body would otherwise feel its own bobbing.
+        const LAG: f64 = 0.6;
+        for (id, (pool, _)) in &mut self.standing.pools {
+            let change = displaced(id.data().as_ffi()) - pool.displaced;
+            if change.abs() > 1e-3 * pool.volume {
+                pool.displaced += change * (1.0 - (-dt / LAG).exp());
+            }
+        }
+    }
+
     /// The pools that have water in them.
     pub fn pools(&self, world: &CollisionWorld) -> impl Iterator<Item = PoolInfo> {
         self.standing.pools.iter().filter(|(_, (pool, _))| pool.volume > 0.0).filter_map(|(id, (pool, throughflow))| {
-            let settings = &self.streams.get(*self.emitters.get(throughflow.feeder)?)?.emitter.settings;
+            let settings = &self.emitter(throughflow.feeder)?.settings;
             let mut aabb = pool.bounds();
             aabb.maxs.y = pool.level;
             Some(PoolInfo {
@@ -46,7 +89,7 @@ impl FlowNetwork {
     /// The body that a pool rests on, if the point is in that pool or straight above it.
     pub fn holder_under(&self, pool: u64, point: DVec3) -> Option<BodyId> {
         let (pool, _) = self.standing.pools.get(KeyData::from_ffi(pool).into())?;
-        pool.basin.surrounds(point.with_y(point.y.min(pool.level))).then_some(pool.holder)
+        pool.hollow.basin.floor_under(point.with_y(point.y.min(pool.level))).map(|_| pool.holder)
     }
 
     /// The keys of the lakes that water enters. A lake may be named more than once.

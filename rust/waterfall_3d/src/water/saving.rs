@@ -1,27 +1,66 @@
-//! Takes pools out of the world and puts them back, and moves all the water with the origin.
+//! Takes standing water out of the world and puts it back, and moves all the water with the origin.
 
 use glam::{DAffine3, DVec3};
 
-use super::standing::{Orphan, Throughflow};
-use super::{FlowNetwork, invalidate};
+use super::FlowNetwork;
+use super::standing::Orphan;
+use crate::collision::RayHit;
+use crate::field::Column;
 use crate::pool::Pool;
-use crate::{CollisionWorld, EmitterId, SavedPool, TIME_SLICES};
+use crate::{Aabb, AabbExt, BodyId, CollisionWorld, EmitterId, SKIN, TIME_SLICES};
 
-/// How long a restored pool waits for its floor, in seconds. A streamed level may bring that late.
+/// How long restored water waits for its floor, in seconds. A streamed level may bring that late.
 const STREAMING_WAIT: f64 = 10.0;
-/// The same for a pool whose floor is taken away, perhaps to be built anew. A trapdoor is open for longer.
-pub(super) const REBUILDING_WAIT: f64 = 0.6;
+/// In metres. Terrain that is built anew at another level of detail has its floor this near to the old one.
+const FLOOR_TOLERANCE: f64 = 0.5;
+
+/// The water of a pool or of a tile, from which [`FlowNetwork::restore`] makes it again.
+#[derive(Clone, Debug)]
+pub struct SavedPool {
+    /// The body that was under it. It comes back on whichever is under it then.
+    pub holder: BodyId,
+    /// The region whose colliders it needs.
+    pub bounds: Aabb,
+    columns: Vec<Column>,
+    /// Copies of it have the same number, and only one of them comes back.
+    number: usize,
+}
+
+impl SavedPool {
+    pub(super) fn of(pool: &Pool) -> Self {
+        let column = Column { foot: pool.hollow.basin.bottom(), volume: pool.volume, velocity: DVec3::ZERO };
+        Self { holder: pool.holder, bounds: pool.bounds(), columns: vec![column], number: usize::MAX }
+    }
+
+    /// The same water after its holder has made this move.
+    pub fn transformed(&self, motion: DAffine3) -> Self {
+        let moved = |column: &Column| Column {
+            foot: motion.transform_point3(column.foot),
+            velocity: motion.transform_vector3(column.velocity),
+            ..*column
+        };
+        let (columns, bounds) = (self.columns.iter().map(moved).collect(), self.bounds.transform_by_affine(&motion));
+        Self { columns, bounds, ..*self }
+    }
+}
 
 impl FlowNetwork {
-    /// The pools of an emitter, for [`Self::restore`].
+    /// The standing water that an emitter alone has fed, for [`Self::restore`].
     pub fn save_pools(&self, emitter: EmitterId) -> Vec<SavedPool> {
         let pools = self.standing.pools.values().filter(|(pool, flow)| flow.feeder == emitter && pool.volume > 0.0);
         let orphans = self.standing.orphans.iter().filter(|orphan| orphan.feeder == emitter);
-        pools.map(|(pool, _)| pool.save()).chain(orphans.map(|orphan| orphan.pool.clone())).collect()
+        let mut saved: Vec<_> = pools.map(|(pool, _)| SavedPool::of(pool)).collect();
+        for entry in self.standing.fields.values() {
+            let field = entry.field.read();
+            saved.extend(field.save(emitter).map(|(holder, bounds, columns)| SavedPool { holder, bounds, columns, number: 0 }));
+        }
+        saved.extend(orphans.map(|orphan| orphan.pool.clone()));
+        saved.iter_mut().enumerate().for_each(|(number, pool)| pool.number = number);
+        saved
     }
 
-    /// Gives an emitter its pools again, where their hollows are there and empty, now or within ten seconds. The next
-    /// [`prewarm`](Self::prewarm) has its water flowing, and fills none of its hollows any further.
+    /// Gives an emitter its water again, where the floors are there, now or within ten seconds. The next
+    /// [`prewarm`](Self::prewarm) has its falls flowing, and fills none of its hollows any further.
     pub fn restore(&mut self, emitter: EmitterId, pools: &[SavedPool], world: &mut CollisionWorld) {
         self.restored.push(emitter);
         // Bodies that have moved are put in place.
@@ -33,6 +72,10 @@ impl FlowNetwork {
     /// Moves all the water and all the bodies, for a shift of the origin. Lakes have to be set again.
     pub fn translate(&mut self, offset: DVec3, world: &mut CollisionWorld) {
         world.translate(offset);
+        for entry in self.standing.fields.values_mut() {
+            entry.field.write().translate(offset);
+            entry.bounds = entry.bounds.translated(offset);
+        }
         for (pool, throughflow) in self.standing.pools.values_mut() {
             pool.translate(offset);
             throughflow.translate(offset);
@@ -45,6 +88,7 @@ impl FlowNetwork {
             stream.update_draw_list(world);
             stream.draw_list.cut();
         }
+        self.has_new_patches = true;
         self.note_new_sleepers();
         self.note_change();
     }
@@ -53,24 +97,56 @@ impl FlowNetwork {
         self.standing.orphans.push(Orphan { feeder, pool, time_left, tried_at: None });
     }
 
-    /// Puts back the pools whose hollows have come, and lets `dt` seconds pass for the others.
+    /// Puts back the water whose floors have come, and lets `dt` seconds pass for the rest.
     pub(super) fn place_orphans(&mut self, world: &mut CollisionWorld, dt: f64) {
+        let (mut placed, mut waiting) = (Vec::new(), Vec::new());
         for mut orphan in std::mem::take(&mut self.standing.orphans) {
-            let Some(emitter) = self.emitter(orphan.feeder) else { continue };
             let is_due = orphan.tried_at.replace(world.reshapings) != Some(world.reshapings);
+            let name = (orphan.feeder, orphan.pool.number);
             orphan.time_left -= dt;
-            match is_due.then(|| Pool::from_saved(&orphan.pool, emitter.settings.mask, world)).flatten() {
-                Some(pool) if self.standing.pools.values().any(|(other, _)| other.gathers(pool.basin.bottom().0)) => {}
-                Some(pool) => {
-                    self.balance.emitted += pool.volume;
-                    invalidate(world, pool.bounds());
-                    let throughflow = Throughflow::new(orphan.feeder, self.assign_slice());
-                    self.standing.pools.insert((pool, throughflow));
-                    self.note_change();
-                }
-                None if orphan.time_left > 0.0 => self.standing.orphans.push(orphan),
-                None => {}
+            if is_due && !placed.contains(&name) && self.place(&orphan, world) {
+                placed.extend((name.1 != usize::MAX).then_some(name));
+            } else if orphan.time_left > 0.0 {
+                waiting.push(orphan);
             }
         }
+        waiting.retain(|orphan| !placed.contains(&(orphan.feeder, orphan.pool.number)));
+        self.standing.orphans = waiting;
+    }
+
+    /// Returns false if most of its floor is not there.
+    fn place(&mut self, Orphan { feeder, pool, .. }: &Orphan, world: &mut CollisionWorld) -> bool {
+        let Some(stream) = self.emitters.get(*feeder).map(|&own| &self.streams[own]) else { return true };
+        let (emitter, shared) = (stream.emitter, self.standing.fields[stream.field].field.clone());
+        let view = world.view_all(emitter.settings.mask);
+        let floor = |column: &Column| {
+            let within = |rise: f64| view.cast(column.foot + DVec3::Y * rise, column.foot - DVec3::Y * rise, |_, _| true);
+            Some((*column, column.foot.is_finite().then(|| within(SKIN).or_else(|| within(FLOOR_TOLERANCE)))??))
+        };
+        let floors: Vec<(Column, RayHit)> = pool.columns.iter().filter_map(floor).collect();
+        drop(view);
+        if 2 * floors.len() <= pool.columns.len() {
+            return false;
+        }
+        let spare_tiles = self.spare_tiles();
+        shared.write().spare_tiles = spare_tiles;
+        for (column, floor) in floors {
+            let above = floor.point + DVec3::Y * SKIN / 2.0;
+            if pool.columns.len() > 1 || world.bodies[floor.body].is_ground() {
+                let (column, reach) = (Column { foot: floor.point, ..column }, emitter.settings.reach);
+                self.balance.emitted += match pool.columns.len() {
+                    1 => shared.write().add(above, column.volume, (*feeder, reach), world),
+                    _ => shared.write().restore(&column, (*feeder, emitter.origin, reach), world),
+                };
+            } else if let Some(id) = self.pool_at(above, (floor.body, *feeder, emitter.settings.mask), world) {
+                let pool = &mut self.standing.pools[id].0;
+                pool.volume += column.volume;
+                pool.settle(false);
+                pool.announce();
+                self.balance.emitted += column.volume;
+            }
+        }
+        self.tidy_fields(world);
+        true
     }
 }

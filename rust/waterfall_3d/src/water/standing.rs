@@ -1,18 +1,26 @@
-//! Pools and lakes: what streams end in, and what runs over into new ones.
+//! Fields, pools and lakes: what streams end in, and what runs over into new ones.
+
+use std::sync::RwLockReadGuard;
 
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 use smallvec::SmallVec;
 
-use crate::outlet::Outlet;
+use super::fields::FieldEntry;
+use crate::collision::CollisionWorld;
+use crate::field::{Field, FieldId};
+use crate::lake::LakeBed;
 use crate::pool::{Pool, PoolId};
 use crate::sleep::SleepCounter;
-use crate::stream::{Sink, Sinks, Standing, StreamId};
+use crate::stream::{Entry, Sink, Sinks, Standing, StreamId};
 use crate::{Aabb, BoundingVolume, EmitterId, Lake, Rim, SKIN, SavedPool};
 
 /// What a full lake is given runs over in the course of so many steps, so that gulps leave as a stream.
 const SPILLING_STEPS: usize = 15;
+
+/// An empty lake takes the water that comes this near to the bottom of its basin.
+const MIN_DEPTH: f64 = 0.03;
 
 /// What comes into some standing water, and the stream that leaves it.
 #[derive(Default)]
@@ -37,23 +45,26 @@ pub struct LakeState {
     pub bounds: Aabb,
     /// `None` if it does not fill.
     pub rim: Option<Rim>,
-    /// In m³: what it can still take, and what it has taken since it was last asked.
+    /// In m³ of its box: what is empty, and what has been filled since it was last asked.
     pub room: f64,
     pub gain: f64,
     /// What is to run over in each of the coming steps.
     pub due: [f64; SPILLING_STEPS],
-    /// `None` until it has been looked for.
-    pub outlet: Option<Option<Outlet>>,
+    /// The ground in it, and the steps until that is measured again after a change.
+    pub bed: Option<LakeBed>,
+    pub is_disturbed: bool,
+    pub steps_to_wait: u8,
 }
 
 #[derive(Default)]
 pub struct StandingWater {
+    pub fields: SlotMap<FieldId, FieldEntry>,
     pub pools: SlotMap<PoolId, (Pool, Throughflow)>,
     pub lakes: FxHashMap<u64, (LakeState, Throughflow)>,
     pub orphans: Vec<Orphan>,
 }
 
-/// A pool that waits for its floor. Meanwhile its water is not in the world.
+/// Water that waits for its floor. Meanwhile it is not in the world.
 pub struct Orphan {
     pub feeder: EmitterId,
     pub pool: SavedPool,
@@ -65,6 +76,9 @@ pub struct Orphan {
 struct Near<'a> {
     pools: SmallVec<[(PoolId, &'a Pool); 2]>,
     lakes: SmallVec<[(u64, &'a LakeState); 2]>,
+    /// In the order in which they take water.
+    fields: SmallVec<[(FieldId, RwLockReadGuard<'a, Field>); 2]>,
+    ground: Option<FieldId>,
 }
 
 impl Throughflow {
@@ -108,8 +122,32 @@ impl Throughflow {
 
 impl LakeState {
     pub fn new(lake: Box<dyn Lake>, rim: Option<Rim>) -> Self {
-        let (bounds, due) = (lake.bounds(), [0.0; SPILLING_STEPS]);
-        Self { lake, bounds, rim, room: f64::INFINITY, gain: 0.0, due, outlet: None }
+        let (bounds, due) = (rim.map_or(lake.bounds(), |rim| rim.bounds()), [0.0; SPILLING_STEPS]);
+        Self { lake, bounds, rim, room: f64::INFINITY, gain: 0.0, due, bed: None, is_disturbed: true, steps_to_wait: 0 }
+    }
+
+    /// The height of its surface, if a point is under that.
+    pub fn surface_above(&self, point: DVec3) -> Option<f64> {
+        let surface = self.bounds.contains_local_point(point).then(|| self.lake.surface_over(point))??;
+        let lowest = self.bed.as_ref().map_or(surface, |bed| bed.basin.bottom().y + MIN_DEPTH);
+        Some(surface.max(lowest)).filter(|surface| point.y <= *surface)
+    }
+
+    /// The m³ that its basin can still take.
+    pub fn room_in_basin(&self) -> f64 {
+        let (Some(rim), Some(bed)) = (self.rim, &self.bed) else { return f64::INFINITY };
+        let level = rim.center.y - self.room / rim.size.element_product();
+        if level > bed.limit - 1e-5 { 0.0 } else { bed.basin.volume_at(bed.limit) - bed.basin.volume_at(level) }
+    }
+
+    /// Raises it by as much of a volume as its basin has room for.
+    pub fn fill(&mut self, volume: f64) {
+        let (Some(rim), Some(bed)) = (self.rim, &self.bed) else { return };
+        let area = rim.size.element_product();
+        let level = rim.center.y - self.room / area;
+        let risen = bed.basin.level_of(bed.basin.volume_at(level) + volume).min(bed.limit);
+        let gain = if volume > 0.0 { (risen - level).max(0.0) * area } else { 0.0 };
+        (self.room, self.gain) = (self.room - gain, self.gain + gain);
     }
 
     /// Takes what there was no room for in a step, and returns what runs over in it.
@@ -136,15 +174,21 @@ impl StandingWater {
         match sink {
             Sink::Pool(pool) => self.pools.get_mut(pool).map(|entry| &mut entry.1),
             Sink::Lake(key) => self.lakes.get_mut(&key).map(|entry| &mut entry.1),
+            Sink::Field(_) => None,
         }
     }
 }
 
 impl Standing for StandingWater {
-    fn near(&self, bounds: Aabb, except: Option<Sink>) -> impl Sinks {
+    fn near(&self, bounds: Aabb, except: Option<Sink>, ground: Option<FieldId>) -> impl Sinks {
+        let mut fields: SmallVec<[_; 2]> =
+            self.fields.iter().filter(|(id, it)| ground == Some(*id) || it.bounds.intersects(&bounds)).collect();
+        fields.sort_by_key(|(_, entry)| entry.rank);
         let pools = self.pools.iter().map(|(id, entry)| (id, &entry.0));
         let lakes = self.lakes.iter().map(|(key, entry)| (*key, &entry.0));
         Near {
+            fields: fields.into_iter().map(|(id, entry)| (id, entry.field.read())).collect(),
+            ground,
             pools: pools
                 .filter(|(id, pool)| pool.bounds().intersects(&bounds) && except != Some(Sink::Pool(*id)))
                 .collect(),
@@ -156,19 +200,27 @@ impl Standing for StandingWater {
 }
 
 impl Sinks for Near<'_> {
-    fn over(&self, point: DVec3) -> Option<(Sink, f64)> {
-        let in_lake = |(key, known): &(u64, &LakeState)| {
-            let surface = known.bounds.contains_local_point(point).then(|| known.lake.surface_over(point))??;
-            (point.y <= surface).then_some((Sink::Lake(*key), surface))
+    fn over(&self, point: DVec3, brink: f64) -> Option<Entry> {
+        let entry = |sink, surface| Entry { sink, surface, bed: None };
+        let in_lake = |(key, lake): &(u64, &LakeState)| Some(entry(Sink::Lake(*key), lake.surface_above(point)?));
+        let in_pool = |(id, pool): &(PoolId, &Pool)| pool.holds(point).then(|| entry(Sink::Pool(*id), pool.known_level));
+        let in_field = |(id, field): &(FieldId, RwLockReadGuard<Field>)| {
+            let sample = field.sample(point).filter(|sample| point.y <= sample.surface && sample.floor < brink)?;
+            Some(Entry { sink: Sink::Field(*id), surface: sample.surface, bed: field.bed(&sample) })
         };
-        let in_pool = |(id, pool): &(PoolId, &Pool)| pool.holds(point).then_some((Sink::Pool(*id), pool.known_level));
-        self.lakes.iter().find_map(in_lake).or_else(|| self.pools.iter().find_map(in_pool))
+        let standing = self.lakes.iter().find_map(in_lake).or_else(|| self.pools.iter().find_map(in_pool));
+        standing.or_else(|| self.fields.iter().find_map(in_field))
     }
 
-    fn pierced(&self, from: DVec3, to: DVec3) -> Option<(Sink, f64)> {
+    fn pierced(&self, from: DVec3, to: DVec3) -> Option<Entry> {
         self.lakes.iter().find_map(|(_, known)| {
             let surface = known.lake.surface_over(from).filter(|surface| (to.y..from.y).contains(surface))?;
-            self.over(from.lerp(to, (from.y - surface) / (from.y - to.y)) - DVec3::Y * SKIN / 4.0)
+            self.over(from.lerp(to, (from.y - surface) / (from.y - to.y)) - DVec3::Y * SKIN / 4.0, f64::MIN)
         })
+    }
+
+    fn ground(&self, point: DVec3, world: &CollisionWorld) -> Option<Sink> {
+        let (id, field) = self.fields.iter().find(|(id, _)| Some(*id) == self.ground)?;
+        field.footing(point, world).map(|_| Sink::Field(*id))
     }
 }

@@ -1,30 +1,45 @@
-//! One time slice: a quarter of the streams, pools and lakes take their step, and hand their water on.
+//! One time slice: the fields and a quarter of the streams, pools and lakes take a step, and hand their water on.
 
 use glam::DVec3;
 
 use super::standing::Throughflow;
 use super::{FlowNetwork, invalidate};
 use crate::collision::CollisionWorld;
+use crate::field::REBUILDING_WAIT;
 use crate::outlet::Outlet;
 use crate::pool::{Pool, PoolId};
-use crate::stream::{MAX_ROWS, Sink, Stream, StreamId};
-use crate::{BodyId, BoundingVolume, EmitterId, FIXED_DT, Loss, LossCause, LossSite, SKIN, TIME_SLICES};
+use crate::stream::{Sink, Stream, StreamId};
+use crate::{BodyId, BoundingVolume, EmitterId, FIXED_DT, Loss, LossCause, LossSite, SavedPool, TIME_SLICES};
 
-/// Water that stalls where there is no pool is gone, once a world has so many.
-const MAX_POOLS: usize = 64;
+/// The ground in a lake that fills is measured at most once in so many steps.
+const STEPS_BETWEEN_MEASURES: u8 = 8;
+/// In m³/s for each metre of its outlet: what a full lake passes beyond its emitters' flow. It bounds an overflow that
+/// all comes back.
+const MAX_SURGE: f64 = 2.0;
 /// A pool that stays empty for so many steps is forgotten.
 const MAX_EMPTY_STEPS: u32 = 30;
 
 impl FlowNetwork {
     pub(super) fn step_slice(&mut self, world: &mut CollisionWorld) {
-        (self.slice, self.has_flood_filled) = ((self.slice + 1) % TIME_SLICES, false);
+        self.slice = (self.slice + 1) % TIME_SLICES;
         for change in world.changes.drain(..) {
             self.streams.values_mut().for_each(|stream| stream.disturb(&change));
             self.standing.pools.values_mut().for_each(|(pool, _)| pool.disturb(&change));
-            for (lake, _) in self.standing.lakes.values_mut().filter(|_| change.wader.is_none()) {
-                lake.outlet.take_if(|_| lake.rim.is_some_and(|rim| rim.bounds().intersects(&change.bounds)));
+            if change.wader.is_some() {
+                self.have_waders_moved |= change.wader != Some(BodyId::default());
+                continue;
+            }
+            for (lake, _) in self.standing.lakes.values_mut() {
+                lake.is_disturbed |= change.is_fixed && lake.bounds.intersects(&change.bounds);
+            }
+            for entry in self.standing.fields.values() {
+                let mut field = entry.field.write();
+                if change.layers & field.rules.mask != 0 {
+                    field.disturb(change.bounds);
+                }
             }
         }
+        self.step_fields(world);
         let pools = self.standing.pools.iter().filter(|(_, entry)| self.is_due(entry.1.slice, entry.1.feeder));
         for pool in pools.map(|(id, _)| id).collect::<Vec<_>>() {
             self.step_pool(pool, world);
@@ -38,9 +53,10 @@ impl FlowNetwork {
         for stream in streams.map(|(id, _)| id).collect::<Vec<_>>() {
             self.step_stream(stream, world);
         }
+        self.tidy_fields(world);
     }
 
-    fn is_due(&self, slice: usize, emitter_id: EmitterId) -> bool {
+    pub(super) fn is_due(&self, slice: usize, emitter_id: EmitterId) -> bool {
         slice == self.slice && (self.warming.is_empty() || self.warming.contains(&emitter_id))
     }
 
@@ -57,9 +73,10 @@ impl FlowNetwork {
                 self.losses.add(Loss { emitter: emitter_id, cause: miss.cause, site: Some(miss.site) }, miss.volume);
             }
         }
-        let (events, overdue) = (std::mem::take(&mut stream.events), stream.overdue);
+        let events = std::mem::take(&mut stream.events);
         match leaves {
             None => self.balance.emitted += stream.poured,
+            Some(Sink::Field(_)) => {}
             // An overflow has been taken from its pool already. It may be blocked.
             Some(sink) => {
                 let blocked = std::mem::take(&mut stream.emitter.flow) * FIXED_DT - stream.poured;
@@ -69,29 +86,23 @@ impl FlowNetwork {
                 }
             }
         }
-        self.note_loss(
-            emitter_id,
-            LossCause::TooOld { seconds: (MAX_ROWS as f64 * FIXED_DT).round() as u32 },
-            None,
-            overdue,
-        );
         self.balance.absorbed += events.absorbed;
         self.balance.gone += events.gone;
         for impact in &events.impacts {
             if let Some(sink) = impact.sink {
-                self.deliver(Some(sink), (id, impact.lane), (impact.volume, impact.point), world);
+                self.deliver(Some(sink), (id, impact.lane), (impact.volume, impact.point, impact.velocity), world);
             }
         }
         for stall in &events.stalls {
             let lake = self.standing.lake_that_gathers(stall.point);
-            let sink =
-                lake.or_else(|| self.pool_at(stall.point, (stall.body, emitter_id, mask), world).map(Sink::Pool));
-            if sink.is_none() && self.standing.pools.len() >= MAX_POOLS {
-                self.note_loss(emitter_id, LossCause::TooManyPools { max: MAX_POOLS }, None, stall.volume);
-            } else if sink.is_none() {
+            let sink = lake.or_else(|| match world.bodies.get(stall.body)?.is_ground() {
+                true => Some(Sink::Field(self.streams[id].field)),
+                false => self.pool_at(stall.point, (stall.body, emitter_id, mask), world).map(Sink::Pool),
+            });
+            if sink.is_none() {
                 self.note_loss(emitter_id, LossCause::NoRoom, Some(LossSite::Body(stall.body)), stall.volume);
             }
-            self.deliver(sink, (id, stall.lane), (stall.volume, stall.point), world);
+            self.deliver(sink, (id, stall.lane), (stall.volume, stall.point, DVec3::ZERO), world);
         }
         self.streams[id].events = events;
         self.is_wetness_stale |= has_stepped;
@@ -110,18 +121,9 @@ impl FlowNetwork {
     }
 
     /// Whether water may enter a sink. An overflow that all comes back may not, as it would circle for ever.
-    fn admits(&mut self, sink: Sink, (stream, lane): (StreamId, usize), world: &CollisionWorld) -> bool {
-        let (stream, pools) = (&mut self.streams[stream], &mut self.standing.pools);
-        let Some(left) = stream.leaves.filter(|_| stream.poured > 0.0) else { return true };
-        let own = left.pool().and_then(|pool| pools.get(pool)).map(|entry| &entry.0);
-        let sill = own.map_or(stream.emitter.origin.y - SKIN, |pool| pool.spill);
-        let entered = sink.pool().and_then(|pool| pools.get(pool));
-        let comes_back = sink == left || entered.is_some_and(|(pool, _)| pool.is_upstream_of(sill));
-        if !comes_back || own.is_some_and(Pool::is_diverting) || stream.shut_lane(lane) {
-            return true;
-        }
-        let own = left.pool().and_then(|pool| pools.get_mut(pool));
-        own.is_some_and(|(pool, _)| pool.try_detour(stream.rows.len(), world))
+    fn admits(&mut self, sink: Sink, (stream, lane): (StreamId, usize)) -> bool {
+        let stream = &mut self.streams[stream];
+        stream.poured == 0.0 || stream.leaves != Some(sink) || stream.shut_lane(lane)
     }
 
     /// With nowhere to go it is gone.
@@ -129,11 +131,15 @@ impl FlowNetwork {
         &mut self,
         sink: Option<Sink>,
         lane: (StreamId, usize),
-        (volume, point): (f64, DVec3),
+        (volume, point, velocity): (f64, DVec3, DVec3),
         world: &CollisionWorld,
     ) {
+        if let Some(Sink::Field(field)) = sink {
+            let feeders = self.streams[lane.0].feeders.clone();
+            return self.pour_into(field, (point, velocity), volume, &feeders, world);
+        }
         let (emitter_id, leaves) = (self.streams[lane.0].emitter_id, self.streams[lane.0].leaves);
-        let is_refused = sink.is_some_and(|sink| !self.admits(sink, lane, world));
+        let is_refused = sink.is_some_and(|sink| !self.admits(sink, lane));
         if let Some(left) = leaves.filter(|_| is_refused) {
             self.note_no_room(emitter_id, left, volume);
         }
@@ -149,7 +155,7 @@ impl FlowNetwork {
         }
     }
 
-    fn pool_at(
+    pub(super) fn pool_at(
         &mut self,
         point: DVec3,
         (body, emitter_id, mask): (BodyId, EmitterId, u32),
@@ -159,7 +165,7 @@ impl FlowNetwork {
             water.standing.pools.iter().find(|(_, entry)| entry.0.gathers(point)).map(|(id, _)| id)
         };
         gatherer(self, point).or_else(|| {
-            let pool = (self.standing.pools.len() < MAX_POOLS).then(|| Pool::new(world, body, point, mask))??;
+            let pool = Pool::new(world, body, point, mask)?;
             invalidate(world, pool.bounds());
             self.note_change();
             let throughflow = Throughflow::new(emitter_id, self.assign_slice());
@@ -169,14 +175,13 @@ impl FlowNetwork {
 
     fn step_pool(&mut self, id: PoolId, world: &mut CollisionWorld) {
         let Some((pool, throughflow)) = self.standing.pools.get_mut(id) else { return };
-        let is_refilled = pool.is_disturbed && !(self.has_flood_filled && pool.is_costly());
+        let is_refilled = pool.is_disturbed;
         if is_refilled {
-            self.has_flood_filled |= pool.is_costly();
             invalidate(world, pool.bounds());
-            if !pool.flood_fill_again(world) {
+            if !pool.measure_again(world) {
                 if pool.volume > 0.0 && !world.bodies.contains_key(pool.holder) {
-                    let (feeder, saved) = (throughflow.feeder, pool.save());
-                    self.add_orphan(feeder, saved, super::saving::REBUILDING_WAIT);
+                    let (feeder, saved) = (throughflow.feeder, SavedPool::of(pool));
+                    self.add_orphan(feeder, saved, REBUILDING_WAIT);
                 }
                 self.remove_pool(id, world);
                 return self.place_orphans(world, 0.0);
@@ -196,11 +201,12 @@ impl FlowNetwork {
         let outflow = throughflow.release(pool.excess(inflow));
         pool.volume -= outflow;
         let is_stirred_anew = (throughflow.inlet.1 - inlet.1).abs() > 1e-6 || throughflow.feeder != feeder;
+        pool.needs_redraw |= is_stirred_anew;
         let is_redrawn = pool.settle(outflow > 0.0) || is_refilled || is_stirred_anew;
         if pool.announce() || is_refilled {
             invalidate(world, pool.bounds());
         }
-        let (outlet, is_forgotten) = (pool.outlet(), pool.empty_steps > MAX_EMPTY_STEPS);
+        let (outlet, is_forgotten) = (pool.hollow.outlet, pool.empty_steps > MAX_EMPTY_STEPS);
         if throughflow.sleep.update(is_redrawn || !self.warming.is_empty()) {
             self.note_new_sleepers();
         }
@@ -225,7 +231,8 @@ impl FlowNetwork {
             let Some([(pool, _), (taker, _)]) = self.standing.pools.get_disjoint_mut([taken, taker]) else { continue };
             if taker.take_in(pool, world) {
                 invalidate(world, pool.bounds().merged(&taker.bounds()));
-                self.standing.pools.remove(taken);
+                self.patch_slots.free.extend(self.standing.pools.remove(taken).and_then(|(pool, _)| pool.patch));
+                self.has_new_patches = true;
                 self.note_change();
                 self.note_new_sleepers();
             }
@@ -238,33 +245,57 @@ impl FlowNetwork {
                 self.note_new_sleepers();
             }
             self.balance.gone += pool.volume;
+            self.patch_slots.free.extend(pool.patch);
+            self.has_new_patches = true;
             invalidate(world, pool.bounds());
             self.note_change();
         }
     }
 
-    fn step_lake(&mut self, key: u64, world: &CollisionWorld) {
+    fn step_lake(&mut self, key: u64, world: &mut CollisionWorld) {
+        self.measure_lake(key, world);
         let Some((lake, throughflow)) = self.standing.lakes.get_mut(&key) else { return };
         let is_warming = !self.warming.is_empty();
         if is_warming && throughflow.stream.is_some() && !self.warming.contains(&throughflow.feeder) {
             return;
         }
         let inflow = throughflow.take_inflow();
-        let Some(rim) = lake.rim else { return };
+        if lake.rim.is_none() {
+            return;
+        }
         // A lake starts as full as it was set, prewarmed or not.
-        let room = if is_warming && lake.room > 0.0 { f64::INFINITY } else { lake.room };
+        let room = if inflow > 0.0 { lake.room_in_basin() } else { 0.0 };
+        let room = if is_warming && room > 0.0 { f64::INFINITY } else { room };
         let outflow = throughflow.release(lake.spill((inflow - room).max(0.0)));
         if !is_warming {
-            let gain = inflow.min(room);
-            (lake.room, lake.gain) = (lake.room - gain, lake.gain + gain);
+            lake.fill(inflow.min(room));
         }
         if outflow > 0.0 {
-            let feeder = self.emitters.get(throughflow.feeder).and_then(|stream| self.streams.get(*stream));
-            let mask = feeder.map_or(0, |feeder| feeder.emitter.settings.mask);
-            let outlet = *lake.outlet.get_or_insert_with(|| rim.outlet(world, mask));
+            let mut outlet = lake.bed.as_ref().and_then(|bed| bed.outlet);
+            if let Some((outlet, rim)) = outlet.as_mut().zip(lake.rim.filter(|rim| rim.spillway.is_none())) {
+                // It may have been set fuller than its basin holds.
+                outlet.point.y = outlet.point.y.max(rim.center.y - lake.room / rim.size.element_product());
+            }
+            let feeder = throughflow.feeder;
+            let flows: f64 = self.emitters.values().map(|&own| self.streams[own].emitter.flow).sum();
+            let passed = outflow.min((flows + MAX_SURGE * outlet.map_or(0.0, |outlet| outlet.width)) * FIXED_DT);
             self.balance.absorbed -= outflow;
-            self.run_over(Sink::Lake(key), outlet, outflow);
+            self.balance.gone += outflow - passed;
+            self.note_no_room(feeder, Sink::Lake(key), outflow - passed);
+            self.run_over(Sink::Lake(key), outlet, passed);
         }
+    }
+
+    /// Measures the ground in a lake that fills, if that has changed.
+    fn measure_lake(&mut self, key: u64, world: &mut CollisionWorld) {
+        let Some((lake, _)) = self.standing.lakes.get_mut(&key) else { return };
+        lake.steps_to_wait = lake.steps_to_wait.saturating_sub(1);
+        let Some(rim) = lake.rim.filter(|_| lake.is_disturbed && lake.steps_to_wait == 0) else { return };
+        let masks = self.emitters.values().fold(0, |masks, &own| masks | self.streams[own].emitter.settings.mask);
+        (lake.bed, lake.is_disturbed) = (Some(rim.measure(world, masks)), false);
+        lake.steps_to_wait = if self.warming.is_empty() { STEPS_BETWEEN_MEASURES } else { 0 };
+        let bounds = lake.bounds;
+        self.note_lake(world, bounds);
     }
 
     /// Has `volume` leave in the coming step of the overflow, which is in this time slice.
@@ -278,14 +309,15 @@ impl FlowNetwork {
             self.balance.gone += volume;
             return self.note_no_room(feeder, sink, volume);
         };
-        let emitter = outlet.emitter(volume / FIXED_DT, &own);
+        let (emitter, field) = (outlet.emitter(volume / FIXED_DT, &own), self.streams[self.emitters[feeder]].field);
         match stream.and_then(|stream| self.streams.get_mut(stream)) {
             Some(stream) => {
-                (stream.emitter, stream.emitter_id) = (emitter, feeder);
+                (stream.emitter, stream.emitter_id, stream.field) = (emitter, feeder, field);
+                stream.feeders = [feeder].into_iter().collect();
                 stream.leave_by(outlet.point);
             }
             None => {
-                let stream = self.streams.insert(Stream::new(emitter, feeder, Some(sink), slice));
+                let stream = self.streams.insert(Stream::new(emitter, (feeder, field), Some(sink), slice));
                 self.standing.throughflow(sink).into_iter().for_each(|throughflow| throughflow.stream = Some(stream));
             }
         }

@@ -16,8 +16,6 @@ const DRYING_SECONDS: f64 = 0.2;
 pub struct Wetness {
     /// What lands or runs onto it, in m³/s.
     pub inflow: f64,
-    /// The m³ in the pools whose lowest point is on it.
-    pub stored: f64,
     /// The kg of water that lie on it, if it is pushed.
     pub mass: f64,
     /// That mass times its mean position, in the body's space.
@@ -66,26 +64,27 @@ impl WetnessTracker {
         }
         for pool in pools.filter(|pool| pool.volume > 0.0) {
             let mut last = None;
-            pool.basin
-                .bodies_under(pool.level)
-                .filter(|body| last.replace(*body) != Some(*body))
-                .for_each(|body| _ = self.wet(body, is_asleep));
+            let under = pool.hollow.basin.cells.iter().filter(|cell| cell.span.floor < pool.level);
+            let bodies = under.map(|cell| cell.span.body).filter(|body| last.replace(*body) != Some(*body));
+            bodies.for_each(|body| _ = self.wet(body, is_asleep));
         }
         self.is_drying = true;
     }
 
-    /// Adds a pool's water to the body that it rests on, after the water that is awake has been counted.
-    pub fn add_stored(&mut self, pool: &Pool, density: f64, world: &CollisionWorld) {
-        if pool.volume > 0.0 {
-            let holder = pool.basin.bottom().1.unwrap_or(pool.holder);
-            let wetness = self.wet(holder, false);
-            wetness.stored += pool.volume;
-            if let Some(body) = world.bodies.get(holder).filter(|body| body.surface.is_pushed) {
-                let center = body.transform.inverse().transform_point3(pool.basin.center_at(pool.level));
-                wetness.mass += pool.volume * density;
-                wetness.moment += pool.volume * density * center;
-            }
+    /// Adds a pool's weight to its holder, after the water that is awake has been counted.
+    pub fn add_weight(&mut self, pool: &Pool, density: f64, world: &CollisionWorld) {
+        if let Some(body) = world.bodies.get(pool.holder).filter(|body| body.surface.is_pushed && pool.volume > 0.0) {
+            let center = body.transform.inverse().transform_point3(pool.hollow.basin.center_at(pool.level));
+            // What floats in it weighs as much as the water that it displaces.
+            let (wetness, mass) = (self.wet(pool.holder, false), (pool.volume + pool.displaced) * density);
+            wetness.mass += mass;
+            wetness.moment += mass * center;
         }
+    }
+
+    /// Adds the water of a field that touches a body, at the same time.
+    pub fn add_touch(&mut self, body: BodyId, inflow: f64) {
+        self.wet(body, false).inflow += inflow;
     }
 
     fn wet(&mut self, body: BodyId, is_asleep: bool) -> &mut Wetness {

@@ -39,7 +39,7 @@ fn a_full_lake_spills_through_the_gap_in_its_walls() {
     // They leave a gap from x = 0.5 to 1.1.
     walls.extend([cuboid([-0.75, 1.25, 2.05], [2.5, 0.5, 0.1]), cuboid([1.55, 1.25, 2.05], [0.9, 0.5, 0.1])]);
     world.add(&walls);
-    let rim = Rim { center: DVec3::Y, heading: DVec3::X, size: DVec2::splat(4.0), spillway: None };
+    let rim = Rim { center: DVec3::Y, heading: DVec3::X, size: DVec2::splat(4.0), depth: 1.0, spillway: None };
     world.water.set_lake(7, Box::new(Square(1.0)), Some(rim), &mut world.colliders);
     world.water.set_room(7, 0.3);
     // It is under water.
@@ -59,7 +59,7 @@ fn gulps_leave_a_full_lake_as_a_steady_stream() {
     let mut world = World::default();
     let ground = world.add_drain([0.0, -1.0, 0.0], 20.0);
     let spillway = Some((DVec3::new(2.0, 1.0, 0.0), DVec3::X));
-    let rim = Rim { center: DVec3::Y, heading: DVec3::X, size: DVec2::splat(4.0), spillway };
+    let rim = Rim { center: DVec3::Y, heading: DVec3::X, size: DVec2::splat(4.0), depth: 1.0, spillway };
     world.water.set_lake(7, Box::new(Square(1.0)), Some(rim), &mut world.colliders);
     world.water.set_room(7, 0.0);
     let emitter = emitter([0.0, 2.0, 0.0], [0.0; 3]);
@@ -78,7 +78,7 @@ fn a_spillway_that_faces_its_lake_spills_away_from_it() {
     let mut world = World::default();
     let ground = world.add_drain([0.0, -1.0, 0.0], 20.0);
     let spillway = Some((DVec3::new(2.0, 1.0, 0.0), DVec3::NEG_X));
-    let rim = Rim { center: DVec3::Y, heading: DVec3::X, size: DVec2::splat(4.0), spillway };
+    let rim = Rim { center: DVec3::Y, heading: DVec3::X, size: DVec2::splat(4.0), depth: 1.0, spillway };
     world.water.set_lake(7, Box::new(Square(1.0)), Some(rim), &mut world.colliders);
     world.water.set_room(7, 0.0);
     world.pour(emitter([0.0, 2.0, 0.0], [0.0; 3]));

@@ -1,5 +1,7 @@
 //! Water on small levels, against what geometry and mechanics say of it.
 
+mod closed_forms;
+mod ground;
 mod lakes;
 mod origin;
 mod pools;

@@ -198,7 +198,7 @@ fn work_beside(steady: u8) -> (u64, usize) {
     }
     assert!(world.water.awake_areas().filter(|area| area.mins.x > 10.0).count() <= tanks.len(), "only their spouts");
     for tank in tanks {
-        assert_near(world.water.wetness(tank).unwrap().stored, 0.15, 0.02);
+        assert_near(world.water.stored_on(tank), 0.15, 0.02);
     }
     (world.colliders.casts() - casts, points.0.len())
 }

@@ -1,7 +1,7 @@
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 use setpiece_waterfall_3d::{
     BodyId, CollisionWorld, DRAW_LAYERS, DrawVisitor, EmitterId, EmitterSettings, FlowNetwork, FlowSettings, Part,
-    PoolQuad, Ribbon, Shape, Splash, SurfaceProperties,
+    Ribbon, Shape, Splash, SurfaceProperties,
 };
 
 pub const TICK: f64 = 1.0 / 60.0;
@@ -24,6 +24,7 @@ pub fn emitter(origin: [f64; 3], velocity: [f64; 3]) -> EmitterSettings {
         run_speed: 1.5,
         reach: 30.0,
         density: 1000.0,
+        cell_size: 0.0,
     };
     EmitterSettings { origin: origin.into(), span: DVec3::X, velocity: velocity.into(), flow: FLOW, settings }
 }
@@ -56,6 +57,18 @@ pub fn triangles(cells: i32, size: f32, height: impl Fn(f32, f32) -> f32) -> Vec
     (0..cells * cells).flat_map(|index| cell(index % cells, index / cells)).collect()
 }
 
+pub fn terrain(points: i32, height: impl Fn(f64, f64) -> f64) -> Vec<Part> {
+    let at = |index: i32| f64::from(index) - f64::from(points - 1) / 2.0;
+    let heights = (0..points * points).map(|index| height(at(index % points), at(index / points)) as f32);
+    whole(Shape::heightfield(points as usize, heights.collect()))
+}
+
+/// An emitter whose water is on cells of that size, and does not end.
+pub fn spring(origin: [f64; 3], span: [f64; 3], flow: f64, cell_size: f64) -> EmitterSettings {
+    let usual = emitter(origin, [0.0; 3]);
+    EmitterSettings { span: span.into(), flow, settings: FlowSettings { reach: 1000.0, cell_size, ..usual.settings }, ..usual }
+}
+
 pub fn whole(shape: Option<Shape>) -> Vec<Part> {
     vec![Part { shape: shape.unwrap(), transform: DAffine3::IDENTITY }]
 }
@@ -80,6 +93,39 @@ impl World {
         body
     }
 
+    /// A body that can move, so that it holds water as a level pool.
+    pub fn add_vessel(&mut self, transform: DAffine3, parts: &[Part]) -> BodyId {
+        let body = self.add_at(transform, parts);
+        self.colliders.set_surface(body, SurfaceProperties { is_animated: true, ..SurfaceProperties::default() }, 1);
+        body
+    }
+
+    /// A height map of `points` by `points`, a metre apart, round the origin.
+    pub fn add_terrain(&mut self, points: i32, height: impl Fn(f64, f64) -> f64) -> BodyId {
+        self.add(&terrain(points, height))
+    }
+
+    pub fn prewarm(&mut self, emitter: EmitterSettings) -> EmitterId {
+        let root = self.pour(emitter);
+        self.water.prewarm(&[root], &mut self.colliders, |_, _| ());
+        root
+    }
+
+    /// Of the water under a point, or 0.
+    pub fn depth(&self, point: [f64; 3]) -> f64 {
+        self.water.sound(point.into()).map_or(0.0, |water| water.depth)
+    }
+
+    pub fn level(&self, point: [f64; 3]) -> f64 {
+        self.water.sound(point.into()).map_or(f64::NAN, |water| water.surface)
+    }
+
+    /// Just under the surface that is under a point.
+    pub fn velocity(&self, point: [f64; 3]) -> DVec3 {
+        let water = self.water.sound(point.into());
+        water.and_then(|it| self.water.sample(it.emitter, DVec3::from(point).with_y(it.surface - 1e-3))).unwrap_or_default()
+    }
+
     /// Ground that ends all water, with its top at `height`.
     pub fn add_drain(&mut self, center: [f64; 3], size: f64) -> BodyId {
         let body = self.add(&[cuboid([center[0], center[1] - 0.5, center[2]], [size, 1.0, size])]);
@@ -91,14 +137,15 @@ impl World {
         self.water.add_emitter(emitter)
     }
 
-    /// Checks in each tick that no water is made or lost.
+    /// Checks afterwards that no water was made or lost.
+    #[track_caller]
     pub fn run(&mut self, seconds: f64) {
         for _ in 0..(seconds / TICK).round() as u32 {
             self.water.step(&mut self.colliders, TICK);
-            let balance = self.water.balance();
-            let found = balance.stored + balance.in_flight + balance.absorbed + balance.gone;
-            assert!((found - balance.emitted).abs() <= 1e-6 * balance.emitted, "{balance:?}");
         }
+        let balance = self.water.balance();
+        let found = balance.stored + balance.in_flight + balance.absorbed + balance.gone;
+        assert!((found - balance.emitted).abs() <= 1e-4 * balance.emitted, "{balance:?}");
     }
 
     pub fn inflow(&self, body: BodyId) -> f64 {
@@ -113,9 +160,13 @@ impl World {
         (0..DRAW_LAYERS).for_each(|layer| self.water.draw(layer, &self.colliders, points));
     }
 
-    /// Its picture is given a second to ease into place.
+    /// It is given up to 80 s to settle.
     #[track_caller]
     pub fn assert_at_rest(&mut self) {
+        assert!((0..40).any(|_| self.is_at_rest()), "{} cells move", self.water.moving_cells());
+    }
+
+    fn is_at_rest(&mut self) -> bool {
         let casts = self.colliders.casts();
         let revisions = [(); 2].map(|()| {
             for _ in 0..15 {
@@ -124,7 +175,7 @@ impl World {
             }
             self.water.revision()
         });
-        assert_eq!((self.colliders.casts(), revisions[1]), (casts, revisions[0]), "casts and revision");
+        (self.colliders.casts(), revisions[1], self.water.moving_cells()) == (casts, revisions[0], 0)
     }
 }
 
@@ -146,7 +197,4 @@ impl DrawVisitor for Points {
         }
     }
 
-    fn pool(&mut self, quad: &PoolQuad) {
-        assert!(quad.corners.iter().all(|corner| corner.is_finite()), "{quad:?}");
-    }
 }

@@ -1,19 +1,13 @@
-//! Steps many bodies, on threads where that pays.
+//! Runs many small jobs, on threads where that pays.
 
 use std::thread::JoinHandle;
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use setpiece_water::WaterBody;
 
-use crate::BuoyantBody;
-
-/// Waking the threads takes about as long as stepping half as many boxes.
-const MIN_BODIES_FOR_THREADS: usize = 256;
 const MAX_THREADS: usize = 8;
-const BODIES_PER_JOB: usize = 64;
 
-/// Threads that step bodies. They start when there are first enough of those, and give the same results as one.
+/// Threads that share a list of jobs. They start when they are first needed.
 pub struct WorkerPool {
     /// How many threads it may start.
     size: usize,
@@ -43,15 +37,11 @@ impl WorkerPool {
         self.threads.len()
     }
 
-    /// Steps each body that is active by `dt` seconds.
-    pub fn step(&mut self, buoyants: &mut [BuoyantBody], waters: &[WaterBody], dt: f32) {
-        let step = |buoyants: &mut [BuoyantBody]| {
-            buoyants.iter_mut().filter(|buoyant| buoyant.is_active).for_each(|buoyant| buoyant.step(waters, dt))
-        };
-        let is_worth_it = buoyants.iter().filter(|buoyant| buoyant.is_active).nth(MIN_BODIES_FOR_THREADS).is_some();
-        match is_worth_it.then(|| self.pool()).flatten() {
-            Some(pool) => pool.install(|| buoyants.par_chunks_mut(BODIES_PER_JOB).for_each(step)),
-            None => step(buoyants),
+    /// Calls `action` for each item, so many on a thread at a time. If that is all of them, it starts no thread.
+    pub fn for_each<T: Send>(&mut self, items: &mut [T], per_job: usize, action: impl Fn(&mut T) + Sync) {
+        match (items.len() > per_job).then(|| self.pool()).flatten() {
+            Some(pool) => pool.install(|| items.par_chunks_mut(per_job).for_each(|job| job.iter_mut().for_each(&action))),
+            None => items.iter_mut().for_each(action),
         }
     }
 
@@ -60,7 +50,7 @@ impl WorkerPool {
         let (count, threads) = (self.size, &mut self.threads);
         let start = || {
             let builder = ThreadPoolBuilder::new().num_threads(count).spawn_handler(|thread| {
-                threads.push(std::thread::Builder::new().name("Setpiece floats".into()).spawn(|| thread.run())?);
+                threads.push(std::thread::Builder::new().name("Setpiece water".into()).spawn(|| thread.run())?);
                 Ok(())
             });
             (count > 1).then(|| builder.build().ok())?

@@ -1,0 +1,81 @@
+//! Packs a field's tiles for drawing.
+
+use glam::{IVec2, Vec2};
+use multiversion::multiversion;
+
+use super::kernel::{SIDE, STRIDE, State, row};
+use super::{Field, links::Link};
+use crate::EmitterId;
+use crate::patch::{Patch, PatchShape, PatchSlots, PatchStore, PatchWater, pack_flow, pack_outline};
+
+impl Field {
+    /// Writes the tiles that have changed since the last call.
+    pub fn draw(&mut self, slots: &mut PatchSlots, store: &mut impl PatchStore) {
+        slots.free.append(&mut self.freed_patches);
+        for tile in self.tiles.all.iter_mut().flatten().filter(|tile| tile.has_new_water) {
+            let slot = *tile.patch.get_or_insert_with(|| slots.take());
+            tile.has_new_water = false;
+            let water = store.water(slot);
+            pack_water(&tile.state, water);
+            // The surface goes on over a link that is drowned or that it slides down.
+            let is_joined = |link: &&Link| link.is_face && !link.is_in_kernel && !link.is_brink;
+            for link in tile.links.iter().filter(is_joined).filter(|link| tile.state.level[link.index] < link.lintel) {
+                water[1][place(link.index)] |= u32::from(link.flow > 0.0) << (24 + link.way.0);
+            }
+            if std::mem::take(&mut tile.has_new_shape) {
+                let shape: &mut PatchShape = store.shape(slot);
+                for (index, cell) in tile.cells() {
+                    shape[0][place(index)] = tile.state.floor[index].to_bits();
+                    [shape[1][place(index)], shape[2][place(index)]] = pack_outline(&cell.outline, cell.ground < tile.state.floor[index]);
+                }
+                for index in super::tile::indices().filter(|index| tile.cell(*index).is_none()) {
+                    shape[0][place(index)] = f32::MAX.to_bits();
+                }
+            }
+        }
+    }
+
+    /// Its tiles as they are drawn, each with the emitters of its water.
+    pub fn patches(&self) -> impl Iterator<Item = (Patch, impl Iterator<Item = EmitterId>)> {
+        self.tiles.iter().filter_map(|(_, tile)| {
+            let slot_at = |offset: IVec2| self.tiles[self.tiles.in_layer(tile.key + offset, tile.layer)?].patch;
+            let patch = Patch {
+                slot: tile.patch?,
+                corner: self.point(tile.key * SIDE as i32, 0.0),
+                step: Vec2::X * self.constants.size,
+                dry_depth: self.constants.dry_depth,
+                neighbours: Patch::AROUND.map(slot_at),
+                bounds: self.tile_bounds(tile),
+            };
+            Some((patch, tile.feeders.iter().map(|feeder| feeder.emitter)))
+        })
+    }
+}
+
+fn place(index: usize) -> usize {
+    (index / STRIDE - 1) * SIDE + index % STRIDE - 1
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn pack_water(state: &State, [levels, flows]: &mut PatchWater) {
+    let rows = levels.as_chunks_mut::<SIDE>().0.iter_mut().zip(flows.as_chunks_mut::<SIDE>().0);
+    for (z, (levels, flows)) in rows.enumerate() {
+        let start = (z + 1) * STRIDE + 1;
+        let (level, floor, room) = (row(&state.level, start), row(&state.floor, start), row(&state.room, start));
+        let foam = row(&state.foam, start);
+        let (west, east) = (row(&state.velocity[0], start), row(&state.velocity[0], start + 1));
+        let (south, north) = (row(&state.velocity[1], start), row(&state.velocity[1], start + STRIDE));
+        let widths = [
+            row(&state.width[0], start),
+            row(&state.width[0], start + 1),
+            row(&state.width[1], start),
+            row(&state.width[1], start + STRIDE),
+        ];
+        for x in 0..SIDE {
+            levels[x] = super::kernel::min(level[x], floor[x] + room[x]).to_bits();
+            let is_open = |way: usize| u32::from(widths[way][x] > 0.0) << way;
+            let joined = is_open(0) | is_open(1) | is_open(2) | is_open(3);
+            flows[x] = pack_flow([0.5 * (west[x] + east[x]), 0.5 * (south[x] + north[x])], foam[x], joined);
+        }
+    }
+}

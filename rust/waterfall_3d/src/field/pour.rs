@@ -1,0 +1,262 @@
+//! Puts water into a field, and takes it out.
+
+use glam::{DVec3, IVec2, Vec2, Vec3Swizzles};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::Field;
+use super::tile::{CellId, Feeder, Way};
+use crate::collision::CollisionWorld;
+use crate::probe::Span;
+use crate::{Aabb, BodyId, EmitterId, FIXED_DT, SKIN};
+
+/// In cells. Water that a script adds is spread until it is no deeper than this, or over this many cells.
+const MAX_ADDED_DEPTH: f64 = 1.0;
+const MAX_ADDED_CELLS: usize = 1 << 14;
+/// Water that a script takes comes from cells that hold this many times as much.
+const TAKING_SPREAD: f64 = 4.0;
+/// In cells. No more water is poured into a cell whose pressure is this far over its ceiling.
+const MAX_PRESSURE: f32 = 0.5;
+
+/// Water that enters a cell in the course of one step of the streams.
+pub struct Inlet {
+    pub cell: CellId,
+    pub left: f64,
+    /// Each second.
+    rate: f64,
+    velocity: Vec2,
+    foam: f32,
+}
+
+impl Inlet {
+    /// Still water that comes in the course of so many seconds.
+    pub fn slow(cell: CellId, left: f64, seconds: f64) -> Self {
+        Self { cell, left, rate: left / seconds, velocity: Vec2::ZERO, foam: 0.0 }
+    }
+}
+
+/// The water of one cell, as it is kept while its emitter is away.
+#[derive(Clone, Copy, Debug)]
+pub struct Column {
+    /// The middle of its floor.
+    pub foot: DVec3,
+    pub volume: f64,
+    pub velocity: DVec3,
+}
+
+impl Field {
+    /// The nearest column whose floor water can reach from a point just above the ground.
+    pub fn footing(&self, point: DVec3, world: &CollisionWorld) -> Option<(IVec2, Span)> {
+        let (size, at) = (self.rules.size, self.lattice_point(point).clamp_length_max(1e9) - 0.5);
+        let probe = self.probe(world, Some(Aabb::from_half_extents(point, DVec3::splat(2.0 * size))));
+        let mut columns = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|corner| at.floor().as_ivec2() + corner);
+        columns.sort_by(|one, other| one.as_dvec2().distance(at).total_cmp(&other.as_dvec2().distance(at)));
+        let tries = columns.into_iter().flat_map(|column| [0.0, 0.8 * size].map(|rise| (column, rise)));
+        tries.into_iter().find_map(|(column, rise)| {
+            let middle = self.point(column, 0.0).with_y(point.y + rise);
+            let floor = probe.cast(point, middle).is_none().then(|| probe.cast(middle, middle.with_y(point.y - size)))??;
+            let span = Span { floor: floor.point.y, ceiling: f64::INFINITY, body: floor.body };
+            (self.kept_by(span.body, world).0 > 0.0).then_some((column, span))
+        })
+    }
+
+    /// The cell that water at a point is in, which is made if there is none.
+    pub(super) fn cell_at(&mut self, point: DVec3, world: &CollisionWorld) -> Option<CellId> {
+        let is_near = |id: &CellId| {
+            let state = &self.tiles[id.tile].state;
+            self.height(point.y) < state.level[id.index] + 2.0 * self.constants.size
+        };
+        self.find(point).filter(is_near).or_else(|| {
+            let (column, mut span) = self.footing(point, world)?;
+            span.ceiling = self.probe(world, None).ceiling_over(self.point(column, 0.0).with_y(span.floor + 1e-3));
+            let beside = Way::ALL.iter().flat_map(|way| self.tiles.spans(column + way.offset()));
+            let is_level = |ground: f32| (ground - self.height(span.floor)).abs() < self.constants.size;
+            let from = beside.filter(|(_, cell)| is_level(cell.ground)).map(|(id, _)| id).next();
+            self.cell_for(column, &span, from)
+        })
+    }
+
+    /// Notes that the water of these emitters, each with its reach, has landed in a cell.
+    fn land(&mut self, id: CellId, feeders: &[(EmitterId, f64)]) {
+        let anchor = (self.point_of(id, 0.0) - self.origin).xz();
+        feeders.iter().for_each(|&(emitter, reach)| self.feed(id.tile, Feeder { emitter, anchor, reach }));
+    }
+
+    /// Has `volume` enter at a point in the next step of the streams. Returns the cell, unless there is no room.
+    pub fn pour(
+        &mut self,
+        (point, velocity): (DVec3, DVec3),
+        volume: f64,
+        feeders: &[(EmitterId, f64)],
+        world: &CollisionWorld,
+    ) -> Option<CellId> {
+        let id = self.cell_at(point, world)?;
+        self.land(id, feeders);
+        let state = &self.tiles[id.tile].state;
+        if state.level[id.index] - state.floor[id.index] > state.room[id.index] + MAX_PRESSURE * self.constants.size {
+            return None;
+        }
+        if state.depth[id.index] == 0.0 {
+            self.wake(id.tile);
+        }
+        let foam = ((-velocity.y - 0.8) / 3.0).clamp(0.0, 1.0) as f32;
+        let beside: SmallVec<[CellId; 4]> = Way::ALL.iter().filter_map(|way| self.tiles.through(id, *way)).collect();
+        let left = volume / self.cell_area() / (beside.len() + 2) as f64;
+        for (cell, left) in beside.into_iter().map(|cell| (cell, left)).chain([(id, 2.0 * left)]) {
+            self.inlets.push(Inlet { cell, left, rate: left / FIXED_DT, velocity: velocity.xz().as_vec2(), foam });
+        }
+        Some(id)
+    }
+
+    pub(super) fn pour_inlets(&mut self, dt: f64) {
+        let mut inlets = std::mem::take(&mut self.inlets);
+        inlets.retain_mut(|inlet| {
+            let volume = if inlet.left < 1.001 * inlet.rate * dt { inlet.left } else { inlet.rate * dt };
+            inlet.left -= volume;
+            match self.tiles.cell(inlet.cell) {
+                Some(_) => self.inject(inlet.cell, volume as f32, inlet.velocity, inlet.foam),
+                None => self.tiles[inlet.cell.tile].rest.owed += volume,
+            }
+            self.wake_soon(inlet.cell.tile);
+            inlet.left > 0.0
+        });
+        self.inlets = inlets;
+    }
+
+    /// Mixes water into a cell, with its momentum and its foam.
+    pub(super) fn inject(&mut self, id: CellId, volume: f32, velocity: Vec2, foam: f32) {
+        self.give(id.tile, id.index, volume);
+        let tile = &mut self.tiles[id.tile];
+        if !tile.rest.is_awake || volume <= 0.0 {
+            return;
+        }
+        let state = &mut tile.state;
+        let share = volume / state.volume[id.index].max(volume);
+        // Air is carried down with a fall, so deep water is as white under it as shallow water is.
+        let whitening = (volume / (0.1 * self.constants.size)).clamp(share, 1.0);
+        state.foam[id.index] += (foam - state.foam[id.index]).max(0.0) * whitening;
+        for way in Way::ALL {
+            let face = &mut state.velocity[way.axis()][way.face(id.index)];
+            *face += 0.5 * share * (velocity[way.axis()] - *face);
+        }
+    }
+
+    /// Sets the water of a cell between steps, as a depth over a whole cell. Returns the m³ that this adds.
+    pub(super) fn set_volume(&mut self, id: CellId, volume: f32) -> f64 {
+        self.wake(id.tile);
+        let tile = &mut self.tiles[id.tile];
+        let added = volume - std::mem::replace(&mut tile.state.volume[id.index], volume);
+        tile.state.refresh(id.index, &self.constants);
+        tile.summary.volume += added;
+        let wave_speed = (self.constants.gravity * tile.state.depth[id.index]).sqrt();
+        tile.summary.signal_speed = tile.summary.signal_speed.max(wave_speed);
+        tile.has_new_water = true;
+        self.note_edited(id.tile);
+        self.revision += 1;
+        f64::from(added) * self.cell_area()
+    }
+
+    pub(super) fn volume_of(&self, id: CellId) -> f32 {
+        self.tiles[id.tile].state.volume[id.index]
+    }
+
+    /// The cells that water passes to from a cell at that level.
+    pub(super) fn reached_from(&self, id: CellId, level: f32) -> SmallVec<[CellId; 4]> {
+        let links = self.tiles[id.tile].links.iter().filter(|link| link.index == id.index && link.sill < level);
+        Way::ALL.iter().filter_map(|way| self.tiles.through(id, *way)).chain(links.filter_map(|it| it.cell())).collect()
+    }
+
+    /// Adds water round a point that is on the ground or in the water. Returns the m³ that there was room for.
+    pub fn add(&mut self, point: DVec3, volume: f64, feeder: (EmitterId, f64), world: &CollisionWorld) -> f64 {
+        let Some(first) = self.cell_at(point, world) else { return 0.0 };
+        self.land(first, &[feeder]);
+        let size = self.rules.size;
+        let wanted = ((volume / (MAX_ADDED_DEPTH * size * self.cell_area())) as usize).clamp(5, MAX_ADDED_CELLS);
+        let top = self.tiles[first.tile].state.level[first.index] + (MAX_ADDED_DEPTH * size) as f32 / 2.0;
+        let (mut cells, mut seen, mut next) = (vec![first], FxHashSet::from_iter([first]), 0);
+        while next < cells.len() && cells.len() < wanted {
+            self.scan(cells[next], top, world);
+            let is_low = |id: &CellId| self.tiles[id.tile].state.floor[id.index] < top;
+            cells.extend(self.reached_from(cells[next], top).into_iter().filter(|id| is_low(id) && seen.insert(*id)));
+            next += 1;
+        }
+        cells.iter().for_each(|&id| self.scan(id, top, world));
+        let area = |field: &Self, id: CellId| field.tiles[id.tile].state.inverse_area[id.index].recip();
+        let depth = volume / self.cell_area() / cells.iter().map(|&id| f64::from(area(self, id))).sum::<f64>();
+        let mut added = 0.0;
+        for id in cells {
+            let (old, area) = (self.volume_of(id), area(self, id));
+            let room = self.tiles[id.tile].state.room[id.index].min(self.constants.max_depth) * area;
+            added += self.set_volume(id, (old + depth as f32 * area).min(room.max(old)));
+            self.pass_feeders(first.tile, id.tile);
+            self.explore_cell(id, self.tiles[id.tile].state.level[id.index], world);
+            self.stir(id.tile);
+        }
+        added
+    }
+
+    /// Takes up to `volume` from the water that is at a point or under it. Returns the m³ that there were.
+    pub fn take(&mut self, point: DVec3, volume: f64) -> f64 {
+        let Some(first) = self.find(point).filter(|&id| self.volume_of(id) > 0.0) else { return 0.0 };
+        let (mut cells, mut seen, mut next) = (vec![first], FxHashSet::from_iter([first]), 0);
+        let mut held = 0.0;
+        while next < cells.len() && held < TAKING_SPREAD * volume {
+            let id = cells[next];
+            held += f64::from(self.volume_of(id)) * self.cell_area();
+            let reached = self.reached_from(id, self.tiles[id.tile].state.level[id.index]);
+            cells.extend(reached.into_iter().filter(|&id| self.volume_of(id) > 0.0 && seen.insert(id)));
+            next += 1;
+        }
+        let kept = (1.0 - volume / held).max(0.0) as f32;
+        let take = |&id: &CellId| {
+            self.stir(id.tile);
+            -self.set_volume(id, self.volume_of(id) * kept)
+        };
+        cells[..next].iter().map(take).sum()
+    }
+
+    /// The water that only this emitter has fed, by tile, each with the body under it and its box.
+    pub fn save(&self, emitter: EmitterId) -> impl Iterator<Item = (BodyId, Aabb, Vec<Column>)> {
+        let own = self.tiles.iter().filter(move |(_, tile)| tile.feeders.iter().all(|it| it.emitter == emitter));
+        own.filter_map(|(_, tile)| {
+            let wet = || tile.cells().filter(|(index, _)| tile.state.volume[*index] > 0.0);
+            let columns = wet().map(|(index, cell)| Column {
+                foot: self.point(tile.column(index), cell.ground),
+                volume: f64::from(tile.state.volume[index]) * self.cell_area(),
+                velocity: tile.velocity(index).as_dvec2().extend(0.0).xzy(),
+            });
+            Some((wet().next()?.1.body, self.tile_bounds(tile), columns.collect()))
+        })
+    }
+
+    /// Puts saved water back on the floor at its foot. Returns the m³ that found a cell.
+    pub fn restore(&mut self, column: &Column, feeder: (EmitterId, DVec3, f64), world: &CollisionWorld) -> f64 {
+        let Some(id) = self.cell_at(column.foot + DVec3::Y * SKIN / 2.0, world) else { return 0.0 };
+        let (emitter, anchor, reach) = feeder;
+        // Where it had landed is not kept, so it is given as much reach as it needs.
+        let offset = (column.foot - anchor).xz();
+        let anchor = (column.foot - self.origin).xz() - offset.clamp_length_max(0.75 * reach);
+        self.feed(id.tile, Feeder { emitter, anchor, reach });
+        let added = self.set_volume(id, self.volume_of(id) + (column.volume / self.cell_area()) as f32);
+        for way in Way::ALL {
+            self.tiles[id.tile].state.velocity[way.axis()][way.face(id.index)] = column.velocity.xz()[way.axis()] as f32;
+        }
+        self.explore_cell(id, self.tiles[id.tile].state.level[id.index], world);
+        added
+    }
+
+    /// Drops the water that only this emitter has fed.
+    pub fn remove_feeder(&mut self, emitter: EmitterId) {
+        for id in self.tiles.ids() {
+            if self.tiles[id].is_fed_by(emitter) {
+                self.tiles[id].feeders.retain(|feeder| feeder.emitter != emitter);
+                self.note_stale_covers(id);
+                if self.tiles[id].feeders.is_empty() {
+                    self.remove_tile(id);
+                }
+            }
+        }
+        self.has_new_layout = true;
+        self.find_blocks();
+    }
+}

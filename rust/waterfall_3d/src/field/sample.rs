@@ -1,0 +1,139 @@
+//! The water of a field at a point.
+
+use glam::{DVec3, IVec2, Vec2, Vec3Swizzles};
+
+use super::Field;
+use super::tile::{CellId, Way};
+use crate::{BodyId, EmitterId};
+
+/// In cells. A point this far under a cell's floor may still be on the ground, which slopes.
+const FLOOR_TOLERANCE: f32 = 0.6;
+
+/// The water over or under a point.
+#[derive(Clone, Copy, Debug)]
+pub struct FieldSample {
+    pub cell: CellId,
+    pub surface: f64,
+    /// The height of the ground, or of the other water that it runs out on.
+    pub floor: f64,
+    /// The rise of the surface for each metre along x and z.
+    pub slope: Vec2,
+    pub velocity: Vec2,
+}
+
+impl Field {
+    /// The cell whose span a point is in, wet or dry.
+    #[inline]
+    pub(super) fn find(&self, point: DVec3) -> Option<CellId> {
+        self.locate(point).map(|(id, _)| id)
+    }
+
+    /// The same, with the point's offset from the middle of that cell, in cells.
+    #[inline]
+    fn locate(&self, point: DVec3) -> Option<(CellId, Vec2)> {
+        let (at, height) = (self.lattice_point(point), self.height(point.y));
+        if !at.abs().cmplt(glam::DVec2::splat(1e9)).all() {
+            return None;
+        }
+        let own = at.floor().as_ivec2();
+        let offset = (at - own.as_dvec2()).as_vec2() - 0.5;
+        let lowest = height + FLOOR_TOLERANCE * self.constants.size;
+        // A cell by a wall reaches into the next column.
+        let toward = offset.signum().as_ivec2();
+        [IVec2::ZERO, toward.with_y(0), toward.with_x(0), toward].into_iter().find_map(|step| {
+            let offset = offset - step.as_vec2();
+            let spans = self.tiles.spans(own + step).filter(|(_, cell)| cell.ground <= lowest && height <= cell.ceiling);
+            // A ceiling is not always known, so of two floors under the point, the higher counts.
+            let rank = |ground: f32| if ground <= height { ground } else { f32::MIN };
+            let (id, cell) = spans.max_by(|one, other| rank(one.1.ground).total_cmp(&rank(other.1.ground)))?;
+            cell.outline.contains(offset).then_some((id, offset))
+        })
+    }
+
+    /// The water that a point is in, or straight above. It is interpolated between the wet cells round the point.
+    #[inline]
+    pub fn sample(&self, point: DVec3) -> Option<FieldSample> {
+        let (id, offset) = self.locate(point)?;
+        let ways = [Way(u8::from(offset.x > 0.0)), Way(2 + u8::from(offset.y > 0.0))];
+        let [beside, ahead] = ways.map(|way| self.tiles.through(id, way));
+        let across = beside.and_then(|it| self.tiles.through(it, ways[1])).or_else(|| self.tiles.through(ahead?, ways[0]));
+        let [x, z] = offset.abs().min(Vec2::ONE).to_array();
+        let corners = [(Some(id), (1.0 - x) * (1.0 - z)), (beside, x * (1.0 - z)), (ahead, (1.0 - x) * z), (across, x * z)];
+        let (mut weights, mut wet_weights, mut floor, mut surface, mut velocity) = (0.0, 0.0, 0.0, 0.0, Vec2::ZERO);
+        let (mut surfaces, mut wet_floor) = ([None; 4], 0.0);
+        for (corner, (cell, weight)) in corners.into_iter().enumerate() {
+            let Some(CellId { tile, index }) = cell else { continue };
+            let (tile, weight) = (&self.tiles[tile], weight + 1e-6);
+            weights += weight;
+            floor += weight * tile.state.floor[index];
+            if tile.state.level[index] - tile.state.floor[index] > self.wet_depth() {
+                surfaces[corner] = Some(tile.surface(index));
+                wet_weights += weight;
+                wet_floor += weight * tile.state.floor[index];
+                surface += weight * tile.surface(index);
+                velocity += weight * tile.velocity(index);
+            }
+        }
+        let (floor, surface) = (floor / weights, surface / wet_weights);
+        // Toward dry ground that is lower, the water thins out. Toward a bank it stays level.
+        let surface = surface.min(floor + (surface * wet_weights - wet_floor) / weights + (floor - wet_floor / wet_weights).max(0.0));
+        if wet_weights == 0.0 || surface - floor <= self.constants.dry_depth {
+            return None;
+        }
+        let rise = |pairs: [(usize, usize, f32); 2]| {
+            let known = pairs.into_iter().filter_map(|(from, to, weight)| Some((surfaces[to]? - surfaces[from]?, weight + 1e-6)));
+            let (sum, weights) = known.fold((0.0, 1e-9), |(sum, weights), (rise, weight)| (sum + rise * weight, weights + weight));
+            sum / weights / self.constants.size
+        };
+        let slope = Vec2::new(rise([(0, 1, 1.0 - z), (2, 3, z)]), rise([(0, 2, 1.0 - x), (1, 3, x)]));
+        Some(FieldSample {
+            cell: id,
+            surface: self.origin.y + f64::from(surface),
+            floor: self.origin.y + f64::from(floor),
+            slope: slope * Vec2::new(ways[0].sign(), ways[1].sign()),
+            velocity: velocity / wet_weights,
+        })
+    }
+
+    /// The body under a sample.
+    pub fn bed(&self, sample: &FieldSample) -> Option<BodyId> {
+        Some(self.tiles.cell(sample.cell)?.body)
+    }
+
+    /// Whether some of a sample's water is from this emitter.
+    pub fn is_from(&self, sample: &FieldSample, emitter: EmitterId) -> bool {
+        self.tiles[sample.cell.tile].is_fed_by(emitter)
+    }
+
+    /// The first emitter whose water came to a sample.
+    pub fn feeder(&self, sample: &FieldSample) -> Option<EmitterId> {
+        Some(self.tiles[sample.cell.tile].feeders.first()?.emitter)
+    }
+
+    /// A height just over the lowest ground of a point's column, if all its cells are above the point.
+    pub fn buried_under(&self, point: DVec3) -> Option<f64> {
+        let column = self.lattice_point(point).clamp_length_max(1e9).floor().as_ivec2();
+        let lowest = self.tiles.spans(column).map(|(_, cell)| cell.ground).reduce(f32::min)?;
+        (lowest > self.height(point.y)).then_some(self.origin.y + f64::from(lowest) + 1e-3)
+    }
+
+    /// Whether any tile within `radius` of a point passes a test.
+    #[inline]
+    pub(super) fn any_tile_near(&self, point: DVec3, radius: f64, test: impl Fn(&super::tile::Tile) -> bool) -> bool {
+        let reach = DVec3::splat(radius.min(64.0 * self.rules.size));
+        let key = |point: DVec3| super::tile::key_of(self.lattice_point(point).clamp_length_max(1e9).floor().as_ivec2());
+        let (low, high, height) = (key(point - reach), key(point + reach), self.height(point.y));
+        let is_near = |tile: &super::tile::Tile| {
+            (tile.heights[0] - radius as f32..=tile.heights[1] + radius as f32).contains(&height) && test(tile)
+        };
+        let mut keys = (low.y..=high.y).flat_map(|z| (low.x..=high.x).map(move |x| IVec2::new(x, z)));
+        keys.any(|key| self.tiles.at(key).iter().any(|&id| is_near(&self.tiles[id])))
+    }
+}
+
+impl FieldSample {
+    /// Its velocity in space, along the surface.
+    pub fn flow(&self) -> DVec3 {
+        self.velocity.extend(self.velocity.dot(self.slope.clamp_length_max(1.0))).xzy().as_dvec3()
+    }
+}

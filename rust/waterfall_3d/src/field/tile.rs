@@ -1,0 +1,244 @@
+//! A square of cells in one layer, and what is known of each cell.
+
+use glam::{DVec2, IVec2, Vec2};
+use smallvec::SmallVec;
+
+use super::kernel::{SIDE, STRIDE, State, Summary};
+use super::links::{Drain, Link, Spill};
+use super::sleep::Rest;
+use crate::stream::StreamId;
+use crate::{BodyId, EmitterId};
+
+pub type TileId = usize;
+
+/// One of the four sides of a cell: west, east, south or north.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Way(pub u8);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct CellId {
+    pub tile: TileId,
+    /// Its place in the tile's planes.
+    pub index: usize,
+}
+
+/// How far a cell reaches on each side, in cells. It ends early or late at a wall or a brink.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outline {
+    pub extents: [f32; 4],
+    /// How much each extent grows for each cell to the side.
+    pub tilts: [f32; 4],
+}
+
+/// A span of a column that water has come to, or next to.
+#[derive(Clone, Copy)]
+pub struct Cell {
+    /// The height of the solid floor. The state's floor is higher where other water lies on it.
+    pub ground: f32,
+    pub ceiling: f32,
+    pub body: BodyId,
+    pub outline: Outline,
+    /// The open share of each side that is an ordinary face of the grid.
+    pub shares: [f32; 4],
+    /// The height up to which its sides are known.
+    pub scanned_to: Option<f32>,
+    /// The level to which it stays full when no more water comes.
+    pub spill: f32,
+}
+
+/// A side of a cell at which water stands against another body.
+#[derive(Clone, Copy)]
+pub struct WallContact {
+    pub index: usize,
+    pub way: Way,
+    pub top: f32,
+    pub body: BodyId,
+}
+
+/// An emitter whose water has come to a tile.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Feeder {
+    pub emitter: EmitterId,
+    /// Where that water last landed, in the field's own x and z.
+    pub anchor: DVec2,
+    pub reach: f64,
+}
+
+pub struct Tile {
+    pub state: State,
+    pub summary: Summary,
+    /// Its place, in tiles.
+    pub key: IVec2,
+    pub layer: u8,
+    /// Those of its own layer.
+    pub neighbours: [Option<TileId>; 4],
+    cells: [Option<Cell>; SIDE * SIDE],
+    /// The lowest and the highest of its floors and its water.
+    pub heights: [f32; 2],
+    pub feeders: SmallVec<[Feeder; 1]>,
+    pub links: Vec<Link>,
+    pub drains: Vec<Drain>,
+    pub walls: Vec<WallContact>,
+    /// What has left over each brink since its stream last stepped.
+    pub spills: Vec<Spill>,
+    pub stream: Option<StreamId>,
+    /// The bodies that its cells stand on, and those that its water touches.
+    pub floors: SmallVec<[BodyId; 1]>,
+    pub wetted: SmallVec<[BodyId; 2]>,
+    pub rest: Rest,
+    pub may_be_damp: bool,
+    pub is_edited: bool,
+    pub has_stale_covers: bool,
+    /// Where it is drawn from, and whether its water and its shape have changed since.
+    pub patch: Option<u32>,
+    pub has_new_water: bool,
+    pub has_new_shape: bool,
+}
+
+impl Way {
+    pub const ALL: [Self; 4] = [Self(0), Self(1), Self(2), Self(3)];
+
+    pub fn slot(self) -> usize {
+        self.0.into()
+    }
+
+    pub fn axis(self) -> usize {
+        self.slot() / 2
+    }
+
+    /// 1 toward east and north, and -1 otherwise.
+    pub fn sign(self) -> f32 {
+        f32::from(self.0 % 2) * 2.0 - 1.0
+    }
+
+    pub fn opposite(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+
+    pub fn offset(self) -> IVec2 {
+        [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y][self.slot()]
+    }
+
+    /// The index of the face on this side of a cell.
+    pub fn face(self, index: usize) -> usize {
+        index + [0, 1, 0, STRIDE][self.slot()]
+    }
+}
+
+impl Default for Outline {
+    fn default() -> Self {
+        Self { extents: [0.5; 4], tilts: [0.0; 4] }
+    }
+}
+
+impl Outline {
+    /// In cells. A smaller one would need shorter steps.
+    const MIN_AREA: f32 = 0.25;
+
+    /// Its width along an axis.
+    pub fn width(&self, axis: usize) -> f32 {
+        self.extents[2 * axis] + self.extents[2 * axis + 1]
+    }
+
+    pub fn area(&self) -> f32 {
+        (self.width(0) * self.width(1)).max(Self::MIN_AREA)
+    }
+
+    /// Whether it holds a point that is so many cells from its middle.
+    pub fn contains(&self, offset: Vec2) -> bool {
+        Way::ALL.iter().all(|way| {
+            let outward = way.offset().as_vec2();
+            offset.dot(outward) <= self.extents[way.slot()] + self.tilts[way.slot()] * offset.dot(outward.perp()) + 1e-4
+        })
+    }
+}
+
+/// The index in a tile's planes of a column of the field.
+pub fn index_of(column: IVec2) -> usize {
+    let local = (column & (SIDE as i32 - 1)).as_usizevec2();
+    (local.y + 1) * STRIDE + local.x + 1
+}
+
+/// The key of the tile that has a column.
+pub fn key_of(column: IVec2) -> IVec2 {
+    column >> SIDE.ilog2()
+}
+
+/// The indices of a tile's own cells.
+pub fn indices() -> impl Iterator<Item = usize> {
+    (1..=SIDE).flat_map(|z| z * STRIDE + 1..z * STRIDE + 1 + SIDE)
+}
+
+impl Tile {
+    pub fn new(key: IVec2, layer: u8) -> Box<Self> {
+        Box::new(Self {
+            state: State::default(),
+            summary: Summary::default(),
+            key,
+            layer,
+            neighbours: [None; 4],
+            cells: [None; _],
+            heights: [f32::MAX, f32::MIN],
+            feeders: SmallVec::new(),
+            links: Vec::new(),
+            drains: Vec::new(),
+            walls: Vec::new(),
+            spills: Vec::new(),
+            stream: None,
+            floors: SmallVec::new(),
+            wetted: SmallVec::new(),
+            rest: Rest::default(),
+            may_be_damp: false,
+            is_edited: false,
+            has_stale_covers: false,
+            patch: None,
+            has_new_water: true,
+            has_new_shape: true,
+        })
+    }
+
+    fn place(index: usize) -> usize {
+        (index / STRIDE - 1) * SIDE + index % STRIDE - 1
+    }
+
+    pub fn cell(&self, index: usize) -> Option<&Cell> {
+        self.cells[Self::place(index)].as_ref()
+    }
+
+    pub fn slot(&mut self, index: usize) -> &mut Option<Cell> {
+        &mut self.cells[Self::place(index)]
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = (usize, &Cell)> {
+        indices().zip(&self.cells).filter_map(|(index, cell)| Some((index, cell.as_ref()?)))
+    }
+
+    pub fn column(&self, index: usize) -> IVec2 {
+        self.key * SIDE as i32 + IVec2::new((index % STRIDE) as i32, (index / STRIDE) as i32) - 1
+    }
+
+    /// The velocity in the middle of a cell.
+    pub fn velocity(&self, index: usize) -> Vec2 {
+        let [u, v] = &self.state.velocity;
+        Vec2::new(u[index] + u[index + 1], v[index] + v[index + STRIDE]) / 2.0
+    }
+
+    /// The height of a cell's surface, which a ceiling holds down.
+    pub fn surface(&self, index: usize) -> f32 {
+        self.state.level[index].min(self.state.floor[index] + self.state.room[index])
+    }
+
+    pub fn volume(&self) -> f64 {
+        indices().map(|index| f64::from(self.state.volume[index])).sum()
+    }
+
+    /// With what it is owed at that time, and what has left its cells but has not been handed on.
+    pub fn all_water(&self, time: f64) -> f64 {
+        let left = self.spills.iter().map(|spill| spill.volume).chain(self.drains.iter().map(|drain| drain.taken));
+        self.volume() + self.rest.owed_at(time) + left.sum::<f64>()
+    }
+
+    pub fn is_fed_by(&self, emitter: EmitterId) -> bool {
+        self.feeders.iter().any(|feeder| feeder.emitter == emitter)
+    }
+}

@@ -129,8 +129,17 @@
 // The vectors that describe one splash of a 3D waterfall.
 #define SETPIECE_VECTORS_PER_SPLASH 4
 
-// The vectors that describe one quad of a 3D pool.
-#define SETPIECE_VECTORS_PER_POOL 7
+// The cells along a side of a patch of the water on the ground.
+#define SETPIECE_PATCH_SIDE 16
+
+// The vectors that say where one patch lies.
+#define SETPIECE_VECTORS_PER_PATCH 4
+
+// The patches in one layer of their textures.
+#define SETPIECE_PATCHES_PER_PAGE 32
+
+// The top speed of the pattern on a patch, in m/s.
+#define SETPIECE_MAX_DRAWN_SPEED 12.0
 
 // The sprites of mist, foam and drops in one splash of a 3D waterfall.
 #define SETPIECE_SPRITES_PER_SPLASH 12

@@ -34,6 +34,10 @@ vec3 to_emission(vec3 light, float exposure) {
 	return to_albedo(light);
 }
 
+vec3 from_albedo_to_emission(vec3 albedo, float exposure) {
+	return albedo;
+}
+
 #else
 
 vec3 from_screen(vec3 color, Camera camera) {
@@ -51,6 +55,10 @@ vec3 to_emission(vec3 light, float exposure) {
 #else
 	return light * exposure;
 #endif
+}
+
+vec3 from_albedo_to_emission(vec3 albedo, float exposure) {
+	return to_emission(albedo, exposure);
 }
 
 #endif

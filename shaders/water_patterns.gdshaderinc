@@ -1,4 +1,4 @@
-// The ripples, rings and foam of the surface, whose shader declares their parameters.
+// The whitecaps, rings and boils of a volume's surface, whose shader declares their parameters.
 
 #include "constants.gdshaderinc"
 
@@ -9,21 +9,6 @@ uniform vec4 marks[SETPIECE_DECAL_VECTORS];
 uniform int plunge_count;
 // Where falls enter: x, z, radius, and the flow times its speed.
 uniform vec4 plunges[SETPIECE_MAX_PLUNGES];
-
-vec2 ripple(vec2 uv) {
-	return (texture(water_ripples, uv).xy - 0.5) * vec2(-1.0, 1.0);
-}
-
-// The slope of the ripples that are too fine for waves. `unrest` is from 0 for a pool to 1 for a gale.
-vec2 ripples(vec2 place, float unrest) {
-	float time = water_motion.w;
-	vec2 broad = ripple(place * 0.03 + time * vec2(0.013, 0.004))
-			+ ripple(TURN * place * 0.04 - time * vec2(0.011, 0.012)) * TURN;
-	vec2 fine = ripple(place * 0.13 + time * vec2(0.03, 0.017))
-			+ ripple(TURN * place * 0.21 - time * vec2(0.014, 0.043)) * TURN;
-	fine += 0.6 * unrest * ripple(place * 0.53 + time * vec2(-0.05, 0.06));
-	return ripple_strength * (broad * mix(0.04, 0.42, unrest) + fine * mix(0.2, 0.55, unrest));
-}
 
 // Crests foam where the waves squeeze the water, and leave the foam a little behind them.
 float whitecaps(vec2 at_rest, vec2 state, float spacing) {
@@ -79,16 +64,4 @@ vec3 boil(vec3 position, float spacing) {
 		}
 	}
 	return sum;
-}
-
-// Lace that closes up as `amount` goes to 1.
-float foam_pattern(vec2 place, float amount) {
-	float time = water_motion.w;
-	place += 0.5 * ripple(place * 0.11 + time * 0.012);
-	place += 0.12 * ripple(place * 0.47 - time * 0.02);
-	float lace = 0.5 * texture(water_cells, place * 0.13).r
-			+ 0.35 * texture(water_cells, TURN * place * 0.41 + time * 0.02).r;
-	float bubbles = texture(water_cells, place * 1.7).r;
-	return smoothstep(0.0, 0.5, lace + 0.22 * bubbles + 0.75 * (1.0 - exp(-1.5 * amount)) - 0.62)
-			* smoothstep(0.0, 0.3, amount);
 }

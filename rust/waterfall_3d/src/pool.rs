@@ -107,7 +107,7 @@ impl Hollow {
         let spill = exit.map_or_else(ceilings, |exit| exit.level);
         basin.find_walls(probe, spill, |_| true);
         let outlet = exit.map(|exit| {
-            let lip = exit.point + exit.step * probe.lip(exit.point, exit.step);
+            let lip = exit.point + exit.step * probe.lip(exit.point, exit.step).0;
             Outlet::in_gap(&probe.view, lip - DVec3::Y * SKIN / 2.0, exit.step.normalize(), MAX_OUTLET_WIDTH)
         });
         let seed = to_holder.transform_point3(basin.bottom() + DVec3::Y * SKIN / 2.0);

@@ -209,12 +209,17 @@ impl<'a> Probe<'a> {
         (sides + usize::from(self.cast(from, from + step).is_none())).max(1) as f64 / (SIDE_PATHS.len() + 1) as f64
     }
 
-    /// How far along `step` the ground ends that has its top at `sill`, in cells.
-    pub fn lip(&self, sill: DVec3, step: DVec3) -> f64 {
-        let rise = DVec3::Y * CLEARANCE * self.size;
-        match self.cast(sill + step - rise, sill - rise) {
-            Some(hit) => 1.0 - hit.time_of_impact,
-            None => bisect(0.0, 1.0, |along| self.cast(sill + step * along + rise, sill + step * along - rise).is_none()),
+    /// How far along `step` the ground ends that has its top at `sill`, in cells, and the way that its edge faces.
+    pub fn lip(&self, sill: DVec3, step: DVec3) -> (f64, DVec3) {
+        let (rise, ahead) = (DVec3::Y * CLEARANCE * self.size, step.normalize());
+        let is_beyond = |along: f64| {
+            let above = sill + step * along + rise;
+            self.cast(above, above - 2.0 * rise - DVec3::Y * MAX_STEP * self.size * along).is_none()
+        };
+        // A slope that leads to the edge is not the edge.
+        match self.cast(sill + step - rise, sill - rise).filter(|hit| hit.normal.y < MAX_STEP.hypot(1.0).recip()) {
+            Some(hit) => (1.0 - hit.time_of_impact, hit.normal.with_y(0.0).normalize_or(ahead)),
+            None => (bisect(0.0, 1.0, is_beyond), ahead),
         }
     }
 }

@@ -139,6 +139,15 @@ impl BuoyantBody {
         center.with_y(pose.translation.y - self.hull.support(pose.matrix3.transpose() * Vec3A::NEG_Y)).lerp(center, 0.1)
     }
 
+    /// From the middle of a rectangle round it, seen from above, to two of its sides.
+    pub fn footprint(&self) -> [Vec2; 2] {
+        let to_world = self.state.pose.matrix3;
+        let length = |axis: &usize| to_world.col(*axis).with_y(0.0).length() * self.hull.width(Vec3A::AXES[*axis]);
+        let longest = (0..3).max_by(|one, other| length(one).total_cmp(&length(other))).unwrap_or_default();
+        let along = to_world.col(longest).with_y(0.0).normalize_or(Vec3A::X);
+        [along, along.cross(Vec3A::Y)].map(|way| Vec2::new(way.x, way.z) * self.hull.width(to_world.transpose() * way) / 2.0)
+    }
+
     /// Gives it another hull. Its holds keep as much of their water as fits.
     pub fn set_hull(&mut self, hull: Arc<Hull>) {
         self.bilges.resize(hull.holds().len(), Bilge::default());

@@ -50,6 +50,11 @@ pub fn waterfall_variant(name: &str, is_unshaded: bool) -> Option<Gd<Shader>> {
     load_own(&format!("shaders/waterfall_variants/{name}{}.gdshader", if is_unshaded { "_unshaded" } else { "" }))
 }
 
+/// An array of vectors, for a uniform.
+pub fn pack(vectors: impl IntoIterator<Item = glam::Vec4>) -> PackedVector4Array {
+    vectors.into_iter().map(|vector| Vector4::from_array(vector.into())).collect()
+}
+
 /// Before the engine shuts down.
 pub fn unload_all() {
     LOADED.take();

@@ -3,7 +3,6 @@
 mod checks;
 mod clock;
 mod height_source;
-mod holds;
 mod material_instance;
 mod state;
 mod three;

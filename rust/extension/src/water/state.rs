@@ -44,6 +44,9 @@ pub trait Volume: SetUp + WithBaseField {
     fn draw(&mut self) -> bool;
     fn splash(this: Gd<Self>, body: Handle<Node>, splash: &Splash);
 
+    /// Adds, moves or removes the fall at the end of a river.
+    fn follow_mouth(_this: Gd<Self>, _settings: &VolumeSettings) {}
+
     fn heights(_this: &Gd<Self>, _points: &[Vec3A]) -> Vec<f32> {
         Vec::new()
     }
@@ -156,8 +159,12 @@ impl<T: Volume> ScheduledVolume for Handle<T> {
     fn step(&self, dt: f32) -> Activity {
         let Some(mut this) = self.get() else { return Activity::Idle };
         let node = this.clone().upcast::<Node>();
+        let settings = this.bind().settings();
+        T::follow_mouth(this.clone(), &settings);
+        if !this.is_instance_valid() {
+            return Activity::Idle;
+        }
         let mut volume = this.bind_mut();
-        let settings = volume.settings();
         let state = volume.state_mut();
         if dt > 0.0 {
             state.motion.follow(&settings, dt);

@@ -3,11 +3,7 @@
 use godot::prelude::*;
 use setpiece_water::Waves;
 
-use crate::util::shaders::set_uniform;
-
-pub fn pack(vectors: impl IntoIterator<Item = glam::Vec4>) -> PackedVector4Array {
-    vectors.into_iter().map(|vector| Vector4::from_array(vector.into())).collect()
-}
+use crate::util::shaders::{pack, set_uniform};
 
 pub fn set(material: Rid, waves: Option<&Waves>, level: f32) {
     let terms = pack(waves.into_iter().flat_map(Waves::terms));

@@ -49,7 +49,7 @@ fn describe(loss: &Loss, limits: Limits, members: &Members<impl Mirror>, world: 
     };
     let name = site.as_ref().map_or("a body made on the PhysicsServer".into(), |site| site.get_name().to_string());
     let LossReport { topic, message } = loss.describe(&name, limits, report::layers);
-    let is_of_world = matches!(loss.cause, LossCause::TooManyPools { .. });
+    let is_of_world = matches!(loss.cause, LossCause::TooManyCells { .. });
     let subject = if is_of_world { Some(world) } else { site.map(|site| site.instance_id()) };
     Some(Warning { topic, subject, message })
 }

@@ -5,19 +5,20 @@ use std::rc::Rc;
 use glam::Vec3A;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use setpiece_water::{Tank, WaterId};
+use setpiece_water::{Tank, WaterId, WaterShape};
+use setpiece_waterfall_3d::Displacer;
 
 use crate::util::nodes::Handle;
 use crate::world::waters::{WaterEntry, WaterHandle, WaterOwner, Waters};
 
 /// A pool, in the units of water.
-pub struct PoolDescription {
+pub struct PoolDescription<S = Tank> {
     /// Its id in the waterfall's solver.
     pub id: u64,
     /// The root that fills it.
     pub root: Handle<Node>,
-    /// A box about it, whose top is its surface.
-    pub tank: Tank,
+    /// A box about it whose top is its surface, or the water on the ground.
+    pub shape: S,
     pub current: Vec3A,
     pub density: f32,
     pub mask: u32,
@@ -54,7 +55,7 @@ impl PoolBodies {
     }
 
     /// Makes the list agree with `pools`, unless the water's `revision` is the same as at the last call.
-    pub fn update(&mut self, revision: u64, pools: impl Iterator<Item = PoolDescription>) {
+    pub fn update<S: WaterShape>(&mut self, revision: u64, pools: impl Iterator<Item = PoolDescription<S>>) {
         let revision = self.waters.has_floating_bodies().then_some(revision);
         if std::mem::replace(&mut self.listed_revision, revision) == revision {
             return;
@@ -64,7 +65,7 @@ impl PoolBodies {
         for pool in pools.take_while(|_| revision.is_some()) {
             let handle = old.remove(&pool.id).unwrap_or_else(|| self.add(&pool));
             handle.modify(|water| {
-                water.set_shape(pool.tank);
+                water.set_shape(pool.shape);
                 water.current = pool.current;
                 water.density = pool.density;
             });
@@ -80,12 +81,17 @@ impl PoolBodies {
     }
 
     /// Hands `action` what floating bodies displace, by pool. A pool may be named more than once.
-    pub fn with_displaced(&self, action: impl FnOnce(&mut dyn Iterator<Item = (u64, f32)>)) {
+    pub fn with_displaced(&self, action: impl FnOnce(&mut dyn Iterator<Item = (u64, Displacer)>)) {
         let displaced = self.waters.displaced.lock();
-        action(&mut displaced.iter().filter_map(|(water, volume)| Some((*self.pools.get(water)?, *volume))));
+        action(&mut displaced.iter().filter_map(|(water, body)| Some((*self.pools.get(water)?, *body))));
     }
 
-    fn add(&self, pool: &PoolDescription) -> WaterHandle {
+    /// The ids that the list has for them.
+    pub fn water_ids(&self) -> impl Iterator<Item = WaterId> {
+        self.pools.keys().copied()
+    }
+
+    fn add(&self, pool: &PoolDescription<impl WaterShape>) -> WaterHandle {
         let owner = Rc::new(PoolOwner { world: self.waters.world.id, pool: pool.id, holder_under: self.holder_under });
         let entry =
             WaterEntry { node: pool.root, mask: pool.mask, auto_float: false, is_pool: true, reservoir: None, owner };

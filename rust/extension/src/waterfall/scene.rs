@@ -146,6 +146,7 @@ impl<M: Mirror> Members<M> {
         let frame = self.tracker.set.get(collider).and_then(|it| it.frame()).map(|node| node.clone().upcast::<Node>());
         let is = |class: &str| frame.as_ref().is_some_and(|node| node.is_class(class));
         let is_pushed = is("RigidBody2D") || is("RigidBody3D");
+        let is_animated = is("AnimatableBody3D");
         let wades = ["CharacterBody2D", "CharacterBody3D", "Area2D", "Area3D"].into_iter().any(is)
             || node.is_some_and(|node| is_pushed && self.waters.floats(node.id()));
         // In 3D a boat has a bilge of its own.
@@ -154,7 +155,7 @@ impl<M: Mirror> Members<M> {
         let catches = catch.map(|catch| catch.enabled).or((wades && is_pushed).then_some(true));
         let absorption = catch.map_or(0.0, |catch| catch.absorption);
         let layers = self.tracker.bodies_of(collider).fold(0, |layers, body| layers | body.layers);
-        mirror.set_properties(body, SurfaceProperties { catches, absorption, pools, wades, is_pushed }, layers);
+        mirror.set_properties(body, SurfaceProperties { catches, absorption, pools, wades, is_pushed, is_animated }, layers);
     }
 
     /// One, unless a script has made several bodies for the node. None while it is far from water.

@@ -5,6 +5,7 @@ pub mod colliders;
 mod registry;
 pub mod schedule;
 pub mod shapes;
+pub mod surfaces;
 pub mod waters;
 
 pub use registry::{Dimension, World};

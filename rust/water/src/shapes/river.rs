@@ -95,6 +95,15 @@ impl RiverCourse {
     }
 }
 
+impl River {
+    /// The end that its water leaves by, and the direction in which it does. A ring and still water have none.
+    pub fn mouth(&self) -> Option<(Vec3A, Vec3A)> {
+        let end = if self.speed > 0.0 { self.course.points.len() - 1 } else { 0 };
+        let mouth = (self.course.points[end], self.course.tangents[end] * self.speed.signum());
+        (self.speed != 0.0 && !self.course.is_ring).then_some(mouth)
+    }
+}
+
 impl WaterShape for River {
     fn aabb(&self) -> Aabb {
         self.course.aabb

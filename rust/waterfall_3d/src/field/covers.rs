@@ -19,6 +19,9 @@ const THINNING_RATE: f64 = 15.0;
 /// In cells. Other water that has risen or fallen by less counts as it was.
 const MIN_RISE: f32 = 0.02;
 
+/// In metres. Streams find their way anew when a tile's water has risen or fallen by this much.
+const MIN_NEWS: f32 = 0.02;
+
 /// The water that lies on the ground at a point, and the height of its surface.
 pub type Cover = (Sink, f64);
 
@@ -42,6 +45,21 @@ impl Field {
     pub fn awake_bounds(&self) -> impl Iterator<Item = Aabb> {
         let tiles = self.awake.iter().map(|&id| &self.tiles[id]);
         tiles.filter(|tile| tile.state.wet_rows != 0).map(|tile| self.tile_bounds(tile))
+    }
+
+    /// The boxes of its tiles whose water has risen, fallen or spread since they were last named here.
+    pub fn take_risen(&mut self) -> Vec<Aabb> {
+        let mut risen = Vec::new();
+        for &id in &self.awake {
+            let tile = &mut self.tiles[id];
+            let (now, before) = (tile.summary, tile.announced);
+            let rise = (now.volume - before.volume).abs() / now.wet_cells.max(1.0);
+            if rise > MIN_NEWS || (now.wet_cells - before.wet_cells).abs() > 0.15 * now.wet_cells {
+                tile.announced = now;
+                risen.push(self.tile_bounds(&self.tiles[id]));
+            }
+        }
+        risen
     }
 
     /// Brings the drains up to date. `near` gives a test for the points in a box, if any other water is there.

@@ -117,7 +117,7 @@ impl Field {
         let along = body.half_axes[0].normalize_or(Vec2::X);
         let halves = body.half_axes.map(|axis| (axis.length() / self.constants.size).clamp(0.5, MAX_HALF_SIZE));
         let reach = (along.abs() * (halves[0] + 0.5) + along.perp().abs() * (halves[1] + 0.5)).as_dvec2();
-        let (low, high) = ((at - reach).round().as_ivec2(), (at + reach).round().as_ivec2());
+        let (low, high) = (Self::column_at(at - reach + 0.5), Self::column_at(at + reach + 0.5));
         let (own, mut sum) = (&self.tiles[first.tile], 0.0);
         for column in (low.y..high.y).flat_map(|z| (low.x..high.x).map(move |x| IVec2::new(x, z))) {
             let offset = (column.as_dvec2() + 0.5 - at).as_vec2();

@@ -1,6 +1,6 @@
 //! Finds the ground round the water, a cell ahead of it, and makes and drops tiles.
 
-use glam::{DVec3, IVec2};
+use glam::{DVec3, IVec2, Vec3Swizzles};
 
 use super::kernel::{HighEdges, LowEdges};
 use super::links::{Link, Target};
@@ -114,9 +114,12 @@ impl Field {
             for passage in &scan.passages {
                 let Some(mut link) = self.connect(id, cell, way, passage, world) else { continue };
                 if passage.target.is_none() {
-                    link.lip = probe.lip(foot.with_y(passage.sill), step).max(0.5) as f32;
+                    let (lip, outward) = probe.lip(foot.with_y(passage.sill), step);
+                    (link.lip, link.outward) = (lip as f32, outward.xz().as_vec2());
                     if scan.wall.is_none() && link.sill == cell.ground {
+                        let ahead = way.offset().as_vec2();
                         outline.extents[way.slot()] = link.lip;
+                        outline.tilts[way.slot()] = (-link.outward.dot(ahead.perp()) / link.facing()).clamp(-2.0, 2.0);
                     }
                 }
                 if let Some(old) = old_links.iter().find(|old| old.way == way && (old.sill - link.sill).abs() < 0.05) {

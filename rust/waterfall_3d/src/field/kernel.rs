@@ -286,7 +286,7 @@ fn face_row<const AXIS: usize, const AHEAD: usize, const ASIDE: usize>(
         let along = 0.5 * (velocity + free);
         let speed = (along * along + sideways * sideways).sqrt();
         let calming = dt * CALM_DAMPING * max(1.0 - speed * (1.0 / CALM_SPEED), 0.0);
-        let slowed = free / (1.0 + calming + friction * speed * inverse_four_thirds(max(upwind, dry_depth)));
+        let slowed = free / (1.0 + calming + friction * speed * inverse_four_thirds(max(upwind - dry_depth, 1e-5)));
 
         let section = width[x] * min(upwind - dry_depth, max_depth);
         let limited = max(min(slowed, 4.0 * max_outflow), -4.0 * max_outflow);

@@ -14,7 +14,7 @@ const WEIR_COEFFICIENT: f32 = 0.5443;
 /// Of a sharp-edged hole.
 const ORIFICE_COEFFICIENT: f32 = 0.6;
 /// The share of its velocity head that water loses in a link that is not a hole.
-const MINOR_LOSS: f32 = 0.2;
+const MINOR_LOSS: f32 = 0.05;
 /// In cells. Water falls freely over a brink when the water below is at least this far down.
 const MIN_FALL: f32 = 0.6;
 
@@ -49,6 +49,8 @@ pub struct Link {
     pub is_in_kernel: bool,
     /// How far from the middle of the cell the ground ends, in cells.
     pub lip: f32,
+    /// The way that this edge faces.
+    pub outward: Vec2,
     /// The body that it leads onto, if that is another, and the share of the water that this does not soak up.
     pub onto: Option<BodyId>,
     pub kept: f32,
@@ -84,6 +86,7 @@ pub struct Spill {
     offset: glam::Vec3,
     sill: f32,
     velocity: Vec2,
+    outward: Vec2,
     width: f32,
 }
 
@@ -128,6 +131,7 @@ impl Link {
             is_face: false,
             is_in_kernel: false,
             lip: 0.5,
+            outward: way.offset().as_vec2(),
             onto: None,
             kept: 1.0,
             speed: 0.0,
@@ -137,6 +141,21 @@ impl Link {
 
     pub fn cell(&self) -> Option<CellId> {
         if let Target::Cell(cell) = self.target { Some(cell) } else { None }
+    }
+
+    /// The share of its face's width that an edge at a slant has. The faces beside it have the rest.
+    pub fn facing(&self) -> f32 {
+        self.outward.dot(self.way.offset().as_vec2()).max(0.1)
+    }
+
+    /// The velocity of the water that comes to it.
+    pub fn approach(&self, tile: &Tile) -> Vec2 {
+        let along = |axis: usize| {
+            let faces = [0, 1].map(|side| Way(2 * axis as u8 + side).face(self.index));
+            let open = faces.iter().filter(|face| tile.state.width[axis][**face] > 0.0).count();
+            faces.iter().map(|face| tile.state.velocity[axis][*face]).sum::<f32>() / open.max(1) as f32
+        };
+        Vec2::new(along(0), along(1))
     }
 
     /// Works out its speed and its flow. `tailwater` is the level beyond it.
@@ -149,7 +168,8 @@ impl Link {
             (self.speed, self.flow) = (0.0, 0.0);
             return;
         }
-        let approach = (state.velocity[self.way.axis()][self.way.opposite().face(index)] * self.way.sign()).max(0.0);
+        let oncoming = self.approach(tile).dot(self.outward);
+        let approach = oncoming.max(0.0);
         let section = over.min(gap);
         let is_orifice = over > gap && gap < 0.7 * state.depth[index];
         let energy = over + (approach * approach / gravity).min(over) / 2.0;
@@ -160,14 +180,16 @@ impl Link {
         self.speed = match tailwater > sill {
             true => {
                 let loss = if is_orifice { ORIFICE_COEFFICIENT.powi(-2) } else { MINOR_LOSS } / 2.0;
-                let pushed = self.speed + dt / size * gravity * (state.head[index] - tailwater);
+                let lag = if oncoming < 0.0 { oncoming - self.speed } else { (oncoming - self.speed).max(0.0) };
+                let carried = (dt / size * oncoming.abs()).min(1.0) * lag;
+                let pushed = self.speed + carried + dt / size * gravity * (state.head[index] - tailwater);
                 (pushed / (1.0 + dt / size * loss * self.speed)).clamp(0.0, free)
             }
             false => free,
         };
         let width = tile.cell(index).map_or(1.0, |cell| cell.outline.width(1 - self.way.axis()));
         let supply = MAX_OUTFLOW * state.volume[index].max(0.0) * size / dt;
-        self.flow = (self.speed * section.min(constants.max_depth) * self.share * width).min(supply);
+        self.flow = (self.speed * section.min(constants.max_depth) * self.share * width * self.facing()).min(supply);
     }
 }
 
@@ -222,8 +244,7 @@ impl Field {
             return;
         }
         let volume = link.flow * self.constants.dt / size;
-        let mut velocity = tile.velocity(link.index);
-        velocity[link.way.axis()] = link.way.sign() * link.speed;
+        let velocity = link.approach(tile).reject_from_normalized(link.outward) + link.outward * link.speed;
         let (foam, emitter) = (tile.state.foam[link.index], tile.feeders.first().map(|feeder| feeder.emitter));
         self.give(id, link.index, -volume);
         let cubic_metres = f64::from(volume) * self.cell_area();
@@ -233,6 +254,13 @@ impl Field {
                 let plunge = ((level - tailwater) / size).clamp(0.0, 1.0);
                 self.inject(next, volume * link.kept, velocity, foam.max(plunge));
                 self.wake_soon(next.tile);
+                // The kernel moves no water through a shut face, but takes momentum from it.
+                for (end, way) in [(own, link.way), (next, link.way.opposite())] {
+                    let (tile, face) = (&mut self.tiles[end.tile], way.face(end.index));
+                    if tile.rest.is_awake && tile.state.width[way.axis()][face] == 0.0 {
+                        tile.state.velocity[way.axis()][face] += link.way.sign() * link.speed * link.share;
+                    }
+                }
             }
             Target::Cell(_) | Target::Air => self.spill(id, link, volume, velocity),
             Target::Soaked => self.outflow.absorbed += cubic_metres,
@@ -257,13 +285,14 @@ impl Field {
         let section = tile.surface(link.index).min(link.lintel) - link.sill;
         // Over a brink, water is at least as fast as its waves. Out of a hole, it is faster than its mean speed.
         let jet = (2.0 * gravity * (tile.state.level[link.index] - link.lintel).max(0.0)).sqrt();
-        velocity[link.way.axis()] = link.way.sign() * link.speed.max((gravity * link.flow / link.share).cbrt()).max(jet);
-        let start = outward * (link.lip * size + SKIN as f32 / 4.0);
+        let critical = (gravity * link.flow / (link.share * link.facing())).cbrt();
+        velocity += link.outward * (critical.max(jet) - link.speed).max(0.0);
+        let start = outward * link.lip * size + link.outward * SKIN as f32 / 4.0;
         let offset = start.extend(link.sill + (0.8 * section).max(section.min(SKIN as f32 / 2.0))).xzy();
         let known = tile.spills.iter().position(|spill| (spill.index, spill.way) == (link.index, link.way));
         let before = known.map_or(0.0, |lane| tile.spills[lane].volume);
-        let (index, way, width) = (link.index, link.way, link.share * size);
-        let spill = Spill { index, way, volume: before + f64::from(volume), offset, sill: link.sill, velocity, width };
+        let (index, way, width) = (link.index, link.way, link.share * size * link.facing().max(0.75));
+        let spill = Spill { index, way, volume: before + f64::from(volume), offset, sill: link.sill, velocity, outward: link.outward, width };
         match known {
             Some(lane) => tile.spills[lane] = spill,
             None => tile.spills.push(spill),
@@ -281,7 +310,7 @@ impl Field {
         let tile = &self.tiles[id];
         let nozzle = |spill: &Spill| {
             let velocity = spill.velocity.as_dvec2().extend(0.0).xzy();
-            let (heading, outward) = (velocity.normalize_or_zero(), self.step_toward(spill.way).normalize());
+            let (heading, outward) = (velocity.normalize_or_zero(), spill.outward.as_dvec2().extend(0.0).xzy());
             let position = self.point(tile.column(spill.index), 0.0) + spill.offset.as_dvec3();
             let side = (heading + 0.5 * outward).normalize_or(outward).cross(DVec3::Y);
             Some(Nozzle {

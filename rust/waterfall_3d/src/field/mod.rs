@@ -93,6 +93,8 @@ pub struct Field {
     draining: Vec<TileId>,
     /// The seconds that it has been stepped.
     time: f64,
+    /// When it was last decided which tiles may sleep.
+    judged_at: f64,
     /// The next tile to be looked after, and the share of a tile that is due.
     round: (TileId, f64),
     inlets: Vec<pour::Inlet>,
@@ -242,6 +244,7 @@ impl Field {
             awake: Vec::new(),
             draining: Vec::new(),
             time: 0.0,
+            judged_at: 0.0,
             round: (0, 0.0),
             inlets: Vec::new(),
             displacers: Default::default(),
@@ -324,6 +327,14 @@ impl Field {
         (point - self.origin).xz() / self.rules.size
     }
 
+    /// The column that a place on the lattice is in.
+    #[inline]
+    fn column_at(place: DVec2) -> IVec2 {
+        // `floor` is a call to the C library on the oldest processors, and so on all.
+        let towards_zero = place.clamp(DVec2::splat(-1e9), DVec2::splat(1e9)).as_ivec2();
+        towards_zero - IVec2::from(towards_zero.as_dvec2().cmpgt(place))
+    }
+
     /// The middle of a column, at a height over the origin.
     fn point(&self, column: IVec2, height: f32) -> DVec3 {
         let middle = (column.as_dvec2() + 0.5) * self.rules.size;
@@ -350,7 +361,7 @@ impl Field {
 
     /// The tiles whose columns a box comes near.
     fn tiles_near(&self, bounds: &Aabb) -> Vec<TileId> {
-        let corner = |point: DVec3, margin: f64| key_of((self.lattice_point(point) + margin).clamp_length_max(1e9).floor().as_ivec2());
+        let corner = |point: DVec3, margin: f64| key_of(Self::column_at(self.lattice_point(point) + margin));
         let (low, high) = (corner(bounds.mins, -2.0), corner(bounds.maxs, 2.0));
         if (high - low + 1).as_dvec2().element_product() > self.tile_count() as f64 {
             let is_near = |tile: &Tile| tile.key.cmpge(low).all() && tile.key.cmple(high).all();

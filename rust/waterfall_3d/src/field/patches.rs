@@ -17,6 +17,10 @@ impl Field {
             tile.has_new_water = false;
             let water = store.water(slot);
             pack_water(&tile.state, water);
+            for link in tile.links.iter().filter(|link| link.flow > 0.0 && !link.is_in_kernel) {
+                let flow = &mut water[1][place(link.index)];
+                *flow = pack_flow(link.approach(tile).into(), tile.state.foam[link.index], *flow >> 24);
+            }
             // The surface goes on over a link that is drowned or that it slides down.
             let is_joined = |link: &&Link| link.is_face && !link.is_in_kernel && !link.is_brink;
             for link in tile.links.iter().filter(is_joined).filter(|link| tile.state.level[link.index] < link.lintel) {

@@ -45,8 +45,8 @@ pub struct Column {
 }
 
 impl Field {
-    /// The nearest column whose floor water can reach from a point just above the ground.
-    pub fn footing(&self, point: DVec3, world: &CollisionWorld) -> Option<(IVec2, Span)> {
+    /// The floor of the nearest column that water can reach from a point just above the ground, and the body there.
+    pub fn footing(&self, point: DVec3, world: &CollisionWorld) -> Option<(DVec3, BodyId)> {
         let (size, at) = (self.rules.size, self.lattice_point(point).clamp_length_max(1e9) - 0.5);
         let probe = self.probe(world, Some(Aabb::from_half_extents(point, DVec3::splat(2.0 * size))));
         let mut columns = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|corner| at.floor().as_ivec2() + corner);
@@ -55,8 +55,7 @@ impl Field {
         tries.into_iter().find_map(|(column, rise)| {
             let middle = self.point(column, 0.0).with_y(point.y + rise);
             let floor = probe.cast(point, middle).is_none().then(|| probe.cast(middle, middle.with_y(point.y - size)))??;
-            let span = Span { floor: floor.point.y, ceiling: f64::INFINITY, body: floor.body };
-            (self.kept_by(span.body, world).0 > 0.0).then_some((column, span))
+            (self.kept_by(floor.body, world).0 > 0.0).then_some((floor.point, floor.body))
         })
     }
 
@@ -67,8 +66,9 @@ impl Field {
             self.height(point.y) < state.level[id.index] + 2.0 * self.constants.size
         };
         self.find(point).filter(is_near).or_else(|| {
-            let (column, mut span) = self.footing(point, world)?;
-            span.ceiling = self.probe(world, None).ceiling_over(self.point(column, 0.0).with_y(span.floor + 1e-3));
+            let (foot, body) = self.footing(point, world)?;
+            let (column, ceiling) = (Self::column_at(self.lattice_point(foot)), self.probe(world, None).ceiling_over(foot + DVec3::Y * 1e-3));
+            let span = Span { floor: foot.y, ceiling, body };
             let beside = Way::ALL.iter().flat_map(|way| self.tiles.spans(column + way.offset()));
             let is_level = |ground: f32| (ground - self.height(span.floor)).abs() < self.constants.size;
             let from = beside.filter(|(_, cell)| is_level(cell.ground)).map(|(id, _)| id).next();
@@ -82,19 +82,20 @@ impl Field {
         feeders.iter().for_each(|&(emitter, reach)| self.feed(id.tile, Feeder { emitter, anchor, reach }));
     }
 
-    /// Has `volume` enter at a point in the next step of the streams. Returns the cell, unless there is no room.
+    /// Has `volume` enter at a point in the next step of the streams. Returns the cell, or else the body on which there is
+    /// no room, if that is known.
     pub fn pour(
         &mut self,
         (point, velocity): (DVec3, DVec3),
         volume: f64,
         feeders: &[(EmitterId, f64)],
         world: &CollisionWorld,
-    ) -> Option<CellId> {
-        let id = self.cell_at(point, world)?;
+    ) -> Result<CellId, Option<BodyId>> {
+        let id = self.cell_at(point, world).ok_or(None)?;
         self.land(id, feeders);
         let state = &self.tiles[id.tile].state;
         if state.level[id.index] - state.floor[id.index] > state.room[id.index] + MAX_PRESSURE * self.constants.size {
-            return None;
+            return Err(self.tiles.cell(id).map(|cell| cell.body));
         }
         if state.depth[id.index] == 0.0 {
             self.wake(id.tile);
@@ -105,7 +106,7 @@ impl Field {
         for (cell, left) in beside.into_iter().map(|cell| (cell, left)).chain([(id, 2.0 * left)]) {
             self.inlets.push(Inlet { cell, left, rate: left / FIXED_DT, velocity: velocity.xz().as_vec2(), foam });
         }
-        Some(id)
+        Ok(id)
     }
 
     pub(super) fn pour_inlets(&mut self, dt: f64) {

@@ -18,6 +18,9 @@ const LEVEL: f32 = 0.001;
 /// The seconds in which the water of a slope is poured onto it, and in which a lake's head may grow e-fold.
 const POURING_TIME: f64 = 2.0;
 const RISE_TIME: f64 = 3.0;
+/// A bed's slope is measured over so many cells. One that is gentler is a flat.
+const SLOPE_CELLS: usize = 6;
+const MIN_SLOPE: f64 = 0.002;
 /// The head that a lake is taken to have at first, in metres.
 const MIN_HEAD: f64 = 0.02;
 
@@ -26,8 +29,10 @@ const MIN_HEAD: f64 = 0.02;
 pub struct Prewarm {
     /// The tiles from which the way out has been found.
     sources: FxHashSet<TileId>,
-    /// The cells that are in a lake, or have been given a river's water.
+    /// The cells that are in a lake.
     done: FxHashSet<CellId>,
+    /// The tiles by a way out whose slopes have been given their water.
+    beds: FxHashSet<TileId>,
     lakes: Vec<Lake>,
 }
 
@@ -90,14 +95,20 @@ impl Prewarm {
                 self.lakes.push(Lake { volume: field.volume_in(&cells), cells, level });
             }
         }
-        // The speed of a natural stream grows about as the fifth root of its flow.
-        let per_cell = flow / (1.4 * flow.powf(0.2) * field.rules.run_speed / super::USUAL_RUN_SPEED) / field.rules.size;
-        let floor = |id: &CellId| field.tiles[id.tile].state.floor[id.index];
-        let slopes: Vec<CellId> = path.windows(4).filter(|it| floor(&it[0]) < floor(&it[3]) - LEVEL).map(|it| it[0]).collect();
-        for cell in slopes.into_iter().filter(|id| self.done.insert(*id)) {
-            field.inlets.push(Inlet::slow(cell, 0.7 * per_cell, POURING_TIME));
+        let floor = |id: &CellId| f64::from(field.tiles[id.tile].state.floor[id.index]);
+        let slope = |cells: &[CellId]| (floor(&cells[SLOPE_CELLS]) - floor(&cells[0])) / (SLOPE_CELLS as f64 * field.rules.size);
+        let slopes: Vec<_> = path.windows(SLOPE_CELLS + 1).map(|cells| (cells[SLOPE_CELLS / 2], slope(cells))).collect();
+        let is_new = |id: &CellId| !self.done.contains(id) && !self.beds.contains(&id.tile);
+        for (cell, slope) in slopes.into_iter().filter(|(id, slope)| *slope > MIN_SLOPE && is_new(id)) {
+            // Manning's formula, in a bed that is about ten times as wide as the water is deep.
+            let speed = 0.5 * flow.powf(0.25) * (slope.sqrt() / f64::from(field.constants.roughness)).powf(0.75);
+            let volume = flow / speed * field.rules.size;
+            field.inlets.push(Inlet::slow(cell, volume / field.cell_area(), POURING_TIME));
             field.wake(cell.tile);
-            added += 0.7 * per_cell * field.cell_area();
+            added += volume;
+        }
+        for in_tile in path.chunk_by(|one, other| one.tile == other.tile) {
+            self.beds.extend(field.tiles[in_tile[0].tile].neighbours.into_iter().flatten().chain([in_tile[0].tile]));
         }
         added
     }

@@ -4,7 +4,7 @@ use glam::{DVec3, IVec2, Vec2, Vec3Swizzles};
 
 use super::Field;
 use super::tile::{CellId, Way};
-use crate::{BodyId, EmitterId};
+use crate::{Aabb, BodyId, BoundingVolume, EmitterId};
 
 /// In cells. A point this far under a cell's floor may still be on the ground, which slopes.
 const FLOOR_TOLERANCE: f32 = 0.6;
@@ -35,7 +35,7 @@ impl Field {
         if !at.abs().cmplt(glam::DVec2::splat(1e9)).all() {
             return None;
         }
-        let own = at.floor().as_ivec2();
+        let own = Self::column_at(at);
         let offset = (at - own.as_dvec2()).as_vec2() - 0.5;
         let lowest = height + FLOOR_TOLERANCE * self.constants.size;
         // A cell by a wall reaches into the next column.
@@ -112,16 +112,21 @@ impl Field {
 
     /// A height just over the lowest ground of a point's column, if all its cells are above the point.
     pub fn buried_under(&self, point: DVec3) -> Option<f64> {
-        let column = self.lattice_point(point).clamp_length_max(1e9).floor().as_ivec2();
+        let column = Self::column_at(self.lattice_point(point));
         let lowest = self.tiles.spans(column).map(|(_, cell)| cell.ground).reduce(f32::min)?;
         (lowest > self.height(point.y)).then_some(self.origin.y + f64::from(lowest) + 1e-3)
+    }
+
+    pub fn has_cells_in(&self, bounds: &Aabb) -> bool {
+        self.areas().any(|block| block.intersects(bounds))
+            && self.tiles_near(bounds).into_iter().any(|id| self.tile_bounds(&self.tiles[id]).intersects(bounds))
     }
 
     /// Whether any tile within `radius` of a point passes a test.
     #[inline]
     pub(super) fn any_tile_near(&self, point: DVec3, radius: f64, test: impl Fn(&super::tile::Tile) -> bool) -> bool {
         let reach = DVec3::splat(radius.min(64.0 * self.rules.size));
-        let key = |point: DVec3| super::tile::key_of(self.lattice_point(point).clamp_length_max(1e9).floor().as_ivec2());
+        let key = |point: DVec3| super::tile::key_of(Self::column_at(self.lattice_point(point)));
         let (low, high, height) = (key(point - reach), key(point + reach), self.height(point.y));
         let is_near = |tile: &super::tile::Tile| {
             (tile.heights[0] - radius as f32..=tile.heights[1] + radius as f32).contains(&height) && test(tile)

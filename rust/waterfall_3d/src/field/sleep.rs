@@ -4,23 +4,30 @@
 
 use super::Field;
 use super::kernel::Summary;
-use super::tile::{TileId, Way, indices};
+use super::tile::{Tile, TileId, Way, indices};
 
 /// A tile is judged over so many seconds.
 const WINDOW: f64 = 0.5;
+const WINDOWS_TO_SLEEP: u8 = 4;
 /// In cells a second. A surface that rises or falls faster keeps the tiles round it awake.
 const MAX_UNREST: f32 = 0.02;
 /// A tile may sleep while it gains or loses less than this, in cells a second, and this share of what flows through it.
-const MAX_DRIFT: f32 = 2e-4;
-const MAX_IMBALANCE: f32 = 1e-3;
+const MAX_DRIFT: f32 = 4e-5;
+const MAX_IMBALANCE: f32 = 5e-5;
+/// Those bounds grow by as much again in so many seconds of calm, up to a factor, since some water never quite settles.
+const PATIENCE: f32 = 10.0;
+const MAX_LENIENCE: f32 = 20.0;
+/// A sleeping tile wakes when its flows are out of balance by this many times as much.
+const WAKING_FACTOR: f32 = 5.0;
 /// The share by which the sum of its flows may change in a second, and an acceleration that is allowed too, in m/s².
-const MAX_FLOW_CHANGE: f32 = 0.01;
-const MAX_ACCELERATION: f32 = 1e-3;
-/// In cells of mean depth. A sleeping tile wakes when it is owed more, and an awake one that has gained more wakes the
-/// tiles round it.
-const MAX_OWED: f32 = 0.003;
+const MAX_FLOW_CHANGE: f32 = 0.005;
+const MAX_ACCELERATION: f32 = 1e-4;
+/// In cells of mean depth. An awake tile that has gained or lost more wakes the tiles round it.
+const MIN_NEWS: f32 = 0.004;
+/// In cells of mean depth. A sleeping tile wakes when it is owed more.
+const MAX_OWED: f32 = 0.02;
 /// What a tile is owed is spread over its water in about so many seconds.
-const REPAYMENT_TIME: f64 = 0.3;
+const REPAYMENT_TIME: f64 = 1.0;
 /// The seconds in which each tile is looked after once, and in which a damp patch dries.
 const ROUND_TIME: f64 = 1.0;
 const DRYING_TIME: f32 = 40.0;
@@ -33,6 +40,11 @@ pub struct Rest {
     /// While it sleeps: the flows in over its sides each second, and the time up to which they are in `owed`.
     inflows: [f64; 4],
     counted_to: f64,
+    /// While it sleeps: what it was owed at its last round, and by how much that may change until the next.
+    owed_before: f64,
+    allowance: f64,
+    woke_at: f64,
+    steady_windows: u8,
     /// When it or a tile beside it was last restless.
     disturbed_at: f64,
     /// When its window began, and how it was then.
@@ -68,6 +80,7 @@ impl Field {
         if !std::mem::replace(&mut rest.is_awake, true) {
             rest.count_to(self.time);
             rest.inflows = [0.0; 4];
+            (rest.woke_at, rest.steady_windows) = (self.time, 0);
             rest.window = (self.time, tile.summary);
             self.awake.insert(self.awake.partition_point(|other| *other < id), id);
             self.draining.retain(|other| *other != id);
@@ -99,16 +112,26 @@ impl Field {
         }
     }
 
-    fn tolerance(&self, summary: &Summary) -> f32 {
-        MAX_OWED * self.constants.size * summary.wet_cells.max(1.0)
+    /// The volume of a layer of so many cells on a tile's water.
+    fn layer(&self, summary: &Summary, cells: f32) -> f32 {
+        cells * self.constants.size * summary.wet_cells.max(1.0)
+    }
+
+    /// What a steady tile may gain or lose in a second.
+    fn max_drift(&self, tile: &Tile) -> f32 {
+        let summary = &tile.summary;
+        let throughflow = summary.flux / self.constants.size / summary.wet_cells.max(1.0).sqrt();
+        let lenience = (1.0 + (self.time - tile.rest.woke_at.max(tile.rest.disturbed_at)) as f32 / PATIENCE).min(MAX_LENIENCE);
+        (self.layer(summary, MAX_DRIFT) + MAX_IMBALANCE * throughflow) * lenience + 2e-6 * summary.volume.abs()
     }
 
     pub(super) fn wake_if_owed(&mut self, id: TileId) {
-        let tile = &self.tiles[id];
-        // What a dry tile is owed has no water to be spread over.
-        let is_due = tile.rest.owed_at(self.time).abs() > f64::from(self.tolerance(&tile.summary));
-        if !tile.rest.is_awake && is_due {
-            self.wake(id);
+        let Tile { rest, summary, .. } = &self.tiles[id];
+        if !rest.is_awake {
+            let owed = rest.owed_at(self.time);
+            if (owed - rest.owed_before).abs() > rest.allowance || owed.abs() > f64::from(self.layer(summary, MAX_OWED)) {
+                self.wake(id);
+            }
         }
     }
 
@@ -128,11 +151,10 @@ impl Field {
 
     /// After a step: wakes the tiles round those that are restless, and lets the steady ones sleep.
     pub(super) fn update_sleep(&mut self) {
-        let mut steady = Vec::new();
         for id in self.awake.clone() {
             let tile = &self.tiles[id];
             let (summary, rest) = (tile.summary, &tile.rest);
-            let has_drifted = (summary.volume - rest.announced_volume).abs() > self.tolerance(&summary);
+            let has_drifted = (summary.volume - rest.announced_volume).abs() > self.layer(&summary, MIN_NEWS);
             if has_drifted || summary.unrest > MAX_UNREST * self.constants.size {
                 self.tiles[id].rest.announced_volume = summary.volume;
                 self.stir(id);
@@ -140,28 +162,34 @@ impl Field {
                 let neighbours = tile.neighbours;
                 neighbours.into_iter().flatten().for_each(|other| self.wake_if_owed(other));
             }
-            if self.time - self.tiles[id].rest.window.0 >= WINDOW {
-                self.end_window(id);
-                steady.extend(self.is_steady(id).then_some(id));
-                self.tiles[id].rest.window = (self.time, summary);
-            }
         }
-        for id in steady {
-            if self.time - self.tiles[id].rest.disturbed_at >= WINDOW {
-                self.put_to_sleep(id);
-            }
+        if self.time - self.judged_at < 0.99 * WINDOW {
+            return;
         }
+        self.judged_at = self.time;
+        let judged = self.awake.clone();
+        for &id in &judged {
+                self.end_window(id); let summary=self.tiles[id].summary;
+                if std::env::var("DBG").is_ok_and(|t| self.time > t.parse().unwrap()) { let t=&self.tiles[id]; let b=&t.rest.window.1; eprintln!("DBG t{:.1} {} L{} dist {:.1} unrest {:.4} vol {:.3} d{:.5} flux {:.2} d{:.4} foam {:.2} d{:.3} owed {:.4} wet {} sig {:.1} links {} steady {}", self.time, t.key, t.layer, self.time-t.rest.disturbed_at, summary.unrest, summary.volume, summary.volume-b.volume, summary.flux, summary.flux-b.flux, summary.foam, summary.foam-b.foam, t.rest.owed, summary.wet_cells, summary.signal_speed, t.links.len(), self.is_steady(id)); if std::env::var("LK").is_ok() { for l in &t.links { eprintln!("DBG   link {} {:?} sill {} lintel {} sh {} {:?} brink {} face {} k {} sp {:.3} q {:.4} lvl {}", t.column(l.index), l.way, l.sill, l.lintel, l.share, l.target, l.is_brink, l.is_face, l.is_in_kernel, l.speed, l.flow, t.state.level[l.index]); } } }
+            let is_steady = self.is_steady(id) && self.time - self.tiles[id].rest.disturbed_at >= WINDOW;
+            let tile = &mut self.tiles[id];
+            tile.rest.steady_windows = if is_steady { tile.rest.steady_windows.saturating_add(1) } else { 0 };
+            tile.rest.window = (self.time, tile.summary);
+        }
+        // Tiles sleep together where they can, since freezing the flows of one makes a small wave in the next.
+        let is_ready = |id: TileId| !self.tiles[id].rest.is_awake || self.tiles[id].rest.steady_windows >= WINDOWS_TO_SLEEP;
+        let may_sleep = |id: &TileId| is_ready(*id) && self.tiles[*id].neighbours.into_iter().flatten().all(is_ready);
+        judged.into_iter().filter(may_sleep).collect::<Vec<_>>().into_iter().for_each(|id| self.put_to_sleep(id));
     }
 
     fn is_steady(&self, id: TileId) -> bool {
         let tile = &self.tiles[id];
         let (now, (start, before)) = (&tile.summary, &tile.rest.window);
-        let (seconds, size) = ((self.time - start) as f32, self.constants.size);
-        let throughflow = now.flux / size / now.wet_cells.max(1.0).sqrt();
-        (now.volume - before.volume).abs() <= seconds * (MAX_DRIFT * size * now.wet_cells + MAX_IMBALANCE * throughflow) + 1e-6 * now.volume.abs()
+        let seconds = (self.time - start) as f32;
+        (now.volume - before.volume).abs() <= seconds * self.max_drift(tile)
             && (now.flux - before.flux).abs() <= seconds * (MAX_FLOW_CHANGE * now.flux + MAX_ACCELERATION * now.volume.abs())
             && (now.foam - before.foam).abs() <= seconds * (0.02 * now.foam + 0.02)
-            && tile.rest.owed.abs() <= f64::from(0.5 * self.tolerance(now))
+            && tile.rest.owed.abs() <= f64::from(self.layer(now, MAX_OWED / 4.0))
     }
 
     /// Hands a tile's feeders on downstream.
@@ -180,7 +208,9 @@ impl Field {
     }
 
     fn put_to_sleep(&mut self, id: TileId) {
+        let allowance = f64::from(WAKING_FACTOR * self.max_drift(&self.tiles[id])) * ROUND_TIME;
         let tile = &mut self.tiles[id];
+        (tile.rest.owed_before, tile.rest.allowance) = (tile.rest.owed, allowance);
         tile.rest.is_awake = false;
         tile.rest.inflows = tile.summary.inflows.map(|inflow| f64::from(inflow) / self.rules.size);
         tile.rest.counted_to = self.time;
@@ -201,6 +231,9 @@ impl Field {
             let id = self.round.0;
             if self.tiles.get(id).is_some() {
                 self.wake_if_owed(id);
+                let rest = &mut self.tiles[id].rest;
+                rest.owed_before = rest.owed_at(self.time);
+                self.carry_owed(id);
                 self.dry(id);
                 let is_dry = |other: &TileId| self.tiles[*other].state.wet_rows == 0;
                 let tile = &self.tiles[id];
@@ -212,6 +245,21 @@ impl Field {
         }
         if has_dropped {
             self.find_blocks();
+        }
+    }
+
+    /// What a sleeping tile is owed travels on with its water, so that the errors along a river cancel.
+    fn carry_owed(&mut self, id: TileId) {
+        let Tile { rest, summary, neighbours, .. } = &self.tiles[id];
+        let outflows = rest.inflows.map(|inflow| (-inflow).max(0.0) * ROUND_TIME);
+        let (owed, neighbours) = (rest.owed_at(self.time), *neighbours);
+        let volume = f64::from(summary.volume).max(outflows.iter().sum());
+        for (other, outflow) in neighbours.into_iter().zip(outflows).filter(|(_, outflow)| *outflow > 0.0) {
+            let Some(other) = other else { continue };
+            for (end, carried) in [(id, -owed * outflow / volume), (other, owed * outflow / volume)] {
+                let rest = &mut self.tiles[end].rest;
+                (rest.owed, rest.owed_before) = (rest.owed + carried, rest.owed_before + carried);
+            }
         }
     }
 

@@ -67,6 +67,8 @@ pub struct Feeder {
 pub struct Tile {
     pub state: State,
     pub summary: Summary,
+    /// As it was when the streams were last told of it.
+    pub announced: Summary,
     /// Its place, in tiles.
     pub key: IVec2,
     pub layer: u8,
@@ -174,6 +176,7 @@ impl Tile {
         Box::new(Self {
             state: State::default(),
             summary: Summary::default(),
+            announced: Summary::default(),
             key,
             layer,
             neighbours: [None; 4],

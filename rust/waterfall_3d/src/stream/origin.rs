@@ -32,6 +32,7 @@ impl StepEvents {
         self.stalls.iter_mut().for_each(|stall| stall.point += offset);
         for impact in &mut self.impacts {
             impact.point += offset;
+            impact.entry += offset;
             if let Some(spout) = &mut impact.spout {
                 spout.point += offset;
             }

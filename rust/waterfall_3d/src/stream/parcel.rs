@@ -146,6 +146,8 @@ pub struct JetImpact {
 pub struct Impact {
     pub lane: usize,
     pub point: DVec3,
+    /// Where its sink takes it.
+    pub entry: DVec3,
     pub normal: DVec3,
     pub velocity: DVec3,
     pub spread: f64,

@@ -169,8 +169,9 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
     /// At the end of a step: it weighs on the body, and may be found to be in a hollow.
     pub(super) fn lie_on(&mut self, contact: Contact) {
         let Some(body) = self.view.world.bodies.get(contact.body) else { return };
-        if let Some(sink) = self.field_under(contact, self.parcel.position) {
+        if let Some((sink, entry)) = self.field_under(contact, self.parcel.position) {
             self.note_impact(self.parcel.position, contact.normal, Some(contact.body), Some(sink));
+            self.events.impacts.last_mut().into_iter().for_each(|impact| impact.entry = entry);
             self.parcel.has_ended = true;
             return;
         }

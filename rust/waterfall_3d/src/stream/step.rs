@@ -35,8 +35,8 @@ pub trait Sinks {
     fn over(&self, point: DVec3, brink: f64) -> Option<Entry>;
     /// The same for a lake whose surface a segment goes down through, however shallow it is.
     fn pierced(&self, from: DVec3, to: DVec3) -> Option<Entry>;
-    /// The field that takes the water which is on the ground at a point.
-    fn ground(&self, point: DVec3, world: &CollisionWorld) -> Option<Sink>;
+    /// The field that takes the water which is on the ground at a point, and the floor of the cell that does.
+    fn ground(&self, point: DVec3, world: &CollisionWorld) -> Option<(Sink, DVec3)>;
 }
 
 pub struct ParcelStep<'a, 'level, S> {
@@ -127,7 +127,9 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
         let Some(Entry { sink, surface: height, bed }) = found.or_else(|| self.sinks.pierced(from, to)) else { return true };
         let dip = if from.y > to.y { ((from.y - height) / (from.y - to.y)).clamp(0.0, 1.0) } else { 0.0 };
         self.parcel.position = from.lerp(to, dip);
-        let goes_on = bed.is_none_or(|bed| self.arrive(bed));
+        // The shader takes a strand's speed from its length, of which it has had only this share.
+        self.parcel.knee.get_or_insert((self.parcel.position, dip));
+        let goes_on = bed.is_none_or(|bed| !self.view.world.bodies.contains_key(bed) || self.arrive(bed));
         self.note_impact(self.parcel.position, DVec3::Y, bed, goes_on.then_some(sink));
         self.parcel.has_ended = true;
         false
@@ -141,10 +143,10 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
             return;
         }
         let above = hit.point + DVec3::Y * SKIN / 2.0;
-        if let Some(sink) = self.field_under(Contact { body: hit.body, normal: hit.normal }, above)
+        if let Some((sink, entry)) = self.field_under(Contact { body: hit.body, normal: hit.normal }, above)
             && let Some(impact) = self.events.impacts.last_mut()
         {
-            (impact.sink, impact.volume) = (Some(sink), self.parcel.volume);
+            (impact.sink, impact.entry, impact.volume) = (Some(sink), entry, self.parcel.volume);
             (self.parcel.position, self.parcel.has_ended) = (hit.point, true);
             return;
         }
@@ -181,7 +183,7 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
     }
 
     /// The field that takes it, if it is on gentle ground.
-    pub(super) fn field_under(&self, contact: Contact, point: DVec3) -> Option<Sink> {
+    pub(super) fn field_under(&self, contact: Contact, point: DVec3) -> Option<(Sink, DVec3)> {
         let is_ground = contact.normal.y > MIN_GROUND_NORMAL_Y && self.view.world.bodies[contact.body].is_ground();
         (is_ground && point.y < self.parcel.brink).then(|| self.sinks.ground(point, self.view.world))?
     }
@@ -242,6 +244,6 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
     pub(super) fn note_impact(&mut self, point: DVec3, normal: DVec3, target: Option<BodyId>, sink: Option<Sink>) {
         let Parcel { velocity, spread, volume, spout, contact, .. } = *self.parcel;
         let (lane, spout) = (self.lane, contact.is_none().then_some(spout));
-        self.events.impacts.push(Impact { lane, point, normal, velocity, spread, volume, target, sink, spout });
+        self.events.impacts.push(Impact { lane, point, entry: point, normal, velocity, spread, volume, target, sink, spout });
     }
 }

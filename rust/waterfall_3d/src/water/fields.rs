@@ -133,9 +133,11 @@ impl FlowNetwork {
         if entry.steps.is_multiple_of(STEPS_BETWEEN_NEWS) {
             let finer = self.standing.fields.values().filter(|it| it.rank > entry.rank && it.bounds.intersects(&entry.bounds));
             let mut finer: SmallVec<[_; 2]> = finer.map(|other| other.field.write()).collect();
-            for bounds in field.awake_bounds() {
+            for other in &mut finer {
+                field.awake_bounds().for_each(|bounds| other.note_other_water(&bounds));
+            }
+            for bounds in field.take_risen() {
                 self.streams.values_mut().for_each(|stream| stream.note_water(&bounds));
-                finer.iter_mut().for_each(|other| other.note_other_water(&bounds));
             }
         }
     }
@@ -211,14 +213,14 @@ impl FlowNetwork {
         }
         let poured = entry.field.write().pour((point + DVec3::Y * 1e-3, velocity), volume, &feeders, world);
         match poured {
-            Some(cell) if !self.warming.is_empty() && volume > 0.004 * flow * FIXED_DT => self.landings.push((id, cell, flow)),
-            Some(_) => {}
-            None => {
+            Ok(cell) if !self.warming.is_empty() && volume > 0.004 * flow * FIXED_DT => self.landings.push((id, cell, flow)),
+            Ok(_) => {}
+            Err(bed) => {
                 self.balance.gone += volume;
-                let under = world.view_all(u32::MAX).cast(point + DVec3::Y * 0.01, point - DVec3::Y * 30.0, |_, it| it.is_ground());
+                let under = || Some(world.view_all(u32::MAX).cast(point + DVec3::Y * 0.01, point - DVec3::Y, |_, it| it.is_ground())?.body);
                 match self.spare_tiles() {
                     0 => self.note_loss(feeder, LossCause::TooManyCells { max: MAX_CELLS }, None, volume),
-                    _ => self.note_loss(feeder, LossCause::NoRoom, under.map(|hit| LossSite::Body(hit.body)), volume),
+                    _ => self.note_loss(feeder, LossCause::NoRoom, bed.or_else(under).map(LossSite::Body), volume),
                 }
             }
         }

@@ -50,10 +50,16 @@ impl FlowNetwork {
         })
     }
 
-    /// Takes all the bodies that are in a field, `dt` seconds after the last call.
-    pub fn displace_field(&mut self, field: u64, bodies: impl Iterator<Item = Displacer>, dt: f64) {
-        if let Some(entry) = self.standing.fields.get(KeyData::from_ffi(field).into()) {
-            entry.field.write().displace(bodies, dt);
+    /// A number that changes whenever the water of a field does.
+    pub fn field_revision(&self) -> u64 {
+        let revisions = self.standing.fields.values().map(|entry| entry.field.read().revision);
+        revisions.fold(self.revision, u64::wrapping_add)
+    }
+
+    /// Takes the bodies that are in each field, `dt` seconds after the last call.
+    pub fn displace_fields<I: Iterator<Item = Displacer>>(&mut self, bodies: impl Fn(u64) -> I, dt: f64) {
+        for (id, entry) in &self.standing.fields {
+            entry.field.write().displace(bodies(id.data().as_ffi()), dt);
         }
     }
 

@@ -79,6 +79,8 @@ struct Near<'a> {
     /// In the order in which they take water.
     fields: SmallVec<[(FieldId, RwLockReadGuard<'a, Field>); 2]>,
     ground: Option<FieldId>,
+    /// Whether the box that was asked for is near any cell.
+    has_cells: bool,
 }
 
 impl Throughflow {
@@ -122,7 +124,8 @@ impl Throughflow {
 
 impl LakeState {
     pub fn new(lake: Box<dyn Lake>, rim: Option<Rim>) -> Self {
-        let (bounds, due) = (rim.map_or(lake.bounds(), |rim| rim.bounds()), [0.0; SPILLING_STEPS]);
+        let (mut bounds, due) = (lake.bounds(), [0.0; SPILLING_STEPS]);
+        bounds.maxs.y = rim.map_or(bounds.maxs.y, |rim| rim.center.y);
         Self { lake, bounds, rim, room: f64::INFINITY, gain: 0.0, due, bed: None, is_disturbed: true, steps_to_wait: 0 }
     }
 
@@ -186,8 +189,10 @@ impl Standing for StandingWater {
         fields.sort_by_key(|(_, entry)| entry.rank);
         let pools = self.pools.iter().map(|(id, entry)| (id, &entry.0));
         let lakes = self.lakes.iter().map(|(key, entry)| (*key, &entry.0));
+        let fields: SmallVec<[_; 2]> = fields.into_iter().map(|(id, entry)| (id, entry.field.read())).collect();
         Near {
-            fields: fields.into_iter().map(|(id, entry)| (id, entry.field.read())).collect(),
+            has_cells: fields.iter().any(|(_, field)| field.has_cells_in(&bounds)),
+            fields,
             ground,
             pools: pools
                 .filter(|(id, pool)| pool.bounds().intersects(&bounds) && except != Some(Sink::Pool(*id)))
@@ -209,7 +214,7 @@ impl Sinks for Near<'_> {
             Some(Entry { sink: Sink::Field(*id), surface: sample.surface, bed: field.bed(&sample) })
         };
         let standing = self.lakes.iter().find_map(in_lake).or_else(|| self.pools.iter().find_map(in_pool));
-        standing.or_else(|| self.fields.iter().find_map(in_field))
+        standing.or_else(|| self.fields.iter().take_while(|_| self.has_cells).find_map(in_field))
     }
 
     fn pierced(&self, from: DVec3, to: DVec3) -> Option<Entry> {
@@ -219,8 +224,8 @@ impl Sinks for Near<'_> {
         })
     }
 
-    fn ground(&self, point: DVec3, world: &CollisionWorld) -> Option<Sink> {
+    fn ground(&self, point: DVec3, world: &CollisionWorld) -> Option<(Sink, DVec3)> {
         let (id, field) = self.fields.iter().find(|(id, _)| Some(*id) == self.ground)?;
-        field.footing(point, world).map(|_| Sink::Field(*id))
+        field.footing(point, world).map(|(foot, _)| (Sink::Field(*id), foot))
     }
 }

@@ -30,7 +30,7 @@ impl FlowNetwork {
                 continue;
             }
             for (lake, _) in self.standing.lakes.values_mut() {
-                lake.is_disturbed |= change.is_fixed && lake.bounds.intersects(&change.bounds);
+                lake.is_disturbed |= change.is_fixed && lake.rim.is_some_and(|rim| rim.bounds().intersects(&change.bounds));
             }
             for entry in self.standing.fields.values() {
                 let mut field = entry.field.write();
@@ -90,7 +90,7 @@ impl FlowNetwork {
         self.balance.gone += events.gone;
         for impact in &events.impacts {
             if let Some(sink) = impact.sink {
-                self.deliver(Some(sink), (id, impact.lane), (impact.volume, impact.point, impact.velocity), world);
+                self.deliver(Some(sink), (id, impact.lane), (impact.volume, impact.entry, impact.velocity), world);
             }
         }
         for stall in &events.stalls {

@@ -1,7 +1,7 @@
 //! The water on the ground, against the closed forms of open-channel flow.
 
 use glam::{DQuat, DVec3};
-use setpiece_waterfall_3d::{EmitterSettings, FlowSettings, Part};
+use setpiece_waterfall_3d::{EmitterId, EmitterSettings, FlowSettings, Part};
 
 use crate::world::*;
 
@@ -21,12 +21,11 @@ fn channel(from: f64, to: f64) -> Vec<Part> {
     ]
 }
 
-/// Fills what is behind a wall of that height, and leaves it still.
-fn fill(world: &mut World, point: [f64; 3], cell_size: f64) -> setpiece_waterfall_3d::EmitterId {
-    let tap = smooth(spring(point, [0.0, 0.0, 0.1], 1e-6, cell_size));
-    let root = world.prewarm(EmitterSettings { flow: 0.006, ..tap });
-    world.water.set_emitter(root, EmitterSettings { flow: 0.0, ..tap });
-    world.run(60.0);
+/// Puts water round a point, and leaves it to come to rest.
+fn fill(world: &mut World, point: [f64; 3], volume: f64) -> EmitterId {
+    let root = world.pour(smooth(spring(point, [0.0, 0.0, 0.1], 0.0, 0.25)));
+    world.water.add_water(root, point.into(), volume, &mut world.colliders);
+    world.assert_at_rest();
     root
 }
 
@@ -36,21 +35,20 @@ fn a_lake_at_rest_on_a_bumpy_bed_stays_at_rest() {
     world.add_terrain(33, |x, z| 0.012 * (x * x + z * z).min(150.0) + 0.3 * (1.3 * x).sin() * (0.9 * z).cos());
     let root = world.pour(spring([0.0, 5.0, 0.0], [1.0, 0.0, 0.0], 0.0, 0.25));
     world.water.add_water(root, DVec3::Y, 120.0, &mut world.colliders);
-    world.run(150.0);
+    world.assert_at_rest();
     let level = world.level([0.0, 5.0, 0.0]);
     for (x, z) in (-5..=5).flat_map(|x| (-5..=5).map(move |z| (f64::from(x), f64::from(z)))) {
         assert!(world.velocity([x, 5.0, z]).length() < 1e-3, "{} at {x}, {z}", world.velocity([x, 5.0, z]));
         assert_near(world.level([x, 5.0, z]), level, 1e-3);
     }
-    assert_eq!(world.water.moving_cells(), 0);
 }
 
 #[test]
 fn a_dam_break_follows_ritter() {
     let mut world = World::default();
     world.add(&channel(-20.0, 40.0));
-    let dam = world.add(&[cuboid([0.1, 0.5, 0.0], [0.2, 1.0, 3.0])]);
-    fill(&mut world, [-10.0, 1.5, 0.0], 0.25);
+    let dam = world.add(&[cuboid([0.1, 2.0, 0.0], [0.2, 4.0, 3.0])]);
+    fill(&mut world, [-10.0, 1.5, 0.0], 40.0);
     let height = world.depth([-5.0, 2.0, 0.0]);
     assert_near(height, 1.0, 0.02);
     world.colliders.remove_body(dam);
@@ -105,15 +103,14 @@ fn a_hydraulic_jump_has_its_sequent_depths() {
 fn a_seiche_has_the_period_of_its_basin() {
     let mut world = World::default();
     world.add(&channel(-5.0, 5.0));
-    world.add(&[cuboid([5.25, 0.5, 0.0], [0.5, 1.0, 3.0])]);
-    let root = fill(&mut world, [0.0, 1.5, 0.0], 0.25);
-    world.add(&[cuboid([5.25, 2.0, 0.0], [0.5, 2.0, 3.0])]);
-    world.run(0.1);
+    world.add(&[cuboid([5.25, 2.0, 0.0], [0.5, 4.0, 3.0])]);
+    let root = fill(&mut world, [0.0, 1.5, 0.0], 20.0);
     for x in 0..10 {
         let point = DVec3::new(-0.25 - 0.5 * f64::from(x), 1.5, 0.0);
         world.water.add_water(root, point, 0.05 * (point.x / 10.0 * std::f64::consts::PI).sin().abs(), &mut world.colliders);
     }
-    let depth = world.water.balance().emitted.min(world.stored() + world.water.balance().in_flight) / 20.0;
+    let depth = world.stored() / 20.0;
+    world.run(10.0);
     // The moment of the surface about the middle is that of the first mode.
     let tilt = |world: &World| (-9..=9).map(|x| (f64::from(x) * 0.157).sin() * world.level([f64::from(x) / 2.0, 2.0, 0.4])).sum::<f64>();
     let (mut crossings, mut last) = (Vec::new(), tilt(&world));

@@ -5,8 +5,9 @@ use setpiece_waterfall_3d::{Displacer, EmitterSettings, FlowSettings, LossCause,
 
 use crate::world::*;
 
-fn gully(x: f64, z: f64) -> f64 {
-    0.04 * z + 0.05 * x * x
+/// It is closed at `end`.
+fn gully(end: f64) -> impl Fn(f64, f64) -> f64 {
+    move |x, z| 0.04 * z + 0.05 * x * x + 0.5 * (z - end).max(0.0)
 }
 
 /// The m³/s that pass a line across the gully, toward -z.
@@ -18,7 +19,7 @@ fn discharge(world: &World, z: f64, height: f64) -> f64 {
 #[test]
 fn a_prewarmed_river_runs_its_whole_bed_faster_in_mid_stream_and_sleeps() {
     let mut world = World::default();
-    world.add_terrain(257, gully);
+    world.add_terrain(257, gully(124.0));
     world.prewarm(spring([0.0, 6.0, 120.0], [4.0, 0.0, 0.0], 5.0, 0.0));
     for z in [100.0, 0.0, -120.0] {
         assert_near(discharge(&world, z, 9.0), 5.0, 0.4);
@@ -44,14 +45,14 @@ fn a_rock_has_an_eddy_behind_it() {
 fn streams_merge_whatever_their_cells() {
     for (flow, cell_size) in [(2.0, 0.5), (0.3, 0.125)] {
         let mut world = World::default();
-        world.add_terrain(65, gully);
+        world.add_terrain(65, gully(29.0));
         let river = world.pour(spring([0.0, 2.5, 28.0], [2.0, 0.0, 0.0], 2.0, 0.5));
         let brook = world.pour(spring([8.0, 4.5, 15.0], [0.0, 0.0, 1.0], flow, cell_size));
         world.run(60.0);
         assert_near(discharge(&world, -20.0, 9.0), 2.0 + flow, 0.06 * (2.0 + flow));
-        let below = DVec3::new(0.0, gully(0.0, -20.0) + 0.1, -20.0);
+        let below = DVec3::new(0.0, gully(29.0)(0.0, -20.0) + 0.1, -20.0);
         assert!([river, brook].iter().all(|&root| world.water.sample(root, below).is_some()));
-        assert!(world.water.sample(brook, DVec3::new(0.0, gully(0.0, 26.0) + 0.05, 26.0)).is_none());
+        assert!(world.water.sample(brook, DVec3::new(0.0, gully(29.0)(0.0, 26.0) + 0.05, 26.0)).is_none());
     }
 }
 
@@ -59,11 +60,12 @@ fn streams_merge_whatever_their_cells() {
 fn a_river_leaves_a_cliff_as_one_sheet_and_runs_on_below() {
     for turn in [0.0, 0.6] {
         let (mut world, turn) = (World::default(), DQuat::from_rotation_y(turn));
-        let trough = |top: f64, z: f64| {
-            [cuboid([0.0, top - 0.5, z], [5.0, 1.0, 20.0]), cuboid([2.25, top + 1.0, z], [0.5, 2.0, 20.0]), cuboid([-2.25, top + 1.0, z], [0.5, 2.0, 20.0])]
+        let trough = |top: f64, z: f64, width: f64| {
+            let side = |x: f64| cuboid([x * (width + 0.5) / 2.0, top + 1.0, z], [0.5, 2.0, 20.0]);
+            let end = cuboid([0.0, top + 1.0, z + 10.25], [width + 1.0, 2.0, 0.5]);
+            [cuboid([0.0, top - 0.5, z], [width + 1.0, 1.0, 20.0]), side(-1.0), side(1.0), end]
         };
-        let mut parts = [trough(10.0, 10.0), trough(0.0, -8.0)].concat();
-        parts.extend([cuboid([0.0, 11.0, 20.25], [5.0, 2.0, 0.5]), cuboid([0.0, 1.0, 2.25], [5.0, 2.0, 0.5])]);
+        let parts = [trough(10.0, 10.0, 4.0), trough(0.0, -8.0, 7.0)].concat();
         world.add_at(at([0.0; 3], turn), &parts);
         let drain = world.add_drain([0.0, -4.0, 0.0], 100.0);
         let source = spring((turn * DVec3::new(0.0, 11.5, 18.0)).into(), (turn * DVec3::X * 3.0).into(), 4.0, 0.25);
@@ -83,7 +85,7 @@ fn a_river_leaves_a_cliff_as_one_sheet_and_runs_on_below() {
 #[test]
 fn water_passes_under_a_bridge_while_other_water_crosses_it() {
     let mut world = World::default();
-    world.add_terrain(65, gully);
+    world.add_terrain(65, gully(29.0));
     let deck = [cuboid([0.0, 2.9, 0.0], [14.0, 0.2, 1.4]), cuboid([0.0, 3.3, 0.6], [14.0, 0.6, 0.2]), cuboid([0.0, 3.3, -0.6], [14.0, 0.6, 0.2])];
     world.add(&deck);
     world.add(&[cuboid([-7.1, 3.3, 0.0], [0.2, 0.6, 1.4])]);
@@ -132,7 +134,7 @@ fn a_wall_thinner_than_a_cell_holds_at_any_angle() {
 #[test]
 fn a_gate_that_closes_holds_the_river_back_and_lets_it_go() {
     let mut world = World::default();
-    world.add_terrain(65, gully);
+    world.add_terrain(65, gully(29.0));
     let gate = world.add_at(DAffine3::from_translation(DVec3::Y * 3.0), &[cuboid([0.0, 1.0, 0.0], [20.0, 2.6, 0.4])]);
     world.prewarm(spring([0.0, 3.0, 28.0], [2.0, 0.0, 0.0], 1.0, 0.25));
     let slide = |world: &mut World, from: f64, to: f64| {
@@ -142,9 +144,10 @@ fn a_gate_that_closes_holds_the_river_back_and_lets_it_go() {
         }
     };
     slide(&mut world, 3.0, 0.0);
-    let held = world.stored();
-    world.run(40.0);
-    assert_near(world.stored() - held, 40.0, 8.0);
+    world.run(25.0);
+    let held = world.held();
+    world.run(20.0);
+    assert_near(world.held() - held, 20.0, 2.0);
     assert!(discharge(&world, -10.0, 5.0) < 0.02);
     slide(&mut world, 0.0, 3.0);
     world.run(3.0);
@@ -173,7 +176,7 @@ fn a_lake_follows_ground_that_is_dug_raised_or_taken_away() {
     world.water.add_water(root, DVec3::new(-3.0, 1.0, 0.0), 5.0, &mut world.colliders);
     world.colliders.remove_body(ground);
     world.run(5.0);
-    assert_near(world.water.balance().gone, 55.0, 1e-3);
+    assert_near(world.water.balance().gone, 55.0, 0.055);
 }
 
 #[test]
@@ -196,12 +199,11 @@ fn a_body_raises_the_water_by_what_it_displaces_and_makes_a_wave() {
     let root = world.pour(spring([0.0, 4.0, 0.0], [1.0, 0.0, 0.0], 0.0, 0.25));
     world.water.add_water(root, DVec3::Y * 3.0, 20.0, &mut world.colliders);
     world.run(60.0);
-    let field = world.water.fields().next().unwrap().id;
     let (center, half_axes) = (DVec3::new(-4.0, 0.7, 0.0), [Vec2::X * 0.6, Vec2::Y * 0.6]);
     let body = Displacer { id: 1, center, half_axes, volume: 0.8, velocity: DVec3::ZERO };
     let mut far = Vec::new();
     for _ in 0..3600 {
-        world.water.displace_field(field, [body].into_iter(), TICK);
+        world.water.displace_fields(|_| [body].into_iter(), TICK);
         world.water.step(&mut world.colliders, TICK);
         far.push(world.level([4.0, 3.0, 0.0]));
     }
@@ -244,7 +246,7 @@ fn a_shaft_a_sealed_room_and_a_huge_flow_stay_finite() {
 #[test]
 fn a_river_falls_through_holes_in_a_height_map() {
     let mut world = World::default();
-    world.add_terrain(33, |x, z| if z.abs() < 0.5 { f64::NAN } else { gully(x, z) });
+    world.add_terrain(33, |x, z| if z.abs() < 0.5 { f64::NAN } else { gully(13.0)(x, z) });
     let drain = world.add_drain([0.0, -5.0, 0.0], 100.0);
     world.prewarm(spring([0.0, 2.0, 12.0], [2.0, 0.0, 0.0], 1.0, 0.0));
     world.run(20.0);

@@ -8,3 +8,4 @@ mod pools;
 mod random_levels;
 mod streams;
 mod world;
+mod zz;

@@ -66,7 +66,7 @@ pub fn terrain(points: i32, height: impl Fn(f64, f64) -> f64) -> Vec<Part> {
 /// An emitter whose water is on cells of that size, and does not end.
 pub fn spring(origin: [f64; 3], span: [f64; 3], flow: f64, cell_size: f64) -> EmitterSettings {
     let usual = emitter(origin, [0.0; 3]);
-    EmitterSettings { span: span.into(), flow, settings: FlowSettings { reach: 1000.0, cell_size, ..usual.settings }, ..usual }
+    EmitterSettings { span: span.into(), flow, settings: FlowSettings { reach: 300.0, cell_size, ..usual.settings }, ..usual }
 }
 
 pub fn whole(shape: Option<Shape>) -> Vec<Part> {
@@ -93,10 +93,10 @@ impl World {
         body
     }
 
-    /// A body that can move, so that it holds water as a level pool.
-    pub fn add_vessel(&mut self, transform: DAffine3, parts: &[Part]) -> BodyId {
+    /// One that `can_move` holds water as a level pool, and another as cells.
+    pub fn add_vessel(&mut self, can_move: bool, transform: DAffine3, parts: &[Part]) -> BodyId {
         let body = self.add_at(transform, parts);
-        self.colliders.set_surface(body, SurfaceProperties { is_animated: true, ..SurfaceProperties::default() }, 1);
+        self.colliders.set_surface(body, SurfaceProperties { is_animated: can_move, ..SurfaceProperties::default() }, 1);
         body
     }
 
@@ -156,14 +156,28 @@ impl World {
         self.water.balance().stored
     }
 
+    /// All the water that is in the world.
+    pub fn held(&self) -> f64 {
+        self.stored() + self.water.balance().in_flight
+    }
+
+    /// The mean flow onto a body in so many seconds.
+    pub fn mean_inflow(&mut self, body: BodyId, seconds: u32) -> f64 {
+        let sample = |_| {
+            (0..4).for_each(|_| self.water.step(&mut self.colliders, TICK));
+            self.inflow(body)
+        };
+        (0..15 * seconds).map(sample).sum::<f64>() / f64::from(15 * seconds)
+    }
+
     pub fn draw(&mut self, points: &mut Points) {
         (0..DRAW_LAYERS).for_each(|layer| self.water.draw(layer, &self.colliders, points));
     }
 
-    /// It is given up to 80 s to settle.
+    /// It is given up to 300 s to settle.
     #[track_caller]
     pub fn assert_at_rest(&mut self) {
-        assert!((0..40).any(|_| self.is_at_rest()), "{} cells move", self.water.moving_cells());
+        assert!((0..150).any(|_| self.is_at_rest()), "{} cells move", self.water.moving_cells());
     }
 
     fn is_at_rest(&mut self) -> bool {

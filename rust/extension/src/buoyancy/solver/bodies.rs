@@ -4,8 +4,8 @@ use godot::classes::{RigidBody2D, RigidBody3D};
 use godot::prelude::*;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use setpiece_buoyancy::{BuoyantBody, WaterExclusion, WorkerPool};
-use setpiece_water::WaterBody;
+use setpiece_buoyancy::{BuoyantBody, WaterExclusion};
+use setpiece_water::{WaterBody, WorkerPool};
 
 use crate::buoyancy::tracked_body::{FloaterEvent, TickContext, TrackedBody};
 use crate::buoyancy::warnings::MaskWarnings;
@@ -105,7 +105,7 @@ impl TrackedBodies {
     }
 
     pub fn solve(&mut self, waters: &[WaterBody], dt: f32) {
-        self.workers.step(&mut self.buoyants, waters, dt);
+        BuoyantBody::step_all(&mut self.buoyants, waters, dt, &mut self.workers);
     }
 
     pub fn apply(&mut self, context: &TickContext) {

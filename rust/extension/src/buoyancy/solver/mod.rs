@@ -12,6 +12,7 @@ use glam::Vec3A;
 use godot::prelude::*;
 use setpiece_buoyancy::{BuoyantBody, Flooding};
 use setpiece_water::{Subscription, WaterId};
+use setpiece_waterfall_3d::Displacer;
 
 use auto_float::AutoFloatTracker;
 use bodies::TrackedBodies;
@@ -179,8 +180,18 @@ impl Solver {
         let mut displaced = self.waters.displaced.lock();
         displaced.clear();
         if !known.pools.is_empty() {
-            let of = |buoyant: &BuoyantBody| Some((*buoyant.result.waters.first()?, buoyant.result.displaced_volume));
-            displaced.extend(bodies.buoyants.iter().filter_map(of).filter(|(water, _)| known.pools.contains(water)));
+            for (body, buoyant) in bodies.tracked.keys().zip(&bodies.buoyants) {
+                if let Some(&water) = buoyant.result.waters.first().filter(|water| known.pools.contains(water)) {
+                    let displacer = Displacer {
+                        id: body.id().to_i64() as u64,
+                        center: buoyant.result.center_of_buoyancy.as_dvec3(),
+                        half_axes: buoyant.footprint(),
+                        volume: buoyant.result.displaced_volume.into(),
+                        velocity: buoyant.state.velocity.linear.as_dvec3(),
+                    };
+                    displaced.push((water, displacer));
+                }
+            }
         }
     }
 

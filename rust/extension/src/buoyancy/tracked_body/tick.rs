@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::Vec3A;
 use setpiece_buoyancy::{BuoyantBody, ContactEvent, RigidBodyState, SWIMMER, SpatialVector};
 use setpiece_physics::Tick;
-use setpiece_water::WaterId;
+use setpiece_water::{WaterBody, WaterId};
 
 use super::{FloaterEvent, TrackedBody, contact_signal};
 use crate::buoyancy::warnings::{self, MaskWarnings};
@@ -60,7 +60,10 @@ impl TrackedBody {
         buoyant.waters.clear();
         if self.settings.enabled {
             for &slot in &waters.near(center, reach) {
-                let Some((_, entry)) = waters.at(slot) else { continue };
+                let Some((water, entry)) = waters.at(slot) else { continue };
+                if !water.shape().is_near(center, reach) {
+                    continue;
+                }
                 if entry.mask & pose.layers == 0 {
                     is_masked_out = true;
                 } else if (is_wanted || entry.auto_float)
@@ -107,9 +110,12 @@ impl TrackedBody {
             return false;
         }
         let (center, radius) = (buoyant.center(), buoyant.hull().radius());
-        self.contacts.waters().any(|id| changed.contains(&id))
+        let is_changed = |id| {
+            changed.contains(&id) && waters.get(id).is_none_or(|(water, _)| water.shape().is_changed_near(center, radius))
+        };
+        self.contacts.waters().any(is_changed)
             || waters.near(center, radius).into_iter().filter_map(|slot| waters.at(slot)).any(|(water, entry)| {
-                changed.contains(&water.id)
+                is_changed(water.id)
                     && (entry.mask & self.layers != 0 || !self.is_in_water())
                     && water.surrounds_within(center, radius)
             })
@@ -138,8 +144,10 @@ impl TrackedBody {
             return;
         }
         let near = || buoyant.waters.iter().map(|&slot| &waters.bodies()[slot as usize]);
+        let (center, radius) = (buoyant.center(), buoyant.hull().radius());
+        let is_changed = |water: &WaterBody| changed.contains(&water.id) && water.shape().is_changed_near(center, radius);
         let is_surface_moving = near().any(|water| water.is_moving());
-        let is_disturbed = std::mem::take(&mut self.is_disturbed) || near().any(|water| changed.contains(&water.id));
+        let is_disturbed = std::mem::take(&mut self.is_disturbed) || near().any(is_changed);
         self.is_water_still = !is_surface_moving && !is_disturbed && buoyant.result.flow == SpatialVector::default();
         if buoyant.result.wrench == SpatialVector::default() || !self.is_dynamic {
             let is_dry = buoyant.result.waters.is_empty() && !self.is_in_water();

@@ -1,5 +1,6 @@
 //! Water in 3D.
 
+mod mouth;
 mod river;
 mod surface;
 mod volume;

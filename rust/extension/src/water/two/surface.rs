@@ -15,7 +15,7 @@ use crate::util::meshes;
 use crate::util::nodes::Handle;
 use crate::util::shaders::{self, set_uniform};
 use crate::util::units::{PIXELS, to_solver};
-use crate::water::holds::{HoldUniforms, VisibleHold};
+use crate::world::surfaces::holds::{HoldUniforms, VisibleHold};
 use crate::water::material_instance::MaterialInstance;
 use crate::water::wave_uniforms;
 use setpiece_buoyancy::Splash;

@@ -3,6 +3,7 @@ use godot::classes::{ClassDb, CollisionObject3D, CsgShape3D, GridMap, INode3D};
 use godot::prelude::*;
 use setpiece_waterfall_3d::{CollisionWorld, Wetness, is_usable_transform};
 
+use super::ground;
 use super::simulation::Simulation3D;
 use crate::util::convert::precise_transform;
 use crate::util::nodes;
@@ -96,14 +97,15 @@ impl WaterCatcher3D {
         self.wetness().map_or(0.0, |wetness| wetness.inflow)
     }
 
-    /// The water in the pools whose lowest point is on the parent, in m³.
+    /// The water on the parent that would stay in its hollows if no more came, in m³.
     #[func]
     fn get_stored_volume(&self) -> f64 {
-        self.wetness().map_or(0.0, |wetness| wetness.stored)
+        let registration = self.registration.as_ref().filter(|_| self.enabled && !ground::is_asking());
+        registration.map_or(0.0, |it| it.solver.gather().stored_on(it.parent))
     }
 
     fn wetness(&self) -> Option<Wetness> {
-        let registration = self.registration.as_ref().filter(|_| self.enabled)?;
+        let registration = self.registration.as_ref().filter(|_| self.enabled && !ground::is_asking())?;
         registration.solver.gather().wetness(registration.parent)
     }
 

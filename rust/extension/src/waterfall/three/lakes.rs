@@ -27,6 +27,7 @@ impl LakeNetwork for (&mut FlowNetwork, &mut CollisionWorld) {
             center: tank.center.as_dvec3(),
             heading: tank.heading.extend(0.0).xzy().as_dvec3(),
             size: tank.size.xz().as_dvec2(),
+            depth: tank.size.y.into(),
             spillway: spillway.map(|spillway| (spillway.point.as_dvec3(), spillway.direction.as_dvec3())),
         });
         self.0.set_lake(key, Box::new(StillWater(still)), rim, self.1);

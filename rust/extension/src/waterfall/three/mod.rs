@@ -2,6 +2,7 @@
 
 mod catcher;
 mod drawing;
+mod ground;
 mod lakes;
 mod pools;
 mod root;

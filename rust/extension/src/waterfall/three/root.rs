@@ -9,11 +9,12 @@ use setpiece_waterfall_3d::{
     is_usable_transform,
 };
 
+use super::ground;
 use super::scene::Scene;
 use super::simulation::{MAX_ROOTS, Solver};
 use crate::util::convert::{ToEngine, precise_transform, precise_vector};
 use crate::util::nodes::{self, Handle};
-use crate::util::report::SetUp;
+use crate::util::report::{self, SetUp};
 use crate::util::setters::{apply, godot_api_with_setters};
 use crate::util::units::to_vec3a;
 use crate::waterfall::root::Warning;
@@ -23,8 +24,10 @@ use crate::waterfall::{lakes, root};
 use crate::world::colliders::Space3D;
 
 const DEFAULT_REACH: f32 = 60.0;
+const MIN_CELL_SIZE: f32 = 1.0 / 32.0;
+const MAX_CELL_SIZE: f32 = 16.0;
 
-/// A sheet of water that falls, runs over what it lands on, fills hollows and spills on.
+/// A spring. Its water falls, runs over the ground as a river, fills hollows and spills on.
 ///
 /// The sheet lies along the node's x axis. Water runs over colliders that have a [WaterCatcher3D], and ends in a
 /// [WaterVolume]. Any other collider ends a fall, with foam.
@@ -55,7 +58,7 @@ pub struct WaterfallRoot3D {
     #[init(val = Vector3::FORWARD)]
     initial_velocity: Vector3,
 
-    /// The speed of water over a flat, and so off its edge. Down the steepest slope it is about twice this.
+    /// How freely the water runs: the speed of a thin film. At 1.5 a river runs as in a natural bed, and at 0.3 it creeps.
     #[export_group(name = "Course")]
     #[export(range = (0.05, 10.0, 0.01, or_greater, suffix = "m/s"))]
     #[var(set)]
@@ -73,6 +76,12 @@ pub struct WaterfallRoot3D {
     #[var(set)]
     #[init(val = 12)]
     strands: i64,
+
+    /// The width of a cell of the water on the ground, rounded to a power of two. At 0 it follows [member flow] and
+    /// [member width]. Half the size shows more, and costs four to eight times as much.
+    #[export(range = (0.0, 4.0, 0.03125, suffix = "m"))]
+    #[var(set)]
+    cell_size: f32,
 
     /// The physics layers that stop the water.
     #[export(flags_3d_physics)]
@@ -103,7 +112,16 @@ pub struct WaterfallRoot3D {
     #[init(val = 1000.0)]
     density: f32,
 
-    /// Its pools, from when it last left the tree.
+    /// Gives ground that has no collision near the water, such as a terrain plug-in's. It takes a [PackedVector3Array] of
+    /// global positions, and returns a [PackedFloat32Array] of global heights, with NAN for a hole. Set it again
+    /// when that ground has changed.
+    #[var(set, usage_flags = [NONE])]
+    #[init(val = Callable::invalid())]
+    ground_source: Callable,
+    /// Whether that has been set since the solver last read it.
+    has_new_ground: std::cell::Cell<bool>,
+
+    /// Its standing water, from when it last left the tree.
     pub(super) saved_water: Option<SavedWater<Space3D, SavedPool>>,
     solver: Option<Rc<Solver>>,
     base: Base<Node3D>,
@@ -113,6 +131,7 @@ pub struct WaterfallRoot3D {
 impl INode3D for WaterfallRoot3D {
     fn enter_tree(&mut self) {
         self.solver = Solver::of(&self.to_gd().upcast());
+        self.has_new_ground.set(true);
         self.publish();
     }
 
@@ -155,6 +174,48 @@ impl WaterfallRoot3D {
         set_collision_mask(collision_mask: i64) => publish;
         set_catch_all(catch_all: bool) => publish;
         set_style(style: Option<Gd<WaterfallStyle>>) => publish;
+    }
+
+    #[func]
+    fn set_cell_size(&mut self, cell_size: f32) {
+        report::set_in_range(&self.to_gd(), "cell_size", &mut self.cell_size, cell_size, 0.0..=MAX_CELL_SIZE);
+        self.publish();
+    }
+
+    #[func]
+    fn set_ground_source(&mut self, source: Callable) {
+        self.ground_source = source;
+        self.has_new_ground.set(true);
+        self.publish();
+    }
+
+    /// The depth of the water that stands or runs at a global position or under it, from any root. It is 0 where that
+    /// is dry. In a house, it is the water on the position's own floor.
+    #[func]
+    fn get_water_depth(&self, position: Vector3) -> f64 {
+        self.query(|water, _, _| water.sound_column(precise_vector(position))).map_or(0.0, |water| water.depth)
+    }
+
+    /// The global height of that water's surface, or NAN where it is dry.
+    #[func]
+    fn get_surface_height(&self, position: Vector3) -> f64 {
+        self.query(|water, _, _| water.sound_column(precise_vector(position))).map_or(f64::NAN, |water| water.surface)
+    }
+
+    /// Adds so many m³ of this root's water on the ground under a global position. A negative [param volume] takes
+    /// water from there. Returns the m³ that were moved, with the same sign.
+    #[func]
+    fn add_water(&self, position: Vector3, volume: f64) -> f64 {
+        let is_finite = report::require_finite(&self.base(), "position", position.is_finite())
+            && report::require_finite(&self.base(), "volume", volume.is_finite());
+        let solver = self.usable_solver().filter(|_| is_finite);
+        solver.map_or(0.0, |solver| solver.gather().add_water(Handle::new(&self.to_gd()), to_vec3a(position), volume))
+    }
+
+    /// How many cells of this world's water are wet and awake, which is what a tick pays for.
+    #[func]
+    fn get_moving_cell_count(&self) -> i64 {
+        self.query(|water, _, _| water.moving_cells() as i64)
     }
 
     /// Every stretch of free fall downstream, this root's own first. Each has [code]from[/code] and
@@ -208,9 +269,21 @@ impl WaterfallRoot3D {
         }
     }
 
+    fn usable_solver(&self) -> Option<&Rc<Solver>> {
+        if ground::is_asking() {
+            let message = "It was asked about its water from inside a `ground_source`, and gave no answer. Ask it elsewhere.";
+            report::warning_once(&self.base(), "asking", message);
+        }
+        self.solver.as_ref().filter(|_| !ground::is_asking())
+    }
+
+    /// Its ground source, if that has been set since the last call.
+    pub(super) fn take_new_ground(&self) -> Option<&Callable> {
+        self.has_new_ground.take().then_some(&self.ground_source)
+    }
+
     fn query<R: Default>(&self, query: impl FnOnce(&FlowNetwork, EmitterId, &Scene) -> R) -> R {
-        self.solver
-            .as_ref()
+        self.usable_solver()
             .and_then(|solver| solver.gather().query(Handle::new(&self.to_gd()), query))
             .unwrap_or_default()
     }
@@ -234,6 +307,7 @@ impl WaterfallRoot3D {
                 run_speed: self.run_speed.into(),
                 reach: self.reach.into(),
                 density: self.density.into(),
+                cell_size: if self.cell_size > 0.0 { self.cell_size.max(MIN_CELL_SIZE).into() } else { 0.0 },
             },
         }
     }

@@ -5,6 +5,7 @@ use godot::prelude::*;
 use setpiece_physics::Area;
 use setpiece_waterfall_3d::{Aabb, BodyId, CollisionWorld, FlowNetwork, Part, Shape, SurfaceProperties};
 
+use super::ground::GroundSources;
 use crate::util::convert::{ToGlam, precise_vector};
 use crate::waterfall::scene::{self, Members, Mirror, Tracker};
 use crate::world::colliders::{ColliderId, Space3D};
@@ -63,17 +64,19 @@ impl Mirror for CollisionWorld {
 }
 
 /// Where water in these areas may be after so many more steps.
-pub fn with_margins(areas: impl Iterator<Item = Aabb>, steps: f64) -> impl Iterator<Item = Area> {
-    areas.map(move |Aabb { mins, maxs }| {
+pub fn with_margins(areas: impl Iterator<Item = Aabb>, steps: f64) -> Vec<Area> {
+    let with_margin = |Aabb { mins, maxs }| {
         let margin = (steps * (maxs - mins).min(DVec3::splat(MAX_MARGIN)) - COVERED).max(DVec3::ZERO);
         [(mins - margin).as_vec3a(), (maxs + margin).as_vec3a()]
-    })
+    };
+    areas.map(with_margin).collect()
 }
 
-/// Loads what the water may meet in so many steps.
-pub fn load(members: &mut Members<CollisionWorld>, colliders: &mut CollisionWorld, water: &FlowNetwork, steps: f64) {
-    members.tracker.watch(with_margins(water.awake_areas(), steps));
+/// Loads the colliders in these areas.
+pub fn load(areas: &[Area], members: &mut Members<CollisionWorld>, sources: &mut GroundSources, colliders: &mut CollisionWorld) {
+    members.tracker.watch(areas.iter().copied());
     members.sync(colliders);
+    sources.load(areas, colliders);
 }
 
 /// Loads the ground under the falls that end in mid-air, which the warning about `reach` names. Returns whether any is new.

@@ -14,14 +14,15 @@ use slotmap::SecondaryMap;
 use super::drawing::Drawing;
 use super::root::WaterfallRoot3D;
 use super::scene::{self, Scene};
-use super::{lakes, pools};
+use super::ground::GroundSources;
+use super::lakes;
+use super::pools::Afloat;
 use crate::util::nodes::Handle;
 use crate::util::units::to_vec3a;
 use crate::waterfall::forces::Load;
 use crate::waterfall::gravity::Gravity;
 use crate::waterfall::lakes::LakeTracker;
 use crate::waterfall::losses;
-use crate::waterfall::pools::PoolBodies;
 use crate::waterfall::root::{Warning, Warnings};
 use crate::waterfall::roots::Roots;
 use crate::waterfall::saved_water::SavedWater;
@@ -34,6 +35,8 @@ use crate::world::waters::Waters;
 const MIN_MOVE: f32 = 5e-4;
 /// In metres. Roots that all go further at once, with a collider, have been moved by a shift of the origin.
 const MIN_SHIFT: f32 = 3.0;
+/// In metres. Colliders are loaded at most this far round the water that a script adds.
+const MAX_ADDED_RADIUS: f32 = 64.0;
 pub const MAX_ROOTS: usize = 1024;
 
 type Root = Handle<WaterfallRoot3D>;
@@ -47,8 +50,9 @@ pub struct Simulation3D {
     /// The roots that there is no room for.
     pub waiting: IndexSet<Root>,
     pub warnings: Warnings,
-    water: FlowNetwork,
-    pools: PoolBodies,
+    pub water: FlowNetwork,
+    afloat: Afloat,
+    ground: GroundSources,
     pub lakes: LakeTracker,
     drawing: Drawing,
     gravity: Gravity,
@@ -57,14 +61,8 @@ pub struct Simulation3D {
     /// The revisions of the water when colliders were last loaded for it, and last forgotten.
     loaded_at: Option<u64>,
     retained_at: u64,
-}
-
-/// See [`crate::waterfall::pools::HolderUnder`].
-fn holder_under(world: InstanceId, pool: u64, points: [glam::Vec3A; 2]) -> Option<Option<InstanceId>> {
-    let solver = Solver::existing(world)?;
-    let simulation = solver.simulation();
-    let holder = pools::holder_under(&simulation.water, pool, points)?;
-    Some(simulation.scene.members.member(holder).map(|holder| holder.id()))
+    /// Whether a ground source has to be asked again for all the water.
+    has_new_ground: bool,
 }
 
 impl Simulation for Simulation3D {
@@ -77,7 +75,8 @@ impl Simulation for Simulation3D {
         Self {
             gravity: Gravity::new(world, Vec3A::NEG_Y * 9.8),
             warnings: Warnings::new(world.id),
-            pools: PoolBodies::new(Rc::clone(&waters), holder_under),
+            afloat: Afloat::new(&waters),
+            ground: GroundSources::default(),
             scene: Scene::new(&waters),
             roots: Roots::new(),
             transforms: SecondaryMap::new(),
@@ -86,6 +85,7 @@ impl Simulation for Simulation3D {
             lakes: LakeTracker::new(waters),
             loaded_at: None,
             retained_at: 0,
+            has_new_ground: false,
             drawing: Drawing::new(scenario.unwrap_or(Rid::Invalid)),
             last_dt: 0.0,
         }
@@ -106,23 +106,23 @@ impl Simulation for Simulation3D {
 
     fn prewarm(&mut self) {
         self.read_surroundings();
-        let Self { scene: Scene { colliders, members }, water, roots, .. } = self;
+        let Self { scene: Scene { colliders, members }, water, roots, ground, .. } = self;
         let mut emitters = Vec::new();
         for entry in roots.take_cold() {
             emitters.push(entry.id);
-            if let Some(saved) = &entry.node.bind().saved_water {
-                let pools: Vec<_> = saved
-                    .pools(&entry.node.clone().upcast())
-                    .map(|(pool, motion)| pool.transformed(motion.as_daffine3()))
-                    .collect();
-                members
-                    .tracker
-                    .watch(pools.iter().map(|pool| [pool.bounds.mins, pool.bounds.maxs].map(|it| it.as_vec3a())));
-                members.sync(colliders);
+            let restored = |saved: &SavedWater<_, SavedPool>| -> Vec<_> {
+                let pools = saved.pools(&entry.node.clone().upcast());
+                pools.map(|(pool, motion)| pool.transformed(motion.as_daffine3())).collect()
+            };
+            let saved = entry.node.bind().saved_water.as_ref().map(restored);
+            if let Some(pools) = saved {
+                scene::load(&scene::with_margins(pools.iter().map(|pool| pool.bounds), 0.0), members, ground, colliders);
                 water.restore(entry.id, &pools, colliders);
             }
         }
-        water.prewarm(&emitters, colliders, |water, colliders| scene::load(members, colliders, water, 1.0));
+        water.prewarm(&emitters, colliders, |areas, colliders| {
+            scene::load(&scene::with_margins(areas.into_iter(), 1.0), members, ground, colliders);
+        });
         lakes::stir(&mut self.lakes, water, f64::INFINITY);
     }
 
@@ -130,6 +130,7 @@ impl Simulation for Simulation3D {
         self.waiting.swap_remove(&root);
         let id = self.roots.remove(root)?;
         self.water.remove_emitter(id, &mut self.scene.colliders);
+        self.ground.set(root.upcast(), &Callable::invalid(), &mut self.scene.colliders);
         self.drawing.batches.set_key(id, None);
         self.waiting.pop()
     }
@@ -146,8 +147,8 @@ impl Simulation for Simulation3D {
         if moves.all(|other| other.distance_to(offset) < 0.05) && members.tracker.has_shifted_by(to_vec3a(offset)) {
             self.water.translate(to_vec3a(offset).as_dvec3(), colliders);
             self.transforms.values_mut().for_each(|transform| transform.origin += offset);
-            members.tracker.watch(scene::with_margins(self.water.areas(), 1.0));
-            members.sync(colliders);
+            self.ground.forget(colliders);
+            scene::load(&scene::with_margins(self.water.areas(), 1.0), members, &mut self.ground, colliders);
         }
     }
 
@@ -161,21 +162,27 @@ impl Simulation for Simulation3D {
         moved.map(|(root, _)| *root).collect::<Vec<_>>().into_iter().for_each(|root| self.read_root(root));
         let (tracker, revision) = (&mut self.scene.members.tracker, self.water.revision());
         if tracker.is_evicting() && std::mem::replace(&mut self.retained_at, revision) != revision {
-            tracker.retain(scene::with_margins(self.water.areas(), steps_in(self.last_dt)));
+            let areas = scene::with_margins(self.water.areas(), steps_in(self.last_dt));
+            tracker.retain(areas.iter().copied());
+            self.ground.retain(&areas, &mut self.scene.colliders);
             self.loaded_at = None;
         }
     }
 
     fn solve(&mut self, dt: f64) {
         self.last_dt = dt;
-        let Self { scene: Scene { colliders, members }, water, warnings, .. } = self;
+        let Self { scene: Scene { colliders, members }, water, warnings, ground, .. } = self;
         if dt > 0.0 {
+            if std::mem::take(&mut self.has_new_ground) {
+                ground.load(&scene::with_margins(water.areas(), 1.0), colliders);
+            }
             if self.loaded_at.replace(water.revision()) != Some(water.revision()) {
-                scene::load(members, colliders, water, steps_in(dt));
+                scene::load(&scene::with_margins(water.awake_areas(), steps_in(dt)), members, ground, colliders);
                 if scene::load_ground(members, colliders, water) {
                     water.look_for_misses_again();
                 }
             }
+            self.afloat.displace(water, dt);
             water.step(colliders, dt);
         }
         if dt > 1.001 * MAX_DT {
@@ -187,7 +194,7 @@ impl Simulation for Simulation3D {
         }
         lakes::stir(&mut self.lakes, water, dt);
         let root_of = |id| Some(self.roots.entries.iter().find(|(_, entry)| entry.id == id)?.0.upcast());
-        pools::update(&mut self.pools, water, colliders, root_of);
+        self.afloat.update(water, colliders, root_of);
     }
 
     fn loads(&self) -> (FxHashMap<BodyId, Load>, Vec3A) {
@@ -227,7 +234,7 @@ impl Simulation for Simulation3D {
 
     fn draw(&mut self) {
         let root = self.roots.nodes().next().map(|root| Handle::new(&root).upcast());
-        self.drawing.draw(&mut self.water, &self.scene.colliders, root);
+        self.drawing.draw(&mut self.water, &self.scene.colliders, root, &self.afloat);
     }
 }
 
@@ -238,6 +245,26 @@ impl Simulation3D {
 
     pub fn wetness(&self, node: Handle<Node>) -> Option<Wetness> {
         self.scene.members.bodies_of(node).find_map(|body| self.water.wetness(body)).copied()
+    }
+
+    pub fn stored_on(&self, node: Handle<Node>) -> f64 {
+        self.scene.members.bodies_of(node).fold(0.0, |sum, body| sum + self.water.stored_on(body))
+    }
+
+    /// A negative volume takes water. Returns what was moved.
+    pub fn add_water(&mut self, root: Root, point: Vec3A, volume: f64) -> f64 {
+        let Some(entry) = self.roots.entries.get(&root).filter(|_| volume != 0.0) else { return 0.0 };
+        let Scene { colliders, members } = &mut self.scene;
+        self.loaded_at = None;
+        if volume < 0.0 {
+            return -self.water.take_water(point.as_dvec3(), -volume, colliders);
+        }
+        let (foot, radius) = (point - Vec3A::Y * entry.limits.reach, (2.0 * volume.sqrt() as f32).min(MAX_ADDED_RADIUS) + 2.0);
+        if members.tracker.can_search() {
+            members.tracker.watch_first_hits([(point, foot, entry.limits.mask)].into_iter());
+        }
+        scene::load(&[[point - radius, point + radius]], members, &mut self.ground, colliders);
+        self.water.add_water(entry.id, point.as_dvec3(), volume, colliders)
     }
 
     /// `None` if the root has had no water here.
@@ -272,6 +299,10 @@ impl Simulation3D {
         self.roots.set(&node, id, settings.limits());
         self.transforms.insert(id, transform);
         self.water.set_emitter(id, emitter);
+        if let Some(source) = settings.take_new_ground() {
+            self.ground.set(root.upcast(), source, &mut self.scene.colliders);
+            self.has_new_ground = true;
+        }
         self.warnings.set_ignored(root.id(), settings.ignored_values(transform));
         self.drawing.batches.set_key(id, node.is_visible_in_tree().then(|| settings.style()));
         self.loaded_at = None;

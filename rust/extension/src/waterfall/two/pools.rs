@@ -16,14 +16,14 @@ pub fn update(bodies: &mut PoolBodies, water: &mut FlowNetwork, node_of: impl Fn
         Some(PoolDescription {
             id: pool.id,
             root: node_of(pool.emitter)?,
-            tank: tank_2d(Vector2::new(min.x.midpoint(max.x), min.y), (max - min).to_engine()),
+            shape: tank_2d(Vector2::new(min.x.midpoint(max.x), min.y), (max - min).to_engine()),
             current: to_solver(Vector2::RIGHT * pool.drift),
             density: pool.density * PIXELS * PIXELS,
             mask: pool.mask,
         })
     });
     bodies.update(water.revision(), pools);
-    bodies.with_displaced(|displaced| water.displace(displaced.map(|(pool, area)| (pool, area * PIXELS * PIXELS))));
+    bodies.with_displaced(|displaced| water.displace(displaced.map(|(pool, body)| (pool, body.volume as f32 * PIXELS * PIXELS))));
 }
 
 /// The body that a pool rests on, if any of the points is in the pool or over it.

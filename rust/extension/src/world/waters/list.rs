@@ -9,6 +9,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use setpiece_buoyancy::Splash;
 use setpiece_water::{PlungeJet, Publisher, Reservoir, Subscription, WaterId, WaterSet};
+use setpiece_waterfall_3d::Displacer;
 
 use crate::util::lock::Lock;
 use crate::util::nodes::Handle;
@@ -23,7 +24,7 @@ pub struct WaterEntry {
     /// The layers of the bodies that it acts on.
     pub mask: u32,
     pub auto_float: bool,
-    /// Whether it is a waterfall's own pool, which fills only a part of its shape.
+    /// Whether it is a waterfall's own pool or river, which fills only a part of its shape.
     pub is_pool: bool,
     pub reservoir: Option<Reservoir>,
     pub owner: Rc<dyn WaterOwner>,
@@ -53,8 +54,8 @@ pub trait WaterOwner {
 
 pub struct Waters {
     pub world: Rc<World>,
-    /// What the floating bodies displaced of each pool in the last tick. A pool may be named more than once.
-    pub displaced: Lock<Vec<(WaterId, f32)>>,
+    /// What each floating body displaced of a waterfall's own water in the last tick.
+    pub displaced: Lock<Vec<(WaterId, Displacer)>>,
     list: Lock<WaterList>,
     floating: Lock<FloatingBodies>,
     has_jumped: AtomicBool,

@@ -1,11 +1,8 @@
 //! Draws a 3D water. The shaders do the work: this chooses the meshes and keeps the uniforms up to date.
 
-mod environments;
 mod mesh_kind;
 mod meshes;
 mod probe_spot;
-mod suns;
-mod textures;
 mod view;
 
 use std::rc::Rc;
@@ -16,25 +13,22 @@ use godot::classes::{Material, MeshInstance3D, RenderingServer, ShaderMaterial, 
 use godot::prelude::*;
 use setpiece_water::{FoamOffset, MIN_JUMP, PlungeJet, Plunges, SurfaceMesh, Waves};
 
-use environments::Environments;
 use mesh_kind::{SurfaceMeshKind, local_bounds};
-use textures::Textures;
 pub use view::{SurfaceView3D, WaterLook};
 
 use crate::util::connections::Connections;
 use crate::util::convert::{self, ToEngine};
 use crate::util::nodes::{self, Handle};
 use crate::util::probe_light;
-use crate::util::shaders::{self, set_uniform};
+use crate::util::shaders::{self, pack, set_uniform};
 use crate::util::units::{to_vec3a, to_vector3};
-use crate::water::holds::{HoldUniforms, VisibleHold};
 use crate::water::material_instance::{MaterialInstance, uniform_names};
-use crate::water::wave_uniforms::{self, pack};
+use crate::water::wave_uniforms;
+use crate::world::surfaces::holds::{HoldUniforms, VisibleHold};
+use crate::world::surfaces::{Environments, SURFACE_PRIORITY, Textures};
 use setpiece_buoyancy::{Splash, SplashDecals};
 use setpiece_shaders::{MAX_HOLDS, MAX_SPRAYS, VECTORS_PER_DECAL, VECTORS_PER_SPRAY};
 
-/// Other transparent things are drawn over the water, which cannot see them.
-const SURFACE_PRIORITY: i32 = -100;
 /// After every surface and pool, which its depth would hide.
 const VISIBILITY_PRIORITY: i32 = -98;
 const DROPS_PER_SPRAY: usize = 400;
@@ -180,8 +174,9 @@ impl SurfaceRenderer3D {
 
     /// Returns whether any boat has water in it.
     fn draw_surface(&mut self, view: &SurfaceView3D, holds: Vec<VisibleHold>, targets: [Rid; 3]) -> bool {
-        if let Some(top) = self.top.get() {
-            self.environments.draw(&top, &targets);
+        // Its parts hang under a node of their own.
+        if let Some(volume) = self.top.get().and_then(|top| top.get_parent_node_3d()?.get_parent_node_3d()) {
+            self.environments.draw(&volume, &targets);
         }
         let (waves, level) = (view.waves, view.transform.origin.y);
         let was_flat_at = std::mem::replace(&mut self.flat_at, waves.is_none().then_some(level));

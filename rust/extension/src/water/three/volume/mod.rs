@@ -7,6 +7,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Material, Path3D, PhysicsBody3D, ShaderMaterial};
 use godot::prelude::*;
 
+use super::mouth::Mouth;
 use super::river::RiverCache;
 use super::surface::SurfaceRenderer3D;
 use crate::util::convert::ToGlam;
@@ -63,7 +64,7 @@ pub struct WaterVolume {
     #[init(val = 1.0)]
     fill: f32,
 
-    /// Whether the water of a [WaterfallRoot3D] raises [member fill], and at 1 spills on as a new fall.
+    /// Whether the water of a [WaterfallRoot3D] raises [member fill], up to where its basin or its top lets it spill on.
     #[export]
     #[var(set)]
     fills: bool,
@@ -84,6 +85,11 @@ pub struct WaterVolume {
     #[var(set)]
     #[init(val = 1.5)]
     flow_speed: f32,
+
+    /// Whether a river that ends in the air goes on as a fall. It does not if a [WaterfallRoot3D] is there already.
+    #[export]
+    #[init(val = true)]
+    ends_in_fall: bool,
 
     #[export_group(name = "Look")]
     /// Whether the surface is drawn.
@@ -134,6 +140,7 @@ pub struct WaterVolume {
     chosen_path: Option<Handle<Path3D>>,
     chosen_spillway: Option<Handle<Node3D>>,
     river_cache: RiverCache,
+    mouth: Mouth,
     height_source_state: Arc<HeightSourceState>,
     state: VolumeState,
     surface: Option<SurfaceRenderer3D>,

@@ -14,13 +14,20 @@ use crate::water::checks::{self, Ignored};
 use crate::water::state::{Volume, VolumeState};
 use crate::water::three::surface::{SurfaceView3D, WaterLook};
 use crate::water::wave_set::WaveSet;
-use crate::water::{clock, holds, wave_uniforms};
+use crate::water::{clock, wave_uniforms};
+use crate::world::surfaces::holds;
+use crate::world::World;
+use crate::world::waters::Waters;
 use setpiece_water::{Spillway, VolumeSettings};
 
 impl WaterVolume {
     /// Its density, in kg/m³.
     pub fn solver_density(&self) -> f32 {
         self.density
+    }
+
+    fn look(&self) -> WaterLook {
+        WaterLook { shallow: self.shallow_color, deep: self.deep_color, clarity: self.clarity }
     }
 
     /// Its box, scaled by the node.
@@ -104,6 +111,17 @@ impl Volume for WaterVolume {
         heights
     }
 
+    fn follow_mouth(mut this: Gd<Self>, settings: &VolumeSettings) {
+        let (look, has_fall) = (this.bind().look(), this.bind().ends_in_fall);
+        let Some(waters) = World::of(&this).map(|world| Waters::of(&world)) else { return };
+        // Adding the fall runs the handlers of the tree's signals.
+        let mut mouth = std::mem::take(&mut this.bind_mut().mouth);
+        mouth.follow(&this.clone().upcast(), settings.river.as_ref().filter(|_| has_fall).map(|it| (it, look)), &waters);
+        if this.is_instance_valid() {
+            this.bind_mut().mouth = mouth;
+        }
+    }
+
     fn splash(mut this: Gd<Self>, body: Handle<Node>, splash: &Splash) {
         let height = Self::get_surface_height(this.clone(), to_vector3(splash.position));
         if !this.is_instance_valid() {
@@ -129,13 +147,11 @@ impl Volume for WaterVolume {
         for material in self.wave_materials.iter_shared().flatten() {
             wave_uniforms::set(material.get_rid(), waves.as_ref(), transform.origin.y);
         }
+        let look = self.look();
         let Some(surface) = &mut self.surface else { return true };
         let shows_surface = self.show_surface && !settings.has_external_heights;
         let holds = match shows_surface {
-            true => holds::visible_holds(&node, &self.state, |boat, buoyant| {
-                let drawn = boat.get().map(|boat| boat.cast::<Node3D>().get_global_transform_interpolated());
-                drawn.map_or(buoyant.state.pose, |drawn| drawn.orthonormalized().to_glam())
-            }),
+            true => holds::visible_holds(&node, (self.state.buoyancy.as_deref(), self.state.water.id()), holds::drawn_pose),
             false => Vec::new(),
         };
         self.state.apply(settings, |water| {
@@ -146,7 +162,7 @@ impl Volume for WaterVolume {
                 transform,
                 sinking,
                 seconds,
-                look: WaterLook { shallow: self.shallow_color, deep: self.deep_color, clarity: self.clarity },
+                look,
                 material: self.surface_material.as_ref(),
                 shows_surface,
                 shows_splashes: self.show_splashes,

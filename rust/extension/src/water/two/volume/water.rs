@@ -14,7 +14,8 @@ use crate::water::checks::{self, Ignored};
 use crate::water::state::{Volume, VolumeState};
 use crate::water::two::surface::SurfaceView2D;
 use crate::water::wave_set::WaveSet;
-use crate::water::{clock, holds};
+use crate::water::clock;
+use crate::world::surfaces::holds;
 use setpiece_water::{Spillway, VolumeSettings};
 
 impl WaterVolume2D {
@@ -98,7 +99,7 @@ impl Volume for WaterVolume2D {
         let node = self.to_gd().upcast::<Node>();
         let (settings, seconds) = (self.settings(), clock::shown(&self.state.clock, &node));
         let (waves, width) = (settings.waves_at(seconds), settings.tank.size.x);
-        let holds = holds::visible_holds(&node, &self.state, |_, buoyant| buoyant.state.pose);
+        let holds = holds::visible_holds(&node, (self.state.buoyancy.as_deref(), self.state.water.id()), |_, buoyant| buoyant.state.pose);
         let Some(surface) = &mut self.surface else { return true };
         self.state.apply(settings, |water| {
             let view = SurfaceView2D {

@@ -2,11 +2,14 @@
 
 use glam::Vec3;
 use godot::prelude::*;
-use setpiece_shaders::{SPRITES_PER_SPLASH, VECTORS_PER_POOL, VECTORS_PER_RIBBON, VECTORS_PER_SPLASH};
+use setpiece_shaders::{SPRITES_PER_SPLASH, VECTORS_PER_RIBBON, VECTORS_PER_SPLASH};
 use setpiece_waterfall::Look;
 use setpiece_waterfall_3d::DRAW_LAYERS;
 
-use super::pass::{Pass, Strips};
+use super::instance::Strips;
+use super::pages::PatchTextures;
+use super::pass::Pass;
+use super::surface::Surface;
 use crate::util::convert::ToEngine;
 use crate::util::nodes::Handle;
 use crate::util::probe_light;
@@ -14,10 +17,8 @@ use crate::waterfall::style::WaterfallStyle;
 
 pub type Style = Option<Gd<WaterfallStyle>>;
 
-/// Spray and mist stay within this distance of the water. Its box grows in steps of the same size.
+/// A strand stays within this distance of its middle. The box round the water grows in steps of the same size.
 const MARGIN: f32 = 2.0;
-/// Pools are drawn before other transparent things, as a water volume's surface is.
-const POOL_PRIORITY: i32 = -99;
 const NOWHERE: [Vec3; 2] = [Vec3::INFINITY, Vec3::NEG_INFINITY];
 
 const _: () = assert!(setpiece_waterfall_3d::TIME_SLICES == 4, "the shaders hold a number for each slice in a vec4");
@@ -26,9 +27,9 @@ pub struct Batch {
     style: Style,
     pub ribbons: Pass<VECTORS_PER_RIBBON>,
     pub splashes: Pass<VECTORS_PER_SPLASH>,
-    pub pools: Pass<VECTORS_PER_POOL>,
-    /// The corners of a box round each layer's water.
-    extents: [[Vec3; 2]; DRAW_LAYERS],
+    pub surface: Surface,
+    /// The corners of a box round each layer's water, and round the surface.
+    extents: [[Vec3; 2]; DRAW_LAYERS + 1],
     /// Round the water of the last upload.
     bounds: Option<Aabb>,
     placed: Option<(Aabb, bool)>,
@@ -37,13 +38,13 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn new(style: Style, scenario: Rid, clock: f64, phases: Vector4) -> Self {
+    pub fn new(style: Style, scenario: Rid, pages: &PatchTextures, clock: f64, phases: Vector4) -> Self {
         let mut batch = Self {
             style,
             ribbons: Pass::new("3d_ribbon", &Strips { count: 1, steps: 2 }, scenario, 0),
             splashes: Pass::new("3d_splash", &Strips { count: SPRITES_PER_SPLASH, steps: 1 }, scenario, 1),
-            pools: Pass::new("3d_pool", &Strips { count: 1, steps: 1 }, scenario, POOL_PRIORITY),
-            extents: [NOWHERE; DRAW_LAYERS],
+            surface: Surface::new(scenario, pages),
+            extents: [NOWHERE; DRAW_LAYERS + 1],
             bounds: None,
             placed: None,
             shown: None,
@@ -57,18 +58,23 @@ impl Batch {
     pub fn clear(&mut self, layer: usize) {
         self.ribbons.layers.records(layer).clear();
         self.splashes.layers.records(layer).clear();
-        self.pools.layers.records(layer).clear();
         self.extents[layer] = NOWHERE;
     }
 
-    pub fn cover(&mut self, layer: usize, point: Vec3) {
-        self.extents[layer] = join(self.extents[layer], [point; 2]);
+    pub fn clear_surface(&mut self) {
+        self.surface.patches.records.clear();
+        self.extents[DRAW_LAYERS] = NOWHERE;
+    }
+
+    /// The layer after the last is the surface.
+    pub fn cover(&mut self, layer: usize, corners: [Vec3; 2]) {
+        self.extents[layer] = join(self.extents[layer], corners);
     }
 
     pub fn set_clock(&mut self, clock: f64, phases: Vector4) {
         self.ribbons.set_clock(clock, phases);
         self.splashes.set_clock(clock, phases);
-        self.pools.set_clock(clock, phases);
+        self.surface.set_clock(clock);
     }
 
     pub fn follow_style(&mut self) {
@@ -77,21 +83,22 @@ impl Batch {
         if before != Some(look) {
             self.ribbons.set_look(&look, before.as_ref());
             self.splashes.set_look(&look, before.as_ref());
-            self.pools.set_look(&look, before.as_ref());
+            self.surface.set_look(&look);
         }
     }
 
     pub fn set_has_depth(&mut self, has_depth: bool) {
         if std::mem::replace(&mut self.has_depth, has_depth) != has_depth {
             self.splashes.set_has_depth(has_depth);
-            self.pools.set_has_depth(has_depth);
         }
     }
 
     pub fn upload(&mut self, layers: &[usize]) {
         self.ribbons.upload(layers);
         self.splashes.upload(layers);
-        self.pools.upload(layers);
+    }
+
+    pub fn find_bounds(&mut self) {
         let [min, max] = self.extents.into_iter().fold(NOWHERE, join);
         let [min, max] = [(min / MARGIN).floor() - 1.0, (max / MARGIN).ceil() + 1.0].map(|corner| corner * MARGIN);
         self.bounds = Some(Aabb::new(min.to_engine(), (max - min).to_engine())).filter(|bounds| bounds.is_finite());
@@ -103,9 +110,9 @@ impl Batch {
         let spot = probe_light::probed_middle(root, bounds);
         let (bounds, is_lit) = (spot.map_or(bounds, |spot| probe_light::centered_on(spot, bounds)), spot.is_some());
         if self.placed.replace((bounds, is_lit)) != Some((bounds, is_lit)) {
-            self.ribbons.set_bounds(bounds, is_lit);
-            self.splashes.set_bounds(bounds, is_lit);
-            self.pools.set_bounds(bounds, is_lit);
+            self.ribbons.instance.set_bounds(bounds, is_lit);
+            self.splashes.instance.set_bounds(bounds, is_lit);
+            self.surface.instance.set_bounds(bounds, is_lit);
         }
     }
 }

@@ -9,12 +9,13 @@ use godot::prelude::*;
 pub use setpiece_buoyancy::VisibleHold;
 use setpiece_buoyancy::{BuoyantBody, Hold, Hull};
 use setpiece_shaders::MAX_HOLDS;
+use setpiece_water::WaterId;
 
-use super::state::VolumeState;
-use super::wave_uniforms::pack;
+use crate::util::convert::ToGlam;
 use crate::util::nodes::Handle;
 use crate::util::report;
-use crate::util::shaders::set_uniform;
+use crate::util::shaders::{pack, set_uniform};
+use crate::world::waters::Buoyancy;
 
 #[derive(Default)]
 pub struct HoldUniforms {
@@ -65,16 +66,22 @@ impl HoldUniforms {
     }
 }
 
+/// Where a 3D boat is drawn in this frame.
+pub fn drawn_pose(boat: Handle<Node>, buoyant: &BuoyantBody) -> Affine3A {
+    let drawn = boat.get().map(|boat| boat.cast::<Node3D>().get_global_transform_interpolated());
+    drawn.map_or(buoyant.state.pose, |drawn| drawn.orthonormalized().to_glam())
+}
+
 /// The holds that are in this water. `pose_of` tells where a boat is drawn in this frame.
 pub fn visible_holds(
     node: &Node,
-    volume: &VolumeState,
+    (solver, water): (Option<&dyn Buoyancy>, WaterId),
     pose_of: impl Fn(Handle<Node>, &BuoyantBody) -> Affine3A,
 ) -> Vec<VisibleHold> {
     let mut seen = Vec::new();
-    let Some(solver) = &volume.buoyancy else { return seen };
+    let Some(solver) = solver else { return seen };
     solver
-        .for_boats(volume.water.id(), &mut |boat, buoyant| seen.extend(buoyant.visible_holds(pose_of(boat, buoyant))));
+        .for_boats(water, &mut |boat, buoyant| seen.extend(buoyant.visible_holds(pose_of(boat, buoyant))));
     if seen.len() > MAX_HOLDS {
         let message = format_args!(
             "{} open boats are in it, and water is drawn inside all but the {MAX_HOLDS} nearest the camera. \

@@ -57,6 +57,7 @@ impl Environments {
         self.drawn = None;
     }
 
+    /// `node` is the water's own.
     pub fn draw(&mut self, node: &Node3D, materials: &[Rid]) {
         let Some(world) = node.get_world_3d() else { return };
         let shared = WORLDS.with(|worlds| worlds.get_or_make(world.instance_id(), Rc::default));
@@ -95,9 +96,7 @@ impl WorldUniforms {
                 "more than {MAX_CAMERAS} cameras see it, and their fog or tone mapping differs, so some show it with \
                  another's. Use fewer cameras, or give them one environment."
             );
-            // The surface's parts hang under a node of their own.
-            let water = node.get_parent().and_then(|parts| parts.get_parent());
-            water.inspect(|water| report::warning_once(water, "cameras", &message));
+            report::warning_once(node, "cameras", &message);
         }
         let mut suns = self.suns.borrow_mut();
         let scatters = views.iter().any(|(_, settings)| settings[2].z > 0.0);

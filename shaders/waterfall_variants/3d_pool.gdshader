@@ -1,3 +1,0 @@
-shader_type spatial;
-
-#include "../waterfall_3d_pool.gdshaderinc"

@@ -138,6 +138,9 @@
 // The patches in one layer of their textures.
 #define SETPIECE_PATCHES_PER_PAGE 32
 
+// The most foam that a cell has. At 1 it is white.
+#define SETPIECE_MAX_FOAM 3.0
+
 // The top speed of the pattern on a patch, in m/s.
 #define SETPIECE_MAX_DRAWN_SPEED 12.0
 

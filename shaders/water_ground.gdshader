@@ -20,6 +20,8 @@ uniform vec4 diver = vec4(1e30);
 const int reflection_steps = 12;
 // The patterns are carried along for this many seconds, and then start again. It divides the clock's period.
 const float CARRY_TIME = 1.0;
+// In cells. Levels that differ by more are not one surface.
+const float MAX_RISE = 4.0;
 // In metres. The surface reaches this far into a wall.
 const float OVERLAP = 0.01;
 // The size of one of a style's pixels, in metres.
@@ -30,7 +32,7 @@ varying vec4 water;
 // The rise of the surface along x and z, how damp the ground is, and whether other water lies under it.
 varying vec4 lie;
 // How far within each of the cell's walls a point is.
-varying vec4 margins;
+varying vec4 wall_gaps;
 // The least depth that is drawn, and the size of a cell.
 varying flat vec2 scale;
 
@@ -44,6 +46,13 @@ float shore_level(int tile, Cell cell, ivec2 column, float wet_depth) {
 		}
 	}
 	return level;
+}
+
+// The change over one cell, toward a corner, of what is known of the four cells there.
+vec2 gradient(vec4 values, vec4 known) {
+	vec4 pairs = known.xzxy * known.ywzw;
+	vec4 rises = (values.ywzw - values.xzxy) * pairs;
+	return vec2(rises.x + rises.y, rises.z + rises.w) / max(vec2(pairs.x + pairs.y, pairs.z + pairs.w), 1.0);
 }
 
 void vertex() {
@@ -63,7 +72,7 @@ void vertex() {
 
 	water = vec4(0.0);
 	lie = vec4(0.0);
-	margins = vec4(1.0);
+	wall_gaps = vec4(1.0);
 	vec3 position = vec3(0.0);
 	if (is_drawn) {
 		cells[1] = is_joined(own, ways.x) ? cell_at(tile, slot, column + ivec2(toward.x, 0)) : no_cell();
@@ -76,15 +85,17 @@ void vertex() {
 		vec4 present = vec4(0.0);
 		vec4 grounds = vec4(0.0);
 		vec4 levels = vec4(0.0);
+		vec4 foams = vec4(0.0);
 		vec3 flow = vec3(0.0);
 		for (int index = 0; index < 4; index++) {
-			present[index] = float(exists(cells[index]));
+			present[index] = float(exists(cells[index]) && abs(cells[index].level - own.level) < MAX_RISE * size);
+			foams[index] = cells[index].foam;
 			grounds[index] = cells[index].ground;
 			levels[index] = cells[index].level;
-			flow += vec3(cells[index].velocity, cells[index].foam) * float(cells[index].level - cells[index].ground > wet_depth);
+			flow += present[index] * vec3(cells[index].velocity, cells[index].foam) * float(cells[index].level - cells[index].ground > wet_depth);
 		}
-		vec4 depths = levels - grounds;
-		vec4 wet = step(wet_depth, depths);
+		vec4 cell_depths = levels - grounds;
+		vec4 wet = present * step(wet_depth, cell_depths);
 		float count = dot(present, vec4(1.0));
 		float wet_count = dot(wet, vec4(1.0));
 		float ground = dot(grounds, present) / count;
@@ -95,12 +106,11 @@ void vertex() {
 			float mean = dot(levels, wet) / wet_count;
 			levels = mix(min(grounds, vec4(mean)), levels, wet);
 			level = dot(levels, present) / count;
-			depth = dot(max(levels - grounds, vec4(-0.6 * dot(depths, wet) / wet_count)), present) / count;
+			depth = dot(max(levels - grounds, vec4(-0.6 * dot(cell_depths, wet) / wet_count)), present) / count;
 			flow /= wet_count;
-			vec4 pairs = present.xzxy * present.ywzw;
-			vec4 rises = (levels.ywzw - levels.xzxy) * pairs;
-			vec2 slope = vec2(rises.x + rises.y, rises.z + rises.w) / max(vec2(pairs.x + pairs.y, pairs.z + pairs.w), 1.0);
-			lie.xy = axes * (slope * vec2(toward)) / (size * size);
+			lie.xy = axes * (gradient(levels, present) * vec2(toward)) / (size * size);
+			// Foam runs out from under a fall.
+			flow.xy -= axes * (gradient(foams, wet) * vec2(toward)) * (2.5 * smoothstep(0.2, 1.2, flow.z) / size);
 		}
 		vec4 bytes = round(255.0 * shape_of(own, 1));
 		vec4 extents = bytes / 200.0 + OVERLAP / size;
@@ -109,9 +119,9 @@ void vertex() {
 		vec4 reach = mix(extents + 0.5 * abs(tilts), vec4(0.5), open);
 		vec2 offset = vec2(reach[ways.x], reach[ways.y]) * vec2(toward);
 		vec4 outward = vec4(-offset.x, offset.x, -offset.y, offset.y);
-		margins = mix(extents + tilts * vec4(-offset.y, offset.y, offset.x, -offset.x) - outward + 1e-3, vec4(1.0), open);
+		wall_gaps = mix(extents + tilts * vec4(-offset.y, offset.y, offset.x, -offset.x) - outward + 1e-3, vec4(1.0), open);
 		water = vec4(flow, depth);
-		lie.zw = vec2(dot(min(depths / wet_depth, 1.0), present) / count, mod(bytes.x, 2.0));
+		lie.zw = vec2(dot(min(cell_depths / wet_depth, 1.0), present) / count, mod(bytes.x, 2.0));
 		scale = vec2(wet_depth, size);
 
 		vec2 place = vec2(patch_number(tile, 0), patch_number(tile, 2)) + axes * (vec2(column) + offset);
@@ -137,13 +147,17 @@ float floor_depth() {
 
 bool is_hidden(vec2 uv2, bool is_front) {
 	bool is_dry = water.w < 0.0 && lie.z < 0.02;
-	return is_dry || any(lessThan(margins, vec4(0.0))) || (!is_front && is_eye_inside < 0.5) || is_in_a_boat(world_position);
+	return is_dry || any(lessThan(wall_gaps, vec4(0.0))) || (!is_front && is_eye_inside < 0.5) || is_in_a_boat(world_position);
 }
 
 // From 0 to 1 as `value` passes 0: sharply in a flat style, and over `spread` to each side in a soft one.
 float band(float value, float spread) {
 	float blur = max(spread * style_surface.x, 0.01);
 	return smoothstep(-blur, blur, value);
+}
+
+float clot(vec2 place) {
+	return 0.4 + 1.1 * ripple(place * 0.06).x + 0.6 * ripple(TURN * place * 0.17).y;
 }
 
 SurfacePoint describe(vec3 base, vec2 uv2, float spacing, float gap) {
@@ -170,15 +184,18 @@ SurfacePoint describe(vec3 base, vec2 uv2, float spacing, float gap) {
 	float pattern = 0.4 + (lace(one) - 0.4) * weights.x + (lace(other) - 0.4) * weights.y;
 
 	float lapping = (0.12 + 0.45 * smoothstep(0.2, 2.0, speed)) * (1.0 - smoothstep(0.0, 0.12, gap)) * smoothstep(0.03, 0.2, depth);
-	float amount = (1.7 * water.z * water.z + 0.75 * water.z + 0.14 * rapids + lapping) * style_surface.w;
-	float foam = foam_cover(pattern, amount);
+	float amount = (0.5 * water.z * water.z + 0.9 * water.z + 0.1 * rapids + lapping) * style_surface.w;
+	// White water is in streaks and clots, however much there is.
+	float clots = 0.4 + (clot(one) - 0.4) * weights.x + (clot(other) - 0.4) * weights.y;
+	float foam = foam_cover(pattern + 0.75 * (clots - 0.4) * min(2.0 * amount, 1.0), amount);
 
 	SurfacePoint point = plain_point();
 	point.lens = (fine + standing) * smoothstep(-0.03, 0.06, depth);
 	point.slope = lie.xy / max(length(lie.xy), 1.0) + point.lens * softness;
 	point.unrest = unrest;
 	point.foam = mix(step(0.3, foam), foam, softness) * style_colors[2].a;
-	point.foam_albedo = to_albedo(style_colors[2].rgb * mix(1.0, 0.72 + 0.5 * min(pattern, 0.56), softness));
+	point.foam_albedo = to_albedo(style_colors[2].rgb * mix(1.0, 0.62 + 0.38 * smoothstep(0.45, 1.2, pattern + clots), softness));
+	point.slope += 0.5 * foam * softness * fine;
 	// An opaque style shows its own colours. In a clear one, bubbles light the water from within.
 	float opacity = pow(style_colors[0].a, 4.0);
 	vec3 painted = mix(style_colors[0].rgb, water_deep, band(1.0 - exp(-1.2 * depth) - 0.5 + 0.2 * (pattern - 0.4), 0.5));

@@ -51,7 +51,7 @@ Cell cell_at(int tile, int slot, ivec2 column) {
 		vec4 flow = round(255.0 * texelFetch(patch_water, texel_of(cell.address, 2, 1), 0));
 		vec2 root = (flow.xy - 128.0) / 127.0;
 		cell.velocity = root * abs(root) * SETPIECE_MAX_DRAWN_SPEED;
-		cell.foam = flow.z / 255.0;
+		cell.foam = flow.z * flow.z * (SETPIECE_MAX_FOAM / 65025.0);
 		cell.joined = int(flow.w);
 	}
 	return cell.ground < 1e30 ? cell : no_cell();

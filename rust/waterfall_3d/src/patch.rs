@@ -3,7 +3,7 @@
 //! Each number is one RGBA8 texel. `water_patches.gdshaderinc` reads them.
 
 use glam::{DVec3, IVec2, Vec2, Vec4};
-use setpiece_shaders::{MAX_DRAWN_SPEED, PATCH_SIDE, VECTORS_PER_PATCH};
+use setpiece_shaders::{MAX_DRAWN_SPEED, MAX_FOAM, PATCH_SIDE, VECTORS_PER_PATCH};
 
 use crate::Aabb;
 use crate::field::Outline;
@@ -84,11 +84,11 @@ fn byte(value: f32) -> u32 {
     ((if low < 255.0 { low } else { 255.0 }) + 8_388_608.0).to_bits() & 255
 }
 
-/// A velocity is kept as its square root, so that slow water has fine steps.
+/// Velocity and foam are kept as their square roots, so that small values have fine steps.
 #[inline(always)]
 pub(crate) fn pack_flow([u, v]: [f32; 2], foam: f32, joined: u32) -> u32 {
     let speed = |speed: f32| byte(128.0 + ((speed.abs() * (1.0 / MAX_DRAWN_SPEED)).sqrt() * 127.0).copysign(speed));
-    speed(u) | speed(v) << 8 | byte(foam * 255.0) << 16 | joined << 24
+    speed(u) | speed(v) << 8 | byte((foam * (1.0 / MAX_FOAM)).sqrt() * 255.0) << 16 | joined << 24
 }
 
 /// The lowest bit of the extents tells whether the cell's floor is the surface of other water.

@@ -20,16 +20,18 @@ pub fn run(filter: &str) -> Result<()> {
         let mut command = project.script(FORWARD_PLUS, &script)?;
         command.args(["--no-header", "--resolution", "320x180"]);
         if script.ends_with("/blend_bench.gd") {
-            command.env("SETPIECE_RUST_BLEND_MS", time_rust_blend()?);
+            command.env("SETPIECE_RUST_BLEND_MS", time_baseline("setpiece-lightmap", "cpu_blend")?);
+        } else if script.ends_with("/river_bench.gd") {
+            command.env("SETPIECE_PLAIN_STEP_MS", time_baseline("setpiece-waterfall-3d", "plain_step")?);
         }
         project::run_cleanly(command, TIMEOUT, project::echo)?;
     }
     Ok(())
 }
 
-/// The one baseline that is not in GDScript.
-fn time_rust_blend() -> Result<String> {
-    let example = ["run", "--quiet", "--release", "--package", "setpiece-lightmap", "--example", "cpu_blend"];
+/// Runs a baseline that is in Rust, as an example of its crate.
+fn time_baseline(package: &str, example: &str) -> Result<String> {
+    let example = ["run", "--quiet", "--release", "--package", package, "--example", example];
     let output = workspace::cargo().args(example).stderr(Stdio::inherit()).output()?;
     ensure!(output.status.success(), "the Rust baseline failed");
     Ok(String::from_utf8(output.stdout)?.trim().to_owned())

@@ -22,6 +22,8 @@ use crate::{Aabb, AabbExt, BodyId, BoundingVolume, FIXED_DT, SurfaceProperties, 
 const MIN_MOVE: f64 = 0.001;
 /// One that goes further than this in a step has been put there, and sweeps nothing along.
 const MAX_SWEEP: f64 = 3.0;
+/// A body is ground again when it has been still for so many time slices, and not at each end of a swing.
+const SLICES_TO_REST: usize = 60;
 /// Room in the index for a part to move about in.
 const AABB_MARGIN: f64 = 0.25;
 const MAX_COORDINATE: f64 = 1e8;
@@ -46,7 +48,7 @@ pub(crate) struct CollisionBody {
     past: [DAffine3; TIME_SLICES],
     /// Takes a point of it from where it was a step ago to where it is.
     pub motion: Option<DAffine3>,
-    /// The turns until it counts as still.
+    /// The time slices until it counts as ground again.
     slices_until_still: usize,
     /// Round all its parts.
     pub bounds: Aabb,
@@ -96,7 +98,7 @@ pub fn is_usable_transform(transform: &DAffine3) -> bool {
 /// A box round what differs between a still body's old parts and its new ones, so that a dug cell disturbs little.
 fn edited_bounds<'a>(old: impl Iterator<Item = &'a PartInstance>, new: &[Part], body: &CollisionBody) -> Option<Aabb> {
     let old: Vec<&Part> = old.map(|placed| &placed.part).collect();
-    if old.is_empty() || body.slices_until_still > 0 || !is_usable_transform(&body.transform) {
+    if old.is_empty() || body.slices_until_still == SLICES_TO_REST || body.motion.is_some() || !is_usable_transform(&body.transform) {
         return None;
     }
     if let ([old], [new]) = (&old[..], new)
@@ -120,7 +122,7 @@ impl CollisionBody {
 
     /// Whether water that lands on it joins a field. On any other body it runs as parcels, and stands in pools.
     pub fn is_ground(&self) -> bool {
-        self.surface.is_fixed() && !self.surface.is_animated && self.motion.is_none()
+        self.surface.is_fixed() && !self.surface.is_animated && self.slices_until_still == 0
     }
 
     /// The longest side of its box.
@@ -206,7 +208,7 @@ impl CollisionWorld {
             return false;
         }
         body.transform = transform;
-        if std::mem::replace(&mut body.slices_until_still, 2 * TIME_SLICES) == 0 {
+        if std::mem::replace(&mut body.slices_until_still, SLICES_TO_REST) == 0 {
             self.moving.push(id);
         }
         true
@@ -238,7 +240,9 @@ impl CollisionWorld {
             body.motion = sweeps.then(|| body.transform * before.inverse());
             body.slices_until_still -= 1;
             let is_moving = body.slices_until_still > 0;
-            self.update_parts(id);
+            if !is_moving || body.slices_until_still >= SLICES_TO_REST - 2 * TIME_SLICES {
+                self.update_parts(id);
+            }
             is_moving
         });
         self.moving = moving;

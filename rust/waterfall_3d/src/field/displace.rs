@@ -103,6 +103,7 @@ impl Field {
             let Some(tile) = &mut self.tiles.all[id.tile] else { continue };
             let sum = tile.state.lift[id.index] + sign * lift;
             tile.state.lift[id.index] = if sum > 1e-6 { sum } else { 0.0 };
+            tile.state.is_plain = false;
             if !tile.rest.is_awake {
                 self.wake(id.tile);
             }

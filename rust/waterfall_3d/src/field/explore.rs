@@ -11,7 +11,7 @@ use crate::probe::{CLEARANCE, MAX_HEADROOM, MAX_STEP, Passage, Probe, Scan, Soli
 use crate::{Aabb, BodyId};
 
 /// In cells. The sides of a cell are known at least this far above its water.
-const SCAN_MARGIN: f32 = 0.6;
+const SCAN_MARGIN: f32 = super::links::MIN_FALL + 0.1;
 /// In cells. A lower wall is a step in the floor, and does not bound a cell's area.
 const MIN_WALL: f64 = 0.75;
 /// In metres over a floor. Water that rises higher finds no way out.
@@ -63,7 +63,7 @@ impl Field {
         let needed = level.max(cell.ground) + SCAN_MARGIN * size;
         let mut top = cell.scanned_to.unwrap_or(f32::MIN);
         if top <= needed {
-            top = (needed + size.max(0.5 * (needed - cell.ground))).min(cell.ground + MAX_SCAN);
+            top = (needed + (0.5 * size).max(0.5 * (needed - cell.ground))).min(cell.ground + MAX_SCAN);
             let is_complete = self.scan_sides(id, &cell, top, world);
             if is_complete || top >= cell.ceiling.min(cell.ground + MAX_SCAN) {
                 top = f32::MAX;
@@ -167,14 +167,14 @@ impl Field {
         link.kept = link.onto.map_or(1.0, |body| self.kept_by(body, world).0);
         let is_plain = link.onto.is_none() || (link.kept == 1.0 && self.kept_by(cell.body, world).0 == 1.0);
         let floors = cell.ground.max(other.ground);
-        link.is_face =
-            is_plain && self.tiles.beside(id, way) == Some(next) && sill <= floors + 2.0 * CLEARANCE as f32 * size;
+        link.is_beside = self.tiles.beside(id, way) == Some(next);
+        link.is_face = is_plain && link.is_beside && sill <= floors + 2.0 * CLEARANCE as f32 * size;
 
         // A brink that was found first had nothing below it.
         let (near, back) = (|link: &&mut Link| (link.sill - sill).abs() < size, way.opposite());
         let facing = self.tiles[next.tile].links.iter_mut().filter(|it| (it.index, it.way) == (next.index, back));
         if let Some(brink) = facing.filter(near).find(|it| it.target == Target::Air) {
-            (brink.target, brink.is_brink, brink.is_face) = (Target::Cell(id), true, link.is_face);
+            *brink = Link { target: Target::Cell(id), is_brink: true, is_face: link.is_face, is_beside: link.is_beside, ..*brink };
         }
 
         let room = (cell.ceiling - cell.ground).max(other.ceiling - other.ground);

@@ -10,24 +10,23 @@ use multiversion::multiversion;
 pub const SIDE: usize = setpiece_shaders::PATCH_SIDE;
 /// A plane has a border of one cell, which holds the neighbours' values.
 pub const STRIDE: usize = SIDE + 2;
-/// The share of its water that a cell may lose through one face in a step, so that none is overdrawn.
-pub const MAX_OUTFLOW: f32 = 0.25;
+/// The share of its water that a cell may lose through one face in a step. One that loses as much on all sides at once
+/// is overdrawn by a trace, and is dry until that has been made up.
+pub const MAX_OUTFLOW: f32 = 0.45;
 /// The cells that a wave may cross in a step.
-pub const COURANT: f32 = 0.5;
+pub const COURANT: f32 = 0.58;
 /// Under a ceiling, pressure rises up to this many times as fast as a free surface would (Preissmann's slot).
-const MAX_STIFFNESS: f32 = 15.0;
+pub const MAX_STIFFNESS: f32 = 15.0;
 /// A body displaces at most this many times the water that is left beside it, so a dry cell has no level.
 const MAX_LIFT: f32 = 9.0;
 /// The share of a step's rise that is added to the pressure, which damps waves of a few cells.
-const BULK_VISCOSITY: f32 = 0.3;
+pub const BULK_VISCOSITY: f32 = 0.22;
 /// Water that is slower than this, in m/s, loses up to this share of its speed each second, so that ponds come to rest.
 const CALM_SPEED: f32 = 0.15;
 const CALM_DAMPING: f32 = 0.2;
-/// The share of its foam that water loses each second.
-const FOAM_DECAY: f32 = 0.55;
 
 pub type Plane = [f32; STRIDE * STRIDE];
-type Row = [f32; SIDE];
+pub type Row = [f32; SIDE];
 type Line = [f32; STRIDE];
 
 /// The numbers of a tile. Heights are in metres over the field's origin.
@@ -54,6 +53,8 @@ pub struct State {
     pub width: [Plane; 2],
     pub velocity: [Plane; 2],
     pub flux: [Plane; 2],
+    /// Whether all its cells are whole, with no ceiling and nothing afloat.
+    pub is_plain: bool,
     /// A bit for each row of the planes that has water.
     pub wet_rows: u32,
 }
@@ -65,7 +66,7 @@ pub struct LowEdges([[Line; 4]; 2]);
 /// What the east and the north neighbour need of it, once its cells are known.
 #[derive(Clone, Default)]
 pub struct HighEdges {
-    lines: [[Line; 9]; 2],
+    lines: [[Line; 8]; 2],
     wet_rows: u32,
 }
 
@@ -82,23 +83,6 @@ pub struct Constants {
     pub dry_depth: f32,
     /// Deeper water flows as if it were this deep, which keeps the shortest step stable.
     pub max_depth: f32,
-}
-
-/// What a step found in a tile.
-#[derive(Clone, Copy, Default)]
-pub struct Summary {
-    /// The sums over its cells, of [`State::volume`], of foam, and of the size of the fluxes.
-    pub volume: f32,
-    pub foam: f32,
-    pub flux: f32,
-    pub wet_cells: f32,
-    /// The fastest rise or fall of the surface, less what fast water hides, in m/s.
-    pub unrest: f32,
-    /// The speed that limits the length of a step.
-    pub signal_speed: f32,
-    pub needs_exploring: bool,
-    /// The flow in over the west, east, south and north sides, in m²/s.
-    pub inflows: [f32; 4],
 }
 
 impl Default for State {
@@ -118,6 +102,7 @@ impl Default for State {
             width: [ZERO; 2],
             velocity: [ZERO; 2],
             flux: [ZERO; 2],
+            is_plain: true,
             wet_rows: 0,
         }
     }
@@ -140,7 +125,7 @@ pub fn row(plane: &Plane, start: usize) -> &Row {
 }
 
 #[inline(always)]
-fn row_mut(plane: &mut Plane, start: usize) -> &mut Row {
+pub fn row_mut(plane: &mut Plane, start: usize) -> &mut Row {
     plane[start..].first_chunk_mut().expect("a row lies in its plane")
 }
 
@@ -188,13 +173,20 @@ impl State {
         self.depth[index] = depth.min(self.room[index]);
         self.level[index] = self.floor[index] + constants.rise(depth, self.lift[index], self.room[index]);
         self.head[index] = self.level[index];
+        self.is_plain &= self.inverse_area[index] == 1.0 && self.room[index] > 1e30;
         self.wet_rows |= u32::from(depth > 0.0) << (index / STRIDE);
     }
 
+    /// Notes whether the cells that were not plain have gone.
+    pub fn find_plainness(&mut self) {
+        let cells = self.inverse_area.iter().zip(&self.room).zip(&self.lift);
+        self.is_plain = cells.fold(true, |all, ((area, room), lift)| all & (*area == 1.0) & (*room > 1e30) & (*lift == 0.0));
+    }
+
     #[inline(always)]
-    fn high_planes(&mut self) -> [&mut Plane; 9] {
-        let Self { volume, floor, depth, head, foam, velocity: [u, v], flux: [p, q], .. } = self;
-        [volume, floor, depth, head, foam, u, v, p, q]
+    fn high_planes(&mut self) -> [&mut Plane; 8] {
+        let Self { floor, depth, head, foam, velocity: [u, v], flux: [p, q], .. } = self;
+        [floor, depth, head, foam, u, v, p, q]
     }
 
     #[inline(always)]
@@ -203,7 +195,6 @@ impl State {
         [&mut self.foam, u, v, &mut self.flux[axis]]
     }
 
-    #[inline(always)]
     pub fn publish_cells(&mut self, edges: &mut HighEdges) {
         edges.wet_rows = self.wet_rows;
         for axis in 0..2 {
@@ -253,10 +244,10 @@ fn face_row<const AXIS: usize, const AHEAD: usize, const ASIDE: usize>(
 ) {
     let Constants { dt, size, gravity, roughness, dry_depth, max_depth } = *constants;
     let (ratio, friction) = (dt / size, dt * gravity * roughness * roughness);
-    let max_outflow = MAX_OUTFLOW / ratio;
+    let max_speed = MAX_OUTFLOW / ratio;
     let back = start - AHEAD;
     let both = |plane| [row(plane, back), row(plane, start)];
-    let [depth, head, floor, volume] = [&state.depth, &state.head, &state.floor, &state.volume].map(both);
+    let [depth, head, floor] = [&state.depth, &state.head, &state.floor].map(both);
     let [own, behind, ahead, left, right] =
         [start, back, start + AHEAD, start - ASIDE, start + ASIDE].map(|at| row(&state.velocity[AXIS], at));
     let flux = [back, start, start + AHEAD].map(|at| row(&state.flux[AXIS], at));
@@ -280,61 +271,50 @@ fn face_row<const AXIS: usize, const AHEAD: usize, const ASIDE: usize>(
 
         let step_up = floor[1][x] - floor[0][x];
         let (forward, backward) = (depth[0][x] - max(step_up, 0.0), depth[1][x] + min(step_up, 0.0));
-        let (upwind, supply) = (if free > 0.0 { forward } else { backward }, [volume[0][x], volume[1][x]]);
+        let upwind = if free > 0.0 { forward } else { backward } - dry_depth;
         let sideways = 0.5 * (cross[0][x] + cross[1][x]);
         // A face that has just become wet has no speed yet to be slowed by.
         let along = 0.5 * (velocity + free);
         let speed = (along * along + sideways * sideways).sqrt();
         let calming = dt * CALM_DAMPING * max(1.0 - speed * (1.0 / CALM_SPEED), 0.0);
-        let slowed = free / (1.0 + calming + friction * speed * inverse_four_thirds(max(upwind - dry_depth, 1e-5)));
+        let slowed = free / (1.0 + calming + friction * speed * inverse_four_thirds(max(upwind, 1e-5)));
 
-        let section = width[x] * min(upwind - dry_depth, max_depth);
-        let limited = max(min(slowed, 4.0 * max_outflow), -4.0 * max_outflow);
-        let velocity = if section > 0.0 { limited } else { 0.0 };
+        let section = width[x] * min(upwind, max_depth);
+        let velocity = if section > 0.0 { max(min(slowed, max_speed), -max_speed) } else { 0.0 };
         new_velocity[x] = velocity;
-        new_flux[x] = max(min(velocity * section, max_outflow * max(supply[0], 0.0)), -max_outflow * max(supply[1], 0.0));
+        new_flux[x] = velocity * section;
     }
+}
+
+/// What the second half of a step found in a tile.
+#[derive(Clone, Copy, Default)]
+pub struct Stepped {
+    pub needs_exploring: bool,
+    /// The flow in over the west, east, south and north sides, in m²/s.
+    pub inflows: [f32; 4],
 }
 
 /// The second half: the cells. `ahead` are the east and north neighbours, and each cell gains `growth` times its water.
 #[multiversion(targets("x86_64+avx2"))]
-pub fn step_cells(
-    state: &mut State,
-    ahead: [&LowEdges; 2],
-    edges: &mut HighEdges,
-    growth: f32,
-    constants: &Constants,
-) -> Summary {
+pub fn step_cells(state: &mut State, ahead: [&LowEdges; 2], growth: f32, constants: &Constants) -> Stepped {
     for axis in 0..2 {
         for (plane, line) in state.low_planes(axis).into_iter().zip(&ahead[axis].0[axis]) {
             along(axis, SIDE + 1, |place, index| plane[index] = line[place]);
         }
     }
-    let mut totals = Totals::default();
-    let mut foam = [[0.0; SIDE]; SIDE];
-    state.wet_rows = 0;
-    for (z, foam) in foam.iter_mut().enumerate() {
-        let start = (z + 1) * STRIDE + 1;
-        cell_row(state, start, growth, constants, foam, &mut totals);
-        let is_wet = row(&state.volume, start).iter().fold(false, |is_wet, volume| is_wet | (*volume > 0.0));
-        state.wet_rows |= u32::from(is_wet) << (z + 1);
+    let (mut unexplored, mut wet_rows) = ([0.0; SIDE], 0);
+    for z in 1..=SIDE {
+        let start = z * STRIDE + 1;
+        let is_wet = match state.is_plain {
+            true => cell_row::<true>(state, start, growth, constants, &mut unexplored),
+            false => cell_row::<false>(state, start, growth, constants, &mut unexplored),
+        };
+        wet_rows |= u32::from(is_wet) << z;
     }
-    for (z, foam) in foam.iter().enumerate() {
-        *row_mut(&mut state.foam, (z + 1) * STRIDE + 1) = *foam;
-    }
-    state.publish_cells(edges);
-
-    let sum = |lanes: Row| lanes.into_iter().sum();
-    let largest = |lanes: Row| lanes.into_iter().fold(0.0, max);
+    state.wet_rows = wet_rows;
     let side = |axis: usize, first: usize, step: usize| (0..SIDE).map(|at| state.flux[axis][first + at * step]).sum::<f32>();
-    Summary {
-        volume: sum(totals.volume),
-        foam: sum(totals.foam),
-        flux: sum(totals.flux),
-        wet_cells: sum(totals.wet_cells),
-        unrest: largest(totals.unrest),
-        signal_speed: largest(totals.signal_speed),
-        needs_exploring: largest(totals.unexplored) > 0.0,
+    Stepped {
+        needs_exploring: unexplored.into_iter().fold(false, |needs, excess| needs | (excess > 0.0)),
         inflows: [
             side(0, STRIDE + 1, STRIDE),
             -side(0, STRIDE + SIDE + 1, STRIDE),
@@ -344,73 +324,29 @@ pub fn step_cells(
     }
 }
 
-/// The parts of a [`Summary`], for each column.
-#[derive(Default)]
-struct Totals {
-    volume: Row,
-    foam: Row,
-    flux: Row,
-    wet_cells: Row,
-    unrest: Row,
-    signal_speed: Row,
-    unexplored: Row,
-}
-
+/// Returns whether the row has water.
 #[inline(always)]
-fn cell_row(state: &mut State, start: usize, growth: f32, constants: &Constants, new_foam: &mut Row, totals: &mut Totals) {
-    let Constants { dt, size, gravity, dry_depth, max_depth, .. } = *constants;
-    let (ratio, rate) = (dt / size, dt.recip());
-    let faces = [(0, start), (0, start + 1), (1, start), (1, start + STRIDE)];
-    let [west, east, south, north] = faces.map(|(axis, at)| row(&state.flux[axis], at));
-    let velocity = faces.map(|(axis, at)| row(&state.velocity[axis], at));
-    let foam = [start, start - 1, start + 1, start - STRIDE, start + STRIDE].map(|at| row(&state.foam, at));
+fn cell_row<const IS_PLAIN: bool>(state: &mut State, start: usize, growth: f32, constants: &Constants, unexplored: &mut Row) -> bool {
+    let ratio = constants.dt / constants.size;
+    let [west, east] = [start, start + 1].map(|at| row(&state.flux[0], at));
+    let [south, north] = [start, start + STRIDE].map(|at| row(&state.flux[1], at));
     let [inverse_area, floor, room, lift, explore_at] =
         [&state.inverse_area, &state.floor, &state.room, &state.lift, &state.explore_at].map(|plane| row(plane, start));
-    let [mut volumes, mut levels] = [&state.volume, &state.level].map(|plane| *row(plane, start));
-    let [mut depths, mut heads] = [[0.0; SIDE]; 2];
+    let [volumes, levels, depths, heads] =
+        [&mut state.volume, &mut state.level, &mut state.depth, &mut state.head].map(|plane| row_mut(plane, start));
+    let mut is_wet = false;
     for x in 0..SIDE {
         let volume = volumes[x] + (volumes[x] * growth + ratio * ((west[x] - east[x]) + (south[x] - north[x])));
-        let depth = max(volume, 0.0) * inverse_area[x];
-        let rise = constants.rise(depth, lift[x], room[x]);
-        let level = floor[x] + rise;
-        let change = level - levels[x];
+        let depth = if IS_PLAIN { max(volume, 0.0) } else { max(volume, 0.0) * inverse_area[x] };
+        let level = floor[x] + if IS_PLAIN { depth } else { constants.rise(depth, lift[x], room[x]) };
+        heads[x] = level + BULK_VISCOSITY * (level - levels[x]);
         volumes[x] = volume;
-        depths[x] = min(depth, room[x]);
+        depths[x] = if IS_PLAIN { depth } else { min(depth, room[x]) };
         levels[x] = level;
-        heads[x] = level + BULK_VISCOSITY * change;
-
-        let (u, v) = (0.5 * (velocity[0][x] + velocity[1][x]), 0.5 * (velocity[2][x] + velocity[3][x]));
-        let speed = (u * u + v * v).sqrt();
-        let is_wet = depth > dry_depth;
-        let inflows = [max(west[x], 0.0), max(-east[x], 0.0), max(south[x], 0.0), max(-north[x], 0.0)];
-        let own = foam[0][x];
-        let carried = inflows[0] * (foam[1][x] - own)
-            + inflows[1] * (foam[2][x] - own)
-            + inflows[2] * (foam[3][x] - own)
-            + inflows[3] * (foam[4][x] - own);
-        let inflow = (inflows[0] + inflows[1]) + (inflows[2] + inflows[3]);
-        // Air gets in where water is slowed abruptly, as in a jump or before a rock, and where it is very fast.
-        let slowing = (velocity[0][x] - velocity[1][x]) + (velocity[2][x] - velocity[3][x]);
-        let churn = 3.0 * max(slowing - 0.35, 0.0) * min(max(speed - 0.4, 0.0), 1.0) + 0.22 * max(speed - 1.7, 0.0);
-        let mixed = own + ratio * carried / max(volume, ratio * inflow + 1e-9);
-        let whipped = mixed + dt * (min(churn, 8.0) * min(12.0 * depth, 1.0) * (1.0 - mixed) - FOAM_DECAY * mixed);
-        new_foam[x] = if is_wet & (whipped > 1e-4) { whipped } else { 0.0 };
-
-        let wave_depth = if rise > 0.9 * room[x] { (1.0 + MAX_STIFFNESS) * room[x] } else { rise };
-        let wave_speed = (gravity * min(wave_depth, max_depth)).sqrt();
-        let signal_speed = max(0.5 * speed + wave_speed, max(u.abs(), v.abs()) * (COURANT / MAX_OUTFLOW));
-        totals.volume[x] += volume;
-        totals.foam[x] += new_foam[x];
-        totals.flux[x] += west[x].abs() + south[x].abs();
-        totals.wet_cells[x] += if is_wet { 1.0 } else { 0.0 };
-        totals.unrest[x] = max(totals.unrest[x], change.abs() * rate - 0.02 * speed);
-        totals.signal_speed[x] = max(totals.signal_speed[x], signal_speed);
-        totals.unexplored[x] = max(totals.unexplored[x], min(level - explore_at[x], depth - 0.5 * dry_depth));
+        unexplored[x] = max(unexplored[x], min(level - explore_at[x], depth - 0.5 * constants.dry_depth));
+        is_wet |= volume > 0.0;
     }
-    *row_mut(&mut state.volume, start) = volumes;
-    *row_mut(&mut state.depth, start) = depths;
-    *row_mut(&mut state.level, start) = levels;
-    *row_mut(&mut state.head, start) = heads;
+    is_wet
 }
 
 #[test]

@@ -16,7 +16,7 @@ const ORIFICE_COEFFICIENT: f32 = 0.6;
 /// The share of its velocity head that water loses in a link that is not a hole.
 const MINOR_LOSS: f32 = 0.05;
 /// In cells. Water falls freely over a brink when the water below is at least this far down.
-const MIN_FALL: f32 = 0.6;
+pub const MIN_FALL: f32 = 1.2;
 
 /// Where a link leads.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +47,9 @@ pub struct Link {
     /// Whether it is an ordinary face while it is drowned and has a free surface, and whether that is so now.
     pub is_face: bool,
     pub is_in_kernel: bool,
+    /// Whether its cell is the next of the same layer, and whether one surface goes on over both.
+    pub is_beside: bool,
+    pub is_joined: bool,
     /// How far from the middle of the cell the ground ends, in cells.
     pub lip: f32,
     /// The way that this edge faces.
@@ -130,6 +133,8 @@ impl Link {
             is_brink: false,
             is_face: false,
             is_in_kernel: false,
+            is_beside: false,
+            is_joined: false,
             lip: 0.5,
             outward: way.offset().as_vec2(),
             onto: None,
@@ -219,6 +224,8 @@ impl Field {
         let level = tile.state.level[link.index];
         let beyond = link.cell().map(|next| (&self.tiles[next.tile].state, next.index));
         let tailwater = beyond.map_or(f32::MIN, |(state, index)| state.level[index]);
+        let is_sliding = level.min(tailwater) > link.sill - MIN_FALL * size;
+        link.is_joined = link.is_beside && is_sliding && (link.sill + self.wet_depth()..link.lintel).contains(&level.max(tailwater));
         if let Some((state, index)) = beyond.filter(|_| link.is_face) {
             let face = link.way.face(link.index);
             let was_open = tile.state.width[link.way.axis()][face] > 0.0;

@@ -8,6 +8,7 @@ mod contacts;
 mod covers;
 mod displace;
 mod explore;
+mod froth;
 mod hollows;
 mod kernel;
 mod links;
@@ -44,6 +45,8 @@ use crate::{Aabb, BodyId, BoundingVolume, EmitterId, FlowSettings, JetImpact};
 
 /// The most cells that the water of one world may cover.
 pub const MAX_CELLS: usize = 1 << 20;
+/// The seconds by which a field moves on at a time. Fast or deep water takes several steps in them.
+pub const FIELD_DT: f64 = crate::FIXED_DT / 2.0;
 /// The shortest step, in seconds. Water that would need a shorter one is slowed.
 const MIN_DT: f32 = 1.0 / 240.0;
 /// Manning's n of a natural stream, which water of the usual `run_speed` has.
@@ -122,7 +125,7 @@ pub struct Field {
     /// Whether tiles have come, gone, moved or changed their feeders since it was last drawn.
     pub has_new_layout: bool,
     pub freed_patches: Vec<u32>,
-    /// How many times a tile has been stepped.
+    /// How many passes have been made over a tile.
     pub work: u64,
 }
 

@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2};
 use multiversion::multiversion;
 
 use super::kernel::{SIDE, STRIDE, State, row};
-use super::{Field, links::Link};
+use super::Field;
 use crate::EmitterId;
 use crate::patch::{Patch, PatchShape, PatchSlots, PatchStore, PatchWater, pack_flow, pack_outline};
 
@@ -21,10 +21,8 @@ impl Field {
                 let flow = &mut water[1][place(link.index)];
                 *flow = pack_flow(link.approach(tile).into(), tile.state.foam[link.index], *flow >> 24);
             }
-            // The surface goes on over a link that is drowned or that it slides down.
-            let is_joined = |link: &&Link| link.is_face && !link.is_in_kernel && !link.is_brink;
-            for link in tile.links.iter().filter(is_joined).filter(|link| tile.state.level[link.index] < link.lintel) {
-                water[1][place(link.index)] |= u32::from(link.flow > 0.0) << (24 + link.way.0);
+            for link in tile.links.iter().filter(|link| link.is_joined) {
+                water[1][place(link.index)] |= 1 << (24 + link.way.0);
             }
             if std::mem::take(&mut tile.has_new_shape) {
                 let shape: &mut PatchShape = store.shape(slot);

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Field;
+use super::froth::MAX_FOAM;
 use super::tile::{CellId, Feeder, Way};
 use crate::collision::CollisionWorld;
 use crate::probe::Span;
@@ -17,6 +18,9 @@ const MAX_ADDED_CELLS: usize = 1 << 14;
 const TAKING_SPREAD: f64 = 4.0;
 /// In cells. No more water is poured into a cell whose pressure is this far over its ceiling.
 const MAX_PRESSURE: f32 = 0.5;
+
+/// In m/s. A fall that is this fast is all foam, and a faster one boils.
+const PLUNGE_SPEED: f64 = 4.0;
 
 /// Water that enters a cell in the course of one step of the streams.
 pub struct Inlet {
@@ -100,7 +104,7 @@ impl Field {
         if state.depth[id.index] == 0.0 {
             self.wake(id.tile);
         }
-        let foam = ((-velocity.y - 0.8) / 3.0).clamp(0.0, 1.0) as f32;
+        let foam = ((-velocity.y - 0.8) / PLUNGE_SPEED).max(0.0) as f32;
         let beside: SmallVec<[CellId; 4]> = Way::ALL.iter().filter_map(|way| self.tiles.through(id, *way)).collect();
         let left = volume / self.cell_area() / (beside.len() + 2) as f64;
         for (cell, left) in beside.into_iter().map(|cell| (cell, left)).chain([(id, 2.0 * left)]) {
@@ -134,8 +138,8 @@ impl Field {
         let state = &mut tile.state;
         let share = volume / state.volume[id.index].max(volume);
         // Air is carried down with a fall, so deep water is as white under it as shallow water is.
-        let whitening = (volume / (0.1 * self.constants.size)).clamp(share, 1.0);
-        state.foam[id.index] += (foam - state.foam[id.index]).max(0.0) * whitening;
+        let whitening = (volume * foam.max(1.0) / (0.1 * self.constants.size)).clamp(share, 1.0);
+        state.foam[id.index] += (foam.min(MAX_FOAM) - state.foam[id.index]).max(0.0) * whitening;
         for way in Way::ALL {
             let face = &mut state.velocity[way.axis()][way.face(id.index)];
             *face += 0.5 * share * (velocity[way.axis()] - *face);

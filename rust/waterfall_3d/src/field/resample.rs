@@ -127,9 +127,9 @@ impl Field {
         {
             return Found::Span(span);
         }
-        // Its own floor may have risen. Any other body has taken its place.
+        // Its own floor may have risen. Any other body has taken its place, and so has one that is thrown about.
         let top = foot + DVec3::Y * MAX_FLOOR_RISE.min(f64::from(cell.ceiling - cell.ground) - 0.01);
-        let (raised, below) = (probe.view.cast(top, foot, |body, _| body == cell.body), probe.span_at(eye, MAX_HEADROOM));
+        let (raised, below) = (probe.view.cast(top, foot, |id, body| id == cell.body && !body.surface.is_pushed), probe.span_at(eye, MAX_HEADROOM));
         let rebuilt = || probe.cast(top.min(foot + DVec3::Y * 0.5), foot).filter(|_| !probe.view.world.bodies.contains_key(cell.body));
         let is_nearer = |height: f64| probe.is_in_solid(eye) || below.is_none_or(|span| foot.y - span.floor > height - foot.y);
         match raised.or_else(rebuilt).filter(|hit| is_nearer(hit.point.y)).map(|hit| above(hit.point)) {

@@ -9,6 +9,9 @@ use crate::{Aabb, BodyId, BoundingVolume, EmitterId};
 /// In cells. A point this far under a cell's floor may still be on the ground, which slopes.
 const FLOOR_TOLERANCE: f32 = 0.6;
 
+/// In m/s: how fast the surface runs out from under a fall where its foam falls by 1 in a cell.
+const BOIL_SPEED: f32 = 1.5;
+
 /// The water over or under a point.
 #[derive(Clone, Copy, Debug)]
 pub struct FieldSample {
@@ -19,6 +22,8 @@ pub struct FieldSample {
     /// The rise of the surface for each metre along x and z.
     pub slope: Vec2,
     pub velocity: Vec2,
+    /// The current along the surface that runs out from under a fall, and back below it.
+    pub boil: Vec2,
 }
 
 impl Field {
@@ -60,7 +65,7 @@ impl Field {
         let [x, z] = offset.abs().min(Vec2::ONE).to_array();
         let corners = [(Some(id), (1.0 - x) * (1.0 - z)), (beside, x * (1.0 - z)), (ahead, (1.0 - x) * z), (across, x * z)];
         let (mut weights, mut wet_weights, mut floor, mut surface, mut velocity) = (0.0, 0.0, 0.0, 0.0, Vec2::ZERO);
-        let (mut surfaces, mut wet_floor) = ([None; 4], 0.0);
+        let (mut surfaces, mut wet_floor, mut boils) = ([None; 4], 0.0, [None; 4]);
         for (corner, (cell, weight)) in corners.into_iter().enumerate() {
             let Some(CellId { tile, index }) = cell else { continue };
             let (tile, weight) = (&self.tiles[tile], weight + 1e-6);
@@ -68,6 +73,7 @@ impl Field {
             floor += weight * tile.state.floor[index];
             if tile.state.level[index] - tile.state.floor[index] > self.wet_depth() {
                 surfaces[corner] = Some(tile.surface(index));
+                boils[corner] = Some((tile.state.foam[index] - 0.8).max(0.0));
                 wet_weights += weight;
                 wet_floor += weight * tile.state.floor[index];
                 surface += weight * tile.surface(index);
@@ -80,17 +86,21 @@ impl Field {
         if wet_weights == 0.0 || surface - floor <= self.constants.dry_depth {
             return None;
         }
-        let rise = |pairs: [(usize, usize, f32); 2]| {
-            let known = pairs.into_iter().filter_map(|(from, to, weight)| Some((surfaces[to]? - surfaces[from]?, weight + 1e-6)));
-            let (sum, weights) = known.fold((0.0, 1e-9), |(sum, weights), (rise, weight)| (sum + rise * weight, weights + weight));
-            sum / weights / self.constants.size
+        // The change of a value over one cell, along x and z.
+        let gradient = |values: [Option<f32>; 4]| {
+            let along = |pairs: [(usize, usize, f32); 2]| {
+                let known = pairs.into_iter().filter_map(|(from, to, weight)| Some((values[to]? - values[from]?, weight + 1e-6)));
+                let (sum, weights) = known.fold((0.0, 1e-9), |(sum, weights), (rise, weight)| (sum + rise * weight, weights + weight));
+                sum / weights
+            };
+            Vec2::new(along([(0, 1, 1.0 - z), (2, 3, z)]) * ways[0].sign(), along([(0, 2, 1.0 - x), (1, 3, x)]) * ways[1].sign())
         };
-        let slope = Vec2::new(rise([(0, 1, 1.0 - z), (2, 3, z)]), rise([(0, 2, 1.0 - x), (1, 3, x)]));
         Some(FieldSample {
             cell: id,
             surface: self.origin.y + f64::from(surface),
             floor: self.origin.y + f64::from(floor),
-            slope: slope * Vec2::new(ways[0].sign(), ways[1].sign()),
+            slope: gradient(surfaces) / self.constants.size,
+            boil: -BOIL_SPEED * gradient(boils),
             velocity: velocity / wet_weights,
         })
     }

@@ -47,7 +47,7 @@ impl WaterShape for FieldShape {
         WaterSample {
             height: sample.surface as f32,
             slope,
-            velocity: sample.flow().as_vec3a(),
+            velocity: sample.flow().as_vec3a() + Vec3A::from(sample.boil.extend(0.0).xzy()),
             acceleration: (-field.constants.gravity * slope).extend(0.0).xzy().into(),
             spin: Vec3A::ZERO,
         }

@@ -3,7 +3,7 @@
 //! Volumes here are in metres of depth over one whole cell, as in the kernel.
 
 use super::Field;
-use super::kernel::Summary;
+use super::froth::Summary;
 use super::tile::{Tile, TileId, Way, indices};
 
 /// A tile is judged over so many seconds.
@@ -140,7 +140,7 @@ impl Field {
         for way in Way::ALL {
             let tile = &self.tiles[id];
             let Some(other) = tile.neighbours[way.slot()] else { continue };
-            let inflow = -f64::from(tile.summary.inflows[way.slot()]) / self.rules.size;
+            let inflow = -f64::from(tile.stepped.inflows[way.slot()]) / self.rules.size;
             let rest = &mut self.tiles[other].rest;
             if !rest.is_awake {
                 rest.count_to(start);
@@ -169,8 +169,7 @@ impl Field {
         self.judged_at = self.time;
         let judged = self.awake.clone();
         for &id in &judged {
-                self.end_window(id); let summary=self.tiles[id].summary;
-                if std::env::var("DBG").is_ok_and(|t| self.time > t.parse().unwrap()) { let t=&self.tiles[id]; let b=&t.rest.window.1; eprintln!("DBG t{:.1} {} L{} dist {:.1} unrest {:.4} vol {:.3} d{:.5} flux {:.2} d{:.4} foam {:.2} d{:.3} owed {:.4} wet {} sig {:.1} links {} steady {}", self.time, t.key, t.layer, self.time-t.rest.disturbed_at, summary.unrest, summary.volume, summary.volume-b.volume, summary.flux, summary.flux-b.flux, summary.foam, summary.foam-b.foam, t.rest.owed, summary.wet_cells, summary.signal_speed, t.links.len(), self.is_steady(id)); if std::env::var("LK").is_ok() { for l in &t.links { eprintln!("DBG   link {} {:?} sill {} lintel {} sh {} {:?} brink {} face {} k {} sp {:.3} q {:.4} lvl {}", t.column(l.index), l.way, l.sill, l.lintel, l.share, l.target, l.is_brink, l.is_face, l.is_in_kernel, l.speed, l.flow, t.state.level[l.index]); } } }
+                self.end_window(id);
             let is_steady = self.is_steady(id) && self.time - self.tiles[id].rest.disturbed_at >= WINDOW;
             let tile = &mut self.tiles[id];
             tile.rest.steady_windows = if is_steady { tile.rest.steady_windows.saturating_add(1) } else { 0 };
@@ -195,10 +194,13 @@ impl Field {
     /// Hands a tile's feeders on downstream.
     fn end_window(&mut self, id: TileId) {
         let tile = &mut self.tiles[id];
+        if !tile.state.is_plain {
+            tile.state.find_plainness();
+        }
         if tile.summary.volume < 1e-4 {
             self.outflow.gone += std::mem::take(&mut tile.rest.owed) * self.rules.size * self.rules.size;
         }
-        let outflows = Way::ALL.into_iter().filter(|way| tile.summary.inflows[way.slot()] < 0.0);
+        let outflows = Way::ALL.into_iter().filter(|way| tile.stepped.inflows[way.slot()] < 0.0);
         let mut downstream: Vec<TileId> = outflows.filter_map(|way| tile.neighbours[way.slot()]).collect();
         downstream.extend(tile.links.iter().filter(|link| link.flow > 0.0).filter_map(|link| Some(link.cell()?.tile)));
         downstream.dedup();
@@ -212,7 +214,7 @@ impl Field {
         let tile = &mut self.tiles[id];
         (tile.rest.owed_before, tile.rest.allowance) = (tile.rest.owed, allowance);
         tile.rest.is_awake = false;
-        tile.rest.inflows = tile.summary.inflows.map(|inflow| f64::from(inflow) / self.rules.size);
+        tile.rest.inflows = tile.stepped.inflows.map(|inflow| f64::from(inflow) / self.rules.size);
         tile.rest.counted_to = self.time;
         if !tile.drains.is_empty() || !tile.spills.is_empty() || tile.links.iter().any(|link| link.flow > 0.0 && !link.is_in_kernel) {
             self.draining.push(id);

@@ -2,9 +2,10 @@
 
 use setpiece_water::WorkerPool;
 
-use super::kernel::{COURANT, Constants, HighEdges, LowEdges, step_cells, step_faces};
+use super::froth::step_foam;
+use super::kernel::{COURANT, HighEdges, LowEdges, step_cells, step_faces};
 use super::tile::{Tile, TileId};
-use super::{Field, MIN_DT, Tiles};
+use super::{FIELD_DT, Field, MIN_DT, Tiles};
 use crate::collision::CollisionWorld;
 
 /// Waking the threads takes about as long as stepping a quarter as many tiles.
@@ -12,23 +13,23 @@ const MIN_TILES_FOR_THREADS: usize = 96;
 const TILES_PER_JOB: usize = 12;
 
 impl Field {
-    /// Moves its water on by `dt` seconds, in as many steps as the fastest water needs.
-    pub fn step(&mut self, dt: f64, world: &CollisionWorld, workers: &mut WorkerPool) {
-        self.resample(dt, world);
+    /// Moves its water on by [`FIELD_DT`], in as many steps as the fastest water needs.
+    pub fn step(&mut self, world: &CollisionWorld, workers: &mut WorkerPool) {
+        self.resample(FIELD_DT, world);
         let fastest = self.awake.iter().map(|&id| self.tiles[id].summary.signal_speed).fold(0.0, f32::max);
-        let longest = (COURANT * self.constants.size / fastest).clamp(MIN_DT, 1.0 / 30.0);
-        let steps = (dt as f32 / longest - 0.01).ceil().max(1.0);
-        self.constants.dt = dt as f32 / steps;
+        let longest = (COURANT * self.constants.size / fastest).max(MIN_DT);
+        let steps = (FIELD_DT as f32 / longest - 0.01).ceil().max(1.0) as u32;
+        self.constants.dt = FIELD_DT as f32 / steps as f32;
         self.revision += u64::from(!self.awake.is_empty());
-        for _ in 0..steps as u32 {
-            self.step_once(dt / f64::from(steps), world, workers);
+        for step in 1..=steps {
+            self.step_once(FIELD_DT / f64::from(steps), step == steps, world, workers);
         }
         self.update_sleep();
-        self.make_round(dt);
+        self.make_round(FIELD_DT);
     }
 
-    fn step_once(&mut self, dt: f64, world: &CollisionWorld, workers: &mut WorkerPool) {
-        let constants = Constants { ..self.constants };
+    fn step_once(&mut self, dt: f64, is_last: bool, world: &CollisionWorld, workers: &mut WorkerPool) {
+        let constants = self.constants;
         let Tiles { all, low_edges, high_edges, .. } = &mut self.tiles;
         for id in self.edited.drain(..) {
             if let Some(tile) = &mut all[id] {
@@ -51,16 +52,20 @@ impl Field {
         workers.for_each(&mut select(all, high_edges, &self.awake), per_job, |(tile, edges)| {
             let ahead = [1, 3].map(|side| tile.neighbours[side].map_or(&nothing, |id| &low_edges[id]));
             let growth = tile.rest.take_growth(tile.summary.volume, constants.dt);
-            tile.summary = step_cells(&mut tile.state, ahead, edges, growth, &constants);
+            tile.stepped = step_cells(&mut tile.state, ahead, growth, &constants);
+            if is_last {
+                tile.summary = step_foam(&mut tile.state, &constants);
+            }
+            tile.state.publish_cells(edges);
             (tile.has_new_water, tile.may_be_damp) = (true, true);
         });
 
         let (start, stepped) = (self.time, self.awake.clone());
         self.time += dt;
-        self.work += stepped.len() as u64;
+        self.work += stepped.len() as u64 * if is_last { 3 } else { 2 };
         stepped.iter().for_each(|&id| self.pass_flows(id, start));
         for id in stepped {
-            if self.tiles[id].summary.needs_exploring {
+            if self.tiles[id].stepped.needs_exploring {
                 self.explore(id, world);
             }
         }

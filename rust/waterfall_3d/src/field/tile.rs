@@ -3,7 +3,8 @@
 use glam::{DVec2, IVec2, Vec2};
 use smallvec::SmallVec;
 
-use super::kernel::{SIDE, STRIDE, State, Summary};
+use super::froth::Summary;
+use super::kernel::{SIDE, STRIDE, State, Stepped};
 use super::links::{Drain, Link, Spill};
 use super::sleep::Rest;
 use crate::stream::StreamId;
@@ -66,6 +67,7 @@ pub struct Feeder {
 
 pub struct Tile {
     pub state: State,
+    pub stepped: Stepped,
     pub summary: Summary,
     /// As it was when the streams were last told of it.
     pub announced: Summary,
@@ -175,6 +177,7 @@ impl Tile {
     pub fn new(key: IVec2, layer: u8) -> Box<Self> {
         Box::new(Self {
             state: State::default(),
+            stepped: Stepped::default(),
             summary: Summary::default(),
             announced: Summary::default(),
             key,

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::{FlowNetwork, SLICE_DT, invalidate};
+use super::{FlowNetwork, invalidate};
 use crate::collision::CollisionWorld;
 use crate::field::{Field, FieldId, FieldOutlet, Handover, MAX_CELLS, Rules, SIDE, SharedField, Sheet};
 use crate::stream::{Sink, Stream};
@@ -81,17 +81,15 @@ impl FlowNetwork {
         for id in self.standing.fields.keys().collect::<SmallVec<[_; 4]>>() {
             let entry = &self.standing.fields[id];
             let (shared, is_due) = (entry.field.clone(), entry.slice == self.slice);
-            // A prewarm takes few long steps.
-            let dt = match self.warming.is_empty() {
-                true => SLICE_DT,
-                false if is_due && self.is_warming(id) => FIXED_DT,
-                false => continue,
-            };
+            // It steps in every other time slice.
+            if entry.slice % 2 != self.slice % 2 || !(self.warming.is_empty() || self.is_warming(id)) {
+                continue;
+            }
             let spare_tiles = self.spare_tiles();
             let mut field = shared.write();
             field.spare_tiles = spare_tiles;
             self.update_covers(id, &mut field, world);
-            field.step(dt, world, &mut self.workers);
+            field.step(world, &mut self.workers);
             if is_due {
                 let (sheets, drained) = (field.take_sheets(), field.take_drained());
                 self.announce(id, &mut field, world);

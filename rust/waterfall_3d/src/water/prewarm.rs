@@ -7,10 +7,10 @@ use crate::collision::CollisionWorld;
 use crate::field::{Field, FieldId, Prewarm};
 use crate::{Aabb, EmitterId, FIXED_DT, TIME_SLICES};
 
-/// For each emitter, up to a few: the casts of its streams and the steps of its tiles. Water that has not settled by
+/// For each emitter, up to a few: the casts of its streams and the passes over its tiles. Water that has not settled by
 /// then goes on doing so in the game.
 const MAX_CASTS: u64 = 1_500_000;
-const MAX_TILE_STEPS: u64 = 150_000;
+const MAX_TILE_STEPS: u64 = 300_000;
 const MAX_BUDGETS: usize = 3;
 /// In seconds of the water's time.
 const MAX_TIME: f64 = 240.0;

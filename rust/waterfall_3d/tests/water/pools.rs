@@ -17,7 +17,7 @@ fn a_tank_fills_to_its_lowest_wall_and_spills_there_however_it_is_turned() {
         let capacity = width * 2.0 * 0.4;
         world.run(if can_move { 0.95 } else { 0.7 } * capacity / FLOW);
         assert_eq!(world.inflow(ground), 0.0);
-        world.run(60.0);
+        world.run(120.0);
         assert_near(world.stored(), capacity, if can_move { 0.025 } else { 0.07 } * capacity);
         assert_near(world.inflow(ground), FLOW, 0.02 * FLOW);
         let spill = *world.water.falls_of(root).last().unwrap();

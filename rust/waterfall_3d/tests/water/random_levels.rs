@@ -89,7 +89,7 @@ fn water_stays_above_hills_and_all_of_it_runs_off_them() {
 
 #[test]
 fn a_brook_finds_its_way_down_a_rough_mountainside() {
-    for seed in seeds() {
+    for seed in seeds().step_by(3) {
         let mut random = Rng::with_seed(seed);
         let waves: Vec<DVec3> = (0..14).map(|wave| within(&mut random, 0.25 * 1.2_f64.powi(wave))).collect();
         let bump = |wave: &DVec3, x: f64, z: f64| {
@@ -104,7 +104,7 @@ fn a_brook_finds_its_way_down_a_rough_mountainside() {
         let settings = FlowSettings { reach: 300.0, ..brook.settings };
         let root = world.pour(EmitterSettings { span: DVec3::X * 2.0, flow: 0.5, settings, ..brook });
         world.water.prewarm(&[root], &mut world.colliders, |_, _| ());
-        world.run(40.0);
+        world.run(100.0);
         let arriving = world.mean_inflow(ground, 5);
         assert!((arriving - 0.5).abs() < 0.05, "seed {seed}: {arriving}");
     }

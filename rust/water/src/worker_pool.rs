@@ -40,7 +40,9 @@ impl WorkerPool {
     /// Calls `action` for each item, so many on a thread at a time. If that is all of them, it starts no thread.
     pub fn for_each<T: Send>(&mut self, items: &mut [T], per_job: usize, action: impl Fn(&mut T) + Sync) {
         match (items.len() > per_job).then(|| self.pool()).flatten() {
-            Some(pool) => pool.install(|| items.par_chunks_mut(per_job).for_each(|job| job.iter_mut().for_each(&action))),
+            Some(pool) => {
+                pool.install(|| items.par_chunks_mut(per_job).for_each(|job| job.iter_mut().for_each(&action)))
+            }
             None => items.iter_mut().for_each(action),
         }
     }

@@ -172,7 +172,9 @@ impl Basin {
     }
 
     fn area(&self, cell: &BasinCell) -> f64 {
-        f64::from(cell.outline.width(0) * cell.outline.width(1)) * self.lattice.steps[0].length() * self.lattice.steps[1].length()
+        f64::from(cell.outline.width(0) * cell.outline.width(1))
+            * self.lattice.steps[0].length()
+            * self.lattice.steps[1].length()
     }
 
     /// Its lowest point.
@@ -208,7 +210,9 @@ impl Basin {
         let moment = |cell: &BasinCell| {
             let ([west, east, south, north], floor) = (cell.outline.extents.map(f64::from), cell.span.floor);
             let shift = (self.lattice.steps[0] * (east - west) + self.lattice.steps[1] * (north - south)) / 2.0;
-            (self.lattice.point(cell.column, floor.midpoint(level)) + shift) * self.area(cell) * (level - floor).max(0.0)
+            (self.lattice.point(cell.column, floor.midpoint(level)) + shift)
+                * self.area(cell)
+                * (level - floor).max(0.0)
         };
         let center = self.cells.iter().map(moment).sum::<DVec3>() / self.volume_at(level);
         if center.is_finite() { center } else { self.bottom() }
@@ -221,7 +225,8 @@ impl Basin {
         [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].into_iter().find_map(|corner| {
             let cell = self.cell(place.floor().as_ivec2() + corner)?;
             let is_within = cell.outline.contains((place - cell.column.as_dvec2()).as_vec2());
-            (is_within && (cell.span.floor - tolerance..cell.span.ceiling).contains(&point.y)).then_some(cell.span.floor)
+            (is_within && (cell.span.floor - tolerance..cell.span.ceiling).contains(&point.y))
+                .then_some(cell.span.floor)
         })
     }
 }

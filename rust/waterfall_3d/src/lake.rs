@@ -62,14 +62,16 @@ impl Rim {
         let counts = (self.size / MIN_CELL_SIZE).floor().clamp(DVec2::ONE, DVec2::splat(MAX_CELLS_ACROSS));
         let (cell, top) = (self.size / counts, self.center.y);
         let steps = [self.heading * cell.x, self.heading.cross(DVec3::Y) * cell.y];
-        let corner = Lattice { origin: self.center - (steps[0] * (counts.x - 1.0) + steps[1] * (counts.y - 1.0)) / 2.0, steps };
+        let corner =
+            Lattice { origin: self.center - (steps[0] * (counts.x - 1.0) + steps[1] * (counts.y - 1.0)) / 2.0, steps };
         let near = self.bounds().add_half_extents(DVec3::new(cell.max_element(), MAX_DROP, cell.max_element()));
         let mut probe = Probe::new(world, Some(near), mask, cell.min_element(), Solids::Level);
         probe.bottom = Some(top - self.depth);
 
         let seed = self.lowest_column(&probe, &corner, counts.as_ivec2());
         let lattice = Lattice { origin: corner.point(seed, top), steps };
-        let is_within = |column: IVec2| (column + seed).cmpge(IVec2::ZERO).all() && (column + seed).cmplt(counts.as_ivec2()).all();
+        let is_within =
+            |column: IVec2| (column + seed).cmpge(IVec2::ZERO).all() && (column + seed).cmplt(counts.as_ivec2()).all();
         let first = probe.span_at(lattice.origin - DVec3::Y * 1e-3, 0.0).expect("the probe has a bottom");
         let judge = |column, _: &_, _| if is_within(column) { Verdict::Enter } else { Verdict::Pass };
         let mut basin = Basin::flood(&probe, lattice, (first, top + MAX_RISE), judge).expect("it does not give up");
@@ -80,7 +82,9 @@ impl Rim {
             let outward = if self.is_inward(point, outward) { -outward } else { outward };
             return LakeBed { basin, limit: top, outlet: Some(Outlet::in_gap(view, point, outward, widest)) };
         }
-        let Some(pass) = lowest_pass(&basin.exits, &probe, top) else { return LakeBed { basin, limit: top, outlet: None } };
+        let Some(pass) = lowest_pass(&basin.exits, &probe, top) else {
+            return LakeBed { basin, limit: top, outlet: None };
+        };
         let is_held = pass.descends && pass.level > basin.bottom().y + MIN_BASIN_DEPTH * self.depth;
         let limit = if is_held { pass.level.min(top) } else { top };
         let point = (pass.exit.point + pass.exit.step / 2.0).with_y(limit.max(pass.level));
@@ -146,5 +150,7 @@ fn lowest_pass(exits: &[Exit], probe: &Probe, top: f64) -> Option<Pass> {
     let step = passes.first()?.exit.step;
     passes.retain(|pass| pass.exit.step == step);
     let middle = passes.iter().map(|pass| pass.exit.point).sum::<DVec3>() / passes.len() as f64;
-    passes.into_iter().min_by(|one, other| one.exit.point.distance(middle).total_cmp(&other.exit.point.distance(middle)))
+    passes
+        .into_iter()
+        .min_by(|one, other| one.exit.point.distance(middle).total_cmp(&other.exit.point.distance(middle)))
 }

@@ -94,5 +94,8 @@ pub(crate) fn pack_flow([u, v]: [f32; 2], foam: f32, joined: u32) -> u32 {
 /// The lowest bit of the extents tells whether the cell's floor is the surface of other water.
 pub(crate) fn pack_outline(outline: &Outline, is_covered: bool) -> [u32; 2] {
     let bytes = |values: [f32; 4]| u32::from_le_bytes(values.map(|value| byte(value) as u8));
-    [bytes(outline.extents.map(|it| it * 200.0)) & !1 | u32::from(is_covered), bytes(outline.tilts.map(|it| 128.0 + it * 60.0))]
+    [
+        bytes(outline.extents.map(|it| it * 200.0)) & !1 | u32::from(is_covered),
+        bytes(outline.tilts.map(|it| 128.0 + it * 60.0)),
+    ]
 }

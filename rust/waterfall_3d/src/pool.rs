@@ -67,12 +67,19 @@ pub struct Hollow {
 
 impl Hollow {
     /// `None` if the holder is gone, or holds no water there.
-    fn find(world: &CollisionWorld, (holder, seed): (BodyId, DVec3), mask: u32, joined: f64, mut size: f64) -> Option<Self> {
+    fn find(
+        world: &CollisionWorld,
+        (holder, seed): (BodyId, DVec3),
+        mask: u32,
+        joined: f64,
+        mut size: f64,
+    ) -> Option<Self> {
         let body = world.bodies.get(holder).filter(|body| body.surface.pools && body.surface.catches != Some(false))?;
         let seed = is_usable_transform(&body.transform).then(|| body.transform.transform_point3(seed))?;
         // Along the holder's most level axis, so that the lattice fits a tank however that is turned.
         let axes = [0, 2, 1].map(|axis| body.transform.matrix3.col(axis).normalize_or_zero());
-        let axis = axes.into_iter().reduce(|best, axis| if axis.y.abs() < best.y.abs() - 0.01 { axis } else { best })?;
+        let axis =
+            axes.into_iter().reduce(|best, axis| if axis.y.abs() < best.y.abs() - 0.01 { axis } else { best })?;
         let heading = axis.with_y(0.0).normalize_or(DVec3::X);
         let max_across = if body.motion.is_some() { MAX_MOVING_CELLS_ACROSS } else { MAX_CELLS_ACROSS };
         let top = body.bounds.maxs.y + SKIN;
@@ -189,8 +196,11 @@ impl Pool {
         let bottom = other.hollow.basin.bottom() + DVec3::Y * SKIN;
         if self.hollow.basin.floor_under(bottom).is_none() {
             let joined = other.hollow.spill + MEETING_GAP - self.hollow.basin.bottom().y;
-            let found = Hollow::find(world, (self.holder, self.hollow.seed), self.mask, joined, self.hollow.cell_size());
-            let Some(hollow) = found.filter(|it| it.basin.floor_under(bottom).is_some() && it.spill > self.level - MEETING_GAP) else {
+            let found =
+                Hollow::find(world, (self.holder, self.hollow.seed), self.mask, joined, self.hollow.cell_size());
+            let Some(hollow) =
+                found.filter(|it| it.basin.floor_under(bottom).is_some() && it.spill > self.level - MEETING_GAP)
+            else {
                 return false;
             };
             self.joined_height = other.hollow.spill + MEETING_GAP - hollow.basin.bottom().y;

@@ -152,7 +152,8 @@ impl<'a> Probe<'a> {
             target.take_if(|target| self.bottom.is_none() && target.floor < sill - max_drop);
             let roof = target.map_or(ceiling, |target| target.ceiling.min(ceiling));
             let lintel = self.lintel(height, roof.min(top) - clearance / 4.0, stride, is_open).unwrap_or(roof);
-            let share = self.share(foot.with_y(height.min(lintel).max(sill.midpoint(lintel.min(sill + self.size)))), step);
+            let share =
+                self.share(foot.with_y(height.min(lintel).max(sill.midpoint(lintel.min(sill + self.size)))), step);
             scan.passages.push(Passage { sill, lintel, share, target });
             (height, shut) = (height.max(lintel) + clearance, Some(lintel));
             if height >= top {

@@ -145,7 +145,8 @@ impl BuoyantBody {
         let length = |axis: &usize| to_world.col(*axis).with_y(0.0).length() * self.hull.width(Vec3A::AXES[*axis]);
         let longest = (0..3).max_by(|one, other| length(one).total_cmp(&length(other))).unwrap_or_default();
         let along = to_world.col(longest).with_y(0.0).normalize_or(Vec3A::X);
-        [along, along.cross(Vec3A::Y)].map(|way| Vec2::new(way.x, way.z) * self.hull.width(to_world.transpose() * way) / 2.0)
+        [along, along.cross(Vec3A::Y)]
+            .map(|way| Vec2::new(way.x, way.z) * self.hull.width(to_world.transpose() * way) / 2.0)
     }
 
     /// Gives it another hull. Its holds keep as much of their water as fits.

@@ -83,7 +83,10 @@ fn a_tick_allocates_nothing() {
     let waters = [tank(Vec3A::ZERO, Vec3A::splat(20.0), 1200.0), windy(6.0, 0.0)];
     let (mut buoyants, mut workers) = (fleet(40, &waters), WorkerPool::default());
     BuoyantBody::step_all(&mut buoyants, &waters, 0.01, &mut workers);
-    assert_eq!(allocation_counter::measure(|| BuoyantBody::step_all(&mut buoyants, &waters, 0.01, &mut workers)).count_total, 0);
+    assert_eq!(
+        allocation_counter::measure(|| BuoyantBody::step_all(&mut buoyants, &waters, 0.01, &mut workers)).count_total,
+        0
+    );
 }
 
 #[test]

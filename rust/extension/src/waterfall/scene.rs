@@ -155,7 +155,11 @@ impl<M: Mirror> Members<M> {
         let catches = catch.map(|catch| catch.enabled).or((wades && is_pushed).then_some(true));
         let absorption = catch.map_or(0.0, |catch| catch.absorption);
         let layers = self.tracker.bodies_of(collider).fold(0, |layers, body| layers | body.layers);
-        mirror.set_properties(body, SurfaceProperties { catches, absorption, pools, wades, is_pushed, is_animated }, layers);
+        mirror.set_properties(
+            body,
+            SurfaceProperties { catches, absorption, pools, wades, is_pushed, is_animated },
+            layers,
+        );
     }
 
     /// One, unless a script has made several bodies for the node. None while it is far from water.

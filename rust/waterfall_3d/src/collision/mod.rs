@@ -98,7 +98,11 @@ pub fn is_usable_transform(transform: &DAffine3) -> bool {
 /// A box round what differs between a still body's old parts and its new ones, so that a dug cell disturbs little.
 fn edited_bounds<'a>(old: impl Iterator<Item = &'a PartInstance>, new: &[Part], body: &CollisionBody) -> Option<Aabb> {
     let old: Vec<&Part> = old.map(|placed| &placed.part).collect();
-    if old.is_empty() || body.slices_until_still == SLICES_TO_REST || body.motion.is_some() || !is_usable_transform(&body.transform) {
+    if old.is_empty()
+        || body.slices_until_still == SLICES_TO_REST
+        || body.motion.is_some()
+        || !is_usable_transform(&body.transform)
+    {
         return None;
     }
     if let ([old], [new]) = (&old[..], new)
@@ -108,7 +112,8 @@ fn edited_bounds<'a>(old: impl Iterator<Item = &'a PartInstance>, new: &[Part], 
         return Some(bounds.transform_by_affine(&(body.transform * new.transform)));
     }
     let key = |part: &Part| (part.shape.address(), part.transform.to_cols_array().map(f64::to_bits));
-    let (before, after): (FxHashSet<_>, FxHashSet<_>) = (old.iter().map(|it| key(it)).collect(), new.iter().map(key).collect());
+    let (before, after): (FxHashSet<_>, FxHashSet<_>) =
+        (old.iter().map(|it| key(it)).collect(), new.iter().map(key).collect());
     let differing = old.into_iter().chain(new).filter(|part| before.contains(&key(part)) != after.contains(&key(part)));
     let boxes = differing.map(|part| part.shape.bounds().transform_by_affine(&(body.transform * part.transform)));
     Some(boxes.fold(Aabb::new_invalid(), |bounds, part| bounds.merged(&part)))
@@ -131,7 +136,12 @@ impl CollisionBody {
     }
 
     fn change(&self, id: BodyId) -> Change {
-        Change { bounds: self.bounds, layers: self.layers, wader: self.surface.wades.then_some(id), is_fixed: self.surface.is_fixed() }
+        Change {
+            bounds: self.bounds,
+            layers: self.layers,
+            wader: self.surface.wades.then_some(id),
+            is_fixed: self.surface.is_fixed(),
+        }
     }
 }
 
@@ -160,7 +170,12 @@ impl CollisionWorld {
     /// Sets what a body does to water, and the physics layers that it is on.
     pub fn set_surface(&mut self, id: BodyId, surface: SurfaceProperties, layers: u32) {
         if let Some(body) = self.bodies.get_mut(id).filter(|body| (body.surface, body.layers) != (surface, layers)) {
-            self.changes.push(Change { bounds: body.bounds, layers: body.layers | layers, wader: None, is_fixed: true });
+            self.changes.push(Change {
+                bounds: body.bounds,
+                layers: body.layers | layers,
+                wader: None,
+                is_fixed: true,
+            });
             (body.surface, body.layers) = (surface, layers);
         }
     }

@@ -4,7 +4,6 @@ mod packing;
 mod splashes;
 mod strand;
 
-
 pub use splashes::Splash;
 pub use strand::{CrossSection, Strand};
 use strand::{RowContext, is_followed};
@@ -84,7 +83,9 @@ impl DrawList {
             match nozzles.map(|nozzles| nozzles.get(lane).copied().flatten()) {
                 Some(Some(nozzle)) => *label = [nozzle.across as f32, nozzle.width as f32],
                 Some(None) => {}
-                None => *label = [lane as f64 + 0.5 - lanes as f64 / 2.0, 1.0].map(|it| (it * width / lanes as f64) as f32),
+                None => {
+                    *label = [lane as f64 + 0.5 - lanes as f64 / 2.0, 1.0].map(|it| (it * width / lanes as f64) as f32)
+                }
             }
         }
         let cell = nozzles.map(|_| self.labels.iter().map(|label| f64::from(label[1])).fold(0.0, f64::max));

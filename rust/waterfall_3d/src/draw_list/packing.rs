@@ -3,9 +3,9 @@
 use glam::Vec4;
 use setpiece_shaders::{VECTORS_PER_RIBBON, VECTORS_PER_SPLASH};
 
+use super::Ribbon;
 use super::splashes::Splash;
 use super::strand::{CrossSection, Strand};
-use super::Ribbon;
 
 impl Ribbon<'_> {
     /// Its record for the ribbon shader.

@@ -55,7 +55,12 @@ pub(super) struct RowContext<'a> {
 
 impl<'a> RowContext<'a> {
     /// `cell` is the width of the strands of a stream that leaves a field.
-    pub(super) fn of(row: Option<&Row>, emitter: &EmitterSettings, cell: Option<f64>, world: &'a CollisionWorld) -> Self {
+    pub(super) fn of(
+        row: Option<&Row>,
+        emitter: &EmitterSettings,
+        cell: Option<f64>,
+        world: &'a CollisionWorld,
+    ) -> Self {
         let parcels = || row.into_iter().flat_map(|row| row.parcels.iter().flatten());
         let mut min_half_width = 0.0;
         // A wall would not hide what is drawn beyond it.
@@ -66,7 +71,12 @@ impl<'a> RowContext<'a> {
             let flow = parcels().map(|parcel| parcel.volume).sum::<f64>() / FIXED_DT;
             min_half_width = BED_WIDTH * flow.sqrt() - (right - left);
         }
-        Self { world, reach: emitter.settings.reach, min_half_width, max_half_width: cell.unwrap_or(0.0).max(MAX_HALF_WIDTH) }
+        Self {
+            world,
+            reach: emitter.settings.reach,
+            min_half_width,
+            max_half_width: cell.unwrap_or(0.0).max(MAX_HALF_WIDTH),
+        }
     }
 }
 

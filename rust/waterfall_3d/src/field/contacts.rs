@@ -36,7 +36,8 @@ impl Field {
                     *touches.entry(body).or_default() += f64::from(link.flow) * self.rules.size;
                 }
             }
-            let is_pushed = |wall: &&WallContact| world.bodies.get(wall.body).is_some_and(|body| body.surface.is_pushed);
+            let is_pushed =
+                |wall: &&WallContact| world.bodies.get(wall.body).is_some_and(|body| body.surface.is_pushed);
             jets.extend(tile.walls.iter().filter(is_pushed).filter_map(|wall| self.push_on(tile, wall)));
         }
         (self.touches, self.jets) = (touches, jets);
@@ -47,7 +48,8 @@ impl Field {
         let (cell, gravity, index) = (tile.cell(wall.index)?, self.constants.gravity, wall.index);
         let level = tile.state.level[index];
         let (depth, wetted) = (level - cell.ground, level.min(wall.top).min(cell.ceiling) - cell.ground);
-        let approach = (tile.state.velocity[wall.way.axis()][wall.way.opposite().face(index)] * wall.way.sign()).max(0.0);
+        let approach =
+            (tile.state.velocity[wall.way.axis()][wall.way.opposite().face(index)] * wall.way.sign()).max(0.0);
         let thrust = wetted * (gravity * (depth - wetted / 2.0) + approach * approach / 2.0);
         let speed = f64::from((gravity * depth).sqrt() + approach);
         let (step, width) = (self.step_toward(wall.way), cell.outline.width(1 - wall.way.axis()).min(1.0));

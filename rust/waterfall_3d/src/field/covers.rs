@@ -123,7 +123,8 @@ impl Field {
             let state = &mut tile.state;
             // What is now under the other water's surface is a part of that.
             if let Some(drain) = drains.iter_mut().find(|drain| drain.index == index) {
-                let drowned = ((floor - state.floor[index]) / state.inverse_area[index]).min(state.volume[index]).max(0.0);
+                let drowned =
+                    ((floor - state.floor[index]) / state.inverse_area[index]).min(state.volume[index]).max(0.0);
                 state.volume[index] -= drowned;
                 tile.summary.volume -= drowned;
                 drain.taken += f64::from(drowned);

@@ -54,7 +54,8 @@ impl Field {
         let (stamp, easing) = (displacers.stamp, 1.0 - (-dt / LAG).exp());
         for body in bodies {
             let shown = Displacer { volume: 0.0, ..body };
-            let known = displacers.bodies.entry(body.id).or_insert(Footprint { shown, volume: 0.0, cells: Vec::new(), stamp });
+            let known =
+                displacers.bodies.entry(body.id).or_insert(Footprint { shown, volume: 0.0, cells: Vec::new(), stamp });
             known.stamp = stamp;
             self.follow(known, body, easing, dt);
         }

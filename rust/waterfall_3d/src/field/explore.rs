@@ -135,9 +135,20 @@ impl Field {
     }
 
     /// Opens an ordinary face, or else returns the link that a passage needs.
-    fn connect(&mut self, id: CellId, cell: &Cell, way: Way, passage: &Passage, world: &CollisionWorld) -> Option<Link> {
+    fn connect(
+        &mut self,
+        id: CellId,
+        cell: &Cell,
+        way: Way,
+        passage: &Passage,
+        world: &CollisionWorld,
+    ) -> Option<Link> {
         let (size, column) = (self.constants.size, self.tiles[id.tile].column(id.index) + way.offset());
-        let sill = if (self.height(passage.sill) - cell.ground).abs() < 1e-4 { cell.ground } else { self.height(passage.sill) };
+        let sill = if (self.height(passage.sill) - cell.ground).abs() < 1e-4 {
+            cell.ground
+        } else {
+            self.height(passage.sill)
+        };
         let mut link = Link::new(id.index, way, sill, self.height(passage.lintel), passage.share as f32);
         let next = match passage.target {
             Some(span) => {
@@ -174,7 +185,13 @@ impl Field {
         let (near, back) = (|link: &&mut Link| (link.sill - sill).abs() < size, way.opposite());
         let facing = self.tiles[next.tile].links.iter_mut().filter(|it| (it.index, it.way) == (next.index, back));
         if let Some(brink) = facing.filter(near).find(|it| it.target == Target::Air) {
-            *brink = Link { target: Target::Cell(id), is_brink: true, is_face: link.is_face, is_beside: link.is_beside, ..*brink };
+            *brink = Link {
+                target: Target::Cell(id),
+                is_brink: true,
+                is_face: link.is_face,
+                is_beside: link.is_beside,
+                ..*brink
+            };
         }
 
         let room = (cell.ceiling - cell.ground).max(other.ceiling - other.ground);
@@ -225,13 +242,21 @@ impl Field {
         }
         let (key, index) = (key_of(column), index_of(column));
         let mut layers = from.map(|from| self.tiles[from.tile].layer).into_iter().chain(0..MAX_LAYERS);
-        let is_free = |layer: &u8| self.tiles.in_layer(key, *layer).is_none_or(|id| self.tiles[id].cell(index).is_none());
+        let is_free =
+            |layer: &u8| self.tiles.in_layer(key, *layer).is_none_or(|id| self.tiles[id].cell(index).is_none());
         let layer = layers.find(is_free)?;
         let id = CellId { tile: self.tiles.in_layer(key, layer).or_else(|| self.add_tile(key, layer))?, index };
         let spill = from.and_then(|from| self.tiles.cell(from)).map_or(f32::MIN, |cell| cell.spill);
         let outline = Outline::default();
-        *self.tiles[id.tile].slot(index) =
-            Some(Cell { ground, ceiling: f32::MAX, body: span.body, outline, shares: [0.0; 4], scanned_to: None, spill });
+        *self.tiles[id.tile].slot(index) = Some(Cell {
+            ground,
+            ceiling: f32::MAX,
+            body: span.body,
+            outline,
+            shares: [0.0; 4],
+            scanned_to: None,
+            spill,
+        });
         self.set_span(id, span);
         if let Some(from) = from.filter(|_| self.tiles[id.tile].feeders.is_empty()) {
             self.pass_feeders(from.tile, id.tile);

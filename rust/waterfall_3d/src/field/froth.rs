@@ -104,7 +104,8 @@ fn sum_row(state: &State, start: usize, constants: &Constants, totals: &mut Tota
         let (floor, room) = (row(&state.floor, start), row(&state.room, start));
         for x in 0..SIDE {
             let rise = level[x] - floor[x];
-            totals.depth[x] = max(totals.depth[x], if rise > 0.9 * room[x] { (1.0 + MAX_STIFFNESS) * room[x] } else { rise });
+            totals.depth[x] =
+                max(totals.depth[x], if rise > 0.9 * room[x] { (1.0 + MAX_STIFFNESS) * room[x] } else { rise });
         }
     }
 }
@@ -112,7 +113,8 @@ fn sum_row(state: &State, start: usize, constants: &Constants, totals: &mut Tota
 #[inline(always)]
 fn foam_row(state: &State, start: usize, constants: &Constants, new: &mut Row) {
     let ratio = DT / constants.size;
-    let (flux, velocity, width) = (faces(&state.flux, start), faces(&state.velocity, start), faces(&state.width, start));
+    let (flux, velocity, width) =
+        (faces(&state.flux, start), faces(&state.velocity, start), faces(&state.width, start));
     let at = |start: usize| row(&state.foam, start);
     let foam = [at(start - 1), at(start + 1), at(start - STRIDE), at(start + STRIDE), at(start)];
     let depth = row(&state.depth, start);
@@ -121,7 +123,8 @@ fn foam_row(state: &State, start: usize, constants: &Constants, new: &mut Row) {
         let inflows = [max(flux[0][x], 0.0), max(-flux[1][x], 0.0), max(flux[2][x], 0.0), max(-flux[3][x], 0.0)];
         let carried = |side: usize| inflows[side] * (foam[side][x] - own);
         let inflow = (inflows[0] + inflows[1]) + (inflows[2] + inflows[3]);
-        let mixed = own + ratio * ((carried(0) + carried(1)) + (carried(2) + carried(3))) / max(depth[x], ratio * inflow + 1e-9);
+        let mixed = own
+            + ratio * ((carried(0) + carried(1)) + (carried(2) + carried(3))) / max(depth[x], ratio * inflow + 1e-9);
 
         let boil = |foam: f32| max(foam * foam, 0.1);
         let spread = |side: usize| min(width[side][x], 1.0) * (boil(foam[side][x]) - boil(own));
@@ -130,7 +133,8 @@ fn foam_row(state: &State, start: usize, constants: &Constants, new: &mut Row) {
         let (u, v) = (velocity[0][x] + velocity[1][x], velocity[2][x] + velocity[3][x]);
         let speed = 0.5 * (u * u + v * v).sqrt();
         let slowing = (velocity[0][x] - velocity[1][x]) + (velocity[2][x] - velocity[3][x]);
-        let churn = 1.6 * max(slowing - MIN_SLOWING, 0.0) * min(max(speed - 0.4, 0.0), 1.0) + 0.09 * min(max(speed - MIN_WHITE_SPEED, 0.0), 4.0);
+        let churn = 1.6 * max(slowing - MIN_SLOWING, 0.0) * min(max(speed - 0.4, 0.0), 1.0)
+            + 0.09 * min(max(speed - MIN_WHITE_SPEED, 0.0), 4.0);
         let whipping = min(churn, 4.0) * min(12.0 * depth[x], 1.0) * max(1.0 - mixed, 0.0);
         let foam = mixed + DT * (spreading + whipping - DECAY * mixed);
         new[x] = if (depth[x] > constants.dry_depth) & (foam > MIN_FOAM) { min(foam, MAX_FOAM) } else { 0.0 };

@@ -49,7 +49,8 @@ impl Field {
     /// Gives each cell its spill level. Returns false if those were new enough.
     fn find_spills(&mut self) -> bool {
         let wait = SECONDS_PER_TILE * self.tile_count().saturating_sub(16) as f64;
-        if self.spills_found.is_some_and(|(revision, time)| revision == self.shape_revision || self.time < time + wait) {
+        if self.spills_found.is_some_and(|(revision, time)| revision == self.shape_revision || self.time < time + wait)
+        {
             return false;
         }
         self.spills_found = Some((self.shape_revision, self.time));

@@ -180,7 +180,8 @@ impl State {
     /// Notes whether the cells that were not plain have gone.
     pub fn find_plainness(&mut self) {
         let cells = self.inverse_area.iter().zip(&self.room).zip(&self.lift);
-        self.is_plain = cells.fold(true, |all, ((area, room), lift)| all & (*area == 1.0) & (*room > 1e30) & (*lift == 0.0));
+        self.is_plain =
+            cells.fold(true, |all, ((area, room), lift)| all & (*area == 1.0) & (*room > 1e30) & (*lift == 0.0));
     }
 
     #[inline(always)]
@@ -312,7 +313,8 @@ pub fn step_cells(state: &mut State, ahead: [&LowEdges; 2], growth: f32, constan
         wet_rows |= u32::from(is_wet) << z;
     }
     state.wet_rows = wet_rows;
-    let side = |axis: usize, first: usize, step: usize| (0..SIDE).map(|at| state.flux[axis][first + at * step]).sum::<f32>();
+    let side =
+        |axis: usize, first: usize, step: usize| (0..SIDE).map(|at| state.flux[axis][first + at * step]).sum::<f32>();
     Stepped {
         needs_exploring: unexplored.into_iter().fold(false, |needs, excess| needs | (excess > 0.0)),
         inflows: [
@@ -326,7 +328,13 @@ pub fn step_cells(state: &mut State, ahead: [&LowEdges; 2], growth: f32, constan
 
 /// Returns whether the row has water.
 #[inline(always)]
-fn cell_row<const IS_PLAIN: bool>(state: &mut State, start: usize, growth: f32, constants: &Constants, unexplored: &mut Row) -> bool {
+fn cell_row<const IS_PLAIN: bool>(
+    state: &mut State,
+    start: usize,
+    growth: f32,
+    constants: &Constants,
+    unexplored: &mut Row,
+) -> bool {
     let ratio = constants.dt / constants.size;
     let [west, east] = [start, start + 1].map(|at| row(&state.flux[0], at));
     let [south, north] = [start, start + STRIDE].map(|at| row(&state.flux[1], at));

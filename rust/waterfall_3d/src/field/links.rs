@@ -225,14 +225,18 @@ impl Field {
         let beyond = link.cell().map(|next| (&self.tiles[next.tile].state, next.index));
         let tailwater = beyond.map_or(f32::MIN, |(state, index)| state.level[index]);
         let is_sliding = level.min(tailwater) > link.sill - MIN_FALL * size;
-        link.is_joined = link.is_beside && is_sliding && (link.sill + self.wet_depth()..link.lintel).contains(&level.max(tailwater));
+        link.is_joined =
+            link.is_beside && is_sliding && (link.sill + self.wet_depth()..link.lintel).contains(&level.max(tailwater));
         if let Some((state, index)) = beyond.filter(|_| link.is_face) {
             let face = link.way.face(link.index);
             let was_open = tile.state.width[link.way.axis()][face] > 0.0;
-            let is_gentle = (state.floor[index] - tile.state.floor[link.index]).abs() <= crate::probe::MAX_STEP as f32 * size;
+            let is_gentle =
+                (state.floor[index] - tile.state.floor[link.index]).abs() <= crate::probe::MAX_STEP as f32 * size;
             let is_drowned = level.min(tailwater) > link.sill + if was_open { -0.2 } else { 0.1 } * size;
-            link.is_in_kernel = (is_gentle || is_drowned) && level.max(tailwater) < link.lintel + f32::from(was_open) * 0.1 * size;
-            let along = [&tile.state.velocity, &tile.state.flux].map(|planes| planes[link.way.axis()][face] * link.way.sign());
+            link.is_in_kernel =
+                (is_gentle || is_drowned) && level.max(tailwater) < link.lintel + f32::from(was_open) * 0.1 * size;
+            let along =
+                [&tile.state.velocity, &tile.state.flux].map(|planes| planes[link.way.axis()][face] * link.way.sign());
             if link.is_in_kernel != was_open && tile.rest.is_awake {
                 self.open_face(own, link.way, if link.is_in_kernel { link.share } else { 0.0 });
             }
@@ -299,7 +303,16 @@ impl Field {
         let known = tile.spills.iter().position(|spill| (spill.index, spill.way) == (link.index, link.way));
         let before = known.map_or(0.0, |lane| tile.spills[lane].volume);
         let (index, way, width) = (link.index, link.way, link.share * size * link.facing().max(0.75));
-        let spill = Spill { index, way, volume: before + f64::from(volume), offset, sill: link.sill, velocity, outward: link.outward, width };
+        let spill = Spill {
+            index,
+            way,
+            volume: before + f64::from(volume),
+            offset,
+            sill: link.sill,
+            velocity,
+            outward: link.outward,
+            width,
+        };
         match known {
             Some(lane) => tile.spills[lane] = spill,
             None => tile.spills.push(spill),
@@ -373,7 +386,10 @@ impl Field {
                 continue;
             }
             let is_flat = tile.heights[1] - tile.heights[0] < 4.5 * self.constants.size;
-            let bed = tile.cell(index).map(|cell| cell.body).filter(|_| !is_flat || tile.summary.volume > 0.1 * tile.summary.wet_cells);
+            let bed = tile
+                .cell(index)
+                .map(|cell| cell.body)
+                .filter(|_| !is_flat || tile.summary.volume > 0.1 * tile.summary.wet_cells);
             let point = self.point(tile.column(index), tile.state.floor[index]);
             let velocity = tile.velocity(index).as_dvec2().extend(0.0).xzy();
             handovers.push(Handover { outlet, emitter, volume, point, velocity, bed });

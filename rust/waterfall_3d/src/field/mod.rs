@@ -38,8 +38,8 @@ pub use pour::Column;
 pub use prewarm::Prewarm;
 pub use resample::REBUILDING_WAIT;
 pub use shape::FieldShape;
-pub use tile::{CellId, Outline, TileId, Way};
 use tile::{Cell, Feeder, Tile, index_of, key_of};
+pub use tile::{CellId, Outline, TileId, Way};
 
 use crate::{Aabb, BodyId, BoundingVolume, EmitterId, FlowSettings, JetImpact};
 

@@ -3,8 +3,8 @@
 use glam::{IVec2, Vec2};
 use multiversion::multiversion;
 
-use super::kernel::{SIDE, STRIDE, State, row};
 use super::Field;
+use super::kernel::{SIDE, STRIDE, State, row};
 use crate::EmitterId;
 use crate::patch::{Patch, PatchShape, PatchSlots, PatchStore, PatchWater, pack_flow, pack_outline};
 
@@ -28,7 +28,8 @@ impl Field {
                 let shape: &mut PatchShape = store.shape(slot);
                 for (index, cell) in tile.cells() {
                     shape[0][place(index)] = tile.state.floor[index].to_bits();
-                    [shape[1][place(index)], shape[2][place(index)]] = pack_outline(&cell.outline, cell.ground < tile.state.floor[index]);
+                    [shape[1][place(index)], shape[2][place(index)]] =
+                        pack_outline(&cell.outline, cell.ground < tile.state.floor[index]);
                 }
                 for index in super::tile::indices().filter(|index| tile.cell(*index).is_none()) {
                     shape[0][place(index)] = f32::MAX.to_bits();

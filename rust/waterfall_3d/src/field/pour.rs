@@ -58,7 +58,8 @@ impl Field {
         let tries = columns.into_iter().flat_map(|column| [0.0, 0.8 * size].map(|rise| (column, rise)));
         tries.into_iter().find_map(|(column, rise)| {
             let middle = self.point(column, 0.0).with_y(point.y + rise);
-            let floor = probe.cast(point, middle).is_none().then(|| probe.cast(middle, middle.with_y(point.y - size)))??;
+            let floor =
+                probe.cast(point, middle).is_none().then(|| probe.cast(middle, middle.with_y(point.y - size)))??;
             (self.kept_by(floor.body, world).0 > 0.0).then_some((floor.point, floor.body))
         })
     }
@@ -71,7 +72,10 @@ impl Field {
         };
         self.find(point).filter(is_near).or_else(|| {
             let (foot, body) = self.footing(point, world)?;
-            let (column, ceiling) = (Self::column_at(self.lattice_point(foot)), self.probe(world, None).ceiling_over(foot + DVec3::Y * 1e-3));
+            let (column, ceiling) = (
+                Self::column_at(self.lattice_point(foot)),
+                self.probe(world, None).ceiling_over(foot + DVec3::Y * 1e-3),
+            );
             let span = Span { floor: foot.y, ceiling, body };
             let beside = Way::ALL.iter().flat_map(|way| self.tiles.spans(column + way.offset()));
             let is_level = |ground: f32| (ground - self.height(span.floor)).abs() < self.constants.size;
@@ -244,7 +248,8 @@ impl Field {
         self.feed(id.tile, Feeder { emitter, anchor, reach });
         let added = self.set_volume(id, self.volume_of(id) + (column.volume / self.cell_area()) as f32);
         for way in Way::ALL {
-            self.tiles[id.tile].state.velocity[way.axis()][way.face(id.index)] = column.velocity.xz()[way.axis()] as f32;
+            self.tiles[id.tile].state.velocity[way.axis()][way.face(id.index)] =
+                column.velocity.xz()[way.axis()] as f32;
         }
         self.explore_cell(id, self.tiles[id.tile].state.level[id.index], world);
         added

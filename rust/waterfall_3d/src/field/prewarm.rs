@@ -96,8 +96,11 @@ impl Prewarm {
             }
         }
         let floor = |id: &CellId| f64::from(field.tiles[id.tile].state.floor[id.index]);
-        let slope = |cells: &[CellId]| (floor(&cells[SLOPE_CELLS]) - floor(&cells[0])) / (SLOPE_CELLS as f64 * field.rules.size);
-        let slopes: Vec<_> = path.windows(SLOPE_CELLS + 1).map(|cells| (cells[SLOPE_CELLS / 2], slope(cells))).collect();
+        let slope = |cells: &[CellId]| {
+            (floor(&cells[SLOPE_CELLS]) - floor(&cells[0])) / (SLOPE_CELLS as f64 * field.rules.size)
+        };
+        let slopes: Vec<_> =
+            path.windows(SLOPE_CELLS + 1).map(|cells| (cells[SLOPE_CELLS / 2], slope(cells))).collect();
         let is_new = |id: &CellId| !self.done.contains(id) && !self.beds.contains(&id.tile);
         for (cell, slope) in slopes.into_iter().filter(|(id, slope)| *slope > MIN_SLOPE && is_new(id)) {
             // Manning's formula, in a bed that is about ten times as wide as the water is deep.

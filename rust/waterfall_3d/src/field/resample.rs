@@ -42,7 +42,8 @@ impl Field {
         }
         let regions = &mut self.changes.regions;
         let is_full = regions.len() >= MAX_REGIONS;
-        let is_alike = |known: &&mut Aabb| is_full || known.merged(&bounds).volume() < 1.5 * known.volume().max(bounds.volume());
+        let is_alike =
+            |known: &&mut Aabb| is_full || known.merged(&bounds).volume() < 1.5 * known.volume().max(bounds.volume());
         match regions.iter_mut().find(is_alike) {
             Some(known) => *known = known.merged(&bounds),
             None => regions.push(bounds),
@@ -61,7 +62,8 @@ impl Field {
         for in_tile in cells.chunk_by(|one, other| one.tile == other.tile) {
             let bounds = self.tile_bounds(&self.tiles[in_tile[0].tile]).add_half_extents(DVec3::Y * 2.0 * MAX_HEADROOM);
             let probe = self.probe(world, Some(bounds));
-            found.extend(in_tile.iter().filter_map(|&id| Some((id, self.find_again(id, self.tiles.cell(id)?, &probe)))));
+            found
+                .extend(in_tile.iter().filter_map(|&id| Some((id, self.find_again(id, self.tiles.cell(id)?, &probe)))));
         }
         if self.is_ground_missing(&found, world) {
             self.changes.regions = regions;
@@ -70,7 +72,8 @@ impl Field {
         stirred.into_iter().for_each(|id| self.stir(id));
 
         // The water that has no room any more goes to the cells that it was joined to.
-        let exits: Vec<_> = found.iter().map(|&(id, _)| self.reached_from(id, self.tiles[id.tile].surface(id.index))).collect();
+        let exits: Vec<_> =
+            found.iter().map(|&(id, _)| self.reached_from(id, self.tiles[id.tile].surface(id.index))).collect();
         found.iter().for_each(|&(id, _)| self.disconnect(id));
         let evicted: Vec<f32> = found.iter().map(|(id, span)| self.move_cell(*id, *span, world)).collect();
         for (((id, span), exits), volume) in found.iter().zip(exits).zip(evicted).filter(|(_, volume)| *volume != 0.0) {
@@ -78,7 +81,9 @@ impl Field {
             match span {
                 Found::Nothing => self.outflow.gone += f64::from(volume) * self.cell_area(),
                 _ if takers.is_empty() => self.tiles[id.tile].rest.owed += f64::from(volume),
-                _ => takers.iter().for_each(|&it| _ = self.set_volume(it, self.volume_of(it) + volume / takers.len() as f32)),
+                _ => takers
+                    .iter()
+                    .for_each(|&it| _ = self.set_volume(it, self.volume_of(it) + volume / takers.len() as f32)),
             }
         }
         let mut tiles: Vec<TileId> = found.iter().map(|(id, _)| id.tile).collect();
@@ -129,11 +134,21 @@ impl Field {
         }
         // Its own floor may have risen. Any other body has taken its place, and so has one that is thrown about.
         let top = foot + DVec3::Y * MAX_FLOOR_RISE.min(f64::from(cell.ceiling - cell.ground) - 0.01);
-        let (raised, below) = (probe.view.cast(top, foot, |id, body| id == cell.body && !body.surface.is_pushed), probe.span_at(eye, MAX_HEADROOM));
-        let rebuilt = || probe.cast(top.min(foot + DVec3::Y * 0.5), foot).filter(|_| !probe.view.world.bodies.contains_key(cell.body));
-        let is_nearer = |height: f64| probe.is_in_solid(eye) || below.is_none_or(|span| foot.y - span.floor > height - foot.y);
+        let (raised, below) = (
+            probe.view.cast(top, foot, |id, body| id == cell.body && !body.surface.is_pushed),
+            probe.span_at(eye, MAX_HEADROOM),
+        );
+        let rebuilt = || {
+            probe
+                .cast(top.min(foot + DVec3::Y * 0.5), foot)
+                .filter(|_| !probe.view.world.bodies.contains_key(cell.body))
+        };
+        let is_nearer =
+            |height: f64| probe.is_in_solid(eye) || below.is_none_or(|span| foot.y - span.floor > height - foot.y);
         match raised.or_else(rebuilt).filter(|hit| is_nearer(hit.point.y)).map(|hit| above(hit.point)) {
-            Some(eye) if !probe.is_in_solid(eye) => probe.span_at(eye, self.rules.size).map_or(Found::Solid, Found::Span),
+            Some(eye) if !probe.is_in_solid(eye) => {
+                probe.span_at(eye, self.rules.size).map_or(Found::Solid, Found::Span)
+            }
             _ if probe.is_in_solid(eye) => Found::Solid,
             _ => below.map_or(Found::Nothing, Found::Span),
         }
@@ -164,7 +179,8 @@ impl Field {
             && self.kept_by(span.body, world).0 > 0.0
         {
             let is_same = |cell: &Cell| (cell.ground - self.height(span.floor)).abs() < 0.3 * self.constants.size;
-            let twin = self.tiles.spans(column).find(|(other, cell)| *other != id && is_same(cell)).map(|(other, _)| other);
+            let twin =
+                self.tiles.spans(column).find(|(other, cell)| *other != id && is_same(cell)).map(|(other, _)| other);
             if let Some(twin) = twin {
                 self.set_volume(twin, self.volume_of(twin) + volume);
                 evicted = 0.0;
@@ -173,7 +189,8 @@ impl Field {
                 self.set_span(id, &span);
                 let state = &self.tiles[id.tile].state;
                 let room = state.room[id.index];
-                evicted = if room < old_room - 1e-3 { (volume - room / state.inverse_area[id.index]).max(0.0) } else { 0.0 };
+                evicted =
+                    if room < old_room - 1e-3 { (volume - room / state.inverse_area[id.index]).max(0.0) } else { 0.0 };
                 if evicted > 0.0 {
                     self.set_volume(id, volume - evicted);
                 }

@@ -47,7 +47,8 @@ impl Field {
         let toward = offset.signum().as_ivec2();
         [IVec2::ZERO, toward.with_y(0), toward.with_x(0), toward].into_iter().find_map(|step| {
             let offset = offset - step.as_vec2();
-            let spans = self.tiles.spans(own + step).filter(|(_, cell)| cell.ground <= lowest && height <= cell.ceiling);
+            let spans =
+                self.tiles.spans(own + step).filter(|(_, cell)| cell.ground <= lowest && height <= cell.ceiling);
             // A ceiling is not always known, so of two floors under the point, the higher counts.
             let rank = |ground: f32| if ground <= height { ground } else { f32::MIN };
             let (id, cell) = spans.max_by(|one, other| rank(one.1.ground).total_cmp(&rank(other.1.ground)))?;
@@ -61,9 +62,11 @@ impl Field {
         let (id, offset) = self.locate(point)?;
         let ways = [Way(u8::from(offset.x > 0.0)), Way(2 + u8::from(offset.y > 0.0))];
         let [beside, ahead] = ways.map(|way| self.tiles.through(id, way));
-        let across = beside.and_then(|it| self.tiles.through(it, ways[1])).or_else(|| self.tiles.through(ahead?, ways[0]));
+        let across =
+            beside.and_then(|it| self.tiles.through(it, ways[1])).or_else(|| self.tiles.through(ahead?, ways[0]));
         let [x, z] = offset.abs().min(Vec2::ONE).to_array();
-        let corners = [(Some(id), (1.0 - x) * (1.0 - z)), (beside, x * (1.0 - z)), (ahead, (1.0 - x) * z), (across, x * z)];
+        let corners =
+            [(Some(id), (1.0 - x) * (1.0 - z)), (beside, x * (1.0 - z)), (ahead, (1.0 - x) * z), (across, x * z)];
         let (mut weights, mut wet_weights, mut floor, mut surface, mut velocity) = (0.0, 0.0, 0.0, 0.0, Vec2::ZERO);
         let (mut surfaces, mut wet_floor, mut boils) = ([None; 4], 0.0, [None; 4]);
         for (corner, (cell, weight)) in corners.into_iter().enumerate() {
@@ -82,18 +85,25 @@ impl Field {
         }
         let (floor, surface) = (floor / weights, surface / wet_weights);
         // Toward dry ground that is lower, the water thins out. Toward a bank it stays level.
-        let surface = surface.min(floor + (surface * wet_weights - wet_floor) / weights + (floor - wet_floor / wet_weights).max(0.0));
+        let surface = surface
+            .min(floor + (surface * wet_weights - wet_floor) / weights + (floor - wet_floor / wet_weights).max(0.0));
         if wet_weights == 0.0 || surface - floor <= self.constants.dry_depth {
             return None;
         }
         // The change of a value over one cell, along x and z.
         let gradient = |values: [Option<f32>; 4]| {
             let along = |pairs: [(usize, usize, f32); 2]| {
-                let known = pairs.into_iter().filter_map(|(from, to, weight)| Some((values[to]? - values[from]?, weight + 1e-6)));
-                let (sum, weights) = known.fold((0.0, 1e-9), |(sum, weights), (rise, weight)| (sum + rise * weight, weights + weight));
+                let known = pairs
+                    .into_iter()
+                    .filter_map(|(from, to, weight)| Some((values[to]? - values[from]?, weight + 1e-6)));
+                let (sum, weights) =
+                    known.fold((0.0, 1e-9), |(sum, weights), (rise, weight)| (sum + rise * weight, weights + weight));
                 sum / weights
             };
-            Vec2::new(along([(0, 1, 1.0 - z), (2, 3, z)]) * ways[0].sign(), along([(0, 2, 1.0 - x), (1, 3, x)]) * ways[1].sign())
+            Vec2::new(
+                along([(0, 1, 1.0 - z), (2, 3, z)]) * ways[0].sign(),
+                along([(0, 2, 1.0 - x), (1, 3, x)]) * ways[1].sign(),
+            )
         };
         Some(FieldSample {
             cell: id,

@@ -78,7 +78,8 @@ impl WaterShape for FieldShape {
 
     fn is_changed_near(&self, center: Vec3A, radius: f32) -> bool {
         let field = self.field.read();
-        let is_near = |test: fn(&super::tile::Tile) -> bool| field.any_tile_near(center.as_dvec3(), radius.into(), test);
+        let is_near =
+            |test: fn(&super::tile::Tile) -> bool| field.any_tile_near(center.as_dvec3(), radius.into(), test);
         is_near(|tile| tile.rest.is_awake) || !is_near(|_| true)
     }
 }

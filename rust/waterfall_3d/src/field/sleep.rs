@@ -121,7 +121,8 @@ impl Field {
     fn max_drift(&self, tile: &Tile) -> f32 {
         let summary = &tile.summary;
         let throughflow = summary.flux / self.constants.size / summary.wet_cells.max(1.0).sqrt();
-        let lenience = (1.0 + (self.time - tile.rest.woke_at.max(tile.rest.disturbed_at)) as f32 / PATIENCE).min(MAX_LENIENCE);
+        let lenience =
+            (1.0 + (self.time - tile.rest.woke_at.max(tile.rest.disturbed_at)) as f32 / PATIENCE).min(MAX_LENIENCE);
         (self.layer(summary, MAX_DRIFT) + MAX_IMBALANCE * throughflow) * lenience + 2e-6 * summary.volume.abs()
     }
 
@@ -129,7 +130,8 @@ impl Field {
         let Tile { rest, summary, .. } = &self.tiles[id];
         if !rest.is_awake {
             let owed = rest.owed_at(self.time);
-            if (owed - rest.owed_before).abs() > rest.allowance || owed.abs() > f64::from(self.layer(summary, MAX_OWED)) {
+            if (owed - rest.owed_before).abs() > rest.allowance || owed.abs() > f64::from(self.layer(summary, MAX_OWED))
+            {
                 self.wake(id);
             }
         }
@@ -169,14 +171,15 @@ impl Field {
         self.judged_at = self.time;
         let judged = self.awake.clone();
         for &id in &judged {
-                self.end_window(id);
+            self.end_window(id);
             let is_steady = self.is_steady(id) && self.time - self.tiles[id].rest.disturbed_at >= WINDOW;
             let tile = &mut self.tiles[id];
             tile.rest.steady_windows = if is_steady { tile.rest.steady_windows.saturating_add(1) } else { 0 };
             tile.rest.window = (self.time, tile.summary);
         }
         // Tiles sleep together where they can, since freezing the flows of one makes a small wave in the next.
-        let is_ready = |id: TileId| !self.tiles[id].rest.is_awake || self.tiles[id].rest.steady_windows >= WINDOWS_TO_SLEEP;
+        let is_ready =
+            |id: TileId| !self.tiles[id].rest.is_awake || self.tiles[id].rest.steady_windows >= WINDOWS_TO_SLEEP;
         let may_sleep = |id: &TileId| is_ready(*id) && self.tiles[*id].neighbours.into_iter().flatten().all(is_ready);
         judged.into_iter().filter(may_sleep).collect::<Vec<_>>().into_iter().for_each(|id| self.put_to_sleep(id));
     }
@@ -186,7 +189,8 @@ impl Field {
         let (now, (start, before)) = (&tile.summary, &tile.rest.window);
         let seconds = (self.time - start) as f32;
         (now.volume - before.volume).abs() <= seconds * self.max_drift(tile)
-            && (now.flux - before.flux).abs() <= seconds * (MAX_FLOW_CHANGE * now.flux + MAX_ACCELERATION * now.volume.abs())
+            && (now.flux - before.flux).abs()
+                <= seconds * (MAX_FLOW_CHANGE * now.flux + MAX_ACCELERATION * now.volume.abs())
             && (now.foam - before.foam).abs() <= seconds * (0.02 * now.foam + 0.02)
             && tile.rest.owed.abs() <= f64::from(self.layer(now, MAX_OWED / 4.0))
     }
@@ -216,7 +220,10 @@ impl Field {
         tile.rest.is_awake = false;
         tile.rest.inflows = tile.stepped.inflows.map(|inflow| f64::from(inflow) / self.rules.size);
         tile.rest.counted_to = self.time;
-        if !tile.drains.is_empty() || !tile.spills.is_empty() || tile.links.iter().any(|link| link.flow > 0.0 && !link.is_in_kernel) {
+        if !tile.drains.is_empty()
+            || !tile.spills.is_empty()
+            || tile.links.iter().any(|link| link.flow > 0.0 && !link.is_in_kernel)
+        {
             self.draining.push(id);
         }
         self.awake.retain(|other| *other != id);

@@ -84,7 +84,12 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    pub fn new(emitter: EmitterSettings, (emitter_id, field): (EmitterId, FieldId), leaves: Option<Sink>, slice: usize) -> Self {
+    pub fn new(
+        emitter: EmitterSettings,
+        (emitter_id, field): (EmitterId, FieldId),
+        leaves: Option<Sink>,
+        slice: usize,
+    ) -> Self {
         Self {
             emitter,
             emitter_id,
@@ -126,7 +131,9 @@ impl Stream {
 
     /// Returns the m³ that its next step pours less than they give, as it keeps those that differ by rounding.
     pub fn set_nozzles(&mut self, nozzles: Vec<Option<Nozzle>>) -> f64 {
-        let is_like = |(old, new): (&Option<Nozzle>, &Option<Nozzle>)| old.zip(*new).map_or(old == new, |(old, new)| old.is_like(&new));
+        let is_like = |(old, new): (&Option<Nozzle>, &Option<Nozzle>)| {
+            old.zip(*new).map_or(old == new, |(old, new)| old.is_like(&new))
+        };
         if nozzles.len() == self.nozzles.len() && self.nozzles.iter().zip(&nozzles).all(is_like) {
             let flow = |nozzles: &[Option<Nozzle>]| nozzles.iter().flatten().map(|nozzle| nozzle.flow).sum::<f64>();
             return (flow(&nozzles) - flow(&self.nozzles)) * crate::FIXED_DT;
@@ -188,7 +195,8 @@ impl Stream {
             row.is_new = false;
             if has_new_rules || upstream.is_new || is_disturbed(row) {
                 let bounds = upstream.reach(&self.emitter, world);
-                let sinks = standing.near(bounds, self.leaves.filter(|_| index <= PARTING_ROWS && !is_from_field), ground);
+                let sinks =
+                    standing.near(bounds, self.leaves.filter(|_| index <= PARTING_ROWS && !is_from_field), ground);
                 row.follow(upstream, (bounds, !is_from_field), (&self.emitter, world, &sinks), &mut self.scratch);
                 has_stepped = true;
             }

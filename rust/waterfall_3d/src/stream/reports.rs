@@ -71,7 +71,15 @@ impl Stream {
                 let has_landed = row.events.impacts.iter().any(|impact| impact.lane == lane);
                 let (spout, point, spread, flow) =
                     (parcel.spout, parcel.position, parcel.spread, parcel.volume / FIXED_DT);
-                (is_first && !has_landed).then_some(Landing { spout, point, spread, flow, target: None, lake: None, source: source(spout) })
+                (is_first && !has_landed).then_some(Landing {
+                    spout,
+                    point,
+                    spread,
+                    flow,
+                    target: None,
+                    lake: None,
+                    source: source(spout),
+                })
             })
         });
         let is_own = |landing: &Landing| landing.spout.order == 0 && self.leaves.is_none();

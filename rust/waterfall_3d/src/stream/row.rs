@@ -127,10 +127,24 @@ impl Row {
                 match slot {
                     Some(parcel) if !parcel.has_ended => {
                         let events = &mut self.events;
-                        let share = if in_order { (lane as f64 + 0.5) / settings.strands as f64 } else { (lane as f64 * GOLDEN_RATIO).fract() };
+                        let share = if in_order {
+                            (lane as f64 + 0.5) / settings.strands as f64
+                        } else {
+                            (lane as f64 * GOLDEN_RATIO).fract()
+                        };
                         let across = 2.0 * share - 1.0;
-                        ParcelStep { parcel, lane, across, settings, view, sinks, events, left: FIXED_DT, is_behind: true }
-                            .take();
+                        ParcelStep {
+                            parcel,
+                            lane,
+                            across,
+                            settings,
+                            view,
+                            sinks,
+                            events,
+                            left: FIXED_DT,
+                            is_behind: true,
+                        }
+                        .take();
                     }
                     _ => *slot = None,
                 }

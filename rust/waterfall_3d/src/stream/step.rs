@@ -123,8 +123,11 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
         // A long step may cut a corner of some water, and a film runs a skin above the floor.
         let looks = (from.distance(to) / 0.25).ceil().clamp(1.0, 16.0);
         let sag = DVec3::Y * if self.parcel.contact.is_some() || fraction < 1.0 { 0.9 * SKIN } else { 0.0 };
-        let found = (1..=looks as u8).find_map(|look| self.sinks.over(from.lerp(to, f64::from(look) / looks) - sag, self.parcel.brink));
-        let Some(Entry { sink, surface: height, bed }) = found.or_else(|| self.sinks.pierced(from, to)) else { return true };
+        let found = (1..=looks as u8)
+            .find_map(|look| self.sinks.over(from.lerp(to, f64::from(look) / looks) - sag, self.parcel.brink));
+        let Some(Entry { sink, surface: height, bed }) = found.or_else(|| self.sinks.pierced(from, to)) else {
+            return true;
+        };
         let dip = if from.y > to.y { ((from.y - height) / (from.y - to.y)).clamp(0.0, 1.0) } else { 0.0 };
         self.parcel.position = from.lerp(to, dip);
         // The shader takes a strand's speed from its length, of which it has had only this share.
@@ -244,6 +247,17 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
     pub(super) fn note_impact(&mut self, point: DVec3, normal: DVec3, target: Option<BodyId>, sink: Option<Sink>) {
         let Parcel { velocity, spread, volume, spout, contact, .. } = *self.parcel;
         let (lane, spout) = (self.lane, contact.is_none().then_some(spout));
-        self.events.impacts.push(Impact { lane, point, entry: point, normal, velocity, spread, volume, target, sink, spout });
+        self.events.impacts.push(Impact {
+            lane,
+            point,
+            entry: point,
+            normal,
+            velocity,
+            spread,
+            volume,
+            target,
+            sink,
+            spout,
+        });
     }
 }

@@ -50,7 +50,11 @@ impl FlowNetwork {
     }
 
     /// Shows `visit` each patch, with the emitters of its water.
-    pub fn visit_patches(&self, world: &CollisionWorld, mut visit: impl FnMut(&Patch, &mut dyn Iterator<Item = EmitterId>)) {
+    pub fn visit_patches(
+        &self,
+        world: &CollisionWorld,
+        mut visit: impl FnMut(&Patch, &mut dyn Iterator<Item = EmitterId>),
+    ) {
         for entry in self.standing.fields.values() {
             entry.field.read().patches().for_each(|(patch, mut feeders)| visit(&patch, &mut feeders));
         }

@@ -29,7 +29,10 @@ impl FlowNetwork {
     pub(super) fn field_for(&mut self, size: f64, settings: &FlowSettings) -> FieldId {
         let rules = Rules::new(size, settings);
         let alike = self.standing.fields.iter().filter(|(_, entry)| entry.field.read().rules == rules);
-        alike.min_by_key(|(_, entry)| entry.rank).map(|(id, _)| id).unwrap_or_else(|| self.add_field(rules, settings.gravity))
+        alike
+            .min_by_key(|(_, entry)| entry.rank)
+            .map(|(id, _)| id)
+            .unwrap_or_else(|| self.add_field(rules, settings.gravity))
     }
 
     pub(super) fn add_field(&mut self, rules: Rules, gravity: f64) -> FieldId {
@@ -55,7 +58,8 @@ impl FlowNetwork {
             return;
         }
         let is_alone = || {
-            let is_shared = self.emitters.iter().any(|(other, &stream)| other != id && self.streams[stream].field == own);
+            let is_shared =
+                self.emitters.iter().any(|(other, &stream)| other != id && self.streams[stream].field == own);
             !is_shared && !shared.read().is_fed_by(|feeder| feeder != id)
         };
         if size == rules.size && is_alone() {
@@ -104,13 +108,19 @@ impl FlowNetwork {
     pub(super) fn update_covers(&self, id: FieldId, field: &mut Field, world: &CollisionWorld) {
         let standing = &self.standing;
         field.update_covers(world, |bounds| {
-            let lakes: SmallVec<[_; 2]> = standing.lakes.iter().filter(|(_, it)| it.0.bounds.intersects(&bounds)).collect();
-            let others = standing.fields.iter().filter(|(_, it)| it.rank < standing.fields[id].rank && it.bounds.intersects(&bounds));
+            let lakes: SmallVec<[_; 2]> =
+                standing.lakes.iter().filter(|(_, it)| it.0.bounds.intersects(&bounds)).collect();
+            let others = standing
+                .fields
+                .iter()
+                .filter(|(_, it)| it.rank < standing.fields[id].rank && it.bounds.intersects(&bounds));
             let others: SmallVec<[_; 2]> = others.map(|(id, entry)| (id, entry.field.read())).collect();
             (!lakes.is_empty() || !others.is_empty()).then_some(move |point: DVec3| {
-                let in_lake = lakes.iter().find_map(|(key, (lake, _))| Some((Sink::Lake(**key), lake.surface_above(point)?)));
+                let in_lake =
+                    lakes.iter().find_map(|(key, (lake, _))| Some((Sink::Lake(**key), lake.surface_above(point)?)));
                 in_lake.or_else(|| {
-                    let covers = others.iter().filter_map(|(id, other)| Some((Sink::Field(*id), other.sample(point)?.surface)));
+                    let covers =
+                        others.iter().filter_map(|(id, other)| Some((Sink::Field(*id), other.sample(point)?.surface)));
                     covers.into_iter().find(|(_, surface)| *surface > point.y)
                 })
             })
@@ -129,7 +139,8 @@ impl FlowNetwork {
         self.is_wetness_stale |= std::mem::take(&mut self.have_waders_moved);
         let entry = &self.standing.fields[id];
         if entry.steps.is_multiple_of(STEPS_BETWEEN_NEWS) {
-            let finer = self.standing.fields.values().filter(|it| it.rank > entry.rank && it.bounds.intersects(&entry.bounds));
+            let finer =
+                self.standing.fields.values().filter(|it| it.rank > entry.rank && it.bounds.intersects(&entry.bounds));
             let mut finer: SmallVec<[_; 2]> = finer.map(|other| other.field.write()).collect();
             for other in &mut finer {
                 field.awake_bounds().for_each(|bounds| other.note_other_water(&bounds));
@@ -149,7 +160,8 @@ impl FlowNetwork {
                 self.balance.gone += nozzles.iter().flatten().map(|nozzle| nozzle.flow * FIXED_DT).sum::<f64>();
                 continue;
             };
-            let emitter = EmitterSettings { origin: DVec3::ZERO, span: DVec3::X, velocity: DVec3::ZERO, flow: 0.0, ..own };
+            let emitter =
+                EmitterSettings { origin: DVec3::ZERO, span: DVec3::X, velocity: DVec3::ZERO, flow: 0.0, ..own };
             let stream = stream.filter(|stream| self.streams.contains_key(*stream)).unwrap_or_else(|| {
                 let stream = self.streams.insert(Stream::new(emitter, (feeder, id), Some(Sink::Field(id)), slice));
                 shared.write().set_stream(tile, stream);
@@ -170,7 +182,9 @@ impl FlowNetwork {
     fn hand_on(&mut self, handover: Handover, world: &CollisionWorld) {
         let Handover { outlet, emitter, volume, point, velocity, bed } = handover;
         match outlet {
-            FieldOutlet::Water(Sink::Field(field)) => self.pour_into(field, (point, velocity), volume, &[emitter], world),
+            FieldOutlet::Water(Sink::Field(field)) => {
+                self.pour_into(field, (point, velocity), volume, &[emitter], world)
+            }
             FieldOutlet::Water(sink) => {
                 self.standing.throughflow(sink).into_iter().for_each(|lake| lake.receive(emitter, volume, point));
                 self.balance.absorbed += volume;
@@ -211,11 +225,20 @@ impl FlowNetwork {
         }
         let poured = entry.field.write().pour((point + DVec3::Y * 1e-3, velocity), volume, &feeders, world);
         match poured {
-            Ok(cell) if !self.warming.is_empty() && volume > 0.004 * flow * FIXED_DT => self.landings.push((id, cell, flow)),
+            Ok(cell) if !self.warming.is_empty() && volume > 0.004 * flow * FIXED_DT => {
+                self.landings.push((id, cell, flow))
+            }
             Ok(_) => {}
             Err(bed) => {
                 self.balance.gone += volume;
-                let under = || Some(world.view_all(u32::MAX).cast(point + DVec3::Y * 0.01, point - DVec3::Y, |_, it| it.is_ground())?.body);
+                let under = || {
+                    Some(
+                        world
+                            .view_all(u32::MAX)
+                            .cast(point + DVec3::Y * 0.01, point - DVec3::Y, |_, it| it.is_ground())?
+                            .body,
+                    )
+                };
                 match self.spare_tiles() {
                     0 => self.note_loss(feeder, LossCause::TooManyCells { max: MAX_CELLS }, None, volume),
                     _ => self.note_loss(feeder, LossCause::NoRoom, bed.or_else(under).map(LossSite::Body), volume),
@@ -256,7 +279,8 @@ impl FlowNetwork {
             let field = entry.field.read();
             let touched = field.touches.iter().filter(|(body, _)| world.bodies.contains_key(**body));
             touched.for_each(|(body, inflow)| self.wetness.add_touch(*body, *inflow));
-            let waders = world.bodies.iter().filter(|(_, body)| body.surface.wades && body.layers & field.rules.mask != 0);
+            let waders =
+                world.bodies.iter().filter(|(_, body)| body.surface.wades && body.layers & field.rules.mask != 0);
             for (id, body) in waders.filter(|(_, body)| body.bounds.intersects(&entry.bounds)) {
                 if field.sample(body.bounds.center()).is_some_and(|sample| sample.surface > body.bounds.mins.y) {
                     self.wetness.add_touch(id, 0.0);

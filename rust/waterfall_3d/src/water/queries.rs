@@ -6,7 +6,9 @@ use super::{FlowNetwork, Wetness};
 use crate::plunge::add_plunge;
 use crate::sleep::SleepCounter;
 use crate::stream::{Sink, Stream, group_landings};
-use crate::{Aabb, AabbExt, BodyId, EmitterId, EmitterSettings, FIXED_DT, FallReport, JetImpact, Plunge, VolumeBalance};
+use crate::{
+    Aabb, AabbExt, BodyId, EmitterId, EmitterSettings, FIXED_DT, FallReport, JetImpact, Plunge, VolumeBalance,
+};
 
 impl FlowNetwork {
     /// Where all the water has gone, in m³. What lakes have taken counts as absorbed. What is stored would stay if no
@@ -56,10 +58,14 @@ impl FlowNetwork {
     fn areas_where(&self, is_wanted: fn(SleepCounter) -> bool) -> impl Iterator<Item = Aabb> {
         let streams = self.streams.values().filter(move |stream| is_wanted(stream.sleep));
         let rows = streams.flat_map(|stream| &stream.rows).map(|row| row.bounds);
-        let spouts = self.streams.values().filter(move |it| it.leaves.is_none() || (is_wanted(it.sleep) && !it.is_from_field())).map(|stream| {
-            let EmitterSettings { origin, span, velocity, .. } = stream.emitter;
-            Aabb::enclosing([origin - span / 2.0, origin + span / 2.0, origin + velocity * FIXED_DT])
-        });
+        let spouts = self
+            .streams
+            .values()
+            .filter(move |it| it.leaves.is_none() || (is_wanted(it.sleep) && !it.is_from_field()))
+            .map(|stream| {
+                let EmitterSettings { origin, span, velocity, .. } = stream.emitter;
+                Aabb::enclosing([origin - span / 2.0, origin + span / 2.0, origin + velocity * FIXED_DT])
+            });
         let rims = self.standing.lakes.values().filter_map(|(lake, _)| Some(lake.rim?.bounds()));
         self.standing
             .pools
@@ -88,7 +94,9 @@ impl FlowNetwork {
 
     /// The falls that an emitter feeds, its own first.
     pub fn falls_of(&self, emitter_id: EmitterId) -> Vec<FallReport> {
-        group_landings(self.streams_of(emitter_id).flat_map(|stream| stream.landings(|sink| self.holder(sink))).collect())
+        group_landings(
+            self.streams_of(emitter_id).flat_map(|stream| stream.landings(|sink| self.holder(sink))).collect(),
+        )
     }
 
     /// The solid that an emitter is in.
@@ -123,5 +131,4 @@ impl FlowNetwork {
         plunges.sort_by(|one, other| other.flow.total_cmp(&one.flow));
         plunges
     }
-
 }

@@ -52,7 +52,12 @@ impl FlowNetwork {
         let mut saved: Vec<_> = pools.map(|(pool, _)| SavedPool::of(pool)).collect();
         for entry in self.standing.fields.values() {
             let field = entry.field.read();
-            saved.extend(field.save(emitter).map(|(holder, bounds, columns)| SavedPool { holder, bounds, columns, number: 0 }));
+            saved.extend(field.save(emitter).map(|(holder, bounds, columns)| SavedPool {
+                holder,
+                bounds,
+                columns,
+                number: 0,
+            }));
         }
         saved.extend(orphans.map(|orphan| orphan.pool.clone()));
         saved.iter_mut().enumerate().for_each(|(number, pool)| pool.number = number);
@@ -120,7 +125,8 @@ impl FlowNetwork {
         let (emitter, shared) = (stream.emitter, self.standing.fields[stream.field].field.clone());
         let view = world.view_all(emitter.settings.mask);
         let floor = |column: &Column| {
-            let within = |rise: f64| view.cast(column.foot + DVec3::Y * rise, column.foot - DVec3::Y * rise, |_, _| true);
+            let within =
+                |rise: f64| view.cast(column.foot + DVec3::Y * rise, column.foot - DVec3::Y * rise, |_, _| true);
             Some((*column, column.foot.is_finite().then(|| within(SKIN).or_else(|| within(FLOOR_TOLERANCE)))??))
         };
         let floors: Vec<(Column, RayHit)> = pool.columns.iter().filter_map(floor).collect();

@@ -41,17 +41,28 @@ impl FlowNetwork {
         let in_fields = self.standing.fields.values().filter_map(|entry| {
             let field = entry.field.read();
             let sample = field.sample(point)?;
-            Some(Sounding { surface: sample.surface, depth: sample.surface - sample.floor, emitter: field.feeder(&sample)? })
+            Some(Sounding {
+                surface: sample.surface,
+                depth: sample.surface - sample.floor,
+                emitter: field.feeder(&sample)?,
+            })
         });
         let in_pools = self.standing.pools.values().filter_map(|(pool, throughflow)| {
             let depth = pool.level - pool.hollow.basin.floor_under(point)?;
-            (depth > 0.0 && pool.volume > 0.0).then_some(Sounding { surface: pool.level, depth, emitter: throughflow.feeder })
+            (depth > 0.0 && pool.volume > 0.0).then_some(Sounding {
+                surface: pool.level,
+                depth,
+                emitter: throughflow.feeder,
+            })
         });
         // Where a brook runs out over a river, they are one water.
         in_fields.chain(in_pools).reduce(|one, other| {
             let (upper, lower) = if one.surface > other.surface { (one, other) } else { (other, one) };
             let is_joined = upper.surface - upper.depth < lower.surface + SKIN;
-            Sounding { depth: if is_joined { upper.surface - lower.surface + lower.depth } else { upper.depth }, ..upper }
+            Sounding {
+                depth: if is_joined { upper.surface - lower.surface + lower.depth } else { upper.depth },
+                ..upper
+            }
         })
     }
 
@@ -68,7 +79,9 @@ impl FlowNetwork {
         let Some(stream) = self.emitters.get(id).map(|&own| &self.streams[own]) else { return 0.0 };
         let (settings, own) = (stream.emitter.settings, stream.field);
         let (from, to) = (point + DVec3::Y * SKIN, point - DVec3::Y * settings.reach);
-        let Some(ground) = world.view_all(settings.mask).cast(from, to, |_, body| !body.surface.wades) else { return 0.0 };
+        let Some(ground) = world.view_all(settings.mask).cast(from, to, |_, body| !body.surface.wades) else {
+            return 0.0;
+        };
         let (foot, body) = (ground.point + DVec3::Y * SKIN / 2.0, &world.bodies[ground.body]);
         let is_wet = |entry: &&super::fields::FieldEntry| entry.field.read().sample(foot).is_some();
         let wet = self.standing.fields.values().filter(is_wet).min_by_key(|entry| entry.rank);
@@ -93,7 +106,9 @@ impl FlowNetwork {
     /// Takes up to `volume` from the water that a point is in or straight above. Returns the m³ that there were.
     pub fn take_water(&mut self, point: DVec3, volume: f64, world: &mut CollisionWorld) -> f64 {
         let mut taken = 0.0;
-        for (pool, _) in self.standing.pools.values_mut().filter(|(pool, _)| pool.hollow.basin.floor_under(point).is_some()) {
+        for (pool, _) in
+            self.standing.pools.values_mut().filter(|(pool, _)| pool.hollow.basin.floor_under(point).is_some())
+        {
             let share = pool.volume.min(volume - taken);
             pool.volume -= share;
             taken += share;

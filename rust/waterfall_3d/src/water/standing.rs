@@ -208,7 +208,8 @@ impl Sinks for Near<'_> {
     fn over(&self, point: DVec3, brink: f64) -> Option<Entry> {
         let entry = |sink, surface| Entry { sink, surface, bed: None };
         let in_lake = |(key, lake): &(u64, &LakeState)| Some(entry(Sink::Lake(*key), lake.surface_above(point)?));
-        let in_pool = |(id, pool): &(PoolId, &Pool)| pool.holds(point).then(|| entry(Sink::Pool(*id), pool.known_level));
+        let in_pool =
+            |(id, pool): &(PoolId, &Pool)| pool.holds(point).then(|| entry(Sink::Pool(*id), pool.known_level));
         let in_field = |(id, field): &(FieldId, RwLockReadGuard<Field>)| {
             let sample = field.sample(point).filter(|sample| point.y <= sample.surface && sample.floor < brink)?;
             Some(Entry { sink: Sink::Field(*id), surface: sample.surface, bed: field.bed(&sample) })

@@ -30,7 +30,8 @@ impl FlowNetwork {
                 continue;
             }
             for (lake, _) in self.standing.lakes.values_mut() {
-                lake.is_disturbed |= change.is_fixed && lake.rim.is_some_and(|rim| rim.bounds().intersects(&change.bounds));
+                lake.is_disturbed |=
+                    change.is_fixed && lake.rim.is_some_and(|rim| rim.bounds().intersects(&change.bounds));
             }
             for entry in self.standing.fields.values() {
                 let mut field = entry.field.write();

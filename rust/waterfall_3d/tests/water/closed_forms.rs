@@ -107,12 +107,19 @@ fn a_seiche_has_the_period_of_its_basin() {
     let root = fill(&mut world, [0.0, 1.5, 0.0], 20.0);
     for x in 0..10 {
         let point = DVec3::new(-0.25 - 0.5 * f64::from(x), 1.5, 0.0);
-        world.water.add_water(root, point, 0.05 * (point.x / 10.0 * std::f64::consts::PI).sin().abs(), &mut world.colliders);
+        world.water.add_water(
+            root,
+            point,
+            0.05 * (point.x / 10.0 * std::f64::consts::PI).sin().abs(),
+            &mut world.colliders,
+        );
     }
     let depth = world.stored() / 20.0;
     world.run(10.0);
     // The moment of the surface about the middle is that of the first mode.
-    let tilt = |world: &World| (-9..=9).map(|x| (f64::from(x) * 0.157).sin() * world.level([f64::from(x) / 2.0, 2.0, 0.4])).sum::<f64>();
+    let tilt = |world: &World| {
+        (-9..=9).map(|x| (f64::from(x) * 0.157).sin() * world.level([f64::from(x) / 2.0, 2.0, 0.4])).sum::<f64>()
+    };
     let (mut crossings, mut last) = (Vec::new(), tilt(&world));
     for tick in 0..900 {
         world.water.step(&mut world.colliders, TICK);

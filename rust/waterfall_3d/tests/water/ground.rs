@@ -72,7 +72,8 @@ fn a_river_leaves_a_cliff_as_one_sheet_and_runs_on_below() {
         let root = world.prewarm(source);
         world.run(30.0);
         let falls = world.water.falls_of(root);
-        let fall = falls.iter().filter(|fall| fall.from.y > 9.0 && fall.to.y < 3.0).max_by(|a, b| a.flow.total_cmp(&b.flow));
+        let fall =
+            falls.iter().filter(|fall| fall.from.y > 9.0 && fall.to.y < 3.0).max_by(|a, b| a.flow.total_cmp(&b.flow));
         let fall = fall.unwrap();
         assert_near(fall.flow, 4.0, 0.2);
         // Over a brink the flow is critical: its speed is the cube root of g times the flow for each metre.
@@ -86,7 +87,11 @@ fn a_river_leaves_a_cliff_as_one_sheet_and_runs_on_below() {
 fn water_passes_under_a_bridge_while_other_water_crosses_it() {
     let mut world = World::default();
     world.add_terrain(65, gully(29.0));
-    let deck = [cuboid([0.0, 2.9, 0.0], [14.0, 0.2, 1.4]), cuboid([0.0, 3.3, 0.6], [14.0, 0.6, 0.2]), cuboid([0.0, 3.3, -0.6], [14.0, 0.6, 0.2])];
+    let deck = [
+        cuboid([0.0, 2.9, 0.0], [14.0, 0.2, 1.4]),
+        cuboid([0.0, 3.3, 0.6], [14.0, 0.6, 0.2]),
+        cuboid([0.0, 3.3, -0.6], [14.0, 0.6, 0.2]),
+    ];
     world.add(&deck);
     world.add(&[cuboid([-7.1, 3.3, 0.0], [0.2, 0.6, 1.4])]);
     world.pour(spring([0.0, 2.5, 20.0], [2.0, 0.0, 0.0], 2.0, 0.25));
@@ -139,7 +144,9 @@ fn a_gate_that_closes_holds_the_river_back_and_lets_it_go() {
     world.prewarm(spring([0.0, 3.0, 28.0], [2.0, 0.0, 0.0], 1.0, 0.25));
     let slide = |world: &mut World, from: f64, to: f64| {
         for tick in 1..=120 {
-            world.colliders.set_transform(gate, at([0.0, from + (to - from) * f64::from(tick) / 120.0, 0.0], DQuat::IDENTITY));
+            world
+                .colliders
+                .set_transform(gate, at([0.0, from + (to - from) * f64::from(tick) / 120.0, 0.0], DQuat::IDENTITY));
             world.run(TICK);
         }
     };
@@ -170,7 +177,9 @@ fn a_lake_follows_ground_that_is_dug_raised_or_taken_away() {
         world.run(20.0);
         assert_near(world.level([0.0, 5.0, 0.0]), level + rise, 0.03);
     }
-    world.colliders.set_parts(ground, &terrain(33, |x, z| if x > 0.0 && z.abs() < 1.5 { -0.05 * x } else { bowl(x, z) }));
+    world
+        .colliders
+        .set_parts(ground, &terrain(33, |x, z| if x > 0.0 && z.abs() < 1.5 { -0.05 * x } else { bowl(x, z) }));
     world.run(90.0);
     assert!(world.depth([-1.0, 5.0, 0.0]) < 0.05 && world.water.balance().gone > 45.0);
     world.water.add_water(root, DVec3::new(-3.0, 1.0, 0.0), 5.0, &mut world.colliders);

@@ -8,4 +8,3 @@ mod pools;
 mod random_levels;
 mod streams;
 mod world;
-mod zz;

@@ -46,34 +46,34 @@ fn a_bowl_holds_its_volume_whichever_way_its_faces_point() {
 
 #[test]
 fn a_sealed_room_fills_and_then_costs_nothing() {
-for can_move in [true, false] {
-    let mut world = World::default();
-    let mut room = tank(2.0, 1.0, [1.0; 4]);
-    room.push(cuboid([0.0, 1.05, 0.0], [2.2, 0.1, 1.2]));
-    world.add_vessel(can_move, DAffine3::IDENTITY, &room);
-    world.pour(emitter([0.0, 0.7, 0.0], [0.0; 3]));
-    world.run(30.0);
-    assert_near(world.stored(), 2.0, 0.03);
-    world.assert_at_rest();
-}
+    for can_move in [true, false] {
+        let mut world = World::default();
+        let mut room = tank(2.0, 1.0, [1.0; 4]);
+        room.push(cuboid([0.0, 1.05, 0.0], [2.2, 0.1, 1.2]));
+        world.add_vessel(can_move, DAffine3::IDENTITY, &room);
+        world.pour(emitter([0.0, 0.7, 0.0], [0.0; 3]));
+        world.run(30.0);
+        assert_near(world.stored(), 2.0, 0.03);
+        world.assert_at_rest();
+    }
 }
 
 #[test]
 fn two_pools_that_meet_rise_as_one() {
-for can_move in [true, false] {
-    let mut world = World::default();
-    let ground = world.add_drain([0.0, -2.0, 0.0], 40.0);
-    let mut parts = tank(4.0, 1.5, [0.6, 1.0, 1.0, 1.0]);
-    parts.push(cuboid([0.0, 0.15, 0.0], [0.2, 0.3, 1.5]));
-    world.add_vessel(can_move, DAffine3::IDENTITY, &parts);
-    let root = world.pour(emitter([-1.0, 2.0, 0.0], [0.0; 3]));
-    world.run(7.0);
-    assert!(world.water.sample(root, DVec3::new(1.0, 0.01, 0.0)).is_none());
-    world.run(50.0);
-    assert_near(world.stored(), 4.0 * 1.5 * 0.6 - 0.2 * 0.3 * 1.5, 0.1);
-    assert_near(world.inflow(ground), FLOW, 0.02 * FLOW);
-    world.assert_at_rest();
-}
+    for can_move in [true, false] {
+        let mut world = World::default();
+        let ground = world.add_drain([0.0, -2.0, 0.0], 40.0);
+        let mut parts = tank(4.0, 1.5, [0.6, 1.0, 1.0, 1.0]);
+        parts.push(cuboid([0.0, 0.15, 0.0], [0.2, 0.3, 1.5]));
+        world.add_vessel(can_move, DAffine3::IDENTITY, &parts);
+        let root = world.pour(emitter([-1.0, 2.0, 0.0], [0.0; 3]));
+        world.run(7.0);
+        assert!(world.water.sample(root, DVec3::new(1.0, 0.01, 0.0)).is_none());
+        world.run(50.0);
+        assert_near(world.stored(), 4.0 * 1.5 * 0.6 - 0.2 * 0.3 * 1.5, 0.1);
+        assert_near(world.inflow(ground), FLOW, 0.02 * FLOW);
+        world.assert_at_rest();
+    }
 }
 
 /// Fills the tank, stops the flow, and runs for a second with the tank's lowest wall lifted.

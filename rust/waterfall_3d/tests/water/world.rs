@@ -66,7 +66,12 @@ pub fn terrain(points: i32, height: impl Fn(f64, f64) -> f64) -> Vec<Part> {
 /// An emitter whose water is on cells of that size, and does not end.
 pub fn spring(origin: [f64; 3], span: [f64; 3], flow: f64, cell_size: f64) -> EmitterSettings {
     let usual = emitter(origin, [0.0; 3]);
-    EmitterSettings { span: span.into(), flow, settings: FlowSettings { reach: 300.0, cell_size, ..usual.settings }, ..usual }
+    EmitterSettings {
+        span: span.into(),
+        flow,
+        settings: FlowSettings { reach: 300.0, cell_size, ..usual.settings },
+        ..usual
+    }
 }
 
 pub fn whole(shape: Option<Shape>) -> Vec<Part> {
@@ -96,7 +101,11 @@ impl World {
     /// One that `can_move` holds water as a level pool, and another as cells.
     pub fn add_vessel(&mut self, can_move: bool, transform: DAffine3, parts: &[Part]) -> BodyId {
         let body = self.add_at(transform, parts);
-        self.colliders.set_surface(body, SurfaceProperties { is_animated: can_move, ..SurfaceProperties::default() }, 1);
+        self.colliders.set_surface(
+            body,
+            SurfaceProperties { is_animated: can_move, ..SurfaceProperties::default() },
+            1,
+        );
         body
     }
 
@@ -123,7 +132,9 @@ impl World {
     /// Just under the surface that is under a point.
     pub fn velocity(&self, point: [f64; 3]) -> DVec3 {
         let water = self.water.sound(point.into());
-        water.and_then(|it| self.water.sample(it.emitter, DVec3::from(point).with_y(it.surface - 1e-3))).unwrap_or_default()
+        water
+            .and_then(|it| self.water.sample(it.emitter, DVec3::from(point).with_y(it.surface - 1e-3)))
+            .unwrap_or_default()
     }
 
     /// Ground that ends all water, with its top at `height`.
@@ -210,5 +221,4 @@ impl DrawVisitor for Points {
             self.0.push(end.position.as_dvec3());
         }
     }
-
 }

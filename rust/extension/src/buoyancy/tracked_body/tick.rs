@@ -111,7 +111,8 @@ impl TrackedBody {
         }
         let (center, radius) = (buoyant.center(), buoyant.hull().radius());
         let is_changed = |id| {
-            changed.contains(&id) && waters.get(id).is_none_or(|(water, _)| water.shape().is_changed_near(center, radius))
+            changed.contains(&id)
+                && waters.get(id).is_none_or(|(water, _)| water.shape().is_changed_near(center, radius))
         };
         self.contacts.waters().any(is_changed)
             || waters.near(center, radius).into_iter().filter_map(|slot| waters.at(slot)).any(|(water, entry)| {
@@ -145,7 +146,8 @@ impl TrackedBody {
         }
         let near = || buoyant.waters.iter().map(|&slot| &waters.bodies()[slot as usize]);
         let (center, radius) = (buoyant.center(), buoyant.hull().radius());
-        let is_changed = |water: &WaterBody| changed.contains(&water.id) && water.shape().is_changed_near(center, radius);
+        let is_changed =
+            |water: &WaterBody| changed.contains(&water.id) && water.shape().is_changed_near(center, radius);
         let is_surface_moving = near().any(|water| water.is_moving());
         let is_disturbed = std::mem::take(&mut self.is_disturbed) || near().any(is_changed);
         self.is_water_still = !is_surface_moving && !is_disturbed && buoyant.result.flow == SpatialVector::default();

@@ -116,8 +116,11 @@ fn has_root_at(volume: &Gd<Node3D>, lip: &Lip) -> bool {
     let Some(top) = volume.get_tree().get_root() else { return false };
     let roots = top.find_children_ex("*").type_("WaterfallRoot3D").owned(false).done();
     roots.iter_shared().filter_map(|root| root.try_cast::<Node3D>().ok()).any(|root| {
-        let is_near = to_vec3a(root.get_global_position()).distance(to_vec3a(lip.transform.origin)) < AHEAD + lip.width / 2.0;
-        is_near && root.get_world_3d() == volume.get_world_3d() && !(root.is_set_as_top_level() && root.get_name() == "Fall")
+        let is_near =
+            to_vec3a(root.get_global_position()).distance(to_vec3a(lip.transform.origin)) < AHEAD + lip.width / 2.0;
+        is_near
+            && root.get_world_3d() == volume.get_world_3d()
+            && !(root.is_set_as_top_level() && root.get_name() == "Fall")
     })
 }
 
@@ -125,7 +128,10 @@ fn set_up(root: &mut Gd<Node3D>, lip: &Lip) {
     let mut style: Gd<Resource> = ClassDb::singleton().instantiate("WaterfallStyle").to();
     let WaterLook { shallow, deep, clarity } = lip.look;
     let alpha = 0.55 + 0.45 / (1.0 + clarity);
-    style.set("preset", &ClassDb::singleton().class_get_integer_constant("WaterfallStyle", "PRESET_NATURAL").to_variant());
+    style.set(
+        "preset",
+        &ClassDb::singleton().class_get_integer_constant("WaterfallStyle", "PRESET_NATURAL").to_variant(),
+    );
     style.set("color", &shallow.lerp(deep, 0.35).with_alpha(alpha).to_variant());
     style.set("deep_color", &deep.with_alpha(alpha.sqrt()).to_variant());
     root.set_transform(lip.transform);

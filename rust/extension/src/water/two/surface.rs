@@ -15,9 +15,9 @@ use crate::util::meshes;
 use crate::util::nodes::Handle;
 use crate::util::shaders::{self, set_uniform};
 use crate::util::units::{PIXELS, to_solver};
-use crate::world::surfaces::holds::{HoldUniforms, VisibleHold};
 use crate::water::material_instance::MaterialInstance;
 use crate::water::wave_uniforms;
+use crate::world::surfaces::holds::{HoldUniforms, VisibleHold};
 use setpiece_buoyancy::Splash;
 
 /// A water as it is to be drawn in this frame.

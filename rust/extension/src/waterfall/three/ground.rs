@@ -94,7 +94,8 @@ fn add_body(colliders: &mut CollisionWorld) -> BodyId {
 
 fn keys(areas: &[Area]) -> impl Iterator<Item = IVec2> {
     let ranges = areas.iter().map(|area| area.map(|corner| (corner.xz() / CHUNK_SIZE).floor().as_ivec2()));
-    let count = |[low, high]: &[IVec2; 2]| (high.as_i64vec2() - low.as_i64vec2() + 1).min(glam::I64Vec2::splat(1 << 20));
+    let count =
+        |[low, high]: &[IVec2; 2]| (high.as_i64vec2() - low.as_i64vec2() + 1).min(glam::I64Vec2::splat(1 << 20));
     let small = ranges.filter(move |range| count(range).element_product() <= MAX_CHUNKS_PER_AREA);
     small.flat_map(|[low, high]| (low.y..=high.y).flat_map(move |z| (low.x..=high.x).map(move |x| IVec2::new(x, z))))
 }
@@ -108,7 +109,8 @@ impl Source {
         };
         let positions: PackedVector3Array = keys.iter().flat_map(points).collect();
         IS_ASKING.set(true);
-        let answer = if self.callable.is_valid() { self.callable.call(&[positions.to_variant()]) } else { Variant::nil() };
+        let answer =
+            if self.callable.is_valid() { self.callable.call(&[positions.to_variant()]) } else { Variant::nil() };
         IS_ASKING.set(false);
         let heights = answer.try_to_relaxed::<PackedFloat32Array>().unwrap_or_default();
         if heights.len() != positions.len() {

@@ -37,12 +37,20 @@ impl Afloat {
     }
 
     /// After each step.
-    pub fn update(&mut self, water: &FlowNetwork, colliders: &CollisionWorld, root_of: impl Fn(EmitterId) -> Option<Handle<Node>>) {
+    pub fn update(
+        &mut self,
+        water: &FlowNetwork,
+        colliders: &CollisionWorld,
+        root_of: impl Fn(EmitterId) -> Option<Handle<Node>>,
+    ) {
         let pools = water.pools(colliders).filter_map(|pool| {
             Some(PoolDescription {
                 id: pool.id,
                 root: root_of(pool.emitter)?,
-                shape: Tank::new(pool.aabb.center().with_y(pool.aabb.maxs.y).as_vec3a(), pool.aabb.extents().as_vec3a()),
+                shape: Tank::new(
+                    pool.aabb.center().with_y(pool.aabb.maxs.y).as_vec3a(),
+                    pool.aabb.extents().as_vec3a(),
+                ),
                 current: pool.velocity.as_vec3a(),
                 density: pool.density as f32,
                 mask: pool.mask,
@@ -51,7 +59,14 @@ impl Afloat {
         self.pools.update(water.revision(), pools);
         let fields = water.fields().filter_map(|field| {
             let (root, density) = (root_of(field.emitter)?, field.density as f32);
-            Some(PoolDescription { id: field.id, root, shape: field.shape, current: Vec3A::ZERO, density, mask: field.mask })
+            Some(PoolDescription {
+                id: field.id,
+                root,
+                shape: field.shape,
+                current: Vec3A::ZERO,
+                density,
+                mask: field.mask,
+            })
         });
         self.fields.update(water.field_revision(), fields);
     }

@@ -271,7 +271,8 @@ impl WaterfallRoot3D {
 
     fn usable_solver(&self) -> Option<&Rc<Solver>> {
         if ground::is_asking() {
-            let message = "It was asked about its water from inside a `ground_source`, and gave no answer. Ask it elsewhere.";
+            let message =
+                "It was asked about its water from inside a `ground_source`, and gave no answer. Ask it elsewhere.";
             report::warning_once(&self.base(), "asking", message);
         }
         self.solver.as_ref().filter(|_| !ground::is_asking())

@@ -73,7 +73,12 @@ pub fn with_margins(areas: impl Iterator<Item = Aabb>, steps: f64) -> Vec<Area> 
 }
 
 /// Loads the colliders in these areas.
-pub fn load(areas: &[Area], members: &mut Members<CollisionWorld>, sources: &mut GroundSources, colliders: &mut CollisionWorld) {
+pub fn load(
+    areas: &[Area],
+    members: &mut Members<CollisionWorld>,
+    sources: &mut GroundSources,
+    colliders: &mut CollisionWorld,
+) {
     members.tracker.watch(areas.iter().copied());
     members.sync(colliders);
     sources.load(areas, colliders);

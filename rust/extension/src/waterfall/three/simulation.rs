@@ -12,11 +12,11 @@ use setpiece_waterfall_3d::{BodyId, CollisionWorld, EmitterId, FIXED_DT, FlowNet
 use slotmap::SecondaryMap;
 
 use super::drawing::Drawing;
-use super::root::WaterfallRoot3D;
-use super::scene::{self, Scene};
 use super::ground::GroundSources;
 use super::lakes;
 use super::pools::Afloat;
+use super::root::WaterfallRoot3D;
+use super::scene::{self, Scene};
 use crate::util::nodes::Handle;
 use crate::util::units::to_vec3a;
 use crate::waterfall::forces::Load;
@@ -116,7 +116,12 @@ impl Simulation for Simulation3D {
             };
             let saved = entry.node.bind().saved_water.as_ref().map(restored);
             if let Some(pools) = saved {
-                scene::load(&scene::with_margins(pools.iter().map(|pool| pool.bounds), 0.0), members, ground, colliders);
+                scene::load(
+                    &scene::with_margins(pools.iter().map(|pool| pool.bounds), 0.0),
+                    members,
+                    ground,
+                    colliders,
+                );
                 water.restore(entry.id, &pools, colliders);
             }
         }
@@ -259,7 +264,8 @@ impl Simulation3D {
         if volume < 0.0 {
             return -self.water.take_water(point.as_dvec3(), -volume, colliders);
         }
-        let (foot, radius) = (point - Vec3A::Y * entry.limits.reach, (2.0 * volume.sqrt() as f32).min(MAX_ADDED_RADIUS) + 2.0);
+        let (foot, radius) =
+            (point - Vec3A::Y * entry.limits.reach, (2.0 * volume.sqrt() as f32).min(MAX_ADDED_RADIUS) + 2.0);
         if members.tracker.can_search() {
             members.tracker.watch_first_hits([(point, foot, entry.limits.mask)].into_iter());
         }

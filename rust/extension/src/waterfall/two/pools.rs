@@ -23,7 +23,9 @@ pub fn update(bodies: &mut PoolBodies, water: &mut FlowNetwork, node_of: impl Fn
         })
     });
     bodies.update(water.revision(), pools);
-    bodies.with_displaced(|displaced| water.displace(displaced.map(|(pool, body)| (pool, body.volume as f32 * PIXELS * PIXELS))));
+    bodies.with_displaced(|displaced| {
+        water.displace(displaced.map(|(pool, body)| (pool, body.volume as f32 * PIXELS * PIXELS)))
+    });
 }
 
 /// The body that a pool rests on, if any of the points is in the pool or over it.

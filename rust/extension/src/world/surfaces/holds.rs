@@ -80,8 +80,7 @@ pub fn visible_holds(
 ) -> Vec<VisibleHold> {
     let mut seen = Vec::new();
     let Some(solver) = solver else { return seen };
-    solver
-        .for_boats(water, &mut |boat, buoyant| seen.extend(buoyant.visible_holds(pose_of(boat, buoyant))));
+    solver.for_boats(water, &mut |boat, buoyant| seen.extend(buoyant.visible_holds(pose_of(boat, buoyant))));
     if seen.len() > MAX_HOLDS {
         let message = format_args!(
             "{} open boats are in it, and water is drawn inside all but the {MAX_HOLDS} nearest the camera. \

@@ -15,8 +15,8 @@ use crate::water::state::{Volume, VolumeState};
 use crate::water::three::surface::{SurfaceView3D, WaterLook};
 use crate::water::wave_set::WaveSet;
 use crate::water::{clock, wave_uniforms};
-use crate::world::surfaces::holds;
 use crate::world::World;
+use crate::world::surfaces::holds;
 use crate::world::waters::Waters;
 use setpiece_water::{Spillway, VolumeSettings};
 
@@ -116,7 +116,11 @@ impl Volume for WaterVolume {
         let Some(waters) = World::of(&this).map(|world| Waters::of(&world)) else { return };
         // Adding the fall runs the handlers of the tree's signals.
         let mut mouth = std::mem::take(&mut this.bind_mut().mouth);
-        mouth.follow(&this.clone().upcast(), settings.river.as_ref().filter(|_| has_fall).map(|it| (it, look)), &waters);
+        mouth.follow(
+            &this.clone().upcast(),
+            settings.river.as_ref().filter(|_| has_fall).map(|it| (it, look)),
+            &waters,
+        );
         if this.is_instance_valid() {
             this.bind_mut().mouth = mouth;
         }
@@ -151,7 +155,9 @@ impl Volume for WaterVolume {
         let Some(surface) = &mut self.surface else { return true };
         let shows_surface = self.show_surface && !settings.has_external_heights;
         let holds = match shows_surface {
-            true => holds::visible_holds(&node, (self.state.buoyancy.as_deref(), self.state.water.id()), holds::drawn_pose),
+            true => {
+                holds::visible_holds(&node, (self.state.buoyancy.as_deref(), self.state.water.id()), holds::drawn_pose)
+            }
             false => Vec::new(),
         };
         self.state.apply(settings, |water| {

@@ -11,10 +11,10 @@ use crate::util::nodes::{self, Handle};
 use crate::util::report::SetUp;
 use crate::util::units::{PIXELS, tank_2d, to_pixels, to_solver};
 use crate::water::checks::{self, Ignored};
+use crate::water::clock;
 use crate::water::state::{Volume, VolumeState};
 use crate::water::two::surface::SurfaceView2D;
 use crate::water::wave_set::WaveSet;
-use crate::water::clock;
 use crate::world::surfaces::holds;
 use setpiece_water::{Spillway, VolumeSettings};
 
@@ -99,7 +99,10 @@ impl Volume for WaterVolume2D {
         let node = self.to_gd().upcast::<Node>();
         let (settings, seconds) = (self.settings(), clock::shown(&self.state.clock, &node));
         let (waves, width) = (settings.waves_at(seconds), settings.tank.size.x);
-        let holds = holds::visible_holds(&node, (self.state.buoyancy.as_deref(), self.state.water.id()), |_, buoyant| buoyant.state.pose);
+        let holds =
+            holds::visible_holds(&node, (self.state.buoyancy.as_deref(), self.state.water.id()), |_, buoyant| {
+                buoyant.state.pose
+            });
         let Some(surface) = &mut self.surface else { return true };
         self.state.apply(settings, |water| {
             let view = SurfaceView2D {

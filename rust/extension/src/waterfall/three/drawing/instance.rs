@@ -30,7 +30,8 @@ impl Instance {
             indices.extend([0, 1, 2, 2, 1, 3].map(|corner| first + corner).into_iter().filter(|_| step < strips.steps));
         }
         let normals: PackedVector3Array = corners.as_slice().iter().map(|_| Vector3::UP).collect();
-        let uvs: PackedVector2Array = corners.as_slice().iter().map(|it| Vector2::new(it.x, 2.0 * it.y - 1.0)).collect();
+        let uvs: PackedVector2Array =
+            corners.as_slice().iter().map(|it| Vector2::new(it.x, 2.0 * it.y - 1.0)).collect();
         let slots = [
             (ArrayType::VERTEX, corners.to_variant()),
             (ArrayType::NORMAL, normals.to_variant()),

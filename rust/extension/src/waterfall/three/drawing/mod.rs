@@ -47,7 +47,13 @@ impl Drawing {
     }
 
     /// `root` is any node of the world.
-    pub fn draw(&mut self, water: &mut FlowNetwork, colliders: &CollisionWorld, root: Option<Handle<Node3D>>, afloat: &Afloat) {
+    pub fn draw(
+        &mut self,
+        water: &mut FlowNetwork,
+        colliders: &CollisionWorld,
+        root: Option<Handle<Node3D>>,
+        afloat: &Afloat,
+    ) {
         let has_new_styles =
             self.batches.sort(|style| Batch::new(style.clone(), self.scenario, &self.pages, self.clock, self.phases));
         self.batches.all.iter_mut().for_each(Batch::follow_style);
@@ -97,9 +103,12 @@ impl Drawing {
         if self.batches.all.iter().all(|batch| batch.surface.instance.count() == 0) {
             return self.batches.all.iter_mut().for_each(|batch| batch.surface.set_diver(None));
         }
-        let eyes: Vec<Vector3> = cameras::watching(root).iter().map(|camera| camera.get_camera_transform().origin).collect();
+        let eyes: Vec<Vector3> =
+            cameras::watching(root).iter().map(|camera| camera.get_camera_transform().origin).collect();
         let diver = eyes.iter().find_map(|&position| {
-            let found = water.sound(to_vec3a(position).as_dvec3()).filter(|it| f64::from(position.y) < it.surface + LENS_SIZE)?;
+            let found = water
+                .sound(to_vec3a(position).as_dvec3())
+                .filter(|it| f64::from(position.y) < it.surface + LENS_SIZE)?;
             Some((self.batches.index_of(found.emitter)?, Diver { position, surface: found.surface as f32 }))
         });
         let eye = to_vec3a(eyes.first().copied().unwrap_or_default());

@@ -34,5 +34,4 @@ impl DrawVisitor for Packer<'_> {
         let (point, radius) = (splash.now.truncate(), (MIST_SECONDS * splash.velocity.length()).min(MAX_MIST_RADIUS));
         batch.cover(self.layer, [point - radius, point + radius]);
     }
-
 }

@@ -51,11 +51,21 @@ impl Surface {
         surface.set_shader_parameter("patch_shapes", &pages.shape.texture.to_variant());
         surface.set_shader_parameter("patches", &patches.texture.to_variant());
         let cells = Strips { count: (PATCH_SIDE * PATCH_SIDE) as i32, steps: 1 };
-        let (instance, card) = (Instance::new(&cells, scenario), Instance::new(&Strips { count: 1, steps: 1 }, scenario));
+        let (instance, card) =
+            (Instance::new(&cells, scenario), Instance::new(&Strips { count: 1, steps: 1 }, scenario));
         instance.set_material(&surface);
         card.set_material(&haze);
         let (environments, holds) = Default::default();
-        Self { patches, instance, haze: card, materials: [surface, haze], _textures: textures, environments, holds, diver: None }
+        Self {
+            patches,
+            instance,
+            haze: card,
+            materials: [surface, haze],
+            _textures: textures,
+            environments,
+            holds,
+            diver: None,
+        }
     }
 
     fn rids(&self) -> [Rid; 2] {
@@ -73,7 +83,11 @@ impl Surface {
         let colors = [look.color, look.highlight_color, look.foam_color, look.outline_color];
         let colors = colors.map(|color| linear(color).extend(color.w));
         set_uniform(self.rids()[0], "style_colors", shaders::pack(colors));
-        set_uniform(self.rids()[0], "style_surface", Vector4::new(look.softness, look.crust, look.pixel_size, look.foam));
+        set_uniform(
+            self.rids()[0],
+            "style_surface",
+            Vector4::new(look.softness, look.crust, look.pixel_size, look.foam),
+        );
         set_uniform(self.rids()[0], "style_glows", look.unshaded);
     }
 
@@ -108,7 +122,13 @@ impl Surface {
         if diver.is_some() {
             set_uniform(haze, "water_level", level);
             self.haze.set_position(Vector3 { y: level, ..position });
-            self.haze.set_bounds(Aabb::new(Vec3::new(-1.0, position.y - level - 1.0, -1.0).to_engine(), Vec2::splat(2.0).extend(2.0).to_engine()), false);
+            self.haze.set_bounds(
+                Aabb::new(
+                    Vec3::new(-1.0, position.y - level - 1.0, -1.0).to_engine(),
+                    Vec2::splat(2.0).extend(2.0).to_engine(),
+                ),
+                false,
+            );
         }
     }
 }

@@ -56,7 +56,6 @@ fn a_dam_break_follows_ritter() {
     let wave_speed = (GRAVITY * height).sqrt();
     let ritter = |x: f64| (2.0 * wave_speed - x / 4.0).powi(2) / (9.0 * GRAVITY);
     let (depth, flow) = (world.depth([0.0, 2.0, 0.0]), 8.0 / 27.0 * height * wave_speed);
-    println!("FIGURE Ritter depth {} flow {}", depth / ritter(0.0), depth * world.velocity([0.0, 2.0, 0.0]).x / flow);
     assert_near(depth, ritter(0.0), 0.05 * ritter(0.0));
     assert_near(depth * world.velocity([0.0, 2.0, 0.0]).x, flow, 0.05 * flow);
     for x in [-8.0, -4.0, 4.0, 8.0, 12.0] {
@@ -73,7 +72,6 @@ fn a_broad_weir_passes_what_its_head_allows() {
         world.prewarm(spring([-10.0, 3.0, 0.0], [0.0, 0.0, 1.5], flow, 0.25));
         world.run(60.0);
         let head = world.level([-4.0, 3.5, 0.0]) - 2.0;
-        println!("FIGURE weir {}", 1.705 * 2.0 * head.powf(1.5) / flow);
         // Friction on a long crest takes a little more head.
         assert_near(1.705 * 2.0 * head.powf(1.5), flow, 0.1 * flow + 0.035 * crest);
     }
@@ -94,7 +92,6 @@ fn a_hydraulic_jump_has_its_sequent_depths() {
     let (before, after) = (depths[toe], depths[toe + 12]);
     let froude = 0.5 / before / (GRAVITY * before).sqrt();
     let sequent = before * ((1.0 + 8.0 * froude * froude).sqrt() - 1.0) / 2.0;
-    println!("FIGURE jump {} at Froude {froude}", after / sequent);
     assert!(froude > 2.0, "{depths:?}");
     assert_near(after, sequent, 0.1 * sequent);
 }
@@ -127,7 +124,6 @@ fn a_seiche_has_the_period_of_its_basin() {
         crossings.extend((std::mem::replace(&mut last, now) * now < 0.0).then_some(f64::from(tick) * TICK));
     }
     let period = 20.0 / (GRAVITY * depth).sqrt();
-    println!("FIGURE seiche {}", (crossings[4] - crossings[0]) / 2.0 / period);
     assert_near((crossings[4] - crossings[0]) / 2.0, period, 0.03 * period);
 }
 
@@ -140,7 +136,6 @@ fn a_long_channel_runs_at_mannings_speed() {
         world.run(60.0);
         let (depth, speed) = (world.depth([0.0, 2.0, 0.0]), world.velocity([0.0, 2.0, 0.0]).x);
         let manning = depth.powf(2.0 / 3.0) * slope.sqrt() / 0.035;
-        println!("FIGURE Manning {}", speed / manning);
         assert_near(speed, manning, 0.05 * manning);
         assert_near(2.0 * depth * speed, flow, 0.05 * flow);
         world.assert_at_rest();
@@ -165,7 +160,6 @@ fn a_hole_passes_what_its_head_allows() {
         world.prewarm(spring([-10.0, 3.5, 0.0], [0.0, 0.0, 1.5], flow, 0.25));
         world.run(400.0);
         let head = world.level([-4.0, 3.9, 0.0]) - sill - height / 2.0;
-        println!("FIGURE hole {}", (1.5 / head).sqrt());
         assert_near((1.5 / head).sqrt(), 1.0, 0.2);
     }
 }

@@ -79,7 +79,7 @@ pub use plunge::{EasedPlunges, Plunge, add_plunge};
 pub use setpiece_waterfall::{BodyId, EmitterId, Limits, Loss, LossCause, LossSite, SurfaceProperties, VolumeBalance};
 pub use stream::{FallReport, JetImpact, MAX_SPEED};
 pub use water::pools::{FieldInfo, PoolInfo};
-pub use water::saving::SavedPool;
+pub use water::saved_pool::SavedPool;
 pub use water::scripts::Sounding;
 pub use water::{FlowNetwork, MAX_DT, Wetness};
 

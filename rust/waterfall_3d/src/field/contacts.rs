@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use super::Field;
-use super::tile::{Tile, TileId, WallContact};
+use super::cell::TileId;
+use super::tile::{Tile, WallContact};
 use crate::collision::CollisionWorld;
 use crate::{BodyId, JetImpact};
 

@@ -5,8 +5,8 @@
 use glam::{DVec3, Vec3Swizzles};
 
 use super::Field;
-use super::links::{Drain, Outlet};
-use super::tile::TileId;
+use super::cell::TileId;
+use super::link::{Drain, Outlet};
 use crate::collision::CollisionWorld;
 use crate::stream::Sink;
 use crate::{Aabb, BoundingVolume};

@@ -2,11 +2,11 @@
 //!
 //! The level of a cell includes what floats in it, so a body does not take its own dent for lost depth.
 
-use glam::{DVec3, IVec2, Vec2, Vec3Swizzles};
-use rustc_hash::FxHashMap;
+use glam::{IVec2, Vec2, Vec3Swizzles};
 
 use super::Field;
-use super::tile::{CellId, Way};
+use super::cell::{CellId, Way, index_of, key_of};
+use super::inputs::{Displacer, Footprint};
 
 /// The seconds in which a body's displacement follows its depth. The water has to have time to make way.
 const LAG: f64 = 0.2;
@@ -16,35 +16,6 @@ const MIN_MOVE: f64 = 0.004;
 const DRAG: f32 = 40.0;
 /// In cells. A larger body is taken to be this large.
 const MAX_HALF_SIZE: f32 = 64.0;
-
-/// A body that is in water.
-#[derive(Clone, Copy, Debug)]
-pub struct Displacer {
-    /// Tells it from the others.
-    pub id: u64,
-    /// The centre of its submerged part.
-    pub center: DVec3,
-    /// From there to two sides of its footprint, along x and z. They are at right angles.
-    pub half_axes: [Vec2; 2],
-    /// The water that it displaces, in m³.
-    pub volume: f64,
-    /// In m/s.
-    pub velocity: DVec3,
-}
-
-#[derive(Default)]
-pub struct Displacers {
-    bodies: FxHashMap<u64, Footprint>,
-    stamp: u64,
-}
-
-struct Footprint {
-    /// As it was when its cells were found, with the volume that they have.
-    shown: Displacer,
-    volume: f64,
-    cells: Vec<(CellId, f32)>,
-    stamp: u64,
-}
 
 impl Field {
     /// Takes the bodies that are in its water, `dt` seconds after the last call.
@@ -125,10 +96,10 @@ impl Field {
             let offset = (column.as_dvec2() + 0.5 - at).as_vec2();
             let cover = |axis: Vec2, half: f32| (half + 0.5 - offset.dot(axis).abs()).clamp(0.0, 1.0);
             let weight = cover(along, halves[0]) * cover(along.perp(), halves[1]);
-            let key = super::tile::key_of(column);
+            let key = key_of(column);
             let tile = if key == own.key { Some(first.tile) } else { self.tiles.in_layer(key, own.layer) };
             let Some(tile) = tile.filter(|_| weight > 0.0) else { continue };
-            let (state, index) = (&self.tiles[tile].state, super::tile::index_of(column));
+            let (state, index) = (&self.tiles[tile].state, index_of(column));
             if state.depth[index] > 0.0 && state.floor[index] < height + self.constants.size {
                 cells.push((CellId { tile, index }, weight));
                 sum += weight / state.inverse_area[index];

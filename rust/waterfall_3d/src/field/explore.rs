@@ -2,16 +2,17 @@
 
 use glam::{DVec3, IVec2, Vec3Swizzles};
 
+use super::cell::{Cell, CellId, Outline, TileId, Way, index_of, indices, key_of};
 use super::kernel::{HighEdges, LowEdges};
-use super::links::{Link, Target};
-use super::tile::{Cell, CellId, Outline, Tile, TileId, WallContact, Way, index_of, indices, key_of};
+use super::link::{Link, Target};
+use super::tile::{Tile, WallContact};
 use super::{Field, SIDE};
 use crate::collision::CollisionWorld;
 use crate::probe::{CLEARANCE, MAX_HEADROOM, MAX_STEP, Passage, Probe, Scan, Solids, Span};
 use crate::{Aabb, BodyId};
 
 /// In cells. The sides of a cell are known at least this far above its water.
-const SCAN_MARGIN: f32 = super::links::MIN_FALL + 0.1;
+const SCAN_MARGIN: f32 = super::link::MIN_FALL + 0.1;
 /// In cells. A lower wall is a step in the floor, and does not bound a cell's area.
 const MIN_WALL: f64 = 0.75;
 /// In metres over a floor. Water that rises higher finds no way out.

@@ -3,9 +3,8 @@
 use multiversion::multiversion;
 pub use setpiece_shaders::MAX_FOAM;
 
-use super::FIELD_DT;
 use super::kernel::{BULK_VISCOSITY, COURANT, Constants, MAX_OUTFLOW, MAX_STIFFNESS, Plane, Row, SIDE, STRIDE, State};
-use super::kernel::{max, min, row, row_mut};
+use super::kernel::{FIELD_DT, max, min, row, row_mut};
 
 const DT: f32 = FIELD_DT as f32;
 /// The share of its foam that water loses each second.

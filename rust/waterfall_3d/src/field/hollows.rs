@@ -7,8 +7,8 @@ use ordered_float::OrderedFloat;
 use rustc_hash::FxHashMap;
 
 use super::Field;
-use super::links::{Outlet, Target};
-use super::tile::{CellId, Way};
+use super::cell::{CellId, Way, indices};
+use super::link::{Outlet, Target};
 use crate::BodyId;
 use crate::collision::CollisionWorld;
 
@@ -59,7 +59,7 @@ impl Field {
         for id in self.tiles.ids() {
             let tile = &mut self.tiles[id];
             let mut push = |index, level| frontier.push(Reverse((OrderedFloat(level), CellId { tile: id, index })));
-            for index in super::tile::indices() {
+            for index in indices() {
                 let Some(cell) = tile.slot(index) else { continue };
                 cell.spill = f32::MAX;
                 if cell.scanned_to.is_none() {

@@ -6,6 +6,8 @@
 
 use multiversion::multiversion;
 
+/// The seconds by which a field moves on at a time. Fast or deep water takes several steps in them.
+pub const FIELD_DT: f64 = crate::FIXED_DT / 2.0;
 /// The cells along a tile's side.
 pub const SIDE: usize = setpiece_shaders::PATCH_SIDE;
 /// A plane has a border of one cell, which holds the neighbours' values.

@@ -1,52 +1,58 @@
 //! Water that lies or runs on the ground: a shallow-water grid, in tiles that exist only where it is wet.
 //!
 //! A cell is one span of a column, from a floor to a ceiling. Where spans overlap, they are in different layers. Most
-//! sides of a cell are ordinary faces, which the [`kernel`] steps. The others are [`links`]: brinks, weirs, openings
+//! sides of a cell are ordinary faces, which the [`kernel`] steps. The others are [`link`]s: brinks, weirs, openings
 //! under water, and steps from one layer to another.
 
+mod cell;
 mod contacts;
 mod covers;
 mod displace;
+mod exchange;
 mod explore;
 mod froth;
+mod handover;
 mod hollows;
+mod inputs;
 mod kernel;
-mod links;
+mod link;
 mod patches;
 mod pour;
 mod prewarm;
 mod resample;
+mod rest;
 mod sample;
 mod shape;
 mod sleep;
 mod step;
 mod tile;
+mod tiles;
 
-use std::ops::{Index, IndexMut};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 use slotmap::new_key_type;
-use smallvec::SmallVec;
 
-pub use displace::Displacer;
+use cell::key_of;
+pub use cell::{CellId, Outline, TileId, Way};
+pub use handover::{Handover, Sheet};
+pub use inputs::Displacer;
+use inputs::{Changes, Displacers, Inlet};
 pub use kernel::SIDE;
-use kernel::{COURANT, Constants, HighEdges, LowEdges};
-pub use links::{Handover, Outflow, Outlet as FieldOutlet, Sheet};
+use kernel::{COURANT, Constants};
+pub use link::{Outflow, Outlet as FieldOutlet};
 pub use pour::Column;
 pub use prewarm::Prewarm;
 pub use resample::REBUILDING_WAIT;
 pub use shape::FieldShape;
-use tile::{Cell, Feeder, Tile, index_of, key_of};
-pub use tile::{CellId, Outline, TileId, Way};
+use tile::{Feeder, Tile};
+use tiles::Tiles;
 
 use crate::{Aabb, BodyId, BoundingVolume, EmitterId, FlowSettings, JetImpact};
 
 /// The most cells that the water of one world may cover.
 pub const MAX_CELLS: usize = 1 << 20;
-/// The seconds by which a field moves on at a time. Fast or deep water takes several steps in them.
-pub const FIELD_DT: f64 = crate::FIXED_DT / 2.0;
 /// The shortest step, in seconds. Water that would need a shorter one is slowed.
 const MIN_DT: f32 = 1.0 / 240.0;
 /// Manning's n of a natural stream, which water of the usual `run_speed` has.
@@ -73,17 +79,6 @@ pub struct Rules {
     pub run_speed: f64,
 }
 
-/// The tiles by their ids.
-#[derive(Default)]
-struct Tiles {
-    all: Vec<Option<Box<Tile>>>,
-    low_edges: Vec<LowEdges>,
-    high_edges: Vec<HighEdges>,
-    free: Vec<TileId>,
-    /// The layers at each key.
-    by_key: FxHashMap<IVec2, SmallVec<[TileId; 2]>>,
-}
-
 pub struct Field {
     pub rules: Rules,
     /// The corner of the column (0, 0), at the height that its levels count from.
@@ -100,9 +95,9 @@ pub struct Field {
     judged_at: f64,
     /// The next tile to be looked after, and the share of a tile that is due.
     round: (TileId, f64),
-    inlets: Vec<pour::Inlet>,
-    displacers: displace::Displacers,
-    changes: resample::Changes,
+    inlets: Vec<Inlet>,
+    displacers: Displacers,
+    changes: Changes,
     /// The tiles that have been changed from outside, and those whose covers are out of date.
     edited: Vec<TileId>,
     uncovered: Vec<TileId>,
@@ -163,77 +158,6 @@ impl Rules {
             dry_depth: (size / 128.0).min(0.004),
             max_depth: (COURANT * size / MIN_DT).powi(2) / gravity,
         }
-    }
-}
-
-impl Index<TileId> for Tiles {
-    type Output = Tile;
-
-    #[inline]
-    fn index(&self, id: TileId) -> &Tile {
-        self.all[id].as_ref().expect("a tile's id is forgotten with it")
-    }
-}
-
-impl IndexMut<TileId> for Tiles {
-    #[inline]
-    fn index_mut(&mut self, id: TileId) -> &mut Tile {
-        self.all[id].as_mut().expect("a tile's id is forgotten with it")
-    }
-}
-
-impl Tiles {
-    fn get(&self, id: TileId) -> Option<&Tile> {
-        self.all.get(id)?.as_deref()
-    }
-
-    fn iter(&self) -> impl Iterator<Item = (TileId, &Tile)> {
-        self.all.iter().enumerate().filter_map(|(id, tile)| Some((id, tile.as_deref()?)))
-    }
-
-    fn ids(&self) -> Vec<TileId> {
-        self.iter().map(|(id, _)| id).collect()
-    }
-
-    #[inline]
-    fn at(&self, key: IVec2) -> &[TileId] {
-        self.by_key.get(&key).map_or(&[], |layers| layers)
-    }
-
-    fn in_layer(&self, key: IVec2, layer: u8) -> Option<TileId> {
-        self.at(key).iter().copied().find(|&id| self[id].layer == layer)
-    }
-
-    /// Those of all layers at a key and at its four sides.
-    fn around(&self, key: IVec2) -> SmallVec<[TileId; 8]> {
-        let keys = Way::ALL.iter().map(|way| key + way.offset()).chain([key]);
-        keys.flat_map(|key| self.at(key)).copied().collect()
-    }
-
-    /// The cells of a column.
-    #[inline]
-    fn spans(&self, column: IVec2) -> impl Iterator<Item = (CellId, &Cell)> {
-        let index = index_of(column);
-        self.at(key_of(column)).iter().filter_map(move |&tile| Some((CellId { tile, index }, self[tile].cell(index)?)))
-    }
-
-    /// The place beside a cell in its own layer, which may have no cell.
-    #[inline]
-    fn beside(&self, id: CellId, way: Way) -> Option<CellId> {
-        let tile = &self[id.tile];
-        let column = tile.column(id.index) + way.offset();
-        let other = if key_of(column) == tile.key { id.tile } else { tile.neighbours[way.slot()]? };
-        Some(CellId { tile: other, index: index_of(column) })
-    }
-
-    /// The cell that an open face leads to.
-    #[inline]
-    fn through(&self, id: CellId, way: Way) -> Option<CellId> {
-        (self[id.tile].state.width[way.axis()][way.face(id.index)] > 0.0).then(|| self.beside(id, way))?
-    }
-
-    fn cell(&self, id: CellId) -> Option<&Cell> {
-        self.get(id.tile)?.cell(id.index)
     }
 }
 

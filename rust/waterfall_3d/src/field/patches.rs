@@ -4,6 +4,7 @@ use glam::{IVec2, Vec2};
 use multiversion::multiversion;
 
 use super::Field;
+use super::cell::indices;
 use super::kernel::{SIDE, STRIDE, State, row};
 use crate::EmitterId;
 use crate::patch::{Patch, PatchShape, PatchSlots, PatchStore, PatchWater, pack_flow, pack_outline};
@@ -19,7 +20,7 @@ impl Field {
             pack_water(&tile.state, water);
             for link in tile.links.iter().filter(|link| link.flow > 0.0 && !link.is_in_kernel) {
                 let flow = &mut water[1][place(link.index)];
-                *flow = pack_flow(link.approach(tile).into(), tile.state.foam[link.index], *flow >> 24);
+                *flow = pack_flow(link.approach(&tile.state).into(), tile.state.foam[link.index], *flow >> 24);
             }
             for link in tile.links.iter().filter(|link| link.is_joined) {
                 water[1][place(link.index)] |= 1 << (24 + link.way.0);
@@ -31,7 +32,7 @@ impl Field {
                     [shape[1][place(index)], shape[2][place(index)]] =
                         pack_outline(&cell.outline, cell.ground < tile.state.floor[index]);
                 }
-                for index in super::tile::indices().filter(|index| tile.cell(*index).is_none()) {
+                for index in indices().filter(|index| tile.cell(*index).is_none()) {
                     shape[0][place(index)] = f32::MAX.to_bits();
                 }
             }

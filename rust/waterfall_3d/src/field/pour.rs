@@ -5,8 +5,10 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Field;
+use super::cell::{CellId, Way};
 use super::froth::MAX_FOAM;
-use super::tile::{CellId, Feeder, Way};
+use super::inputs::Inlet;
+use super::tile::Feeder;
 use crate::collision::CollisionWorld;
 use crate::probe::Span;
 use crate::{Aabb, BodyId, EmitterId, FIXED_DT, SKIN};
@@ -21,23 +23,6 @@ const MAX_PRESSURE: f32 = 0.5;
 
 /// In m/s. A fall that is this fast is all foam, and a faster one boils.
 const PLUNGE_SPEED: f64 = 4.0;
-
-/// Water that enters a cell in the course of one step of the streams.
-pub struct Inlet {
-    pub cell: CellId,
-    pub left: f64,
-    /// Each second.
-    rate: f64,
-    velocity: Vec2,
-    foam: f32,
-}
-
-impl Inlet {
-    /// Still water that comes in the course of so many seconds.
-    pub fn slow(cell: CellId, left: f64, seconds: f64) -> Self {
-        Self { cell, left, rate: left / seconds, velocity: Vec2::ZERO, foam: 0.0 }
-    }
-}
 
 /// The water of one cell, as it is kept while its emitter is away.
 #[derive(Clone, Copy, Debug)]

@@ -8,9 +8,10 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::links::Target;
-use super::tile::{CellId, TileId, Way};
-use super::{Field, pour::Inlet};
+use super::Field;
+use super::cell::{CellId, TileId, Way};
+use super::inputs::Inlet;
+use super::link::Target;
 use crate::collision::CollisionWorld;
 
 /// Heights that differ by less, in metres, are level.

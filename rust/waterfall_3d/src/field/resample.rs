@@ -4,7 +4,7 @@ use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 use super::Field;
-use super::tile::{Cell, CellId, TileId};
+use super::cell::{Cell, CellId, TileId};
 use crate::collision::CollisionWorld;
 use crate::probe::{CLEARANCE, MAX_HEADROOM, MAX_STEP, Probe, Span};
 use crate::{Aabb, BoundingVolume};
@@ -16,22 +16,6 @@ pub const REBUILDING_WAIT: f64 = 0.6;
 /// In metres. A body's surface that is this near to where it was is the same floor, raised or dug.
 const MAX_FLOOR_RISE: f64 = 2.0;
 const MAX_REGIONS: usize = 256;
-
-/// The regions that have changed.
-#[derive(Default)]
-pub struct Changes {
-    regions: Vec<Aabb>,
-    /// The cells that have been found anew beyond the allowance.
-    debt: f64,
-    /// When ground was first missed.
-    missed_at: Option<f64>,
-}
-
-impl Changes {
-    pub fn translate(&mut self, offset: DVec3) {
-        self.regions.iter_mut().for_each(|region| *region = region.translated(offset));
-    }
-}
 
 impl Field {
     /// Notes that colliders have changed within a box.

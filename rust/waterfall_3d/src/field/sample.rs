@@ -3,7 +3,8 @@
 use glam::{DVec3, IVec2, Vec2, Vec3Swizzles};
 
 use super::Field;
-use super::tile::{CellId, Way};
+use super::cell::{CellId, Way, key_of};
+use super::tile::Tile;
 use crate::{Aabb, BodyId, BoundingVolume, EmitterId};
 
 /// In cells. A point this far under a cell's floor may still be on the ground, which slopes.
@@ -144,11 +145,11 @@ impl Field {
 
     /// Whether any tile within `radius` of a point passes a test.
     #[inline]
-    pub(super) fn any_tile_near(&self, point: DVec3, radius: f64, test: impl Fn(&super::tile::Tile) -> bool) -> bool {
+    pub(super) fn any_tile_near(&self, point: DVec3, radius: f64, test: impl Fn(&Tile) -> bool) -> bool {
         let reach = DVec3::splat(radius.min(64.0 * self.rules.size));
-        let key = |point: DVec3| super::tile::key_of(Self::column_at(self.lattice_point(point)));
+        let key = |point: DVec3| key_of(Self::column_at(self.lattice_point(point)));
         let (low, high, height) = (key(point - reach), key(point + reach), self.height(point.y));
-        let is_near = |tile: &super::tile::Tile| {
+        let is_near = |tile: &Tile| {
             (tile.heights[0] - radius as f32..=tile.heights[1] + radius as f32).contains(&height) && test(tile)
         };
         let mut keys = (low.y..=high.y).flat_map(|z| (low.x..=high.x).map(move |x| IVec2::new(x, z)));

@@ -6,6 +6,7 @@ use glam::{Vec3A, Vec3Swizzles};
 use setpiece_water::{BoundaryPlanes, HalfSpace, WaterSample, WaterShape};
 
 use super::SharedField;
+use super::tile::Tile;
 use crate::{Aabb, AabbExt};
 
 /// The steepest slope of the surface that a hull feels.
@@ -78,8 +79,7 @@ impl WaterShape for FieldShape {
 
     fn is_changed_near(&self, center: Vec3A, radius: f32) -> bool {
         let field = self.field.read();
-        let is_near =
-            |test: fn(&super::tile::Tile) -> bool| field.any_tile_near(center.as_dvec3(), radius.into(), test);
+        let is_near = |test: fn(&Tile) -> bool| field.any_tile_near(center.as_dvec3(), radius.into(), test);
         is_near(|tile| tile.rest.is_awake) || !is_near(|_| true)
     }
 }

@@ -3,8 +3,9 @@
 //! Volumes here are in metres of depth over one whole cell, as in the kernel.
 
 use super::Field;
+use super::cell::{TileId, Way, indices};
 use super::froth::Summary;
-use super::tile::{Tile, TileId, Way, indices};
+use super::tile::Tile;
 
 /// A tile is judged over so many seconds.
 const WINDOW: f64 = 0.5;
@@ -26,52 +27,9 @@ const MAX_ACCELERATION: f32 = 1e-4;
 const MIN_NEWS: f32 = 0.004;
 /// In cells of mean depth. A sleeping tile wakes when it is owed more.
 const MAX_OWED: f32 = 0.02;
-/// What a tile is owed is spread over its water in about so many seconds.
-const REPAYMENT_TIME: f64 = 1.0;
 /// The seconds in which each tile is looked after once, and in which a damp patch dries.
 const ROUND_TIME: f64 = 1.0;
 const DRYING_TIME: f32 = 40.0;
-
-#[derive(Default)]
-pub struct Rest {
-    pub is_awake: bool,
-    /// The water that it has been given, or that has been taken, and is not in its cells yet.
-    pub owed: f64,
-    /// While it sleeps: the flows in over its sides each second, and the time up to which they are in `owed`.
-    inflows: [f64; 4],
-    counted_to: f64,
-    /// While it sleeps: what it was owed at its last round, and by how much that may change until the next.
-    owed_before: f64,
-    allowance: f64,
-    woke_at: f64,
-    steady_windows: u8,
-    /// When it or a tile beside it was last restless.
-    disturbed_at: f64,
-    /// When its window began, and how it was then.
-    window: (f64, Summary),
-    /// Its volume when it last woke the tiles round it.
-    announced_volume: f32,
-}
-
-impl Rest {
-    pub fn owed_at(&self, time: f64) -> f64 {
-        self.owed + self.inflows.iter().sum::<f64>() * (time - self.counted_to)
-    }
-
-    fn count_to(&mut self, time: f64) {
-        (self.owed, self.counted_to) = (self.owed_at(time), time);
-    }
-
-    /// Takes a step's part of what it is owed, as a share of the tile's volume.
-    pub fn take_growth(&mut self, volume: f32, dt: f32) -> f32 {
-        if self.owed.abs() < 1e-7 * f64::from(volume) || volume < 1e-4 {
-            return 0.0;
-        }
-        let growth = (self.owed * f64::from(dt) / REPAYMENT_TIME / f64::from(volume)).clamp(-0.05, 0.05) as f32;
-        self.owed -= f64::from(growth * volume);
-        growth
-    }
-}
 
 impl Field {
     pub(super) fn wake(&mut self, id: TileId) {

@@ -2,10 +2,12 @@
 
 use setpiece_water::WorkerPool;
 
+use super::cell::TileId;
 use super::froth::step_foam;
-use super::kernel::{COURANT, HighEdges, LowEdges, step_cells, step_faces};
-use super::tile::{Tile, TileId};
-use super::{FIELD_DT, Field, MIN_DT, Tiles};
+use super::kernel::{COURANT, FIELD_DT, HighEdges, LowEdges, step_cells, step_faces};
+use super::tile::Tile;
+use super::tiles::Tiles;
+use super::{Field, MIN_DT};
 use crate::collision::CollisionWorld;
 
 /// Waking the threads takes about as long as stepping a quarter as many tiles.

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
+use super::standing::FieldEntry;
 use super::{FlowNetwork, invalidate};
 use crate::collision::CollisionWorld;
 use crate::field::{Field, FieldId, FieldOutlet, Handover, MAX_CELLS, Rules, SIDE, SharedField, Sheet};
@@ -11,18 +12,6 @@ use crate::{Aabb, BoundingVolume, EmitterId, EmitterSettings, FIXED_DT, FlowSett
 
 /// The streams and the finer fields in moving water find their way anew once in so many steps.
 const STEPS_BETWEEN_NEWS: u32 = 4;
-
-pub struct FieldEntry {
-    pub field: SharedField,
-    /// Where two meet, the one with the lower rank takes the water: the coarser, or else the older.
-    pub rank: (i32, u64),
-    pub bounds: Aabb,
-    /// The time slice in which it hands its water on, and how often it has.
-    slice: usize,
-    steps: u32,
-    /// The revision of the field whose contacts are known.
-    counted: u64,
-}
 
 impl FlowNetwork {
     /// The oldest field with these rules, or a new one.

@@ -3,46 +3,16 @@
 use glam::{DAffine3, DVec3};
 
 use super::FlowNetwork;
+use super::saved_pool::SavedPool;
 use super::standing::Orphan;
 use crate::collision::RayHit;
 use crate::field::Column;
-use crate::pool::Pool;
-use crate::{Aabb, AabbExt, BodyId, CollisionWorld, EmitterId, SKIN, TIME_SLICES};
+use crate::{CollisionWorld, EmitterId, SKIN, TIME_SLICES};
 
 /// How long restored water waits for its floor, in seconds. A streamed level may bring that late.
 const STREAMING_WAIT: f64 = 10.0;
 /// In metres. Terrain that is built anew at another level of detail has its floor this near to the old one.
 const FLOOR_TOLERANCE: f64 = 0.5;
-
-/// The water of a pool or of a tile, from which [`FlowNetwork::restore`] makes it again.
-#[derive(Clone, Debug)]
-pub struct SavedPool {
-    /// The body that was under it. It comes back on whichever is under it then.
-    pub holder: BodyId,
-    /// The region whose colliders it needs.
-    pub bounds: Aabb,
-    columns: Vec<Column>,
-    /// Copies of it have the same number, and only one of them comes back.
-    number: usize,
-}
-
-impl SavedPool {
-    pub(super) fn of(pool: &Pool) -> Self {
-        let column = Column { foot: pool.hollow.basin.bottom(), volume: pool.volume, velocity: DVec3::ZERO };
-        Self { holder: pool.holder, bounds: pool.bounds(), columns: vec![column], number: usize::MAX }
-    }
-
-    /// The same water after its holder has made this move.
-    pub fn transformed(&self, motion: DAffine3) -> Self {
-        let moved = |column: &Column| Column {
-            foot: motion.transform_point3(column.foot),
-            velocity: motion.transform_vector3(column.velocity),
-            ..*column
-        };
-        let (columns, bounds) = (self.columns.iter().map(moved).collect(), self.bounds.transform_by_affine(&motion));
-        Self { columns, bounds, ..*self }
-    }
-}
 
 impl FlowNetwork {
     /// The standing water that an emitter alone has fed, for [`Self::restore`].

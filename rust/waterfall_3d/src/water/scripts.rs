@@ -83,7 +83,7 @@ impl FlowNetwork {
             return 0.0;
         };
         let (foot, body) = (ground.point + DVec3::Y * SKIN / 2.0, &world.bodies[ground.body]);
-        let is_wet = |entry: &&super::fields::FieldEntry| entry.field.read().sample(foot).is_some();
+        let is_wet = |entry: &&super::standing::FieldEntry| entry.field.read().sample(foot).is_some();
         let wet = self.standing.fields.values().filter(is_wet).min_by_key(|entry| entry.rank);
         let added = if wet.is_some() || body.is_ground() {
             let (shared, spare_tiles) = (wet.unwrap_or(&self.standing.fields[own]).field.clone(), self.spare_tiles());

@@ -7,20 +7,32 @@ use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 use smallvec::SmallVec;
 
-use super::fields::FieldEntry;
+use super::saved_pool::SavedPool;
 use crate::collision::CollisionWorld;
-use crate::field::{Field, FieldId};
+use crate::field::{Field, FieldId, SharedField};
 use crate::lake::LakeBed;
 use crate::pool::{Pool, PoolId};
 use crate::sleep::SleepCounter;
 use crate::stream::{Entry, Sink, Sinks, Standing, StreamId};
-use crate::{Aabb, BoundingVolume, EmitterId, Lake, Rim, SKIN, SavedPool};
+use crate::{Aabb, BoundingVolume, EmitterId, Lake, Rim, SKIN};
 
 /// What a full lake is given runs over in the course of so many steps, so that gulps leave as a stream.
 const SPILLING_STEPS: usize = 15;
 
 /// An empty lake takes the water that comes this near to the bottom of its basin.
 const MIN_DEPTH: f64 = 0.03;
+
+pub struct FieldEntry {
+    pub field: SharedField,
+    /// Where two meet, the one with the lower rank takes the water: the coarser, or else the older.
+    pub rank: (i32, u64),
+    pub bounds: Aabb,
+    /// The time slice in which it hands its water on, and how often it has.
+    pub slice: usize,
+    pub steps: u32,
+    /// The revision of the field whose contacts are known.
+    pub counted: u64,
+}
 
 /// What comes into some standing water, and the stream that leaves it.
 #[derive(Default)]

@@ -7,9 +7,8 @@ use godot::prelude::*;
 use setpiece_water::Tank;
 use setpiece_waterfall_3d::{CollisionWorld, EmitterId, FlowNetwork};
 
-use super::simulation::Solver;
 use crate::util::nodes::Handle;
-use crate::waterfall::pools::{PoolBodies, PoolDescription};
+use crate::waterfall::pools::{HolderUnder, PoolBodies, PoolDescription};
 use crate::world::surfaces::holds::{self, VisibleHold};
 use crate::world::waters::{Waters, buoyancy_of};
 
@@ -20,7 +19,7 @@ pub struct Afloat {
 }
 
 impl Afloat {
-    pub fn new(waters: &Rc<Waters>) -> Self {
+    pub fn new(waters: &Rc<Waters>, holder_under: HolderUnder) -> Self {
         // A field's own shape tells where it is.
         let fields = PoolBodies::new(Rc::clone(waters), |_, _, _| Some(None));
         Self { waters: Rc::clone(waters), pools: PoolBodies::new(Rc::clone(waters), holder_under), fields }
@@ -77,12 +76,4 @@ impl Afloat {
         let ids = self.fields.water_ids().chain(self.pools.water_ids());
         ids.flat_map(|id| holds::visible_holds(root, (solver.as_deref(), id), holds::drawn_pose)).collect()
     }
-}
-
-/// See [`crate::waterfall::pools::HolderUnder`].
-fn holder_under(world: InstanceId, pool: u64, points: [Vec3A; 2]) -> Option<Option<InstanceId>> {
-    let solver = Solver::existing(world)?;
-    let simulation = solver.simulation();
-    let holder = points.into_iter().find_map(|point| simulation.water.holder_under(pool, point.as_dvec3()))?;
-    Some(simulation.scene.members.member(holder).map(|holder| holder.id()))
 }

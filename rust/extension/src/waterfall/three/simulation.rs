@@ -75,7 +75,7 @@ impl Simulation for Simulation3D {
         Self {
             gravity: Gravity::new(world, Vec3A::NEG_Y * 9.8),
             warnings: Warnings::new(world.id),
-            afloat: Afloat::new(&waters),
+            afloat: Afloat::new(&waters, holder_under),
             ground: GroundSources::default(),
             scene: Scene::new(&waters),
             roots: Roots::new(),
@@ -313,6 +313,14 @@ impl Simulation3D {
         self.drawing.batches.set_key(id, node.is_visible_in_tree().then(|| settings.style()));
         self.loaded_at = None;
     }
+}
+
+/// See [`crate::waterfall::pools::HolderUnder`].
+fn holder_under(world: InstanceId, pool: u64, points: [Vec3A; 2]) -> Option<Option<InstanceId>> {
+    let solver = Solver::existing(world)?;
+    let simulation = solver.simulation();
+    let holder = points.into_iter().find_map(|point| simulation.water.holder_under(pool, point.as_dvec3()))?;
+    Some(simulation.scene.members.member(holder).map(|holder| holder.id()))
 }
 
 /// How many fixed steps a tick of `dt` seconds may take.

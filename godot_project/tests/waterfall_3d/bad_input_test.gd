@@ -13,9 +13,8 @@ func _check_terrain(shape):
 	var root = add_root({"reach": 30.0})
 	check_equal(landing(root), ground, "the terrain")
 	var read = Time.get_ticks_usec()
-	check_near(root.get_falls()[0].to, Vector3.ZERO, 0.01, "the landing")
-	await frames(8)
-	await check_at_rest(root)
+	check_near(landing_height(root), 0.0, 0.01, "the landing")
+	await check_settles(root)
 	var casts = root.get_cast_count()
 	var rest = Time.get_ticks_usec()
 	for frame in 120:
@@ -191,11 +190,11 @@ func test_a_bowl_with_a_hole_fills_up_to_it_and_broken_triangles_are_passed_over
 	var bowl = add_body(concave(faces), Vector3.ZERO).get_node("Catcher")
 	var drain = add_drain(Vector3.DOWN * 2)
 	var root = add_root({"position": Vector3(-0.2, 1, 0.1), "prewarm": false})
-	await seconds(10)
+	await seconds(2)
+	await check_settles(root, 90.0)
 	check_near(bowl.get_stored_volume(), PI * (0.6 / 2.25) / 2, 0.05, "up to the hole, 1 m from its middle")
 	check_near(drain.get_inflow(), FLOW, 0.001 * FLOW, "through the hole")
 	check_balance(root)
-	await check_at_rest(root)
 
 
 func test_a_height_map_of_a_million_triangles_takes_bounded_work():

@@ -4,7 +4,7 @@ const THREAD = {"width": 0.01}
 
 
 func _lands_at(root, height):
-	return func(): return root.get_falls().size() > 0 and absf(root.get_falls()[0].to.y - height) < 0.01
+	return func(): return root.get_falls().size() > 0 and absf(landing_height(root) - height) < 0.01
 
 
 func _add_grid():
@@ -35,12 +35,17 @@ func test_every_shape_catches_on_every_kind_of_body():
 	for kind in [StaticBody3D, AnimatableBody3D, RigidBody3D, CharacterBody3D]:
 		for case in shapes:
 			place.x += 30
-			var root = add_root(THREAD.merged({"position": place + Vector3(0.3, 2, 0)}))
+			var spring = THREAD.merged({"position": place + Vector3(0.3, 2, 0)})
+			var root = add_root(spring.merged({"flow": TRICKLE}))
 			var body = add_body(case[0], place, true, self, kind.new())
 			var drain = add_drain(place + Vector3.DOWN * 2, 20.0)
 			var what = "%s on %s" % [case[0].get_class(), body.get_class()]
 			check_equal(landing(root), body, what)
 			check_near(root.get_falls()[0].to - place, Vector3(0.3, case[1], 0), 0.01, what)
+			check_near(drain.get_inflow(), TRICKLE, 0.001 * TRICKLE, "the trickle off " + what)
+			root.free()
+			root = add_root(spring)
+			check_equal(landing(root), body, what)
 			check_near(drain.get_inflow(), FLOW, 0.001 * FLOW, "what runs off " + what)
 
 
@@ -48,11 +53,12 @@ func test_water_runs_down_a_world_boundary_as_far_as_its_reach():
 	var root = add_root({"reach": 6.0})
 	var plane = Plane(Vector3(0.6, 0.8, 0))
 	add_body(make(WorldBoundaryShape3D.new(), {"plane": plane}), Vector3.DOWN / 2)
-	check_near(root.get_falls()[0].to, Vector3.DOWN / 2, 0.01, "the landing")
+	check_near(landing_height(root), -0.5, 0.01, "the landing")
 	var downhill = Vector3(0.8, -0.6, 0)
 	var is_wet = func(distance):
 		return range(-20, 21).any(func(z): return root.has_water_at(Vector3(0, -0.5, z * 0.05) + downhill * distance))
-	check_equal([-2.0, 4.0, 7.0].map(is_wet), [false, true, false], "uphill, within reach and beyond it")
+	# Reach is measured on the level, so it ends 7.5 m down this slope.
+	check_equal([-2.0, 7.0, 8.5].map(is_wet), [false, true, false], "uphill, within reach and beyond it")
 
 
 func test_a_height_map_that_is_not_square_lies_as_the_engine_has_it():
@@ -77,9 +83,9 @@ func test_a_csg_hollow_holds_what_was_subtracted_and_follows_edits():
 	var drain = add_drain(Vector3.DOWN * 2)
 	var root = add_root()
 	check_near(catcher.get_stored_volume(), 0.5, 0.015, "prewarmed")
-	await seconds(1)
 	check_near(drain.get_inflow(), FLOW, 0.001 * FLOW, "the overflow")
-	await check_at_rest(root)
+	await check_settles(root, 15.0)
+	check_near(drain.get_inflow(), FLOW, 0.001 * FLOW, "the steady overflow")
 	hollow.size.x = 1.5
 	await seconds(5)
 	check_near(catcher.get_stored_volume(), 0.75, 0.025, "a wider hollow")
@@ -111,7 +117,8 @@ func test_an_overflow_is_no_wider_than_the_notch_that_it_leaves_by():
 	cut.call(make(CSGSphere3D.new(), {"radius": 1.5, "radial_segments": 36, "rings": 20}), Vector3.UP * 0.15)
 	cut.call(make(CSGBox3D.new(), {"size": Vector3(4, 3, 4)}), Vector3.UP * 0.9)
 	cut.call(make(CSGBox3D.new(), {"size": Vector3(0.6, 0.6, 1)}), Vector3(0, -0.45, 1.3))
-	var root = add_root({"flow": 0.3, "catch_all": true})
+	# As a weir, the notch passes 1.7·b·h^1.5, or 0.06 m³/s, before the water is over the rim.
+	var root = add_root({"flow": 0.03, "catch_all": true})
 	await seconds(2)
 	var is_wet = func(x): return range(20).any(func(z): return root.has_water_at(Vector3(x, -0.9, 1.2 + 0.03 * z)))
 	check_equal([-0.5, -0.15, 0.15, 0.5].map(is_wet), [false, true, true, false], "under the notch and beside it")
@@ -125,9 +132,8 @@ func test_a_grid_map_follows_its_cells_and_its_library():
 	check_equal(landing(root), null, "before the engine has made the cells' bodies")
 	await frames(1)
 	check_equal(landing(root), grid, "the collider")
-	check_near(root.get_falls()[0].to, Vector3(0, -2, 0), 0.01, "the landing")
-	await seconds(0.5)
-	await check_at_rest(root)
+	check_near(landing_height(root), -2.0, 0.01, "the landing")
+	await check_settles(root, 15.0)
 	grid.set_cell_item(Vector3i(0, 2, 0), 1)
 	await check_soon(_lands_at(root, -0.5), "a painted half block")
 	grid.set_cell_item(Vector3i(0, 2, 0), 1, grid.get_orthogonal_index_from_basis(Basis(Vector3.RIGHT, PI)))
@@ -226,7 +232,7 @@ func test_mask_catch_all_and_enabled_choose_what_catches():
 	var plain = add_slab(Vector3.ZERO, 2.0, false)
 	check_equal(root.get_falls().map(func(fall): return fall.collider), [plain], "without catch_all")
 	root.catch_all = true
-	await seconds(4)
+	await check_settles(root)
 	check_near(total_flow(spills(root, plain)), FLOW, 0.001 * FLOW, "with catch_all")
 	add(WaterCatcher3D.new(), {"enabled": false}, plain)
 	await seconds(4)

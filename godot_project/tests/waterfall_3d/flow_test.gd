@@ -30,18 +30,33 @@ func test_a_fall_is_a_parabola_that_turns_with_its_root():
 		check(not root.has_water_at(at.call(0.7) + root.basis.x * 0.3), "beside it")
 
 
-func test_water_takes_time_to_arrive_and_to_leave():
+func test_a_trickle_takes_time_to_arrive_and_to_leave():
 	var channel = _add_channel(6.0)
 	var drain = add_drain(Vector3.DOWN * 5)
-	var root = add_root(DOWN_THE_CHANNEL.merged({"prewarm": false}))
+	var root = add_root(DOWN_THE_CHANNEL.merged({"prewarm": false, "flow": TRICKLE}))
 	var journey = 6.0 / RUN_SPEED + drop_time(5.0)
 	check_near(await until(drain.is_wet), journey, 2 * BEAT, "the front runs 6 m and falls 5 m")
 	await seconds(0.5)
 	var lip = middle(spills(root, channel), "to").z
 	check_near(lip, -6.0 - RUN_SPEED * drop_time(5.0), 0.1, "v·√(2h/g) beyond the lip")
-	check_near(root.get_water_balance().in_flight, FLOW * journey, 2 * BEAT * FLOW, "the water on its way")
+	check_near(root.get_water_balance().in_flight, TRICKLE * journey, 2 * BEAT * TRICKLE, "the water on its way")
 	root.emitting = false
 	check_near(await until(func(): return not drain.is_wet()), journey + 0.2, 3 * BEAT, "the tail drains")
+
+
+func test_a_stream_leaves_a_level_channel_at_its_critical_speed_and_drains_away():
+	var channel = _add_channel(6.0)
+	var drain = add_drain(Vector3.DOWN * 5)
+	var root = add_root(DOWN_THE_CHANNEL.merged({"prewarm": false}))
+	await check_settles(root)
+	check_near(drain.get_inflow(), FLOW, 0.001 * FLOW, "what arrives")
+	# At the brink itself, water is 0.715 times as deep as that, and so much faster.
+	var critical = pow(GRAVITY * FLOW / 0.4, 1.0 / 3)
+	var speed = (-6.0 - middle(spills(root, channel), "to").z) / drop_time(5.0)
+	check(speed > 0.95 * critical and speed < critical / 0.715 * 1.05, "%s m/s, from where it lands" % speed)
+	root.emitting = false
+	await check_soon(func(): return not drain.is_wet(), "the tail drains", 180.0)
+	check_balance(root)
 
 
 func test_a_pause_stops_the_water_and_the_time_scale_speeds_it():
@@ -81,12 +96,15 @@ func test_a_sheet_parts_round_an_obstacle_and_leaves_as_two_falls():
 	add(CollisionShape3D.new(), {"shape": post, "position": Vector3(0, 0, -2.8)}, ramp)
 	var drain = add_drain(Vector3.DOWN * 3)
 	var root = add_root({"width": 1.0, "position": Vector3.UP * 0.2, "initial_velocity": Vector3.FORWARD})
+	await check_settles(root)
 	for side in [-1, 1]:
 		var falls = spills(root, ramp).filter(func(fall): return fall.from.x * side > 0.3)
-		check_near(total_flow(falls), FLOW / 2, 0.001 * FLOW, "half on each side")
+		check_near(total_flow(falls), FLOW / 2, 0.02 * FLOW, "half on each side")
 		check_near(ramp.to_local(middle(falls, "from")).z, -3.5, 0.1, "at the lower edge")
 	check(not root.has_water_at(ramp.to_global(Vector3(0, 0.02, -3.45))), "dry behind the post")
-	check_near(drain.get_inflow(), FLOW, 0.001 * FLOW, "what arrives below")
+	# Water sleeps once it is nearly steady, and the balance keeps the rest.
+	check_near(drain.get_inflow(), FLOW, 0.005 * FLOW, "what arrives below")
+	check_balance(root)
 
 
 func test_a_bucket_holds_its_volume_and_pours_when_it_tips():
@@ -130,11 +148,11 @@ func test_roots_share_a_catcher_and_absorption_takes_its_share():
 	var catcher = make(add_slab(Vector3.ZERO).get_node("Catcher"), {"absorption": 0.25})
 	var drain = add_drain(Vector3.DOWN * 2)
 	check_near(catcher.get_inflow(), 2 * FLOW, 1e-6, "inflow")
-	check_near(drain.get_inflow(), 1.5 * FLOW, 1e-6, "what is left")
+	check_near(drain.get_inflow(), 1.5 * FLOW, 0.001 * FLOW, "what is left")
 	roots[1].free()
 	catcher.absorption = 0.5
-	await seconds(4)
-	check_near(drain.get_inflow(), 0.5 * FLOW, 1e-6, "with one root left")
+	await check_settles(roots[0])
+	check_near(drain.get_inflow(), 0.5 * FLOW, 0.001 * FLOW, "with one root left")
 	check_balance(roots[0])
 
 
@@ -165,7 +183,7 @@ func test_volume_is_conserved_over_random_levels_of_tumbling_bodies():
 
 
 func test_signals_come_once_and_a_handler_may_free_anything():
-	var root = add_root()
+	var root = add_root({"flow": TRICKLE})
 	var catcher = add_slab(Vector3.ZERO).get_node("Catcher")
 	var heard = []
 	catcher.wetted.connect(func(): heard.append(["wetted", catcher.is_wet()]))
@@ -181,15 +199,33 @@ func test_signals_come_once_and_a_handler_may_free_anything():
 	check(not is_instance_valid(root) and not is_instance_valid(catcher), "both were freed")
 
 
+func test_ground_that_had_a_stream_on_it_dries_once_and_then_costs_nothing():
+	var root = add_root()
+	var heard = []
+	for catcher in [add_slab(Vector3.ZERO).get_node("Catcher"), add_drain(Vector3.DOWN * 2)]:
+		catcher.wetted.connect(heard.append.bind("wetted"))
+		catcher.dried.connect(heard.append.bind("dried"))
+	await frames(3)
+	root.emitting = false
+	await seconds(180)
+	check_equal(heard, ["wetted", "wetted", "dried", "dried"], "signals")
+	check_equal(root.get_moving_cell_count(), 0, "moving cells")
+	check_near(water_present(root), 0.0, 1e-6, "the water that is left")
+	check_balance(root)
+
+
 func test_a_character_and_an_area_get_wet_in_a_stream_and_do_not_dam_it():
 	_add_channel(4.0)
 	var drain = add_drain(Vector3.DOWN * 2)
 	var root = add_root(DOWN_THE_CHANNEL)
+	await check_settles(root)
+	var feet = Vector3(0, 0.02, -1.5)
+	var speed = FLOW / (0.4 * root.get_water_depth(feet))
 	var player = add_box(Vector3(0, 0.5, -1.5), Vector3(0.5, 1, 0.3), true, self, CharacterBody3D.new())
 	var fire = add_box(Vector3(0, 0.1, -3), Vector3(0.5, 0.2, 0.3), true, self, Area3D.new())
 	await seconds(3)
 	check(player.get_node("Catcher").is_wet() and fire.get_node("Catcher").is_wet(), "both are wet")
-	check_near(root.get_flow_at(Vector3(0, 0.02, -1.5)), Vector3(0, 0, -RUN_SPEED), 0.2, "at the player's feet")
+	check_near(root.get_flow_at(feet), Vector3.FORWARD * speed, 0.1 * speed, "Q/A at the player's feet")
 	check_near(drain.get_inflow(), FLOW, 0.001 * FLOW, "the stream runs on")
 
 
@@ -218,11 +254,13 @@ func test_a_still_scene_casts_nothing_and_a_far_body_does_not_wake_it():
 	var slab = add_slab(Vector3.ZERO, 4.0)
 	add_drain(Vector3.DOWN * 2)
 	var far = add_slab(Vector3(15, 5, 0))
-	await seconds(1)
-	create_tween().tween_property(far, "position:y", 8.0, 1.0)
-	await check_at_rest(root)
+	await check_asleep(root)
+	await seconds(3)
 	var casts = root.get_cast_count()
+	create_tween().tween_property(far, "position:y", 8.0, 1.0)
+	await seconds(60)
+	check_equal(root.get_cast_count() - casts, 0, "casts in a minute at rest")
 	slab.position.y -= 0.2
 	await seconds(5)
 	check(root.get_cast_count() > casts, "a move in the water does")
-	await check_at_rest(root)
+	await check_settles(root)

@@ -113,25 +113,23 @@ func test_a_reach_that_ends_water_above_ground_or_on_a_slope_is_named_unless_it_
 	await seconds(2.5)
 
 
-func test_a_stream_that_takes_over_a_minute_says_so():
-	add_slab(Vector3.ZERO, 100.0)
-	expect_message("vanishes after 60 s under way")
-	var root = add_root({"run_speed": 0.1, "strands": 1})
-	await seconds(2.5)
-	check_near(root.get_water_balance().in_flight, 60 * FLOW, FLOW, "a minute's water")
+func test_a_slow_stream_runs_for_as_long_as_it_takes():
+	add_channel(1.0, 30.0, 0.01)
+	var drain = add_drain(Vector3(0, -2, -30))
+	add_root({"position": Vector3(0, 0.8, -0.5), "run_speed": 0.3, "reach": 60.0, "prewarm": false})
+	var time = await until(drain.is_wet, 300.0)
+	check(time > 60.0 and time < 300.0, "it arrives after %s s" % time)
 
 
-func test_water_that_needs_a_65th_pool_says_so_once():
+func test_a_hundred_hollows_all_hold_their_water():
 	var add_bucket = func(index):
 		var place = Vector3(3 * index, 0, 0)
 		add_root({"position": place + Vector3.UP * 0.2, "width": 0.1, "strands": 1, "reach": 3.0})
 		return add_built(StaticBody3D.new(), bucket(Vector3.ONE * 0.3), {"position": place}).get_node("Catcher")
-	var catchers = range(64).map(add_bucket)
+	var catchers = range(100).map(add_bucket)
 	await seconds(2.5)
-	check(catchers.all(func(catcher): return catcher.get_stored_volume() > 0.9 * pow(0.3, 3)), "64 full buckets")
-	expect_message("the world has 64 already")
-	[64, 65].map(add_bucket)
-	await seconds(2.5)
+	var full = catchers.filter(func(catcher): return absf(catcher.get_stored_volume() / pow(0.3, 3) - 1.0) < 0.1)
+	check_equal(full.size(), 100, "full buckets")
 
 
 func test_a_full_volume_with_no_way_out_says_so():

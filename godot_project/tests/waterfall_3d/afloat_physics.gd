@@ -1,4 +1,4 @@
-extends "level.gd"
+extends "ground.gd"
 ## Bodies in the water on the ground, and in a bucket.
 
 const OGRE = "res://samples/dismember/ogre.glb"

@@ -1,4 +1,4 @@
-extends "level.gd"
+extends "ground.gd"
 
 
 func _bowl_faces():

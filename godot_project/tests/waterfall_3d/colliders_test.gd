@@ -1,4 +1,4 @@
-extends "level.gd"
+extends "ground.gd"
 
 const THREAD = {"width": 0.01}
 

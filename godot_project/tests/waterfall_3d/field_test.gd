@@ -1,4 +1,4 @@
-extends "level.gd"
+extends "ground.gd"
 ## The water on the ground: its depth, what scripts add and take, and what holds it back.
 
 const TANK = Vector3(4, 1.5, 4)

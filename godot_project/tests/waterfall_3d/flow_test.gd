@@ -1,4 +1,4 @@
-extends "level.gd"
+extends "ground.gd"
 ## Paths, time, volume and signals.
 
 ## Water takes a step in this many seconds, so a front is early or late by as much.

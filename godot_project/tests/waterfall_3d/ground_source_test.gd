@@ -1,4 +1,4 @@
-extends "level.gd"
+extends "ground.gd"
 ## Ground that a script gives, with no collider.
 
 

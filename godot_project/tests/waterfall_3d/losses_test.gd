@@ -1,4 +1,4 @@
-extends "level.gd"
+extends "ground.gd"
 ## Water that is dropped, and values that are ignored, are logged once. What is meant logs nothing.
 
 const DEFAULT_REACH = {"reach": 60.0, "strands": 3}

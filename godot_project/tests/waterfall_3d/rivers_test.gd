@@ -1,4 +1,4 @@
-extends "level.gd"
+extends "ground.gd"
 ## A path river that ends in the air, and a WaterVolume in a basin.
 
 const SPEED = 2.0

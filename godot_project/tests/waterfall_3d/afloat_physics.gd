@@ -60,7 +60,7 @@ func test_a_sleeping_raft_rises_and_sinks_with_its_lake():
 		for frame in 600:
 			root.add_water(Vector3(1.5, 1, 1.5), case[0] / 600)
 			await frames(1)
-		await seconds(20)
+		await check_soon(func(): return raft.sleeping, "it sleeps again", 90.0)
 		_check_draft(raft, size, 500.0, case[1] + 0.1 / 16)
 
 
@@ -145,8 +145,10 @@ func test_a_river_carries_a_swimmer():
 		await get_tree().physics_frame
 		swimmer.velocity += (swimmer.get_gravity() + floater.get_acceleration()) / 60.0
 		swimmer.move_and_slide()
-	var speed = 2.0 / 3 / depth
-	check_near(-swimmer.velocity.z, speed, 0.15 * speed, "its speed")
+	# It slides down the surface until its drag, with a coefficient of 0.47, equals its weight times the slope.
+	var slip = sqrt(8.0 / 3 * 0.2 * GRAVITY * 0.005 / 0.47)
+	var speed = 2.0 / 3 / depth + slip
+	check_near(-swimmer.velocity.z, speed, 0.1 * speed, "its speed")
 
 
 func test_a_ragdoll_and_its_limb_float_in_a_lake():

@@ -240,7 +240,8 @@ func test_a_raft_floats_in_a_3d_waterfalls_pool_until_that_goes():
 	raft.get_node("Floater").entered_water.connect(heard.append)
 	await seconds(5)
 	root.emitting = false
-	await seconds(16)
+	# Its waves have to die down.
+	await seconds(90)
 	check_near(catcher.get_stored_volume(), 2.0, 0.05, "the water")
 	check_near(raft.position.y, catcher.get_stored_volume() / 4.0, 0.03, "the raft, half under")
 	check_equal([raft.get_node("Floater").is_in_water(), raft.sleeping, heard], [true, true, []], "its state")

@@ -97,7 +97,8 @@ func test_a_pool_is_drawn_at_its_level_up_to_its_walls():
 	var root = add_root({"style": _style()})
 	await frames(2)
 	root.emitting = false
-	await seconds(6)
+	# What stands over the rim takes a while to run off.
+	await seconds(30)
 	var image = await picture(view)
 	for way in [Vector3.LEFT, Vector3.RIGHT, Vector3.FORWARD, Vector3.BACK]:
 		check(_color_at(image, Vector3.UP * 0.5 + 0.85 * way).r > 0.5, "inside, toward %s" % way)

@@ -141,6 +141,9 @@
 // The most foam that a cell has. At 1 it is white.
 #define SETPIECE_MAX_FOAM 3.0
 
+// The colours of a style that a patch is painted with.
+#define SETPIECE_STYLE_COLORS 4
+
 // The top speed of the pattern on a patch, in m/s.
 #define SETPIECE_MAX_DRAWN_SPEED 12.0
 

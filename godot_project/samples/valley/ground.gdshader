@@ -60,14 +60,14 @@ void fragment() {
 	vec4 pebble = cells(4.5 * point.xz + mottle);
 	float size = hash(pebble.zw + 11.0);
 	float dome = smoothstep(0.02, 0.22, min(pebble.y - pebble.x, 0.25 + 0.6 * size - pebble.x));
-	dome *= step(0.75 - mottle, size) * smoothstep(0.45, 0.1, pixel);
+	dome *= step(0.75 - mottle, size) * (1.0 - smoothstep(0.1, 0.45, pixel));
 	vec3 gravel = mix(sand * mix(0.7, 1.0, 0.5 * (grain + mottle)),
 			1.4 * mix(dark_rock, pale_rock, hash(pebble.zw + 5.0)), dome);
 
 	float graveled = is_boulder ? 0.0 : smoothstep(0.35, 0.6, COLOR.r + 0.5 * (mottle - 0.5));
 	float bare = is_boulder
 			? 1.0 - 0.7 * smoothstep(1.35, 1.7, up.y + mottle + 0.2 * grain - 0.1)
-			: smoothstep(0.68, 0.58, up.y + 0.25 * (mottle - 0.5));
+			: 1.0 - smoothstep(0.58, 0.68, up.y + 0.25 * (mottle - 0.5));
 	ALBEDO = mix(mix(grass, gravel, graveled), rock, bare);
 	ROUGHNESS = 0.92;
 	SPECULAR = 0.15;

@@ -5,7 +5,8 @@ const Skinning := preload("../dismember/skinning.gd")
 ## How many each page has. The one shader is drawn by `buoyancy/surface_render.gd`.
 const COUNTS = {
 	"waterfalls.md": 1,
-	"waterfalls-3d.md": 1,
+	"waterfalls-3d.md": 2,
+	"colliders.md": 1,
 	"buoyancy.md": 3,
 	"water.md": 1,
 	"lightmaps.md": 1,
@@ -81,6 +82,35 @@ func test_waterfalls_3d():
 	add(level)
 	await frames(10)
 	check(not flame.visible and player.position.y < -1.5, "the torch is out, and the player at %s" % player.position)
+
+
+func test_a_pump():
+	var level = _scripted(Node3D.new(), _snippets("waterfalls-3d.md")[1])
+	var root = add(WaterfallRoot3D.new(), {"name": "WaterfallRoot3D", "emitting": false, "catch_all": true}, level)
+	add_body(StaticBody3D.new(), box(Vector3(9, 1, 3)), Vector3.DOWN * 0.5, level)
+	for x in [-2.1, 0.0, 2.1]:
+		add_body(StaticBody3D.new(), box(Vector3(0.2, 2, 3)), Vector3(x, 1, 0), level)
+	for z in [-1.1, 1.1]:
+		add_body(StaticBody3D.new(), box(Vector3(9, 2, 0.2)), Vector3(0, 1, z), level)
+	add(Node3D.new(), {"name": "Intake", "position": Vector3(-1, 1, 0)}, level)
+	var outlet = add(Node3D.new(), {"name": "Outlet", "position": Vector3(1, 1, 0)}, level)
+	var alarm = add(Node3D.new(), {"name": "Alarm"}, level)
+	add(level)
+	root.add_water(Vector3(-1, 1, 0), 3.0)
+	await frames(120)
+	check(not alarm.visible, "no alarm yet")
+	await frames(360)
+	check_near(root.get_water_depth(outlet.position), 8 * 0.2 / (1.9 * 2), 0.05, "what has been pumped")
+	check(alarm.visible, "the alarm")
+
+
+func test_a_ground_source():
+	var level = _scripted(Node3D.new(), _snippets("colliders.md")[0])
+	var root = add(WaterfallRoot3D.new(), {"name": "WaterfallRoot3D", "reach": 5.0, "catch_all": true}, level)
+	level.add_child(_named(_scripted(Node3D.new(), "func get_height(_point):\n\treturn -2.0\n"), "Terrain"))
+	add(level)
+	await frames(60)
+	check_near(root.get_surface_height(Vector3(2, 0, 0)), -1.98, 0.02, "a sheet of water on the terrain")
 
 
 func test_buoyancy():

@@ -133,6 +133,8 @@ constants! {
     PATCHES_PER_PAGE: usize = 32;
     /// The most foam that a cell has. At 1 it is white.
     MAX_FOAM: f32 = 3.0;
+    /// The colours of a style that a patch is painted with.
+    STYLE_COLORS: usize = 4;
     /// The top speed of the pattern on a patch, in m/s.
     MAX_DRAWN_SPEED: f32 = 12.0;
     /// The sprites of mist, foam and drops in one splash of a 3D waterfall.

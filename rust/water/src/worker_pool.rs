@@ -1,13 +1,13 @@
 //! Runs many small jobs, on threads where that pays.
 
+use std::sync::Mutex;
 use std::thread::JoinHandle;
 
-use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 const MAX_THREADS: usize = 8;
 
-/// Threads that share a list of jobs. They start when they are first needed.
+/// Threads that share a list of jobs with the caller. They start when they are first needed.
 pub struct WorkerPool {
     /// How many threads it may start.
     size: usize,
@@ -28,7 +28,7 @@ impl WorkerPool {
     /// On the web it starts no thread. A page has a small, fixed pool of them, and one more would start only after
     /// the frame that is waiting for it.
     pub fn for_machine(architecture: &str, cores: usize) -> Self {
-        let size = if architecture.starts_with("wasm") { 0 } else { cores.min(MAX_THREADS) };
+        let size = if architecture.starts_with("wasm") { 0 } else { cores.min(MAX_THREADS).saturating_sub(1) };
         Self { size, pool: None, threads: Vec::new() }
     }
 
@@ -39,12 +39,15 @@ impl WorkerPool {
 
     /// Calls `action` for each item, so many on a thread at a time. If that is all of them, it starts no thread.
     pub fn for_each<T: Send>(&mut self, items: &mut [T], per_job: usize, action: impl Fn(&mut T) + Sync) {
-        match (items.len() > per_job).then(|| self.pool()).flatten() {
-            Some(pool) => {
-                pool.install(|| items.par_chunks_mut(per_job).for_each(|job| job.iter_mut().for_each(&action)))
-            }
-            None => items.iter_mut().for_each(action),
-        }
+        let helpers = items.len().div_ceil(per_job).saturating_sub(1).min(self.size);
+        let Some(pool) = (helpers > 0).then(|| self.pool()).flatten() else { return items.iter_mut().for_each(action) };
+        let jobs = Mutex::new(items.chunks_mut(per_job));
+        let work = || std::iter::from_fn(|| jobs.lock().ok()?.next()).flatten().for_each(&action);
+        // The caller starts at once, since a thread takes as long to wake as some jobs take.
+        pool.in_place_scope(|scope| {
+            (0..helpers).for_each(|_| scope.spawn(|_| work()));
+            work();
+        });
     }
 
     #[expect(clippy::disallowed_methods, reason = "on the web `size` is 0")]
@@ -55,7 +58,7 @@ impl WorkerPool {
                 threads.push(std::thread::Builder::new().name("Setpiece water".into()).spawn(|| thread.run())?);
                 Ok(())
             });
-            (count > 1).then(|| builder.build().ok())?
+            (count > 0).then(|| builder.build().ok())?
         };
         self.pool.get_or_insert_with(start).as_ref()
     }

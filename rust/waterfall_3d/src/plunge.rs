@@ -6,6 +6,8 @@ use glam::{DVec3, FloatExt};
 const EASING_SECONDS: f64 = 0.5;
 /// In m³/s.
 const MIN_FLOW: f64 = 1e-4;
+/// In m³/s. Less would show no foam anyway.
+const MIN_CROWDED_FLOW: f64 = 2e-3;
 
 /// One or more strands that enter a lake together.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,7 +104,7 @@ impl EasedPlunges {
     pub fn is_crowded(&self, max: usize) -> bool {
         [&self.goals, &self.shown].into_iter().all(|plunges| {
             let flow_from = |first| plunges.iter().skip(first).map(|plunge| plunge.flow).sum::<f64>();
-            flow_from(max) > 0.05 * flow_from(0)
+            flow_from(max) > (0.05 * flow_from(0)).max(MIN_CROWDED_FLOW)
         })
     }
 }

@@ -96,6 +96,6 @@ fn threads_give_the_same_forces_and_the_web_starts_none() {
     let (mut desktop, mut web) = (WorkerPool::for_machine("x86_64", 4), WorkerPool::for_machine("wasm32", 16));
     BuoyantBody::step_all(&mut threaded, &waters, 0.01, &mut desktop);
     BuoyantBody::step_all(&mut plain, &waters, 0.01, &mut web);
-    assert_eq!([desktop.thread_count(), web.thread_count()], [4, 0]);
+    assert_eq!([desktop.thread_count(), web.thread_count()], [3, 0]);
     assert!(threaded.iter().zip(&plain).all(|(one, other)| one.result.wrench == other.result.wrench));
 }

@@ -21,7 +21,7 @@ impl Field {
             for drain in 0..self.tiles[id].drains.len() {
                 let tile = &mut self.tiles[id];
                 let drain = &mut tile.drains[drain];
-                let (index, share) = (drain.index, (drain.rate * self.constants.dt).min(0.2));
+                let (index, share) = (drain.index, drain.share(self.constants.dt) * (1.0 + tile.rest.surplus));
                 let taken = tile.state.volume[index].max(0.0) * share;
                 drain.taken += f64::from(taken);
                 self.give(id, index, -taken);
@@ -60,13 +60,15 @@ impl Field {
             return;
         }
         let tile = &self.tiles[id];
-        let pressure = link.cell().map_or(f32::MIN, |next| self.tiles[next.tile].state.head[next.index]);
-        let width = tile.cell(link.index).map_or(1.0, |cell| cell.outline.width(1 - link.way.axis()));
-        link.step(&tile.state, width, pressure, &self.constants);
+        if tile.rest.is_awake || link.cell().is_some_and(|next| self.tiles[next.tile].rest.is_awake) {
+            let pressure = link.cell().map_or(f32::MIN, |next| self.tiles[next.tile].state.head[next.index]);
+            let width = tile.cell(link.index).map_or(1.0, |cell| cell.outline.width(1 - link.way.axis()));
+            link.step(&tile.state, width, pressure, &self.constants);
+        }
         if link.flow == 0.0 {
             return;
         }
-        let volume = link.flow * self.constants.dt / size;
+        let volume = link.flow * (1.0 + tile.rest.surplus) * self.constants.dt / size;
         let velocity = link.approach(&tile.state).reject_from_normalized(link.outward) + link.outward * link.speed;
         let (foam, emitter) = (tile.state.foam[link.index], tile.feeders.first().map(|feeder| feeder.emitter));
         self.give(id, link.index, -volume);

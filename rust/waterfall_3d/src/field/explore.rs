@@ -5,9 +5,9 @@ use glam::{DVec3, IVec2, Vec3Swizzles};
 use super::cell::{Cell, CellId, Outline, TileId, Way, index_of, indices, key_of};
 use super::kernel::{HighEdges, LowEdges};
 use super::link::{Link, Target};
-use super::tile::{Tile, WallContact};
+use super::tile::{Tile, Upload, WallContact};
 use super::{Field, SIDE};
-use crate::collision::CollisionWorld;
+use crate::collision::{CollisionBody, CollisionWorld};
 use crate::probe::{CLEARANCE, MAX_HEADROOM, MAX_STEP, Passage, Probe, Scan, Solids, Span};
 use crate::{Aabb, BodyId};
 
@@ -112,8 +112,14 @@ impl Field {
                     self.tiles[id.tile].walls.push(contact);
                 }
             }
-            for passage in &scan.passages {
-                let Some(mut link) = self.connect(id, cell, way, passage, world) else { continue };
+            for mut passage in scan.passages {
+                // Water that drops onto a wheel or into a bucket goes on as parcels, which weigh on it and move with it.
+                passage.target.take_if(|span| {
+                    let can_move = |body: &CollisionBody| body.surface.is_pushed || body.surface.is_animated;
+                    let is_lower = span.body != cell.body && span.floor < foot.y - CLEARANCE * size;
+                    is_lower && world.bodies.get(span.body).is_some_and(can_move)
+                });
+                let Some(mut link) = self.connect(id, cell, way, &passage, world) else { continue };
                 if passage.target.is_none() {
                     let (lip, outward) = probe.lip(foot.with_y(passage.sill), step);
                     (link.lip, link.outward) = (lip as f32, outward.xz().as_vec2());
@@ -216,7 +222,7 @@ impl Field {
         for (end, side) in [(id, way), (next, way.opposite())] {
             let tile = &mut self.tiles[end.tile];
             tile.state.width[way.axis()][side.face(end.index)] = width;
-            tile.has_new_water = true;
+            tile.upload = Upload::Unpacked;
         }
     }
 
@@ -291,7 +297,7 @@ impl Field {
     pub(super) fn note_reshaped(&mut self, id: TileId) {
         self.shape_revision += 1;
         let tile = &mut self.tiles[id];
-        (tile.has_new_shape, tile.has_new_water) = (true, true);
+        (tile.has_new_shape, tile.upload) = (true, Upload::Unpacked);
         self.note_edited(id);
     }
 

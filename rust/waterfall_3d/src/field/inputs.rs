@@ -2,8 +2,9 @@
 
 use glam::{DVec3, Vec2};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::cell::CellId;
+use super::cell::{CellId, TileId};
 use crate::Aabb;
 
 /// Water that enters a cell in the course of one step of the streams.
@@ -42,12 +43,29 @@ pub struct Displacer {
 pub struct Displacers {
     pub bodies: FxHashMap<u64, Footprint>,
     pub stamp: u64,
+    /// The seconds since they were last followed.
+    pub waited: f64,
+    /// The water round the bodies that are in each tile.
+    pub ambients: FxHashMap<TileId, SmallVec<[Ambient; 1]>>,
+}
+
+/// The water round a body, as a plane. The body feels this, and not the waves that it is making.
+#[derive(Clone, Copy)]
+pub struct Ambient {
+    /// The plane's point over the body's middle.
+    pub center: DVec3,
+    /// The x and z of an offset along each of these is from -1 to 1 within the footprint.
+    pub inverse_axes: [Vec2; 2],
+    pub slope: Vec2,
+    pub velocity: Vec2,
 }
 
 pub struct Footprint {
     /// As it was when its cells were found, with the volume that they have.
     pub shown: Displacer,
-    pub volume: f64,
+    /// Its volume after the first and the second of two lags, and the seconds that it has been in the water.
+    pub volumes: [f64; 2],
+    pub age: f64,
     pub cells: Vec<(CellId, f32)>,
     pub stamp: u64,
 }

@@ -211,8 +211,8 @@ impl State {
 /// The first half of a step: the velocities and the fluxes of a tile's faces. `behind` are its west and south neighbours.
 #[multiversion(targets("x86_64+avx2"))]
 pub fn step_faces(state: &mut State, behind: [&HighEdges; 2], edges: &mut LowEdges, constants: &Constants) {
-    for axis in 0..2 {
-        for (plane, line) in state.high_planes().into_iter().zip(&behind[axis].lines[axis]) {
+    for (axis, behind) in behind.into_iter().enumerate() {
+        for (plane, line) in state.high_planes().into_iter().zip(&behind.lines[axis]) {
             along(axis, 0, |place, index| plane[index] = line[place]);
         }
     }
@@ -300,8 +300,8 @@ pub struct Stepped {
 /// The second half: the cells. `ahead` are the east and north neighbours, and each cell gains `growth` times its water.
 #[multiversion(targets("x86_64+avx2"))]
 pub fn step_cells(state: &mut State, ahead: [&LowEdges; 2], growth: f32, constants: &Constants) -> Stepped {
-    for axis in 0..2 {
-        for (plane, line) in state.low_planes(axis).into_iter().zip(&ahead[axis].0[axis]) {
+    for (axis, ahead) in ahead.into_iter().enumerate() {
+        for (plane, line) in state.low_planes(axis).into_iter().zip(&ahead.0[axis]) {
             along(axis, SIDE + 1, |place, index| plane[index] = line[place]);
         }
     }

@@ -100,6 +100,13 @@ pub struct Outflow {
     pub without_cells: Option<(EmitterId, f64)>,
 }
 
+impl Drain {
+    /// The share of its cell's water that it takes in a step.
+    pub fn share(&self, dt: f32) -> f32 {
+        (self.rate * dt).min(0.2)
+    }
+}
+
 impl Link {
     pub fn new(index: usize, way: Way, sill: f32, lintel: f32, share: f32) -> Self {
         Self {
@@ -136,8 +143,8 @@ impl Link {
     pub fn approach(&self, state: &State) -> Vec2 {
         let along = |axis: usize| {
             let faces = [0, 1].map(|side| Way(2 * axis as u8 + side).face(self.index));
-            let open = faces.iter().filter(|face| state.width[axis][**face] > 0.0).count();
-            faces.iter().map(|face| state.velocity[axis][*face]).sum::<f32>() / open.max(1) as f32
+            let open = faces.iter().filter(|face| state.width[axis][**face] > 0.0);
+            open.clone().map(|face| state.velocity[axis][*face]).sum::<f32>() / open.count().max(1) as f32
         };
         Vec2::new(along(0), along(1))
     }

@@ -119,6 +119,8 @@ pub struct Field {
     pub has_new_blocks: bool,
     /// Whether tiles have come, gone, moved or changed their feeders since it was last drawn.
     pub has_new_layout: bool,
+    /// Whether it has been drawn since its last step, and so is likely to be after the next.
+    is_drawn: bool,
     pub freed_patches: Vec<u32>,
     /// How many passes have been made over a tile.
     pub work: u64,
@@ -188,6 +190,7 @@ impl Field {
             blocks: FxHashMap::default(),
             has_new_blocks: false,
             has_new_layout: false,
+            is_drawn: false,
             freed_patches: Vec::new(),
             work: 0,
         }

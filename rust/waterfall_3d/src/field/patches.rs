@@ -6,18 +6,22 @@ use multiversion::multiversion;
 use super::Field;
 use super::cell::indices;
 use super::kernel::{SIDE, STRIDE, State, row};
+use super::tile::Upload;
 use crate::EmitterId;
 use crate::patch::{Patch, PatchShape, PatchSlots, PatchStore, PatchWater, pack_flow, pack_outline};
 
 impl Field {
     /// Writes the tiles that have changed since the last call.
     pub fn draw(&mut self, slots: &mut PatchSlots, store: &mut impl PatchStore) {
+        self.is_drawn = true;
         slots.free.append(&mut self.freed_patches);
-        for tile in self.tiles.all.iter_mut().flatten().filter(|tile| tile.has_new_water) {
+        for tile in self.tiles.all.iter_mut().flatten().filter(|tile| tile.upload != Upload::Done) {
             let slot = *tile.patch.get_or_insert_with(|| slots.take());
-            tile.has_new_water = false;
             let water = store.water(slot);
-            pack_water(&tile.state, water);
+            match std::mem::replace(&mut tile.upload, Upload::Done) {
+                Upload::Packed => *water = tile.packed,
+                _ => pack_water(&tile.state, water),
+            }
             for link in tile.links.iter().filter(|link| link.flow > 0.0 && !link.is_in_kernel) {
                 let flow = &mut water[1][place(link.index)];
                 *flow = pack_flow(link.approach(&tile.state).into(), tile.state.foam[link.index], *flow >> 24);
@@ -61,7 +65,7 @@ fn place(index: usize) -> usize {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn pack_water(state: &State, [levels, flows]: &mut PatchWater) {
+pub fn pack_water(state: &State, [levels, flows]: &mut PatchWater) {
     let rows = levels.as_chunks_mut::<SIDE>().0.iter_mut().zip(flows.as_chunks_mut::<SIDE>().0);
     for (z, (levels, flows)) in rows.enumerate() {
         let start = (z + 1) * STRIDE + 1;

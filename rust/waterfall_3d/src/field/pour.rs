@@ -8,7 +8,7 @@ use super::Field;
 use super::cell::{CellId, Way};
 use super::froth::MAX_FOAM;
 use super::inputs::Inlet;
-use super::tile::Feeder;
+use super::tile::{Feeder, Upload};
 use crate::collision::CollisionWorld;
 use crate::probe::Span;
 use crate::{Aabb, BodyId, EmitterId, FIXED_DT, SKIN};
@@ -20,6 +20,9 @@ const MAX_ADDED_CELLS: usize = 1 << 14;
 const TAKING_SPREAD: f64 = 4.0;
 /// In cells. No more water is poured into a cell whose pressure is this far over its ceiling.
 const MAX_PRESSURE: f32 = 0.5;
+
+/// In cells. Water that lands where no column has a floor, as behind a door, runs to one that is this near.
+const CRANNY_REACH: i32 = 3;
 
 /// In m/s. A fall that is this fast is all foam, and a faster one boils.
 const PLUNGE_SPEED: f64 = 4.0;
@@ -36,15 +39,21 @@ pub struct Column {
 impl Field {
     /// The floor of the nearest column that water can reach from a point just above the ground, and the body there.
     pub fn footing(&self, point: DVec3, world: &CollisionWorld) -> Option<(DVec3, BodyId)> {
+        self.footing_within(point, 1, world)
+    }
+
+    fn footing_within(&self, point: DVec3, cells: i32, world: &CollisionWorld) -> Option<(DVec3, BodyId)> {
         let (size, at) = (self.rules.size, self.lattice_point(point).clamp_length_max(1e9) - 0.5);
-        let probe = self.probe(world, Some(Aabb::from_half_extents(point, DVec3::splat(2.0 * size))));
-        let mut columns = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|corner| at.floor().as_ivec2() + corner);
+        let depth = f64::from(cells * cells) * size;
+        let probe = self.probe(world, Some(Aabb::from_half_extents(point, DVec3::splat(depth + size))));
+        let offsets = (1 - cells..=cells).flat_map(|z| (1 - cells..=cells).map(move |x| IVec2::new(x, z)));
+        let mut columns: SmallVec<[IVec2; 4]> = offsets.map(|offset| at.floor().as_ivec2() + offset).collect();
         columns.sort_by(|one, other| one.as_dvec2().distance(at).total_cmp(&other.as_dvec2().distance(at)));
         let tries = columns.into_iter().flat_map(|column| [0.0, 0.8 * size].map(|rise| (column, rise)));
         tries.into_iter().find_map(|(column, rise)| {
             let middle = self.point(column, 0.0).with_y(point.y + rise);
             let floor =
-                probe.cast(point, middle).is_none().then(|| probe.cast(middle, middle.with_y(point.y - size)))??;
+                probe.cast(point, middle).is_none().then(|| probe.cast(middle, middle.with_y(point.y - depth)))??;
             (self.kept_by(floor.body, world).0 > 0.0).then_some((floor.point, floor.body))
         })
     }
@@ -56,7 +65,8 @@ impl Field {
             self.height(point.y) < state.level[id.index] + 2.0 * self.constants.size
         };
         self.find(point).filter(is_near).or_else(|| {
-            let (foot, body) = self.footing(point, world)?;
+            let (foot, body) =
+                self.footing(point, world).or_else(|| self.footing_within(point, CRANNY_REACH, world))?;
             let (column, ceiling) = (
                 Self::column_at(self.lattice_point(foot)),
                 self.probe(world, None).ceiling_over(foot + DVec3::Y * 1e-3),
@@ -142,9 +152,10 @@ impl Field {
         let added = volume - std::mem::replace(&mut tile.state.volume[id.index], volume);
         tile.state.refresh(id.index, &self.constants);
         tile.summary.volume += added;
+        tile.summary.wet_cells += f32::from(added == volume && volume > 0.0);
         let wave_speed = (self.constants.gravity * tile.state.depth[id.index]).sqrt();
         tile.summary.signal_speed = tile.summary.signal_speed.max(wave_speed);
-        tile.has_new_water = true;
+        tile.upload = Upload::Unpacked;
         self.note_edited(id.tile);
         self.revision += 1;
         f64::from(added) * self.cell_area()

@@ -16,6 +16,8 @@ pub struct Rest {
     /// While it sleeps: what it was owed at its last round, and by how much that may change until the next.
     pub owed_before: f64,
     pub allowance: f64,
+    /// While it sleeps: the share by which its links and drains take more, to pass on what it is owed.
+    pub surplus: f32,
     pub woke_at: f64,
     pub steady_windows: u8,
     /// When it or a tile beside it was last restless.

@@ -38,7 +38,7 @@ impl Field {
     #[inline]
     fn locate(&self, point: DVec3) -> Option<(CellId, Vec2)> {
         let (at, height) = (self.lattice_point(point), self.height(point.y));
-        if !at.abs().cmplt(glam::DVec2::splat(1e9)).all() {
+        if !at.abs().cmplt(glam::DVec2::splat(1e9)).all() || point.y.is_nan() {
             return None;
         }
         let own = Self::column_at(at);
@@ -129,13 +129,6 @@ impl Field {
     /// The first emitter whose water came to a sample.
     pub fn feeder(&self, sample: &FieldSample) -> Option<EmitterId> {
         Some(self.tiles[sample.cell.tile].feeders.first()?.emitter)
-    }
-
-    /// A height just over the lowest ground of a point's column, if all its cells are above the point.
-    pub fn buried_under(&self, point: DVec3) -> Option<f64> {
-        let column = Self::column_at(self.lattice_point(point));
-        let lowest = self.tiles.spans(column).map(|(_, cell)| cell.ground).reduce(f32::min)?;
-        (lowest > self.height(point.y)).then_some(self.origin.y + f64::from(lowest) + 1e-3)
     }
 
     pub fn has_cells_in(&self, bounds: &Aabb) -> bool {

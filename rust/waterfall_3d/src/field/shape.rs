@@ -40,7 +40,7 @@ impl WaterShape for FieldShape {
 
     fn sample(&self, point: Vec3A, radius: f32, boundaries: &mut BoundaryPlanes) -> WaterSample {
         let field = self.field.read();
-        let Some(sample) = field.sample(point.as_dvec3()) else {
+        let Some(sample) = field.sample_felt(point.as_dvec3()) else {
             boundaries.push(HalfSpace { normal: Vec3A::Y, offset: -2.0 * radius - 1e4 });
             return WaterSample { height: point.y - 1e4, ..WaterSample::default() };
         };

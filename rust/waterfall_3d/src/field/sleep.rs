@@ -5,7 +5,8 @@
 use super::Field;
 use super::cell::{TileId, Way, indices};
 use super::froth::Summary;
-use super::tile::Tile;
+use super::link::Drain;
+use super::tile::{Tile, Upload};
 
 /// A tile is judged over so many seconds.
 const WINDOW: f64 = 0.5;
@@ -20,6 +21,8 @@ const PATIENCE: f32 = 10.0;
 const MAX_LENIENCE: f32 = 20.0;
 /// A sleeping tile wakes when its flows are out of balance by this many times as much.
 const WAKING_FACTOR: f32 = 5.0;
+/// It passes on up to this share more or less than it did, since its flows were frozen in the middle of a ripple.
+const MAX_SURPLUS: f32 = 0.03;
 /// The share by which the sum of its flows may change in a second, and an acceleration that is allowed too, in m/s².
 const MAX_FLOW_CHANGE: f32 = 0.005;
 const MAX_ACCELERATION: f32 = 1e-4;
@@ -37,7 +40,7 @@ impl Field {
         let rest = &mut tile.rest;
         if !std::mem::replace(&mut rest.is_awake, true) {
             rest.count_to(self.time);
-            rest.inflows = [0.0; 4];
+            (rest.inflows, rest.surplus) = ([0.0; 4], 0.0);
             (rest.woke_at, rest.steady_windows) = (self.time, 0);
             rest.window = (self.time, tile.summary);
             self.awake.insert(self.awake.partition_point(|other| *other < id), id);
@@ -75,6 +78,10 @@ impl Field {
         cells * self.constants.size * summary.wet_cells.max(1.0)
     }
 
+    fn max_owed(&self, summary: &Summary) -> f64 {
+        self.layer(summary, MAX_OWED).min(0.2 * summary.volume.abs() + self.constants.dry_depth).into()
+    }
+
     /// What a steady tile may gain or lose in a second.
     fn max_drift(&self, tile: &Tile) -> f32 {
         let summary = &tile.summary;
@@ -88,8 +95,7 @@ impl Field {
         let Tile { rest, summary, .. } = &self.tiles[id];
         if !rest.is_awake {
             let owed = rest.owed_at(self.time);
-            if (owed - rest.owed_before).abs() > rest.allowance || owed.abs() > f64::from(self.layer(summary, MAX_OWED))
-            {
+            if (owed - rest.owed_before).abs() > rest.allowance || owed.abs() > self.max_owed(summary) {
                 self.wake(id);
             }
         }
@@ -150,7 +156,7 @@ impl Field {
             && (now.flux - before.flux).abs()
                 <= seconds * (MAX_FLOW_CHANGE * now.flux + MAX_ACCELERATION * now.volume.abs())
             && (now.foam - before.foam).abs() <= seconds * (0.02 * now.foam + 0.02)
-            && tile.rest.owed.abs() <= f64::from(self.layer(now, MAX_OWED / 4.0))
+            && tile.rest.owed.abs() <= self.max_owed(now) / 4.0
     }
 
     /// Hands a tile's feeders on downstream.
@@ -171,8 +177,19 @@ impl Field {
         downstream.into_iter().for_each(|other| self.pass_feeders(id, other));
     }
 
+    /// What leaves a tile each second through its links and its drains, with no surplus.
+    fn exit_flow(&self, tile: &Tile) -> f32 {
+        let linked = tile.links.iter().filter(|link| !link.is_in_kernel).map(|link| link.flow).sum::<f32>();
+        let drained = |drain: &Drain| drain.share(self.constants.dt) * tile.state.volume[drain.index].max(0.0);
+        linked / self.constants.size + tile.drains.iter().map(drained).sum::<f32>() / self.constants.dt
+    }
+
     fn put_to_sleep(&mut self, id: TileId) {
-        let allowance = f64::from(WAKING_FACTOR * self.max_drift(&self.tiles[id])) * ROUND_TIME;
+        let tile = &self.tiles[id];
+        let over_sides =
+            tile.stepped.inflows.iter().map(|inflow| (-inflow).max(0.0)).sum::<f32>() / self.constants.size;
+        let drift = WAKING_FACTOR * self.max_drift(tile) + MAX_SURPLUS * (over_sides + self.exit_flow(tile));
+        let allowance = f64::from(drift) * ROUND_TIME;
         let tile = &mut self.tiles[id];
         (tile.rest.owed_before, tile.rest.allowance) = (tile.rest.owed, allowance);
         tile.rest.is_awake = false;
@@ -217,6 +234,12 @@ impl Field {
 
     /// What a sleeping tile is owed travels on with its water, so that the errors along a river cancel.
     fn carry_owed(&mut self, id: TileId) {
+        let exit_flow = self.exit_flow(&self.tiles[id]);
+        let rest = &mut self.tiles[id].rest;
+        if !rest.is_awake && exit_flow > 0.0 {
+            let surplus = (rest.owed_at(self.time) / (2.0 * ROUND_TIME)) as f32 / exit_flow;
+            rest.surplus = surplus.clamp(-MAX_SURPLUS, MAX_SURPLUS);
+        }
         let Tile { rest, summary, neighbours, .. } = &self.tiles[id];
         let outflows = rest.inflows.map(|inflow| (-inflow).max(0.0) * ROUND_TIME);
         let (owed, neighbours) = (rest.owed_at(self.time), *neighbours);
@@ -244,10 +267,13 @@ impl Field {
             return;
         }
         let (state, mut lost) = (&mut tile.state, 0.0);
+        // The last film of a stream that has stopped would trickle on for many minutes.
+        let is_film = indices().all(|index| state.depth[index] < damp);
+        let min_feed = f32::from(is_film) * damp / DRYING_TIME * self.constants.size;
         state.wet_rows = 0;
         for index in indices() {
             let volume = state.volume[index];
-            let is_fed = |way: &Way| state.flux[way.axis()][way.face(index)] * way.sign() < 0.0;
+            let is_fed = |way: &Way| state.flux[way.axis()][way.face(index)] * way.sign() < -min_feed;
             if volume != 0.0 && state.depth[index] < damp.min(state.room[index]) && !Way::ALL.iter().any(is_fed) {
                 state.volume[index] = (volume - damp * ROUND_TIME as f32 / DRYING_TIME).max(0.0);
                 lost += volume - state.volume[index];
@@ -260,9 +286,12 @@ impl Field {
             tile.summary.volume -= lost;
             tile.rest.window.1.volume -= lost;
             tile.rest.announced_volume -= lost;
-            tile.has_new_water = true;
+            tile.upload = Upload::Unpacked;
             self.outflow.gone += f64::from(lost) * self.cell_area();
             self.note_edited(id);
+            if is_film && self.exit_flow(&self.tiles[id]) > 0.0 {
+                self.wake(id);
+            }
         }
     }
 }

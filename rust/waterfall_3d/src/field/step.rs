@@ -5,7 +5,8 @@ use setpiece_water::WorkerPool;
 use super::cell::TileId;
 use super::froth::step_foam;
 use super::kernel::{COURANT, FIELD_DT, HighEdges, LowEdges, step_cells, step_faces};
-use super::tile::Tile;
+use super::patches::pack_water;
+use super::tile::{Tile, Upload};
 use super::tiles::Tiles;
 use super::{Field, MIN_DT};
 use crate::collision::CollisionWorld;
@@ -26,12 +27,13 @@ impl Field {
         for step in 1..=steps {
             self.step_once(FIELD_DT / f64::from(steps), step == steps, world, workers);
         }
+        self.is_drawn = false;
         self.update_sleep();
         self.make_round(FIELD_DT);
     }
 
     fn step_once(&mut self, dt: f64, is_last: bool, world: &CollisionWorld, workers: &mut WorkerPool) {
-        let constants = self.constants;
+        let (constants, packs) = (self.constants, is_last && self.is_drawn);
         let Tiles { all, low_edges, high_edges, .. } = &mut self.tiles;
         for id in self.edited.drain(..) {
             if let Some(tile) = &mut all[id] {
@@ -59,7 +61,12 @@ impl Field {
                 tile.summary = step_foam(&mut tile.state, &constants);
             }
             tile.state.publish_cells(edges);
-            (tile.has_new_water, tile.may_be_damp) = (true, true);
+            // This is cheapest here, while the tile is in the cache.
+            if packs {
+                pack_water(&tile.state, &mut tile.packed);
+            }
+            tile.upload = if packs { Upload::Packed } else { Upload::Unpacked };
+            tile.may_be_damp = true;
         });
 
         let (start, stepped) = (self.time, self.awake.clone());

@@ -8,6 +8,7 @@ use super::froth::Summary;
 use super::kernel::{SIDE, STRIDE, State, Stepped};
 use super::link::{Drain, Link, Spill};
 use super::rest::Rest;
+use crate::patch::PatchWater;
 use crate::stream::StreamId;
 use crate::{BodyId, EmitterId};
 
@@ -29,8 +30,17 @@ pub struct Feeder {
     pub reach: f64,
 }
 
+/// How far a tile's latest water has come on its way to the screen.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Upload {
+    Unpacked,
+    Packed,
+    Done,
+}
+
+/// The small fields are first, so that a pass over them reads few cache lines.
+#[repr(C)]
 pub struct Tile {
-    pub state: State,
     pub stepped: Stepped,
     pub summary: Summary,
     /// As it was when the streams were last told of it.
@@ -40,7 +50,6 @@ pub struct Tile {
     pub layer: u8,
     /// Those of its own layer.
     pub neighbours: [Option<TileId>; 4],
-    cells: [Option<Cell>; SIDE * SIDE],
     /// The lowest and the highest of its floors and its water.
     pub heights: [f32; 2],
     pub feeders: SmallVec<[Feeder; 1]>,
@@ -57,10 +66,13 @@ pub struct Tile {
     pub may_be_damp: bool,
     pub is_edited: bool,
     pub has_stale_covers: bool,
-    /// Where it is drawn from, and whether its water and its shape have changed since.
+    /// Where it is drawn from, and whether that has its water and its shape as they are now.
     pub patch: Option<u32>,
-    pub has_new_water: bool,
+    pub upload: Upload,
     pub has_new_shape: bool,
+    pub packed: PatchWater,
+    pub state: State,
+    cells: [Option<Cell>; SIDE * SIDE],
 }
 
 impl Tile {
@@ -88,8 +100,9 @@ impl Tile {
             is_edited: false,
             has_stale_covers: false,
             patch: None,
-            has_new_water: true,
+            upload: Upload::Unpacked,
             has_new_shape: true,
+            packed: [[0; _]; _],
         })
     }
 

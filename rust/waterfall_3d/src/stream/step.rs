@@ -123,8 +123,10 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
         // A long step may cut a corner of some water, and a film runs a skin above the floor.
         let looks = (from.distance(to) / 0.25).ceil().clamp(1.0, 16.0);
         let sag = DVec3::Y * if self.parcel.contact.is_some() || fraction < 1.0 { 0.9 * SKIN } else { 0.0 };
+        let bed_stops = |bed| self.view.world.bodies.get(bed).is_none_or(|body| body.layers & self.settings.mask != 0);
         let found = (1..=looks as u8)
-            .find_map(|look| self.sinks.over(from.lerp(to, f64::from(look) / looks) - sag, self.parcel.brink));
+            .filter_map(|look| self.sinks.over(from.lerp(to, f64::from(look) / looks) - sag, self.parcel.brink))
+            .find(|entry| entry.bed.is_none_or(bed_stops));
         let Some(Entry { sink, surface: height, bed }) = found.or_else(|| self.sinks.pierced(from, to)) else {
             return true;
         };

@@ -5,10 +5,10 @@ use smallvec::SmallVec;
 
 use super::standing::FieldEntry;
 use super::{FlowNetwork, invalidate};
-use crate::collision::CollisionWorld;
+use crate::collision::{CollisionBody, CollisionWorld};
 use crate::field::{Field, FieldId, FieldOutlet, Handover, MAX_CELLS, Rules, SIDE, SharedField, Sheet};
 use crate::stream::{Sink, Stream};
-use crate::{Aabb, BoundingVolume, EmitterId, EmitterSettings, FIXED_DT, FlowSettings, LossCause, LossSite};
+use crate::{Aabb, BoundingVolume, EmitterId, EmitterSettings, FIXED_DT, FlowSettings, Loss, LossCause, LossSite};
 
 /// The streams and the finer fields in moving water find their way anew once in so many steps.
 const STEPS_BETWEEN_NEWS: u32 = 4;
@@ -258,6 +258,23 @@ impl FlowNetwork {
                 drop(field);
                 self.note_lake(world, entry.bounds);
                 invalidate(world, entry.bounds);
+            }
+        }
+    }
+
+    /// Notes the catchers that stand in a field's water but are outside its mask.
+    pub(super) fn note_masked_in_fields(&mut self, world: &CollisionWorld) {
+        for entry in self.standing.fields.values() {
+            let field = entry.field.read();
+            let masked =
+                |body: &CollisionBody| body.surface.catches == Some(true) && body.layers & field.rules.mask == 0;
+            for (id, body) in world.bodies.iter().filter(|(_, it)| masked(it) && it.bounds.intersects(&entry.bounds)) {
+                let sample = field.sample(body.bounds.center()).filter(|sample| sample.surface > body.bounds.mins.y);
+                if let Some(emitter) = sample.and_then(|sample| field.feeder(&sample)) {
+                    let cause = LossCause::Masked { layers: body.layers, falls_out: false };
+                    let flow = self.emitters.get(emitter).map_or(0.0, |&own| self.streams[own].emitter.flow);
+                    self.losses.add_flow(Loss { emitter, cause, site: Some(LossSite::Body(id)) }, flow as f32);
+                }
             }
         }
     }

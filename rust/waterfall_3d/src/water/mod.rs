@@ -69,6 +69,11 @@ pub struct FlowNetwork {
 }
 
 impl FlowNetwork {
+    /// One that steps its fields on these threads. The result is the same with any.
+    pub fn with_workers(workers: WorkerPool) -> Self {
+        Self { workers, ..Self::default() }
+    }
+
     /// Adds an emitter, whose water starts to flow in its next step.
     pub fn add_emitter(&mut self, emitter: EmitterSettings) -> EmitterId {
         let (slice, field) = (self.assign_slice(), self.field_for(emitter.cell_size(), &emitter.settings));
@@ -167,6 +172,7 @@ impl FlowNetwork {
             self.place_orphans(world, SLICE_DT);
             self.step_slice(world);
             if self.losses.advance(SLICE_DT) {
+                self.note_masked_in_fields(world);
                 let flow =
                     |emitter_id| self.emitters.get(emitter_id).map_or(0.0, |&own| self.streams[own].emitter.flow);
                 self.losses.end_period(flow, |_| false);

@@ -66,14 +66,6 @@ impl FlowNetwork {
         })
     }
 
-    /// As [`Self::sound`], or else the lowest water over a point that is under the ground.
-    pub fn sound_column(&self, point: DVec3) -> Option<Sounding> {
-        self.sound(point).or_else(|| {
-            let fields = self.standing.fields.values().filter_map(|entry| entry.field.read().buried_under(point));
-            self.sound(point.with_y(fields.reduce(f64::min)?))
-        })
-    }
-
     /// Adds an emitter's water at a point, or on the ground under it. Returns the m³ that there was room for.
     pub fn add_water(&mut self, id: EmitterId, point: DVec3, volume: f64, world: &mut CollisionWorld) -> f64 {
         let Some(stream) = self.emitters.get(id).map(|&own| &self.streams[own]) else { return 0.0 };

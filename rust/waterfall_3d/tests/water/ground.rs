@@ -1,7 +1,8 @@
 //! The water on the ground, in levels with cliffs, bridges, floors, gates and bodies.
 
 use glam::{DAffine3, DQuat, DVec3, Vec2};
-use setpiece_waterfall_3d::{Displacer, EmitterSettings, FlowSettings, LossCause, MAX_CELLS};
+use setpiece_water::WorkerPool;
+use setpiece_waterfall_3d::{Displacer, EmitterSettings, FlowNetwork, FlowSettings, LossCause, MAX_CELLS};
 
 use crate::world::*;
 
@@ -268,7 +269,37 @@ fn water_past_the_limit_of_cells_is_reported() {
     let mut world = World::default();
     world.add_terrain(129, |x, z| 0.001 * (x * x + z * z));
     world.prewarm(spring([0.0, 1.0, 0.0], [1.0, 0.0, 0.0], 50.0, 0.0625));
-    world.run(1.9);
+    world.run(6.0);
     let causes: Vec<_> = world.water.take_losses().unwrap().iter().map(|loss| loss.cause).collect();
     assert!(causes.contains(&LossCause::TooManyCells { max: MAX_CELLS }), "{causes:?}");
+}
+
+#[test]
+fn any_number_of_threads_gives_the_same_bits() {
+    let levels = |cores: usize| {
+        let water = FlowNetwork::with_workers(WorkerPool::for_machine("x86_64", cores));
+        let mut world = World { water, ..World::default() };
+        world.add_terrain(65, |x, z| 0.2 * (x * 0.7).sin() * (z * 0.5).cos() - 0.01 * z);
+        let root = world.pour(spring([0.0, 2.0, -20.0], [8.0, 0.0, 0.0], 5.0, 0.25));
+        let places = || (0..121).map(|at| [f64::from(at % 11 - 5) * 4.0, 3.0, f64::from(at / 11 - 5) * 4.0]);
+        places().for_each(|place| _ = world.water.add_water(root, place.into(), 8.0, &mut world.colliders));
+        world.run(4.0);
+        assert!(world.water.moving_cells() > 100 * 256, "too few for threads: {}", world.water.moving_cells());
+        places().map(|place| world.level(place).to_bits()).chain([world.held().to_bits()]).collect::<Vec<_>>()
+    };
+    let alone = levels(1);
+    assert_eq!([levels(2), levels(7)], [alone.clone(), alone]);
+}
+
+#[test]
+fn water_that_has_come_to_rest_in_a_cascade_stays_asleep() {
+    let mut world = World::default();
+    world.add_at(DAffine3::from_translation(DVec3::Y), &tank(1.0, 1.0, [0.5; 4]));
+    world.add(&[cuboid([0.0, -0.1, 0.0], [4.0, 0.2, 4.0])]);
+    world.add_drain([0.0, -2.0, 0.0], 40.0);
+    world.prewarm(EmitterSettings { span: DVec3::X * 0.3, ..emitter([0.0, 3.0, 0.0], [0.0; 3]) });
+    world.run(60.0);
+    let casts = world.colliders.casts();
+    world.run(120.0);
+    assert_eq!((world.colliders.casts(), world.water.moving_cells()), (casts, 0));
 }

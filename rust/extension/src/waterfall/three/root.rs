@@ -193,13 +193,13 @@ impl WaterfallRoot3D {
     /// is dry. In a house, it is the water on the position's own floor.
     #[func]
     fn get_water_depth(&self, position: Vector3) -> f64 {
-        self.query(|water, _, _| water.sound_column(precise_vector(position))).map_or(0.0, |water| water.depth)
+        self.query(|water, _, _| water.sound(precise_vector(position))).map_or(0.0, |water| water.depth)
     }
 
     /// The global height of that water's surface, or NAN where it is dry.
     #[func]
     fn get_surface_height(&self, position: Vector3) -> f64 {
-        self.query(|water, _, _| water.sound_column(precise_vector(position))).map_or(f64::NAN, |water| water.surface)
+        self.query(|water, _, _| water.sound(precise_vector(position))).map_or(f64::NAN, |water| water.surface)
     }
 
     /// Adds so many m³ of this root's water on the ground under a global position. A negative [param volume] takes

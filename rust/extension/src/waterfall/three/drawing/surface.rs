@@ -80,7 +80,8 @@ impl Surface {
             set_uniform(material, "water_deep", (deep * (0.35 + 0.65 * look.color.w.powi(4))).to_engine());
             set_uniform(material, "water_clarity", MAX_CLARITY * (1.0 - look.color.w.clamp(0.0, 1.0)) + 1e-3);
         }
-        let colors = [look.color, look.highlight_color, look.foam_color, look.outline_color];
+        let colors: [_; setpiece_shaders::STYLE_COLORS] =
+            [look.color, look.highlight_color, look.foam_color, look.outline_color];
         let colors = colors.map(|color| linear(color).extend(color.w));
         set_uniform(self.rids()[0], "style_colors", shaders::pack(colors));
         set_uniform(

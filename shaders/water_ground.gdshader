@@ -10,7 +10,7 @@ render_mode cull_disabled, depth_draw_always, world_vertex_coords;
 #include "water_point.gdshaderinc"
 
 // The style's linear colours: the body, the highlight, the foam and the crust.
-uniform vec4 style_colors[STYLE_COLORS];
+uniform vec4 style_colors[SETPIECE_STYLE_COLORS];
 // Its softness, crust, pixel size and foam.
 uniform vec4 style_surface;
 uniform bool style_glows;

@@ -138,7 +138,12 @@ void fragment() {
 				ALBEDO = vec3(0.0);
 			}
 			// Beyond the waterline it only darkens the ground.
-			float cover = mix(point.damp, 1.0, point.cover);
+			float damp = point.damp;
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+			// It blends sRGB values.
+			damp = 1.0 - pow(1.0 - damp, 1.0 / 2.2);
+#endif
+			float cover = mix(damp, 1.0, point.cover);
 			float share = point.cover / max(cover, 1e-4);
 			ALPHA *= cover;
 			EMISSION *= share;

@@ -7,7 +7,7 @@ use super::kernel::{HighEdges, LowEdges};
 use super::link::{Link, Target};
 use super::tile::{Tile, Upload, WallContact};
 use super::{Field, SIDE};
-use crate::collision::{CollisionBody, CollisionWorld};
+use crate::collision::CollisionWorld;
 use crate::probe::{CLEARANCE, MAX_HEADROOM, MAX_STEP, Passage, Probe, Scan, Solids, Span};
 use crate::{Aabb, BodyId};
 
@@ -113,12 +113,7 @@ impl Field {
                 }
             }
             for mut passage in scan.passages {
-                // Water that drops onto a wheel or into a bucket goes on as parcels, which weigh on it and move with it.
-                passage.target.take_if(|span| {
-                    let can_move = |body: &CollisionBody| body.surface.is_pushed || body.surface.is_animated;
-                    let is_lower = span.body != cell.body && span.floor < foot.y - CLEARANCE * size;
-                    is_lower && world.bodies.get(span.body).is_some_and(can_move)
-                });
+                passage.target.take_if(|span| span.body != cell.body && self.is_vessel(span, foot.y, world));
                 let Some(mut link) = self.connect(id, cell, way, &passage, world) else { continue };
                 if passage.target.is_none() {
                     let (lip, outward) = probe.lip(foot.with_y(passage.sill), step);
@@ -139,6 +134,15 @@ impl Field {
         self.cover_height(id.tile, top.min(cell.ceiling));
         self.note_reshaped(id.tile);
         is_complete
+    }
+
+    /// Whether water that comes to a span from a floor at `height` is poured onto a body that moves, such as a wheel or a
+    /// bucket. It then goes on as parcels, which weigh on that body. One that lies in the bed is a part of the bed.
+    fn is_vessel(&self, span: &Span, height: f64, world: &CollisionWorld) -> bool {
+        let (size, Some(body)) = (self.rules.size, world.bodies.get(span.body)) else { return false };
+        let is_lower = span.floor < height - CLEARANCE * size;
+        let hangs_below = body.bounds.mins.y < height - (2.0 * size).max(0.3 * body.extent());
+        (body.surface.is_pushed && (is_lower || hangs_below)) || (body.surface.is_animated && is_lower)
     }
 
     /// Opens an ordinary face, or else returns the link that a passage needs.

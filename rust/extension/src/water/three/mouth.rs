@@ -17,6 +17,8 @@ const LANES: u8 = 12;
 /// In metres. It ends in the air if the ground this far ahead is this far below its bed.
 const AHEAD: f32 = 1.0;
 const MIN_DROP: f32 = 0.5;
+/// In metres. Its bed is sounded this far before the end, which may be past the brink.
+const BED_DISTANCES: [f32; 3] = [0.05, 1.0, 2.5];
 /// In metres. Ground that is this high over the surface is a bank.
 const BANK_HEIGHT: f32 = 1.0;
 const REACH: f32 = 120.0;
@@ -94,7 +96,10 @@ fn find_lip(volume: &Gd<Node3D>, river: &River, look: WaterLook, waters: &Waters
     };
     let spacing = width / f32::from(LANES);
     let offsets = (0..LANES).map(|lane| (f32::from(lane) + 0.5) * spacing - width / 2.0);
-    let depths = offsets.map(|offset| (offset, sound(end + side * offset - ahead * 0.05, depth).unwrap_or(depth)));
+    let depths = offsets.map(|offset| {
+        let back = BED_DISTANCES.into_iter().filter_map(|back| sound(end + side * offset - tangent * back, depth));
+        (offset, back.fold(depth, f32::min))
+    });
     let wet: Vec<(f32, f32)> = depths.filter(|(_, depth)| *depth > 0.0).collect();
     let (first, last) = (wet.first()?.0, wet.last()?.0);
     let (middle, deepest) = (end + side * first.midpoint(last), wet.iter().map(|lane| lane.1).fold(0.0, f32::max));

@@ -131,6 +131,8 @@ void vertex() {
 		// Thin water is drawn a little nearer than it is, so that ground which is not quite as its collider does not cut it.
 		vec3 eye = PROJECTION_MATRIX[3][3] > 0.5 ? INV_VIEW_MATRIX[2].xyz : normalize(CAMERA_POSITION_WORLD - position);
 		float lift = (0.004 + 0.06 * size) * (1.0 - smoothstep(0.05 * size, 0.4 * size, depth));
+		// So is a bank, whose damp ground would be hidden next to the water.
+		lift += clamp(ground - level, 0.0, 0.5 * size);
 		position += eye * min(lift / max(abs(eye.y), 0.15), 0.5 * distance(CAMERA_POSITION_WORLD, position));
 	}
 	VERTEX = position;

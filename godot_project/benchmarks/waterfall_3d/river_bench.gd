@@ -7,15 +7,19 @@ const SLOPE := 0.004
 const FULLNESS := 1.2
 const TARGET := 3.0
 
+var _memory_at_start := 0.0
+
 
 func _run() -> void:
 	# Godot would still draw each frame that frees a buffer.
 	RenderingServer.viewport_set_active(root.get_viewport_rid(), false)
 	var plain := OS.get_environment("SETPIECE_PLAIN_STEP_MS").to_float()
+	# Freed memory is used again, so the rivers grow, and each one's memory counts from here.
+	_memory_at_start = resident_mebibytes()
 	var small := await _river(40, 0)
-	var with_bodies := await _river(128, 100)
 	var bare := await _river(128, 0)
 	var large := await _river(405, 0)
+	var with_bodies := await _river(128, 100)
 	compare("3D river: %d moving cells and 100 floaters" % with_bodies.y, with_bodies.x, plain)
 	print("  %.2f times the plain step; the target is at most %.0f" % [with_bodies.x / plain, TARGET])
 	for cost: Vector4 in [small, bare, large]:
@@ -35,10 +39,9 @@ func _river(side: int, floaters: int) -> Vector4:
 	await _pass(10)
 	var dry := await _tick_time()
 	bodies.free()
-	var before := resident_mebibytes()
 	var springs := _springs(side, level)
 	await _pass(600)
-	var memory := resident_mebibytes() - before
+	var memory := resident_mebibytes() - _memory_at_start
 	bodies = _crates(side, floaters)
 	level.add_child(bodies)
 	for crate: Node in bodies.get_children():

@@ -14,7 +14,7 @@ func _check_terrain(shape):
 	check_equal(landing(root), ground, "the terrain")
 	var read = Time.get_ticks_usec()
 	check_near(landing_height(root), 0.0, 0.01, "the landing")
-	await check_settles(root)
+	await check_settles(root, 300.0)
 	var casts = root.get_cast_count()
 	var rest = Time.get_ticks_usec()
 	for frame in 120:

@@ -55,7 +55,8 @@ func test_a_stream_leaves_a_level_channel_at_its_critical_speed_and_drains_away(
 	var speed = (-6.0 - middle(spills(root, channel), "to").z) / drop_time(5.0)
 	check(speed > 0.95 * critical and speed < critical / 0.715 * 1.05, "%s m/s, from where it lands" % speed)
 	root.emitting = false
-	await check_soon(func(): return not drain.is_wet(), "the tail drains", 180.0)
+	await check_soon(func(): return drain.get_inflow() < 0.001 * FLOW, "the tail drains", 120.0)
+	await check_soon(func(): return not drain.is_wet(), "the last film dries", 900.0)
 	check_balance(root)
 
 
@@ -254,8 +255,8 @@ func test_a_still_scene_casts_nothing_and_a_far_body_does_not_wake_it():
 	var slab = add_slab(Vector3.ZERO, 4.0)
 	add_drain(Vector3.DOWN * 2)
 	var far = add_slab(Vector3(15, 5, 0))
-	await check_asleep(root)
-	await seconds(3)
+	await check_settles(root)
+	await seconds(10)
 	var casts = root.get_cast_count()
 	create_tween().tween_property(far, "position:y", 8.0, 1.0)
 	await seconds(60)

@@ -29,6 +29,18 @@ func _depth_in_bowl(volume):
 	return sqrt(0.2 * volume / PI)
 
 
+func test_a_height_map_of_the_same_ground_changes_nothing():
+	var terrain = _add_terrain(_bowl)
+	var root = add_root({"ground_source": terrain.get_heights, "prewarm": false, "flow": 0.5, "catch_all": false})
+	await seconds(4)
+	var heights = PackedFloat32Array(range(17 * 17).map(func(at): return _bowl(at % 17 - 8, floori(at / 17.0) - 8)))
+	add_body(make(HeightMapShape3D.new(), {"map_width": 17, "map_depth": 17, "map_data": heights}), Vector3.ZERO, false)
+	await seconds(6)
+	root.emitting = false
+	await check_asleep(root, 240.0)
+	check_near(root.get_surface_height(Vector3.UP), _depth_in_bowl(5.0), 0.02, "the lake")
+
+
 func test_water_lands_on_it_and_fills_its_hollow():
 	var terrain = _add_terrain(_bowl)
 	var root = add_root({"ground_source": terrain.get_heights, "prewarm": false, "flow": 0.5})

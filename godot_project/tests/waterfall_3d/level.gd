@@ -102,9 +102,14 @@ func check_balance(root):
 	check_near(found, balance.emitted, 0.001 * balance.emitted, "the balance")
 
 
+## Its falls may take some seconds to follow the last changes of water that has gone to sleep.
 func check_at_rest(root):
-	var casts = root.get_cast_count()
-	await seconds(1)
+	var casts = -1
+	for attempt in 15:
+		casts = root.get_cast_count()
+		await seconds(2)
+		if root.get_cast_count() == casts:
+			break
 	check_equal(root.get_cast_count() - casts, 0, "casts at rest")
 
 

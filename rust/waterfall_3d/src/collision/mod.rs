@@ -87,6 +87,8 @@ pub struct CollisionWorld {
     casts: Cell<u64>,
     /// How often a body has been given parts.
     pub(crate) reshapings: u64,
+    /// The bodies that overrule the height maps near them.
+    terrains: Vec<BodyId>,
 }
 
 /// Whether it is finite, within reach, and not scaled to nothing.
@@ -146,6 +148,12 @@ impl CollisionBody {
 }
 
 impl CollisionWorld {
+    /// Has casts pass through other bodies' height maps where this one is near, as two copies of one terrain.
+    pub fn set_overrules_height_maps(&mut self, body: BodyId) {
+        self.terrains.retain(|known| self.bodies.contains_key(*known));
+        self.terrains.push(body);
+    }
+
     /// Adds a body with no parts.
     pub fn add_body(&mut self, transform: DAffine3) -> BodyId {
         self.bodies.insert(CollisionBody {

@@ -9,6 +9,8 @@ use crate::{Aabb, BodyId, BoundingVolume, SKIN};
 
 /// With more parts than this, it is quicker to ask the index about a smaller region than to sift them.
 const MAX_SIFTED: usize = 24;
+/// In metres. Two terrains that are this near above each other are one.
+const MAX_TERRAIN_GAP: f64 = 1.0;
 
 #[derive(Clone, Copy)]
 pub struct RayHit {
@@ -110,6 +112,7 @@ impl<'a> WorldQuery<'a> {
                 let crossing = part.part.shape.cast(local.0, local.1);
                 if let Some(RayIntersection { time_of_impact, normal }) = crossing
                     && first.is_none_or(|old| time_of_impact < old.0)
+                    && !self.is_overruled(part, from.lerp(to, time_of_impact))
                 {
                     first = Some((time_of_impact, normal, from, part));
                 }
@@ -126,6 +129,16 @@ impl<'a> WorldQuery<'a> {
             normal,
             before: from.lerp(to, clear_time),
         })
+    }
+
+    /// Whether a point on a part is on a second copy of a terrain.
+    fn is_overruled(&self, part: &PartInstance, point: DVec3) -> bool {
+        let terrains = &self.world.terrains;
+        if terrains.is_empty() || !part.part.shape.is_heightfield() || terrains.contains(&part.body) {
+            return false;
+        }
+        let (reach, everything) = (DVec3::Y * MAX_TERRAIN_GAP, self.world.view_all(u32::MAX));
+        everything.cast(point + reach, point - reach, |id, _| terrains.contains(&id)).is_some()
     }
 
     /// One of the bodies that `is_solid` accepts, which has the point inside it.

@@ -10,6 +10,9 @@ use super::tile::Upload;
 use crate::EmitterId;
 use crate::patch::{Patch, PatchShape, PatchSlots, PatchStore, PatchWater, pack_flow, pack_outline};
 
+/// In metres. The surface of a full room is drawn within its ceiling, and not in the same plane.
+const OVER_CEILING: f32 = 0.01;
+
 impl Field {
     /// Writes the tiles that have changed since the last call.
     pub fn draw(&mut self, slots: &mut PatchSlots, store: &mut impl PatchStore) {
@@ -80,7 +83,7 @@ pub fn pack_water(state: &State, [levels, flows]: &mut PatchWater) {
             row(&state.width[1], start + STRIDE),
         ];
         for x in 0..SIDE {
-            levels[x] = super::kernel::min(level[x], floor[x] + room[x]).to_bits();
+            levels[x] = super::kernel::min(level[x], floor[x] + room[x] + OVER_CEILING).to_bits();
             let is_open = |way: usize| u32::from(widths[way][x] > 0.0) << way;
             let joined = is_open(0) | is_open(1) | is_open(2) | is_open(3);
             flows[x] = pack_flow([0.5 * (west[x] + east[x]), 0.5 * (south[x] + north[x])], foam[x], joined);

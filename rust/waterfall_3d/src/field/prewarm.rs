@@ -24,6 +24,12 @@ const SLOPE_CELLS: usize = 6;
 const MIN_SLOPE: f64 = 0.002;
 /// The head that a lake is taken to have at first, in metres.
 const MIN_HEAD: f64 = 0.02;
+/// The head of a weir over its flow to the power of 0.4, if the weir is about 30 times as wide as that head.
+const HEAD_FACTOR: f64 = 0.2;
+
+/// In cells, and in m/s. Rising water that is deeper and slower is filling a hollow.
+const MIN_POND_DEPTH: f32 = 0.2;
+const MAX_POND_SPEED: f32 = 0.2;
 
 /// What a prewarm remembers of one field.
 #[derive(Default)]
@@ -35,6 +41,9 @@ pub struct Prewarm {
     /// The tiles by a way out whose slopes have been given their water.
     beds: FxHashSet<TileId>,
     lakes: Vec<Lake>,
+    /// The water of each tile when ponds were last looked for, and the cells that were taken for ponds.
+    volumes: FxHashMap<TileId, f32>,
+    ponds: FxHashSet<CellId>,
 }
 
 struct Lake {
@@ -60,6 +69,7 @@ struct Flood {
 
 impl Prewarm {
     /// Fills the way out from a cell in which `flow` lands. Returns the m³ that it adds.
+    /// With no flow, it fills only the hollows.
     ///
     /// `prepare` is called when the field has new cells, to load their colliders and find their covers.
     pub fn fill_from(
@@ -69,10 +79,12 @@ impl Prewarm {
         world: &mut CollisionWorld,
         prepare: &mut dyn FnMut(&mut Field, &mut CollisionWorld),
     ) -> f64 {
-        if self.done.contains(&start) || !self.sources.insert(start.tile) {
+        if self.done.contains(&start) || (flow > 0.0 && !self.sources.insert(start.tile)) {
             return 0.0;
         }
-        let Flood { mut cells, path } = field.flood(start, world, prepare);
+        // A side arm need be followed only to the next lake.
+        let is_end = |id: CellId| flow == 0.0 && self.done.contains(&id);
+        let Flood { mut cells, path } = field.flood(start, is_end, world, prepare);
         // A cell is under water up to the highest level that the flood needed after it.
         let mut highest = f32::MIN;
         for (_, level) in cells.iter_mut().rev() {
@@ -84,17 +96,24 @@ impl Prewarm {
             let level = run[0].1;
             let is_under = |id: &CellId| field.tiles[id.tile].state.floor[id.index] < level - 2.0 * LEVEL;
             let cells: Vec<CellId> = run.iter().map(|(id, _)| *id).filter(is_under).collect();
+            // A large lake starts with about the head that its outlet needs, so that all lakes overflow from the start.
+            let head = HEAD_FACTOR * flow.powf(0.4);
+            let is_large = !path.is_empty() && cells.len() as f64 * field.cell_area() * head > flow * 2.0 * RISE_TIME;
+            let surface = level + if is_large { head as f32 } else { 0.0 };
             for &id in &cells {
                 let state = &field.tiles[id.tile].state;
-                let depth = field.constants.depth_for(level - state.floor[id.index], state.room[id.index]);
+                let depth = field.constants.depth_for(surface - state.floor[id.index], state.room[id.index]);
                 added += field.set_volume(id, (depth / state.inverse_area[id.index]).max(state.volume[id.index]));
             }
-            cells.iter().for_each(|&id| field.explore_cell(id, level, world));
+            cells.iter().for_each(|&id| field.explore_cell(id, surface, world));
             if cells.iter().fold(false, |is_new, id| self.done.insert(*id) | is_new) {
                 let within: FxHashSet<CellId> = cells.iter().copied().collect();
                 self.lakes.retain(|lake| !within.contains(&lake.cells[0]));
                 self.lakes.push(Lake { volume: field.volume_in(&cells), cells, level });
             }
+        }
+        if flow == 0.0 {
+            return added;
         }
         let floor = |id: &CellId| f64::from(field.tiles[id.tile].state.floor[id.index]);
         let slope = |cells: &[CellId]| {
@@ -115,6 +134,26 @@ impl Prewarm {
             self.beds.extend(field.tiles[in_tile[0].tile].neighbours.into_iter().flatten().chain([in_tile[0].tile]));
         }
         added
+    }
+
+    /// The deepest cell of each tile in which a side arm of the river is filling a hollow that was not on its way out.
+    pub fn find_new_ponds(&mut self, field: &Field) -> Vec<CellId> {
+        let mut ponds = Vec::new();
+        for &tile in &field.awake {
+            let own = &field.tiles[tile];
+            let before = self.volumes.insert(tile, own.summary.volume).unwrap_or(f32::MAX);
+            let depth = |id: &CellId| own.state.depth[id.index];
+            let cells = own.cells().map(|(index, _)| CellId { tile, index });
+            let is_pond = |id: &CellId| {
+                depth(id) > MIN_POND_DEPTH * field.constants.size && own.velocity(id.index).length() < MAX_POND_SPEED
+            };
+            if own.summary.volume > 1.002 * before {
+                let new = cells.filter(is_pond).filter(|id| !self.done.contains(id));
+                let deepest = new.max_by(|one, other| depth(one).total_cmp(&depth(other)));
+                ponds.extend(deepest.filter(|id| self.ponds.insert(*id)));
+            }
+        }
+        ponds
     }
 
     /// Multiplies each lake's rise since the last call, which a `flow` would take long to make. Returns the m³ added.
@@ -152,6 +191,7 @@ impl Field {
     fn flood(
         &mut self,
         start: CellId,
+        is_end: impl Fn(CellId) -> bool,
         world: &mut CollisionWorld,
         prepare: &mut dyn FnMut(&mut Field, &mut CollisionWorld),
     ) -> Flood {
@@ -175,6 +215,10 @@ impl Field {
                 }
             }
             let is_drained = self.tiles[id.tile].drains.binary_search_by_key(&id.index, |drain| drain.index).is_ok();
+            if is_end(id) {
+                cells.push((id, self.tiles[id.tile].state.level[id.index]));
+                return Flood { cells, path: Vec::new() };
+            }
             if event == Event::Exit || is_drained {
                 cells.push((id, if event == Event::Exit { height } else { height.max(floor(self, id)) }));
                 let back = std::iter::successors(Some(id), |id| parents.get(id).copied().filter(|from| from != id));

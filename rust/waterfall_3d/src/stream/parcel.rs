@@ -86,7 +86,7 @@ pub struct Nozzle {
 impl Nozzle {
     /// Whether it differs from another by rounding alone.
     pub fn is_like(&self, other: &Self) -> bool {
-        (self.flow - other.flow).abs() < 1e-5 * self.flow
+        (self.flow - other.flow).abs() < 2e-4 * self.flow
             && self.position.abs_diff_eq(other.position, 1e-4)
             && self.velocity.abs_diff_eq(other.velocity, 1e-4)
     }

@@ -10,12 +10,13 @@ use crate::{Aabb, EmitterId, FIXED_DT, TIME_SLICES};
 /// For each emitter, up to a few: the casts of its streams and the passes over its tiles. Water that has not settled by
 /// then goes on doing so in the game.
 const MAX_CASTS: u64 = 1_500_000;
-const MAX_TILE_STEPS: u64 = 300_000;
+const MAX_TILE_STEPS: u64 = 400_000;
 const MAX_BUDGETS: usize = 3;
 /// In seconds of the water's time.
 const MAX_TIME: f64 = 240.0;
 /// Lakes are raised once in so many steps, which is a second.
 const STEPS_BETWEEN_RISES: u32 = 15;
+const STEPS_BETWEEN_PONDS: u32 = 60;
 
 impl FlowNetwork {
     /// Brings the water of these emitters to where it would be after a long time, with its hollows full.
@@ -44,6 +45,13 @@ impl FlowNetwork {
                 for (&id, flood) in &mut floods {
                     self.balance.emitted += flood.raise_lakes(&mut self.standing.fields[id].field.write(), flow);
                 }
+            }
+            if step.is_multiple_of(STEPS_BETWEEN_PONDS) {
+                for (&id, flood) in &mut floods {
+                    let ponds = flood.find_new_ponds(&self.standing.fields[id].field.read());
+                    self.landings.extend(ponds.into_iter().map(|cell| (id, cell, 0.0)));
+                }
+                self.fill_hollows(&mut floods, world, &mut load);
             }
             let fields = || floods.keys().map(|&id| self.standing.fields[id].field.read());
             let is_quiet = self.revision == revision && fields().all(|field| field.is_asleep());

@@ -89,6 +89,7 @@ impl GroundSources {
 fn add_body(colliders: &mut CollisionWorld) -> BodyId {
     let body = colliders.add_body(DAffine3::IDENTITY);
     colliders.set_surface(body, SurfaceProperties { catches: Some(true), ..SurfaceProperties::default() }, u32::MAX);
+    colliders.set_overrules_height_maps(body);
     body
 }
 

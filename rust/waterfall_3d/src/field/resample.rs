@@ -10,7 +10,7 @@ use crate::probe::{CLEARANCE, MAX_HEADROOM, MAX_STEP, Probe, Span};
 use crate::{Aabb, BoundingVolume};
 
 /// So many cells may be found anew each second, on average. A larger change is followed less often.
-const CELLS_PER_SECOND: f64 = 90_000.0;
+const CELLS_PER_SECOND: f64 = 24_000.0;
 /// In seconds. Water stays where it is for so long when its ground has gone, which may be built anew.
 pub const REBUILDING_WAIT: f64 = 0.6;
 /// In metres. A body's surface that is this near to where it was is the same floor, raised or dug.
@@ -111,6 +111,11 @@ impl Field {
         let foot = self.point_of(id, cell.ground);
         let above = |point: DVec3| point + DVec3::Y * CLEARANCE * self.rules.size / 2.0;
         let eye = above(foot);
+        // Only water is worth following on a floor that keeps moving.
+        let is_moving = probe.view.world.bodies.get(cell.body).is_some_and(|body| body.motion.is_some());
+        if is_moving && self.tiles[id.tile].state.depth[id.index] < self.wet_depth() {
+            return Found::Solid;
+        }
         if !probe.is_in_solid(eye)
             && let Some(span) = probe.span_at(eye, 2.0 * (eye.y - foot.y))
         {

@@ -8,6 +8,8 @@ use super::parcel::{Contact, Impact, JetImpact, Parcel, Sink, Spout, StepEvents}
 use crate::collision::{CollisionWorld, RayHit, WorldQuery};
 use crate::{BodyId, FIXED_DT, FlowSettings, SKIN};
 
+/// In metres. Parcels join a field on a moving body only where it is deeper.
+const MIN_MOVING_DEPTH: f64 = 0.25;
 /// Water drops off a surface whose normal points up less than this.
 pub const MIN_FLOOR_NORMAL_Y: f64 = 0.15;
 /// A parcel that is wedged stops for the rest of the step after so many stretches.
@@ -27,6 +29,8 @@ pub struct Entry {
     pub surface: f64,
     /// The body under a field's water.
     pub bed: Option<BodyId>,
+    /// From the surface down to that.
+    pub depth: f64,
 }
 
 /// The standing water near some parcels.
@@ -123,11 +127,17 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
         // A long step may cut a corner of some water, and a film runs a skin above the floor.
         let looks = (from.distance(to) / 0.25).ceil().clamp(1.0, 16.0);
         let sag = DVec3::Y * if self.parcel.contact.is_some() || fraction < 1.0 { 0.9 * SKIN } else { 0.0 };
-        let bed_stops = |bed| self.view.world.bodies.get(bed).is_none_or(|body| body.layers & self.settings.mask != 0);
+        // Water that is left on a body when that starts to move drains away, and parcels take over.
+        let takes = |entry: &Entry| {
+            let bed = entry.bed.and_then(|bed| self.view.world.bodies.get(bed));
+            bed.is_none_or(|bed| {
+                bed.layers & self.settings.mask != 0 && (bed.is_ground() || entry.depth > MIN_MOVING_DEPTH)
+            })
+        };
         let found = (1..=looks as u8)
             .filter_map(|look| self.sinks.over(from.lerp(to, f64::from(look) / looks) - sag, self.parcel.brink))
-            .find(|entry| entry.bed.is_none_or(bed_stops));
-        let Some(Entry { sink, surface: height, bed }) = found.or_else(|| self.sinks.pierced(from, to)) else {
+            .find(takes);
+        let Some(Entry { sink, surface: height, bed, .. }) = found.or_else(|| self.sinks.pierced(from, to)) else {
             return true;
         };
         let dip = if from.y > to.y { ((from.y - height) / (from.y - to.y)).clamp(0.0, 1.0) } else { 0.0 };

@@ -11,6 +11,8 @@ use crate::{Aabb, EmitterId, FIXED_DT, TIME_SLICES};
 /// then goes on doing so in the game.
 const MAX_CASTS: u64 = 1_500_000;
 const MAX_TILE_STEPS: u64 = 400_000;
+/// Many emitters get no more casts than one, once this share of their water arrives at its end.
+const STEADY_SHARE: f64 = 0.9;
 const MAX_BUDGETS: usize = 3;
 /// In seconds of the water's time.
 const MAX_TIME: f64 = 240.0;
@@ -32,7 +34,7 @@ impl FlowNetwork {
         self.give_new_fields();
         (0..2 * TIME_SLICES).for_each(|_| world.begin_slice());
         let budgets = emitters.len().min(MAX_BUDGETS) as u64;
-        let (mut quiet_steps, mut casts) = (0, 0);
+        let (mut quiet_steps, mut casts, mut lost) = (0, 0, 0.0);
         let mut floods: FxHashMap<FieldId, Prewarm> = FxHashMap::default();
         for step in 1..(MAX_TIME / FIXED_DT) as u32 {
             let (revision, casts_before) = (self.revision, world.casts());
@@ -41,7 +43,11 @@ impl FlowNetwork {
             casts += world.casts() - casts_before;
             self.fill_hollows(&mut floods, world, &mut load);
             if step.is_multiple_of(STEPS_BETWEEN_RISES) {
-                let flow = emitters.iter().filter_map(|&id| self.emitter(id)).map(|emitter| emitter.flow).sum();
+                let flow: f64 = emitters.iter().filter_map(|&id| self.emitter(id)).map(|emitter| emitter.flow).sum();
+                let before = std::mem::replace(&mut lost, self.balance.absorbed + self.balance.gone);
+                if casts > MAX_CASTS && lost - before > STEADY_SHARE * flow {
+                    break;
+                }
                 for (&id, flood) in &mut floods {
                     self.balance.emitted += flood.raise_lakes(&mut self.standing.fields[id].field.write(), flow);
                 }

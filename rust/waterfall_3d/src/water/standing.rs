@@ -218,13 +218,18 @@ impl Standing for StandingWater {
 
 impl Sinks for Near<'_> {
     fn over(&self, point: DVec3, brink: f64) -> Option<Entry> {
-        let entry = |sink, surface| Entry { sink, surface, bed: None };
+        let entry = |sink, surface| Entry { sink, surface, bed: None, depth: f64::INFINITY };
         let in_lake = |(key, lake): &(u64, &LakeState)| Some(entry(Sink::Lake(*key), lake.surface_above(point)?));
         let in_pool =
             |(id, pool): &(PoolId, &Pool)| pool.holds(point).then(|| entry(Sink::Pool(*id), pool.known_level));
         let in_field = |(id, field): &(FieldId, RwLockReadGuard<Field>)| {
             let sample = field.sample(point).filter(|sample| point.y <= sample.surface && sample.floor < brink)?;
-            Some(Entry { sink: Sink::Field(*id), surface: sample.surface, bed: field.bed(&sample) })
+            Some(Entry {
+                sink: Sink::Field(*id),
+                surface: sample.surface,
+                bed: field.bed(&sample),
+                depth: sample.surface - sample.floor,
+            })
         };
         let standing = self.lakes.iter().find_map(in_lake).or_else(|| self.pools.iter().find_map(in_pool));
         standing.or_else(|| self.fields.iter().take_while(|_| self.has_cells).find_map(in_field))

@@ -14,6 +14,8 @@ func _run() -> void:
 	# Godot would still draw each frame that frees a buffer.
 	RenderingServer.viewport_set_active(root.get_viewport_rid(), false)
 	var plain := OS.get_environment("SETPIECE_PLAIN_STEP_MS").to_float()
+	# The first river compiles the shaders.
+	await _river(8, 0)
 	# Freed memory is used again, so the rivers grow, and each one's memory counts from here.
 	_memory_at_start = resident_mebibytes()
 	var small := await _river(40, 0)
@@ -59,7 +61,7 @@ func _river(side: int, floaters: int) -> Vector4:
 	return Vector4(time, cells, memory, asleep)
 
 
-## A square of ground that falls toward +z into a sea, with banks on the other sides.
+## A square of ground that falls toward +z into a sea, with banks all round.
 func _level(side: int) -> Node3D:
 	var noise := FastNoiseLite.new()
 	noise.frequency = 0.08
@@ -67,7 +69,7 @@ func _level(side: int) -> Node3D:
 	var heights := PackedFloat32Array()
 	for z: int in points:
 		for x: int in points:
-			var is_bank := z < 2 or x < 2 or x > points - 4
+			var is_bank := z < 2 or x < 2 or x > points - 4 or z > points - 2
 			heights.append(0.25 * noise.get_noise_2d(x, z) + SLOPE * (points - z) + 3.0 * float(is_bank))
 	var shape := HeightMapShape3D.new()
 	shape.map_width = points

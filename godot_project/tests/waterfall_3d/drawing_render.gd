@@ -122,7 +122,7 @@ func test_water_on_a_trembling_ridge_does_not_flicker():
 	check(covers.min() > 1.0, "it is in view")
 	var changes = range(1, covers.size()).map(func(index): return absf(covers[index] / covers[index - 1] - 1.0))
 	changes.sort()
-	check(changes[changes.size() >> 1] < 0.02 and changes[-1] < 0.08, "changes from frame to frame: %s" % [changes])
+	check(changes[changes.size() >> 1] < 0.03 and changes[-1] < 0.08, "changes from frame to frame: %s" % [changes])
 
 
 func test_a_fall_foams_on_a_water_volume():

@@ -15,10 +15,11 @@ const PATH := Rect2(6.0, 0.0, 5.5, 2.25)
 const DRAIN_X := 10.0
 
 var _random := RandomNumberGenerator.new()
-var _trim := Node3D.new()
+var _trim: Node3D
 
 
 func _ready() -> void:
+	_trim = Node3D.new()
 	_random.seed = 2
 	add_child(_trim)
 	_lay_ground()

@@ -27,7 +27,7 @@ var _brick := _tiles(Color("9a5540"), Color("864634"), Vector2(0.3, 0.1), 0.5)
 var _bath_tiles := _tiles(Color("8fb8bc"), Color("7ba9b2"), Vector2(0.25, 0.25), 0.0)
 var _glass := Solids.paint(Color(0.8, 0.9, 1.0, 0.025), 1.0)
 ## Holds what has no collision.
-var _trim := Node3D.new()
+var _trim: Node3D
 
 
 static func _tiles(first: Color, second: Color, size: Vector2, stagger: float) -> Material:
@@ -35,6 +35,7 @@ static func _tiles(first: Color, second: Color, size: Vector2, stagger: float) -
 
 
 func _ready() -> void:
+	_trim = Node3D.new()
 	_glass.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA
 	add_child(_trim)
 	_build_floors()

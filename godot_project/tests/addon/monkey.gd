@@ -153,7 +153,8 @@ func _call_method(object):
 	_note(action)
 	var result = object.callv(method.name, arguments)
 	var is_users_own = method.name in ["get_properties", "get_limb_health", "get_last_capture"]
-	check(is_users_own or OddValues.is_sound(result), "%s gave %s" % [action, result])
+	var is_dry = object is WaterfallRoot3D and method.name == "get_surface_height" and is_nan(result)
+	check(is_users_own or is_dry or OddValues.is_sound(result), "%s gave %s" % [action, result])
 	if method.name == "save_state" and result:
 		odd.saves = odd.saves.slice(-8) + [result]
 	elif is_instance_valid(result) and result is SeveredLimb:

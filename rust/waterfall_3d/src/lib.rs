@@ -32,7 +32,7 @@
 //! let settings = FlowSettings {
 //!     strands: 12,
 //!     mask: 1,
-//!     catch_all: true,
+//!     catch_all: false,
 //!     gravity: 9.8,
 //!     run_speed: 1.5,
 //!     reach: 60.0,

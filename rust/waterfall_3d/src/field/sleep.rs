@@ -267,8 +267,8 @@ impl Field {
             return;
         }
         let (state, mut lost) = (&mut tile.state, 0.0);
-        // The last film of a stream that has stopped would trickle on for many minutes.
-        let is_film = indices().all(|index| state.depth[index] < damp);
+        // The last film of a stream that has stopped would trickle over a brink for many minutes.
+        let is_film = !tile.spills.is_empty() && indices().all(|index| state.depth[index] < damp);
         let min_feed = f32::from(is_film) * damp / DRYING_TIME * self.constants.size;
         state.wet_rows = 0;
         for index in indices() {
@@ -289,7 +289,7 @@ impl Field {
             tile.upload = Upload::Unpacked;
             self.outflow.gone += f64::from(lost) * self.cell_area();
             self.note_edited(id);
-            if is_film && self.exit_flow(&self.tiles[id]) > 0.0 {
+            if is_film {
                 self.wake(id);
             }
         }

@@ -266,9 +266,13 @@ impl Field {
         if !std::mem::replace(&mut tile.may_be_damp, tile.rest.is_awake) {
             return;
         }
+        // The last film of a stream that has stopped would trickle on for many minutes.
+        let (tile, is_thin) =
+            (&self.tiles[id], |id: &TileId| indices().all(|at| self.tiles[*id].state.depth[at] < damp));
+        let trickles = !tile.spills.is_empty();
+        let is_film = is_thin(&id) && (trickles || self.tiles.around(tile.key).iter().all(is_thin));
+        let tile = &mut self.tiles[id];
         let (state, mut lost) = (&mut tile.state, 0.0);
-        // The last film of a stream that has stopped would trickle over a brink for many minutes.
-        let is_film = !tile.spills.is_empty() && indices().all(|index| state.depth[index] < damp);
         let min_feed = f32::from(is_film) * damp / DRYING_TIME * self.constants.size;
         state.wet_rows = 0;
         for index in indices() {
@@ -289,7 +293,7 @@ impl Field {
             tile.upload = Upload::Unpacked;
             self.outflow.gone += f64::from(lost) * self.cell_area();
             self.note_edited(id);
-            if is_film {
+            if is_film && trickles {
                 self.wake(id);
             }
         }

@@ -106,6 +106,11 @@ pub fn index_of(column: IVec2) -> usize {
     (local.y + 1) * STRIDE + local.x + 1
 }
 
+/// The number of a cell among its tile's own, by rows.
+pub fn place_of(index: usize) -> usize {
+    (index / STRIDE - 1) * SIDE + index % STRIDE - 1
+}
+
 /// The key of the tile that has a column.
 pub fn key_of(column: IVec2) -> IVec2 {
     column >> SIDE.ilog2()

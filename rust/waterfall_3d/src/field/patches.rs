@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2};
 use multiversion::multiversion;
 
 use super::Field;
-use super::cell::indices;
+use super::cell::{indices, place_of};
 use super::kernel::{SIDE, STRIDE, State, row};
 use super::tile::Upload;
 use crate::EmitterId;
@@ -26,21 +26,21 @@ impl Field {
                 _ => pack_water(&tile.state, water),
             }
             for link in tile.links.iter().filter(|link| link.flow > 0.0 && !link.is_in_kernel) {
-                let flow = &mut water[1][place(link.index)];
+                let flow = &mut water[1][place_of(link.index)];
                 *flow = pack_flow(link.approach(&tile.state).into(), tile.state.foam[link.index], *flow >> 24);
             }
             for link in tile.links.iter().filter(|link| link.is_joined) {
-                water[1][place(link.index)] |= 1 << (24 + link.way.0);
+                water[1][place_of(link.index)] |= 1 << (24 + link.way.0);
             }
             if std::mem::take(&mut tile.has_new_shape) {
                 let shape: &mut PatchShape = store.shape(slot);
                 for (index, cell) in tile.cells() {
-                    shape[0][place(index)] = tile.state.floor[index].to_bits();
-                    [shape[1][place(index)], shape[2][place(index)]] =
+                    shape[0][place_of(index)] = tile.state.floor[index].to_bits();
+                    [shape[1][place_of(index)], shape[2][place_of(index)]] =
                         pack_outline(&cell.outline, cell.ground < tile.state.floor[index]);
                 }
                 for index in indices().filter(|index| tile.cell(*index).is_none()) {
-                    shape[0][place(index)] = f32::MAX.to_bits();
+                    shape[0][place_of(index)] = f32::MAX.to_bits();
                 }
             }
         }
@@ -61,10 +61,6 @@ impl Field {
             Some((patch, tile.feeders.iter().map(|feeder| feeder.emitter)))
         })
     }
-}
-
-fn place(index: usize) -> usize {
-    (index / STRIDE - 1) * SIDE + index % STRIDE - 1
 }
 
 #[multiversion(targets("x86_64+avx2"))]

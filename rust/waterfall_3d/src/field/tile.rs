@@ -3,7 +3,7 @@
 use glam::{DVec2, IVec2, Vec2};
 use smallvec::SmallVec;
 
-use super::cell::{Cell, TileId, Way, indices};
+use super::cell::{Cell, TileId, Way, indices, place_of};
 use super::froth::Summary;
 use super::kernel::{SIDE, STRIDE, State, Stepped};
 use super::link::{Drain, Link, Spill};
@@ -106,16 +106,12 @@ impl Tile {
         })
     }
 
-    fn place(index: usize) -> usize {
-        (index / STRIDE - 1) * SIDE + index % STRIDE - 1
-    }
-
     pub fn cell(&self, index: usize) -> Option<&Cell> {
-        self.cells[Self::place(index)].as_ref()
+        self.cells[place_of(index)].as_ref()
     }
 
     pub fn slot(&mut self, index: usize) -> &mut Option<Cell> {
-        &mut self.cells[Self::place(index)]
+        &mut self.cells[place_of(index)]
     }
 
     pub fn cells(&self) -> impl Iterator<Item = (usize, &Cell)> {

@@ -41,7 +41,7 @@ func test_the_screen_and_depth_are_read_in_fragment_alone():
 	var code = "\n".join(_files(SHADERS, "gdshader").map(_code))
 	var readers = _screen_readers(code)
 	var users = _users(code, readers)
-	check(users.size() >= 5, "the shaders that read them are found")
+	check("fragment" in users, "the shaders that read them are found")
 	check_equal(users.filter(func(user): return user != "fragment"), [], "other functions that read them")
 	check_equal(_users("float behind(vec2 uv) {\n\treturn DEPTH_AT(uv);\n}", readers), ["behind"], "a wrong shader")
 

@@ -17,11 +17,22 @@ pub fn build() -> Result<PathBuf> {
     cargo.arg("build");
     copy_file(&compile(cargo, &host.artifact())?, &host.library_in(&addon.join("bin")))?;
     remove_unlisted_libraries(&addon)?;
-    if addon.join("shaders").exists() {
-        fs::remove_dir_all(addon.join("shaders"))?;
-    }
+    remove_old_shaders(&addon)?;
     assemble(&addon, &[host])?;
     Ok(addon)
+}
+
+/// Removes the shaders that the source no longer has, which a fresh checkout would lack, and their `.uid` files.
+pub fn remove_old_shaders(addon: &Path) -> Result<()> {
+    let (source, copy) = (workspace::root().join("shaders"), addon.join("shaders"));
+    fs::create_dir_all(&copy)?;
+    for file in workspace::files_under(&copy)? {
+        let shader = if file.extension().is_some_and(|it| it == "uid") { file.with_extension("") } else { file.clone() };
+        if !source.join(shader.strip_prefix(&copy)?).exists() {
+            fs::remove_file(file)?;
+        }
+    }
+    Ok(())
 }
 
 /// Puts all of the addon but its libraries into `folder`.
@@ -75,6 +86,16 @@ mod tests {
                 .map(|file| addon.path().join("bin").join(file));
         files.iter().for_each(|file| copy_file(&workspace::root().join("LICENSE"), file).unwrap());
         remove_unlisted_libraries(addon.path()).unwrap();
+        assert_eq!(workspace::files_under(addon.path()).unwrap(), files[..2]);
+    }
+
+    #[test]
+    fn a_shader_that_the_source_has_lost_is_removed() {
+        let addon = tempfile::tempdir().unwrap();
+        let files = ["noise.gdshaderinc", "noise.gdshaderinc.uid", "old.gdshader", "old.gdshader.uid"]
+            .map(|file| addon.path().join("shaders").join(file));
+        files.iter().for_each(|file| copy_file(&workspace::root().join("LICENSE"), file).unwrap());
+        remove_old_shaders(addon.path()).unwrap();
         assert_eq!(workspace::files_under(addon.path()).unwrap(), files[..2]);
     }
 

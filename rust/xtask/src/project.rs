@@ -35,7 +35,9 @@ pub struct Project {
 impl Project {
     /// The sample project, with a fresh build of the addon in it, imported.
     pub fn samples() -> Result<Self> {
-        Self::prepare(workspace::root().join("godot_project"))
+        let folder = workspace::root().join("godot_project");
+        addon::remove_old_shaders(&folder.join(addon::FOLDER))?;
+        Self::prepare(folder)
     }
 
     /// Installs the addon in the project in `folder` and imports it.

@@ -151,7 +151,9 @@ macro_rules! common_functions {
 
         fn layers_of_body(body: Rid, space: Rid) -> Option<u32> {
             let mut server = $server::singleton();
-            // This alone answers a body that is gone with no error.
+            // A server on its own thread frees the bodies in its queue before it answers this.
+            server.space_is_active(space);
+            // This alone answers a body that is gone with no error, but it does not wait for that queue.
             server.body_get_direct_state(body)?;
             (server.body_get_space(body) == space).then(|| server.body_get_collision_layer(body))
         }

@@ -27,7 +27,8 @@ pub fn remove_old_shaders(addon: &Path) -> Result<()> {
     let (source, copy) = (workspace::root().join("shaders"), addon.join("shaders"));
     fs::create_dir_all(&copy)?;
     for file in workspace::files_under(&copy)? {
-        let shader = if file.extension().is_some_and(|it| it == "uid") { file.with_extension("") } else { file.clone() };
+        let shader =
+            if file.extension().is_some_and(|it| it == "uid") { file.with_extension("") } else { file.clone() };
         if !source.join(shader.strip_prefix(&copy)?).exists() {
             fs::remove_file(file)?;
         }

@@ -341,7 +341,8 @@ impl Field {
                 self.disconnect(CellId { tile: id, index });
             }
         }
-        let on_its_way: f64 = self.inlets.extract_if(.., |inlet| inlet.cell.tile == id).map(|inlet| inlet.left).sum();
+        let on_its_way: f64 =
+            self.inlets.extract_if(.., |inlet| inlet.cell.tile == id).map(|inlet| inlet.volume()).sum();
         self.outflow.gone += (self.tiles[id].all_water(self.time) + on_its_way) * self.cell_area();
         for list in [&mut self.awake, &mut self.edited, &mut self.uncovered] {
             list.retain(|other| *other != id);

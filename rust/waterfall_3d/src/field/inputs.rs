@@ -5,14 +5,34 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cell::{CellId, TileId};
-use crate::Aabb;
+use crate::{Aabb, FIXED_DT};
 
-/// Water that enters a cell in the course of one step of the streams.
+/// Water that is handed to a sink.
+#[derive(Clone, Copy)]
+pub struct Landing {
+    /// Where it came down, and the place near that at which the sink takes it.
+    pub point: DVec3,
+    pub entry: DVec3,
+    pub velocity: DVec3,
+    /// In m³.
+    pub volume: f64,
+    /// The share of it that comes a step later. Without that, a fall that takes a little longer would skip a step.
+    pub lateness: f64,
+}
+
+impl Landing {
+    pub fn at(point: DVec3, velocity: DVec3, volume: f64) -> Self {
+        Self { point, entry: point, velocity, volume, lateness: 0.0 }
+    }
+}
+
+/// Water that enters a cell in the course of two steps of the streams.
 pub struct Inlet {
     pub cell: CellId,
-    pub left: f64,
-    /// Each second.
-    pub rate: f64,
+    /// What is left to pour in this step, and in the next.
+    pub left: [f64; 2],
+    /// The seconds that are left of this step.
+    pub seconds: f64,
     pub velocity: Vec2,
     pub foam: f32,
 }
@@ -20,7 +40,32 @@ pub struct Inlet {
 impl Inlet {
     /// Still water that comes in the course of so many seconds.
     pub fn slow(cell: CellId, left: f64, seconds: f64) -> Self {
-        Self { cell, left, rate: left / seconds, velocity: Vec2::ZERO, foam: 0.0 }
+        Self { cell, left: [left, 0.0], seconds, velocity: Vec2::ZERO, foam: 0.0 }
+    }
+
+    pub fn volume(&self) -> f64 {
+        self.left[0] + self.left[1]
+    }
+
+    /// Takes in another of the same cell and the same time.
+    pub fn merge(&mut self, other: &Self) {
+        self.left = [0, 1].map(|step| self.left[step] + other.left[step]);
+        let share = (other.volume() / self.volume().max(f64::MIN_POSITIVE)) as f32;
+        self.velocity = self.velocity.lerp(other.velocity, share);
+        self.foam += (other.foam - self.foam) * share;
+    }
+
+    /// Takes what it pours in the next `dt` seconds.
+    pub fn take(&mut self, dt: f64) -> f64 {
+        if self.seconds < 1.001 * dt {
+            self.seconds = FIXED_DT;
+            let [volume, next] = self.left;
+            self.left = [next, 0.0];
+            return volume;
+        }
+        let volume = self.left[0] * dt / self.seconds;
+        (self.left[0], self.seconds) = (self.left[0] - volume, self.seconds - dt);
+        volume
     }
 }
 

@@ -37,8 +37,8 @@ use slotmap::new_key_type;
 use cell::key_of;
 pub use cell::{CellId, Outline, TileId, Way};
 pub use handover::{Handover, Sheet};
-pub use inputs::Displacer;
 use inputs::{Changes, Displacers, Inlet};
+pub use inputs::{Displacer, Landing};
 pub use kernel::SIDE;
 use kernel::{COURANT, Constants};
 pub use link::{Outflow, Outlet as FieldOutlet};
@@ -229,7 +229,7 @@ impl Field {
 
     /// All its water, in m³.
     pub fn volume(&self) -> f64 {
-        let in_inlets: f64 = self.inlets.iter().map(|inlet| inlet.left).sum();
+        let in_inlets: f64 = self.inlets.iter().map(Inlet::volume).sum();
         (self.tiles.iter().map(|(_, tile)| tile.all_water(self.time)).sum::<f64>() + in_inlets) * self.cell_area()
     }
 

@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 use super::Field;
 use super::cell::{CellId, Way};
 use super::froth::MAX_FOAM;
-use super::inputs::Inlet;
+use super::inputs::{Inlet, Landing};
+use super::kernel::STRIDE;
 use super::tile::{Feeder, Upload};
 use crate::collision::CollisionWorld;
 use crate::probe::Span;
@@ -26,6 +27,9 @@ const CRANNY_REACH: i32 = 3;
 
 /// In m/s. A fall that is this fast is all foam, and a faster one boils.
 const PLUNGE_SPEED: f64 = 4.0;
+
+/// Water that lands in a cell joins an inlet whose step has not begun, if that is among so many of the latest.
+const MERGED_INLETS: usize = 24;
 
 /// The water of one cell, as it is kept while its emitter is away.
 #[derive(Clone, Copy, Debug)]
@@ -85,16 +89,15 @@ impl Field {
         feeders.iter().for_each(|&(emitter, reach)| self.feed(id.tile, Feeder { emitter, anchor, reach }));
     }
 
-    /// Has `volume` enter at a point in the next step of the streams. Returns the cell, or else the body on which there is
-    /// no room, if that is known.
+    /// Has water enter in the next step of the streams. Returns the cell, or else the body on which there is no room, if
+    /// that is known.
     pub fn pour(
         &mut self,
-        (point, velocity): (DVec3, DVec3),
-        volume: f64,
+        Landing { entry, point, velocity, volume, lateness }: Landing,
         feeders: &[(EmitterId, f64)],
         world: &CollisionWorld,
     ) -> Result<CellId, Option<BodyId>> {
-        let id = self.cell_at(point, world).ok_or(None)?;
+        let id = self.cell_at(entry + DVec3::Y * 1e-3, world).ok_or(None)?;
         self.land(id, feeders);
         let state = &self.tiles[id.tile].state;
         if state.level[id.index] - state.floor[id.index] > state.room[id.index] + MAX_PRESSURE * self.constants.size {
@@ -104,25 +107,45 @@ impl Field {
             self.wake(id.tile);
         }
         let foam = ((-velocity.y - 0.8) / PLUNGE_SPEED).max(0.0) as f32;
-        let beside: SmallVec<[CellId; 4]> = Way::ALL.iter().filter_map(|way| self.tiles.through(id, *way)).collect();
-        let left = volume / self.cell_area() / (beside.len() + 2) as f64;
-        for (cell, left) in beside.into_iter().map(|cell| (cell, left)).chain([(id, 2.0 * left)]) {
-            self.inlets.push(Inlet { cell, left, rate: left / FIXED_DT, velocity: velocity.xz().as_vec2(), foam });
+        for (cell, share) in self.shares_round(id, point) {
+            let left = [1.0 - lateness, lateness].map(|part| volume / self.cell_area() * share * part);
+            let inlet = Inlet { cell, left, seconds: FIXED_DT, velocity: velocity.xz().as_vec2(), foam };
+            let mut recent = self.inlets.iter_mut().rev().take(MERGED_INLETS);
+            match recent.find(|known| known.cell == cell && known.seconds == FIXED_DT) {
+                Some(known) => known.merge(&inlet),
+                None => self.inlets.push(inlet),
+            }
         }
         Ok(id)
+    }
+
+    /// Parts the water that lands at a point of a cell among the cells round it, by a quadratic B-spline. Shares that jumped
+    /// as the point crossed into the next cell would keep a fall rocking between the two.
+    fn shares_round(&self, id: CellId, point: DVec3) -> SmallVec<[(CellId, f64); 9]> {
+        let offset = self.lattice_point(point) - self.tiles[id.tile].column(id.index).as_dvec2() - 0.5;
+        let along = |id: CellId, axis: u8| {
+            let at = offset[usize::from(axis)].clamp(-0.5, 0.5);
+            let side =
+                |way: Way| Some((self.tiles.through(id, way)?, 0.5 * (0.5 + at * f64::from(way.sign())).powi(2)));
+            [side(Way(2 * axis)), Some((id, 0.75 - at * at)), side(Way(2 * axis + 1))].into_iter().flatten()
+        };
+        let cells = along(id, 0).flat_map(|(id, first)| along(id, 1).map(move |(id, second)| (id, first * second)));
+        let mut shares: SmallVec<[_; 9]> = cells.filter(|(_, share)| *share > 0.0).collect();
+        let sum: f64 = shares.iter().map(|(_, share)| share).sum();
+        shares.iter_mut().for_each(|(_, share)| *share /= sum);
+        shares
     }
 
     pub(super) fn pour_inlets(&mut self, dt: f64) {
         let mut inlets = std::mem::take(&mut self.inlets);
         inlets.retain_mut(|inlet| {
-            let volume = if inlet.left < 1.001 * inlet.rate * dt { inlet.left } else { inlet.rate * dt };
-            inlet.left -= volume;
+            let volume = inlet.take(dt);
             match self.tiles.cell(inlet.cell) {
                 Some(_) => self.inject(inlet.cell, volume as f32, inlet.velocity, inlet.foam),
                 None => self.tiles[inlet.cell.tile].rest.owed += volume,
             }
             self.wake_soon(inlet.cell.tile);
-            inlet.left > 0.0
+            inlet.volume() > 0.0
         });
         self.inlets = inlets;
     }
@@ -130,7 +153,9 @@ impl Field {
     /// Mixes water into a cell, with its momentum and its foam.
     pub(super) fn inject(&mut self, id: CellId, volume: f32, velocity: Vec2, foam: f32) {
         self.give(id.tile, id.index, volume);
+        let is_feed = volume > self.drying_rate() * self.constants.dt;
         let tile = &mut self.tiles[id.tile];
+        tile.poured_into[id.index / STRIDE] |= u32::from(is_feed) << (id.index % STRIDE);
         if !tile.rest.is_awake || volume <= 0.0 {
             return;
         }

@@ -5,14 +5,17 @@
 use super::Field;
 use super::cell::{TileId, Way, indices};
 use super::froth::Summary;
+use super::kernel::STRIDE;
 use super::link::Drain;
 use super::tile::{Tile, Upload};
 
-/// A tile is judged over so many seconds.
-const WINDOW: f64 = 0.5;
+/// A tile is judged over so many seconds. They are whole steps of the streams, whose water comes in that rhythm.
+const WINDOW: f64 = 8.0 * crate::FIXED_DT;
 const WINDOWS_TO_SLEEP: u8 = 4;
 /// In cells a second. A surface that rises or falls faster keeps the tiles round it awake.
 const MAX_UNREST: f32 = 0.02;
+/// That grows up to this factor while a tile stays awake, since some water flutters for ever.
+const MAX_TOLERANCE: f32 = 4.0;
 /// A tile may sleep while it gains or loses less than this, in cells a second, and this share of what flows through it.
 const MAX_DRIFT: f32 = 4e-5;
 const MAX_IMBALANCE: f32 = 5e-5;
@@ -86,9 +89,12 @@ impl Field {
     fn max_drift(&self, tile: &Tile) -> f32 {
         let summary = &tile.summary;
         let throughflow = summary.flux / self.constants.size / summary.wet_cells.max(1.0).sqrt();
-        let lenience =
-            (1.0 + (self.time - tile.rest.woke_at.max(tile.rest.disturbed_at)) as f32 / PATIENCE).min(MAX_LENIENCE);
-        (self.layer(summary, MAX_DRIFT) + MAX_IMBALANCE * throughflow) * lenience + 2e-6 * summary.volume.abs()
+        (self.layer(summary, MAX_DRIFT) + MAX_IMBALANCE * throughflow) * self.lenience(tile)
+            + 2e-6 * summary.volume.abs()
+    }
+
+    fn lenience(&self, tile: &Tile) -> f32 {
+        (1.0 + (self.time - tile.rest.woke_at.max(tile.rest.disturbed_at)) as f32 / PATIENCE).min(MAX_LENIENCE)
     }
 
     pub(super) fn wake_if_owed(&mut self, id: TileId) {
@@ -121,7 +127,8 @@ impl Field {
             let tile = &self.tiles[id];
             let (summary, rest) = (tile.summary, &tile.rest);
             let has_drifted = (summary.volume - rest.announced_volume).abs() > self.layer(&summary, MIN_NEWS);
-            if has_drifted || summary.unrest > MAX_UNREST * self.constants.size {
+            let tolerance = (1.0 + (self.time - rest.woke_at) as f32 / PATIENCE).min(MAX_TOLERANCE);
+            if has_drifted || summary.unrest > tolerance * MAX_UNREST * self.constants.size {
                 self.tiles[id].rest.announced_volume = summary.volume;
                 self.stir(id);
             } else {
@@ -152,10 +159,11 @@ impl Field {
         let tile = &self.tiles[id];
         let (now, (start, before)) = (&tile.summary, &tile.rest.window);
         let seconds = (self.time - start) as f32;
+        let slack = seconds * self.lenience(tile);
         (now.volume - before.volume).abs() <= seconds * self.max_drift(tile)
             && (now.flux - before.flux).abs()
-                <= seconds * (MAX_FLOW_CHANGE * now.flux + MAX_ACCELERATION * now.volume.abs())
-            && (now.foam - before.foam).abs() <= seconds * (0.02 * now.foam + 0.02)
+                <= slack * (MAX_FLOW_CHANGE * now.flux + MAX_ACCELERATION * now.volume.abs())
+            && (now.foam - before.foam).abs() <= slack * (0.02 * now.foam + 0.02)
             && tile.rest.owed.abs() <= self.max_owed(now) / 4.0
     }
 
@@ -259,10 +267,16 @@ impl Field {
         self.revision += 1;
     }
 
+    /// In m/s.
+    pub(super) fn drying_rate(&self) -> f32 {
+        self.wet_depth() / DRYING_TIME
+    }
+
     /// Takes a round's evaporation from the damp cells that no water enters.
     fn dry(&mut self, id: TileId) {
-        let damp = self.wet_depth();
+        let (damp, rate) = (self.wet_depth(), self.drying_rate());
         let tile = &mut self.tiles[id];
+        let poured_into = std::mem::take(&mut tile.poured_into);
         if !std::mem::replace(&mut tile.may_be_damp, tile.rest.is_awake) {
             return;
         }
@@ -270,21 +284,23 @@ impl Field {
         let (tile, is_thin) =
             (&self.tiles[id], |id: &TileId| indices().all(|at| self.tiles[*id].state.depth[at] < damp));
         let trickles = !tile.spills.is_empty();
-        let is_film = is_thin(&id) && (trickles || self.tiles.around(tile.key).iter().all(is_thin));
+        let is_film =
+            poured_into == [0; _] && is_thin(&id) && (trickles || self.tiles.around(tile.key).iter().all(is_thin));
         let tile = &mut self.tiles[id];
         let (state, mut lost) = (&mut tile.state, 0.0);
-        let min_feed = f32::from(is_film) * damp / DRYING_TIME * self.constants.size;
+        let min_feed = f32::from(is_film) * rate * self.constants.size;
         state.wet_rows = 0;
         for index in indices() {
             let volume = state.volume[index];
-            let is_fed = |way: &Way| state.flux[way.axis()][way.face(index)] * way.sign() < -min_feed;
-            if volume != 0.0 && state.depth[index] < damp.min(state.room[index]) && !Way::ALL.iter().any(is_fed) {
-                state.volume[index] = (volume - damp * ROUND_TIME as f32 / DRYING_TIME).max(0.0);
+            let flows_in = |way: &Way| state.flux[way.axis()][way.face(index)] * way.sign() < -min_feed;
+            let is_fed = || poured_into[index / STRIDE] >> (index % STRIDE) & 1 == 1 || Way::ALL.iter().any(flows_in);
+            if volume != 0.0 && state.depth[index] < damp.min(state.room[index]) && !is_fed() {
+                state.volume[index] = (volume - rate * ROUND_TIME as f32).max(0.0);
                 lost += volume - state.volume[index];
                 state.refresh(index, &self.constants);
                 tile.may_be_damp = true;
             }
-            state.wet_rows |= u32::from(state.volume[index] > 0.0) << (index / super::kernel::STRIDE);
+            state.wet_rows |= u32::from(state.volume[index] > 0.0) << (index / STRIDE);
         }
         if lost != 0.0 {
             tile.summary.volume -= lost;

@@ -64,6 +64,8 @@ pub struct Tile {
     pub wetted: SmallVec<[BodyId; 2]>,
     pub rest: Rest,
     pub may_be_damp: bool,
+    /// By row, a bit for each cell that a fall or a link has fed since the tile was last dried.
+    pub poured_into: [u32; STRIDE],
     pub is_edited: bool,
     pub has_stale_covers: bool,
     /// Where it is drawn from, and whether that has its water and its shape as they are now.
@@ -97,6 +99,7 @@ impl Tile {
             wetted: SmallVec::new(),
             rest: Rest::default(),
             may_be_damp: false,
+            poured_into: [0; _],
             is_edited: false,
             has_stale_covers: false,
             patch: None,

@@ -152,6 +152,8 @@ pub struct Impact {
     pub velocity: DVec3,
     pub spread: f64,
     pub volume: f64,
+    /// The share of the step that had passed.
+    pub lateness: f64,
     pub target: Option<BodyId>,
     pub sink: Option<Sink>,
     /// Where it fell from, if it fell.

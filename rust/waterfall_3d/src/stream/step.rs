@@ -123,6 +123,7 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
     /// Takes `fraction` of the time that is left. Returns false if standing water ends it on the way.
     pub(super) fn go_to(&mut self, to: DVec3, fraction: f64) -> bool {
         let from = std::mem::replace(&mut self.parcel.position, to);
+        let taken = self.left * fraction;
         self.left *= 1.0 - fraction;
         // A long step may cut a corner of some water, and a film runs a skin above the floor.
         let looks = (from.distance(to) / 0.25).ceil().clamp(1.0, 16.0);
@@ -142,6 +143,7 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
         };
         let dip = if from.y > to.y { ((from.y - height) / (from.y - to.y)).clamp(0.0, 1.0) } else { 0.0 };
         self.parcel.position = from.lerp(to, dip);
+        self.left += taken * (1.0 - dip);
         // The shader takes a strand's speed from its length, of which it has had only this share.
         self.parcel.knee.get_or_insert((self.parcel.position, dip));
         let goes_on = bed.is_none_or(|bed| !self.view.world.bodies.contains_key(bed) || self.arrive(bed));
@@ -267,6 +269,7 @@ impl<S: Sinks> ParcelStep<'_, '_, S> {
             velocity,
             spread,
             volume,
+            lateness: (1.0 - self.left / FIXED_DT).clamp(0.0, 1.0),
             target,
             sink,
             spout,

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::standing::FieldEntry;
 use super::{FlowNetwork, invalidate};
 use crate::collision::{CollisionBody, CollisionWorld};
-use crate::field::{Field, FieldId, FieldOutlet, Handover, MAX_CELLS, Rules, SIDE, SharedField, Sheet};
+use crate::field::{Field, FieldId, FieldOutlet, Handover, Landing, MAX_CELLS, Rules, SIDE, SharedField, Sheet};
 use crate::stream::{Sink, Stream};
 use crate::{Aabb, BoundingVolume, EmitterId, EmitterSettings, FIXED_DT, FlowSettings, Loss, LossCause, LossSite};
 
@@ -172,7 +172,7 @@ impl FlowNetwork {
         let Handover { outlet, emitter, volume, point, velocity, bed } = handover;
         match outlet {
             FieldOutlet::Water(Sink::Field(field)) => {
-                self.pour_into(field, (point, velocity), volume, &[emitter], world)
+                self.pour_into(field, Landing::at(point, velocity, volume), &[emitter], world)
             }
             FieldOutlet::Water(sink) => {
                 self.standing.throughflow(sink).into_iter().for_each(|lake| lake.receive(emitter, volume, point));
@@ -188,14 +188,8 @@ impl FlowNetwork {
     }
 
     /// Has water enter a field in the coming step.
-    pub(super) fn pour_into(
-        &mut self,
-        id: FieldId,
-        (point, velocity): (DVec3, DVec3),
-        volume: f64,
-        feeders: &[EmitterId],
-        world: &CollisionWorld,
-    ) {
+    pub(super) fn pour_into(&mut self, id: FieldId, landing: Landing, feeders: &[EmitterId], world: &CollisionWorld) {
+        let Landing { entry: point, volume, .. } = landing;
         // A prewarm leaves the water that was there before it alone.
         if !self.warming.is_empty() && !self.is_warming(id) {
             self.balance.emitted -= volume;
@@ -212,7 +206,7 @@ impl FlowNetwork {
             let spare_tiles = self.spare_tiles();
             entry.field.write().spare_tiles = spare_tiles;
         }
-        let poured = entry.field.write().pour((point + DVec3::Y * 1e-3, velocity), volume, &feeders, world);
+        let poured = entry.field.write().pour(landing, &feeders, world);
         match poured {
             Ok(cell) if !self.warming.is_empty() && volume > 0.004 * flow * FIXED_DT => {
                 self.landings.push((id, cell, flow))

@@ -5,10 +5,10 @@ use glam::DVec3;
 use super::standing::Throughflow;
 use super::{FlowNetwork, invalidate};
 use crate::collision::CollisionWorld;
-use crate::field::REBUILDING_WAIT;
+use crate::field::{Landing, REBUILDING_WAIT};
 use crate::outlet::Outlet;
 use crate::pool::{Pool, PoolId};
-use crate::stream::{Sink, Stream, StreamId};
+use crate::stream::{Impact, Sink, Stream, StreamId};
 use crate::{BodyId, BoundingVolume, EmitterId, FIXED_DT, Loss, LossCause, LossSite, SavedPool, TIME_SLICES};
 
 /// The ground in a lake that fills is measured at most once in so many steps.
@@ -89,9 +89,9 @@ impl FlowNetwork {
         }
         self.balance.absorbed += events.absorbed;
         self.balance.gone += events.gone;
-        for impact in &events.impacts {
-            if let Some(sink) = impact.sink {
-                self.deliver(Some(sink), (id, impact.lane), (impact.volume, impact.entry, impact.velocity), world);
+        for &Impact { sink, lane, point, entry, velocity, volume, lateness, .. } in &events.impacts {
+            if sink.is_some() {
+                self.deliver(sink, (id, lane), Landing { point, entry, velocity, volume, lateness }, world);
             }
         }
         for stall in &events.stalls {
@@ -103,7 +103,7 @@ impl FlowNetwork {
             if sink.is_none() {
                 self.note_loss(emitter_id, LossCause::NoRoom, Some(LossSite::Body(stall.body)), stall.volume);
             }
-            self.deliver(sink, (id, stall.lane), (stall.volume, stall.point, DVec3::ZERO), world);
+            self.deliver(sink, (id, stall.lane), Landing::at(stall.point, DVec3::ZERO, stall.volume), world);
         }
         self.streams[id].events = events;
         self.is_wetness_stale |= has_stepped;
@@ -128,17 +128,12 @@ impl FlowNetwork {
     }
 
     /// With nowhere to go it is gone.
-    fn deliver(
-        &mut self,
-        sink: Option<Sink>,
-        lane: (StreamId, usize),
-        (volume, point, velocity): (f64, DVec3, DVec3),
-        world: &CollisionWorld,
-    ) {
+    fn deliver(&mut self, sink: Option<Sink>, lane: (StreamId, usize), landing: Landing, world: &CollisionWorld) {
         if let Some(Sink::Field(field)) = sink {
             let feeders = self.streams[lane.0].feeders.clone();
-            return self.pour_into(field, (point, velocity), volume, &feeders, world);
+            return self.pour_into(field, landing, &feeders, world);
         }
+        let Landing { entry: point, volume, .. } = landing;
         let (emitter_id, leaves) = (self.streams[lane.0].emitter_id, self.streams[lane.0].leaves);
         let is_refused = sink.is_some_and(|sink| !self.admits(sink, lane));
         if let Some(left) = leaves.filter(|_| is_refused) {

@@ -303,3 +303,29 @@ fn water_that_has_come_to_rest_in_a_cascade_stays_asleep() {
     world.run(120.0);
     assert_eq!((world.colliders.casts(), world.water.moving_cells()), (casts, 0));
 }
+
+/// Five ledges that slope toward each other, with a brook over the first. Each `number` gives other slopes.
+fn cascade(number: i32) -> World {
+    let mut world = World::default();
+    let foot = DVec3::new(f64::from(number % 5 - 2) * 4.0, 0.0, f64::from(number / 5) * -5.0);
+    for row in 0..5 {
+        let index = f64::from(5 * number + row);
+        let slope = (0.3 + 0.1 * index.sin()) * if row % 2 == 1 { 1.0 } else { -1.0 };
+        let turn = DQuat::from_rotation_x(slope) * DQuat::from_rotation_z(0.06 * (2.0 * index).sin());
+        let place = foot + DVec3::new(0.0, 6.0 - 1.3 * f64::from(row), -1.3 * f64::from(row % 2));
+        world.add_at(at(place.into(), turn), &[cuboid([0.0; 3], [2.4, 0.2, 1.8])]);
+    }
+    world.prewarm(emitter((foot + DVec3::new(0.0, 7.0, 0.6)).into(), [0.0, 0.0, -1.0]));
+    world
+}
+
+#[test]
+fn nine_in_ten_cascades_over_still_ledges_sleep_within_a_minute() {
+    let moving = |number| {
+        let mut world = cascade(number);
+        world.run(60.0);
+        world.water.moving_cells()
+    };
+    let awake: Vec<usize> = (0..20).map(moving).filter(|cells| *cells > 0).collect();
+    assert!(awake.len() <= 2, "{awake:?} cells move");
+}

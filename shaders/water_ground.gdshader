@@ -20,8 +20,6 @@ uniform vec4 diver = vec4(1e30);
 const int reflection_steps = 12;
 // The patterns are carried along for this many seconds, and then start again. It divides the clock's period.
 const float CARRY_TIME = 1.0;
-// In cells. Levels that differ by more are not one surface.
-const float MAX_RISE = 4.0;
 // In metres. The surface reaches this far into a wall.
 const float OVERLAP = 0.01;
 // The size of one of a style's pixels, in metres.
@@ -88,7 +86,7 @@ void vertex() {
 		vec4 foams = vec4(0.0);
 		vec3 flow = vec3(0.0);
 		for (int index = 0; index < 4; index++) {
-			present[index] = float(exists(cells[index]) && abs(cells[index].level - own.level) < MAX_RISE * size);
+			present[index] = float(exists(cells[index]));
 			foams[index] = cells[index].foam;
 			grounds[index] = cells[index].ground;
 			levels[index] = cells[index].level;
@@ -186,7 +184,9 @@ SurfacePoint describe(vec3 base, vec2 uv2, float spacing, float gap) {
 	float pattern = 0.4 + (lace(one) - 0.4) * weights.x + (lace(other) - 0.4) * weights.y;
 
 	float lapping = (0.12 + 0.45 * smoothstep(0.2, 2.0, speed)) * (1.0 - smoothstep(0.0, 0.12, gap)) * smoothstep(0.03, 0.2, depth);
-	float amount = (0.5 * water.z * water.z + 0.9 * water.z + 0.1 * rapids + lapping) * style_surface.w;
+	// Deep water with so steep a face is tumbling, as in a doorway or where a dam was.
+	float tumbling = 0.7 * smoothstep(0.7, 2.5, length(lie.xy)) * smoothstep(0.1, 0.4, depth);
+	float amount = (0.5 * water.z * water.z + 0.9 * water.z + 0.1 * rapids + lapping + tumbling) * style_surface.w;
 	// White water is in streaks and clots, however much there is.
 	float clots = 0.4 + (clot(one) - 0.4) * weights.x + (clot(other) - 0.4) * weights.y;
 	float foam = foam_cover(pattern + 0.75 * (clots - 0.4) * min(2.0 * amount, 1.0), amount);

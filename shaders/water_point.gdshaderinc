@@ -21,6 +21,8 @@ struct SurfacePoint {
 	// In metres: what is added to the way through the water, and the longest such way.
 	float murk;
 	float max_path;
+	// From 0 where no transparent thing shows through it.
+	float sight;
 	// From 0 for a surface that mirrors nothing.
 	float gloss;
 	bool glows;
@@ -30,7 +32,7 @@ struct SurfacePoint {
 };
 
 SurfacePoint plain_point() {
-	return SurfacePoint(vec2(0.0), vec2(0.0), 0.0, 0.0, vec3(1.0), vec3(0.0), vec3(0.0), 0.0, 1e4, 1.0, false, 1.0, 0.0);
+	return SurfacePoint(vec2(0.0), vec2(0.0), 0.0, 0.0, vec3(1.0), vec3(0.0), vec3(0.0), 0.0, 1e4, 1.0, 1.0, false, 1.0, 0.0);
 }
 
 vec2 ripple(vec2 uv) {

@@ -114,6 +114,7 @@ void fragment() {
 		float beyond = visibility(least_shown(FRAGCOORD.xy, camera, 0.35) / max(1.0 - grazing(-dot(ray, sky)), 1e-3));
 		if (FRONT_FACING) {
 			float metres = min(distance(bent, VERTEX), point.max_path) + point.murk;
+			beyond *= point.sight;
 			vec3 glow = point.body + point.backlight * (1.0 - facing);
 			float reflected = mix(REFLECTANCE, 1.0, grazing(facing)) * point.gloss;
 			vec3 through = lit * transmittance(metres + 0.1) * (1.0 - foam) * (1.0 - reflected);

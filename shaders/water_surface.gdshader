@@ -18,6 +18,9 @@ uniform int reflection_steps : hint_range(0, 32) = 14;
 #include "water_patterns.gdshaderinc"
 #include "water_point.gdshaderinc"
 
+// Where a river goes on as a fall, or far away.
+uniform vec3 river_brink = vec3(1e9);
+
 // A river's metres across and along. Godot 4.4 has only half precision for UV on Mobile.
 varying vec2 course;
 // The standard deviations of the surface's height and of its slope.
@@ -81,6 +84,10 @@ SurfacePoint describe(vec3 base, vec2 uv2, float spacing, float gap) {
 	point.backlight = water_shallow * 0.1 * thin * unrest;
 	// What sloshes in a boat is murky, so that it is seen.
 	point.murk = round(uv2.x) == WATER_BILGE ? 0.25 * water_clarity : 0.0;
+	// The view leaves a river at its brink, however far off the ground behind is. Its fall would show through it dithered.
+	float to_brink = max(distance(world_position, river_brink) - 0.5 * water_size.x, 0.0);
+	point.max_path = water_size.y + 2.0 * to_brink;
+	point.sight = smoothstep(1.0, 5.0, to_brink);
 	return point;
 }
 

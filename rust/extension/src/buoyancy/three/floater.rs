@@ -143,6 +143,14 @@ impl Floater {
     #[signal]
     fn exited_water(water: WaterVolume);
 
+    /// The body has begun to displace the water of any [WaterfallRoot3D]: a river, a lake or what a bucket holds.
+    #[signal]
+    fn entered_root_water();
+
+    /// The body has left all such water.
+    #[signal]
+    fn exited_root_water();
+
     /// An open boat has filled, so that it no longer keeps the water out.
     #[signal]
     fn swamped();
@@ -180,8 +188,7 @@ impl Floater {
         to_vector3(self.registration.acceleration())
     }
 
-    /// True from [signal entered_water] until it has left all water. It is true in a waterfall's pool too, for which no
-    /// signal is emitted.
+    /// True from [signal entered_water] or [signal entered_root_water] until it has left all water.
     #[func]
     fn is_in_water(&self) -> bool {
         self.registration.is_in_water()

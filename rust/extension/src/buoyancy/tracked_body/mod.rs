@@ -132,7 +132,7 @@ impl TrackedBody {
         let is_first = self.floaters.first().is_some_and(|first| first.node == floater);
         if is_first {
             self.wake();
-            self.contacts.clear(|event| events.extend(contact_signal(floater, event)));
+            self.contacts.clear(|event| events.push(contact_signal(floater, event)));
         }
         self.floaters.retain(|other| other.node != floater);
         self.body.handle.override_mass(None);
@@ -277,10 +277,12 @@ impl Drop for TrackedBody {
     }
 }
 
-fn contact_signal(floater: Handle<Node>, event: ContactEvent<Option<Handle<Node>>>) -> Option<FloaterEvent> {
+fn contact_signal(floater: Handle<Node>, event: ContactEvent<Option<Handle<Node>>>) -> FloaterEvent {
     let (name, water) = match event {
-        ContactEvent::Entered(water) => ("entered_water", water?),
-        ContactEvent::Exited(water) => ("exited_water", water?),
+        ContactEvent::Entered(None) => ("entered_root_water", None),
+        ContactEvent::Exited(None) => ("exited_root_water", None),
+        ContactEvent::Entered(water) => ("entered_water", water),
+        ContactEvent::Exited(water) => ("exited_water", water),
     };
-    Some(FloaterEvent::Signal { floater, name, water: Some(water) })
+    FloaterEvent::Signal { floater, name, water }
 }

@@ -183,14 +183,14 @@ impl TrackedBody {
     #[inline]
     fn update_contacts(&mut self, buoyant: &BuoyantBody, context: &TickContext, events: &mut Vec<FloaterEvent>) {
         let (body, floater) = (self.node(), self.floaters.first().map(|floater| floater.node));
-        // The signals of a 3D floater name a `WaterVolume`, which a waterfall's root is not.
+        // A 3D floater's `entered_water` names a `WaterVolume`, so a root's water has signals of its own.
         let names_pools = self.body.dimension == Dimension::Two;
         let owner_of = |id| context.waters.get(id).map(|(_, it)| (names_pools || !it.is_pool).then_some(it.node));
         self.contacts.update(&buoyant.result.waters, context.tick.dt, owner_of, |event| {
             if let ContactEvent::Entered(Some(water)) = event {
                 warnings::check_integrator(body, floater, self.dropped_force_at_first, water);
             }
-            events.extend(floater.and_then(|floater| contact_signal(floater, event)));
+            events.extend(floater.map(|floater| contact_signal(floater, event)));
         });
         if !std::mem::replace(&mut self.is_swamped, buoyant.is_swamped()) && self.is_swamped {
             events.extend(floater.map(|floater| FloaterEvent::Signal { floater, name: "swamped", water: None }));

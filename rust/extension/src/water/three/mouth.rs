@@ -14,8 +14,9 @@ use crate::world::waters::Waters;
 /// The river's end is looked at once in so many steps, at so many places across it.
 const STEPS_BETWEEN_LOOKS: u8 = 12;
 const LANES: u8 = 12;
-/// In metres. It ends in the air if the ground this far ahead is this far below its bed.
+/// In metres. It ends in the air if the ground is [`MIN_DROP`] below its bed within so many steps of this length.
 const AHEAD: f32 = 1.0;
+const STEPS_AHEAD: u8 = 4;
 const MIN_DROP: f32 = 0.5;
 /// In metres. Its bed is sounded this far before the end, which may be past the brink.
 const BED_DISTANCES: [f32; 3] = [0.05, 1.0, 2.5];
@@ -42,6 +43,11 @@ pub struct Mouth {
 }
 
 impl Mouth {
+    /// The middle of the river's end, if that is in the air.
+    pub fn brink(&self) -> Option<Vector3> {
+        self.lip.map(|lip| lip.transform.origin)
+    }
+
     /// For each step of a volume. `river` is `None` if it is to have no fall.
     pub fn follow(&mut self, volume: &Gd<Node3D>, river: Option<(&River, WaterLook)>, waters: &Waters) {
         self.steps_to_wait = self.steps_to_wait.saturating_sub(1);
@@ -103,11 +109,19 @@ fn find_lip(volume: &Gd<Node3D>, river: &River, look: WaterLook, waters: &Waters
     let wet: Vec<(f32, f32)> = depths.filter(|(_, depth)| *depth > 0.0).collect();
     let (first, last) = (wet.first()?.0, wet.last()?.0);
     let (middle, deepest) = (end + side * first.midpoint(last), wet.iter().map(|lane| lane.1).fold(0.0, f32::max));
-    let beyond = middle + ahead * AHEAD;
     let list = waters.lock();
-    let mut near = list.near(beyond, depth).into_iter().filter_map(|slot| list.at(slot));
-    let joins_water = near.any(|(water, entry)| !entry.is_pool && water.contains_point(beyond - Vec3A::Y * MIN_DROP));
-    (!joins_water && sound(beyond, deepest + MIN_DROP).is_none()).then(|| Lip {
+    let joins_water = |beyond: Vec3A| {
+        let mut near = list.near(beyond, depth).into_iter().filter_map(|slot| list.at(slot));
+        near.any(|(water, entry)| !entry.is_pool && water.contains_point(beyond - Vec3A::Y * MIN_DROP))
+    };
+    // A bed that goes on under its surface may still lead to a brink, but other water and a bank end it.
+    let mut way = (1..=STEPS_AHEAD).map(|step| middle + ahead * AHEAD * f32::from(step));
+    let falls = way.find_map(|beyond| match sound(beyond, deepest + MIN_DROP) {
+        _ if joins_water(beyond) => Some(false),
+        Some(under) => (under <= 0.0).then_some(false),
+        None => Some(true),
+    });
+    falls?.then(|| Lip {
         transform: Transform3D::new(Basis::looking_at(to_vector3(ahead)), to_vector3(middle + ahead * 0.01)),
         width: last - first + spacing,
         flow: (wet.iter().map(|lane| lane.1).sum::<f32>() * spacing * river.speed.abs()).min(1e4),

@@ -44,6 +44,7 @@ struct SurfaceSettings3D {
     size: Vec3A,
     sinking: Vector3,
     probe_spot: Option<Vector3>,
+    brink: Option<Vector3>,
 }
 
 pub struct SurfaceRenderer3D {
@@ -213,6 +214,7 @@ impl SurfaceRenderer3D {
             size,
             sinking: view.sinking,
             probe_spot,
+            brink: view.brink,
         };
         if self.settings.as_ref() == Some(&settings) {
             return;
@@ -264,6 +266,7 @@ impl SurfaceRenderer3D {
             set_uniform(target, "water_size", to_vector3(size));
             self.textures.give_to(target);
         }
+        set_uniform(settings.material, "river_brink", view.brink.unwrap_or(Vector3::ONE * 1e9));
         self.settings = Some(settings);
     }
 

@@ -27,6 +27,8 @@ pub struct SurfaceView3D<'a> {
     pub material: Option<&'a Gd<Material>>,
     pub shows_surface: bool,
     pub shows_splashes: bool,
+    /// Where a river goes on as a fall.
+    pub brink: Option<Vector3>,
 }
 
 impl SurfaceView3D<'_> {

@@ -172,6 +172,7 @@ impl Volume for WaterVolume {
                 material: self.surface_material.as_ref(),
                 shows_surface,
                 shows_splashes: self.show_splashes,
+                brink: self.mouth.brink(),
             };
             surface.draw(&view, holds)
         })

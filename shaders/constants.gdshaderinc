@@ -24,14 +24,15 @@
 // The `UV2.x` of a vertex of the grid.
 #define SETPIECE_VERTEX_GRID 1.0
 
-// The `UV2.x` of a vertex on the edge of a ring's hole.
-#define SETPIECE_VERTEX_GRID_SEAM 2.0
+// What is added to the level, in `UV2.y`, of one on the edge of a ring's hole. `UV2.x` has to be the same all over a
+// triangle, since it is extrapolated beyond a thin one.
+#define SETPIECE_GRID_SEAM 0.5
 
 // The `UV2.x` of a vertex of the water in a boat.
-#define SETPIECE_VERTEX_BILGE 3.0
+#define SETPIECE_VERTEX_BILGE 2.0
 
 // The `UV2.x` of a vertex of a river.
-#define SETPIECE_VERTEX_RIVER 4.0
+#define SETPIECE_VERTEX_RIVER 3.0
 
 // The most open boats that one water is kept out of.
 #define SETPIECE_MAX_HOLDS 16

@@ -4,7 +4,6 @@
 #include "waves.gdshaderinc"
 
 const float WATER_GRID = SETPIECE_VERTEX_GRID;
-const float WATER_GRID_SEAM = SETPIECE_VERTEX_GRID_SEAM;
 const float WATER_BILGE = SETPIECE_VERTEX_BILGE;
 const float WATER_RIVER = SETPIECE_VERTEX_RIVER;
 const float FINEST_CELL = SETPIECE_FINEST_CELL;
@@ -41,7 +40,7 @@ vec3 water_vertex(vec3 vertex, vec2 uv, vec2 uv2, mat4 model, vec3 camera, out v
 		float level = holds[first + 4].y;
 		return hold < hold_count && level > 0.1 * SETPIECE_DRY_HOLD_LEVEL ? vec3(rest.x, level, rest.y) : camera;
 	}
-	if (uv2.x != WATER_GRID && uv2.x != WATER_GRID_SEAM) {
+	if (uv2.x != WATER_GRID) {
 		float spacing = uv2.x == WATER_RIVER ? water_size.x / 16.0 : 0.0;
 		rest = wave_rest(vertex.xz, spacing);
 		return vertex + vec3(0.0, wave_displacement(rest, spacing).y, 0.0);
@@ -50,7 +49,7 @@ vec3 water_vertex(vec3 vertex, vec2 uv, vec2 uv2, mat4 model, vec3 camera, out v
 	vec2 middle = model[3].xz;
 	vec2 edge = water_size.xz / 2.0;
 	vec2 eye = clamp((camera.xz - middle) * axes, -edge, edge);
-	vec2 point = grid_point(uv, uv2.y, uv2.x == WATER_GRID_SEAM, eye);
+	vec2 point = grid_point(uv, floor(uv2.y), fract(uv2.y) == SETPIECE_GRID_SEAM, eye);
 	vec2 away = abs(clamp(point, -edge, edge) - eye);
 	float spacing = max(FINEST_CELL, max(away.x, away.y) / 26.0);
 	rest = middle + axes * point;

@@ -40,7 +40,7 @@ void vertex() {
 	sea_state = sqrt(variance);
 	vec2 eye = CAMERA_POSITION_WORLD.xz;
 	float over_eye = wave_displacement(eye - wave_displacement(eye, 0.0).xz, 0.0).y;
-	eye_depth = UV2.x == WATER_GRID || UV2.x == WATER_GRID_SEAM ? water_level + over_eye - CAMERA_POSITION_WORLD.y : 0.0;
+	eye_depth = UV2.x == WATER_GRID ? water_level + over_eye - CAMERA_POSITION_WORLD.y : 0.0;
 	vec2 aside = abs((eye - MODEL_MATRIX[3].xz) * water_axes(MODEL_MATRIX));
 	is_eye_inside = float(UV2.x == WATER_RIVER || all(lessThan(aside, water_size.xz / 2.0)));
 	// The water has a clock of its own, but the editor redraws only for shaders that name TIME.

@@ -50,12 +50,13 @@ constants! {
     CELLS_TO_EDGE: i32 = 48;
     /// The `UV2.x` of a vertex of the grid.
     VERTEX_GRID: f32 = 1.0;
-    /// The `UV2.x` of a vertex on the edge of a ring's hole.
-    VERTEX_GRID_SEAM: f32 = 2.0;
+    /// What is added to the level, in `UV2.y`, of one on the edge of a ring's hole. `UV2.x` has to be the same all over a
+    /// triangle, since it is extrapolated beyond a thin one.
+    GRID_SEAM: f32 = 0.5;
     /// The `UV2.x` of a vertex of the water in a boat.
-    VERTEX_BILGE: f32 = 3.0;
+    VERTEX_BILGE: f32 = 2.0;
     /// The `UV2.x` of a vertex of a river.
-    VERTEX_RIVER: f32 = 4.0;
+    VERTEX_RIVER: f32 = 3.0;
 
     /// The most open boats that one water is kept out of.
     MAX_HOLDS: usize = 16;

@@ -1,7 +1,7 @@
 //! The meshes of a 3D water. `water_mesh.gdshaderinc` tells them apart by their kinds, and places their vertices.
 
 use glam::{Affine3A, Vec2, Vec3, Vec3A};
-use setpiece_shaders::{CELLS_TO_EDGE, FINEST_CELL, VERTEX_BILGE, VERTEX_GRID, VERTEX_GRID_SEAM, VERTEX_RIVER};
+use setpiece_shaders::{CELLS_TO_EDGE, FINEST_CELL, GRID_SEAM, VERTEX_BILGE, VERTEX_GRID, VERTEX_RIVER};
 
 use crate::shapes::river::RiverCourse;
 
@@ -46,8 +46,9 @@ impl SurfaceMesh {
                 }
             }
             for (z, x) in steps.clone().flat_map(|z| steps.clone().map(move |x| (z, x))) {
-                let kind = if level > 0 && x.abs().max(z.abs()) == HOLE { VERTEX_GRID_SEAM } else { VERTEX_GRID };
-                mesh.add_vertex(Vec3::ZERO, Vec3::Y, Vec2::new(x as f32, z as f32), Vec2::new(kind, level as f32));
+                let seam = if level > 0 && x.abs().max(z.abs()) == HOLE { GRID_SEAM } else { 0.0 };
+                let kind = Vec2::new(VERTEX_GRID, level as f32 + seam);
+                mesh.add_vertex(Vec3::ZERO, Vec3::Y, Vec2::new(x as f32, z as f32), kind);
             }
         }
         mesh

@@ -13,7 +13,7 @@ fn area(mesh: &SurfaceMesh, position: impl Fn(usize) -> Vec2) -> f64 {
 fn the_rings_of_the_grid_tile_a_square_that_reaches_across_the_water() {
     for length in [1.0, 20.0, 20_000.0] {
         let mesh = SurfaceMesh::grid(SurfaceMesh::levels_for(length));
-        let position = |index: usize| mesh.uvs[index] * 0.125 * mesh.kinds[index].y.exp2();
+        let position = |index: usize| mesh.uvs[index] * 0.125 * mesh.kinds[index].y.floor().exp2();
         let reach = (0..mesh.uvs.len()).map(|index| position(index).x).fold(0.0, f32::max);
         assert!(reach > length);
         assert_eq!(area(&mesh, position), 4.0 * f64::from(reach).powi(2));

@@ -148,6 +148,23 @@ func test_the_view_under_water_is_tinted_and_the_surface_is_seen_from_below():
 	check((await picture()).get_pixelv(middle).r > 0.98, "above the water")
 
 
+func test_the_far_sea_has_no_dark_dashes_where_its_rings_meet():
+	var sky = make(Sky.new(), {"sky_material": ProceduralSkyMaterial.new(), "radiance_size": Sky.RADIANCE_SIZE_32})
+	var environment = make(Environment.new(), {"background_mode": Environment.BG_SKY, "sky": sky})
+	var camera = add(Camera3D.new(), {"environment": environment})
+	camera.look_at_from_position(Vector3(10, 17, 22), Vector3(0, 14, 50))
+	add(WaterVolume.new(), {"size": Vector3(2000, 40, 2000), "waves": WaveSet.new()})
+	var image = await picture()
+	var rows = [800.0, 250.0].map(func(away): return int(camera.unproject_position(Vector3(10, 0, 22 + away)).y))
+	var dark = 0
+	for y in range(rows[0] + 3, rows[1]):
+		for x in image.get_width():
+			var around = minf(image.get_pixel(x, y - 1).b, image.get_pixel(x, y + 1).b)
+			dark += int(image.get_pixel(x, y).b < 0.9 * around)
+	check(rows[1] - rows[0] > 8, "the rows from 250 to 800 m: %s" % [rows])
+	check_equal(dark, 0, "pixels that are darker than those above and below")
+
+
 func test_a_faster_entry_throws_its_spray_higher():
 	add(Camera3D.new(), {"position": Vector3(0, 3.3, 9), "projection": Camera3D.PROJECTION_ORTHOGONAL, "size": 6.0})
 	add(DirectionalLight3D.new(), {"rotation": Vector3(-PI / 2, 0, 0)})

@@ -34,6 +34,21 @@ func _check_draft(raft, size, density, level):
 	check_near(raft.position.y, level + size.y * (0.5 - density / DENSITY), 0.02, "its height")
 
 
+func test_a_floater_tells_when_it_enters_and_leaves_a_roots_water():
+	var root = add_dry_root()
+	add_built(StaticBody3D.new(), bucket(Vector3(4, 2, 4)))
+	flood(root, Rect2(-2, -2, 4, 4), 1.0)
+	var crate = _add_float(Vector3.ONE * 0.5, 600.0, Vector3(0, 2, 0))
+	var heard = []
+	for event in ["entered_root_water", "exited_root_water", "entered_water", "exited_water"]:
+		crate.get_node("Floater").connect(event, func(_water = null): heard.append(event))
+	await seconds(3)
+	check_equal(heard, ["entered_root_water"], "afloat")
+	crate.position.y = 30.0
+	await seconds(0.5)
+	check_equal(heard, ["entered_root_water", "exited_root_water"], "lifted out")
+
+
 func test_a_raft_floats_at_its_draft_raises_a_lake_and_comes_to_rest():
 	var root = await _add_lake(4.0, 1.0)
 	var size = Vector3(2, 0.5, 2)

@@ -1,4 +1,4 @@
-extends "level.gd"
+extends "ground.gd"
 ## The colliders have no meshes, so all that is in a picture is water.
 
 const SIZE = Vector2i(320, 240)
@@ -103,6 +103,29 @@ func test_a_pool_is_drawn_at_its_level_up_to_its_walls():
 	for way in [Vector3.LEFT, Vector3.RIGHT, Vector3.FORWARD, Vector3.BACK]:
 		check(_color_at(image, Vector3.UP * 0.5 + 0.85 * way).r > 0.5, "inside, toward %s" % way)
 		check_near(_color_at(image, Vector3.UP * 0.5 + 1.3 * way).r, 0.0, 0.01, "outside")
+
+
+func test_water_that_bursts_from_a_door_has_no_holes():
+	_look(Vector3(0, 1, 7), Vector3(0, 1, 0))
+	add_slab(Vector3.ZERO, 30.0)
+	var walls = [AABB(Vector3(-3.2, 0, -6.2), Vector3(6.4, 4, 0.2)), AABB(Vector3(-0.5, 2, 0), Vector3(1, 2, 0.2))]
+	walls.append_array([-3.2, 3.0].map(func(x): return AABB(Vector3(x, 0, -6), Vector3(0.2, 4, 6))))
+	walls.append_array([-3.2, 0.5].map(func(x): return AABB(Vector3(x, 0, 0), Vector3(2.7, 4, 0.2))))
+	add_built(StaticBody3D.new(), walls)
+	var door = add_box(Vector3(0, 1, 0.1), Vector3(1, 2, 0.2))
+	var root = add_dry_root({"cell_size": 0.125, "style": _style()})
+	for pour in 20:
+		root.add_water(Vector3(0, 3.5, -3), 4.5)
+		await seconds(0.2)
+	door.free()
+	await seconds(1.5)
+	var image = await picture(view)
+	var corners = [Vector3(-0.45, 1.5, 0.2), Vector3(0.45, 0.3, 0.2)].map(camera.unproject_position)
+	var holes = 0
+	for y in range(corners[0].y, corners[1].y):
+		for x in range(corners[0].x, corners[1].x):
+			holes += int(image.get_pixel(x, y).r < 0.2)
+	check_equal(holes, 0, "pixels of the doorway with no water")
 
 
 func test_water_on_a_trembling_ridge_does_not_flicker():

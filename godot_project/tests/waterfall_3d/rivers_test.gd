@@ -71,6 +71,19 @@ func test_a_river_has_no_fall_where_it_ends_on_ground_in_water_or_at_a_root():
 		end.free()
 
 
+func test_a_river_that_ends_short_of_a_brink_runs_on_over_it_unless_a_bank_is_in_the_way():
+	var drain = add_drain(Vector3.DOWN * 5)
+	var bed = [AABB(Vector3(-10, -1, -2), Vector3(12.5, 0.5, 4))]
+	bed.append_array([-2.0, 1.5].map(func(z): return AABB(Vector3(-10, -1, z), Vector3(12.5, 1.5, 0.5))))
+	add_built(StaticBody3D.new(), bed)
+	var river = _add_river()
+	await seconds(3)
+	var flow = SECTION.x * SECTION.y * SPEED
+	check_near(drain.get_inflow(), 0.9 * flow, 0.1 * flow, "what arrives, less what splashes back into the river")
+	add_box(Vector3(2, 0, 0), Vector3(0.6, 1, 4))
+	await check_soon(func(): return _fall_of(river) == null, "no fall before a bank")
+
+
 func test_a_fall_is_as_wide_as_the_bed_that_its_river_is_drawn_over():
 	var drain = add_drain(Vector3.DOWN * 5)
 	var bed = [AABB(Vector3(-10, -1, -3), Vector3(10, 0.75, 6))]

@@ -57,6 +57,7 @@ mod collision;
 mod draw_list;
 mod emitter;
 mod field;
+mod lagoons;
 mod lake;
 mod outlet;
 mod patch;

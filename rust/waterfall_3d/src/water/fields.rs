@@ -175,7 +175,7 @@ impl FlowNetwork {
                 self.pour_into(field, Landing::at(point, velocity, volume), &[emitter], world)
             }
             FieldOutlet::Water(sink) => {
-                self.standing.throughflow(sink).into_iter().for_each(|lake| lake.receive(emitter, volume, point));
+                self.standing.receive(sink, emitter, volume, point);
                 self.balance.absorbed += volume;
             }
             FieldOutlet::Reach | FieldOutlet::Hollow => {

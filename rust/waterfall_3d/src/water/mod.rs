@@ -25,8 +25,8 @@ use crate::field::{CellId, FieldId};
 use crate::patch::PatchSlots;
 use crate::stream::{Sink, Stream, StreamId};
 use crate::{
-    Aabb, BodyId, DRAW_LAYERS, EmitterId, EmitterSettings, FIXED_DT, Lake, Loss, LossCause, LossSite, Rim, TIME_SLICES,
-    VolumeBalance,
+    Aabb, BodyId, BoundingVolume, DRAW_LAYERS, EmitterId, EmitterSettings, FIXED_DT, Lake, Loss, LossCause, LossSite,
+    Rim, TIME_SLICES, VolumeBalance,
 };
 
 const SLICE_DT: f64 = FIXED_DT / TIME_SLICES as f64;
@@ -132,6 +132,10 @@ impl FlowNetwork {
             self.note_lake(world, old.bounds);
             if old.rim == rim {
                 (new.room, new.bed, new.is_disturbed) = (old.room, old.bed, old.is_disturbed);
+            }
+            if rim.is_none() {
+                new.lagoons = old.lagoons;
+                new.lagoons.disturb(&old.bounds.merged(&new.bounds));
             }
             (new.gain, new.due, throughflow) = (old.gain, old.due, old_throughflow);
         }

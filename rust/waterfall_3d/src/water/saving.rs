@@ -55,6 +55,7 @@ impl FlowNetwork {
             pool.translate(offset);
             throughflow.translate(offset);
         }
+        self.standing.lakes.values_mut().for_each(|(lake, _)| lake.lagoons.translate(offset));
         for orphan in &mut self.standing.orphans {
             orphan.pool = orphan.pool.transformed(DAffine3::from_translation(offset));
         }

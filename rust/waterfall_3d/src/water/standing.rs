@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::saved_pool::SavedPool;
 use crate::collision::CollisionWorld;
 use crate::field::{Field, FieldId, SharedField};
+use crate::lagoons::Lagoons;
 use crate::lake::LakeBed;
 use crate::pool::{Pool, PoolId};
 use crate::sleep::SleepCounter;
@@ -66,6 +67,7 @@ pub struct LakeState {
     pub bed: Option<LakeBed>,
     pub is_disturbed: bool,
     pub steps_to_wait: u8,
+    pub lagoons: Lagoons,
 }
 
 #[derive(Default)]
@@ -105,7 +107,7 @@ impl Throughflow {
         Self { feeder, slice, ..Self::default() }
     }
 
-    pub fn receive(&mut self, emitter_id: EmitterId, volume: f64, point: DVec3) {
+    fn receive(&mut self, emitter_id: EmitterId, volume: f64, point: DVec3) {
         self.inflow += volume;
         match self.inflows.iter_mut().find(|inflow| inflow.0 == emitter_id) {
             Some(inflow) => {
@@ -138,14 +140,15 @@ impl LakeState {
     pub fn new(lake: Box<dyn Lake>, rim: Option<Rim>) -> Self {
         let (mut bounds, due) = (lake.bounds(), [0.0; SPILLING_STEPS]);
         bounds.maxs.y = rim.map_or(bounds.maxs.y, |rim| rim.center.y);
-        Self { lake, bounds, rim, room: f64::INFINITY, gain: 0.0, due, bed: None, is_disturbed: true, steps_to_wait: 0 }
+        let (room, lagoons) = (f64::INFINITY, Lagoons::default());
+        Self { lake, bounds, rim, room, gain: 0.0, due, bed: None, is_disturbed: true, steps_to_wait: 0, lagoons }
     }
 
     /// The height of its surface, if a point is under that.
     pub fn surface_above(&self, point: DVec3) -> Option<f64> {
         let surface = self.bounds.contains_local_point(point).then(|| self.lake.surface_over(point))??;
         let lowest = self.bed.as_ref().map_or(surface, |bed| bed.basin.bottom().y + MIN_DEPTH);
-        Some(surface.max(lowest)).filter(|surface| point.y <= *surface)
+        Some(surface.max(lowest)).filter(|surface| point.y <= *surface && !self.lagoons.contains(point))
     }
 
     /// The m³ that its basin can still take.
@@ -183,6 +186,16 @@ impl StandingWater {
                 && lake.lake.surface_over(point).is_some()
         };
         self.lakes.iter().find(|(_, entry)| gathers(&entry.0)).map(|(key, _)| Sink::Lake(*key))
+    }
+
+    /// Gives water to a pool or a lake. Returns false if there is none.
+    pub fn receive(&mut self, sink: Sink, emitter_id: EmitterId, volume: f64, point: DVec3) -> bool {
+        if let Sink::Lake(key) = sink
+            && let Some((lake, _)) = self.lakes.get_mut(&key).filter(|(lake, _)| lake.rim.is_none())
+        {
+            lake.lagoons.note_arrival(point, &lake.bounds);
+        }
+        self.throughflow(sink).map(|throughflow| throughflow.receive(emitter_id, volume, point)).is_some()
     }
 
     pub fn throughflow(&mut self, sink: Sink) -> Option<&mut Throughflow> {

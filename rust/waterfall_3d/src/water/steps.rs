@@ -29,9 +29,11 @@ impl FlowNetwork {
                 self.have_waders_moved |= change.wader != Some(BodyId::default());
                 continue;
             }
-            for (lake, _) in self.standing.lakes.values_mut() {
-                lake.is_disturbed |=
-                    change.is_fixed && lake.rim.is_some_and(|rim| rim.bounds().intersects(&change.bounds));
+            for (lake, _) in self.standing.lakes.values_mut().filter(|_| change.is_fixed) {
+                lake.is_disturbed |= lake.rim.is_some_and(|rim| rim.bounds().intersects(&change.bounds));
+                if lake.bounds.intersects(&change.bounds) {
+                    lake.lagoons.disturb(&change.bounds);
+                }
             }
             for entry in self.standing.fields.values() {
                 let mut field = entry.field.write();
@@ -140,11 +142,10 @@ impl FlowNetwork {
             self.note_no_room(emitter_id, left, volume);
         }
         let sink = sink.filter(|_| !is_refused);
-        let Some(throughflow) = sink.and_then(|sink| self.standing.throughflow(sink)) else {
+        if !sink.is_some_and(|sink| self.standing.receive(sink, emitter_id, volume, point)) {
             self.balance.gone += volume;
             return;
-        };
-        throughflow.receive(emitter_id, volume, point);
+        }
         match sink {
             Some(Sink::Pool(pool)) => self.standing.pools[pool].0.volume += volume,
             _ => self.balance.absorbed += volume,
@@ -282,12 +283,15 @@ impl FlowNetwork {
         }
     }
 
-    /// Measures the ground in a lake that fills, if that has changed.
+    /// Finds a lake's lagoons, and measures the ground in one that fills if that has changed.
     fn measure_lake(&mut self, key: u64, world: &mut CollisionWorld) {
+        let masks = self.emitters.values().fold(0, |masks, &own| masks | self.streams[own].emitter.settings.mask);
         let Some((lake, _)) = self.standing.lakes.get_mut(&key) else { return };
+        if let Some(changed) = lake.lagoons.update(&*lake.lake, world, masks) {
+            return self.note_lake(world, changed);
+        }
         lake.steps_to_wait = lake.steps_to_wait.saturating_sub(1);
         let Some(rim) = lake.rim.filter(|_| lake.is_disturbed && lake.steps_to_wait == 0) else { return };
-        let masks = self.emitters.values().fold(0, |masks, &own| masks | self.streams[own].emitter.settings.mask);
         (lake.bed, lake.is_disturbed) = (Some(rim.measure(world, masks)), false);
         lake.steps_to_wait = if self.warming.is_empty() { STEPS_BETWEEN_MEASURES } else { 0 };
         let bounds = lake.bounds;

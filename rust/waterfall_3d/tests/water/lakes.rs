@@ -99,3 +99,47 @@ fn a_plunge_swells_and_fades_and_then_is_gone() {
     (0..300).for_each(|_| Plunge::ease_all(&mut shown, &[], TICK));
     assert_eq!(shown, []);
 }
+
+/// Two kilometres square, with its surface at y = 0.
+struct Sea;
+
+impl Lake for Sea {
+    fn bounds(&self) -> Aabb {
+        Aabb { mins: DVec3::new(-1e3, -20.0, -1e3), maxs: DVec3::new(1e3, 0.0, 1e3) }
+    }
+
+    fn surface_over(&self, _: DVec3) -> Option<f64> {
+        Some(0.0)
+    }
+}
+
+/// A valley that meets the sea at z = -20. At z = 10 it has a dip whose bottom is 1.1 m under the sea.
+fn coast(x: f64, z: f64) -> f64 {
+    let bed = 0.03 * (z + 20.0) + 0.3 * (z - 28.0).max(0.0) - 2.0 * (-(z - 10.0).powi(2) / 9.0).exp();
+    bed + 0.1 * x * x * ((z + 28.0) / 8.0).clamp(0.0, 1.0)
+}
+
+#[test]
+fn a_river_runs_on_through_a_dip_inland_that_is_under_the_sea_until_a_canal_joins_the_two() {
+    for prewarms in [true, false] {
+        let mut world = World::default();
+        let ground = world.add_terrain(65, coast);
+        world.water.set_lake(7, Box::new(Sea), None, &mut world.colliders);
+        let source = spring([0.0, 2.5, 25.0], [1.0, 0.0, 0.0], 1.0, 0.25);
+        _ = if prewarms { world.prewarm(source) } else { world.pour(source) };
+        world.run(if prewarms { 1.0 } else { 120.0 });
+        let discharge = |world: &World| {
+            let points = (-40..40).map(|step| [f64::from(step) / 8.0 + 0.06, 5.0, -5.0]);
+            points.map(|point| -world.depth(point) * world.velocity(point).z / 8.0).sum::<f64>()
+        };
+        assert_near(discharge(&world), 1.0, 0.1);
+        let absorbed = world.water.balance().absorbed;
+        world.run(10.0);
+        assert_near(world.water.balance().absorbed - absorbed, 10.0, 0.5);
+
+        let dug = |x: f64, z: f64| if x.abs() < 1.5 && z < 10.0 { coast(x, z).min(-0.5) } else { coast(x, z) };
+        world.colliders.set_parts(ground, &terrain(65, dug));
+        world.run(60.0);
+        assert_near(discharge(&world), 0.0, 0.01);
+    }
+}

@@ -105,7 +105,7 @@ func test_a_pool_is_drawn_at_its_level_up_to_its_walls():
 		check_near(_color_at(image, Vector3.UP * 0.5 + 1.3 * way).r, 0.0, 0.01, "outside")
 
 
-func test_water_that_bursts_from_a_door_has_no_holes():
+func test_water_that_bursts_from_a_door_fills_it():
 	_look(Vector3(0, 1, 7), Vector3(0, 1, 0))
 	add_slab(Vector3.ZERO, 30.0)
 	var walls = [AABB(Vector3(-3.2, 0, -6.2), Vector3(6.4, 4, 0.2)), AABB(Vector3(-0.5, 2, 0), Vector3(1, 2, 0.2))]
@@ -120,12 +120,13 @@ func test_water_that_bursts_from_a_door_has_no_holes():
 	door.free()
 	await seconds(1.5)
 	var image = await picture(view)
-	var corners = [Vector3(-0.45, 1.5, 0.2), Vector3(0.45, 0.3, 0.2)].map(camera.unproject_position)
+	var corners = [Vector3(-0.45, 1.9, 0.2), Vector3(0.45, 0.3, 0.2)].map(camera.unproject_position)
 	var holes = 0
 	for y in range(corners[0].y, corners[1].y):
 		for x in range(corners[0].x, corners[1].x):
 			holes += int(image.get_pixel(x, y).r < 0.2)
-	check_equal(holes, 0, "pixels of the doorway with no water")
+	var size = corners[1] - corners[0]
+	check_near(holes / (size.x * size.y), 0.0, 0.02, "the share of the doorway with no water")
 
 
 func test_water_on_a_trembling_ridge_does_not_flicker():

@@ -36,8 +36,9 @@ impl Field {
         let beyond = link.cell().map(|next| (&self.tiles[next.tile].state, next.index));
         let tailwater = beyond.map_or(f32::MIN, |(state, index)| state.level[index]);
         let is_sliding = level.min(tailwater) > link.sill - MIN_FALL * size;
-        link.is_joined =
-            link.is_beside && is_sliding && (link.sill + self.wet_depth()..link.lintel).contains(&level.max(tailwater));
+        let opening = link.sill + self.wet_depth()..link.lintel;
+        link.is_joined = link.is_beside && is_sliding && opening.contains(&level.max(tailwater));
+        link.is_jet = opening.contains(&level) && tailwater >= link.lintel;
         if let Some((state, index)) = beyond.filter(|_| link.is_face) {
             let face = link.way.face(link.index);
             let was_open = tile.state.width[link.way.axis()][face] > 0.0;

@@ -48,6 +48,8 @@ pub struct Link {
     /// Whether its cell is the next of the same layer, and whether one surface goes on over both.
     pub is_beside: bool,
     pub is_joined: bool,
+    /// Whether water from beyond fills it to the lintel, and comes out with a free surface.
+    pub is_jet: bool,
     /// How far from the middle of the cell the ground ends, in cells.
     pub lip: f32,
     /// The way that this edge faces.
@@ -121,6 +123,7 @@ impl Link {
             is_in_kernel: false,
             is_beside: false,
             is_joined: false,
+            is_jet: false,
             lip: 0.5,
             outward: way.offset().as_vec2(),
             onto: None,

@@ -32,6 +32,10 @@ impl Field {
             for link in tile.links.iter().filter(|link| link.is_joined) {
                 water[1][place_of(link.index)] |= 1 << (24 + link.way.0);
             }
+            // Else one would see into the water beyond, under its surface.
+            for link in tile.links.iter().filter(|link| link.is_jet) {
+                water[0][place_of(link.index)] = (link.lintel + OVER_CEILING).to_bits();
+            }
             if std::mem::take(&mut tile.has_new_shape) {
                 let shape: &mut PatchShape = store.shape(slot);
                 for (index, cell) in tile.cells() {

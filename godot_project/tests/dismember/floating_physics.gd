@@ -92,6 +92,23 @@ func test_a_limb_floats_as_deep_as_its_density_says_whatever_its_mass():
 		limb.free()
 
 
+func test_a_floating_limbs_bodies_fall_asleep_together():
+	_add_water()
+	for wait in 12:
+		await frames(20 * wait)
+		var ogre = _add_ogre()
+		var bodies = bodies_of(ogre.sever("r_arm"))
+		ogre.get_parent().free()
+		var asleep = []
+		for tick in 3600:
+			await frames(1)
+			asleep = bodies.filter(func(body): return body.sleeping)
+			if asleep:
+				break
+		check_equal(asleep.size(), bodies.size(), "those that sleep first")
+		bodies[0].get_parent().free()
+
+
 func test_a_ragdoll_floats_as_deep_as_its_density_says_and_gets_up():
 	_add_water()
 	for density in [950.0, 600.0]:

@@ -6,6 +6,13 @@ const FOLDER = "res://tests/lightmap/scratch"
 const QUICK = {"name": "LightmapGI", "quality": 0, "bounces": 1, "use_denoiser": false, "generate_probes_subdiv": 0}
 
 
+## The editor runs frames while it imports, and refuses a bake in those.
+func frames(count):
+	await super(count)
+	while EditorInterface.get_resource_filesystem().is_scanning():
+		await super(1)
+
+
 func remove_folder(folder):
 	if DirAccess.dir_exists_absolute(folder):
 		for inner in DirAccess.get_directories_at(folder):

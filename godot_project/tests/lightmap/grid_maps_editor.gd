@@ -153,6 +153,23 @@ func test_a_hidden_map_casts_no_shadow_and_a_glowing_one_is_no_part_of_a_lamp():
 	remove_folder(FOLDER)
 
 
+func test_a_bake_in_the_middle_of_an_import_is_refused():
+	save_scene(new_level([new_grid_map()]), LEVEL)
+	var blender = (await _open(LEVEL)).get_node("Blender")
+	var files = EditorInterface.get_resource_filesystem()
+	var results = []
+	files.resources_reimporting.connect(func(_paths): results.append(blender.bake_all_states()), CONNECT_ONE_SHOT)
+	expect_message("The editor is scanning or importing files")
+	# The editor notices a new file by its folder's time, which is in whole seconds.
+	OS.delay_msec(1100)
+	Image.create_empty(4, 4, false, Image.FORMAT_RGB8).save_png(FOLDER + "/new.png")
+	files.scan_sources()
+	await frames(2)
+	check_equal(results, [FAILED], "the result")
+	await _close()
+	remove_folder(FOLDER)
+
+
 func test_a_map_whose_scene_cannot_be_saved_fails_before_any_bake():
 	# The editor saves through a file of a longer name, which the system refuses.
 	var locked = FOLDER.path_join("x".repeat(248) + ".tscn")

@@ -64,6 +64,6 @@ mod tests {
         ];
         let mut tally = Tally::default();
         run(jobs, 2, &mut tally);
-        assert_eq!((tally.passed, tally.times.len(), tally.failures), (1, 3, vec!["breaks".to_owned()]));
+        assert_eq!((tally.passed, tally.times.len(), tally.failures), (1, 3, vec!["breaks: no Godot".to_owned()]));
     }
 }

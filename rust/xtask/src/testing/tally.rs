@@ -9,7 +9,7 @@ use anyhow::Result;
 pub struct Tally {
     pub passed: usize,
     pub skipped: usize,
-    /// The names of the tests that failed.
+    /// The tests that failed, each with the first line of its cause.
     pub failures: Vec<String>,
     /// How long each pass took.
     pub times: Vec<(&'static str, Duration)>,
@@ -28,10 +28,11 @@ impl Tally {
 
     pub fn fail(&mut self, name: &str, details: &str) {
         const MAX_LINES: usize = 24;
+        let cause = details.lines().next().unwrap_or_default();
         // At once, so that no line of another pass comes between.
         let details: String = details.lines().take(MAX_LINES).map(|line| format!("\n      {line}")).collect();
         println!("FAIL  {name}{details}");
-        self.failures.push(name.to_owned());
+        self.failures.push(format!("{name}: {cause}"));
     }
 
     /// Runs and times a pass. Its error is one more failure.
@@ -55,8 +56,8 @@ impl fmt::Display for Tally {
         for (name, time) in &self.times {
             writeln!(formatter, "{:5} s  {name}", time.as_secs())?;
         }
-        for name in &self.failures {
-            writeln!(formatter, "failed: {name}")?;
+        for failure in &self.failures {
+            writeln!(formatter, "failed: {failure}")?;
         }
         write!(formatter, "{} passed, {} failed", self.passed, self.failures.len())?;
         if self.skipped > 0 {

@@ -151,13 +151,15 @@ impl TrackedBody {
         let is_surface_moving = near().any(|water| water.is_moving());
         let is_disturbed = std::mem::take(&mut self.is_disturbed) || near().any(is_changed);
         self.is_water_still = !is_surface_moving && !is_disturbed && buoyant.result.flow == SpatialVector::default();
+        // Jointed bodies are put to sleep together, by their owner. One alone would be woken with a jolt.
+        let sleeps_alone = self.request.is_none();
         if buoyant.result.wrench == SpatialVector::default() || !self.is_dynamic {
             let is_dry = buoyant.result.waters.is_empty() && !self.is_in_water();
             if self.is_sleeping && self.is_dynamic && !is_surface_moving && is_dry {
                 self.sleep_timer.sleep();
             }
             self.body.handle.keep_awake(false);
-        } else if self.sleep_timer.update(buoyant.is_calm(is_surface_moving, tick.dt), tick)
+        } else if self.sleep_timer.update(sleeps_alone && buoyant.is_calm(is_surface_moving, tick.dt), tick)
             && self.body.handle.try_sleep()
         {
             self.sleep_timer.sleep();

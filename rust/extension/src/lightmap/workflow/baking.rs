@@ -9,7 +9,8 @@ use setpiece_lightmap::paths::is_strength;
 use super::banner::ProgressBanner;
 use super::files::BakeFiles;
 use super::fingerprint::Fingerprinter;
-use super::lightmapper::{BakeFailure, Lightmapper, prepare_folder};
+use super::folder::prepare_folder;
+use super::lightmapper::{BakeFailure, Lightmapper};
 use super::pose_guard::PoseGuard;
 use super::status::{BakeStatus, bake_statuses};
 use super::{BakeScene, BakeSnapshot, PropertyValues, grid_maps, saving};
@@ -204,7 +205,7 @@ impl BakeJob {
                 state.label()
             )
         };
-        if !prepare_folder(&GString::from(&path).get_base_dir()) {
+        if !prepare_folder(&GString::from(&path).get_base_dir())? {
             return Err(cannot_write());
         }
         let fingerprint = Fingerprinter::new(&self.scene).fingerprint(pose);

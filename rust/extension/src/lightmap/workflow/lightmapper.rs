@@ -1,13 +1,9 @@
-//! Runs Godot's lightmapper. This is the only file that leans on the editor's internals.
+//! Runs Godot's lightmapper. This file and `folder.rs` are the only ones that lean on the editor's internals.
 //!
 //! No script or extension can start a bake, so this answers the file dialog of the editor's own
 //! Bake Lightmaps button.
 
-use std::time::Duration;
-
-use godot::classes::notify::NodeNotification;
-use godot::classes::{AcceptDialog, DirAccess, EditorFileSystem, EditorInterface, LightmapGi, LightmapGiData};
-use godot::global::Error;
+use godot::classes::{AcceptDialog, EditorInterface, LightmapGi, LightmapGiData};
 use godot::prelude::*;
 
 use crate::util::nodes;
@@ -26,24 +22,6 @@ pub struct Lightmapper {
 fn editor_windows() -> Vec<Gd<AcceptDialog>> {
     let root = EditorInterface::singleton().get_base_control().and_then(|base| base.get_tree().get_root());
     root.map(|root| nodes::descendants(&root)).unwrap_or_default()
-}
-
-/// Makes the folder, and returns whether the editor can import from it. It cannot until it has scanned it.
-pub fn prepare_folder(folder: &GString) -> bool {
-    let Some(mut files) = EditorInterface::singleton().get_resource_filesystem() else { return false };
-    let finish_scan = |files: &mut Gd<EditorFileSystem>| {
-        while files.is_scanning() {
-            std::thread::sleep(Duration::from_millis(5));
-            // It takes in the result of its scanning thread in its next frame.
-            files.notify(NodeNotification::PROCESS);
-        }
-    };
-    finish_scan(&mut files);
-    if DirAccess::make_dir_recursive_absolute(folder) == Error::OK && files.get_filesystem_path(folder).is_none() {
-        files.scan();
-        finish_scan(&mut files);
-    }
-    files.get_filesystem_path(folder).is_some()
 }
 
 impl Lightmapper {

@@ -7,6 +7,7 @@ mod banner;
 mod capture;
 mod files;
 mod fingerprint;
+mod folder;
 mod grid_maps;
 mod lightmapper;
 mod pose;

@@ -5,6 +5,8 @@ const Cascades := preload("cascades.gd")
 const COLUMNS := 20
 ## The water has reached the bottom after so many ticks.
 const WARM_UP := 480
+## Water on the ground has come to rest after so many, or has run off the plates that move.
+const SETTLING := 2700
 ## The cases take turns this often, so that the machine's moods hit them alike.
 const ROUNDS := 3
 
@@ -32,7 +34,7 @@ func _run() -> void:
 func _tick(water: Cascades.Water, rocks: bool) -> Vector2:
 	var scene := Cascades.new(water, COLUMNS, rocks)
 	root.add_child(scene)
-	await _pass(WARM_UP)
+	await _pass(SETTLING if water == Cascades.Water.SETPIECE else WARM_UP)
 	var casts := _casts(scene)
 	var times: Array[float] = []
 	for beat: int in 40:

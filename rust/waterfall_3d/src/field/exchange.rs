@@ -16,7 +16,13 @@ impl Field {
         let ids: SmallVec<[TileId; 64]> = self.awake.iter().chain(&self.draining).filter(has_exits).copied().collect();
         for id in ids {
             let mut links = std::mem::take(&mut self.tiles[id].links);
-            links.iter_mut().for_each(|link| self.step_link(id, link));
+            for link in &mut links {
+                let is_awake = |id: TileId| self.tiles[id].rest.is_awake;
+                match is_awake(id) || link.cell().is_some_and(|next| is_awake(next.tile)) {
+                    true => self.step_link(id, link),
+                    false => self.repeat_link(id, link),
+                }
+            }
             self.tiles[id].links = links;
             for drain in 0..self.tiles[id].drains.len() {
                 let tile = &mut self.tiles[id];
@@ -26,6 +32,22 @@ impl Field {
                 drain.taken += f64::from(taken);
                 self.give(id, index, -taken);
             }
+        }
+    }
+
+    /// Between sleeping tiles, a link passes what it did, and its fall starts where it did.
+    fn repeat_link(&mut self, id: TileId, link: &mut Link) {
+        if link.flow == 0.0 || link.is_in_kernel {
+            return;
+        }
+        let (tile, Constants { dt, size, .. }) = (&mut self.tiles[id], self.constants);
+        match tile.spills.iter_mut().find(|spill| (spill.index, spill.way) == (link.index, link.way)) {
+            Some(spill) if link.target == Target::Air => {
+                let volume = f64::from(link.flow * (1.0 + tile.rest.surplus) * dt / size);
+                spill.volume += volume;
+                tile.rest.owed -= volume;
+            }
+            _ => self.step_link(id, link),
         }
     }
 
@@ -100,7 +122,8 @@ impl Field {
 
     /// Has a sleeping tile checked after each step, since water comes to it other than over its sides.
     pub(super) fn wake_soon(&mut self, id: TileId) {
-        if !self.tiles[id].rest.is_awake && !self.draining.contains(&id) {
+        let rest = &mut self.tiles[id].rest;
+        if !rest.is_awake && !std::mem::replace(&mut rest.is_draining, true) {
             self.draining.push(id);
         }
     }

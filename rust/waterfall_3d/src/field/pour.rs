@@ -140,9 +140,9 @@ impl Field {
         let mut inlets = std::mem::take(&mut self.inlets);
         inlets.retain_mut(|inlet| {
             let volume = inlet.take(dt);
-            match self.tiles.cell(inlet.cell) {
-                Some(_) => self.inject(inlet.cell, volume as f32, inlet.velocity, inlet.foam),
-                None => self.tiles[inlet.cell.tile].rest.owed += volume,
+            match self.tiles[inlet.cell.tile].rest.is_awake && self.tiles.cell(inlet.cell).is_none() {
+                false => self.inject(inlet.cell, volume as f32, inlet.velocity, inlet.foam),
+                true => self.tiles[inlet.cell.tile].rest.owed += volume,
             }
             self.wake_soon(inlet.cell.tile);
             inlet.volume() > 0.0

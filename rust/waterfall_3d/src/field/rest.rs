@@ -8,6 +8,8 @@ const REPAYMENT_TIME: f64 = 1.0;
 #[derive(Default)]
 pub struct Rest {
     pub is_awake: bool,
+    /// Whether it is among the field's sleeping tiles that water leaves or enters other than over their sides.
+    pub is_draining: bool,
     /// The water that it has been given, or that has been taken, and is not in its cells yet.
     pub owed: f64,
     /// While it sleeps: the flows in over its sides each second, and the time up to which they are in `owed`.

@@ -116,6 +116,11 @@ impl Field {
         })
     }
 
+    /// The water that a body with this box stands in.
+    pub fn sample_round(&self, bounds: &Aabb) -> Option<FieldSample> {
+        self.sample(bounds.center()).filter(|sample| sample.surface > bounds.mins.y)
+    }
+
     /// The body under a sample.
     pub fn bed(&self, sample: &FieldSample) -> Option<BodyId> {
         Some(self.tiles.cell(sample.cell)?.body)

@@ -47,7 +47,9 @@ impl Field {
             (rest.woke_at, rest.steady_windows) = (self.time, 0);
             rest.window = (self.time, tile.summary);
             self.awake.insert(self.awake.partition_point(|other| *other < id), id);
-            self.draining.retain(|other| *other != id);
+            if std::mem::take(&mut rest.is_draining) {
+                self.draining.retain(|other| *other != id);
+            }
         }
     }
 
@@ -207,7 +209,7 @@ impl Field {
             || !tile.spills.is_empty()
             || tile.links.iter().any(|link| link.flow > 0.0 && !link.is_in_kernel)
         {
-            self.draining.push(id);
+            self.wake_soon(id);
         }
         self.awake.retain(|other| *other != id);
         self.note_contacts(id);

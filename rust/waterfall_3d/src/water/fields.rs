@@ -263,8 +263,7 @@ impl FlowNetwork {
             let masked =
                 |body: &CollisionBody| body.surface.catches == Some(true) && body.layers & field.rules.mask == 0;
             for (id, body) in world.bodies.iter().filter(|(_, it)| masked(it) && it.bounds.intersects(&entry.bounds)) {
-                let sample = field.sample(body.bounds.center()).filter(|sample| sample.surface > body.bounds.mins.y);
-                if let Some(emitter) = sample.and_then(|sample| field.feeder(&sample)) {
+                if let Some(emitter) = field.sample_round(&body.bounds).and_then(|sample| field.feeder(&sample)) {
                     let cause = LossCause::Masked { layers: body.layers, falls_out: false };
                     let flow = self.emitters.get(emitter).map_or(0.0, |&own| self.streams[own].emitter.flow);
                     self.losses.add_flow(Loss { emitter, cause, site: Some(LossSite::Body(id)) }, flow as f32);
@@ -282,7 +281,7 @@ impl FlowNetwork {
             let waders =
                 world.bodies.iter().filter(|(_, body)| body.surface.wades && body.layers & field.rules.mask != 0);
             for (id, body) in waders.filter(|(_, body)| body.bounds.intersects(&entry.bounds)) {
-                if field.sample(body.bounds.center()).is_some_and(|sample| sample.surface > body.bounds.mins.y) {
+                if field.sample_round(&body.bounds).is_some() {
                     self.wetness.add_touch(id, 0.0);
                 }
             }

@@ -5,6 +5,7 @@ const Catchers := preload("catchers_bench.gd")
 const Cascades := preload("../waterfall_3d/cascades.gd")
 ## Long enough for the steady water to sleep.
 const WARM_UP := 900
+const WARM_UP_3D := 2700
 
 
 func _run() -> void:
@@ -21,4 +22,4 @@ func _run() -> void:
 			scene.add_child(Cascades.new(Cascades.Water.SETPIECE, 1, true))
 			(scene.get_child(column) as Node3D).position.x = -50.0 * (column + 1)
 		scene.add_child(Cascades.new(Cascades.Water.SETPIECE, steady, false))
-		note("3D waterfalls: four moving beside %d steady" % steady, await time_frames(scene, WARM_UP))
+		note("3D waterfalls: four moving beside %d steady" % steady, await time_frames(scene, WARM_UP_3D))

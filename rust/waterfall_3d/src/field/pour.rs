@@ -20,7 +20,7 @@ const MAX_ADDED_CELLS: usize = 1 << 14;
 /// Water that a script takes comes from cells that hold this many times as much.
 const TAKING_SPREAD: f64 = 4.0;
 /// In cells. No more water is poured into a cell whose pressure is this far over its ceiling.
-const MAX_PRESSURE: f32 = 0.5;
+const MAX_PRESSURE: f32 = 0.1;
 
 /// In cells. Water that lands where no column has a floor, as behind a door, runs to one that is this near.
 const CRANNY_REACH: i32 = 3;

@@ -1,7 +1,7 @@
 //! What a ragdoll lies on or falls toward. For use in a physics tick only.
 
 use glam::Vec3;
-use godot::classes::RigidBody3D;
+use godot::classes::{Engine, RigidBody3D};
 use godot::prelude::*;
 use setpiece_dismember::Foothold;
 
@@ -12,6 +12,9 @@ use crate::util::convert::ToGlam;
 
 /// The foothold is looked for again after a move of this fraction of its reach.
 const FOOTHOLD_SPACING: f32 = 0.15;
+/// Once in so many ticks, this fraction will do: hips that come to rest may just have passed over an edge.
+const TICKS_BETWEEN_CLOSE_LOOKS: u64 = 16;
+const CLOSE_SPACING: f32 = 0.01;
 
 impl Ragdoll {
     /// Tells the anchor what is under it.
@@ -24,7 +27,9 @@ impl Ragdoll {
     /// Keeps its foothold up to date, for a character that may get up at any time.
     pub fn track_foothold(&mut self) {
         let hips = Vec3::from(self.transform().translation);
-        let has_left = |point: Vec3| point.distance(hips) > FOOTHOLD_SPACING * self.reach;
+        let looks_closely = Engine::singleton().get_physics_frames().is_multiple_of(TICKS_BETWEEN_CLOSE_LOOKS);
+        let spacing = if looks_closely { CLOSE_SPACING } else { FOOTHOLD_SPACING };
+        let has_left = |point: Vec3| point.distance(hips) > spacing * self.reach;
         if !(self.needs_ground || self.muscles.is_standing())
             && self.surveyed.is_none_or(has_left)
             && let Some((first, center)) = self.first_body()

@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::cutting::JointCuts;
+use crate::cutting::{JointCuts, Tissues};
 use crate::kdop::ConvexPart;
 use crate::{Binding, BodyPlan, Hints, Kdop, SkinnedMesh};
 
@@ -107,6 +107,7 @@ pub struct Anatomy {
     /// Which way it faces, and what its limbs and joints are.
     pub plan: BodyPlan,
     pub(crate) joint_cuts: JointCuts,
+    pub(crate) tissues: Tissues,
 }
 
 impl Anatomy {

@@ -89,6 +89,26 @@ impl Kdop {
             .all(|((a, b), direction)| (a[0].0 - b[1].0).max(b[0].0 - a[1].0) < distance * direction.length())
     }
 
+    /// Roughly how far apart the two are. It is negative if they overlap.
+    pub(crate) fn gap_to(&self, other: &Self) -> f32 {
+        let gaps = (self.extremes.iter().zip(&other.extremes).zip(DIRECTIONS))
+            .map(|((a, b), direction)| (a[0].0 - b[1].0).max(b[0].0 - a[1].0) / direction.length());
+        gaps.fold(f32::MIN, f32::max)
+    }
+
+    /// Whether the line between two points comes within about `margin` of it.
+    pub(crate) fn intersects_segment(&self, [from, to]: [Vec3; 2], margin: f32) -> bool {
+        let (mut entry, mut exit) = (0.0_f32, 1.0_f32);
+        for ([lowest, highest], direction) in self.extremes.iter().zip(DIRECTIONS) {
+            let (start, rise) = (direction.dot(from), direction.dot(to - from));
+            let rise = if rise == 0.0 { 1e-30 } else { rise };
+            let [a, b] = [lowest.0 - margin, highest.0 + margin].map(|height| (height - start) / rise);
+            entry = entry.max(a.min(b));
+            exit = exit.min(a.max(b));
+        }
+        entry <= exit
+    }
+
     pub(crate) fn hull(&self) -> ConvexPart {
         ConvexPart::from_points(self.points(), self.center_and_size().0)
     }

@@ -7,6 +7,9 @@
 //! - Its [`BodyPlan`] says which way it faces, and what each limb and joint is.
 //! - [`split`] cuts meshes along a [`Cut`]. A vertex leaves if the limb's bones have over half its weight and it lies
 //!   beyond the cut's plane. Triangles are split where that changes, and each ring of new edges gets a cap.
+//! - A [`Division`] cuts wherever a [`Blade`] passes, and finds the separate pieces.
+//! - A [`solid`] is cut in the same way, and its pieces get convex shapes.
+//! - A [`Wound`] or a [`stain`] is drawn on a copy of the triangles under it.
 //! - A [`Region`] lists the cuts that made a piece. Its meshes follow from that list, so healing is exact and a
 //!   [`save`] is short.
 //! - A [`Graft`] matches a limb's chain of bones to a host's by their fractions of the length, and retargets the pose.
@@ -60,8 +63,10 @@
 #![warn(missing_docs)]
 
 mod anatomy;
+pub mod blood;
 mod body;
 mod cutting;
+mod decal;
 mod dynamics;
 mod grafting;
 mod hierarchy_repair;
@@ -72,11 +77,14 @@ pub mod piece;
 mod posing;
 mod reading;
 pub mod save;
+mod sets;
+pub mod solid;
 mod transforms;
 
 pub use anatomy::{Anatomy, Bone, BonePoint, BoundMesh, Rig};
 pub use body::{AngleRange, BodyPlan, Hints, Joint, JointHint, JointKind, Limb, Side, angles_of, rotation_from};
 pub use cutting::*;
+pub use decal::{Wound, intersects_sphere, stain};
 pub use dynamics::*;
 pub use grafting::*;
 pub use kdop::{ConvexPart, Kdop};

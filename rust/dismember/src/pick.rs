@@ -13,6 +13,10 @@ pub struct BoneHit {
     pub normal: Vec3,
     /// Whether it met a thing that the character holds or wears.
     pub is_prop: bool,
+    /// The point in model space.
+    pub at_rest: Vec3,
+    /// The skin's unit normal there, on the ray's side.
+    pub normal_at_rest: Vec3,
 }
 
 /// The first triangle of the posed meshes that the ray meets between `from` and `to`.
@@ -24,7 +28,7 @@ pub fn pick<'a>(
     [from, to]: [Vec3; 2],
 ) -> Option<BoneHit> {
     let span = to - from;
-    let mut first = None;
+    let (mut first, mut points) = (None, Vec::new());
     for bound in bound_meshes {
         let matrices = bound.binding.matrices(pose);
         for surface in &bound.mesh.surfaces {
@@ -32,13 +36,22 @@ pub fn pick<'a>(
                 .meshlets()
                 .iter()
                 .filter(|meshlet| segment_intersects_aabb(from, to, meshlet.skinned_bounds(&matrices)));
-            for triangle in near.flat_map(|meshlet| &meshlet.triangles) {
-                let corners = triangle.map(|vertex| surface.skinned(vertex, &matrices));
-                if let Some((fraction, fractions)) = intersect_triangle(from, span, corners)
-                    && first.is_none_or(|(nearest, ..): (f32, _, _, _, _)| fraction < nearest)
-                {
-                    let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-                    first = Some((fraction, bound, surface, [0, 1, 2].map(|n| (triangle[n], fractions[n])), normal));
+            for meshlet in near {
+                let lowest = meshlet.vertices[0];
+                points.resize(
+                    points.len().max((meshlet.vertices[meshlet.vertices.len() - 1] - lowest) as usize + 1),
+                    Vec3::ZERO,
+                );
+                meshlet.vertices.iter().for_each(|&it| points[(it - lowest) as usize] = surface.skinned(it, &matrices));
+                for triangle in &meshlet.triangles {
+                    let corners = triangle.map(|vertex| points[(vertex - lowest) as usize]);
+                    if let Some((fraction, fractions)) = intersect_triangle(from, span, corners)
+                        && first.is_none_or(|(nearest, ..): (f32, _, _, _, _)| fraction < nearest)
+                    {
+                        let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+                        first =
+                            Some((fraction, bound, surface, [0, 1, 2].map(|n| (triangle[n], fractions[n])), normal));
+                    }
                 }
             }
         }
@@ -58,7 +71,11 @@ pub fn pick<'a>(
     let location = anatomy.bone_point(bone.unwrap_or_else(|| region.root_bone(anatomy)), point);
     let normal = normal.normalize_or(-span.normalize());
     let is_prop = surface.format().weights == 0 && anatomy.carries_props(bound.binding.bone(0));
-    Some(BoneHit { location, fraction, normal: -normal * normal.dot(span).signum(), is_prop })
+    let normal = -normal * normal.dot(span).signum();
+    let to_pose = surface.influences(corners[0].0).basis(&bound.binding.matrices(pose));
+    let to_rest = surface.influences(corners[0].0).basis(&at_rest);
+    let normal_at_rest = (to_rest.inverse().transpose() * (to_pose.transpose() * normal)).normalize_or(Vec3::Y);
+    Some(BoneHit { location, fraction, normal, is_prop, at_rest: point, normal_at_rest })
 }
 
 /// Whether the line between two points touches the box between two corners.

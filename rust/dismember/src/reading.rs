@@ -1,25 +1,14 @@
 //! Works out a character's anatomy from its mesh, in any axes and units.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
-use crate::cutting::JointCuts;
+use crate::cutting::{JointCuts, Tissues};
 use crate::{Anatomy, BodyPlan, Bone, BoundMesh, Kdop, Rig, body, hierarchy_repair};
 
 impl Anatomy {
     /// Reads the anatomy from the weights of the meshes that are on `rig`.
     pub fn new(rig: Rig, bound_meshes: &[BoundMesh]) -> Self {
-        let bones = (rig.rest.iter().zip(&rig.parents))
-            .map(|(rest, &parent)| Bone { parent, joint: rest.translation.into(), ..Bone::default() })
-            .collect();
-        let mut anatomy = Self {
-            order: Vec::new(),
-            rig,
-            bones,
-            volume: 0.0,
-            size: 0.0,
-            plan: BodyPlan::default(),
-            joint_cuts: JointCuts::default(),
-        };
+        let mut anatomy = Self::bare(rig);
         anatomy.collect_flesh(bound_meshes);
         hierarchy_repair::reparent_ik_bones(&mut anatomy);
         hierarchy_repair::merge_helpers(&mut anatomy);
@@ -36,7 +25,33 @@ impl Anatomy {
         }
         anatomy.plan = body::plan_of(&anatomy);
         anatomy.joint_cuts = JointCuts::new(&anatomy, bound_meshes);
+        anatomy.tissues = Tissues::new(&anatomy, bound_meshes);
         anatomy
+    }
+
+    /// That of a rigid thing, whose box has a diagonal of `size`.
+    pub(crate) fn of_one_bone(size: f32) -> Self {
+        let rig =
+            Rig { names: vec![String::new()], parents: vec![None], rest: vec![Affine3A::IDENTITY], ..Rig::default() };
+        let mut anatomy = Self { order: vec![0], size, ..Self::bare(rig) };
+        anatomy.bones[0] = Bone { is_root: true, axis: Vec3::Y, length: size, ..Bone::default() };
+        anatomy
+    }
+
+    fn bare(rig: Rig) -> Self {
+        let bones = (rig.rest.iter().zip(&rig.parents))
+            .map(|(rest, &parent)| Bone { parent, joint: rest.translation.into(), ..Bone::default() })
+            .collect();
+        Self {
+            order: Vec::new(),
+            rig,
+            bones,
+            volume: 0.0,
+            size: 0.0,
+            plan: BodyPlan::default(),
+            joint_cuts: JointCuts::default(),
+            tissues: Tissues::default(),
+        }
     }
 
     fn collect_flesh(&mut self, bound_meshes: &[BoundMesh]) {

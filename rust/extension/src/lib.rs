@@ -22,6 +22,7 @@ mod entry {
                 // gdext 0.5.5 panics on a class that it first meets as a typed array's element type.
                 godot::classes::TextureLayered::class_id();
                 crate::buoyancy::install();
+                crate::dismember::register_setting();
             }
         }
 

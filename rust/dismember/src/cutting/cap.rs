@@ -1,161 +1,190 @@
 //! Closes the rings that a cut leaves. A cap's edge is the skin's own vertices, with their weights
 //! and blend shapes, so it stays closed however the skin moves.
 
-use glam::{Affine3A, Mat2, Mat3, Vec2, Vec3};
+use std::cell::OnceCell;
 
+use glam::{Mat3, Vec2, Vec3};
+
+use super::classifier::CutClassifier;
+use super::projection::CapUvProjection;
 use super::rings::{RimPoint, Ring};
-use crate::{Influences, MeshSurface, PackedAttribute};
+use super::triangulation::{clip_ears, contains, delaunay, is_star_shaped};
+use crate::mesh::Filling;
+use crate::{Anatomy, BoundMesh, Influences, MeshSurface, PackedAttribute};
 
-/// Lays a texture on a ring so that the ring about fills the circle that fits the unit square.
-#[derive(Clone, Copy)]
-pub(super) struct CapUvProjection {
-    center: Vec3,
-    /// Its columns are the directions of u, of v, and out of the flesh.
-    frame: Mat3,
-    /// From lengths along u and v to the unit circle.
-    fit: Mat2,
+/// A ring is closed by a fan, which suits a bent ring best, if its perimeter squared is under so many times its area.
+const MAX_FAN_RATIO: f32 = 26.0;
+/// A ring round one of flesh that has this fraction of its area is a sleeve.
+const MIN_FILLED_FRACTION: f32 = 0.35;
+/// Only so many of the widest rings are asked whether another lies in them.
+const MAX_OUTER_RINGS: usize = 128;
+
+/// One ring of one mesh, with the holes in it.
+pub(crate) struct Cap {
+    pub mesh: usize,
+    /// The outer one, and then the holes.
+    pub rings: Vec<Ring>,
+    pub is_flesh: bool,
+    own: CapUvProjection,
+    /// Rings that lie in each other share the outer one's. With one material they then show the same pixels, and cannot flicker.
+    shared: CapUvProjection,
+    /// How many wider caps of flesh it may overlap.
+    layer: usize,
+    faces: OnceCell<Faces>,
 }
 
-impl CapUvProjection {
-    fn new(ring: &Ring) -> Self {
-        let edges = || ring.edges().map(|[from, to]| (from.midpoint(to), from.distance(to)));
-        let perimeter: f32 = edges().map(|(_, length)| length).sum();
-        let center = edges().map(|(middle, length)| middle * length / perimeter).sum::<Vec3>();
-        let center = if center.is_finite() { center } else { ring.0[0].at_rest };
-        let normal = (ring.area() / (perimeter * perimeter)).normalize_or(Vec3::Y);
-        let across = normal.any_orthonormal_vector();
-        let frame = Mat3::from_cols(across, across.cross(normal), normal);
-        let spread: Mat2 = edges()
-            .map(|(middle, length)| {
-                let offset = (frame.transpose() * (middle - center)).truncate() / perimeter;
-                Mat2::from_cols(offset * offset.x, offset * offset.y) * (length / perimeter)
-            })
-            .sum();
-        // A multiple of the spread's square root, whose inverse makes an oval round.
-        let root = spread + Mat2::IDENTITY * (spread.determinant().max(0.0).sqrt() + 1e-6);
-        let mut projection = Self { center, frame, fit: root.inverse() };
-        projection.fit /= projection.radius_of(ring);
-        projection
-    }
-
-    fn flat(&self, point: Vec3) -> Vec2 {
-        self.fit * (self.frame.transpose() * (point - self.center)).truncate()
-    }
-
-    fn radius_of(&self, ring: &Ring) -> f32 {
-        ring.0.iter().map(|point| self.flat(point.at_rest).length()).fold(f32::MIN_POSITIVE, f32::max)
-    }
+struct Faces {
+    triangles: Vec<[usize; 3]>,
+    /// The middle of a fan, which is numbered after the rings' points.
+    apex: Option<RimPoint>,
 }
 
-/// The projection of each ring of each mesh. Rings that lie in each other, as a sleeve's and an arm's do,
-/// share the outer one's: their caps then show the same pixels, and cannot flicker.
-pub(super) struct CapUvProjections(Vec<Vec<CapUvProjection>>);
-
-impl CapUvProjections {
-    pub fn new(rings: &[Vec<Ring>]) -> Self {
-        let mut projections: Vec<Vec<CapUvProjection>> =
-            rings.iter().map(|rings| rings.iter().map(CapUvProjection::new).collect()).collect();
-        let mut by_size: Vec<(f32, usize, usize)> = (rings.iter().enumerate())
-            .flat_map(|(mesh, rings)| rings.iter().enumerate().map(move |(n, ring)| (ring.area().length(), mesh, n)))
-            .collect();
-        by_size.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut outer: Vec<(f32, CapUvProjection)> = Vec::new();
-        for (area, mesh, index) in by_size {
-            let own = projections[mesh][index];
-            let surrounds = |(area, projection): &&(f32, CapUvProjection)| {
-                let is_level = (own.center - projection.center).dot(projection.frame.z_axis).abs() < 0.3 * area.sqrt();
-                is_level
-                    && own.frame.z_axis.dot(projection.frame.z_axis) > 0.7
-                    && projection.flat(own.center).length() < 1.0
-            };
-            match outer.iter().find(surrounds) {
-                Some((_, projection)) => projections[mesh][index] = *projection,
-                None => outer.push((area, own)),
+impl Cap {
+    /// The caps for each mesh's rings, widest first. `is_flesh` says whether a mesh's ring goes round flesh.
+    pub(super) fn for_rings(rings: Vec<Vec<Ring>>, is_flesh: impl Fn(usize, &Ring) -> bool) -> Vec<Self> {
+        let all =
+            rings.into_iter().enumerate().flat_map(|(mesh, rings)| rings.into_iter().map(move |ring| (mesh, ring)));
+        let mut all: Vec<_> = all.map(|(mesh, ring)| (CapUvProjection::new(&ring), mesh, ring)).collect();
+        all.sort_by(|a, b| b.0.area.total_cmp(&a.0.area));
+        let mut caps: Vec<Self> = Vec::new();
+        for (own, mesh, ring) in all {
+            let count = caps.len().min(MAX_OUTER_RINGS);
+            let outer = &mut caps[..count];
+            let has_hole =
+                |cap: &&mut Self| cap.mesh == mesh && cap.own.surrounds(&own, -1.0) && cap.encloses(ring.0[0].at_rest);
+            if let Some(cap) = outer.iter_mut().rev().find(has_hole) {
+                cap.rings.push(ring);
+                continue;
             }
+            let (is_flesh, mut shared) = (is_flesh(mesh, &ring), None);
+            for cap in outer.iter_mut().filter(|cap| cap.own.surrounds(&own, 1.0)) {
+                shared.get_or_insert(cap.shared);
+                let inside =
+                    ring.0.iter().step_by(1 + ring.0.len() / 8).map(|point| point.at_rest.lerp(own.center, 0.1));
+                cap.is_flesh &= !(is_flesh
+                    && own.area > MIN_FILLED_FRACTION * cap.own.area
+                    && inside.into_iter().all(|point| cap.encloses(point)));
+            }
+            let is_near =
+                |cap: &&Self| cap.own.center.distance(own.center) < 0.25 * (cap.own.perimeter + own.perimeter);
+            let layer = outer.iter().filter(|cap| cap.is_flesh).filter(is_near).map(|cap| cap.layer + 1).max();
+            let (shared, layer) = (shared.unwrap_or(own), layer.unwrap_or(0));
+            caps.push(Self { mesh, rings: vec![ring], is_flesh, own, shared, layer, faces: OnceCell::new() });
         }
-        Self(projections)
+        caps
     }
 
-    pub fn of_mesh(&self, mesh: usize) -> &[CapUvProjection] {
-        &self.0[mesh]
+    /// The middle of its outer ring, in model space.
+    pub fn center(&self) -> Vec3 {
+        self.own.center
     }
-}
 
-/// `at_rest` has each bind's transform from the mesh to model space.
-pub(super) fn close(rings: &[Ring], projections: &[CapUvProjection], at_rest: &[Affine3A], cap: &mut MeshSurface) {
-    for (ring, projection) in rings.iter().zip(projections) {
-        let centroid = centroid_of(ring, cap.format().weights);
-        let outline: Vec<Vec2> = ring.0.iter().map(|point| projection.flat(point.at_rest)).collect();
-        let (first, count) = (cap.vertex_count(), outline.len());
-        let is_fan = is_star_shaped(&outline, projection.flat(centroid.at_rest));
-        let faces =
-            if is_fan { (0..count).map(|n| [(n + 1) % count, n, count]).collect() } else { clip_ears(&outline) };
-        let triangles = faces.iter().map(|face: &[usize; 3]| face.map(|corner| first + corner as u32)).collect();
-        for point in ring.0.iter().chain(is_fan.then_some(&centroid)) {
-            let to_model = Mat3::from(point.influences.basis(at_rest));
-            let normal = to_model.transpose() * projection.frame.z_axis * to_model.determinant().signum();
+    /// That of a circle as long as its outer ring.
+    pub fn radius(&self) -> f32 {
+        self.own.perimeter / std::f32::consts::TAU
+    }
+
+    fn encloses(&self, point: Vec3) -> bool {
+        contains(&self.own.outline(&self.rings[0]), self.own.flat(point))
+    }
+
+    /// Adds it to the cap surface of a part of its mesh. It is reversed on the other side of the cut from its rings.
+    pub(super) fn close(
+        &self,
+        surface: &mut MeshSurface,
+        is_reversed: bool,
+        (bound, classifier): (BoundMesh, &CutClassifier),
+        anatomy: &Anatomy,
+    ) {
+        let Faces { triangles, apex } = self.faces.get_or_init(|| self.triangulate(surface.format().weights));
+        let (first, sign) = (surface.vertex_count(), if is_reversed { -1.0 } else { 1.0 });
+        let cover = (!self.is_flesh).then(|| self.cover(bound));
+        let tissue_at = |point: &RimPoint| {
+            anatomy
+                .tissues
+                .at(point.at_rest, point.influences.iter().map(|(bind, weight)| (bound.binding.bone(bind), weight)))
+        };
+        let points = || self.rings.iter().flat_map(|ring| &ring.0);
+        let mut fillings: Vec<Filling> =
+            points().map(|point| cover.unwrap_or_else(|| Filling::Flesh(tissue_at(point)))).collect();
+        fillings.push(cover.unwrap_or_else(|| Filling::mean(fillings.iter().copied().zip(self.rings[0].fractions()))));
+        for (point, filling) in points().chain(apex).zip(fillings) {
+            let to_model = Mat3::from(point.influences.basis(&classifier.at_rest));
+            let outward = to_model.transpose() * self.shared.frame.z_axis * to_model.determinant().signum();
             let frame = [
-                PackedAttribute::normal(normal),
-                PackedAttribute::tangent(to_model.transpose() * projection.frame.x_axis, 1.0),
+                PackedAttribute::normal(sign * classifier.normal(point.influences).unwrap_or(outward)),
+                PackedAttribute::tangent(to_model.transpose() * self.shared.frame.x_axis, sign),
             ];
-            let uv = 0.5 + 0.5 * projection.flat(point.at_rest);
-            let uv = if uv.is_finite() { uv.clamp(Vec2::ZERO, Vec2::ONE) } else { Vec2::splat(0.5) };
-            cap.added.push(&point.shape, &frame, &uv.to_array().map(f32::to_bits), point.influences);
+            let uv = (0.5 + 0.5 * self.shared.on_circle(point.at_rest)).clamp(Vec2::ZERO, Vec2::ONE);
+            let attributes =
+                filling.attributes([uv, self.shared.flat(point.at_rest) / anatomy.size], self.layer.min(4) as f32);
+            surface.added.push(&point.shape, &frame, &attributes, point.influences);
         }
-        cap.add_meshlet(0, triangles, centroid.shell);
+        let numbered =
+            |&[a, b, c]: &[usize; 3]| if is_reversed { [a, c, b] } else { [a, b, c] }.map(|it| first + it as u32);
+        surface.add_meshlet(0, triangles.iter().map(numbered).collect(), self.rings[0].0[0].shell);
+    }
+
+    /// What its mesh looks like at the start of its longest edge that is not on an earlier cap of flesh.
+    fn cover(&self, bound: BoundMesh) -> Filling {
+        let look = |point: &RimPoint| {
+            let (index, vertex) = point.origin;
+            let surface = &bound.mesh.surfaces[index];
+            if std::ptr::eq(surface, bound.mesh.cap()) {
+                return Filling::cover_at(surface, vertex);
+            }
+            let (vertices, vertex) = surface.locate(vertex);
+            Some(Filling::Cover { surface: index, uv: vertices.uv(vertex), color: vertices.color(vertex) })
+        };
+        let looks =
+            self.rings[0].0.iter().zip(self.rings[0].fractions()).filter_map(|(point, it)| Some((look(point)?, it)));
+        let plain = Filling::Cover { surface: 0, uv: Vec2::ZERO, color: u32::MAX };
+        looks.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(plain, |(look, _)| look)
+    }
+
+    fn triangulate(&self, weights: usize) -> Faces {
+        let at_rest: Vec<Vec<Vec2>> = self.rings.iter().map(|ring| self.own.outline(ring)).collect();
+        if let [outline] = &at_rest[..]
+            && self.own.perimeter.powi(2) < MAX_FAN_RATIO * self.own.area
+            && is_star_shaped(outline, Vec2::ZERO)
+        {
+            let count = outline.len();
+            let triangles = (0..count).map(|n| [(n + 1) % count, n, count]).collect();
+            return Faces { triangles, apex: Some(centroid_of(&self.rings[0], weights)) };
+        }
+        // A ring along a bent limb is flat only in the pose that it was cut in.
+        let outer = &self.rings[0].0;
+        let area: Vec3 =
+            outer.windows(2).map(|it| (it[0].posed - outer[0].posed).cross(it[1].posed - outer[0].posed)).sum();
+        let (u, v) = area.normalize_or(Vec3::Y).any_orthonormal_pair();
+        let flat =
+            |point: &RimPoint| Vec2::new(u.dot(point.posed - outer[0].posed), v.dot(point.posed - outer[0].posed));
+        let posed: Vec<Vec<Vec2>> = self.rings.iter().map(|ring| ring.0.iter().map(flat).collect()).collect();
+        let triangles = delaunay(&posed).or_else(|| delaunay(&at_rest)).unwrap_or_else(|| {
+            let (mut triangles, mut first) = (Vec::new(), 0);
+            for outline in &posed {
+                triangles.extend(clip_ears(outline).into_iter().map(|it| it.map(|corner| first + corner)));
+                first += outline.len();
+            }
+            triangles
+        });
+        Faces { triangles, apex: None }
     }
 }
 
 /// The ring's mean, by length.
 fn centroid_of(ring: &Ring, weights: usize) -> RimPoint {
-    let lengths: Vec<f32> = ring.edges().map(|[from, to]| from.distance(to).max(1e-20)).collect();
-    let perimeter: f32 = lengths.iter().sum();
-    let count = lengths.len();
-    let fractions = (0..count).map(|n| (&ring.0[n], lengths[n].midpoint(lengths[(n + count - 1) % count]) / perimeter));
+    let fractions = ring.fractions();
+    let points = ring.0.iter().zip(fractions.iter().copied());
     RimPoint {
         shape: (0..ring.0[0].shape.len())
-            .map(|morph| fractions.clone().map(|(point, fraction)| point.shape[morph] * fraction).sum())
+            .map(|morph| points.clone().map(|(point, fraction)| point.shape[morph] * fraction).sum())
             .collect(),
-        normal: Vec3::ZERO,
         influences: Influences::new(
-            fractions.clone().flat_map(|(point, fraction)| point.influences.scaled(fraction)),
+            points.clone().flat_map(|(point, fraction)| point.influences.scaled(fraction)),
             weights,
         ),
-        at_rest: fractions.map(|(point, fraction)| point.at_rest * fraction).sum(),
-        shell: ring.0[0].shell,
+        at_rest: points.map(|(point, fraction)| point.at_rest * fraction).sum(),
+        ..ring.0[0].clone()
     }
-}
-
-/// Whether a fan round `centroid` stays inside the outline. A fan suits a bent ring best.
-fn is_star_shaped(outline: &[Vec2], centroid: Vec2) -> bool {
-    let areas = wedges(outline, centroid);
-    areas.clone().map(f32::abs).sum::<f32>() <= 1.02 * areas.sum::<f32>().abs()
-}
-
-fn wedges(outline: &[Vec2], centroid: Vec2) -> impl Iterator<Item = f32> + Clone {
-    outline.iter().zip(outline.iter().cycle().skip(1)).map(move |(from, to)| (from - centroid).perp_dot(to - centroid))
-}
-
-/// Unlike a library's, this keeps every point and ends on any outline, even one that crosses
-/// itself, so that the cap meets each edge of the skin.
-fn clip_ears(outline: &[Vec2]) -> Vec<[usize; 3]> {
-    let winding = wedges(outline, outline[0]).sum::<f32>().signum();
-    let rotation = |a: usize, b: usize, c: usize| winding * (outline[b] - outline[a]).perp_dot(outline[c] - outline[a]);
-    let mut left: Vec<usize> = (0..outline.len()).collect();
-    let (mut faces, mut index, mut tried) = (Vec::new(), 0, 0);
-    while left.len() > 2 {
-        index %= left.len();
-        let [a, b, c] = [left.len() - 1, 0, 1].map(|step| left[(index + step) % left.len()]);
-        let is_inside =
-            |&other: &usize| rotation(a, b, other) > 0.0 && rotation(b, c, other) > 0.0 && rotation(c, a, other) >= 0.0;
-        let is_ear = rotation(a, b, c) > 0.0 && !left.iter().filter(|&&other| other != a && other != c).any(is_inside);
-        tried += 1;
-        if is_ear || tried > left.len().min(256) {
-            faces.push([c, b, a]);
-            left.remove(index);
-            tried = 0;
-        }
-        index += 1;
-    }
-    faces
 }

@@ -31,6 +31,7 @@ pub(super) struct CutClassifier {
     pub closes_holes: bool,
     /// The shells that a joint's plane leaves in one piece, with their sides.
     whole_shells: FxHashMap<Shell, CutSide>,
+    is_everywhere: bool,
 }
 
 /// What one bind is to the cut.
@@ -81,7 +82,36 @@ impl CutClassifier {
             closes_holes: !(cut.is_joint_plane()
                 && anatomy.joint_cuts.at(cut.location.bone).is_some_and(|it| it.is_ring)),
             whole_shells: if cut.is_joint_plane() { whole_shells(cut, anatomy, bound) } else { FxHashMap::default() },
+            is_everywhere: false,
         }
+    }
+
+    /// For a cut through everything. `planes` has one for each bone, in model space, and the limb's side is the positive.
+    pub fn everywhere(planes: &[Vec4], anatomy: &Anatomy, bound: BoundMesh, pose: Option<&[Affine3A]>) -> Self {
+        let at_rest = bound.binding.matrices(&anatomy.rig.rest);
+        let role = |(&(bone, _), &at_rest): (&(usize, Affine3A), &Affine3A)| Role {
+            membership: Vec2::X,
+            plane: Mat4::from(at_rest).transpose() * planes[bone],
+            is_in_line: true,
+        };
+        Self {
+            roles: bound.binding.0.iter().zip(&at_rest).map(role).collect(),
+            threshold: HALF,
+            at_rest,
+            posed: pose.map(|pose| bound.binding.matrices(pose)),
+            point: Vec3::ZERO,
+            axis: Vec3::Y,
+            max_radius: 0.0,
+            closes_holes: false,
+            whole_shells: FxHashMap::default(),
+            is_everywhere: true,
+        }
+    }
+
+    /// The direction toward the limb's side in the mesh's space, if the cut follows its plane everywhere.
+    pub fn normal(&self, influences: Influences) -> Option<Vec3> {
+        let sum = || influences.iter().map(|(bind, weight)| self.roles[bind].plane.truncate() * weight).sum();
+        self.is_everywhere.then(sum)
     }
 
     /// By how much a vertex's weight in the limb, and its weight past the cut, are over the threshold.

@@ -1,11 +1,14 @@
 //! Parts a character's meshes along a cut, and closes both sides.
 
+mod blade;
 mod cap;
 mod classifier;
 mod cut;
+mod division;
 mod joint_cuts;
 mod joint_search;
 mod layer;
+mod projection;
 mod region;
 mod rim;
 mod rings;
@@ -13,21 +16,29 @@ mod section;
 mod side;
 mod skinned_plane;
 mod splitter;
+mod step;
 mod survey;
+mod tissue;
+mod triangulation;
 
 use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
+pub use blade::Blade;
 pub use cut::Cut;
+pub use division::{BonePlanes, DividedMesh, Division, Fragment, MAX_GROUPS, MAX_PIECES};
 pub(crate) use joint_cuts::JointCuts;
 pub use region::{CutFace, Region};
 pub use rim::Rim;
 pub(crate) use rim::RimVertex;
 pub use side::CutSide;
 pub(crate) use skinned_plane::SkinnedPlane;
+pub use step::{Anchor, PlaneCut, Step};
+pub(crate) use tissue::Tissues;
 
 use crate::mesh::weld_key;
 use crate::{Anatomy, BoundMesh, SkinnedMesh};
+use cap::Cap;
 use classifier::CutClassifier;
 use rings::RimPoint;
 use splitter::OpenHalves;
@@ -59,16 +70,19 @@ pub fn split(
     let (mut rims, mut is_capped) = ([None, None], vec![false; bound_meshes.len()]);
     for side in [CutSide::Limb, CutSide::Body].map(|side| side as usize) {
         drop_seams(&mut all_halves, side);
-        let rings: Vec<_> = all_halves.iter().map(|open_halves| rings::join(&open_halves.rims[side])).collect();
-        let projections = cap::CapUvProjections::new(&rings);
-        let all = rings.iter().enumerate().flat_map(|(mesh, rings)| rings.iter().map(move |ring| (mesh, ring)));
-        let widest = all.max_by(|a, b| a.1.area().length().total_cmp(&b.1.area().length()));
-        rims[side] =
-            widest.and_then(|(mesh, ring)| Rim::of(ring, bound_meshes[mesh].binding, &classifiers[mesh].at_rest));
-        for (index, rings) in rings.iter().enumerate().filter(|(_, rings)| !rings.is_empty()) {
-            let cap = all_halves[index].halves[side].surfaces.last_mut().expect("every mesh has a cap");
-            cap::close(rings, projections.of_mesh(index), &classifiers[index].at_rest, cap);
-            is_capped[index] = true;
+        let rings = all_halves.iter().map(|open_halves| rings::join(&open_halves.rims[side])).collect();
+        let mut caps = Cap::for_rings(rings, |_, ring| anatomy.tissues.is_flesh(ring.0[0].shell));
+        // A bone has been cut, so something there is flesh.
+        if caps.iter().all(|cap| !cap.is_flesh) {
+            caps.iter_mut().take(1).for_each(|widest| widest.is_flesh = true);
+        }
+        rims[side] = caps
+            .first()
+            .and_then(|it| Rim::of(&it.rings[0], bound_meshes[it.mesh].binding, &classifiers[it.mesh].at_rest));
+        for cap in &caps {
+            let surface = all_halves[cap.mesh].halves[side].surfaces.last_mut().expect("every mesh has a cap");
+            cap.close(surface, false, (bound_meshes[cap.mesh], &classifiers[cap.mesh]), anatomy);
+            is_capped[cap.mesh] = true;
         }
     }
     let mesh_split =

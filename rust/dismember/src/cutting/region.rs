@@ -1,4 +1,4 @@
-use crate::{Anatomy, BonePoint, Cut, CutSide, Rim};
+use crate::{Anatomy, BonePoint, Cut, CutSide, Rim, Step};
 
 /// A cut that a piece has been through, and the side of it that the piece is.
 #[derive(Clone, Debug)]
@@ -11,16 +11,60 @@ pub struct CutFace {
     pub rim: Rim,
 }
 
-/// Which part of a character a piece is. Its meshes are the whole ones, cut by each face in turn.
+impl CutFace {
+    /// The unit vector out of the flesh, in model space.
+    pub fn outward(&self) -> glam::Vec3 {
+        if self.side == CutSide::Body { self.rim.normal } else { -self.rim.normal }
+    }
+}
+
+/// Which part of a character a piece is. Its meshes are the whole ones, cut by each step in turn, and its faces say
+/// which bones it has.
 ///
 /// A face that a later one took away stays listed if either is slanted, since the two may cross.
 #[derive(Clone, Debug, Default)]
 pub struct Region {
-    /// Its cuts, in the order in which they were made.
+    /// Where its bones end, in the order of the cuts.
     pub faces: Vec<CutFace>,
+    /// The cuts that made it, in order.
+    pub steps: Vec<Step>,
+    /// For each bone, its volume over that of the length that is left. Empty until a plane has divided it.
+    shares: Vec<f32>,
 }
 
 impl Region {
+    /// Whether no cut has been made in it.
+    pub fn is_whole(&self) -> bool {
+        self.steps.is_empty()
+    }
+
+    /// Whether nothing is left of it.
+    pub fn is_empty(&self) -> bool {
+        self.steps.last() == Some(&Step::Vanish)
+    }
+
+    /// Whether a plane has gone through all of it. Its meshes may then reach past its faces.
+    pub fn is_divided(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Divide(..)))
+    }
+
+    /// The region that is left when all of a piece has come off.
+    pub fn nothing() -> Self {
+        Self { steps: vec![Step::Vanish], ..Self::default() }
+    }
+
+    /// The volume of what it has of a bone's flesh, in model space.
+    pub fn volume_of(&self, bone: usize, anatomy: &Anatomy) -> f32 {
+        anatomy.bones[bone].hull.volume * self.fraction_of(bone, anatomy) * self.shares.get(bone).unwrap_or(&1.0)
+    }
+
+    /// Sets what [`Self::volume_of`] gives for each bone.
+    pub(super) fn set_volumes(&mut self, volumes: &[f32], anatomy: &Anatomy) {
+        self.shares.clear();
+        let share = |bone: usize| Some(volumes[bone] / self.volume_of(bone, anatomy)).filter(|it| it.is_finite());
+        self.shares = (0..volumes.len()).map(|bone| share(bone).unwrap_or(1.0)).collect();
+    }
+
     /// The cut that freed it; `None` for the piece that has the hips.
     pub fn root(&self) -> Option<&CutFace> {
         self.faces.iter().rfind(|face| face.side == CutSide::Limb)
@@ -56,7 +100,8 @@ impl Region {
 
     /// Whether a cut has taken the point off this piece.
     pub fn has_lost(&self, location: BonePoint, anatomy: &Anatomy) -> bool {
-        self.faces.iter().any(|face| face.side == CutSide::Body && face.cut.detaches(location, anatomy))
+        self.is_empty()
+            || self.faces.iter().any(|face| face.side == CutSide::Body && face.cut.detaches(location, anatomy))
     }
 
     /// Whether any of the bone is on this piece.
@@ -81,17 +126,53 @@ impl Region {
         let may_cross = |face: &CutFace| face.cut.skinned_plane.is_some() || cut.skinned_plane.is_some();
         let leaves = |face: &CutFace| face.side == CutSide::Body && cut.detaches(face.cut.location, anatomy);
         let shapes_limb = |face: &&CutFace| leaves(face) || (face.side == CutSide::Limb && may_cross(face));
-        let mut limb = Self { faces: self.faces.iter().filter(shapes_limb).cloned().collect() };
+        let faces = self.faces.iter().filter(shapes_limb).cloned().collect();
+        let mut limb = Self { faces, steps: self.steps.clone(), shares: self.shares.clone() };
         self.faces.retain(|face| !leaves(face) || may_cross(face));
         self.faces.push(CutFace { cut: cut.clone(), side: CutSide::Body, rim: stump });
         limb.faces.push(CutFace { cut: cut.clone(), side: CutSide::Limb, rim: end });
+        for (region, side) in [(&mut *self, CutSide::Body), (&mut limb, CutSide::Limb)] {
+            region.steps.push(Step::Sever(cut.clone(), side));
+            // What a plane makes depends on all that it meets, so no step before one can be left out.
+            if !region.is_divided() {
+                region.steps = region.faces.iter().map(|face| Step::Sever(face.cut.clone(), face.side)).collect();
+            }
+        }
         limb
     }
 
-    /// Takes back a region that [`Self::split`] returned, with the cuts made in it since.
-    pub fn heal(&mut self, limb: &Self, anatomy: &Anatomy) {
-        let Some(root) = limb.root() else { return };
-        self.faces.retain(|face| face.side == CutSide::Limb || !root.cut.detaches(face.cut.location, anatomy));
-        self.faces.extend(limb.faces.iter().filter(|face| face.side == CutSide::Body).cloned());
+    /// The steps of the region that it makes with a `limb` that was cut off it at `stump`, with the cuts made in either
+    /// since. `None` if the limb is not the other side of that face.
+    pub fn healed(&self, limb: &Self, stump: &CutFace, anatomy: &Anatomy) -> Option<Vec<Step>> {
+        let took = |cut: &Cut, step: &Step| matches!(step, Step::Sever(other, CutSide::Body) if cut.detaches(other.location, anatomy));
+        let is_own = |step: &Step| !matches!(step, Step::Sever(_, CutSide::Body));
+        let last = limb.steps.iter().rposition(is_own)?;
+        match &limb.steps[last] {
+            Step::Sever(cut, _)
+                if *cut == stump.cut && self.steps.contains(&Step::Sever(cut.clone(), CutSide::Body)) =>
+            {
+                let (own, limbs) =
+                    (self.steps.iter().filter(|it| !took(cut, it)), limb.steps.iter().filter(|it| took(cut, it)));
+                Some(own.chain(limbs).cloned().collect())
+            }
+            Step::Divide(cut, others) => {
+                let [end, socket] =
+                    [limb.root().unwrap_or(stump), stump].map(|it| anatomy.position_of(it.cut.location));
+                if end.distance(socket) > 0.25 * anatomy.bones[stump.cut.location.bone].length {
+                    return None;
+                }
+                let mut steps = self.steps.clone();
+                let index = steps.iter().position(|step| matches!(step, Step::Divide(own, _) if own == cut))?;
+                if let Step::Divide(_, kept) = &mut steps[index] {
+                    kept.iter_mut().zip(others).for_each(|(own, other)| *own |= other);
+                    if !kept.contains(&false) {
+                        steps.remove(index);
+                    }
+                }
+                steps.extend_from_slice(&limb.steps[last + 1..]);
+                Some(steps)
+            }
+            _ => None,
+        }
     }
 }

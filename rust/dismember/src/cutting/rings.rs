@@ -9,29 +9,46 @@ use crate::mesh::{MorphPositions, Shell, weld_key};
 
 /// An open line is closed if its gaps are less than this fraction of its length: half a tube is, a cape is not.
 const MAX_GAP_FRACTION: f32 = 0.7;
+/// More open lines than this are locks of hair or leaves, and are not joined to each other.
+const MAX_BRIDGED_LINES: usize = 200;
 
 /// A point where the skin ends.
 #[derive(Clone)]
-pub(super) struct RimPoint {
+pub(crate) struct RimPoint {
     pub shape: MorphPositions,
     /// The skin's, in the mesh's space.
     pub normal: Vec3,
     pub influences: Influences,
     /// In model space.
     pub at_rest: Vec3,
+    /// In the pose at the time of the cut, or with none in model space.
+    pub posed: Vec3,
     pub shell: Shell,
+    /// A surface, and a vertex of it next to this point. For a point that a cut has made, it is on the body's side.
+    pub origin: (usize, u32),
 }
 
 /// An edge where the skin ends, in the direction that the skin's own triangle passes it.
 pub(super) type RimEdge = [RimPoint; 2];
 
 /// A closed loop of rim points, in the direction that the skin's own triangles pass them.
-pub(super) struct Ring(pub Vec<RimPoint>);
+pub(crate) struct Ring(pub Vec<RimPoint>);
 
 impl Ring {
     /// In model space.
     pub fn edges(&self) -> impl Iterator<Item = [Vec3; 2]> + Clone {
         self.0.iter().zip(self.0.iter().cycle().skip(1)).map(|(from, to)| [from.at_rest, to.at_rest])
+    }
+
+    /// Each point's share of its length.
+    pub fn fractions(&self) -> Vec<f32> {
+        let lengths: Vec<f32> = self.edges().map(|[from, to]| from.distance(to).max(1e-20)).collect();
+        let (perimeter, count) = (lengths.iter().sum::<f32>(), lengths.len());
+        (0..count).map(|n| lengths[n].midpoint(lengths[(n + count - 1) % count]) / perimeter).collect()
+    }
+
+    pub fn reversed(&self) -> Self {
+        Self(self.0.iter().rev().cloned().collect())
     }
 
     /// As long as its area, and pointing out of the flesh.
@@ -79,13 +96,14 @@ pub(super) fn join(edges: &[RimEdge]) -> Vec<Ring> {
 fn bridge(mut lines: Vec<Vec<&RimPoint>>) -> Vec<Ring> {
     let length =
         |line: &[&RimPoint]| line.windows(2).map(|ends| ends[0].at_rest.distance(ends[1].at_rest)).sum::<f32>();
-    let mut rings = Vec::new();
+    let (mut rings, joins) = (Vec::new(), lines.len() <= MAX_BRIDGED_LINES);
     while let Some(mut ring) = lines.pop() {
         let (mut skin, mut gaps) = (length(&ring), 0.0);
         loop {
             let end = ring[ring.len() - 1].at_rest;
             let gap_to = |line: &[&RimPoint]| line[0].at_rest.distance(end);
-            let nearest = (0..lines.len()).min_by(|&a, &b| gap_to(&lines[a]).total_cmp(&gap_to(&lines[b])));
+            let nearest = (0..if joins { lines.len() } else { 0 })
+                .min_by(|&a, &b| gap_to(&lines[a]).total_cmp(&gap_to(&lines[b])));
             let Some(next) = nearest.filter(|&next| gap_to(&lines[next]) < gap_to(&ring)) else {
                 gaps += gap_to(&ring);
                 break;

@@ -13,7 +13,7 @@ use crate::{CutSide, Influences, MeshSurface, SkinnedMesh};
 const SIDES: [CutSide; 2] = [CutSide::Body, CutSide::Limb];
 
 /// A mesh that has been cut, but not closed.
-pub(super) struct OpenHalves {
+pub(crate) struct OpenHalves {
     pub halves: [SkinnedMesh; 2],
     /// Where each side is open.
     pub rims: [Vec<RimEdge>; 2],
@@ -23,8 +23,8 @@ impl OpenHalves {
     pub fn new(mesh: &SkinnedMesh, classifier: &CutClassifier) -> Self {
         let mut rims = [Vec::new(), Vec::new()];
         let mut halves = SIDES.map(|_| SkinnedMesh { surfaces: Vec::new(), boundaries: Vec::new() });
-        for surface in &mesh.surfaces {
-            let halved = SurfaceSplitter::new(surface, classifier).run(&mut rims);
+        for (index, surface) in mesh.surfaces.iter().enumerate() {
+            let halved = SurfaceSplitter::new(index, surface, classifier).run(&mut rims);
             halves.iter_mut().zip(halved).for_each(|(half, surface)| half.surfaces.push(surface));
         }
         for boundary in &mesh.boundaries {
@@ -73,7 +73,9 @@ fn assign_boundary(
                 normal: surface.normal(vertex),
                 influences: surface.influences(vertex),
                 at_rest: surface.skinned(vertex, &classifier.at_rest),
+                posed: surface.skinned(vertex, classifier.posed.as_ref().unwrap_or(&classifier.at_rest)),
                 shell: boundary.shell,
+                origin: (index, vertex),
             };
             if side == other_side {
                 rims[side as usize].push(ends.map(point));
@@ -86,6 +88,7 @@ fn assign_boundary(
 }
 
 struct SurfaceSplitter<'a> {
+    index: usize,
     surface: &'a MeshSurface,
     classifier: &'a CutClassifier,
     /// The surface with the new vertices, and no triangles.
@@ -100,9 +103,10 @@ struct SurfaceSplitter<'a> {
 }
 
 impl<'a> SurfaceSplitter<'a> {
-    fn new(surface: &'a MeshSurface, classifier: &'a CutClassifier) -> Self {
+    fn new(index: usize, surface: &'a MeshSurface, classifier: &'a CutClassifier) -> Self {
         let grown = surface.without_triangles();
         Self {
+            index,
             surface,
             classifier,
             grown,
@@ -206,13 +210,15 @@ impl<'a> SurfaceSplitter<'a> {
 
         // Mixed weights would skin a mixed position to a point off the edge, so it is moved to make up for that.
         let matrices = self.classifier.posed.as_ref().unwrap_or(&self.classifier.at_rest);
-        let miss = on_skin(matrices) - influences.skin(shape[0], matrices);
+        let posed = on_skin(matrices);
+        let miss = posed - influences.skin(shape[0], matrices);
         let correction = influences.basis(matrices).inverse() * miss;
         if from != to && correction.length() < start[0].distance(end[0]) {
             let morphs = if format.shapes_are_offsets { 1 } else { shape.len() };
             shape[..morphs].iter_mut().for_each(|position| *position += correction);
         }
         let normal = self.surface.normal(edge[0]).lerp(self.surface.normal(edge[1]), fraction);
-        RimPoint { shape, normal, influences, at_rest: on_skin(&self.classifier.at_rest), shell: self.shell }
+        let at_rest = on_skin(&self.classifier.at_rest);
+        RimPoint { shape, normal, influences, at_rest, posed, shell: self.shell, origin: (self.index, edge[0]) }
     }
 }

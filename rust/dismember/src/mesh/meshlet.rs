@@ -1,13 +1,14 @@
 //! Triangles in small groups. A cut or a ray decides most groups from their summary, and so
 //! looks at few triangles.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3, Vec3A};
 use smallvec::SmallVec;
 
 use super::MeshSurface;
 use crate::Kdop;
+use crate::sets::DisjointSets;
 
 const MAX_TRIANGLES: usize = 192;
 
@@ -29,6 +30,7 @@ pub(crate) struct Meshlet {
     pub weight_ranges: SmallVec<[WeightRange; 4]>,
     /// For each bind, the vertices that it moves most. Empty in a level of detail.
     pub flesh: Vec<(usize, Kdop)>,
+    is_connected: OnceLock<bool>,
 }
 
 /// The range of one bind's weight over a meshlet.
@@ -78,7 +80,26 @@ impl Meshlet {
             half_size: (max - min) / 2.0,
             weight_ranges,
             flesh,
+            is_connected: OnceLock::new(),
         }
+    }
+
+    /// Whether its triangles are known to hang together.
+    pub fn is_connected(&self, surface: &MeshSurface) -> bool {
+        *self.is_connected.get_or_init(|| {
+            let point = |vertex: u32| surface.points.get(vertex as usize).map_or(!vertex, |&point| point);
+            let mut points: Vec<u32> = self.vertices.iter().map(|&vertex| point(vertex)).collect();
+            points.sort_unstable();
+            points.dedup();
+            let mut sets = DisjointSets::new(points.len());
+            for [a, b, c] in
+                self.triangles.iter().map(|it| it.map(|v| points.partition_point(|&other| other < point(v))))
+            {
+                let set = sets.join(a, b);
+                sets.join(set, c);
+            }
+            (0..points.len()).all(|member| sets.find(member) == 0)
+        })
     }
 
     /// A box that holds it as `matrices` skin it, as its lowest and highest corner.

@@ -1,6 +1,7 @@
 //! A skinned mesh, whole or cut. Triangles run clockwise seen from outside, as in Godot.
 
 mod boundaries;
+pub(crate) mod cap_vertex;
 mod compressed;
 mod meshlet;
 mod packing;
@@ -13,6 +14,7 @@ mod vertices;
 use std::sync::Arc;
 
 pub(crate) use boundaries::BoundaryLoop;
+pub(crate) use cap_vertex::{Filling, Tissue};
 pub(crate) use meshlet::{Meshlet, Shell};
 pub use packing::Packing;
 pub use skin::{Binding, Influences};
@@ -26,7 +28,7 @@ use crate::Kdop;
 /// A mesh whose vertices follow bones. Clones and cuts share what they have in common.
 #[derive(Clone, Debug)]
 pub struct SkinnedMesh {
-    /// Its own surfaces, and last the cap, which closes its cuts and has a normal, a tangent and a UV.
+    /// Its own surfaces, and last the cap, which closes its cuts and has a format of its own.
     pub surfaces: Vec<MeshSurface>,
     pub(crate) boundaries: Vec<Arc<BoundaryLoop>>,
 }
@@ -35,15 +37,16 @@ impl SkinnedMesh {
     /// A whole mesh. An empty cap is added to `surfaces`.
     pub fn new(mut surfaces: Vec<MeshSurface>) -> Self {
         let richest = surfaces.iter().map(MeshSurface::format).max_by_key(|format| format.weights);
-        let cap = VertexFormat {
-            frame: vec![PackedAttribute::Normal, PackedAttribute::Tangent],
-            attributes: vec![PackedAttribute::Float; 2],
-            ..richest.cloned().unwrap_or_default()
-        };
+        let cap = cap_vertex::format_like(&richest.cloned().unwrap_or_default());
         let welds = shells::Welds::new(&surfaces);
         welds.label(&mut surfaces);
         let boundaries = boundaries::find(&surfaces, &welds);
-        surfaces.push(MeshSurface::new(Vertices::new(Arc::new(cap)), []));
+        for (surface, points) in surfaces.iter_mut().zip(&welds.points) {
+            surface.points = points.iter().map(|&point| point as u32).collect();
+            // Now, in the background, and not in the first cut.
+            surface.lods.iter().flat_map(|lod| &lod.meshlets).for_each(|meshlet| _ = meshlet.is_connected(surface));
+        }
+        surfaces.push(MeshSurface::new(Vertices::new(cap), []));
         Self { surfaces, boundaries }
     }
 

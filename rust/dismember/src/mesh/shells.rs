@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{MeshSurface, Meshlet, Shell, weld_key};
+use super::{MeshSurface, Shell, weld_key};
+use crate::sets::DisjointSets;
 
 /// A mesh's vertices, with those in one place taken as one point.
 pub(super) struct Welds {
@@ -29,15 +30,15 @@ impl Welds {
             .map(|surface| (0..surface.vertex_count()).map(|vertex| weld(weld_key(surface.position(vertex)))).collect())
             .collect();
 
-        let mut parents: Vec<usize> = (0..keys.len()).collect();
+        let mut sets = DisjointSets::new(keys.len());
         for (surface, points) in surfaces.iter().zip(&points) {
             for triangle in (0..surface.lods.len()).flat_map(|lod| surface.triangles(lod)) {
-                let roots = triangle.map(|vertex| find_root(&mut parents, points[vertex as usize]));
-                let first = roots[0].min(roots[1]).min(roots[2]);
-                roots.into_iter().for_each(|root| parents[root] = first);
+                let [a, b, c] = triangle.map(|vertex| points[vertex as usize]);
+                let set = sets.join(a, b);
+                sets.join(set, c);
             }
         }
-        let roots: Vec<usize> = (0..keys.len()).map(|point| find_root(&mut parents, point)).collect();
+        let roots: Vec<usize> = (0..keys.len()).map(|point| sets.find(point)).collect();
         let mut sizes = vec![0_usize; keys.len()];
         roots.iter().for_each(|&root| sizes[root] += 1);
         let shells = roots.iter().map(|&root| Shell(FxBuildHasher.hash_one((keys[root], sizes[root])))).collect();
@@ -49,10 +50,11 @@ impl Welds {
         for (surface, points) in surfaces.iter_mut().zip(&self.points) {
             let shell_of = |triangle: &[u32; 3]| self.shells[points[triangle[0] as usize]];
             for lod in 0..surface.lods.len() {
-                for meshlet in std::mem::take(&mut surface.lods[lod].meshlets) {
+                for mut meshlet in std::mem::take(&mut surface.lods[lod].meshlets) {
                     let shell = shell_of(&meshlet.triangles[0]);
                     if meshlet.triangles.iter().all(|triangle| shell_of(triangle) == shell) {
-                        surface.lods[lod].meshlets.push(Arc::new(Meshlet { shell, ..Arc::unwrap_or_clone(meshlet) }));
+                        Arc::make_mut(&mut meshlet).shell = shell;
+                        surface.lods[lod].meshlets.push(meshlet);
                         continue;
                     }
                     let mut left = meshlet.triangles.clone();
@@ -63,13 +65,4 @@ impl Welds {
             }
         }
     }
-}
-
-/// The search of a union-find, with path halving.
-fn find_root(parents: &mut [usize], mut point: usize) -> usize {
-    while parents[point] != point {
-        parents[point] = parents[parents[point]];
-        point = parents[point];
-    }
-    point
 }

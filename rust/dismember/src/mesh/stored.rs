@@ -95,6 +95,8 @@ impl StoredVertices {
                 custom(2),
                 custom(3),
             ]),
+            has_color: self.has(COLOR),
+            has_uv: self.has(UV),
             weights: usize::from(self.has(BONES)) * if self.has(EIGHT_WEIGHTS) { 8 } else { 4 },
             blend_shapes: self.blend_shapes,
             shapes_are_offsets: self.shapes_are_offsets,
@@ -110,12 +112,13 @@ pub fn stored_indices(bytes: &[u8], count: usize) -> Vec<u32> {
     }
 }
 
-/// The `Mesh.ArrayFormat` of a cap, given that of another surface of its mesh.
+/// The `Mesh.ArrayFormat` of a cap or a decal, given that of another surface of its mesh.
 pub fn cap_flags(cap: &VertexFormat, other_flags: u64) -> u64 {
     let skin = match cap.weights {
         0 => 0,
         4 => BONES | WEIGHTS,
         _ => BONES | WEIGHTS | EIGHT_WEIGHTS,
     };
-    VERTEX | NORMAL | TANGENT | UV | skin | other_flags & LAYOUT_VERSION
+    let two_vectors = (FIRST_CUSTOM * 0b11) | (0o77 << CUSTOM_FORMAT_SHIFT);
+    VERTEX | NORMAL | TANGENT | COLOR | UV | UV2 | two_vectors | skin | other_flags & LAYOUT_VERSION
 }

@@ -19,6 +19,8 @@ pub(crate) type MorphPositions = SmallVec<[Vec3; 1]>;
 pub struct MeshSurface {
     /// Every cut of the surface shares these.
     pub(super) original: Arc<Vertices>,
+    /// For each of those, a number that it shares with the mesh's others in the same place. Empty if that is not known.
+    pub(crate) points: Arc<[u32]>,
     /// The vertices that cuts have made. Their numbers follow the original's.
     pub(crate) added: Vertices,
     /// The full detail, and then each coarser level.
@@ -38,7 +40,7 @@ impl MeshSurface {
     /// Triangles with a corner that is missing, not finite or absurdly far away are left out.
     pub fn new(vertices: Vertices, lods: impl IntoIterator<Item = (f32, Vec<[u32; 3]>)>) -> Self {
         let added = Vertices::new(Arc::clone(&vertices.format));
-        let mut surface = Self { original: Arc::new(vertices), added, lods: Vec::new() };
+        let mut surface = Self { original: Arc::new(vertices), points: Arc::default(), added, lods: Vec::new() };
         for (edge_length, mut triangles) in lods {
             let is_sound =
                 |&vertex: &u32| vertex < surface.vertex_count() && surface.position(vertex).length() < MAX_COORDINATE;
@@ -47,6 +49,14 @@ impl MeshSurface {
             surface.lods.push(Lod { edge_length, meshlets });
         }
         surface.lods.resize(surface.lods.len().max(1), Lod::default());
+        surface
+    }
+
+    /// One that is only drawn, so that its triangles need no sorting.
+    pub(crate) fn single(vertices: Vertices, triangles: Vec<[u32; 3]>) -> Self {
+        let mut surface = Self::new(vertices, []);
+        let meshlet = Meshlet::new(&surface, triangles, Shell::default(), false);
+        surface.lods[0].meshlets.push(Arc::new(meshlet));
         surface
     }
 
@@ -111,7 +121,12 @@ impl MeshSurface {
 
     pub(crate) fn without_triangles(&self) -> Self {
         let lods = self.lods.iter().map(|lod| Lod { edge_length: lod.edge_length, meshlets: Vec::new() });
-        Self { original: Arc::clone(&self.original), added: self.added.clone(), lods: lods.collect() }
+        Self {
+            original: Arc::clone(&self.original),
+            points: Arc::clone(&self.points),
+            added: self.added.clone(),
+            lods: lods.collect(),
+        }
     }
 
     /// Adds a vertex at the first of two original ones, with the attributes of a point between them. Returns its number.

@@ -35,6 +35,10 @@ pub struct VertexFormat {
     pub frame: Vec<PackedAttribute>,
     /// Colour, UVs and custom channels.
     pub attributes: Vec<PackedAttribute>,
+    /// Whether those begin with a colour.
+    pub has_color: bool,
+    /// Whether a UV comes next.
+    pub has_uv: bool,
     /// How many binds can move it: 0, 4 or 8.
     pub weights: usize,
     /// How many blend shapes it has.
@@ -114,6 +118,22 @@ impl Vertices {
     /// A vertex's packed colour, UVs and custom channels.
     pub fn attributes(&self, vertex: usize) -> &[u32] {
         self.words(ATTRIBUTES, vertex)
+    }
+
+    pub(crate) fn attributes_mut(&mut self, vertex: usize) -> &mut [u32] {
+        let width = self.format.attributes.len();
+        &mut self.streams[ATTRIBUTES][vertex * width..][..width]
+    }
+
+    /// White if the format has none.
+    pub(crate) fn color(&self, vertex: usize) -> u32 {
+        if self.format.has_color { self.attributes(vertex)[0] } else { u32::MAX }
+    }
+
+    /// Zero if the format has none.
+    pub(crate) fn uv(&self, vertex: usize) -> Vec2 {
+        let words = &self.attributes(vertex)[self.format.has_color.into()..];
+        if self.format.has_uv { Vec2::from_slice(cast_slice(words)) } else { Vec2::ZERO }
     }
 
     /// A vertex's binds and weights.

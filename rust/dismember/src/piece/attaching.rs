@@ -4,7 +4,7 @@ use std::iter::successors;
 use std::sync::Arc;
 
 use super::{AttachedGraft, BoneAddress, GraftPath, Piece, PieceError, PieceView};
-use crate::{CutFace, CutSide, Graft, GraftEnd, GraftOffset};
+use crate::{CutFace, CutSide, Graft, GraftEnd, GraftOffset, Step};
 
 /// A cut face that a limb can be attached to.
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ impl<V: PieceView> Piece<V> {
     /// Checks that [`Self::attach`] can put a loose limb on a stump.
     pub fn check_attach(&self, limb: &Self, stump: &Stump) -> Result<(), PieceError> {
         match stump.face.side {
-            _ if self.at(&stump.path).heals_with(limb, &stump.face) => Ok(()),
+            _ if self.at(&stump.path).healed_with(limb, &stump.face).is_some() => Ok(()),
             CutSide::Limb => Err(PieceError::NeedsOwnBody(stump.name.clone())),
             CutSide::Body => limb.region.root().map(|_| ()).ok_or(PieceError::HasHips),
         }
@@ -59,20 +59,22 @@ impl<V: PieceView> Piece<V> {
     pub fn attach(&mut self, limb: Self, stump: &Stump) {
         let host = self.at_mut(&stump.path);
         host.view.close_faces(|location| location == stump.face.cut.location);
-        if host.heals_with(&limb, &stump.face) {
-            let Self { mut region, grafts, view, .. } = limb;
-            if stump.face.side == CutSide::Limb {
-                std::mem::swap(&mut host.region, &mut region);
-            }
-            host.region.heal(&region, host.view.anatomy());
+        let healed = host.healed_with(&limb, &stump.face).and_then(|steps| host.view.meshes().replay(&steps).ok());
+        if let Some((region, geometry)) = healed {
+            let Self { grafts, wounds, view, .. } = limb;
             grafts.into_iter().for_each(|attached| host.adopt(attached));
+            wounds.into_iter().for_each(|wound| host.add_wound(wound));
             view.discard();
-            host.replay_cuts();
+            host.region = region;
+            host.view.show(geometry, &host.region);
+            host.refit_grafts();
         } else if let Some(root) = limb.region.root() {
             let limb_end = GraftEnd { anatomy: limb.anatomy(), face: root };
             let host_end = GraftEnd { anatomy: host.anatomy(), face: &stump.face };
             let scale = Graft::fitting_scale(limb_end, host_end, limb.scale() / host.scale());
             host.add_graft(limb, &stump.face, scale, GraftOffset::default());
+        } else {
+            limb.view.discard();
         }
     }
 
@@ -107,16 +109,23 @@ impl<V: PieceView> Piece<V> {
     pub(super) fn add_graft(&mut self, mut limb: Self, stump: &CutFace, scale: f32, offset: GraftOffset) {
         if let Some(graft) = limb.fit(GraftEnd { anatomy: self.anatomy(), face: stump }, scale, offset) {
             self.adopt(AttachedGraft { stump: stump.cut.location, graft, piece: limb });
+        } else {
+            limb.view.discard();
         }
     }
 
-    /// Whether a limb is the other side of one of its faces.
-    fn heals_with(&self, limb: &Self, face: &CutFace) -> bool {
-        let fits = match face.side {
-            CutSide::Body => limb.region.root().is_some_and(|root| root.cut == face.cut),
-            CutSide::Limb => limb.region.stumps(limb.anatomy()).any(|stump| stump.cut == face.cut),
-        };
-        fits && limb.view.is_from(&self.view) && limb.anatomy().rig.names == self.anatomy().rig.names
+    /// Its steps with a limb healed in, if that is the other side of one of its faces.
+    fn healed_with(&self, limb: &Self, face: &CutFace) -> Option<Vec<Step>> {
+        let anatomy = self.anatomy();
+        if !limb.view.is_from(&self.view) || limb.anatomy().rig.names != anatomy.rig.names {
+            return None;
+        }
+        match face.side {
+            CutSide::Body => self.region.healed(&limb.region, face, anatomy),
+            CutSide::Limb => {
+                limb.region.stumps(anatomy).find_map(|stump| limb.region.healed(&self.region, stump, anatomy))
+            }
+        }
     }
 
     /// The path of the piece that has a stump of this name, and the index of the graft on it.
@@ -137,8 +146,7 @@ impl<V: PieceView> Piece<V> {
     /// Joins a limb's cut end to a stump. It starts from the shape that it was cut in, whatever it was on before.
     fn fit(&mut self, stump: GraftEnd, scale: f32, offset: GraftOffset) -> Option<Graft> {
         let meshes = self.view.meshes();
-        let cuts = self.region.faces.iter().map(|face| (face.cut.clone(), face.side));
-        let recut = self.is_reshaped.then(|| meshes.replay(cuts).ok()).flatten();
+        let recut = self.is_reshaped.then(|| meshes.replay(&self.region.steps).ok()).flatten();
         let is_recut = recut.is_some();
         let (region, mut geometry) = recut.unwrap_or_else(|| (self.region.clone(), meshes.current()));
         let limb = GraftEnd { anatomy: meshes.anatomy, face: region.root()? };

@@ -86,14 +86,21 @@ impl<V: PieceView> Piece<V> {
         let has_own = |bone: usize| authored_of(bone).is_some() && self.region.has_bone(bone, anatomy);
         let bones = RagdollBones::new(self, (0..self.pose.len()).any(has_own).then_some(has_own));
         let plan = RagdollPlan::new(&bones.list, self.size());
-        let whole_mass = density * self.volumes().iter().sum::<f32>();
+        // A part of a prop has no flesh.
+        let flesh = Some(self.volumes().iter().sum::<f32>()).filter(|&volume| volume > 0.0);
+        let whole_mass = density * flesh.unwrap_or_else(|| plan.parts.iter().map(|part| part.hull.volume).sum());
 
         let carriers: Vec<usize> = bones.of_rig_bone.iter().map(|&bone| plan.carriers[bone]).collect();
         let (mut bodies, mut links) = (Vec::new(), Vec::new());
         let mut added_mass = 0.0;
         for part in &plan.parts {
             let bone = bones.rig_bones[part.bone];
-            let fraction = self.region.fraction_of(bone, anatomy);
+            let by_volume = self.region.volume_of(bone, anatomy) / anatomy.bones[bone].hull.volume;
+            let fraction = if self.region.is_divided() && by_volume.is_finite() {
+                by_volume
+            } else {
+                self.region.fraction_of(bone, anatomy)
+            };
             let index = if fraction > 0.0 { authored_of(bone) } else { None };
             let own = index.map(|index| &authored[index]);
             let own_transform = own.map(|own| rigid(self.pose[bone] * own.offset));
@@ -139,7 +146,8 @@ impl<V: PieceView> Piece<V> {
                 bone,
                 mass: part.mass_properties(mass.max(MIN_BODY_MASS)),
                 authored: index,
-                authored_shapes: own_transform.and_then(|body| (fraction == 1.0).then_some(to_part * body)),
+                authored_shapes: own_transform
+                    .and_then(|body| ((fraction - 1.0).abs() < 1e-3).then_some(to_part * body)),
                 joint: part.parent.map(|parent| JointLayout {
                     parent,
                     transform: to_part * pivot,

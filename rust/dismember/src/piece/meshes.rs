@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 
 use crate::{
-    Anatomy, Binding, BoneHit, BonePoint, BoundMesh, Cut, CutSide, MeshSplit, Region, Rim, SkinnedMesh, pick, split,
+    Anatomy, Binding, BoneHit, BonePoint, BoundMesh, Cut, CutSide, DividedMesh, Division, MeshSplit, Region, Rim,
+    SkinnedMesh, Step, pick, split,
 };
 
 /// What is left of each of a piece's meshes, in the order of [`PieceMeshes::list`].
@@ -20,12 +21,12 @@ pub struct PieceMesh<'a> {
     pub current: &'a Arc<SkinnedMesh>,
     /// How the piece's bones move it.
     pub binding: &'a Binding,
-    /// For a prop, the point that it leaves with. A prop is held or worn, and is never cut.
+    /// For a prop, the point that it leaves with. A prop is held or worn, and only a plane cuts it.
     pub prop: Option<BonePoint>,
     /// Whether it is part of a prop that has a skeleton of its own.
     pub is_rigged_prop: bool,
-    /// Whether anything is left of it, and the game does not hide it.
-    pub is_shown: bool,
+    /// Whether the game does not hide it.
+    pub is_visible: bool,
 }
 
 /// A piece's meshes as they are at one moment. Working out a cut of them changes nothing.
@@ -44,6 +45,11 @@ pub(super) struct Halves {
 }
 
 impl<'a> PieceMesh<'a> {
+    /// Whether it is visible, and anything is left of it.
+    pub fn is_shown(&self) -> bool {
+        self.is_visible && !self.current.is_empty()
+    }
+
     /// A part of it, with its binding.
     pub fn bound(&self, part: &'a SkinnedMesh) -> BoundMesh<'a> {
         BoundMesh { mesh: part, binding: self.binding }
@@ -53,7 +59,7 @@ impl<'a> PieceMesh<'a> {
 impl<'a> PieceMeshes<'a> {
     /// The meshes that are seen.
     pub fn shown(&self) -> impl Iterator<Item = &PieceMesh<'a>> {
-        self.list.iter().filter(|mesh| mesh.is_shown)
+        self.list.iter().filter(|mesh| mesh.is_shown())
     }
 
     pub(super) fn current(&self) -> Geometry {
@@ -66,7 +72,7 @@ impl<'a> PieceMeshes<'a> {
 
     /// Whether any of `geometry`, which is a part of the current one, would be seen.
     pub(super) fn shows_any(&self, geometry: &Geometry) -> bool {
-        self.list.iter().zip(geometry).any(|(mesh, part)| mesh.is_shown && !part.is_empty())
+        self.list.iter().zip(geometry).any(|(mesh, part)| mesh.is_visible && !part.is_empty())
     }
 
     /// The point that the first prop on `bone` leaves with.
@@ -111,24 +117,45 @@ impl<'a> PieceMeshes<'a> {
         Halves { body, limb, rims }
     }
 
-    /// Cuts the whole meshes afresh, keeping one side each time. The error is a cut that has nothing to cut.
-    pub(super) fn replay(&self, cuts: impl IntoIterator<Item = (Cut, CutSide)>) -> Result<(Region, Geometry), Cut> {
-        let mut region = Region::default();
-        let mut geometry = self.whole();
-        for (cut, side) in cuts {
-            if !region.contains(cut.location, self.anatomy) {
-                return Err(cut);
-            }
-            let halves = self.divide(&geometry, &cut, None);
-            let freed = region.split(&cut, halves.rims, self.anatomy);
-            match side {
-                CutSide::Body => geometry = halves.body,
-                CutSide::Limb => {
-                    region = freed;
-                    geometry = halves.limb;
+    /// `geometry`, for a cut through everything.
+    pub(super) fn divided<'b>(&'b self, geometry: &'b Geometry) -> Vec<DividedMesh<'b>> {
+        let source = |(mesh, part): (&'b PieceMesh, &'b Arc<SkinnedMesh>)| DividedMesh {
+            bound: mesh.bound(part),
+            is_prop: mesh.prop.is_some(),
+            is_visible: mesh.is_visible,
+        };
+        self.list.iter().zip(geometry).map(source).collect()
+    }
+
+    /// Cuts the whole meshes afresh. The error is the bone of a cut that has nothing to cut.
+    pub(super) fn replay(&self, steps: &[Step]) -> Result<(Region, Geometry), usize> {
+        let (mut region, mut geometry) = (Region::default(), self.whole());
+        for step in steps {
+            (region, geometry) = match step {
+                Step::Sever(cut, _) if !region.contains(cut.location, self.anatomy) => return Err(cut.location.bone),
+                Step::Sever(cut, side) => {
+                    let halves = self.divide(&geometry, cut, None);
+                    let freed = region.split(cut, halves.rims, self.anatomy);
+                    if *side == CutSide::Body { (region, halves.body) } else { (freed, halves.limb) }
                 }
-            }
+                Step::Divide(..) if region.is_empty() => return Err(self.anatomy.trunk()),
+                Step::Divide(cut, kept) => {
+                    let mut division =
+                        Division::new(&self.divided(&geometry), (self.anatomy, &region), &cut.planes, None, 0.0);
+                    let pieces: Vec<usize> =
+                        division.match_anchors(&cut.anchors).into_iter().map(|it| (!kept[it]).into()).collect();
+                    let mut own = division.assemble(&pieces, 1).remove(0);
+                    own.region.steps.push(step.clone());
+                    (own.region, updated(&geometry, own.meshes))
+                }
+                Step::Vanish => (Region::nothing(), geometry.iter().map(|it| it.without_triangles().into()).collect()),
+            };
         }
         Ok((region, geometry))
     }
+}
+
+/// `geometry` with the meshes that a fragment has changed.
+pub(super) fn updated(geometry: &Geometry, changed: Vec<Option<SkinnedMesh>>) -> Geometry {
+    geometry.iter().zip(changed).map(|(old, new)| new.map_or_else(|| Arc::clone(old), Arc::new)).collect()
 }

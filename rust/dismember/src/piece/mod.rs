@@ -5,7 +5,11 @@
 
 mod attaching;
 mod bodies;
+mod bursting;
+mod changing;
+mod dividing;
 mod error;
+mod extents;
 mod health;
 mod meshes;
 mod naming;
@@ -14,13 +18,19 @@ mod saving;
 mod severing;
 mod stand_in;
 mod tree;
+mod wounding;
 
 pub use attaching::Stump;
 pub use bodies::{AuthoredLayout, BodyLayout, JointLayout, MIN_BODY_MASS, RagdollLayout};
+pub(crate) use bursting::MAX_BURST_CUTS;
+pub use changing::{CutOrder, CutOutcome};
+pub use dividing::DivisionPlan;
 pub use error::PieceError;
+pub use extents::Extents;
 pub use health::{Damage, Health, HealthEntry};
 pub use meshes::{Geometry, PieceMesh, PieceMeshes};
 pub use naming::{BoneAddress, unknown_bone};
-pub use saving::DonorSource;
+pub use saving::{DonorSource, LimbDraft};
 pub use severing::{CutPlan, CutPreview, CutRequest, Severed};
 pub use tree::{AttachedGraft, GraftPath, Piece, PieceHit, PieceView};
+pub use wounding::MAX_WOUNDS;

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 
 use super::meshes::Halves;
 use super::{AttachedGraft, BoneAddress, GraftPath, Piece, PieceError, PieceView};
-use crate::{BonePoint, Cut, CutFace, CutSide};
+use crate::{BonePoint, Cut, CutSide, SpatialVelocity};
 
 /// A cut at the very end of a bone would free a sliver.
 const MAX_ALONG: f32 = 0.98;
@@ -22,29 +22,27 @@ pub enum CutRequest {
 pub struct CutPlan {
     /// The piece that is cut, or the graft that comes off whole.
     pub path: GraftPath,
-    /// That piece's first bone on the side that comes off.
-    pub bone: usize,
     /// `None` if a graft comes off whole.
-    result: Option<CutResult>,
+    pub(super) result: Option<CutResult>,
 }
 
-struct CutResult {
-    cut: Cut,
-    halves: Halves,
+pub(super) struct CutResult {
+    pub cut: Cut,
+    pub halves: Halves,
     /// The side that stays the piece.
-    kept: CutSide,
+    pub kept: CutSide,
 }
 
 /// A limb that has just come off.
 pub struct Severed<V> {
     /// The limb. Its view has no host.
     pub limb: Piece<V>,
-    /// The piece that has the stump.
-    pub path: GraftPath,
-    /// Where that piece now ends.
-    pub stump: BonePoint,
-    /// The faces that have come apart: that piece's, and the limb's.
-    pub faces: [Option<CutFace>; 2],
+    /// The name of the bone that it was cut from.
+    pub stump: String,
+    /// The bone of the whole tree's own rig that moved its root.
+    pub driver: usize,
+    /// The velocity of each of its bones.
+    pub velocities: Vec<SpatialVelocity>,
 }
 
 /// The limb that a cut would free, in world space.
@@ -89,13 +87,13 @@ impl<V: PieceView> Piece<V> {
             let result = divide(cut).or_else(|| divide(by_weight?)).or_else(|| divide(Cut::square(prop?)));
             let result = result.ok_or_else(|| PieceError::TakesNothing(name.into()))?;
             if meshes.shows_any(&result.halves.body) {
-                return Ok(CutPlan { path, bone: result.cut.location.bone, result: Some(result) });
+                return Ok(CutPlan { path, result: Some(result) });
             }
         }
         if path.is_empty() {
             return Err(PieceError::TakesWholeLimb(name.into()));
         }
-        Ok(CutPlan { path, bone: piece.root_bone(), result: None })
+        Ok(CutPlan { path, result: None })
     }
 
     /// Changes a plan so that the side with `bone` stays the character. It does nothing once that bone is gone.
@@ -105,7 +103,6 @@ impl<V: PieceView> Piece<V> {
             && result.cut.detaches(BonePoint { bone, along: 0.5 }, self.anatomy())
         {
             result.kept = CutSide::Limb;
-            plan.bone = self.root_bone();
         }
     }
 
@@ -116,9 +113,9 @@ impl<V: PieceView> Piece<V> {
         let anatomy = piece.anatomy();
         let limb = piece.region.clone().split(cut, halves.rims.clone(), anatomy);
         let fleshed = anatomy.bones.iter().enumerate().filter(|(_, bone)| bone.has_flesh());
-        let volume: f32 = fleshed.map(|(index, bone)| bone.hull.volume * limb.fraction_of(index, anatomy)).sum();
+        let volume: f32 = fleshed.map(|(index, _)| limb.volume_of(index, anatomy)).sum();
         let mut preview = CutPreview { fraction: volume / anatomy.volume, ..CutPreview::default() };
-        for (mesh, half) in piece.view.meshes().list.iter().zip(&halves.limb).filter(|(mesh, _)| mesh.is_shown) {
+        for (mesh, half) in piece.view.meshes().list.iter().zip(&halves.limb).filter(|(mesh, _)| mesh.is_shown()) {
             let matrices = mesh.binding.matrices(&piece.pose);
             for surface in &half.surfaces {
                 let list = if std::ptr::eq(surface, half.cap()) { &mut preview.cap } else { &mut preview.skin };
@@ -129,15 +126,12 @@ impl<V: PieceView> Piece<V> {
     }
 
     /// Makes a cut that [`Self::plan`] has just returned. Each graft goes with the side that has its stump.
-    pub fn apply_cut(&mut self, CutPlan { mut path, result, .. }: CutPlan) -> Severed<V> {
-        let Some(CutResult { cut, halves, kept }) = result else {
-            let index = path.pop().expect("only a graft comes off whole");
-            let host = self.at_mut(&path);
-            let AttachedGraft { stump, piece: mut limb, .. } = host.grafts.remove(index);
-            limb.view.set_host(None);
-            let faces = [host.region.stump_over(stump, host.anatomy()).cloned(), limb.region.root().cloned()];
-            return Severed { limb, path, stump, faces };
-        };
+    pub(super) fn apply_cut(
+        &mut self,
+        CutPlan { path, result }: CutPlan,
+        velocities: &[SpatialVelocity],
+    ) -> Severed<V> {
+        let Some(CutResult { cut, halves, kept }) = result else { return self.take_graft(path, velocities) };
         let host = self.at_mut(&path);
         let mut region = host.region.split(&cut, halves.rims, host.view.anatomy());
         let (mut staying, mut leaving) = (halves.body, halves.limb);
@@ -147,12 +141,40 @@ impl<V: PieceView> Piece<V> {
         }
         let mut limb = host.copy_limb(region, leaving);
         let leaves = |location: BonePoint| cut.detaches(location, limb.anatomy()) == (kept == CutSide::Body);
-        host.view.show(staying, &host.region);
+        host.show(staying);
         host.view.close_faces(leaves);
         let grafts: Vec<_> = host.grafts.extract_if(.., |attached| leaves(attached.stump)).collect();
+        limb.fresh_faces = host.fresh_faces.extract_if(.., |face| leaves(face.cut.location)).collect();
         grafts.into_iter().for_each(|attached| limb.adopt(attached));
-        let faces = [&*host, &limb].map(|piece| piece.region.faces.last().cloned());
-        Severed { limb, path, stump: cut.location, faces }
+        for piece in [host, &mut limb] {
+            piece.fresh_faces.extend(piece.region.faces.last().cloned());
+        }
+        self.describe(limb, &path, cut.location.bone, velocities)
+    }
+
+    /// Takes the graft at `path` off whole.
+    pub(super) fn take_graft(&mut self, mut path: GraftPath, velocities: &[SpatialVelocity]) -> Severed<V> {
+        let (driver, velocities) =
+            (self.driver(&path, self.at(&path).root_bone()), self.velocities_at(&path, velocities));
+        let index = path.pop().expect("only a graft comes off whole");
+        let host = self.at_mut(&path);
+        let AttachedGraft { stump, piece: mut limb, .. } = host.grafts.remove(index);
+        limb.view.set_host(None);
+        host.fresh_faces.extend(host.region.stump_over(stump, host.view.anatomy()).cloned());
+        limb.fresh_faces.extend(limb.region.root().cloned());
+        Severed { limb, stump: self.name_of(&path, stump.bone), driver, velocities }
+    }
+
+    /// For a limb that has come off the piece at `path`, at its bone `stump`.
+    pub(super) fn describe(
+        &self,
+        limb: Self,
+        path: &[usize],
+        stump: usize,
+        velocities: &[SpatialVelocity],
+    ) -> Severed<V> {
+        let (driver, velocities) = (self.driver(path, limb.root_bone()), self.velocities_at(path, velocities));
+        Severed { limb, stump: self.name_of(path, stump), driver, velocities }
     }
 
     fn cut_along(&self, mut address: BoneAddress, mut along: f32, name: &str) -> Result<(GraftPath, Cut), PieceError> {

@@ -29,8 +29,8 @@ impl<V: PieceView> Piece<V> {
         displacement.is_matched.then(|| displacement.transform * self.pose[bone])
     }
 
-    /// The bone of it or of a graft that lies nearest to a point in world space.
-    pub fn nearest_bone(&self, point: Vec3) -> Option<BoneAddress> {
+    /// The bone of it or of a graft that lies nearest to a point in world space, after its distance.
+    pub fn nearest_bone(&self, point: Vec3) -> Option<(f32, BoneAddress)> {
         let mut bones = Vec::new();
         for (path, piece) in self.all() {
             let anatomy = piece.anatomy();
@@ -41,7 +41,7 @@ impl<V: PieceView> Piece<V> {
                 );
             }
         }
-        bones.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, address)| address)
+        bones.into_iter().min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     fn displacement(&self, address: &BoneAddress, along: f32) -> Option<Displacement> {

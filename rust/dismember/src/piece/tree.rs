@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 
 use super::{Geometry, PieceError, PieceMeshes};
 use crate::{
-    Anatomy, BoneHit, BonePoint, BoundMesh, CutFace, Graft, Region, SpatialVelocity, pick, scale_of,
+    Anatomy, BoneHit, BonePoint, BoundMesh, CutFace, Graft, Region, SpatialVelocity, Wound, pick, scale_of,
     segment_intersects_aabb,
 };
 
@@ -30,6 +30,9 @@ pub trait PieceView: Sized {
     /// Shows `geometry`, which is what `region` has of the meshes.
     fn show(&mut self, geometry: Geometry, region: &Region);
 
+    /// While this is on, it need not draw what it is shown, since more cuts follow.
+    fn set_deferred(&mut self, _is_deferred: bool) {}
+
     /// A new view with no host, which shows the `geometry` of a limb.
     fn copy_limb(&self, geometry: Geometry, region: &Region) -> Self;
 
@@ -54,6 +57,12 @@ pub struct Piece<V> {
     pub pose: Vec<Affine3A>,
     /// What is attached to its stumps.
     pub grafts: Vec<AttachedGraft<V>>,
+    /// Its wounds, oldest first.
+    pub wounds: Vec<Wound>,
+    /// The faces that cuts have opened since the game last took them, to have them bleed.
+    pub fresh_faces: Vec<CutFace>,
+    /// The same for wounds.
+    pub fresh_wounds: Vec<Wound>,
     /// What shows it.
     pub view: V,
     /// Whether its cut end has been given the shape of a stump.
@@ -82,7 +91,16 @@ pub struct PieceHit {
 impl<V: PieceView> Piece<V> {
     /// A whole character, in a pose in world space.
     pub fn new(view: V, pose: Vec<Affine3A>) -> Self {
-        Self { region: Region::default(), pose, grafts: Vec::new(), view, is_reshaped: false }
+        Self {
+            region: Region::default(),
+            pose,
+            grafts: Vec::new(),
+            wounds: Vec::new(),
+            fresh_faces: Vec::new(),
+            fresh_wounds: Vec::new(),
+            view,
+            is_reshaped: false,
+        }
     }
 
     /// The anatomy of its whole rig.
@@ -172,9 +190,8 @@ impl<V: PieceView> Piece<V> {
         for (path, piece) in self.all() {
             let anatomy = piece.anatomy();
             let cubed = piece.scale().powi(3);
-            for (index, bone) in anatomy.bones.iter().enumerate().filter(|(_, bone)| bone.has_flesh()) {
-                volumes[self.driver(&path, index)] +=
-                    bone.hull.volume * piece.region.fraction_of(index, anatomy) * cubed;
+            for bone in (0..anatomy.bones.len()).filter(|&bone| anatomy.bones[bone].has_flesh()) {
+                volumes[self.driver(&path, bone)] += piece.region.volume_of(bone, anatomy) * cubed;
             }
         }
         volumes
@@ -203,15 +220,16 @@ impl<V: PieceView> Piece<V> {
 
     /// Makes a character whole, with no grafts.
     pub fn restore(&mut self) {
-        if !self.region.faces.is_empty() {
+        self.wounds.clear();
+        self.view.close_faces(|_| true);
+        if !self.region.is_whole() {
             self.reset(Region::default(), self.view.meshes().whole());
         }
     }
 
     /// Gives all of a character's meshes its cuts, as when it has put on another.
     pub fn replay_cuts(&mut self) {
-        let cuts = self.region.faces.iter().map(|face| (face.cut.clone(), face.side));
-        if let Ok((region, geometry)) = self.view.meshes().replay(cuts) {
+        if let Ok((region, geometry)) = self.view.meshes().replay(&self.region.steps) {
             self.region = region;
             self.view.show(geometry, &self.region);
             self.refit_grafts();
@@ -229,7 +247,32 @@ impl<V: PieceView> Piece<V> {
     /// A limb of it that shows `geometry`, in its pose and with no grafts.
     pub(super) fn copy_limb(&self, region: Region, geometry: Geometry) -> Self {
         let view = self.view.copy_limb(geometry, &region);
-        Self { view, region, pose: self.pose.clone(), grafts: Vec::new(), is_reshaped: self.is_reshaped }
+        let mut limb = Self {
+            region,
+            wounds: self.wounds.clone(),
+            is_reshaped: self.is_reshaped,
+            ..Self::new(view, self.pose.clone())
+        };
+        limb.forget_lost_wounds();
+        limb
+    }
+
+    /// Shows what a cut has left of it.
+    pub(super) fn show(&mut self, geometry: Geometry) {
+        self.view.show(geometry, &self.region);
+        self.forget_lost_wounds();
+    }
+
+    /// Tells its view of the faces that are no longer on it.
+    pub(super) fn close_lost_faces(&mut self) {
+        let anatomy = self.view.anatomy();
+        let is_kept = |bone: usize| {
+            let mut stumps = self.region.stumps(anatomy);
+            self.region.has_bone(bone, anatomy)
+                || (!self.region.is_empty() && stumps.any(|it| it.cut.location.bone == bone))
+        };
+        let is_kept: Vec<bool> = (0..self.pose.len()).map(is_kept).collect();
+        self.view.close_faces(|location| !is_kept[location.bone]);
     }
 
     /// Takes over a graft that is already fitted to one of its stumps.

@@ -1,6 +1,6 @@
 use std::fmt;
 
-/// Why a saved state is refused. The text is a clause that gives the cause.
+/// Why a saved state or a record is refused. The text is a clause that gives the cause.
 #[derive(Clone, Debug, PartialEq)]
 pub enum SaveError {
     /// The text has more than this many bytes.
@@ -20,13 +20,20 @@ pub enum SaveError {
         /// The latest that can be read.
         known: u32,
     },
-    /// It has too many grafts or cuts.
-    TooComplex {
-        /// The most grafts allowed.
-        max_grafts: usize,
-        /// The most cuts allowed.
-        max_cuts: usize,
-    },
+    /// It has too many grafts, cuts, wounds or loose pieces.
+    TooComplex,
+    /// A cut along a plane has parts that are missing or nowhere.
+    BadPlaneCut,
+    /// A wound is absurdly large or far away.
+    BadWound,
+    /// A corpse or a loose piece is torn apart, absurdly large or far away.
+    BadPose,
+    /// A cut would take nothing off, or leave nothing.
+    NothingToCut,
+    /// No graft is on this stump.
+    NoGraft(String),
+    /// It asks of a loose piece what only a character can do.
+    NotForPiece,
     /// A limb's damage is negative or not finite.
     BadDamage,
     /// The graft on this stump has an absurd scale or offset, or was never cut off.
@@ -62,14 +69,20 @@ impl fmt::Display for SaveError {
             Self::TooLong(max) => write!(f, "it is over {max} bytes long"),
             Self::Empty => write!(f, "it is empty"),
             Self::Truncated => write!(f, "it is cut short"),
-            Self::Unreadable(cause) => write!(f, "it is no saved state ({cause:.200})"),
-            Self::OtherFormat => write!(f, "it is no saved state"),
+            Self::Unreadable(cause) => write!(f, "it is no saved state or record ({cause:.200})"),
+            Self::OtherFormat => write!(f, "it is no saved state or record of the right kind"),
             Self::NewerVersion { found, known } => {
                 write!(f, "it is of version {found}, from a newer Setpiece than this, which reads {known}")
             }
-            Self::TooComplex { max_grafts, max_cuts } => {
-                write!(f, "it has over {max_grafts} grafts or {max_cuts} cuts")
+            Self::TooComplex => {
+                write!(f, "it has over 32 grafts, 512 cuts, 64 loose pieces, or 32 wounds on one piece")
             }
+            Self::BadPlaneCut => write!(f, "a cut in it is damaged"),
+            Self::BadWound => write!(f, "a wound in it is damaged"),
+            Self::BadPose => write!(f, "a pose in it is damaged"),
+            Self::NothingToCut => write!(f, "it cuts what is already gone"),
+            Self::NoGraft(stump) => write!(f, "it changes a graft on '{stump:.100}', which has none"),
+            Self::NotForPiece => write!(f, "a loose piece can only be cut or wounded"),
             Self::BadDamage => write!(f, "a damage in it is negative or infinite"),
             Self::BadGraft(stump) => write!(f, "the graft on '{stump}' is damaged"),
             Self::ForeignScene(path) => write!(f, "it names '{path:.200}', which is no scene inside the project"),

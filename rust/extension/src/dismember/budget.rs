@@ -1,6 +1,6 @@
 //! The loose limbs of the whole game, oldest first.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use godot::prelude::*;
 
@@ -9,6 +9,12 @@ use crate::util::nodes::Handle;
 
 thread_local! {
     static LIMBS: RefCell<Vec<Handle<SeveredLimb>>> = RefCell::default();
+    static MADE: Cell<u64> = const { Cell::new(0) };
+}
+
+/// How many there have ever been.
+pub fn count_made() -> u64 {
+    MADE.get()
 }
 
 /// Those that are in the tree and not about to be freed.
@@ -23,6 +29,7 @@ pub fn limbs() -> Vec<Gd<SeveredLimb>> {
 /// Counts a new limb in, and has the oldest fade until `budget` are left. 0 is no limit.
 pub fn register(limb: &Gd<SeveredLimb>, budget: usize) {
     let others = limbs();
+    MADE.set(MADE.get() + 1);
     LIMBS.with_borrow_mut(|limbs| limbs.push(Handle::new(limb)));
     if budget == 0 {
         return;

@@ -5,9 +5,11 @@ use godot::classes::{
     CharacterBody3D, CollisionShape3D, PhysicsBody3D, PhysicsServer3D, PhysicsShapeQueryParameters3D, VisualInstance3D,
 };
 use godot::prelude::*;
-use setpiece_dismember::piece::CutRequest;
+use setpiece_dismember::piece::Severed;
+use setpiece_dismember::save::{Change, PieceId};
 use setpiece_dismember::{SpatialVelocity, SweepStart, rotation_of};
 
+use super::cuts::{Cutting, Harvest};
 use super::effect::EffectSettings;
 use super::physics::{BodySettings, LevelAnchor, Ragdoll};
 use super::piece::{self, Piece};
@@ -31,6 +33,7 @@ pub struct LimbSettings {
 /// A limb that has just come off, where it goes, and what it starts with.
 pub struct LimbSpawn {
     pub piece: Piece,
+    pub id: PieceId,
     pub settings: LimbSettings,
     pub body_settings: BodySettings,
     pub parent: Gd<Node>,
@@ -44,6 +47,7 @@ pub struct LimbSpawn {
 
 pub struct DetachedLimb {
     pub piece: Piece,
+    pub id: PieceId,
     pub ragdoll: Ragdoll,
     anchor: LevelAnchor,
     settings: LimbSettings,
@@ -54,6 +58,7 @@ pub struct DetachedLimb {
     holder: Option<(Handle<Node3D>, Quat)>,
     /// The size that it is shown at, which is 1 unless it is fading.
     size: f32,
+    has_stale_decals: bool,
     _probe_lit: ProbeLit,
 }
 
@@ -77,6 +82,8 @@ impl DetachedLimb {
             ragdoll: Ragdoll::new(&spawn.piece, spawn.body_settings, &spawn.velocities, spawn.start, node),
             anchor: LevelAnchor::new(Handle::new(node), &spawn.level, spawn.piece.size()),
             piece: spawn.piece,
+            id: spawn.id,
+            has_stale_decals: true,
             settings: spawn.settings,
             ignored: Vec::new(),
             ticks_to_check: TICKS_BETWEEN_CHECKS,
@@ -150,29 +157,58 @@ impl DetachedLimb {
         piece::show_pose(&self.piece, transform);
     }
 
-    /// Cuts it again. What stays gets new bodies, which move on as the old ones did.
-    pub fn sever(&mut self, bone: &str, request: CutRequest, node: &mut Gd<Node3D>) -> Result<LimbSpawn, String> {
+    /// Cuts it again. What stays gets new bodies, which move on as the old ones did. Returns the change for peers too.
+    pub fn cut(&mut self, cutting: Cutting, node: &mut Gd<Node3D>) -> Result<(Vec<LimbSpawn>, Option<Change>), String> {
         let parent = node.get_parent().ok_or("It is not in the scene yet. Cut it again in a later frame.")?;
-        let plan = self.piece.plan(bone, request)?;
-        let own_velocities = self.ragdoll.velocities();
-        let velocities = self.piece.velocities_at(&plan.path, &own_velocities);
-        let mut severed = self.piece.apply_cut(plan);
-        piece::start_effects(&mut self.piece, &mut severed, self.settings.effect.as_ref());
-        self.ragdoll.discard();
-        self.ragdoll = Ragdoll::new(&self.piece, self.ragdoll.settings, &own_velocities, SweepStart::Loose, node);
-        self.show(node);
-        let still_ignored: Vec<_> = self.ignored.drain(..).filter_map(|body| body.node.get()).collect();
-        self.ignore(still_ignored.clone());
-        Ok(LimbSpawn {
-            piece: severed.limb,
-            settings: self.settings.clone(),
-            body_settings: self.ragdoll.settings,
-            level: self.anchor.level().unwrap_or_else(|| parent.clone()),
-            parent,
-            velocities,
-            start: SweepStart::Loose,
-            ignored: self.ragdoll.bodies().map(Gd::upcast).chain(still_ignored).collect(),
-        })
+        let center = self.ragdoll.transform().translation;
+        if cutting.as_blade().is_some_and(|blade| !blade.may_touch([center; 2], 1.2 * self.ragdoll.reach)) {
+            return Ok((Vec::new(), None));
+        }
+        let (own_velocities, settings) = (self.ragdoll.velocities(), self.ragdoll.settings);
+        let Harvest { limbs, id, change, .. } =
+            cutting.run(&mut self.piece, None, &own_velocities, settings.density)?;
+        if limbs.is_empty() {
+            return Ok((Vec::new(), None));
+        }
+        let level = self.anchor.level().unwrap_or_else(|| parent.clone());
+        let mut ignored: Vec<_> = self.ignored.drain(..).filter_map(|body| body.node.get()).collect();
+        if !self.piece.region.is_empty() {
+            piece::start_effects(&mut self.piece, self.settings.effect.as_ref(), &level);
+            self.ragdoll.discard();
+            self.ragdoll = Ragdoll::new(&self.piece, settings, &own_velocities, SweepStart::Loose, node);
+            self.has_stale_decals = true;
+            self.show(node);
+            self.ignore(ignored.clone());
+            ignored.extend(self.ragdoll.bodies().map(Gd::upcast));
+        }
+        let spawn = |(index, mut severed): (usize, Severed<_>)| {
+            piece::start_effects(&mut severed.limb, self.settings.effect.as_ref(), &level);
+            LimbSpawn {
+                piece: severed.limb,
+                id: id.nth(index),
+                settings: self.settings.clone(),
+                body_settings: settings,
+                level: level.clone(),
+                parent: parent.clone(),
+                velocities: severed.velocities,
+                start: SweepStart::Loose,
+                ignored: ignored.clone(),
+            }
+        };
+        Ok((limbs.into_iter().enumerate().map(spawn).collect(), change))
+    }
+
+    /// Shows the wound that an action makes, and has it bleed.
+    pub fn wound<R>(&mut self, action: impl FnOnce(&mut Piece) -> R) -> R {
+        let result = action(&mut self.piece);
+        self.anchor.level().inspect(|level| piece::start_effects(&mut self.piece, None, level));
+        self.has_stale_decals = !piece::show_decals(&mut self.piece);
+        result
+    }
+
+    /// Draws the decals that a cut has changed. That waits for the next tick or frame, so that several cuts draw them once.
+    pub fn refresh_decals(&mut self) {
+        self.has_stale_decals = self.has_stale_decals && !piece::show_decals(&mut self.piece);
     }
 
     pub fn hold(&mut self, node: &Gd<Node3D>) {

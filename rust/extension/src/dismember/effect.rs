@@ -7,7 +7,7 @@ use glam::{Affine3A, Quat, Vec3};
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::{PackedScene, Skeleton3D};
 use godot::prelude::*;
-use setpiece_dismember::{Anatomy, BonePoint, CutFace, CutSide};
+use setpiece_dismember::{Anatomy, BonePoint, CutFace};
 
 use super::overrides;
 
@@ -25,14 +25,19 @@ pub enum CutEffect {
     None,
     Blood,
     Sparks,
+    Oil,
 }
 
 impl CutEffect {
+    pub fn is_flesh(self) -> bool {
+        matches!(self, Self::None | Self::Blood)
+    }
+
     pub fn scene(self) -> Option<Gd<PackedScene>> {
         let name = match self {
             Self::None => return None,
             Self::Blood => "blood",
-            Self::Sparks => "sparks",
+            Self::Sparks | Self::Oil => "sparks",
         };
         crate::util::shaders::load_own(&format!("effects/{name}.tscn"))
     }
@@ -42,6 +47,8 @@ impl CutEffect {
 pub struct EffectSettings {
     pub scene: Gd<PackedScene>,
     pub seconds: f32,
+    /// Whether the scene is left out while gore is off.
+    pub is_gore: bool,
 }
 
 /// An effect on a piece. It ends early if this is dropped.
@@ -67,8 +74,7 @@ impl EffectInstance {
         face: &CutFace,
     ) -> Self {
         let location = face.cut.location;
-        let onward = face.rim.normal;
-        let rotation = Quat::from_rotation_arc(Vec3::Y, if face.side == CutSide::Body { onward } else { -onward });
+        let rotation = Quat::from_rotation_arc(Vec3::Y, face.outward());
         let radius = face.rim.radius.unwrap_or(0.025 * anatomy.size);
         let size = (radius * scale / PLAIN_RADIUS).sqrt() / scale;
         let frame = Affine3A::from_scale_rotation_translation(Vec3::splat(size), rotation, face.rim.center);

@@ -4,9 +4,11 @@ use std::rc::Rc;
 use godot::classes::{PhysicsBody3D, RigidBody3D};
 use godot::prelude::*;
 use setpiece_dismember::bounded_impulse;
-use setpiece_dismember::piece::CutRequest;
+use setpiece_dismember::piece::{CutRequest, PieceView};
+use setpiece_dismember::save::{Change, PieceId, SaveError, SavedLoose};
 
 use super::budget;
+use super::cuts::{self, Cutting, Stab};
 use super::detached::{DetachedLimb, LimbSpawn};
 use super::piece::{self, Piece};
 use super::ticks::{OFF_MAIN_THREAD, Subscription};
@@ -117,19 +119,67 @@ impl SeveredLimb {
     /// Whether [method slice] would work. It logs nothing.
     #[func]
     fn can_slice(&self, bone: StringName, plane: Plane) -> bool {
-        self.can_cut(&bone, piece::plane_request(plane))
+        self.can_cut(&bone, cuts::plane_request(plane))
     }
 
     /// Cuts this limb again and returns the part that comes off; null on error.
     #[func(gd_self)]
     fn sever(this: Gd<Self>, bone: StringName, #[opt(default = 0.0)] along: f32) -> Option<Gd<Self>> {
-        Self::cut(&this, &bone, CutRequest::Along(along))
+        Self::run_cut(&this, Ok(Cutting::limb(&bone, CutRequest::Along(along))))?.front()
     }
 
     /// As [method DismemberableSkeleton.slice], on this limb.
     #[func(gd_self)]
     fn slice(this: Gd<Self>, bone: StringName, plane: Plane) -> Option<Gd<Self>> {
-        Self::cut(&this, &bone, piece::plane_request(plane))
+        Self::run_cut(&this, Ok(Cutting::limb(&bone, cuts::plane_request(plane))))?.front()
+    }
+
+    /// As [method DismemberableSkeleton.cut]. The part at its cut end stays this limb.
+    #[func(gd_self)]
+    fn cut(this: Gd<Self>, plane: Plane) -> Array<Gd<SeveredLimb>> {
+        Self::run_cut(&this, cuts::blade_of(plane).map(Cutting::blade)).unwrap_or_default()
+    }
+
+    /// As [method DismemberableSkeleton.cut_swept], on this limb.
+    #[func(gd_self)]
+    fn cut_swept(
+        this: Gd<Self>,
+        hilt_before: Vector3,
+        tip_before: Vector3,
+        hilt: Vector3,
+        tip: Vector3,
+    ) -> Array<Gd<SeveredLimb>> {
+        let blade = cuts::swept_blade([hilt_before, tip_before, hilt, tip]).transpose();
+        blade.and_then(|blade| Self::run_cut(&this, blade.map(Cutting::blade))).unwrap_or_default()
+    }
+
+    /// As [method DismemberableSkeleton.gib]. If the blast reaches its cut end, new pieces take its place and it is freed.
+    #[func(gd_self)]
+    fn gib(
+        this: Gd<Self>,
+        position: Vector3,
+        impulse: Variant,
+        #[opt(default = f32::INFINITY)] radius: f32,
+    ) -> Array<Gd<SeveredLimb>> {
+        Self::run_cut(&this, Cutting::burst(position, &impulse, radius)).unwrap_or_default()
+    }
+
+    /// As [method DismemberableSkeleton.wound], on this limb.
+    #[func(gd_self)]
+    fn wound(
+        this: Gd<Self>,
+        position: Vector3,
+        direction: Vector3,
+        #[opt(default = 0.02)] radius: f32,
+        #[opt(default = Vector3::ZERO)] slash: Vector3,
+    ) -> bool {
+        let Ok(stab) = Stab::new(position, direction, radius, slash).map_err(|it| report::error(&this, it)) else {
+            return false;
+        };
+        let change = Self::with_limb(&this, |detached| detached.wound(|piece| stab.make(piece))).flatten();
+        let is_made = change.is_some();
+        cuts::announce(Self::source(&this), Self::id(&this), change);
+        is_made
     }
 
     #[func]
@@ -157,16 +207,48 @@ impl SeveredLimb {
         self.detached.try_borrow().is_ok_and(|detached| detached.as_ref().is_some_and(plan))
     }
 
-    fn cut(this: &Gd<Self>, bone: &StringName, request: CutRequest) -> Option<Gd<Self>> {
-        let spawn =
-            Self::with_limb(this, |detached| detached.sever(&bone.to_string(), request, &mut this.clone().upcast()))?;
-        Self::spawn(spawn.map_err(|message| report::error(this, message)).ok()?)
+    /// `None` on error.
+    fn run_cut(this: &Gd<Self>, cutting: Result<Cutting, String>) -> Option<Array<Gd<Self>>> {
+        let (source, id) = (Self::source(this), Self::id(this));
+        let result = Self::with_limb(this, |detached| detached.cut(cutting?, &mut this.clone().upcast()))?;
+        let (spawns, change) = result.map_err(|message| report::error(this, message)).ok()?;
+        if Self::with_piece(this, |piece| piece.region.is_empty()) == Some(true) {
+            Self::take_piece(this);
+        }
+        let limbs = Self::spawn_all(spawns);
+        cuts::announce(source, id, change);
+        Some(limbs.into_iter().filter_map(|limb| limb?.get()).collect())
+    }
+
+    /// Makes a peer's change. Returns whether it could.
+    pub(super) fn apply(this: &Gd<Self>, change: Change) -> bool {
+        let result = match change {
+            Change::Cut { id, cuts, blast } => {
+                return Self::run_cut(this, Ok(Cutting::Repeat(id, cuts, blast))).is_some();
+            }
+            Change::Wound { graft, wound } => {
+                Self::with_limb(this, |it| it.wound(|piece| piece.repeat_wound(&graft, &wound)))
+            }
+            _ => Some(Err(SaveError::NotForPiece)),
+        };
+        result.is_some_and(|result| result.map_err(|cause| report::error(this, cuts::refused(cause))).is_ok())
+    }
+
+    /// The pieces of one cut, in order.
+    pub(super) fn spawn_all(spawns: impl IntoIterator<Item = LimbSpawn>) -> Vec<Option<Handle<Self>>> {
+        spawns.into_iter().map(Self::spawn).collect()
     }
 
     /// `None` if a script frees it as it enters the tree.
-    pub(super) fn spawn(spawn: LimbSpawn) -> Option<Gd<Self>> {
+    pub(super) fn spawn(mut spawn: LimbSpawn) -> Option<Handle<Self>> {
+        // A script may have freed anything since the cut, as an earlier piece entered the tree.
+        if !spawn.parent.is_instance_valid() || !spawn.level.is_instance_valid() {
+            spawn.piece.view.discard();
+            return None;
+        }
+        spawn.ignored.retain(Gd::is_instance_valid);
         let _timed = monitor::time(Effect::Dismemberment);
-        let (mut parent, budget) = (spawn.parent.clone(), spawn.settings.budget);
+        let (parent, budget) = (Handle::new(&spawn.parent), spawn.settings.budget);
         let mut limb = Self::new_alloc();
         limb.set_as_top_level(true);
         let handle = Handle::new(&limb);
@@ -185,27 +267,17 @@ impl SeveredLimb {
         limb.bind().detached.replace(Some(detached));
         budget::register(&limb, budget);
 
-        // A parent takes no children while those that it has are becoming ready.
-        if parent.is_node_ready() {
-            parent.add_child(&limb);
-            let detached = Rc::clone(&handle.get()?.bind().detached);
-            if let Some(detached) = detached.try_borrow_mut().ok()?.as_mut() {
-                detached.ragdoll.join();
-            }
-        } else {
-            let parent = Handle::new(&parent);
-            nodes::later(&limb, move |limb| match parent.get() {
-                Some(mut parent) if limb.get_parent().is_none() => parent.add_child(&limb),
-                Some(_) => {}
-                None => limb.free(),
-            });
+        nodes::add_when_ready(Some(parent), &limb);
+        let detached = Rc::clone(&handle.get()?.bind().detached);
+        if let Some(detached) = detached.try_borrow_mut().ok()?.as_mut() {
+            detached.ragdoll.join();
         }
-        handle.get()
+        handle.get().map(|_| handle)
     }
 
     /// Has the fresh limbs near a piece pass through its new bodies until they are clear.
     pub(super) fn exclude_from_fresh_limbs(bodies: &[Gd<PhysicsBody3D>], piece: &Piece) {
-        let (center, reach) = (piece.pose[piece.root_bone()].translation, piece.size() / 2.0);
+        let (center, reach) = (piece.pose[piece.root_bone()].translation, piece.size() * 0.6);
         for limb in budget::limbs() {
             let limb = limb.bind();
             if limb.age < FRESH_SECONDS
@@ -219,9 +291,50 @@ impl SeveredLimb {
         }
     }
 
+    fn look<R>(this: &Gd<Self>, look: impl FnOnce(&DetachedLimb) -> R) -> Option<R> {
+        this.bind().detached.try_borrow().ok()?.as_ref().map(look)
+    }
+
+    /// What peers know it by.
+    pub(super) fn id(this: &Gd<Self>) -> Option<PieceId> {
+        Self::look(this, |detached| detached.id.clone())
+    }
+
+    /// The node of the character that it came off.
+    pub(super) fn source(this: &Gd<Self>) -> Option<Handle<Node>> {
+        Self::look(this, |detached| detached.ragdoll.settings.source)?
+    }
+
+    pub(super) fn is_held(this: &Gd<Self>) -> bool {
+        Self::look(this, DetachedLimb::is_held).unwrap_or(false)
+    }
+
+    /// The middle and the radius of a sphere that holds it.
+    pub(super) fn sphere(this: &Gd<Self>) -> Option<(glam::Vec3A, f32)> {
+        Self::look(this, |detached| (detached.ragdoll.transform().translation, 1.3 * detached.ragdoll.reach))
+    }
+
+    /// For a save of its `character`. `None` if it is fading, or lost in space.
+    pub(super) fn save(this: &Gd<Self>, character: &Piece) -> Option<SavedLoose> {
+        let Self { lifetime, persistent, fading_size: None, .. } = *this.bind() else { return None };
+        Self::with_limb(this, |DetachedLimb { piece, id, ragdoll, .. }| {
+            let momentum: Vector3 = ragdoll.bodies().map(|body| body.get_linear_velocity() * body.get_mass()).sum();
+            let velocity = Some(momentum / ragdoll.mass()).filter(|it| it.is_finite()).unwrap_or_default().to_array();
+            let pose = Some(piece.save_pose()).filter(|pose| pose.read(piece.anatomy()).is_ok())?;
+            let (limb, lifetime) = (piece.save_limb(&piece::donor_of(character)), lifetime.min(f32::MAX));
+            Some(SavedLoose { id: id.clone(), limb, pose, velocity, lifetime, persistent })
+        })?
+    }
+
+    /// For one that has been loaded.
+    pub(super) fn resume(&mut self, lifetime: f32, persistent: bool) {
+        self.lifetime = lifetime;
+        self.persistent = persistent;
+    }
+
     /// Looks at its piece. `None` if it has none.
     pub(super) fn with_piece<R>(this: &Gd<Self>, look: impl FnOnce(&Piece) -> R) -> Option<R> {
-        Some(look(&this.bind().detached.try_borrow().ok()?.as_ref()?.piece))
+        Self::look(this, |detached| look(&detached.piece))
     }
 
     /// Gives up its piece, to be attached, and frees itself. `None` if it has none to give.
@@ -268,6 +381,7 @@ impl SeveredLimb {
         let detached = guard.as_mut()?;
         detached.ragdoll.set_density_in_water(density);
         detached.follow_scene(&mut node);
+        detached.refresh_decals();
         match stage {
             Stage::Advance => detached.follow_step(&mut node, time, size),
             Stage::Apply => detached.prepare_step(&mut node, time),
@@ -288,7 +402,7 @@ impl SeveredLimb {
         }
     }
 
-    fn with_limb<R>(this: &Gd<Self>, action: impl FnOnce(&mut DetachedLimb) -> R) -> Option<R> {
+    pub(super) fn with_limb<R>(this: &Gd<Self>, action: impl FnOnce(&mut DetachedLimb) -> R) -> Option<R> {
         if !godot::init::is_main_thread() {
             report::error(this, OFF_MAIN_THREAD);
             return None;

@@ -10,7 +10,7 @@ pub const NO_MESH: &str =
     "Its skeleton moves no mesh. Give it a skinned MeshInstance3D, or meshes on BoneAttachment3D nodes.";
 
 const MAX_BONES: i32 = 2048;
-const MAX_TRIANGLES: usize = 2_000_000;
+pub const MAX_TRIANGLES: usize = 2_000_000;
 
 pub fn check(skeleton: &Gd<Skeleton3D>) -> Result<(), String> {
     let bones = skeleton.get_bone_count();

@@ -1,14 +1,18 @@
 //! The nodes that show a piece, and pieces as scripts meet them.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
-use glam::Affine3A;
-use godot::classes::{Material, Skeleton3D};
+use glam::{Affine3A, Quat, Vec3};
+use godot::classes::Skeleton3D;
 use godot::prelude::*;
-use setpiece_dismember::piece::{CutRequest, Geometry, PieceHit, PieceMeshes, PieceView, Severed};
-use setpiece_dismember::{Anatomy, BonePoint, BoundMesh, CutFace, Hints, Region, Rig};
+use setpiece_dismember::blood::Bleeding;
+use setpiece_dismember::piece::{Geometry, PieceHit, PieceMeshes, PieceView, Severed};
+use setpiece_dismember::save::Donor;
+use setpiece_dismember::{Anatomy, BoneHit, BonePoint, BoundMesh, Hints, Region, Rig};
 
 use super::effect::{EffectInstance, EffectSettings};
+use super::gore::{self, Decals, Look, Opening};
 use super::meshes::MeshSet;
 use super::origin::Origin;
 use super::physics::AuthoredBody;
@@ -16,6 +20,9 @@ use super::{limits, overrides, rig};
 use crate::util::background::BackgroundTask;
 use crate::util::convert::{ToEngine, ToGlam};
 use crate::util::nodes::{self, Handle};
+
+/// The most cuts and wounds of one piece that bleed at once.
+const MAX_OPENINGS: usize = 8;
 
 pub type Piece = setpiece_dismember::piece::Piece<PieceNodes>;
 
@@ -30,6 +37,11 @@ pub struct PieceNodes {
     /// What the anatomy is worked out with. Asking that would wait for it.
     hints: Hints,
     effects: Vec<EffectInstance>,
+    /// Each bleeds for as long as it is held here.
+    openings: Vec<(BonePoint, Rc<()>)>,
+    decals: Decals,
+    /// Where a ray has last met it.
+    pub last_hit: Cell<Option<BoneHit>>,
     /// The bones that a limb's skeleton has to pose: its own, and those that pull at its skin.
     posed_bones: Vec<usize>,
 }
@@ -62,6 +74,10 @@ impl PieceView for PieceNodes {
         }
     }
 
+    fn set_deferred(&mut self, is_deferred: bool) {
+        self.meshes.set_deferred(is_deferred);
+    }
+
     fn copy_limb(&self, geometry: Geometry, region: &Region) -> Self {
         let anatomy = self.anatomy();
         let mut skeleton = rig::flat_copy(&anatomy.rig);
@@ -77,6 +93,8 @@ impl PieceView for PieceNodes {
 
     fn close_faces(&mut self, is_closed: impl Fn(BonePoint) -> bool) {
         self.effects.retain(|effect| !is_closed(effect.location));
+        self.openings.retain(|(location, _)| !is_closed(*location));
+        self.decals.remove_stains(is_closed);
     }
 
     fn discard(self) {
@@ -124,15 +142,18 @@ impl PieceNodes {
             meshes,
             hints: self.hints.clone(),
             effects: Vec::new(),
+            openings: Vec::new(),
+            decals: Decals::default(),
+            last_hit: Cell::new(None),
             posed_bones: Vec::new(),
         }
     }
 }
 
 /// The whole character of a skeleton, or why there is none.
-pub fn read(skeleton: &Gd<Skeleton3D>, cap_material: Gd<Material>) -> Result<Piece, String> {
+pub fn read(skeleton: &Gd<Skeleton3D>, look: Look) -> Result<Piece, String> {
     limits::check(skeleton)?;
-    let mut meshes = MeshSet::new(cap_material);
+    let mut meshes = MeshSet::new(look);
     meshes.scan(&rig::model_root(skeleton), skeleton);
     if meshes.is_empty() {
         return Err(limits::NO_MESH.into());
@@ -147,6 +168,9 @@ pub fn read(skeleton: &Gd<Skeleton3D>, cap_material: Gd<Material>) -> Result<Pie
         meshes,
         hints: Hints::default(),
         effects: Vec::new(),
+        openings: Vec::new(),
+        decals: Decals::default(),
+        last_hit: Cell::new(None),
         posed_bones: Vec::new(),
     };
     Ok(Piece::new(view, pose))
@@ -157,24 +181,92 @@ pub fn pattern(character: &Piece) -> Piece {
     Piece::new(character.view.with(character.view.skeleton, character.view.meshes.clone()), character.pose.clone())
 }
 
-pub fn plane_request(plane: Plane) -> CutRequest {
-    CutRequest::Plane(plane.normal.to_glam().extend(-plane.d))
+/// Says where a limb's character is, unless that is `character`.
+pub fn donor_of(character: &Piece) -> impl Fn(&PieceNodes) -> Option<Donor> + use<> {
+    let own = character.view.skeleton;
+    move |limb| (limb.origin.skeleton != own).then(|| limb.origin.donor())
 }
 
-/// Starts an effect on both sides of a fresh cut.
-pub fn start_effects(piece: &mut Piece, severed: &mut Severed<PieceNodes>, settings: Option<&EffectSettings>) {
-    let start = |piece: &Piece, face: &Option<CutFace>| {
-        Some(EffectInstance::start(
-            settings?,
-            piece.view.skeleton.get()?,
-            piece.anatomy(),
-            piece.scale(),
-            face.as_ref()?,
-        ))
+/// Has the fresh cuts and wounds of a piece and its grafts bleed into a level, and starts an effect on each cut.
+pub fn start_effects(piece: &mut Piece, settings: Option<&EffectSettings>, level: &Gd<Node>) {
+    piece.grafts.iter_mut().for_each(|attached| start_effects(&mut attached.piece, settings, level));
+    let (faces, wounds) = (std::mem::take(&mut piece.fresh_faces), std::mem::take(&mut piece.fresh_wounds));
+    let Some(skeleton) = piece.view.skeleton.get() else { return };
+    for face in faces {
+        if let Some(settings) = settings.filter(|it| !it.is_gore || gore::is_gore_enabled()) {
+            let effect = EffectInstance::start(settings, skeleton.clone(), piece.anatomy(), piece.scale(), &face);
+            piece.view.effects.push(effect);
+        }
+        let radius = face.rim.radius.unwrap_or(0.02 * piece.anatomy().size);
+        bleed(
+            piece,
+            face.cut.location,
+            [face.rim.center, face.outward()],
+            (radius, settings.map_or(0.0, |it| it.seconds)),
+            level,
+        );
+        if piece.view.meshes.look.shown_liquid().is_some() {
+            piece.view.decals.add_stain(face);
+        }
+    }
+    for wound in wounds.into_iter().filter(|wound| !wound.is_on_prop) {
+        let location = piece.anatomy().bone_point(wound.bone, wound.position);
+        bleed(
+            piece,
+            location,
+            [wound.position, wound.normal],
+            (0.6 * (wound.radius * wound.reach()).sqrt(), 0.5),
+            level,
+        );
+    }
+}
+
+/// From the end of the frame, so that a limb that is grafted at once never bleeds. The opening is in model space.
+fn bleed(
+    piece: &mut Piece,
+    location: BonePoint,
+    [center, outward]: [Vec3; 2],
+    (radius, jet_seconds): (f32, f32),
+    level: &Gd<Node>,
+) {
+    let look = &piece.view.meshes.look;
+    let Some(liquid) = look.shown_liquid() else { return };
+    let frame = Affine3A::from_rotation_translation(Quat::from_rotation_arc(Vec3::Y, outward), center);
+    let (is_open, world_pose, radius) = (Rc::new(()), piece.pose[location.bone], radius * piece.scale());
+    let opening = Opening {
+        skeleton: piece.view.skeleton,
+        bone: location.bone as i32,
+        pose: world_pose,
+        frame: piece.anatomy().rig.rest[location.bone].inverse() * frame,
+        is_gore: look.is_flesh,
+        is_open: Rc::downgrade(&is_open),
     };
-    let (host, limb) = (piece.at_mut(&severed.path), &mut severed.limb);
-    host.view.effects.extend(start(host, &severed.faces[0]));
-    limb.view.effects.extend(start(limb, &severed.faces[1]));
+    piece.view.openings.drain(..piece.view.openings.len().saturating_sub(MAX_OPENINGS - 1));
+    piece.view.openings.push((location, is_open));
+    nodes::later(level, move |mut level| {
+        if let Some(skeleton) = opening.skeleton.get().filter(|_| opening.is_open.strong_count() > 0) {
+            let pose = nodes::transform_3d(&skeleton).to_glam().inverse() * opening.pose;
+            gore::bleed(&mut level, Opening { pose, ..opening.clone() }, Bleeding::new(liquid, radius, jet_seconds));
+        }
+    });
+}
+
+/// Brings the decals of a piece and its grafts up to date. Returns false outside the tree, where that has to wait.
+pub fn show_decals(piece: &mut Piece) -> bool {
+    let Piece { view: PieceNodes { skeleton, meshes, anatomy, decals, .. }, wounds, grafts, .. } = piece;
+    let Some(skeleton) = skeleton.get().filter(|skeleton| skeleton.is_inside_tree()) else { return false };
+    if !wounds.is_empty() || !decals.is_empty() {
+        decals.update(wounds, &meshes.skins(anatomy), (anatomy, &meshes.look), &mut skeleton.upcast());
+    }
+    grafts.iter_mut().for_each(|attached| _ = show_decals(&mut attached.piece));
+    true
+}
+
+/// For when gore has been turned on or off.
+pub fn follow_gore(piece: &mut Piece) {
+    piece.view.meshes.draw();
+    piece.grafts.iter_mut().for_each(|attached| follow_gore(&mut attached.piece));
+    show_decals(piece);
 }
 
 /// Shows a character's attachments on the grafts that have replaced their bones, and hides those that have none.
@@ -184,11 +276,13 @@ pub fn place_attachments(character: &mut Piece) {
     character.view.meshes.place_attachments(&places);
 }
 
-/// Gives a limb that has just come off copies of the character's attachments that were shown on it.
-pub fn hand_over_attachments(character: &Piece, limb: &mut Piece) {
+/// Gives the limbs that have just come off copies of the character's attachments that were shown on them.
+pub fn hand_over_attachments(character: &Piece, limbs: &mut [Severed<PieceNodes>]) {
     for lost in character.view.meshes.lost_attachments() {
         if let Some(place) = lost.place().filter(|_| character.grafted_transform(lost.bone, lost.point).is_none())
-            && let Some(address) = limb.nearest_bone(place.translation.into())
+            && let Some((limb, (_, address))) = (limbs.iter_mut())
+                .filter_map(|it| it.limb.nearest_bone(place.translation.into()).map(|near| (&mut it.limb, near)))
+                .min_by(|a, b| a.1.0.total_cmp(&b.1.0))
         {
             let Piece { pose, view, .. } = limb.at_mut(&address.path);
             let on_bone = pose[address.bone].inverse() * place;
@@ -216,6 +310,7 @@ pub fn show_pose(limb: &Piece, parent_to_world: Affine3A) {
 /// The result of `pick`, as scripts get it.
 pub fn pick(piece: &Piece, from: Vector3, to: Vector3) -> VarDictionary {
     let Some(PieceHit { path, hit }) = piece.pick([from.to_glam(), to.to_glam()]) else { return VarDictionary::new() };
+    piece.at(&path).view.last_hit.set(Some(hit));
     vdict! {
         "bone" => &StringName::from(&piece.name_of(&path, hit.location.bone)),
         "along" => hit.location.along,

@@ -5,6 +5,7 @@ use godot::classes::StandardMaterial3D;
 use godot::prelude::*;
 use setpiece_dismember::piece::{CutPreview, CutRequest};
 
+use super::gore::Look;
 use super::piece::{self, Piece};
 use super::rig;
 
@@ -19,7 +20,7 @@ pub struct Preview {
 impl Preview {
     pub fn of(character: &Gd<DismemberableSkeleton>) -> Result<Self, String> {
         let skeleton = character.bind().find_skeleton().ok_or(NO_SKELETON)?;
-        let mut preview = Self { piece: piece::read(&skeleton, StandardMaterial3D::new_gd().upcast())? };
+        let mut preview = Self { piece: piece::read(&skeleton, Look::dry(StandardMaterial3D::new_gd().upcast()))? };
         preview.update_hints(character);
         preview.update_pose();
         Ok(preview)

@@ -6,7 +6,9 @@ use std::rc::Rc;
 use glam::{Affine3A, Vec3};
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::Skeleton3DNotification;
-use godot::classes::{BoneAttachment3D, Engine, MeshInstance3D, Skeleton3D, SkeletonModifier3D};
+use godot::classes::{
+    BoneAttachment3D, Engine, MeshInstance3D, PhysicalBoneSimulator3D, Skeleton3D, SkeletonModifier3D,
+};
 use godot::prelude::*;
 use setpiece_dismember::piece::unknown_bone;
 use setpiece_dismember::{LocalChange, Rig, local_changes, rotation_of};
@@ -89,6 +91,14 @@ pub fn read_pose(skeleton: &Gd<Skeleton3D>) -> Vec<Affine3A> {
 pub fn modifiers(skeleton: &Gd<Skeleton3D>) -> Vec<Gd<SkeletonModifier3D>> {
     let children = skeleton.get_children_ex().include_internal(true).done();
     children.iter_shared().filter_map(|child| child.try_cast().ok()).collect()
+}
+
+/// Whether a modifier is at work. Every skeleton has a simulator that is active and idle.
+pub fn sets_bones(modifier: Gd<SkeletonModifier3D>) -> bool {
+    match modifier.try_cast::<PhysicalBoneSimulator3D>() {
+        Ok(simulator) => simulator.is_simulating_physics(),
+        Err(other) => other.is_active(),
+    }
 }
 
 /// The pose after its modifiers, for which it is made to update, with no time passing.

@@ -63,9 +63,8 @@ impl<'a> Donors<'a> {
         let named = skeletons.find(|skeleton| root.get_path_to(skeleton).to_string() == donor.skeleton);
         let skeleton = named.or_else(|| search::skeleton_in(&root)).ok_or_else(missing)?;
         overrides::make_whole(&skeleton);
-        let cap_material = DismemberableSkeleton::cap_material_in(&root);
-        let cap_material = cap_material.unwrap_or_else(|| self.own.view.meshes.cap_material.clone());
-        piece::read(&skeleton, cap_material).map_err(|_| missing())
+        let look = DismemberableSkeleton::look_in(&root).unwrap_or_else(|| self.own.view.meshes.look.clone());
+        piece::read(&skeleton, look).map_err(|_| missing())
     }
 }
 

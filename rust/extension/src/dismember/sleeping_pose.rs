@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use godot::classes::{PhysicalBoneSimulator3D, Skeleton3D, SkeletonModifier3D};
+use godot::classes::{Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
 
 use super::rig;
@@ -72,7 +72,7 @@ impl SleepingPose {
         self.frame += 1;
         if has_changed
             || self.frame.is_multiple_of(REFRESH_FRAMES)
-            || self.others.iter().filter_map(|other| other.get()).any(sets_bones)
+            || self.others.iter().filter_map(|other| other.get()).any(rig::sets_bones)
         {
             for (bone, &(rotation, position)) in (0..).zip(&self.bones) {
                 skeleton.set_bone_pose_rotation(bone, rotation);
@@ -80,14 +80,6 @@ impl SleepingPose {
             }
         }
         true
-    }
-}
-
-/// Every skeleton has a simulator that is active and idle.
-fn sets_bones(modifier: Gd<SkeletonModifier3D>) -> bool {
-    match modifier.try_cast::<PhysicalBoneSimulator3D>() {
-        Ok(simulator) => simulator.is_simulating_physics(),
-        Err(other) => other.is_active(),
     }
 }
 

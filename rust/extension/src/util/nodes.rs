@@ -115,6 +115,22 @@ pub fn add_internal<T: Inherits<Node>>(parent: &mut Node, helper: &Gd<T>) {
     parent.add_child_ex(&helper.clone().upcast::<Node>()).internal(InternalMode::BACK).done();
 }
 
+/// Adds a child now, or at the end of the frame if the parent's own are still becoming ready and it takes none. If the
+/// parent is gone, the child is freed.
+pub fn add_when_ready<T: Inherits<Node>>(parent: Option<Handle<Node>>, child: &Gd<T>) {
+    let add = move |child: Gd<Node>| match parent.and_then(Handle::get) {
+        Some(mut parent) if child.get_parent().is_none() => parent.add_child(&child),
+        Some(_) => {}
+        None => child.free(),
+    };
+    let child = child.clone().upcast();
+    if parent.and_then(Handle::get).is_some_and(|parent| parent.is_node_ready()) {
+        add(child)
+    } else {
+        later(&child, add)
+    }
+}
+
 /// For a parent that may have been freed since the helper was made.
 pub fn add_internal_or_free<T: Inherits<Node>>(parent: Handle<T>, helper: Gd<T>) {
     match parent.get() {

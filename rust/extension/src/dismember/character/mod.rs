@@ -1,5 +1,6 @@
 //! The piece that is the user's own skeleton, and how it follows the scene.
 
+mod aiming;
 mod cutting;
 mod getting_up;
 mod muscles;
@@ -9,14 +10,15 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use glam::Affine3A;
-use godot::classes::{Material, PhysicsBody3D, Skeleton3D};
+use godot::classes::{PhysicsBody3D, Skeleton3D};
 use godot::prelude::*;
-use setpiece_dismember::piece::{BoneAddress, Damage};
+use setpiece_dismember::piece::{BoneAddress, Damage, Extents};
 
 use muscles::Tone;
 pub use muscles::{GET_UP_SECONDS, MuscleSettings};
 
 use super::claims::{self, Claim};
+use super::gore::Look;
 use super::history::PoseHistory;
 use super::modifier::ReactionModifier;
 use super::physics::{BodySettings, PhysicalBones};
@@ -58,6 +60,8 @@ pub struct Character {
     pub config: CharacterSettings,
     pub damage: Damage,
     tone: Tone,
+    /// `None` once its meshes have changed.
+    extents: Option<Rc<Extents>>,
     slot: Weak<Slot>,
     pub history: Rc<PoseHistory>,
     physical_bones: PhysicalBones,
@@ -70,7 +74,7 @@ pub struct Character {
     /// Only while there are grafts, or `updates_to_watch` lasts: a whole character has no work of its own in a frame.
     each_update: Option<PoseWatcher>,
     updates_to_watch: u32,
-    /// Only while it has cuts, which a mesh that is put on has to get too.
+    /// Only while it has cuts or wounds, which a mesh that is put on has to get too.
     on_new_child: Option<Connections>,
     _claim: Rc<Claim>,
     /// The whole character, so that its grafts and limbs match it.
@@ -88,9 +92,9 @@ fn when_free(slot: &Weak<Slot>, action: impl FnOnce(&mut Character)) {
 }
 
 impl Character {
-    pub fn new(skeleton: &Gd<Skeleton3D>, cap_material: Gd<Material>, slot: Weak<Slot>) -> Result<Self, String> {
+    pub fn new(skeleton: &Gd<Skeleton3D>, look: Look, slot: Weak<Slot>) -> Result<Self, String> {
         overrides::make_whole(skeleton);
-        let piece = piece::read(skeleton, cap_material)?;
+        let piece = piece::read(skeleton, look)?;
         let elsewhere = piece.view.meshes.mesh_nodes().filter(|mesh| !skeleton.is_ancestor_of(mesh)).map(Gd::upcast);
         Ok(Self {
             _probe_lit: elsewhere.chain([skeleton.clone().upcast()]).map(|node| ProbeLit::new(&node)).collect(),
@@ -99,6 +103,7 @@ impl Character {
             config: CharacterSettings::default(),
             damage: Damage::default(),
             tone: Tone::default(),
+            extents: None,
             slot,
             physical_bones: PhysicalBones::default(),
             modifier: None,
@@ -132,6 +137,7 @@ impl Character {
         }
         self.read_physical_bones();
         self.fit_physical_bones();
+        piece::follow_gore(&mut self.piece);
     }
 
     /// Catches up with the meshes that the scene has now.
@@ -139,17 +145,19 @@ impl Character {
         if let Some(skeleton) = self.skeleton()
             && self.piece.view.meshes.scan(&skeleton, &skeleton)
         {
-            if self.piece.region.faces.is_empty() {
+            if self.piece.region.is_whole() {
                 self.piece.view.anatomy = self.piece.view.meshes.anatomy(self.piece.anatomy().rig.clone());
             }
             self.piece.replay_cuts();
+            self.extents = None;
+            self.show_decals_later();
         }
     }
 
     /// Catches up with the pose. Where there are modifiers, that of the last frame will do unless `is_exact`.
     pub fn update_pose(&mut self, is_exact: bool) {
         let Some(mut skeleton) = self.skeleton() else { return };
-        let pose = if rig::modifiers(&skeleton).iter().any(|modifier| modifier.is_active()) {
+        let pose = if rig::modifiers(&skeleton).into_iter().any(rig::sets_bones) {
             let pose = match self.drawn_pose.take() {
                 Some(pose) if !is_exact && !self.has_left_its_ragdoll(&skeleton) => pose,
                 _ => {
@@ -203,7 +211,7 @@ impl Character {
     }
 
     fn watch_for_new_meshes(&mut self, skeleton: &Gd<Skeleton3D>) {
-        if self.piece.region.faces.is_empty() {
+        if self.piece.region.is_whole() && self.piece.wounds.is_empty() {
             self.on_new_child = None;
         } else if self.on_new_child.is_none() {
             let (slot, handle) = (self.slot.clone(), Handle::new(skeleton));
@@ -246,6 +254,8 @@ impl Character {
             self.watch_if_needed(&skeleton);
             self.watch_for_new_meshes(&skeleton);
         }
+        self.extents = None;
+        self.show_decals_later();
         self.remake_bodies();
         self.check_legs_later();
         Ok(result)
@@ -278,18 +288,6 @@ impl Character {
         }
     }
 
-    pub fn pick(&mut self, from: Vector3, to: Vector3) -> VarDictionary {
-        if self.skeleton().is_none_or(|skeleton| !skeleton.is_visible_in_tree()) {
-            return VarDictionary::new();
-        }
-        self.update_pose(false);
-        if !self.piece.is_near_ray([from.to_glam(), to.to_glam()]) {
-            return VarDictionary::new();
-        }
-        self.rescan();
-        piece::pick(&self.piece, from, to)
-    }
-
     /// Makes it whole, and ends its swings and its ragdoll.
     pub fn restore(&mut self) {
         if let Some(mut modifier) = self.modifier() {
@@ -298,6 +296,8 @@ impl Character {
             modifier.queue_free();
         }
         self.piece.restore();
+        piece::show_decals(&mut self.piece);
+        self.extents = None;
         self.fit_physical_bones();
         self.damage.0.clear();
         self.tone = Tone::default();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{Affine3A, Mat3};
 use godot::prelude::*;
 use setpiece_dismember::piece::BoneAddress;
-use setpiece_dismember::{Limb, STANDING_STRENGTH, Stagger, rotation_of};
+use setpiece_dismember::{Limb, STANDING_STRENGTH, SpatialVelocity, Stagger, rotation_of};
 
 use super::{Character, when_free};
 use crate::dismember::body_phase::BodyPhase;
@@ -184,16 +184,34 @@ impl Character {
         }
     }
 
+    /// Has it lie limp and still in a pose in world space.
+    pub fn lie(&mut self, pose: Vec<Affine3A>) {
+        self.read_scene();
+        self.tone.felled_at = Some(self.config.muscles.assignments);
+        self.tone.applied = Some(self.config.muscles);
+        self.piece.pose = pose;
+        self.piece.pose_grafts();
+        self.start_bodies(&vec![SpatialVelocity::default(); self.piece.pose.len()], true, 0.0);
+        self.drawn_pose = None;
+    }
+
     /// Gives it new bodies in the pose that it has.
     fn make_bodies(&mut self, seconds: f32) {
-        let (velocities, was_posed, was_limp) = (self.velocities(), self.modifier().is_some(), self.is_limp());
+        // A pose that is already off the animation would jump back to it.
+        self.start_bodies(&self.velocities(), self.is_limp(), if self.modifier().is_some() { 0.0 } else { seconds });
+    }
+
+    fn start_bodies(&mut self, velocities: &[SpatialVelocity], was_limp: bool, seconds: f32) {
         let (Some(mut modifier), Some(skeleton)) = (self.modifier_or_new(), self.skeleton()) else { return };
         let before = modifier.bind().ragdoll().filter(|it| it.muscles.is_standing()).map(Ragdoll::bone_strengths);
         Self::end_phase(&mut modifier);
+        if self.piece.region.is_empty() {
+            return;
+        }
         let (others, strengths) = (self.bodies(), self.strengths());
         let start = self.piece.sweep_start(self.piece.root_bone());
         let parent = &mut modifier.clone().upcast();
-        let mut ragdoll = Ragdoll::powered(&self.piece, self.body_settings(), &velocities, start, &strengths, parent);
+        let mut ragdoll = Ragdoll::powered(&self.piece, self.body_settings(), velocities, start, &strengths, parent);
         if let Some(before) = before {
             ragdoll.set_strengths(&before);
             ragdoll.set_strengths(&strengths);
@@ -210,9 +228,7 @@ impl Character {
         SeveredLimb::exclude_from_fresh_limbs(&ragdoll.bodies().map(Gd::upcast).collect::<Vec<_>>(), &self.piece);
         let size = self.piece.size();
         let anchor = LevelAnchor::new(Handle::new(&modifier).upcast(), &level::around(&skeleton, size), size);
-        // A pose that is already off the animation would jump back to it.
-        let mut phase =
-            BodyPhase::new(ragdoll, ShearedSkins::new(&skeleton), anchor, if was_posed { 0.0 } else { seconds });
+        let mut phase = BodyPhase::new(ragdoll, ShearedSkins::new(&skeleton), anchor, seconds);
         phase.simulation_mut().into_iter().for_each(|simulation| simulation.set_needed(self.needs_bodies()));
         let mut modifier = modifier.bind_mut();
         if self.is_down() {

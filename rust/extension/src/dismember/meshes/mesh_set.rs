@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::Affine3A;
-use godot::classes::{BoneAttachment3D, Material, MeshInstance3D, Skeleton3D};
+use godot::classes::{BoneAttachment3D, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
 use setpiece_dismember::piece::{Geometry, PieceMesh, PieceMeshes};
 use setpiece_dismember::{Anatomy, BonePoint, BoundMesh, Region, Rig};
@@ -13,6 +13,7 @@ use setpiece_dismember::{Anatomy, BonePoint, BoundMesh, Region, Rig};
 use super::attachments::{self, Attachments, LostAttachment};
 use super::part::MeshPart;
 use super::props::Carrier;
+use crate::dismember::gore::{Look, Skin};
 use crate::dismember::motion;
 use crate::util::background::BackgroundTask;
 use crate::util::convert::{ToEngine, ToGlam};
@@ -28,12 +29,22 @@ thread_local! {
 pub struct MeshSet {
     parts: Vec<MeshPart>,
     attachments: Attachments,
-    pub cap_material: Gd<Material>,
+    pub look: Look,
+    /// Whether more cuts follow, so that drawing can wait.
+    is_deferred: bool,
+    /// Whether its caps were drawn with gore off.
+    is_censored: bool,
 }
 
 impl MeshSet {
-    pub fn new(cap_material: Gd<Material>) -> Self {
-        Self { parts: Vec::new(), attachments: Attachments::default(), cap_material }
+    pub fn new(look: Look) -> Self {
+        Self {
+            parts: Vec::new(),
+            attachments: Attachments::default(),
+            is_deferred: false,
+            is_censored: look.is_censored(),
+            look,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -117,7 +128,7 @@ impl MeshSet {
                 _ => None,
             },
             is_rigged_prop: part.is_rigged_prop,
-            is_shown: !part.geometry().is_empty() && self.is_shown(part),
+            is_visible: self.is_shown(part),
         });
         PieceMeshes { anatomy, list: list.collect() }
     }
@@ -128,12 +139,19 @@ impl MeshSet {
 
     /// Shows the geometry, and hides and stops the attachments of what the region has lost.
     pub fn show(&mut self, geometry: Geometry, region: &Region, anatomy: &Anatomy) {
-        self.parts.iter_mut().zip(geometry).for_each(|(part, mesh)| part.show(mesh, anatomy, &self.cap_material));
+        self.parts.iter_mut().zip(geometry).for_each(|(part, mesh)| part.set_geometry(mesh));
         let mut lost = Vec::new();
         for (node, bone) in self.attachments.all.clone() {
             let point = self.bone_point(node, bone, anatomy);
             let is_bare = || self.parts_on(node).all(|part| part.geometry().is_empty());
-            let is_gone = region.has_lost(point, anatomy) || (!region.contains(point, anatomy) && is_bare());
+            let keeps_some = || self.parts_on(node).any(|part| !part.geometry().is_empty() && self.is_shown(part));
+            let is_gone = match region.is_divided() {
+                true => !region.contains(point, anatomy) && !keeps_some(),
+                false => region.has_lost(point, anatomy) || (!region.contains(point, anatomy) && is_bare()),
+            };
+            for part in self.parts.iter_mut().filter(|part| part.carrier == Some(node)) {
+                part.is_put_away = is_gone && part.is_prop(anatomy);
+            }
             if is_gone && !self.is_part_of_limb(node, bone, anatomy) {
                 lost.push(LostAttachment::new(node, bone, point));
             } else {
@@ -141,6 +159,25 @@ impl MeshSet {
             }
         }
         self.attachments.set_lost(lost);
+        self.draw();
+    }
+
+    pub fn set_deferred(&mut self, is_deferred: bool) {
+        self.is_deferred = is_deferred;
+        self.draw();
+    }
+
+    /// Shows the meshes that have changed, and all caps if gore has been turned on or off.
+    pub fn draw(&mut self) {
+        if !self.is_deferred {
+            let is_switched = std::mem::replace(&mut self.is_censored, self.look.is_censored()) != self.is_censored;
+            self.parts.iter_mut().for_each(|part| part.draw(&self.look, is_switched));
+        }
+    }
+
+    /// The meshes that can have decals.
+    pub fn skins(&self, anatomy: &Anatomy) -> Vec<Skin<'_>> {
+        self.parts.iter().filter(|part| !part.geometry().is_empty()).map(|part| part.skin(anatomy)).collect()
     }
 
     /// The attachments whose bones are gone, and which a graft may carry.
@@ -178,7 +215,7 @@ impl MeshSet {
         for mut part in lender.parts_on(handle).filter(|part| lender.is_shown(part)).cloned() {
             part.binding.0.iter_mut().for_each(|bind| *bind = (bone, on_bone * bind.1));
             let whole = Arc::clone(&part.source.whole);
-            self.parts.extend(part.copy_onto(attachment.clone().upcast(), whole, &self.cap_material));
+            self.parts.extend(part.copy_onto(attachment.clone().upcast(), whole, &self.look));
         }
         lender.attachments.copy_visuals(handle, on_bone.to_engine(), &attachment);
     }
@@ -191,15 +228,14 @@ impl MeshSet {
         region: &Region,
         anatomy: &Anatomy,
     ) -> Self {
-        let mut copy = Self::new(self.cap_material.clone());
+        let mut copy = Self::new(self.look.clone());
         copy.attachments.skeleton = Some(Handle::new(skeleton));
         let shown_parts: Vec<_> =
             self.parts.iter().zip(geometry).filter(|(part, mesh)| !mesh.is_empty() && self.is_shown(part)).collect();
         let mut copy_parts = |carrier: Option<Handle<BoneAttachment3D>>, parent: Gd<Node3D>| {
             let parts = shown_parts.iter().filter(|(part, _)| part.carrier == carrier);
-            copy.parts.extend(
-                parts.filter_map(|(part, mesh)| part.copy_onto(parent.clone(), Arc::clone(mesh), &self.cap_material)),
-            );
+            copy.parts
+                .extend(parts.filter_map(|(part, mesh)| part.copy_onto(parent.clone(), Arc::clone(mesh), &self.look)));
         };
         copy_parts(None, skeleton.clone().upcast());
         for &(handle, bone) in &self.attachments.all {

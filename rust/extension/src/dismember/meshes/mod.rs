@@ -2,10 +2,11 @@
 
 mod attachments;
 mod mesh_set;
-mod node_copy;
+pub mod node_copy;
 mod part;
 mod props;
 mod source_mesh;
-mod upload;
+pub mod upload;
 
 pub use mesh_set::MeshSet;
+pub use source_mesh::SourceMesh;

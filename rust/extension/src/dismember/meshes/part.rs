@@ -3,13 +3,15 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use godot::classes::{BoneAttachment3D, Material, Mesh, MeshInstance3D, Skeleton3D};
+use godot::classes::{BoneAttachment3D, Mesh, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
-use setpiece_dismember::{Anatomy, Binding, SkinnedMesh};
+use setpiece_dismember::{Anatomy, Binding, BoundMesh, SkinnedMesh};
 
+use super::node_copy;
 use super::props::{self, Carrier};
 use super::source_mesh::SourceMesh;
-use super::{node_copy, upload};
+use super::upload::{self, Caps};
+use crate::dismember::gore::{Look, Skin};
 use crate::dismember::{overrides, rig};
 use crate::util::convert::ToEngine;
 use crate::util::nodes::{self, Handle};
@@ -26,6 +28,10 @@ pub struct MeshPart {
     pub is_rigged_prop: bool,
     /// What is left of it, unless that is all.
     remains: Option<Arc<SkinnedMesh>>,
+    /// What the node was last given.
+    drawn: Option<Arc<SkinnedMesh>>,
+    /// Whether it is a prop whose attachment is hidden or on a graft. Its node then has the whole mesh.
+    pub is_put_away: bool,
     /// The mesh that the node shows, unless the user has given it another.
     shown: Gd<Mesh>,
     /// Which of the source's surfaces the node has. A limb's leaves out those that it has nothing of.
@@ -64,6 +70,8 @@ impl MeshPart {
             source,
             binding,
             remains: None,
+            drawn: None,
+            is_put_away: false,
             shown: mesh,
             cap_node: None,
         })
@@ -94,32 +102,45 @@ impl MeshPart {
         self.remains.as_ref().unwrap_or_else(|| &self.source.whole)
     }
 
-    /// Whether it is a thing that the character holds or wears, which is never cut.
+    /// Whether it is a thing that the character holds or wears, which only a plane cuts.
     pub fn is_prop(&self, anatomy: &Anatomy) -> bool {
         self.is_rigged_prop || self.carrier.is_some() && anatomy.carries_props(self.binding.bone(0))
     }
 
-    /// Shows `geometry` in place of what was left. A prop's node stays as it is: its attachment is hidden.
-    pub fn show(&mut self, geometry: Arc<SkinnedMesh>, anatomy: &Anatomy, cap_material: &Gd<Material>) {
-        if Arc::ptr_eq(&geometry, self.geometry()) {
-            return;
-        }
+    /// It is shown at the next [`Self::draw`].
+    pub fn set_geometry(&mut self, geometry: Arc<SkinnedMesh>) {
         self.remains = Some(geometry).filter(|geometry| !Arc::ptr_eq(geometry, &self.source.whole));
-        if let Some(mut node) = self.node.get()
-            && node.get_mesh().as_ref() == Some(&self.shown)
-            && !self.is_prop(anatomy)
+    }
+
+    /// Shows what is left of it, if that has changed or `is_forced`.
+    pub fn draw(&mut self, look: &Look, is_forced: bool) {
+        let wanted = self.remains.as_ref().filter(|_| !self.is_put_away);
+        if (wanted.map(Arc::as_ptr) != self.drawn.as_ref().map(Arc::as_ptr) || (is_forced && wanted.is_some()))
+            && let Some(mut node) = self.node.get().filter(|node| node.get_mesh().as_ref() == Some(&self.shown))
         {
-            self.draw(&mut node, cap_material);
+            self.upload(&self.caps(&node, look), &mut node);
+        }
+    }
+
+    pub fn skin(&self, anatomy: &Anatomy) -> Skin<'_> {
+        Skin {
+            node: self.node,
+            geometry: self.geometry(),
+            bound: BoundMesh { mesh: self.geometry(), binding: &self.binding },
+            is_prop: self.is_prop(anatomy),
+            upload: Box::new(|surface| upload::decal(&self.source, surface)),
+        }
+    }
+
+    fn caps(&self, node: &Gd<MeshInstance3D>, look: &Look) -> Caps {
+        match look.stock_cap() {
+            Some(flesh) => Caps::Layered(Some(flesh.upcast()), self.source.materials_on(node, &self.slots)),
+            None => Caps::Uniform(look.shown_cap()),
         }
     }
 
     /// A copy under `parent`, which is a skeleton or for a rigid part an attachment, that shows `geometry`.
-    pub fn copy_onto(
-        &self,
-        mut parent: Gd<Node3D>,
-        geometry: Arc<SkinnedMesh>,
-        cap_material: &Gd<Material>,
-    ) -> Option<Self> {
+    pub fn copy_onto(&self, mut parent: Gd<Node3D>, geometry: Arc<SkinnedMesh>, look: &Look) -> Option<Self> {
         let original = self.node.get()?;
         let mut node = node_copy::of(&original);
         let carrier = parent.clone().try_cast().ok().as_ref().map(Handle::new);
@@ -141,10 +162,11 @@ impl MeshPart {
             carrier,
             slots: kept.iter().map(|&index| self.slots[index]).collect(),
             remains,
+            is_put_away: false,
             cap_node: None,
             ..self.clone()
         };
-        copy.draw(&mut node, cap_material);
+        copy.upload(&self.caps(&original, look), &mut node);
         node_copy::finish(&mut node, &original, &kept);
         if let Some(mut cap) = copy.cap_node.and_then(Handle::get) {
             node_copy::finish(&mut cap, &original, &[]);
@@ -153,24 +175,24 @@ impl MeshPart {
         Some(copy)
     }
 
-    fn draw(&mut self, node: &mut Gd<MeshInstance3D>, cap_material: &Gd<Material>) {
+    fn upload(&mut self, caps: &Caps, node: &mut Gd<MeshInstance3D>) {
         self.remove_cap_node();
         let is_overridden = node.get_material_override().is_some();
-        self.shown = match &self.remains {
+        self.drawn = self.remains.clone().filter(|_| !self.is_put_away);
+        self.shown = match &self.drawn {
             Some(remains) => {
-                let cap_material = (!is_overridden).then_some(cap_material);
-                let mut cut = upload::build(&self.source, remains, &self.slots, cap_material);
+                let mut cut = upload::build(&self.source, remains, &self.slots, (!is_overridden).then_some(caps));
                 overrides::set_whole_mesh(&mut cut, &self.source.mesh);
                 cut
             }
             None => self.source.mesh.clone(),
         };
         node.set_mesh(&self.shown);
-        if let Some(remains) = self.remains.as_ref().filter(|remains| is_overridden && !remains.cap().is_empty()) {
+        if let Some(remains) = self.drawn.as_ref().filter(|remains| is_overridden && !remains.cap().is_empty()) {
             let mut cap = node_copy::of(node);
             cap.set_material_override(Gd::null_arg());
-            cap.set_mesh(&upload::build(&self.source, remains, &[], Some(cap_material)));
-            if self.carrier.is_none() {
+            cap.set_mesh(&upload::build(&self.source, remains, &[], Some(caps)));
+            if self.source.bind_count > 0 {
                 let path = node.get_skeleton_path().to_string();
                 cap.set_skin(meshes::skin_of(node).map(|(_, skin)| skin).or_else(|| node.get_skin()).as_ref());
                 cap.set_skeleton_path(&if path.starts_with('/') { path } else { format!("../{path}") });

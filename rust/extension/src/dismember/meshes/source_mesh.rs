@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use godot::classes::mesh::{BlendShapeMode, PrimitiveType};
-use godot::classes::{ArrayMesh, Mesh, RenderingServer};
+use godot::classes::{ArrayMesh, Material, Mesh, MeshInstance3D, RenderingServer};
 use godot::prelude::*;
 use setpiece_dismember::{MeshSurface, SkinnedMesh, StoredVertices, Vertices, stored_indices};
 
@@ -48,6 +48,17 @@ impl SourceMesh {
             let known = sources.get(&key).filter(|source| !source.is_outdated());
             known.or_else(|| Some(sources.insert(key, Rc::new(Self::read(mesh)?))))
         })
+    }
+
+    /// What a node draws each of its surfaces with. The node's mesh has those in `slots`.
+    pub fn materials_on(&self, node: &Gd<MeshInstance3D>, slots: &[usize]) -> Vec<Option<Gd<Material>>> {
+        let material = |surface: usize| match slots.iter().position(|&slot| slot == surface) {
+            Some(index) if (index as i32) < node.get_surface_override_material_count() => {
+                node.get_active_material(index as i32)
+            }
+            _ => self.mesh.surface_get_material(surface as i32),
+        };
+        (0..self.formats.len()).map(material).collect()
     }
 
     pub fn is_outdated(&self) -> bool {

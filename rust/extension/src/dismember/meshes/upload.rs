@@ -9,11 +9,18 @@ use setpiece_dismember::{MeshSurface, Packing, SkinnedMesh, cap_flags};
 use super::source_mesh::SourceMesh;
 use crate::util::convert::ToEngine;
 
-/// A mesh with the `slots` of the source's surfaces as `cut` has them, and then the cap if there is a material for it.
-pub fn build(source: &SourceMesh, cut: &SkinnedMesh, slots: &[usize], cap_material: Option<&Gd<Material>>) -> Gd<Mesh> {
+/// The materials of a mesh's cut faces.
+pub enum Caps {
+    /// One for all.
+    Uniform(Gd<Material>),
+    /// One for flesh. Clothes, hair and props have their own, which are listed by surface.
+    Layered(Option<Gd<Material>>, Vec<Option<Gd<Material>>>),
+}
+
+/// A mesh with no surfaces, and the source's blend shapes.
+fn blank(source: &SourceMesh) -> Gd<ArrayMesh> {
     let mut mesh = ArrayMesh::new_gd();
-    let original = source.mesh.clone().try_cast::<ArrayMesh>().ok();
-    if let Some(original) = &original {
+    if let Ok(original) = source.mesh.clone().try_cast::<ArrayMesh>() {
         (0..original.get_blend_shape_count())
             .for_each(|shape| mesh.add_blend_shape(&original.get_blend_shape_name(shape)));
         mesh.set_blend_shape_mode(original.get_blend_shape_mode());
@@ -21,19 +28,37 @@ pub fn build(source: &SourceMesh, cut: &SkinnedMesh, slots: &[usize], cap_materi
             mesh.set_custom_aabb(original.get_custom_aabb());
         }
     }
+    mesh
+}
+
+/// The mesh of a decal on the source.
+pub fn decal(source: &SourceMesh, surface: &MeshSurface) -> Gd<Mesh> {
+    let mut mesh = blank(source);
+    let surface = describe(surface, cap_flags(surface.format(), source.formats[0]), &GString::new(), None);
+    mesh.set("_surfaces", &varray![&surface].to_variant());
+    mesh.upcast()
+}
+
+/// A mesh with the `slots` of the source's surfaces as `cut` has them, and then the caps if there are materials for them.
+pub fn build(source: &SourceMesh, cut: &SkinnedMesh, slots: &[usize], caps: Option<&Caps>) -> Gd<Mesh> {
+    let (mut mesh, original) = (blank(source), source.mesh.clone().try_cast::<ArrayMesh>().ok());
     let mut surfaces: Vec<VarDictionary> = Vec::new();
     for &slot in slots {
         let name = original.as_ref().map(|original| original.surface_get_name(slot as i32)).unwrap_or_default();
         let material = source.mesh.surface_get_material(slot as i32);
         surfaces.push(describe(&cut.surfaces[slot], source.formats[slot], &name, material.as_ref()));
     }
-    if cap_material.is_some() && !cut.cap().is_empty() {
-        surfaces.push(describe(
-            cut.cap(),
-            cap_flags(cut.cap().format(), source.formats[0]),
-            &"cap".into(),
-            cap_material,
-        ));
+    let mut add_cap = |cap: &MeshSurface, material: Option<&Gd<Material>>| {
+        surfaces.push(describe(cap, cap_flags(cap.format(), source.formats[0]), &"cap".into(), material));
+    };
+    match caps.filter(|_| !cut.cap().is_empty()) {
+        Some(Caps::Uniform(material)) => add_cap(cut.cap(), Some(material)),
+        Some(Caps::Layered(flesh, own)) => {
+            for (cover, cap) in cut.cap().by_filling() {
+                add_cap(&cap, cover.map_or(flesh.as_ref(), |surface| own.get(surface)?.as_ref()));
+            }
+        }
+        None => {}
     }
     // A surface with no triangles would else stretch the mesh's bounds to the origin.
     let bounded = surfaces.iter().find(|surface| surface.contains_key("bone_aabbs")).cloned();

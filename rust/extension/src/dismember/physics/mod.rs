@@ -13,5 +13,5 @@ mod time_stop;
 pub use anchor::{LevelAnchor, WatchedPose};
 pub use authored_bodies::{AuthoredBody, PhysicalBones};
 pub use footing::Footing;
-pub use parts::BodySettings;
+pub use parts::{BodySettings, PART, is_godot_physics};
 pub use ragdoll::Ragdoll;

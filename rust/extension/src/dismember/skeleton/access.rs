@@ -8,6 +8,7 @@ use super::{DismemberableSkeleton, NO_SKELETON};
 use crate::dismember::character::{Character, NOT_IN_TREE};
 use crate::dismember::claims;
 use crate::dismember::limits::NO_MESH;
+use crate::dismember::targets::Targets;
 use crate::dismember::ticks::OFF_MAIN_THREAD;
 use crate::util::monitor::{self, Effect};
 use crate::util::nodes::{self, Handle};
@@ -57,7 +58,7 @@ impl DismemberableSkeleton {
         let skeleton = this.bind().character_skeleton();
         let mut slot = shared.try_borrow_mut().map_err(|_| busy)?;
         let skeleton = skeleton.or_else(|| this.bind().find_skeleton()).ok_or(NO_SKELETON)?;
-        let cap_material = this.bind().cap_material_or_stock();
+        let look = this.bind().look();
         if let Some(mut outdated) = slot.take_if(|character| !character.fits(&skeleton)) {
             outdated.restore();
         }
@@ -65,16 +66,25 @@ impl DismemberableSkeleton {
             if claims::is_character(&skeleton) {
                 return Err("Its skeleton has another DismemberableSkeleton. Remove one of the two.".into());
             }
-            *slot = Some(Character::new(&skeleton, cap_material.clone(), Rc::downgrade(&shared))?);
+            *slot = Some(Character::new(&skeleton, look.clone(), Rc::downgrade(&shared))?);
+            this.bind().targets.get_or_init(|| {
+                let targets = Targets::get();
+                targets.add(Handle::new(this).upcast(), Rc::downgrade(&shared));
+                targets
+            });
         }
         let character = slot.as_mut().ok_or(NO_MESH)?;
-        character.piece.view.meshes.cap_material = cap_material;
+        character.piece.view.meshes.look = look;
         character.config = this.bind().config();
         character.piece.view.set_hints(this.bind().hints(&skeleton));
         character.history.start();
         character.follow_muscles();
         let (handle, strength) = (Handle::new(this), character.config.muscles.strength);
+        let had_extents = character.has_extents();
         let result = action(character);
+        if !had_extents || !character.has_extents() {
+            Targets::get().forget();
+        }
         if let Some(this) = handle.get().filter(|_| character.config.muscles.strength != strength) {
             this.bind().muscles.set(character.config.muscles);
         }

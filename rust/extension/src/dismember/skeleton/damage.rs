@@ -2,12 +2,13 @@
 
 use godot::prelude::*;
 use setpiece_dismember::piece::{CutRequest, Health};
+use setpiece_dismember::save::Change;
 
 use super::DismemberableSkeleton;
 use crate::dismember::character::Character;
-
+use crate::dismember::cuts::{self, Cutting};
 use crate::dismember::limb::SeveredLimb;
-
+use crate::util::nodes::Handle;
 use crate::util::report;
 
 #[godot_api(secondary)]
@@ -23,11 +24,19 @@ impl DismemberableSkeleton {
     ) -> Option<Gd<SeveredLimb>> {
         report::require_finite(&this, "amount", !amount.is_nan()).then_some(())?;
         let health = this.bind().health();
-        let spent = Self::ask(&this, |Character { piece, damage, .. }| {
-            Ok(health.hurt(piece, damage, &bone.to_string(), amount)?)
+        let (spent, change) = Self::try_to(&this, |Character { piece, damage, .. }| {
+            let before = damage.clone();
+            let spent = health.hurt(piece, damage, &bone.to_string(), amount)?;
+            Ok((spent, (*damage != before).then(|| Change::Damage(damage.0.clone()))))
         })?;
-        let spent = StringName::from(&spent);
-        Self::cut(this, &spent, CutRequest::Along(if spent == bone { along } else { 0.0 }))
+        let handle = Handle::new(&this);
+        cuts::announce(Some(handle.upcast()), None, change);
+        if amount > 0.0 && !along.is_nan() {
+            Self::wound_bone(&handle.get()?, &bone, along);
+        }
+        let spent = StringName::from(&spent?);
+        let request = CutRequest::Along(if spent == bone { along } else { 0.0 });
+        Self::run_cut(&handle.get()?, Ok(Cutting::limb(&spent, request)))?.front()
     }
 
     /// What is left to the limb that [param bone] is part of: 0 if it is severed, and [constant @GDScript.INF] if it has no health.

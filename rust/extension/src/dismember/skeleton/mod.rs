@@ -1,23 +1,30 @@
 mod access;
 mod anatomy;
+mod changes;
 mod cutting;
 mod damage;
 mod reactions;
 mod set_up;
 mod state;
+mod wounds;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Material, PackedScene, Skeleton3D};
 use godot::prelude::*;
+use setpiece_dismember::blood::Liquid;
+use setpiece_dismember::save::Save;
 
 use super::character::{CharacterSettings, MuscleSettings, Slot};
 use super::effect::CutEffect;
+use super::gore::Look;
 use super::joint_override::JointOverride;
 use super::limb::SeveredLimb;
-use super::{claims, overrides, search};
+use super::targets::Targets;
+use super::{claims, overrides, piece, search};
+use crate::util::convert::{ToGlam, to_linear};
 use crate::util::nodes::{self, Handle};
 use crate::util::report::{self, SetUp};
 use crate::util::setters::{apply, godot_api_with_setters};
@@ -28,7 +35,9 @@ pub(super) const NO_SKELETON: &str = "It has no Skeleton3D. Set `skeleton`, or p
 /// Of every such node in a running game, among which `load_state` looks for donors.
 const GROUP: &str = "_setpiece_characters";
 
-/// Severs, grafts and pushes the limbs of any skinned character, while its animation goes on.
+const OIL_COLOR: Color = Color::from_rgb(0.09, 0.065, 0.035);
+
+/// Cuts, wounds, grafts and pushes any skinned character, while its animation goes on.
 ///
 /// Bones go by name. A graft's bones are named [code]"stump/bone"[/code].
 #[derive(GodotClass)]
@@ -83,7 +92,7 @@ pub struct DismemberableSkeleton {
     #[var(set)]
     joint_overrides: Array<Option<Gd<JointOverride>>>,
 
-    /// The material of the cut faces. With none, they show flesh and bone, or metal if [member cut_effect] is sparks.
+    /// The material of the cut faces. With none, they show flesh and bone, or metal if [member cut_effect] has sparks.
     #[export_group(name = "Cuts")]
     #[export]
     cap_material: Option<Gd<Material>>,
@@ -93,8 +102,8 @@ pub struct DismemberableSkeleton {
     #[var(set)]
     kept_bone: StringName,
 
-    /// What sprays from both sides of a cut.
-    #[export(enum = (None = 0, Blood = 1, Sparks = 2))]
+    /// What comes out of cuts and wounds.
+    #[export(enum = (None = 0, Blood = 1, Sparks = 2, OilAndSparks = 3))]
     #[var(set)]
     #[init(val = Self::EFFECT_BLOOD)]
     cut_effect: i64,
@@ -109,6 +118,23 @@ pub struct DismemberableSkeleton {
     #[var(set)]
     #[init(val = 3.0)]
     cut_effect_seconds: f32,
+
+    /// The colour of its blood.
+    #[export(color_no_alpha)]
+    #[var(set)]
+    #[init(val = Color::from_rgb(0.42, 0.02, 0.025))]
+    blood_color: Color,
+
+    /// How long its blood or oil stays on skin, floors and walls.
+    #[export(range = (1.0, 600.0, 0.1, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 60.0)]
+    blood_seconds: f32,
+
+    /// The radius of the wound that [method hit] and [method damage] leave. At 0 they leave none.
+    #[export(range = (0.0, 0.1, 0.001, or_greater, suffix = "m"))]
+    #[var(set)]
+    wound_radius: f32,
 
     /// The physics layers that new limbs and the character's ragdoll are on.
     #[export_group(name = "Loose limbs")]
@@ -162,6 +188,9 @@ pub struct DismemberableSkeleton {
     chosen_skeleton: Option<Handle<Skeleton3D>>,
     /// Apart from the node, so that it is not borrowed while the scene changes.
     character: Rc<Slot>,
+    targets: OnceCell<Rc<Targets>>,
+    /// A state that was loaded outside the tree, whose corpse and loose pieces are still to be made.
+    waiting_save: Cell<Option<Save>>,
     base: Base<Node3D>,
 }
 
@@ -171,6 +200,7 @@ impl INode3D for DismemberableSkeleton {
         if !nodes::in_editor() {
             self.base_mut().add_to_group(GROUP);
             self.follow_settings();
+            nodes::later(&self.to_gd(), |this| Self::load_waiting_bodies(&this));
         }
     }
 
@@ -207,7 +237,10 @@ impl DismemberableSkeleton {
         set_mass(mass: f32, 0.001..=1e7);
         set_spring_frequency(spring_frequency: f32, 0.01..=100.0);
         set_kept_bone(kept_bone: StringName) => check_set_up;
-        set_cut_effect(cut_effect: i64, 0..=2);
+        set_cut_effect(cut_effect: i64, 0..=3);
+        set_blood_color(blood_color: Color; blood_color.to_glam().is_finite());
+        set_blood_seconds(blood_seconds: f32, 1.0..=1e6);
+        set_wound_radius(wound_radius: f32, 0.0..=1e3);
         set_cut_effect_seconds(cut_effect_seconds: f32, 0.0..=1e9);
         set_limb_budget(limb_budget: i64, 0..=1_000_000);
         set_limb_lifetime(limb_lifetime: f32, 0.0..=f32::INFINITY);
@@ -232,6 +265,15 @@ impl DismemberableSkeleton {
     /// For [member cut_effect].
     #[constant]
     const EFFECT_SPARKS: i64 = CutEffect::Sparks as i64;
+
+    /// For [member cut_effect]: oil and sparks.
+    #[constant]
+    const EFFECT_OIL: i64 = CutEffect::Oil as i64;
+
+    /// It or one of its loose pieces has been cut, wounded, damaged, grafted on or made whole. A peer makes the same
+    /// change with [method apply_change].
+    #[signal]
+    fn change_made(record: GString);
 
     /// [param limb] has come off, and left the stump [param bone].
     #[signal]
@@ -309,6 +351,7 @@ impl DismemberableSkeleton {
                 if this.bind().character_skeleton().is_some() {
                     _ = Self::with_character(&this, |character| {
                         character.update_density();
+                        piece::follow_gore(&mut character.piece);
                         Ok(())
                     });
                 }
@@ -340,17 +383,28 @@ impl DismemberableSkeleton {
     }
 
     fn effect(&self) -> CutEffect {
-        [CutEffect::None, CutEffect::Blood, CutEffect::Sparks][self.cut_effect as usize]
+        [CutEffect::None, CutEffect::Blood, CutEffect::Sparks, CutEffect::Oil][self.cut_effect as usize]
     }
 
-    fn cap_material_or_stock(&self) -> Gd<Material> {
-        let file = if self.effect() == CutEffect::Sparks { "effects/metal_cap.tres" } else { "effects/flesh_cap.tres" };
-        let chosen = self.cap_material.clone().or_else(|| shaders::load_own(file));
-        chosen.unwrap_or_else(|| shaders::material("limb_cap").upcast())
+    fn look(&self) -> Look {
+        let is_flesh = self.effect().is_flesh();
+        let file = if is_flesh { "effects/flesh_cap.tres" } else { "effects/metal_cap.tres" };
+        let cap_material = self.cap_material.clone().or_else(|| shaders::load_own(file));
+        let color = match self.effect() {
+            CutEffect::Blood => Some(to_linear(self.blood_color)),
+            CutEffect::Oil => Some(to_linear(OIL_COLOR)),
+            _ => None,
+        };
+        let liquid = |color| Liquid { color, seconds: self.blood_seconds, mask: self.limb_collision_mask as u32 };
+        Look {
+            cap_material: cap_material.unwrap_or_else(|| shaders::material("limb_cap").upcast()),
+            is_flesh,
+            liquid: color.filter(|_| self.cut_scene.is_none()).map(liquid),
+        }
     }
 
     /// That of the first such node in a scene.
-    pub(super) fn cap_material_in(root: &Gd<Node>) -> Option<Gd<Material>> {
-        Some(nodes::descendants::<Self>(root).first()?.bind().cap_material_or_stock())
+    pub(super) fn look_in(root: &Gd<Node>) -> Option<Look> {
+        Some(nodes::descendants::<Self>(root).first()?.bind().look())
     }
 }

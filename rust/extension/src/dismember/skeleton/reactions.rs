@@ -1,14 +1,17 @@
 //! The methods that aim at a character, push it and let it fall.
 
-use godot::classes::RigidBody3D;
+use godot::classes::{RigidBody3D, World3D};
 use godot::prelude::*;
 use setpiece_dismember::bounded_impulse;
 
 use super::DismemberableSkeleton;
 use crate::dismember::character::GET_UP_SECONDS;
+use crate::dismember::cuts::Stab;
 use crate::dismember::modifier::ReactionModifier;
-
+use crate::dismember::targets::Targets;
+use crate::dismember::ticks::OFF_MAIN_THREAD;
 use crate::util::convert::{ToEngine, ToGlam};
+use crate::util::monitor::{self, Effect};
 use crate::util::nodes;
 use crate::util::report;
 
@@ -22,6 +25,32 @@ impl DismemberableSkeleton {
         if is_usable { Self::ask(&this, |character| Ok(character.pick(from, to))) } else { VarDictionary::new() }
     }
 
+    /// As [method pick], on the nearest of all characters and loose limbs in a world, which it gives as [code]target[/code].
+    #[func]
+    fn pick_any(world: Option<Gd<World3D>>, from: Vector3, to: Vector3) -> VarDictionary {
+        Self::pick_any_except(world, from, to, None)
+    }
+
+    /// As [method pick_any], but nothing at or below [param exclude], such as the shooter, is hit.
+    #[func]
+    fn pick_any_except(
+        world: Option<Gd<World3D>>,
+        from: Vector3,
+        to: Vector3,
+        exclude: Option<Gd<Node>>,
+    ) -> VarDictionary {
+        let fault = match world {
+            _ if !godot::init::is_main_thread() => OFF_MAIN_THREAD,
+            Some(world) if from.distance_to(to).is_finite() => {
+                let _timed = monitor::time(Effect::Dismemberment);
+                return Targets::get().pick(&world, [from.to_glam(), to.to_glam()], exclude.as_ref());
+            }
+            _ => "It needs a world, such as `get_world_3d()`, and two finite points.",
+        };
+        godot_error!("DismemberableSkeleton.pick_any: {fault}");
+        VarDictionary::new()
+    }
+
     /// The character whose ragdoll a collider belongs to; null if none.
     #[func]
     fn from_collider(collider: Option<Gd<Object>>) -> Option<Gd<Self>> {
@@ -31,10 +60,14 @@ impl DismemberableSkeleton {
     }
 
     /// Pushes [param bone] at a global position, in N·s and global axes. The whole body moves by that momentum: it
-    /// flinches, staggers, or emits [signal lost_balance].
+    /// flinches, staggers, or emits [signal lost_balance]. With a [member wound_radius] it leaves a wound.
     #[func(gd_self)]
     fn hit(this: Gd<Self>, bone: StringName, position: Vector3, impulse: Vector3) {
-        Self::push(&this, &bone, Some(position), impulse);
+        let (handle, radius) = (nodes::Handle::new(&this), this.bind().wound_radius);
+        if let Some(stab) = Stab::new(position, impulse, radius, Vector3::ZERO).ok().filter(|_| this.is_inside_tree()) {
+            Self::stab(&this, |character| Ok(character.piece.find(&bone.to_string()).ok().map(|_| stab)));
+        }
+        handle.get().inspect(|this| Self::push(this, &bone, Some(position), impulse));
     }
 
     /// As [method hit], at the end of [param bone]: for the hand that holds a weapon.

@@ -41,7 +41,7 @@ pub struct Ragdoll {
     joints: Vec<RagdollJoint>,
     presence: Rc<Presence>,
     /// No part of it gets farther from the first body.
-    reach: f32,
+    pub reach: f32,
     /// With physics on its own thread, bodies are in the space only after the tick in which they entered it.
     entry_tick: u64,
     pub pose: RagdollPose,

@@ -1,0 +1,152 @@
+//! A prop's first body, and all that has been cut from it.
+
+use glam::{Affine3A, Vec3};
+use godot::classes::{Material, MeshInstance3D, PhysicsBody3D, RigidBody3D};
+use godot::prelude::*;
+use setpiece_dismember::save::{MAX_CUTS, PieceId};
+use setpiece_dismember::solid::{SolidChange, SolidPiece};
+use setpiece_dismember::{SpatialVelocity, rigid};
+
+use super::bodies;
+use super::meshes::PropMeshes;
+use crate::util::convert::{ToEngine, ToGlam};
+use crate::util::nodes::{self, Handle};
+use crate::util::probe_light::ProbeLit;
+
+/// What a prop's properties say.
+#[derive(Clone)]
+pub struct PropSettings {
+    pub cap_material: Option<Gd<Material>>,
+    pub density: f32,
+    pub floats: bool,
+    pub support: Vec3,
+    pub budget: usize,
+}
+
+#[derive(Default)]
+pub struct Family {
+    /// The node on the first body, which tells peers of every cut.
+    pub head: Option<Handle<Node>>,
+    /// The nodes on the other bodies, oldest first.
+    pub pieces: Vec<(PieceId, Handle<Node>)>,
+    /// It stops growing once no save can hold it.
+    pub cuts: Vec<SolidChange>,
+}
+
+/// One body of a family.
+#[derive(Default)]
+pub struct Member {
+    /// `None` for the first.
+    pub id: Option<PieceId>,
+    pub meshes: PropMeshes,
+    /// What the first body had before it was cut, if it is rigid.
+    center_of_mass: Option<Vector3>,
+    _probe_lit: Option<ProbeLit>,
+}
+
+impl Family {
+    pub fn record(&mut self, change: SolidChange) {
+        if self.cuts.len() <= MAX_CUTS {
+            self.cuts.push(change);
+        }
+    }
+
+    /// Each with its node.
+    pub fn bodies(&self) -> impl Iterator<Item = (&PieceId, Gd<Node>, Gd<RigidBody3D>)> {
+        self.pieces.iter().filter_map(|(id, node)| {
+            let node = node.get()?;
+            let body = nodes::parent::<RigidBody3D>(&node).filter(|body| !body.is_queued_for_deletion())?;
+            Some((id, node, body))
+        })
+    }
+
+    /// Frees the oldest pieces until `count` are left.
+    pub fn keep_newest(&mut self, count: usize) {
+        let living: Vec<_> = self.bodies().map(|(id, node, body)| ((id.clone(), Handle::new(&node)), body)).collect();
+        let (old, new) = living.split_at(living.len().saturating_sub(count));
+        for mut body in old.iter().map(|(_, body)| body.clone()) {
+            body.set_collision_layer(0);
+            body.set_collision_mask(0);
+            nodes::discard(body);
+        }
+        self.pieces = new.iter().map(|(piece, _)| piece.clone()).collect();
+    }
+}
+
+/// How the pieces of one body start.
+#[derive(Clone, Copy)]
+pub struct Start {
+    /// In kg/m³.
+    pub density: f32,
+    /// The body's transform without its scale.
+    pub place: Affine3A,
+    pub velocity: SpatialVelocity,
+}
+
+impl Start {
+    /// For `pieces` that make up all of `body`.
+    pub fn new(body: &Gd<PhysicsBody3D>, pieces: &[SolidPiece], settings: &PropSettings) -> Self {
+        let mass = body.clone().try_cast::<RigidBody3D>().ok().map(|body| body.get_mass());
+        Self {
+            density: mass.map_or(settings.density, |mass| mass / pieces.iter().map(|piece| piece.volume).sum::<f32>()),
+            place: rigid(body.get_global_transform().to_glam()),
+            velocity: bodies::velocity_of(body, pieces),
+        }
+    }
+}
+
+impl Member {
+    /// A new body for a piece of `original`, which is this member's. It is not yet in the tree.
+    pub fn split_off(
+        &self,
+        original: &Gd<PhysicsBody3D>,
+        (id, piece): (PieceId, &SolidPiece),
+        start: Start,
+        settings: &PropSettings,
+    ) -> (Gd<RigidBody3D>, Self) {
+        let mut body = bodies::new_like(original);
+        let meshes = self.meshes.copy_onto(&mut body.clone().upcast(), &piece.solid, settings.cap_material.as_ref());
+        bodies::set_shapes(&mut body.clone().upcast(), piece, Affine3A::IDENTITY);
+        bodies::set_motion(&mut body, piece, start.density, (start.place, start.velocity));
+        bodies::set_floating(&mut body, original, settings.floats);
+        let above = parent_for(original).and_then(|it| it.try_cast::<Node3D>().ok());
+        let to_parent = above.map(|above| above.get_global_transform().to_glam().inverse()).unwrap_or_default();
+        body.set_transform((to_parent * start.place).to_engine());
+        let member = Self {
+            id: Some(id),
+            meshes,
+            center_of_mass: None,
+            _probe_lit: Some(ProbeLit::new(&body.clone().upcast())),
+        };
+        (body, member)
+    }
+
+    /// Makes its own body a piece of what it was.
+    pub fn shrink_to(
+        &mut self,
+        body: &mut Gd<PhysicsBody3D>,
+        piece: &SolidPiece,
+        start: Start,
+        settings: &PropSettings,
+    ) {
+        self.meshes.show(&piece.solid, settings.cap_material.as_ref());
+        let place = body.get_global_transform().to_glam();
+        bodies::set_shapes(body, piece, Affine3A::from_mat3((place.inverse() * rigid(place)).matrix3.into()));
+        if let Ok(mut own) = body.clone().try_cast::<RigidBody3D>() {
+            self.center_of_mass.get_or_insert(own.get_center_of_mass());
+            bodies::set_motion(&mut own, piece, start.density, (start.place, start.velocity));
+            bodies::set_floating(&mut own, body, settings.floats);
+            crate::world::bodies::sleep::set(&own, false);
+        }
+    }
+
+    pub fn restore(&mut self, body: &mut Gd<PhysicsBody3D>) {
+        self.meshes.restore();
+        bodies::restore(body, self.center_of_mass.take());
+    }
+}
+
+/// The node that a body's pieces are added to. An imported collider lies under its mesh.
+pub fn parent_for(body: &Gd<PhysicsBody3D>) -> Option<Gd<Node>> {
+    nodes::ancestors(body).find(|above| above.clone().try_cast::<MeshInstance3D>().is_err())
+}

@@ -27,6 +27,7 @@ func _time_crowd() -> void:
 	var plain: Array[float] = []
 	var extra: Array[float] = []
 	var picks: Array[float] = []
+	var rays: Dictionary[String, Array] = {}
 	# The nodes' only work in a frame hangs on this signal, whose handlers run in the order that they were connected.
 	process_frame.connect(func() -> void: _frame_start = Time.get_ticks_usec())
 	for turn: int in ROUNDS:
@@ -40,6 +41,7 @@ func _time_crowd() -> void:
 		extra.append(await time_frames(Node.new(), 5, 40) - plain[-1])
 		process_frame.disconnect(_note_own_time)
 		picks.append(time_call(_pick_all.bind(characters)))
+		await _time_rays(crowd.get_world_3d(), rays)
 		for character: DismemberableSkeleton in characters:
 			character.free()
 	note("dismemberment: a frame of %d walking characters" % CROWD, median(plain))
@@ -47,7 +49,34 @@ func _time_crowd() -> void:
 	note("  the nodes' own work: %.1f%%; the target is 2%%" % (100.0 * own / median(plain)), own)
 	note("  a frame with the nodes less one without, which is noisy", median(extra))
 	note("  one ray's pick on them all", median(picks))
+	for ray: String in rays:
+		note("  " + ray, median(Array(rays[ray], TYPE_FLOAT, "", null)))
 	crowd.free()
+
+
+## A hit is to take 1/20 of a pick on each, and a miss about what a physics ray does.
+func _time_rays(world: World3D, times: Dictionary[String, Array]) -> void:
+	var pick := DismemberableSkeleton.pick_any
+	var hit: Array[Vector3] = [Vector3(10, 1.2, 30), Vector3(10, 1.2, -10)]
+	var miss: Array[Vector3] = [Vector3(10, 1.2, 30), Vector3(10, 30, -10)]
+	var cast := func() -> void: world.direct_space_state.intersect_ray(PhysicsRayQueryParameters3D.create(miss[0], miss[1]))
+	var pellets := func() -> void:
+		for pellet: int in 12:
+			pick.call(world, hit[0], hit[1] + Vector3(0.3 * (pellet % 4 - 1.5), 0.15 * (pellet - 6), 0))
+	var frames: Array[Dictionary] = [
+		{"(warm-up)": pick.bind(world, miss[0], miss[1])},
+		{"`pick_any`: a hit, first in its frame": pick.bind(world, hit[0], hit[1])},
+		{"a miss, first in its frame": pick.bind(world, miss[0], miss[1])},
+		{"twelve pellets": pellets},
+	]
+	frames[1]["a hit, later in it"] = pick.bind(world, hit[0], hit[1])
+	frames[2]["a miss, later in it"] = pick.bind(world, miss[0], miss[1])
+	frames[2]["a physics ray that misses"] = cast
+	for actions: Dictionary in frames:
+		await process_frame
+		for action: String in actions:
+			times.get_or_add(action, []).append(time_call(actions[action]))
+	times.erase("(warm-up)")
 
 
 func _note_own_time() -> void:

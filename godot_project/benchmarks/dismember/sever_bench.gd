@@ -11,12 +11,15 @@ func _run() -> void:
 	var character := await _character(_upload(arrays))
 	var first := time_call(_sever.bind(character, CUT_BONE))
 	var plane := Plane(Vector3(0.5, 1, 0).normalized(), Vector3.UP * (CUT_BONE + 0.5))
+	var waist := Plane(Vector3(0.1, 1, 0).normalized(), Vector3.UP * 5.3)
 	var mesh := _upload(arrays)
 	var packed := RenderingServer.mesh_get_surface(mesh.get_rid(), 0)
 	var actions: Dictionary[String, Callable] = {
 		"sever": _sever.bind(character, CUT_BONE),
 		"baseline": _filter_triangles.bind(arrays),
 		"slice": func() -> void: character.slice(str(CUT_BONE), plane).queue_free(),
+		"cut": func() -> void: _free_all(character.cut(waist)),
+		"gib": func() -> void: _free_all(character.gib(Vector3.UP * 5.0, 100.0)),
 		"working out the cut alone": character.can_sever.bind(str(CUT_BONE)),
 		"the engine's upload of that mesh alone": _upload_packed.bind(packed),
 		"a cut of half of it": _sever.bind(character, 5),
@@ -25,11 +28,14 @@ func _run() -> void:
 	}
 	var times := await _time_each(actions, character)
 	compare("dismemberment: a cut on 50,000 triangles; aim 20×", times.sever, times.baseline)
+	note("  `cut` through its middle: %.1f times that; aim 2" % (times.cut / times.sever), times.cut)
+	note("  `gib`: %.1f times that; aim 3" % (times.gib / times.sever), times.gib)
 	note("  the first cut in the process", first)
 	var other := await _character(_upload(arrays))
 	note("  the first cut of another mesh", time_call(_sever.bind(other, CUT_BONE)))
-	for action: String in actions.keys().slice(2):
+	for action: String in ["slice"] + actions.keys().slice(5):
 		note("  " + action, times[action])
+	await _time_wounds(character)
 	# The last has a limb of the same size as the main case, on a body that is five times as large.
 	for size: Vector2i in [Vector2i(5_000, 5_000), Vector2i(200_000, 200_000), Vector2i(50_000, 250_000)]:
 		other = await _character(_upload(_tube(size.x, size.y)))
@@ -41,6 +47,22 @@ func _run() -> void:
 
 func _sever(character: DismemberableSkeleton, bone: int) -> void:
 	character.sever(str(bone)).queue_free()
+
+
+func _free_all(limbs: Array[SeveredLimb]) -> void:
+	for limb: SeveredLimb in limbs:
+		limb.queue_free()
+
+
+func _time_wounds(character: DismemberableSkeleton) -> void:
+	character.restore_all()
+	var times: Array[float] = []
+	for index: int in 120:
+		var outward := Vector3.RIGHT.rotated(Vector3.UP, index * 2.4)
+		times.append(time_call(character.wound.bind(0.5 * outward + Vector3.UP * (1.0 + 0.06 * index), -outward)))
+		await process_frame
+	note("  a wound, of the first ten", median(times.slice(0, 10)))
+	note("  a wound, after a hundred", median(times.slice(100)))
 
 
 ## The median of each, on a whole character.

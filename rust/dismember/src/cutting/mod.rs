@@ -26,7 +26,8 @@ use rustc_hash::FxHashMap;
 
 pub use blade::Blade;
 pub use cut::Cut;
-pub use division::{BonePlanes, DividedMesh, Division, Fragment, MAX_GROUPS, MAX_PIECES};
+pub(crate) use division::Placement;
+pub use division::{DividedMesh, Division, Fragment, MAX_GROUPS, MAX_PIECES, PosedPlane};
 pub(crate) use joint_cuts::JointCuts;
 pub use region::{CutFace, Region};
 pub use rim::Rim;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::division::BonePlanes;
+use super::division::PosedPlane;
 use crate::{Cut, CutSide};
 
 /// One cut in a piece's history.
@@ -22,7 +22,7 @@ pub enum Step {
 #[derive(Clone, Debug, PartialEq)]
 pub struct PlaneCut {
     /// Where it runs.
-    pub planes: BonePlanes,
+    pub plane: PosedPlane,
     /// One for each solid part that it makes.
     pub anchors: Vec<Anchor>,
 }

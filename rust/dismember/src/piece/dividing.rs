@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{GraftPath, Piece, PieceError, PieceView, Severed};
-use crate::{Blade, BonePlanes, BonePoint, Division, Fragment, PlaneCut, SpatialVelocity, Step};
+use crate::{Blade, BonePoint, Division, Fragment, PlaneCut, PosedPlane, SpatialVelocity, Step};
 
 /// A part stays on if it is thinner or smaller than these fractions of the whole character's size.
 pub(super) const MIN_DEPTH: f32 = 0.003;
@@ -32,14 +32,17 @@ impl<V: PieceView> Piece<V> {
             let geometry = meshes.current();
             let sources = meshes.divided(&geometry);
             let bound: Vec<_> = sources.iter().map(|source| source.bound).collect();
-            let planes = BonePlanes::new(blade.plane() / piece.scale(), anatomy, &bound, &piece.pose)?;
-            let pose = Some(&piece.pose[..]);
-            let division = Division::new(&sources, (anatomy, &piece.region), &planes, pose, MIN_DEPTH * anatomy.size);
+            let to_root = piece.model_to_world(piece.root_bone()).inverse();
+            let (blade, pose) =
+                (blade.transform_by(to_root)?, Vec::from_iter(piece.pose.iter().map(|&it| to_root * it)));
+            let plane = PosedPlane::new(blade.plane(), anatomy, &bound, &pose)?;
+            let pose = Some(&pose[..]);
+            let division = Division::new(&sources, (anatomy, &piece.region), &plane, pose, MIN_DEPTH * anatomy.size);
             let mut pieces = division.partition(MIN_SIZE * anatomy.size, |point| blade.covers(point));
             let (bone, point) = piece.kept_point(kept_bone.filter(|_| path.is_empty()));
             let kept = pieces[division.group_at(bone, point)?];
             pieces.iter_mut().for_each(|it| *it = if *it == kept { 0 } else { *it + usize::from(*it < kept) });
-            let cut = Arc::new(PlaneCut { planes, anchors: division.anchors() });
+            let cut = Arc::new(PlaneCut { plane, anchors: division.anchors() });
             piece.finish_plan(path, division, cut, pieces.clone(), &pieces)
         };
         Ok(self.all().into_iter().filter_map(plan).collect())
@@ -51,7 +54,7 @@ impl<V: PieceView> Piece<V> {
         let (meshes, anatomy) = (piece.view.meshes(), piece.anatomy());
         let geometry = meshes.current();
         let sources = meshes.divided(&geometry);
-        let division = Division::new(&sources, (anatomy, &piece.region), &cut.planes, None, MIN_DEPTH * anatomy.size);
+        let division = Division::new(&sources, (anatomy, &piece.region), &cut.plane, None, MIN_DEPTH * anatomy.size);
         let of_groups: Vec<usize> = division.match_anchors(&cut.anchors).into_iter().map(|it| pieces[it]).collect();
         let is_sound = division.thick_groups().any(|group| of_groups[group] > 0) && of_groups.contains(&0);
         is_sound.then(|| piece.finish_plan(path, division, Arc::new(cut), pieces, &of_groups))?

@@ -141,7 +141,7 @@ impl<'a> PieceMeshes<'a> {
                 Step::Divide(..) if region.is_empty() => return Err(self.anatomy.trunk()),
                 Step::Divide(cut, kept) => {
                     let mut division =
-                        Division::new(&self.divided(&geometry), (self.anatomy, &region), &cut.planes, None, 0.0);
+                        Division::new(&self.divided(&geometry), (self.anatomy, &region), &cut.plane, None, 0.0);
                     let pieces: Vec<usize> =
                         division.match_anchors(&cut.anchors).into_iter().map(|it| (!kept[it]).into()).collect();
                     let mut own = division.assemble(&pieces, 1).remove(0);

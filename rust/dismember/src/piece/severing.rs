@@ -126,11 +126,7 @@ impl<V: PieceView> Piece<V> {
     }
 
     /// Makes a cut that [`Self::plan`] has just returned. Each graft goes with the side that has its stump.
-    pub(super) fn apply_cut(
-        &mut self,
-        CutPlan { path, result }: CutPlan,
-        velocities: &[SpatialVelocity],
-    ) -> Severed<V> {
+    pub fn apply_cut(&mut self, CutPlan { path, result }: CutPlan, velocities: &[SpatialVelocity]) -> Severed<V> {
         let Some(CutResult { cut, halves, kept }) = result else { return self.take_graft(path, velocities) };
         let host = self.at_mut(&path);
         let mut region = host.region.split(&cut, halves.rims, host.view.anatomy());

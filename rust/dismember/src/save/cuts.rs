@@ -6,8 +6,8 @@ use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::SaveError;
-use crate::cutting::SkinnedPlane;
-use crate::{Anatomy, Anchor, BonePlanes, BonePoint, Cut, CutSide, MAX_GROUPS, PlaneCut, Step, Wound};
+use crate::cutting::{Placement, SkinnedPlane};
+use crate::{Anatomy, Anchor, BonePoint, Cut, CutSide, MAX_GROUPS, PlaneCut, PosedPlane, Step, Wound};
 
 type NamedPlanes = Vec<(String, [f32; 4])>;
 
@@ -15,7 +15,7 @@ type NamedPlanes = Vec<(String, [f32; 4])>;
 #[serde(untagged)]
 pub(super) enum SavedStep {
     Sever(SavedSever),
-    Divide { plane: SavedPlaneCut, kept: Vec<bool> },
+    Divide { cut: SavedPlaneCut, kept: Vec<bool> },
     Vanish { gone: bool },
 }
 
@@ -39,8 +39,17 @@ struct SavedBlade {
 /// A cut through everything.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SavedPlaneCut {
-    planes: NamedPlanes,
-    pub(super) parts: Vec<(CutSide, [f32; 3])>,
+    plane: [f32; 4],
+    size: f32,
+    bones: Vec<(String, SavedPlacement)>,
+    parts: Vec<(CutSide, [f32; 3])>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+enum SavedPlacement {
+    Beside(CutSide),
+    Posed([serde_json::Number; 12]),
 }
 
 /// A wound.
@@ -81,7 +90,7 @@ impl SavedStep {
     pub fn new(step: &Step, anatomy: &Anatomy) -> Self {
         match step {
             Step::Sever(cut, side) => Self::Sever(SavedSever::new(cut, *side, anatomy)),
-            Step::Divide(cut, kept) => Self::Divide { plane: SavedPlaneCut::new(cut, anatomy), kept: kept.clone() },
+            Step::Divide(cut, kept) => Self::Divide { cut: SavedPlaneCut::new(cut, anatomy), kept: kept.clone() },
             Step::Vanish => Self::Vanish { gone: true },
         }
     }
@@ -89,8 +98,8 @@ impl SavedStep {
     pub fn read(&self, anatomy: &Anatomy) -> Result<Step, SaveError> {
         match self {
             Self::Sever(cut) => cut.read(anatomy).map(|(cut, side)| Step::Sever(cut, side)),
-            Self::Divide { plane, kept } if kept.len() == plane.parts.len() && kept.contains(&true) => {
-                Ok(Step::Divide(Arc::new(plane.read(anatomy)?), kept.clone()))
+            Self::Divide { cut, kept } if kept.len() == cut.parts.len() && kept.contains(&true) => {
+                Ok(Step::Divide(Arc::new(cut.read(anatomy)?), kept.clone()))
             }
             Self::Divide { .. } => Err(SaveError::BadPlaneCut),
             Self::Vanish { .. } => Ok(Step::Vanish),
@@ -133,9 +142,16 @@ impl SavedSever {
 
 impl SavedPlaneCut {
     /// The saved form of a cut.
-    pub fn new(cut: &PlaneCut, anatomy: &Anatomy) -> Self {
-        let parts = cut.anchors.iter().map(|anchor| (anchor.side, anchor.center.to_array())).collect();
-        Self { planes: name_planes(&cut.planes.0, anatomy), parts }
+    pub fn new(PlaneCut { plane, anchors }: &PlaneCut, anatomy: &Anatomy) -> Self {
+        let saved = |&(bone, placement): &(usize, Placement)| {
+            let placement = match placement {
+                Placement::Beside(side) => SavedPlacement::Beside(side),
+                Placement::Posed(numbers) => SavedPlacement::Posed(numbers.map(Into::into)),
+            };
+            (anatomy.rig.names[bone].clone(), placement)
+        };
+        let parts = anchors.iter().map(|anchor| (anchor.side, anchor.center.to_array())).collect();
+        Self { plane: plane.plane.into(), size: plane.size, bones: plane.bones.iter().map(saved).collect(), parts }
     }
 
     /// How many solid parts it makes.
@@ -147,12 +163,26 @@ impl SavedPlaneCut {
     pub fn read(&self, anatomy: &Anatomy) -> Result<PlaneCut, SaveError> {
         let anchors: Vec<Anchor> =
             self.parts.iter().map(|&(side, center)| Anchor { side, center: center.into() }).collect();
-        if !(2..=MAX_GROUPS).contains(&anchors.len())
-            || anchors.iter().any(|it| !it.center.length_squared().is_finite())
-        {
+        let plane = Vec4::from(self.plane);
+        let is_sound = (2..=MAX_GROUPS).contains(&anchors.len())
+            && anchors.iter().all(|anchor| anchor.center.length_squared().is_finite())
+            && plane.length() < 1e12
+            && (1e-9..1e9).contains(&self.size)
+            && self.bones.len() <= anatomy.bones.len();
+        if !is_sound {
             return Err(SaveError::BadPlaneCut);
         }
-        Ok(PlaneCut { planes: BonePlanes(read_planes(&self.planes, anatomy)?), anchors })
+        let read = |(name, placement): &(String, SavedPlacement)| {
+            let placement = match placement {
+                SavedPlacement::Beside(side) => Placement::Beside(*side),
+                SavedPlacement::Posed(numbers) => {
+                    Placement::Posed(numbers.each_ref().map(|it| it.as_f64().unwrap_or(0.0) as i32))
+                }
+            };
+            Ok((find(name, anatomy)?, placement))
+        };
+        let bones = self.bones.iter().map(read).collect::<Result<_, _>>()?;
+        Ok(PlaneCut { plane: PosedPlane { plane, size: self.size, bones }, anchors })
     }
 }
 

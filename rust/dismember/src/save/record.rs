@@ -124,7 +124,7 @@ impl Record {
                 let is_finite =
                     |it: &SavedBlast| it.offset.iter().chain(&it.push).chain([&it.outward]).all(|x| x.abs() < 1e15);
                 let is_sound = |it: &SavedDivision| {
-                    it.pieces.len() == it.cut.parts.len() && it.pieces.iter().all(|&n| n < MAX_PIECES)
+                    it.pieces.len() == it.cut.part_count() && it.pieces.iter().all(|&n| n < MAX_PIECES)
                 };
                 let is_short = cuts.limbs.len() <= MAX_BURST_CUTS && cuts.planes.len() <= MAX_GRAFTS + 1;
                 if !(is_short && cuts.planes.iter().all(is_sound) && blast.iter().all(is_finite)) {

@@ -11,7 +11,7 @@ pub use history::{SolidChange, SolidSave};
 
 use crate::save::{SaveError, SavedPlaneCut};
 use crate::{
-    Anatomy, Binding, Blade, BonePlanes, BoundMesh, DividedMesh, Division, Kdop, PlaneCut, Region, SkinnedMesh,
+    Anatomy, Binding, Blade, BoundMesh, DividedMesh, Division, Kdop, PlaneCut, PosedPlane, Region, SkinnedMesh,
 };
 
 /// A part stays on if it is thinner or smaller than this, in metres, or than this fraction of what is cut.
@@ -48,9 +48,9 @@ impl Solid {
         let (anatomy, bindings, region) = (self.anatomy()?, self.bindings(), Region::default());
         let sources = self.sources(&bindings);
         let bound: Vec<BoundMesh> = sources.iter().map(|source| source.bound).collect();
-        let planes = BonePlanes::new(blade.plane(), &anatomy, &bound, &anatomy.rig.rest)?;
+        let plane = PosedPlane::new(blade.plane(), &anatomy, &bound, &anatomy.rig.rest)?;
         let [min_depth, min_size] = [MIN_DEPTH, MIN_SIZE].map(|(metres, fraction)| metres.max(fraction * anatomy.size));
-        let mut division = Division::new(&sources, (&anatomy, &region), &planes, None, min_depth);
+        let mut division = Division::new(&sources, (&anatomy, &region), &plane, None, min_depth);
         let mut numbers = division.partition(min_size, |point| blade.covers(point));
         let mut pieces = self.assemble(&mut division, &numbers)?;
 
@@ -60,7 +60,7 @@ impl Solid {
         let kept = supported.max_by(|&a, &b| pieces[a].volume.total_cmp(&pieces[b].volume))?;
         pieces.swap(0, kept);
         numbers.iter_mut().filter(|it| [0, kept].contains(it)).for_each(|number| *number = kept - *number);
-        Some((pieces, SavedPlaneCut::new(&PlaneCut { planes, anchors: division.anchors() }, &anatomy), numbers))
+        Some((pieces, SavedPlaneCut::new(&PlaneCut { plane, anchors: division.anchors() }, &anatomy), numbers))
     }
 
     /// Makes a cut that was made before, or on a peer.
@@ -69,7 +69,7 @@ impl Solid {
             (self.anatomy().ok_or(SaveError::NothingToCut)?, self.bindings(), Region::default());
         let cut = change.cut.read(&anatomy)?;
         let mut division =
-            Division::new(&self.sources(&bindings), (&anatomy, &region), &cut.planes, None, 0.5 * MIN_DEPTH.0);
+            Division::new(&self.sources(&bindings), (&anatomy, &region), &cut.plane, None, 0.5 * MIN_DEPTH.0);
         let numbers: Vec<usize> =
             division.match_anchors(&cut.anchors).into_iter().map(|it| change.pieces[it]).collect();
         let is_sound = |piece: usize| division.thick_groups().any(|group| numbers[group] == piece);

@@ -1,7 +1,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4, vec2, vec3};
-use setpiece_dismember::{Cut, Influences, MeshSplit, Packing, Region, SkinnedMesh, pick, split};
+use setpiece_dismember::{Cut, CutSide, Influences, MeshSplit, Packing, Region, SkinnedMesh, Step, pick, split};
 
 use crate::worm::*;
 
@@ -112,7 +112,7 @@ fn a_sleeves_cap_and_the_arms_show_the_same_texel_at_each_point() {
         let MeshSplit::Halves([body, _]) = mesh_split else { panic!("both are cut") };
         for vertex in body.cap().triangles(0).flatten() {
             let (vertices, index) = body.cap().locate(vertex);
-            let uv = Vec2::from_array([0, 1].map(|word| f32::from_bits(vertices.attributes(index)[word])));
+            let uv = Vec2::from_array([1, 2].map(|word| f32::from_bits(vertices.attributes(index)[word])));
             let point = vertices.position(0, index);
             let in_oval = vec2((point.x - 0.05) / 0.45, point.z / 0.3).length();
             assert!((2.0 * uv.distance(Vec2::splat(0.5)) - in_oval).abs() < 0.12, "{uv} at {point}");
@@ -207,8 +207,8 @@ fn regions_hand_over_their_stumps_and_heal() {
     let limb = cut(at(1, 0.5));
     let bones = |region: &Region| (0..4).filter(|&bone| region.has_bone(bone, &worm.anatomy)).collect::<Vec<_>>();
     assert_eq!((bones(&body), bones(&limb)), (vec![0, 1], vec![1, 2]));
-    body.heal(&limb, &worm.anatomy);
-    assert_eq!(bones(&body), [0, 1, 2]);
+    let healed = body.healed(&limb, &body.faces[0], &worm.anatomy);
+    assert_eq!(healed, Some(vec![Step::Sever(at(3, 0.0), CutSide::Body)]));
 }
 
 #[test]

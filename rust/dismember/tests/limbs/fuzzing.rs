@@ -4,16 +4,16 @@ use fastrand::Rng;
 use glam::{Affine3A, Vec3, vec3};
 use serde_json::{Value, json};
 use setpiece_dismember::save::Save;
-use setpiece_dismember::{Cut, Influences, Packing, Region, SkinnedMesh, pick};
+use setpiece_dismember::{Cut, Influences, Packing, Region, SkinnedMesh, Step, pick};
 
 use crate::saving::saved;
 use crate::worm::*;
 
-fn odd_number(random: &mut Rng) -> f32 {
+pub fn odd_number(random: &mut Rng) -> f32 {
     random.choice([0.0, -0.0, 1.0, 2.0, 1e-30, 1e-7, 1e4, -1e12, 1e30, f32::INFINITY, f32::NAN]).unwrap()
 }
 
-fn any_point(random: &mut Rng) -> Vec3 {
+pub fn any_point(random: &mut Rng) -> Vec3 {
     vec3(random.f32() - 0.5, 4.0 * random.f32(), random.f32() - 0.5)
 }
 
@@ -40,25 +40,31 @@ fn skin_area(mesh: &SkinnedMesh) -> f32 {
     area(&corners(&mesh.surfaces[0]))
 }
 
+/// A mangled mesh with noisy weights, on a rig with stray joints.
+pub fn mangled_worm(random: &mut Rng, seed: u64) -> Worm {
+    let bones = random.usize(2..7);
+    let mut joints = Worm::chain(bones);
+    for (bone, joint) in joints.iter_mut().enumerate().skip(1) {
+        let stray = (random.bool().then(|| random.usize(..bone)), any_point(random) * random.u8(0..2) as f32);
+        *joint = if random.u8(0..4) == 0 { stray } else { *joint };
+    }
+    let (noise, soft) = (random.choice([0, 0, 3, 10]).unwrap(), soft_weights(bones));
+    let weights = |point: Vec3| {
+        let mut random = Rng::with_seed(seed + u64::from((point.x + point.y).to_bits()));
+        let any = [(); 3].map(|()| (random.usize(..bones), random.f32() - 0.3));
+        if random.u8(0..10) < noise { Influences::new(any, 4) } else { soft(point) }
+    };
+    let lods = [mangled_corners(random), mangled_corners(random)];
+    Worm::rigged(mesh_of(&lods, weights), &joints, Affine3A::IDENTITY, seed)
+}
+
 #[test]
 fn any_mesh_on_any_rig_is_cut_into_finite_parts_that_keep_its_skin() {
     let mut parted = 0;
     for seed in seeds(400) {
         let mut random = Rng::with_seed(seed);
-        let bones = random.usize(2..7);
-        let mut joints = Worm::chain(bones);
-        for (bone, joint) in joints.iter_mut().enumerate().skip(1) {
-            let stray = (random.bool().then(|| random.usize(..bone)), any_point(&mut random) * random.u8(0..2) as f32);
-            *joint = if random.u8(0..4) == 0 { stray } else { *joint };
-        }
-        let (noise, soft) = (random.choice([0, 0, 3, 10]).unwrap(), soft_weights(bones));
-        let weights = |point: Vec3| {
-            let mut random = Rng::with_seed(seed + u64::from((point.x + point.y).to_bits()));
-            let any = [(); 3].map(|()| (random.usize(..bones), random.f32() - 0.3));
-            if random.u8(0..10) < noise { Influences::new(any, 4) } else { soft(point) }
-        };
-        let lods = [mangled_corners(&mut random), mangled_corners(&mut random)];
-        let worm = Worm::rigged(mesh_of(&lods, weights), &joints, Affine3A::IDENTITY, seed);
+        let worm = mangled_worm(&mut random, seed);
+        let bones = worm.anatomy.bones.len();
         let (mut mesh, pose) = (worm.mesh.clone(), worm.bent(1, glam::Quat::from_rotation_z(random.f32())));
         for _ in 0..3 {
             let bone = random.usize(..bones);
@@ -92,7 +98,7 @@ fn any_mesh_on_any_rig_is_cut_into_finite_parts_that_keep_its_skin() {
 }
 
 /// Changes, drops or repeats one value somewhere in it.
-fn mutate(value: &mut Value, random: &mut Rng) {
+pub fn mutate(value: &mut Value, random: &mut Rng) {
     let goes_deeper = random.u8(0..12) > 0;
     match value {
         Value::Object(fields) if goes_deeper && !fields.is_empty() => {
@@ -129,7 +135,8 @@ fn a_damaged_text_is_refused_or_cuts_soundly() {
                 random.choice(["", "0", "9", "-", "e30", "e99", "\"", "[", "null"]).unwrap(),
             );
         }
-        for (cut, _) in Save::read(&bad).and_then(|save| save.character.cuts(&worm.anatomy)).unwrap_or_default() {
+        for step in Save::read(&bad).and_then(|save| save.character.cuts(&worm.anatomy)).unwrap_or_default() {
+            let Step::Sever(cut, _) = step else { continue };
             assert!(worm.halves(&worm.mesh, &cut, None).iter().all(is_solid), "{bad}");
             accepted += 1;
         }

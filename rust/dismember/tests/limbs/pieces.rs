@@ -1,83 +1,15 @@
 //! The tree of pieces, on worms whose bones are each a unit long.
 
 use std::f32::consts::FRAC_PI_2;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
+use setpiece_dismember::GraftOffset;
 use setpiece_dismember::piece::*;
-use setpiece_dismember::save::{Donor, Save, SaveError, SavedPiece};
-use setpiece_dismember::{Anatomy, BonePoint, GraftOffset, Region, SkinnedMesh};
+use setpiece_dismember::save::{Donor, Save, SaveError};
 
+use crate::view::*;
 use crate::worm::*;
-
-/// Shows one worm's mesh, in memory.
-struct View {
-    worm: Rc<Worm>,
-    whole: Arc<SkinnedMesh>,
-    current: Arc<SkinnedMesh>,
-    has_host: bool,
-}
-
-impl PieceView for View {
-    fn anatomy(&self) -> &Anatomy {
-        &self.worm.anatomy
-    }
-
-    fn meshes(&self) -> PieceMeshes<'_> {
-        let (whole, current, binding) = (&self.whole, &self.current, &self.worm.binding);
-        let mesh = PieceMesh { whole, current, binding, prop: None, is_rigged_prop: false, is_shown: true };
-        PieceMeshes { anatomy: self.anatomy(), list: vec![mesh] }
-    }
-
-    fn mesh_name(&self, _: usize) -> Option<String> {
-        None
-    }
-
-    fn is_from(&self, character: &Self) -> bool {
-        Arc::ptr_eq(&self.whole, &character.whole)
-    }
-
-    fn show(&mut self, mut geometry: Geometry, _: &Region) {
-        self.current = geometry.remove(0);
-    }
-
-    fn copy_limb(&self, mut geometry: Geometry, _: &Region) -> Self {
-        Self {
-            worm: Rc::clone(&self.worm),
-            whole: Arc::clone(&self.whole),
-            current: geometry.remove(0),
-            has_host: false,
-        }
-    }
-
-    fn set_host(&mut self, host: Option<&Self>) {
-        self.has_host = host.is_some();
-    }
-
-    fn close_faces(&mut self, _: impl Fn(BonePoint) -> bool) {}
-
-    fn discard(self) {}
-}
-
-/// Five bones, named `<seed>-0` to `<seed>-4`.
-fn character(seed: u64) -> Piece<View> {
-    let worm = Rc::new(Worm::new(5, Affine3A::IDENTITY, seed));
-    let (whole, pose) = (Arc::new(worm.mesh.clone()), worm.anatomy.rig.rest.clone());
-    Piece::new(View { worm, current: Arc::clone(&whole), whole, has_host: false }, pose)
-}
-
-fn sever(piece: &mut Piece<View>, name: &str, along: f32) -> Piece<View> {
-    let plan = piece.plan(name, CutRequest::Along(along)).unwrap();
-    piece.apply_cut(plan).limb
-}
-
-fn attach(host: &mut Piece<View>, limb: Piece<View>, name: &str) {
-    let stump = host.find_open_stump(name).unwrap();
-    host.check_attach(&limb, &stump).unwrap();
-    host.attach(limb, &stump);
-    host.pose_grafts();
-}
 
 /// The first worm, with the last three bones of the second in place of its own.
 fn chimera() -> Piece<View> {
@@ -103,7 +35,7 @@ fn a_plan_changes_nothing_and_its_cut_divides_the_volume() {
     let plan = worm.plan("1-3", CutRequest::Plane(Vec4::new(0.0, 2.0, 0.0, -6.5))).unwrap();
     assert_length(&worm, 5.0);
     assert!((area(&worm.preview(&plan).cap) - SECTION_AREA).abs() < 1e-4);
-    let severed = worm.apply_cut(plan);
+    let severed = worm.apply_cut(plan, &AT_REST);
     assert_length(&worm, 3.25);
     assert_length(&severed.limb, 1.75);
     let state = |name| worm.find(name).map(|bone| (worm.is_severed(&bone), worm.is_gone(&bone))).unwrap();
@@ -172,7 +104,7 @@ fn a_graft_leaves_with_the_limb_that_it_is_on() {
 fn sever_below(piece: &mut Piece<View>, name: &str, along: f32) -> Piece<View> {
     let mut plan = piece.plan(name, CutRequest::Along(along)).unwrap();
     piece.keep(&mut plan, 4);
-    piece.apply_cut(plan).limb
+    piece.apply_cut(plan, &AT_REST).limb
 }
 
 #[test]
@@ -234,20 +166,14 @@ fn blows_add_up_on_the_nearest_limb_that_has_health() {
     assert_eq!(health.left(&worm, &damage, "1-1"), Err(PieceError::HealthOnRoot("1-0".into())));
 }
 
-/// Offers the worm of one seed as every donor.
-struct OneDonor(u64);
-
-impl DonorSource<View> for OneDonor {
-    fn find(&mut self, _: Option<&Donor>, _: &SavedPiece) -> Result<Rc<Piece<View>>, SaveError> {
-        Ok(Rc::new(character(self.0)))
-    }
-}
-
 #[test]
 fn a_tree_is_loaded_whole_or_not_at_all() {
     let mut original = chimera();
     sever(&mut original, "1-4", 0.5);
-    let text = Save { character: original.save(&|_| Some(Donor::default())), damage: [].into() }.write().unwrap();
+    let text =
+        Save { character: original.save(&|_| Some(Donor::default())), damage: [].into(), corpse: None, loose: None }
+            .write()
+            .unwrap();
     let saved = Save::read(&text).unwrap().character;
 
     let mut copy = character(1);

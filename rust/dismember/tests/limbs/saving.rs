@@ -1,19 +1,23 @@
 use glam::{Affine3A, Vec4};
 use setpiece_dismember::save::{Save, SavedPiece, is_scene_in_project};
-use setpiece_dismember::{Cut, CutSide, Region};
+use setpiece_dismember::{Cut, Region, Step};
 
 use crate::worm::*;
 
 /// The worm's cuts, and their text.
-pub fn saved(worm: &Worm) -> (Vec<(Cut, CutSide)>, String) {
+pub fn saved(worm: &Worm) -> (Vec<Step>, String) {
     let slice = Cut::by_plane(&worm.anatomy, &worm.anatomy.rig.rest, 2, Vec4::new(0.31, 1.0, 0.17, -2.43)).unwrap();
     let mut region = Region::default();
     for cut in [at(3, 0.1), slice] {
         region.split(&cut, worm.rims(&cut), &worm.anatomy);
     }
-    let save =
-        Save { character: SavedPiece::new(&region, &worm.anatomy, Vec::new()), damage: [("a".into(), 2.5)].into() };
-    (region.faces.into_iter().map(|face| (face.cut, face.side)).collect(), save.write().unwrap())
+    let save = Save {
+        character: SavedPiece::new(&region, &[], &worm.anatomy, Vec::new()),
+        damage: [("a".into(), 2.5)].into(),
+        corpse: None,
+        loose: None,
+    };
+    (region.steps, save.write().unwrap())
 }
 
 #[test]

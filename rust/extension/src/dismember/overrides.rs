@@ -26,6 +26,11 @@ pub fn apply(node: &mut Node, values: &[(&str, Variant)]) {
     }
 }
 
+/// What a property was, if it is overridden.
+pub fn former(node: &Node, property: &str) -> Option<Variant> {
+    meta::<VarDictionary>(node, FORMER_VALUES)?.get(property)
+}
+
 pub fn revert(node: &mut Node) {
     if let Some(former) = meta::<VarDictionary>(node, FORMER_VALUES) {
         node.remove_meta(FORMER_VALUES);

@@ -19,7 +19,8 @@ pub use groups::MAX_GROUPS;
 use groups::{Cell, Groups, Island, Lump, Section};
 use islands::Islands;
 pub use partition::MAX_PIECES;
-pub use planes::BonePlanes;
+pub(crate) use planes::Placement;
+pub use planes::PosedPlane;
 use regions::Portion;
 
 use super::cap::Cap;
@@ -74,19 +75,19 @@ pub struct Fragment {
 }
 
 impl<'a> Division<'a> {
-    /// Splits the meshes of `region`. With a `pose`, the new vertices lie on the skin exactly as that shows it. A part
+    /// Splits the meshes of `region`. `pose`, in the plane's space, places the gaps that a blade may pass through. A part
     /// is thin if it reaches less than `min_depth` from the plane.
     pub fn new(
         sources: &[DividedMesh<'a>],
         (anatomy, region): (&'a Anatomy, &'a Region),
-        planes: &BonePlanes,
+        plane: &PosedPlane,
         pose: Option<&[Affine3A]>,
         min_depth: f32,
     ) -> Self {
-        let planes = planes.resolve(anatomy);
+        let (planes, held_pose) = plane.resolve(anatomy);
         let (mut meshes, mut islands, mut sections, mut rings) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for &source in sources {
-            let classifier = CutClassifier::everywhere(&planes, anatomy, source.bound, pose);
+            let classifier = CutClassifier::everywhere(&planes, anatomy, source.bound, Some(&held_pose));
             let OpenHalves { halves, rims: [rim, _] } = OpenHalves::new(source.bound.mesh, &classifier);
             let found = Islands::new(&halves, source.bound.mesh.surfaces.iter().all(|it| it.added.count() == 0));
             let mut mesh = SplitMesh { source, classifier, halves, islands: found, first: islands.len() };
@@ -124,7 +125,7 @@ impl<'a> Division<'a> {
         self.groups.list.iter().map(Lump::anchor).collect()
     }
 
-    /// Each group's piece, from 0 for the largest. A section is cut if its middle, in the pose's space, `is_swept`.
+    /// Each group's piece, from 0 for the largest. A section is cut if its middle, in the plane's space, `is_swept`.
     /// A piece that would be thin, or less than `min_size` across, stays on its neighbour.
     pub fn partition(&self, min_size: f32, is_swept: impl Fn(Vec3) -> bool) -> Vec<usize> {
         self.groups.pieces(min_size, is_swept)

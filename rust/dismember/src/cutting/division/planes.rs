@@ -1,4 +1,4 @@
-//! Turns a plane through a posed body into one for each bone, which make the same cut in any pose.
+//! A plane with as much of a pose as it needs, so that it makes the very same cut in any other pose.
 
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 
@@ -7,23 +7,38 @@ use crate::{Anatomy, BoundMesh, CutSide};
 
 /// The plane is moved by this fraction of the body's size, so that a face that lies in it is wholly on one side.
 const NUDGE: f32 = 1.37e-5;
+/// A pose is held in whole numbers, so many to an axis of unit length, and ten times as many to the body's size.
+const STEPS: f32 = 1e4;
 
-/// A plane in model space as each bone was posed. Skinning is linear, so their weighted sum is a posed vertex's height.
-///
-/// A bone that is not listed has its parent's. One that is far from the cut has no normal, and so only a side.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct BonePlanes(pub(crate) Vec<(usize, Vec4)>);
+/// A plane through a posed body. Its space is model space as the body's root was posed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PosedPlane {
+    pub(crate) plane: Vec4,
+    /// The size of the body, which is the unit of its positions.
+    pub(crate) size: f32,
+    /// A bone that is not listed has its parent's placement, or is at rest.
+    pub(crate) bones: Vec<(usize, Placement)>,
+}
 
-impl BonePlanes {
-    /// `plane` is in the space of `pose`, and one unit of its height is one of model space.
-    /// `None` if all of the meshes are clear of it, on one side.
+/// Where a bone was.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Placement {
+    /// All that it moves was clear of the plane.
+    Beside(CutSide),
+    /// The columns of its skinning matrix.
+    Posed([i32; 12]),
+}
+
+impl PosedPlane {
+    /// `plane` and `pose` are in its space. `None` if all of the meshes are clear of it, on one side.
     pub fn new(plane: Vec4, anatomy: &Anatomy, bound_meshes: &[BoundMesh], pose: &[Affine3A]) -> Option<Self> {
-        let plane = plane + Vec4::W * NUDGE * anatomy.size;
-        let exact: Vec<Vec4> =
-            (0..pose.len()).map(|bone| Mat4::from(anatomy.skinning_matrix(pose, bone)).transpose() * plane).collect();
+        let mut this = Self { plane: plane + Vec4::W * NUDGE * anatomy.size, size: anatomy.size, bones: Vec::new() };
+        let posed: Vec<Placement> =
+            (0..pose.len()).map(|bone| this.rounded(anatomy.skinning_matrix(pose, bone))).collect();
+        let planes: Vec<Vec4> = posed.iter().map(|&placement| this.plane_of(placement)).collect();
         let mut sides = vec![[false; 2]; pose.len()];
         for &bound in bound_meshes {
-            let classifier = CutClassifier::everywhere(&exact, anatomy, bound, None);
+            let classifier = CutClassifier::everywhere(&planes, anatomy, bound, None);
             for meshlet in bound.mesh.meshlets() {
                 let side = classifier.side_of_meshlet(meshlet);
                 for range in &meshlet.weight_ranges {
@@ -36,30 +51,53 @@ impl BonePlanes {
         if (0..2).any(|side| sides.iter().all(|it| !it[side])) {
             return None;
         }
-        let (mut listed, mut planes) = (Vec::new(), vec![Vec4::W; pose.len()]);
+        let mut held = vec![this.rounded(Affine3A::IDENTITY); pose.len()];
         for &bone in &anatomy.order {
-            let inherited = anatomy.bones[bone].parent.map_or(Vec4::W, |parent| planes[parent]);
-            planes[bone] = match sides[bone] {
-                [false, false] if !anatomy.bones[bone].carries_flesh || anatomy.bones[bone].has_flesh() => inherited,
-                [false, true] => Vec4::W * anatomy.size,
-                [true, false] => Vec4::NEG_W * anatomy.size,
-                _ if exact[bone].is_finite() => exact[bone],
-                _ => inherited,
+            let own = &anatomy.bones[bone];
+            let inherited = held[own.parent.unwrap_or(bone)];
+            held[bone] = match sides[bone] {
+                [false, false] if !own.carries_flesh || own.has_flesh() => inherited,
+                [false, true] => Placement::Beside(CutSide::Limb),
+                [true, false] => Placement::Beside(CutSide::Body),
+                _ => posed[bone],
             };
-            listed.extend((planes[bone] != inherited).then_some((bone, planes[bone])));
+            this.bones.extend((held[bone] != inherited).then_some((bone, held[bone])));
         }
-        Some(Self(listed))
+        Some(this)
     }
 
-    /// One for each bone.
-    pub(super) fn resolve(&self, anatomy: &Anatomy) -> Vec<Vec4> {
+    /// For each bone, the plane in model space, and its transform. Skinning is linear, so the weighted sum of the planes
+    /// gives a posed vertex's height.
+    pub(super) fn resolve(&self, anatomy: &Anatomy) -> (Vec<Vec4>, Vec<Affine3A>) {
         let mut listed = vec![None; anatomy.bones.len()];
-        self.0.iter().for_each(|&(bone, plane)| listed[bone] = Some(plane));
-        let mut planes = vec![Vec4::W; listed.len()];
+        self.bones.iter().for_each(|&(bone, placement)| listed[bone] = Some(placement));
+        let mut held = vec![self.rounded(Affine3A::IDENTITY); listed.len()];
         for &bone in &anatomy.order {
-            planes[bone] = listed[bone].or(anatomy.bones[bone].parent.map(|parent| planes[parent])).unwrap_or(Vec4::W);
+            held[bone] = listed[bone].unwrap_or(held[anatomy.bones[bone].parent.unwrap_or(bone)]);
         }
-        planes
+        held.into_iter()
+            .zip(&anatomy.rig.rest)
+            .map(|(it, &rest)| (self.plane_of(it), self.matrix_of(it) * rest))
+            .unzip()
+    }
+
+    fn rounded(&self, matrix: Affine3A) -> Placement {
+        let scaled = Affine3A { translation: matrix.translation * 10.0 / self.size, ..matrix };
+        Placement::Posed(scaled.to_cols_array().map(|number| (number * STEPS).round() as i32))
+    }
+
+    fn matrix_of(&self, placement: Placement) -> Affine3A {
+        let Placement::Posed(numbers) = placement else { return Affine3A::IDENTITY };
+        let scaled = Affine3A::from_cols_array(&numbers.map(|number| number as f32 / STEPS));
+        Affine3A { translation: scaled.translation * self.size / 10.0, ..scaled }
+    }
+
+    fn plane_of(&self, placement: Placement) -> Vec4 {
+        match placement {
+            Placement::Beside(CutSide::Limb) => Vec4::W * self.size,
+            Placement::Beside(CutSide::Body) => Vec4::NEG_W * self.size,
+            Placement::Posed(_) => Mat4::from(self.matrix_of(placement)).transpose() * self.plane,
+        }
     }
 }
 

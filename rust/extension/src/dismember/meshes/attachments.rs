@@ -2,7 +2,7 @@
 //! they show. On a graft they are shown again, and the copies go.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use glam::Affine3A;
@@ -25,8 +25,8 @@ pub struct Attachments {
     pub all: Vec<(Handle<BoneAttachment3D>, usize)>,
     /// The skeleton that they follow.
     pub skeleton: Option<Handle<Skeleton3D>>,
-    /// Those that left with a limb, with whether they were visible.
-    hidden: HashMap<Handle<BoneAttachment3D>, bool>,
+    /// Those that left with a limb.
+    hidden: HashSet<Handle<BoneAttachment3D>>,
     lost: Vec<LostAttachment>,
     copies: RefCell<HashMap<Handle<BoneAttachment3D>, Copies>>,
 }
@@ -127,11 +127,11 @@ impl Attachments {
 
     /// Hides and stops it, or undoes that.
     pub fn set_gone(&mut self, handle: Handle<BoneAttachment3D>, is_gone: bool) {
-        let Some(mut attachment) = handle.get().filter(|_| is_gone != self.hidden.contains_key(&handle)) else {
+        let Some(mut attachment) = handle.get().filter(|_| is_gone != self.hidden.contains(&handle)) else {
             return;
         };
         if is_gone {
-            self.hidden.insert(handle, attachment.is_visible());
+            self.hidden.insert(handle);
             let values = [("process_mode", ProcessMode::DISABLED.to_variant()), ("visible", false.to_variant())];
             overrides::apply(&mut attachment, &values);
         } else {
@@ -145,10 +145,7 @@ impl Attachments {
         let above = nodes::ancestors(&node).map_while(|above| above.try_cast::<Node3D>().ok());
         let skeleton = self.skeleton.map(Handle::id);
         let mut chain = [node].into_iter().chain(above).take_while(|node| Some(node.instance_id()) != skeleton);
-        chain.all(|node| {
-            let hidden = self.hidden.iter().find(|(handle, _)| handle.id() == node.instance_id());
-            hidden.map_or_else(|| node.is_visible(), |(_, was_visible)| *was_visible)
-        })
+        chain.all(|node| node.is_visible() || overrides::former(&node, "visible").is_some_and(|was| was.booleanize()))
     }
 
     /// Copies the lights, particles and sprites on one attachment to an offset on another, without their scripts.

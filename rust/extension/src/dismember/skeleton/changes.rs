@@ -97,7 +97,7 @@ impl DismemberableSkeleton {
     }
 
     /// Whether a limb is in its world and on its peer.
-    pub(super) fn is_on_peer(this: &Gd<Self>, limb: &Gd<SeveredLimb>) -> bool {
+    fn is_on_peer(this: &Gd<Self>, limb: &Gd<SeveredLimb>) -> bool {
         this.is_inside_tree()
             && this.get_world_3d() == limb.get_world_3d()
             && this.get_multiplayer() == limb.get_multiplayer()

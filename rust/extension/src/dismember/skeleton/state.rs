@@ -106,10 +106,10 @@ impl DismemberableSkeleton {
         let (own, settings) = (Self::own_limbs(this), this.bind().limb_settings());
         let (held, replaced): (Vec<_>, Vec<_>) =
             own.iter().filter(|_| save.loose.is_some()).partition(|it| SeveredLimb::is_held(it));
-        // A copy of a character beside it would get its limbs a second time.
-        let others = budget::limbs().into_iter().filter(|limb| !own.contains(limb) && Self::is_on_peer(this, limb));
-        let present: Vec<_> =
-            others.chain(held.into_iter().cloned()).filter_map(|limb| SeveredLimb::id(&limb)).collect();
+        // A copy of a character in the same level would get its limbs a second time.
+        let level = Self::ask(this, |character| Ok(character.level()));
+        let others = budget::limbs().into_iter().filter(|limb| !own.contains(limb) && limb.get_parent() == level);
+        let present: Vec<_> = others.chain(held.into_iter().cloned()).filter_map(|it| SeveredLimb::id(&it)).collect();
         replaced.into_iter().filter_map(SeveredLimb::take_piece).for_each(|piece| piece.view.discard());
         let spawns = Self::ask_in_tree(this, |character| {
             corpse.into_iter().for_each(|pose| character.lie(pose));

@@ -39,8 +39,8 @@ void fragment() {
 	inside = max(inside, 0.07 + 0.06 * (1.0 - smoothstep(0.0, 0.5, end - point.y)) - run);
 
 	float thickness = 1.0 - exp(-max(inside, 0.0) * splat.y / 0.005);
-	ALBEDO = COLOR.rgb * mix(1.25, 0.75, thickness) * mix(1.0, 0.5, splat.w);
-	NORMAL = bumped(NORMAL, VERTEX, 0.0011 * thickness * (1.0 - splat.w));
+	ALBEDO = COLOR.rgb * mix(1.25, 0.62 + 0.25 * value_noise(seed + point * splat.y * 9.0), thickness) * mix(1.0, 0.5, splat.w);
+	NORMAL = bumped(NORMAL, VERTEX, (0.0011 + 0.0012 * is_pool * value_noise(seed + point * splat.y * 16.0)) * thickness * (1.0 - splat.w));
 	ROUGHNESS = mix(0.14, 0.7, splat.w);
 	SPECULAR = 0.3;
 	ALPHA = COLOR.a * clamp(inside / max(fwidth(inside), 1e-4) + 0.5, 0.0, 1.0) * mix(0.85, 1.0, thickness);

@@ -37,7 +37,7 @@ float trickles(vec2 point, float half_length, vec2 seed) {
 void fragment() {
 	vec2 seed = 50.0 + 400.0 * vec2(wound.x, fract(wound.x * 37.0));
 	float is_body = 1.0 - wound.y;
-	vec3 size = vec3(1.0 + UV2.y, 1.0, mix(2.2, 1.5, min(UV2.y, 1.0)));
+	vec3 size = vec3(1.0 + UV2.y, 1.0, mix(2.0, 1.2, min(UV2.y, 1.0)));
 	float ragged = rough_noise(seed + UV * 1.7) - 0.5;
 	// A gash narrows to points.
 	float narrowing = 1.0 + min(UV2.y, 1.0) * 0.9 * pow(min(abs(UV.x) / size.x, 1.0), 2.0);
@@ -53,8 +53,8 @@ void fragment() {
 	float depth = abs(wall.z);
 	float lumps = rough_noise(seed + wall.xy * size.xy * 3.0 + wall.z * 4.0);
 	vec3 inside = mix(inside_color, vec3(0.02, 0.018, 0.016), wound.y) * mix(0.6, 1.3, lumps);
-	inside = mix(inside, liquid.rgb, liquid.a * is_body * smoothstep(0.3, 0.7, depth));
-	float shade = mix(1.0, 0.03, smoothstep(0.1, 0.9, depth));
+	inside = mix(inside, liquid.rgb, liquid.a * is_body * smoothstep(0.55, 0.95, depth));
+	float shade = mix(1.0, 0.05, smoothstep(0.3, 1.0, depth));
 
 	float soak = 1.0 - smoothstep(0.1, 1.5, outside + 1.6 * (rough_noise(seed + UV * 0.9 + 5.0) - 0.45));
 	float wet = liquid.a * is_body * max(smoothstep(0.25, 0.6, soak), trickles(UV, UV2.y, seed));
@@ -71,5 +71,5 @@ void fragment() {
 	ROUGHNESS = mix(0.8, 0.28, max(wet, is_open * is_body));
 	METALLIC = metallic * max(lip, is_open);
 	float is_near = smoothstep(-0.25, 0.0, wound.z) * (1.0 - smoothstep(0.7 * wound.w, wound.w, abs(UV2.x)));
-	ALPHA = max(max(lip, 0.93 * wet), bruise) * is_near;
+	ALPHA = max(max(lip, 0.985 * wet), bruise) * is_near;
 }

@@ -1,14 +1,8 @@
 extends RefCounted
 
 
-## The nearest result of `pick` under the cursor among characters and limbs, with the one that was hit as `target`.
-static func pick(targets: Array, camera: Camera3D, cursor: Vector2) -> Dictionary:
+## The nearest character or limb under the cursor, as `pick_any` gives it.
+static func pick(camera: Camera3D, cursor: Vector2, exclude: Node = null) -> Dictionary:
 	var from := camera.project_ray_origin(cursor)
 	var to := from + camera.project_ray_normal(cursor) * 60.0
-	var nearest := {}
-	for target: Node in targets:
-		var hit: Dictionary = target.call("pick", from, to)
-		if hit:
-			nearest = hit.merged({"target": target})
-			to = hit.position
-	return nearest
+	return DismemberableSkeleton.pick_any_except(camera.get_world_3d(), from, to, exclude)

@@ -58,7 +58,7 @@ func play_tour() -> void:
 
 
 func _grab_or_sever(cursor: Vector2) -> void:
-	var hit := Cursor.pick(_limbs() + Array(_characters), _camera, cursor)
+	var hit := Cursor.pick(_camera, cursor)
 	if hit.get("target") is SeveredLimb:
 		_dragged = hit.target
 		_drag_to(cursor)
@@ -71,7 +71,7 @@ func _grab_or_sever(cursor: Vector2) -> void:
 func _slice(from: Vector2, to: Vector2) -> void:
 	var blade := Plane(_camera.position, _camera.project_position(from, 5.0), _camera.project_position(to, 5.0))
 	for pixel: int in range(4, int(from.distance_to(to)), 4):
-		var hit := Cursor.pick(_limbs() + Array(_characters), _camera, from.move_toward(to, pixel))
+		var hit := Cursor.pick(_camera, from.move_toward(to, pixel))
 		if hit and hit.target.can_slice(hit.bone, blade):
 			_toss(hit.target.slice(hit.bone, blade), hit.normal + Vector3.UP)
 			return

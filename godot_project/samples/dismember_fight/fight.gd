@@ -46,8 +46,8 @@ func play_round(index: int) -> void:
 
 func _hit(cursor: Vector2, impulse: float) -> void:
 	var camera := get_viewport().get_camera_3d()
-	var hit := Cursor.pick(_ring.find_children("*", "DismemberableSkeleton"), camera, cursor)
-	if not hit:
+	var hit := Cursor.pick(camera, cursor)
+	if hit.get("target") is not DismemberableSkeleton:
 		return
 	if is_instance_valid(_bout):
 		_bout.free()

@@ -1,5 +1,5 @@
 extends Node3D
-## A knight with a blunderbuss. Shots push what they hit, and take a limb off when its health is gone.
+## A knight with a blunderbuss. Shots wound and push what they hit, and take a limb off when its health is gone.
 
 const Cursor := preload("../dismember/cursor.gd")
 const Target := preload("target.gd")
@@ -26,11 +26,12 @@ func _unhandled_input(event: InputEvent) -> void:
 	elif event is InputEventKey and event.is_pressed() and event.keycode == KEY_R:
 		for body: DismemberableSkeleton in _bodies:
 			body.restore_all()
+		DismemberableSkeleton.clear_blood()
 
 
 ## What a visitor might do, for pictures taken with no one at the mouse.
 func play_tour() -> void:
-	var shots := [[0.9, "Ogre", "skull"], [1.0, "Ogre", "r_elbow"], [0.5, "Ogre", "r_elbow"], [0.3, "Ogre", "r_elbow"]]
+	var shots := [[0.5, "Ogre", "skull"], [0.6, "Ogre", "r_arm"], [0.8, "Ogre", "r_elbow"], [0.5, "Ogre", "r_elbow"]]
 	shots += [[1.6, "TinKnight", "Head"], [0.6, "TinKnight", "Head"], [1.3, "TinKnight", "Head"]]
 	for shot: Array in shots:
 		await get_tree().create_timer(shot[0]).timeout
@@ -40,13 +41,14 @@ func play_tour() -> void:
 
 
 func _fire(cursor: Vector2, is_blast: bool) -> void:
-	var hit := Cursor.pick(_bodies + $Targets.find_children("*", "SeveredLimb", false, false), _camera, cursor)
+	var hit := Cursor.pick(_camera, cursor, $Shooter)
 	_aim.position = hit.get("position", _camera.project_position(cursor, 7.0))
 	var impulse := _muzzle.global_position.direction_to(_aim.position) * (BLAST if is_blast else SHOT)
 	_shooter.recoil(&"Hand_R", (Vector3.UP * 0.5 - impulse.normalized()) * (22.0 if is_blast else 9.0))
 	for particles: CPUParticles3D in _muzzle.get_children():
 		particles.restart()
 	if hit.get("target") is SeveredLimb:
+		hit.target.wound(hit.position, impulse)
 		hit.target.apply_impulse(impulse.limit_length(SHOT) / 3.0)
 	elif hit:
 		_wound(hit.target, hit, impulse)

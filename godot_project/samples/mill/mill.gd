@@ -16,8 +16,8 @@ var _are_shutters_open := true
 
 func _unhandled_input(event: InputEvent) -> void:
 	if event is InputEventMouseButton and event.is_pressed() and event.button_index == MOUSE_BUTTON_LEFT:
-		var hit := Cursor.pick(_dummies, $Camera, event.position)
-		if hit:
+		var hit := Cursor.pick($Camera, event.position)
+		if hit.get("target") is DismemberableSkeleton:
 			_cut(hit.target, hit.bone, hit.along)
 	elif event is InputEventKey and event.is_pressed() and not event.is_echo():
 		match event.keycode:

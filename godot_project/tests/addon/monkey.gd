@@ -33,6 +33,7 @@ func rampage(usual_steps, is_content = func(): return true):
 	for type in Api.classes():
 		tolerate(type + " '")
 		tolerate(": " + type + ": ")
+		tolerate(type + ".pick_any: ")
 	ENGINE_COMPLAINTS.map(tolerate)
 	var first = int(OS.get_environment("SETPIECE_FIRST_ROUND"))
 	var objects = 0
@@ -57,7 +58,7 @@ func _play_round(index):
 	var holder = add(SubViewport.new(), {"own_world_3d": true, "size": Vector2i(64, 64)}) if index % 4 == 3 else self
 	_stage = add(new_stage(Vector3(10000, 0, 0) * int(index % 7 == 6)), {}, holder)
 	_resources = [WaterfallStyle.new(), WaveSet.new(), WaterWave.new(), BoxMesh.new(), TorusMesh.new(), ArrayMesh.new()]
-	_resources.append(JointOverride.new())
+	_resources += [JointOverride.new(), _stage.get_world_3d()]
 	_resources += [ShaderMaterial.new(), load("res://addons/setpiece/effects/sparks.tscn"), LightmapGIData.new()]
 	_resources += _stage.find_child("Blender").states + [bake([Color.RED])]
 	_nodes().map(_listen)
@@ -71,6 +72,7 @@ func _play_round(index):
 	get_tree().paused = false
 	get_tree().physics_interpolation = false
 	Engine.time_scale = 1.0
+	DismemberableSkeleton.set_gore_enabled(true)
 	_resources.clear()
 	var stage = _stage
 	_stage = null
@@ -102,7 +104,9 @@ func _listen(node):
 				node.connect(event.name, _on_signal)
 
 
-func _on_signal(_a = null, _b = null, _c = null):
+func _on_signal(first = null, _b = null, _c = null):
+	if first is String:
+		odd.saves = odd.saves.slice(-8) + [first]
 	if _stage and _depth < 2:
 		_depth += 1
 		_signals += 1
@@ -148,6 +152,8 @@ func _call_method(object):
 	var arguments = method.args.map(odd.of)
 	if method.name == "attach" and odd.random.randf() < 0.7:
 		arguments[1] = odd.pick(Array(object.get_stumps()) + [&"Head"])
+	if method.name in ["gib", "wound"] and object.is_inside_tree() and odd.random.randf() < 0.7:
+		arguments[0] = object.global_position + Vector3.UP * odd.random.randf()
 	used[object.get_class() + "." + method.name] = true
 	var action = "%s.%s%s" % [object, method.name, arguments]
 	_note(action)

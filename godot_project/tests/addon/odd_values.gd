@@ -9,7 +9,7 @@ const BONES = ["Head", "UpperArm_L", "UpperArm_R", "Chest", "Thigh_L", "skull", 
 var random = RandomNumberGenerator.new()
 ## Gives an object of a class, or null.
 var find_object
-## Texts that `save_state` has given.
+## Texts that `save_state` and `change_made` have given.
 var saves = ["{}"]
 
 

@@ -236,6 +236,16 @@ func test_three_shots_behead_the_tin_knight_who_falls_and_gets_up_whole():
 	check_equal(states, [[2.0, false], [1.0, false], [0.0, true], [3.0, false]], "its health, and whether it lies")
 
 
+func test_one_stroke_in_the_dojo_cuts_bamboo_straw_and_a_fighter_and_spares_the_ogre():
+	var scene = await add_sample("dismember_dojo")
+	await scene.swing(Vector3(-2.9, 1.0, 0), Vector3(-0.1, 1.2, 0))
+	var counts = ["Bamboo1", "Roll"].map(func(it): return scene.get_node("Targets/%s/CuttableProp" % it).get_pieces().size())
+	var stumps = ["Fighter", "Ogre"].map(func(it): return scene.get_node("Targets/%s/DismemberableSkeleton" % it).get_stumps())
+	check_equal(counts + stumps.map(func(it): return it.is_empty()), [1, 1, false, true], "pieces, and who is whole")
+	_press(KEY_R)
+	check_equal(scene.find_children("*", "SeveredLimb", true, false), [], "limbs after a new start")
+
+
 func test_a_blast_throws_some_of_the_crowd_who_all_get_up():
 	var scene = await add_sample("dismember_crowd")
 	var crowd = scene.find_children("*", "DismemberableSkeleton", true, false)

@@ -19,6 +19,9 @@ func new_stage(offset = Vector3.ZERO):
 	add(WaterVolume.new(), {"name": "Pond", "size": Vector3(10, 4, 10)}, stage)
 	var raft = add_body(RigidBody3D.new(), box(Vector3(2, 0.4, 2)), Vector3(2.5, 0.3, 2.5), stage)
 	add(Floater.new(), {"name": "Floater", "density": 250.0}, raft)
+	var crate = add_body(StaticBody3D.new(), box(Vector3.ONE), Vector3(9, 0.5, 4), stage)
+	add(MeshInstance3D.new(), {"mesh": BoxMesh.new()}, crate)
+	add(CuttableProp.new(), {"name": "Crate"}, crate)
 	var ledge = add_body(StaticBody3D.new(), box(Vector3(2, 0.2, 1)), Vector3(-3, 1, -3), stage)
 	ledge.rotation.x = -0.2
 	add(WaterCatcher3D.new(), {"name": "Ledge"}, ledge)

@@ -59,8 +59,8 @@ func test_wrong_health_is_named_when_it_is_set_later():
 
 func test_wrong_settings_are_named():
 	var knight = add_character(KNIGHT)
-	expect_message("`cut_effect` cannot be 3")
-	knight.cut_effect = 3
+	expect_message("`cut_effect` cannot be 4")
+	knight.cut_effect = 4
 	check_equal(knight.cut_effect, DismemberableSkeleton.EFFECT_BLOOD, "the effect")
 	knight.limb_health = {"Hips": 10}
 	expect_message("'Hips', which cannot be severed")

@@ -81,7 +81,7 @@ impl Wound {
                 a.min(b).min(c).cmple(max).all() && a.max(b).max(c).cmpge(min).all()
             },
             |point, normal| {
-                let (offset, facing) = (local(point), if normal == Vec3::ZERO { 1.0 } else { normal.dot(self.normal) });
+                let (offset, facing) = (local(point), normal.dot(self.normal));
                 let custom = [[seed, self.is_on_prop.into(), facing, halo.z], [down.x, down.y, 0.0, 0.0]];
                 cap_vertex::attributes(u32::MAX, [offset.truncate(), Vec2::new(offset.z, half_length)], custom)
             },
@@ -171,10 +171,14 @@ impl Decal<'_> {
                 if !covers(triangle.map(|vertex| points[&vertex].0)) {
                     continue;
                 }
+                let [a, b, c] = triangle.map(|vertex| surface.position(vertex));
+                let outward = (c - a).cross(b - a).normalize_or_zero();
                 triangles.push(triangle.map(|vertex| {
                     let (point, number) = points.entry(vertex).or_default();
                     *number.get_or_insert_with(|| {
-                        let (influences, normal) = (surface.influences(vertex), surface.normal(vertex));
+                        let influences = surface.influences(vertex);
+                        // A mesh may have no normals, or ones that were bent for a look.
+                        let normal = Some(surface.normal(vertex)).filter(|it| it.dot(outward) > 0.5).unwrap_or(outward);
                         let to_model = Mat3::from(influences.basis(&at_rest));
                         let sign = to_model.determinant().signum();
                         let frame = [

@@ -66,7 +66,8 @@ pub struct Drop {
     pub liquid: Liquid,
     /// The number of its jet and its place in that, if it is part of one.
     pub jet: Option<(u32, u32)>,
-    age: f32,
+    /// The seconds since it was shed.
+    pub age: f32,
     /// The age up to which its path has been looked at, and what it meets then.
     clear_until: f32,
     landing: Option<Landing>,

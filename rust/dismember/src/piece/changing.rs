@@ -2,7 +2,9 @@
 
 use glam::Vec3;
 
+use super::dividing::{DivisionPlan, Scope};
 use super::severing::CutResult;
+use super::slicing::LimbPlan;
 use super::{CutPlan, CutRequest, GraftPath, Piece, PieceError, PieceView, Severed};
 use crate::save::{SaveError, SavedDivision, SavedPlaneCut, SavedSever, SavedSevering, Severing};
 use crate::{Blade, CutSide, Region, SpatialVelocity};
@@ -40,21 +42,15 @@ impl<V: PieceView> Piece<V> {
     ) -> Result<CutOutcome<V>, PieceError> {
         let mut record = Severing::default();
         let limbs = match order {
-            CutOrder::Limb(name, request) => {
-                let mut plan = self.plan(name, *request)?;
-                kept_bone.into_iter().for_each(|bone| self.keep(&mut plan, bone));
-                record.limbs.push(self.record_of(&plan));
-                vec![self.apply_cut(plan, velocities)]
-            }
+            CutOrder::Limb(name, request) => match self.plan_limb(name, *request, kept_bone)? {
+                LimbPlan::ByWeights(plan) => {
+                    record.limbs.push(self.record_of(&plan));
+                    vec![self.apply_cut(plan, velocities)]
+                }
+                LimbPlan::ByPlane(plans) => self.divide(plans, velocities, &mut record),
+            },
             CutOrder::Blade(blade) => {
-                let plans = self.plan_division(blade, kept_bone)?;
-                let describe = |plan: &super::DivisionPlan| SavedDivision {
-                    graft: self.names_of(&plan.path),
-                    cut: SavedPlaneCut::new(&plan.cut, self.at(&plan.path).anatomy()),
-                    pieces: plan.pieces.clone(),
-                };
-                record.planes = plans.iter().map(describe).collect();
-                self.apply_division(plans, velocities)
+                self.divide(self.plan_division(blade, kept_bone, Scope::All)?, velocities, &mut record)
             }
             CutOrder::Burst { center, radius } => {
                 self.check_pose()?;
@@ -121,6 +117,21 @@ impl<V: PieceView> Piece<V> {
             path.push(index.ok_or_else(|| SaveError::NoGraft(stump.clone()))?);
         }
         Ok(path)
+    }
+
+    fn divide(
+        &mut self,
+        plans: Vec<DivisionPlan>,
+        velocities: &[SpatialVelocity],
+        record: &mut Severing,
+    ) -> Vec<Severed<V>> {
+        let describe = |plan: &DivisionPlan| SavedDivision {
+            graft: self.names_of(&plan.path),
+            cut: SavedPlaneCut::new(&plan.cut, self.at(&plan.path).anatomy()),
+            pieces: plan.pieces.clone(),
+        };
+        record.planes = plans.iter().map(describe).collect();
+        self.apply_division(plans, velocities)
     }
 
     fn record_of(&self, plan: &CutPlan) -> SavedSevering {

@@ -11,8 +11,16 @@ use crate::{Blade, BonePoint, Division, Fragment, PlaneCut, PosedPlane, SpatialV
 pub(super) const MIN_DEPTH: f32 = 0.003;
 const MIN_SIZE: f32 = 0.012;
 
+/// Which sections a blade cuts.
+#[derive(Clone, Copy)]
+pub(super) enum Scope<'a> {
+    All,
+    /// That of the piece at a path which is nearest to a point in world space.
+    Nearest(&'a GraftPath, Vec3),
+}
+
 /// What a blade would do to one piece of a tree. It holds until that changes.
-pub struct DivisionPlan {
+pub(super) struct DivisionPlan {
     pub(super) path: GraftPath,
     pub(super) cut: Arc<PlaneCut>,
     /// For each of the cut's anchors, its fragment. The first stays the piece.
@@ -25,7 +33,12 @@ pub struct DivisionPlan {
 impl<V: PieceView> Piece<V> {
     /// Works out what a blade in world space would cut off it and its grafts, and changes nothing. The part that has
     /// `kept_bone` stays, or else the one at the hips or the cut end.
-    pub fn plan_division(&self, blade: &Blade, kept_bone: Option<usize>) -> Result<Vec<DivisionPlan>, PieceError> {
+    pub(super) fn plan_division(
+        &self,
+        blade: &Blade,
+        kept_bone: Option<usize>,
+        scope: Scope,
+    ) -> Result<Vec<DivisionPlan>, PieceError> {
         self.check_pose()?;
         let plan = |(path, piece): (GraftPath, &Self)| {
             let (meshes, anatomy) = (piece.view.meshes(), piece.anatomy());
@@ -38,14 +51,20 @@ impl<V: PieceView> Piece<V> {
             let plane = PosedPlane::new(blade.plane(), anatomy, &bound, &pose)?;
             let pose = Some(&pose[..]);
             let division = Division::new(&sources, (anatomy, &piece.region), &plane, pose, MIN_DEPTH * anatomy.size);
-            let mut pieces = division.partition(MIN_SIZE * anatomy.size, |point| blade.covers(point));
+            let only = match scope {
+                Scope::All => None,
+                Scope::Nearest(_, point) => Some(division.nearest_section(to_root.transform_point3(point))?),
+            };
+            let is_cut = |center: Vec3| only.map_or_else(|| blade.covers(center), |only| center == only);
+            let mut pieces = division.partition(MIN_SIZE * anatomy.size, is_cut);
             let (bone, point) = piece.kept_point(kept_bone.filter(|_| path.is_empty()));
             let kept = pieces[division.group_at(bone, point)?];
             pieces.iter_mut().for_each(|it| *it = if *it == kept { 0 } else { *it + usize::from(*it < kept) });
             let cut = Arc::new(PlaneCut { plane, anchors: division.anchors() });
             piece.finish_plan(path, division, cut, pieces.clone(), &pieces)
         };
-        Ok(self.all().into_iter().filter_map(plan).collect())
+        let is_meant = |(path, _): &(GraftPath, &Self)| !matches!(scope, Scope::Nearest(only, _) if only != path);
+        Ok(self.all().into_iter().filter(is_meant).filter_map(plan).collect())
     }
 
     /// Works out a division that a peer has made. `pieces` has each anchor's. `None` if nothing would come off.

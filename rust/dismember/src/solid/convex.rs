@@ -1,4 +1,5 @@
-//! Covers a piece with a few convex shapes, by splitting it along the planes of its most concave faces.
+//! Covers a piece with a few convex shapes, by splitting it at its most concave faces: along a flat one, and square
+//! to a curved one.
 
 use std::f32::consts::PI;
 
@@ -12,6 +13,8 @@ const MAX_SHAPES: usize = 12;
 const MIN_FILL: f32 = 0.92;
 /// A hollow that is shallower than this fraction of the piece's size is filled.
 const MAX_CONCAVITY: f32 = 0.025;
+/// A face is flat if it has this fraction of a cell's area.
+const MIN_WALL_FRACTION: f32 = 0.025;
 /// About so many of a mesh's smaller triangles are looked at.
 const SAMPLES: usize = 200;
 /// A lone hull has its corners in so many directions, beside those of a 26-DOP.
@@ -25,8 +28,30 @@ struct Cell {
     faces: Vec<(Vec<Vec3>, Vec3)>,
     points: Vec<Vec3>,
     bounds: Kdop,
-    /// How much its worst face matters, with that face's normal and offset.
+    /// The depth of its deepest hollow, with the normal and the offset of the plane that it is to be split by.
     split: Option<(f32, Vec3, f32)>,
+}
+
+/// A face of a cell.
+struct Facet {
+    center: Vec3,
+    normal: Vec3,
+    area: f32,
+    /// How far the cell reaches in front of it.
+    concavity: f32,
+}
+
+impl Facet {
+    /// The direction along it in which some concave faces turn toward each other most.
+    fn most_curved_way(&self, facets: &[Self]) -> Vec3 {
+        let (u, v) = self.normal.any_orthonormal_pair();
+        let ways = (0..8).map(|step| step as f32 * PI / 8.0).map(|angle| u * angle.cos() + v * angle.sin());
+        let turn = |way: Vec3| {
+            -facets.iter().map(|it| it.area * it.normal.dot(way) * (it.center - self.center).dot(way)).sum::<f32>()
+        };
+        let best = ways.map(|way| (turn(way), way)).max_by(|a, b| a.0.total_cmp(&b.0));
+        best.filter(|it| it.0 > 0.0).map_or(self.normal, |it| it.1)
+    }
 }
 
 impl SolidPiece {
@@ -76,13 +101,26 @@ impl Cell {
     fn new(faces: Vec<(Vec<Vec3>, Vec3)>, points: Vec<Vec3>, tolerance: f32) -> Self {
         let bounds: Kdop = faces.iter().flat_map(|face| &face.0).chain(&points).copied().collect();
         let outermost: Vec<Vec3> = bounds.points().collect();
-        let rate = |(corners, normal): &(Vec<Vec3>, Vec3)| {
+        let describe = |(corners, normal): &(Vec<Vec3>, Vec3)| {
             let offset = normal.dot(corners[0]);
-            let concavity = outermost.iter().map(|point| point.dot(*normal) - offset).fold(0.0, f32::max);
-            let area: f32 = corners.windows(2).map(|it| (it[0] - corners[0]).cross(it[1] - corners[0]).length()).sum();
-            (concavity > tolerance && area > 0.0).then(|| (concavity * area.sqrt(), *normal, offset))
+            Facet {
+                center: corners.iter().sum::<Vec3>() / corners.len() as f32,
+                normal: *normal,
+                area: corners.windows(2).map(|it| (it[0] - corners[0]).cross(it[1] - corners[0]).length()).sum(),
+                concavity: outermost.iter().map(|point| point.dot(*normal) - offset).fold(0.0, f32::max),
+            }
         };
-        let split = faces.iter().filter_map(rate).max_by(|a, b| a.0.total_cmp(&b.0));
+        let mut facets: Vec<Facet> = faces.iter().map(describe).collect();
+        let total: f32 = facets.iter().map(|facet| facet.area).sum();
+        facets.retain(|facet| facet.concavity > tolerance && facet.area > 0.0);
+        let deepest = |a: &&Facet, b: &&Facet| a.concavity.total_cmp(&b.concavity);
+        let split = facets.iter().max_by(deepest).map(|worst| {
+            let is_wall = |it: &&Facet| it.area > MIN_WALL_FRACTION * total && it.concavity > 0.5 * worst.concavity;
+            let wall = facets.iter().filter(is_wall).max_by(|a, b| a.area.total_cmp(&b.area));
+            let (normal, point) =
+                wall.map_or_else(|| (worst.most_curved_way(&facets), worst.center), |it| (it.normal, it.center));
+            (worst.concavity, normal, normal.dot(point))
+        });
         Self { faces, points, bounds, split }
     }
 

@@ -101,3 +101,22 @@ fn fuzzing_any_mesh_and_any_saved_text_give_finite_pieces() {
     }
     assert!(parted > 150 && loaded > 50);
 }
+
+#[test]
+fn a_round_hole_stays_open() {
+    let round =
+        |step: usize, count: usize| Vec2::from_angle(std::f32::consts::TAU * (step % count) as f32 / count as f32);
+    let point = |ring: usize, side: usize| {
+        let (across, at) = (round(side, 64), vec2(0.7, 0.0) + 0.2 * round(ring, 32));
+        vec3(across.x * at.x, at.y, across.y * at.x)
+    };
+    let quads = (0..32).flat_map(|ring| (0..64).map(move |side| (ring, side)));
+    let corners = quads.flat_map(|(ring, side)| {
+        [(0, 0), (0, 1), (1, 1), (0, 0), (1, 1), (1, 0)].map(|(up, on)| point(ring + up, side + on))
+    });
+    for piece in cut(&solid(corners.collect()), Vec4::Y) {
+        let is_clear =
+            |shape: &Vec<Vec3>| (0..72).any(|way| shape.iter().all(|it| vec2(it.x, it.z).dot(round(way, 72)) > 0.35));
+        assert!(piece.convex_shapes().iter().all(is_clear));
+    }
+}

@@ -203,7 +203,7 @@ impl SeveredLimb {
     }
 
     fn can_cut(&self, bone: &StringName, request: CutRequest) -> bool {
-        let plan = |detached: &DetachedLimb| detached.piece.plan(&bone.to_string(), request).is_ok();
+        let plan = |detached: &DetachedLimb| detached.piece.can_cut(&bone.to_string(), request);
         self.detached.try_borrow().is_ok_and(|detached| detached.as_ref().is_some_and(plan))
     }
 

@@ -131,6 +131,12 @@ impl<'a> Division<'a> {
         self.groups.pieces(min_size, is_swept)
     }
 
+    /// The middle of the section that lies nearest to a point. A long section counts as nearer by its radius.
+    pub fn nearest_section(&self, point: Vec3) -> Option<Vec3> {
+        let distance = |section: &&Section| section.center.distance(point) - section.length / std::f32::consts::TAU;
+        self.groups.sections.iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).map(|section| section.center)
+    }
+
     /// For each group, the index of the anchor that stands for it.
     pub fn match_anchors(&self, anchors: &[Anchor]) -> Vec<usize> {
         self.groups.match_anchors(anchors)

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use setpiece_dismember::piece::BoneAddress;
 use setpiece_dismember::{Limb, STANDING_STRENGTH, SpatialVelocity, Stagger, rotation_of};
 
-use super::{Character, when_free};
+use super::{Character, UPDATES_TO_WATCH, when_free};
 use crate::dismember::body_phase::BodyPhase;
 use crate::dismember::level;
 use crate::dismember::limb::SeveredLimb;
@@ -235,6 +235,10 @@ impl Character {
             modifier.stagger = Stagger::default();
         }
         modifier.phase = Some(phase);
+        drop(modifier);
+        // A game soon asks where it lies.
+        self.updates_to_watch = UPDATES_TO_WATCH;
+        self.watch_if_needed(&skeleton);
     }
 
     /// Falls if it is set to. The caller emits `lost_balance`.

@@ -14,6 +14,8 @@ use crate::util::{nodes, shaders};
 const FLOATS: usize = 20;
 /// A jet breaks into drops where two lie farther apart than so many of their radii.
 const MAX_JET_GAP: f32 = 14.0;
+/// A jet has broken up after so many seconds in the air.
+const BREAKUP_SECONDS: f32 = 0.4;
 /// A lone drop is drawn as long as its path in so many seconds.
 const STREAK_SECONDS: f32 = 0.004;
 
@@ -60,7 +62,7 @@ impl BloodMeshes {
         let in_jets: FxHashMap<(u32, u32), &Drop> =
             blood.drops.iter().filter_map(|drop| Some((drop.jet?, drop))).collect();
         let next = |drop: &Drop| drop.jet.and_then(|(jet, index)| in_jets.get(&(jet, index + 1)).copied());
-        upload(drops, blood.drops.iter().map(|drop| capsule(drop, next(drop), ahead)), MAX_JET_GAP + 2.0);
+        upload(drops, blood.drops.iter().map(|drop| capsule(drop, next(drop), ahead)), 8.0 * MAX_JET_GAP);
         upload(splats, blood.splats().iter().map(splat), 8.0);
         upload(clouds, blood.clouds.iter().map(cloud), 1.5);
     }
@@ -69,14 +71,22 @@ impl BloodMeshes {
 /// From a drop to the next of its jet, or a short streak.
 fn capsule(drop: &Drop, next: Option<&Drop>, ahead: f32) -> Instance {
     let place = |drop: &Drop| drop.position + drop.velocity * ahead;
-    let joined = next
-        .map(|next| (place(next) - place(drop), next.radius))
-        .filter(|it| it.0.length() < MAX_JET_GAP * drop.radius);
+    // Every third drop or so swells, and the thread between them thins until it parts.
+    let radius_of = |drop: &Drop| {
+        let swell = drop.jet.map_or(0.0, |(_, index)| (2.3 * index as f32).sin());
+        drop.radius * (1.0 + (0.75 * swell - 0.3) * (drop.age / BREAKUP_SECONDS).min(1.0).sqrt().min(0.85))
+    };
+    let radius = if drop.jet.is_some() { radius_of(drop) } else { drop.radius };
+    let holds = |next: &&Drop| {
+        let thinnest = (radius / drop.radius).min(radius_of(next) / next.radius);
+        thinnest > drop.age / BREAKUP_SECONDS * 0.7 && place(next).distance(place(drop)) < MAX_JET_GAP * drop.radius
+    };
+    let streak = (-drop.velocity * STREAK_SECONDS).clamp_length_max(3.0 * radius);
     let (span, end_radius) =
-        joined.unwrap_or(((-drop.velocity * STREAK_SECONDS).clamp_length_max(4.0 * drop.radius), 0.6 * drop.radius));
+        next.filter(holds).map_or((streak, 0.6 * radius), |it| (place(it) - place(drop), radius_of(it)));
     let rotation = Quat::from_rotation_arc(Vec3::Y, span.normalize_or(Vec3::Y));
-    let transform = Affine3A::from_scale_rotation_translation(Vec3::splat(drop.radius), rotation, place(drop));
-    (transform, drop.liquid.color.extend(1.0), Vec4::new(span.length(), end_radius, 0.0, 0.0) / drop.radius)
+    let transform = Affine3A::from_scale_rotation_translation(Vec3::splat(radius), rotation, place(drop));
+    (transform, drop.liquid.color.extend(1.0), Vec4::new(span.length(), end_radius, 0.0, 0.0) / radius)
 }
 
 fn splat(splat: &Splat) -> Instance {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
-use godot::classes::{GeometryInstance3D, MeshInstance3D, RenderingServer, ShaderMaterial};
+use godot::classes::{GeometryInstance3D, Mesh, MeshInstance3D, RenderingServer, ShaderMaterial, SkinReference, Tween};
 use godot::prelude::*;
 use setpiece_dismember::{Anatomy, BonePoint, BoundMesh, CutFace, MeshSurface, SkinnedMesh, Wound, stain};
 
@@ -26,7 +26,7 @@ pub struct Skin<'a> {
     pub bound: BoundMesh<'a>,
     pub is_prop: bool,
     /// Makes a mesh that has its blend shapes.
-    pub upload: Box<dyn Fn(&MeshSurface) -> Gd<godot::classes::Mesh> + 'a>,
+    pub upload: Box<dyn Fn(&MeshSurface) -> Gd<Mesh> + 'a>,
 }
 
 #[derive(Default)]
@@ -39,10 +39,13 @@ pub struct Decals {
 
 struct Stain {
     face: CutFace,
-    material: Option<Gd<ShaderMaterial>>,
+    material: Option<StainMaterial>,
     /// `None` once it has faded.
     layers: Rc<RefCell<Option<Layers>>>,
 }
+
+/// With the tween that ages it.
+struct StainMaterial(Gd<ShaderMaterial>, Option<Gd<Tween>>);
 
 /// One decal on each mesh, with the geometry that it was made for.
 #[derive(Default)]
@@ -51,6 +54,8 @@ struct Layers(Vec<(Handle<MeshInstance3D>, Arc<SkinnedMesh>, Option<DecalNode>)>
 /// It is no MeshInstance3D, so that neither the game's code nor ours takes it for a part of the body.
 struct DecalNode {
     node: Handle<GeometryInstance3D>,
+    /// The server's handles last only as long as these do.
+    _resources: (Gd<Mesh>, Option<Gd<SkinReference>>),
     _follows_blend_shapes: Option<Subscription>,
 }
 
@@ -95,7 +100,7 @@ impl Decals {
         for Stain { face, material, layers } in &mut self.stains {
             let material = material.get_or_insert_with(|| stain_material(look, layers, skeleton));
             if let Some(layers) = layers.borrow_mut().as_mut() {
-                layers.update(skins.iter(), material, |bound| stain(face, bound, anatomy));
+                layers.update(skins.iter(), &material.0, |bound| stain(face, bound, anatomy));
             }
         }
     }
@@ -113,9 +118,9 @@ fn wound_material(look: &Look) -> Gd<ShaderMaterial> {
 }
 
 /// It ages with `skeleton`, and ends the layers when it has faded.
-fn stain_material(look: &Look, layers: &Rc<RefCell<Option<Layers>>>, skeleton: &mut Gd<Node>) -> Gd<ShaderMaterial> {
+fn stain_material(look: &Look, layers: &Rc<RefCell<Option<Layers>>>, skeleton: &mut Gd<Node>) -> StainMaterial {
     let mut material = shaders::material("limb_stain");
-    let Some(liquid) = look.liquid else { return material };
+    let Some(liquid) = look.liquid else { return StainMaterial(material, None) };
     material.set_shader_parameter("liquid", &liquid.color.to_engine().to_variant());
     material.set_shader_parameter("seconds", &liquid.seconds.to_variant());
     let (layers, handle) = (Rc::downgrade(layers), Handle::new(&material));
@@ -124,10 +129,17 @@ fn stain_material(look: &Look, layers: &Rc<RefCell<Option<Layers>>>, skeleton: &
         handle.get().into_iter().for_each(|mut material| material.set_shader_parameter("age", &age.to_variant()));
         layers.upgrade().filter(|_| age >= liquid.seconds).inspect(|layers| _ = layers.take());
     });
-    if let Some(mut tween) = skeleton.create_tween() {
+    let mut tween = skeleton.create_tween();
+    if let Some(tween) = &mut tween {
         tween.tween_method(&set_age, &0.0.to_variant(), &liquid.seconds.to_variant(), liquid.seconds.into());
     }
-    material
+    StainMaterial(material, tween)
+}
+
+impl Drop for StainMaterial {
+    fn drop(&mut self) {
+        self.1.iter_mut().for_each(|tween| tween.kill());
+    }
 }
 
 impl Layers {
@@ -162,8 +174,6 @@ impl DecalNode {
         if let Some(reference) = &reference {
             RenderingServer::singleton().instance_attach_skeleton(node.get_instance(), reference.get_skeleton());
         }
-        // The server's handles last only as long as these do.
-        node.set_meta("_setpiece_decal_1", &varray![&mesh, &reference.to_variant()].to_variant());
         overrides::add_helper(&mut parent, &node);
         let (own, parent, count) = (Handle::new(&node), skin.node, surface.format().blend_shapes as i32);
         let follow = move |_, _| {
@@ -176,6 +186,7 @@ impl DecalNode {
         };
         Some(Self {
             node: own,
+            _resources: (mesh, reference),
             _follows_blend_shapes: (count > 0).then(|| Subscription::new(&[Stage::Draw], follow)).flatten(),
         })
     }

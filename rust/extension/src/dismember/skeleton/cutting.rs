@@ -184,7 +184,7 @@ impl DismemberableSkeleton {
         let plan = Self::with_character(this, |character| {
             character.rescan();
             character.update_pose(matches!(request, CutRequest::Plane(_)));
-            Ok(character.is_in_tree() && character.piece.plan(&bone.to_string(), request).is_ok())
+            Ok(character.is_in_tree() && character.piece.can_cut(&bone.to_string(), request))
         });
         plan.unwrap_or(false)
     }

@@ -56,7 +56,7 @@ func _time_crowd() -> void:
 
 ## A hit is to take 1/20 of a pick on each, and a miss about what a physics ray does.
 func _time_rays(world: World3D, times: Dictionary[String, Array]) -> void:
-	var pick := DismemberableSkeleton.pick_any
+	var pick := func(space: World3D, from: Vector3, to: Vector3) -> void: DismemberableSkeleton.pick_any(space, from, to)
 	var hit: Array[Vector3] = [Vector3(10, 1.2, 30), Vector3(10, 1.2, -10)]
 	var miss: Array[Vector3] = [Vector3(10, 1.2, 30), Vector3(10, 30, -10)]
 	var cast := func() -> void: world.direct_space_state.intersect_ray(PhysicsRayQueryParameters3D.create(miss[0], miss[1]))

@@ -18,7 +18,10 @@ pub struct WorkerPool {
 
 impl Default for WorkerPool {
     fn default() -> Self {
-        Self::for_machine(std::env::consts::ARCH, std::thread::available_parallelism().map_or(1, usize::from))
+        // Asking reads files on Linux, and the first loose limb makes a pool.
+        static CORES: std::sync::LazyLock<usize> =
+            std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        Self::for_machine(std::env::consts::ARCH, *CORES)
     }
 }
 

@@ -69,20 +69,26 @@ pub fn split(
         .map(|(bound, classifier)| OpenHalves::new(bound.mesh, classifier))
         .collect();
     let (mut rims, mut is_capped) = ([None, None], vec![false; bound_meshes.len()]);
-    for side in [CutSide::Limb, CutSide::Body].map(|side| side as usize) {
-        drop_seams(&mut all_halves, side);
-        let rings = all_halves.iter().map(|open_halves| rings::join(&open_halves.rims[side])).collect();
-        let mut caps = Cap::for_rings(rings, |_, ring| anatomy.tissues.is_flesh(ring.0[0].shell));
-        // A bone has been cut, so something there is flesh.
-        if caps.iter().all(|cap| !cap.is_flesh) {
-            caps.iter_mut().take(1).for_each(|widest| widest.is_flesh = true);
+    let (is_mirrored, mut caps) = (all_halves.iter().all(|open_halves| !open_halves.has_holes), Vec::new());
+    for side in [CutSide::Body, CutSide::Limb].map(|side| side as usize) {
+        let is_reversed = is_mirrored && side > 0;
+        if !is_reversed {
+            drop_seams(&mut all_halves, side);
+            let rings = all_halves.iter().map(|open_halves| rings::join(&open_halves.rims[side])).collect();
+            caps = Cap::for_rings(rings, |_, ring| anatomy.tissues.is_flesh(ring.0[0].shell));
+            // A bone has been cut, so something there is flesh.
+            if caps.iter().all(|cap| !cap.is_flesh) {
+                caps.iter_mut().take(1).for_each(|widest| widest.is_flesh = true);
+            }
         }
-        rims[side] = caps
-            .first()
-            .and_then(|it| Rim::of(&it.rings[0], bound_meshes[it.mesh].binding, &classifiers[it.mesh].at_rest));
+        rims[side] = match (is_reversed, caps.first()) {
+            (true, _) => rims[0].as_ref().map(Rim::reversed),
+            (_, widest) => widest
+                .and_then(|it| Rim::of(&it.rings[0], bound_meshes[it.mesh].binding, &classifiers[it.mesh].at_rest)),
+        };
         for cap in &caps {
             let surface = all_halves[cap.mesh].halves[side].surfaces.last_mut().expect("every mesh has a cap");
-            cap.close(surface, false, (bound_meshes[cap.mesh], &classifiers[cap.mesh]), anatomy);
+            cap.close(surface, is_reversed, (bound_meshes[cap.mesh], &classifiers[cap.mesh]), anatomy);
             is_capped[cap.mesh] = true;
         }
     }

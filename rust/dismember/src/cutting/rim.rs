@@ -72,6 +72,11 @@ impl Rim {
         })
     }
 
+    /// That of the same ring, taken the other way round.
+    pub(super) fn reversed(&self) -> Self {
+        Self { normal: -self.normal, outline: self.outline.iter().rev().copied().collect(), ..self.clone() }
+    }
+
     /// Between closed parts a joint may lie anywhere, as in the middle of a head, so each side's
     /// centre is where its own flesh comes nearest to the other's.
     pub(super) fn on_flesh([mut stump, mut end]: [Self; 2], location: BonePoint, anatomy: &Anatomy) -> [Self; 2] {

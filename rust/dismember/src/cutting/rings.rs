@@ -47,10 +47,6 @@ impl Ring {
         (0..count).map(|n| lengths[n].midpoint(lengths[(n + count - 1) % count]) / perimeter).collect()
     }
 
-    pub fn reversed(&self) -> Self {
-        Self(self.0.iter().rev().cloned().collect())
-    }
-
     /// As long as its area, and pointing out of the flesh.
     pub fn area(&self) -> Vec3 {
         let origin = self.0[0].at_rest;

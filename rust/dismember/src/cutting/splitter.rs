@@ -17,6 +17,8 @@ pub(crate) struct OpenHalves {
     pub halves: [SkinnedMesh; 2],
     /// Where each side is open.
     pub rims: [Vec<RimEdge>; 2],
+    /// Whether holes of its own are among those. Otherwise each is the other reversed.
+    pub has_holes: bool,
 }
 
 impl OpenHalves {
@@ -27,12 +29,13 @@ impl OpenHalves {
             let halved = SurfaceSplitter::new(index, surface, classifier).run(&mut rims);
             halves.iter_mut().zip(halved).for_each(|(half, surface)| half.surfaces.push(surface));
         }
+        let split_edges = rims[0].len();
         for boundary in &mesh.boundaries {
             if let Some(side) = assign_boundary(boundary, mesh, classifier, &mut rims) {
                 halves[side as usize].boundaries.push(Arc::clone(boundary));
             }
         }
-        Self { halves, rims }
+        Self { halves, has_holes: rims.iter().any(|rim| rim.len() > split_edges), rims }
     }
 }
 

@@ -3,18 +3,18 @@
 
 use std::f32::consts::PI;
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 
 use super::SolidPiece;
 use crate::{ConvexPart, Kdop};
 
-const MAX_SHAPES: usize = 12;
+const MAX_SHAPES: usize = 16;
 /// A piece that fills this fraction of its hull gets only that.
 const MIN_FILL: f32 = 0.92;
 /// A hollow that is shallower than this fraction of the piece's size is filled.
 const MAX_CONCAVITY: f32 = 0.025;
-/// A face is flat if it has this fraction of a cell's area.
-const MIN_WALL_FRACTION: f32 = 0.025;
+/// A hollow has flat walls if they face no more ways than this. A box has six.
+const MAX_WALLS: usize = 6;
 /// About so many of a mesh's smaller triangles are looked at.
 const SAMPLES: usize = 200;
 /// A lone hull has its corners in so many directions, beside those of a 26-DOP.
@@ -41,20 +41,31 @@ struct Facet {
     concavity: f32,
 }
 
-impl Facet {
-    /// The direction along it in which some concave faces turn toward each other most.
-    fn most_curved_way(&self, facets: &[Self]) -> Vec3 {
-        let (u, v) = self.normal.any_orthonormal_pair();
-        let ways = (0..8).map(|step| step as f32 * PI / 8.0).map(|angle| u * angle.cos() + v * angle.sin());
-        let turn = |way: Vec3| {
-            -facets.iter().map(|it| it.area * it.normal.dot(way) * (it.center - self.center).dot(way)).sum::<f32>()
-        };
-        let best = ways.map(|way| (turn(way), way)).max_by(|a, b| a.0.total_cmp(&b.0));
-        best.filter(|it| it.0 > 0.0).map_or(self.normal, |it| it.1)
-    }
+/// The normal and a point of the plane that halves a curved hollow: through its middle, and square to the direction
+/// in which its faces turn toward each other most.
+fn halving_plane(facets: &[Facet]) -> (Vec3, Vec3) {
+    let area: f32 = facets.iter().map(|it| it.area).sum();
+    let middle = facets.iter().map(|it| it.area / area * it.center).sum::<Vec3>();
+    let turn = |it: &Facet| {
+        let inward = it.area / area * (middle - it.center);
+        Mat3::from_cols(it.normal * inward.x, it.normal * inward.y, it.normal * inward.z)
+    };
+    let size = |matrix: &Mat3| matrix.to_cols_array().iter().map(|it| it.abs()).sum::<f32>();
+    let turns: Mat3 = facets.iter().map(turn).sum();
+    // The eigenvector of the largest eigenvalue, by repeated squaring. The shift makes all eigenvalues positive.
+    let shifted = 0.5 * (turns + turns.transpose()) + size(&turns) * Mat3::IDENTITY;
+    let power = (0..8).fold(shifted, |power, _| (power / size(&power)) * (power / size(&power)));
+    let longest =
+        [power.x_axis, power.y_axis, power.z_axis].into_iter().max_by(|a, b| a.length().total_cmp(&b.length()));
+    (longest.and_then(Vec3::try_normalize).unwrap_or(facets[0].normal), middle)
 }
 
 impl SolidPiece {
+    /// How far it reaches from the origin.
+    pub fn reach(&self) -> f32 {
+        self.outline.iter().map(|point| point.length()).fold(0.0, f32::max)
+    }
+
     /// The corners of each shape.
     pub fn convex_shapes(&self) -> Vec<Vec<Vec3>> {
         let bounds: Kdop = self.outline.iter().copied().collect();
@@ -111,14 +122,18 @@ impl Cell {
             }
         };
         let mut facets: Vec<Facet> = faces.iter().map(describe).collect();
-        let total: f32 = facets.iter().map(|facet| facet.area).sum();
         facets.retain(|facet| facet.concavity > tolerance && facet.area > 0.0);
         let deepest = |a: &&Facet, b: &&Facet| a.concavity.total_cmp(&b.concavity);
         let split = facets.iter().max_by(deepest).map(|worst| {
-            let is_wall = |it: &&Facet| it.area > MIN_WALL_FRACTION * total && it.concavity > 0.5 * worst.concavity;
-            let wall = facets.iter().filter(is_wall).max_by(|a, b| a.area.total_cmp(&b.area));
-            let (normal, point) =
-                wall.map_or_else(|| (worst.most_curved_way(&facets), worst.center), |it| (it.normal, it.center));
+            let mut normals: Vec<Vec3> = Vec::new();
+            for facet in &facets {
+                if normals.len() <= MAX_WALLS && normals.iter().all(|known| known.dot(facet.normal) < 0.999) {
+                    normals.push(facet.normal);
+                }
+            }
+            let walls = facets.iter().filter(|it| normals.len() <= MAX_WALLS && it.concavity > 0.5 * worst.concavity);
+            let wall = walls.max_by(|a, b| a.area.total_cmp(&b.area));
+            let (normal, point) = wall.map_or_else(|| halving_plane(&facets), |it| (it.normal, it.center));
             (worst.concavity, normal, normal.dot(point))
         });
         Self { faces, points, bounds, split }

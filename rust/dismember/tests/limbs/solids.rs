@@ -93,7 +93,7 @@ fn fuzzing_any_mesh_and_any_saved_text_give_finite_pieces() {
         for piece in made.iter().chain(replayed.iter().map(|(_, piece, _)| piece)) {
             let shapes = piece.convex_shapes();
             assert!(
-                piece.volume.is_normal() && piece.center.is_finite() && (1..=12).contains(&shapes.len()),
+                piece.volume.is_normal() && piece.center.is_finite() && (1..=16).contains(&shapes.len()),
                 "seed {seed}"
             );
             assert!(shapes.iter().flatten().all(|corner| corner.is_finite()), "seed {seed}");

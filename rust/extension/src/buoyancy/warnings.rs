@@ -41,7 +41,7 @@ impl MaskWarnings {
                 && let Some(node) = entry.node.get()
             {
                 self.0.insert((entry.node, layers));
-                let (subject, property) = match limb.is_some() {
+                let (subject, property) = match limb.is_some_and(|limb| limb != body) {
                     true => ("The limb or ragdoll", "its character's `limb_collision_layer`"),
                     false => ("The body", "the body's `collision_layer`"),
                 };

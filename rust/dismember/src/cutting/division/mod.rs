@@ -88,7 +88,7 @@ impl<'a> Division<'a> {
         let (mut meshes, mut islands, mut sections, mut rings) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for &source in sources {
             let classifier = CutClassifier::everywhere(&planes, anatomy, source.bound, Some(&held_pose));
-            let OpenHalves { halves, rims: [rim, _] } = OpenHalves::new(source.bound.mesh, &classifier);
+            let OpenHalves { halves, rims: [rim, _], .. } = OpenHalves::new(source.bound.mesh, &classifier);
             let found = Islands::new(&halves, source.bound.mesh.surfaces.iter().all(|it| it.added.count() == 0));
             let mut mesh = SplitMesh { source, classifier, halves, islands: found, first: islands.len() };
             islands.extend(mesh.describe_islands(anatomy, min_depth));
@@ -201,8 +201,9 @@ impl<'a> Division<'a> {
 
     /// With its normal pointing out of the flesh.
     fn rim_of(&self, (cap, is_reversed): (&Cap, bool)) -> Option<Rim> {
-        let (mesh, reversed) = (&self.meshes[cap.mesh], is_reversed.then(|| cap.rings[0].reversed()));
-        Rim::of(reversed.as_ref().unwrap_or(&cap.rings[0]), mesh.source.bound.binding, &mesh.classifier.at_rest)
+        let mesh = &self.meshes[cap.mesh];
+        let rim = Rim::of(&cap.rings[0], mesh.source.bound.binding, &mesh.classifier.at_rest)?;
+        Some(if is_reversed { rim.reversed() } else { rim })
     }
 
     /// The widest of the closed rings that go round a point of a bone.

@@ -1,5 +1,7 @@
 //! Gives a prop's bodies the shapes, the mass and the motion of their pieces.
 
+use std::cell::RefCell;
+
 use glam::{Affine3A, Vec3};
 use godot::classes::rigid_body_3d::CenterOfMassMode;
 use godot::classes::{
@@ -12,10 +14,14 @@ use setpiece_dismember::{SpatialVelocity, rigid};
 
 use crate::dismember::overrides;
 use crate::dismember::physics::is_godot_physics;
+use crate::dismember::ticks::Subscription;
 use crate::util::convert::{ToEngine, ToGlam};
-use crate::util::nodes;
+use crate::util::nodes::{self, Handle};
+use crate::world::World;
+use crate::world::schedule::Stage;
+use crate::world::waters::FloatRequest;
 
-/// On the shapes and the floaters that a cut has added.
+/// On the shapes that a cut has added.
 const ADDED: &str = "_setpiece_prop_part_1";
 /// What a piece takes over from the body that it was cut from, where that has it.
 const INHERITED: [&str; 10] = [
@@ -71,7 +77,7 @@ pub fn new_like(original: &Gd<PhysicsBody3D>) -> Gd<RigidBody3D> {
 /// Gives a body the shapes of a piece. Its own are disabled until [`restore`].
 pub fn set_shapes(body: &mut Gd<PhysicsBody3D>, piece: &SolidPiece, to_body: Affine3A) {
     for mut child in body.get_children().iter_shared() {
-        if child.has_meta(ADDED) && child.is_class("CollisionShape3D") {
+        if child.has_meta(ADDED) {
             child.free();
         } else if child.is_class("CollisionShape3D") || child.is_class("CollisionPolygon3D") {
             overrides::apply(&mut child, &[("disabled", true.to_variant())]);
@@ -119,20 +125,34 @@ pub fn set_motion(
     body.set_angular_velocity(velocity.angular.to_engine());
 }
 
-/// Has a body float by its shapes: as `original` does, or if that has no floater and `floats`, with a new one.
-pub fn set_floating(body: &mut Gd<RigidBody3D>, original: &Gd<PhysicsBody3D>, floats: bool) {
-    let own = nodes::children::<Node>(original).into_iter().find(|child| child.is_class("Floater"));
-    if let Some(mut own) = own.clone().filter(|_| body.instance_id() == original.instance_id()) {
-        return overrides::apply(&mut own, &[("hull_mesh", Variant::nil())]);
+/// Has a body float by its shapes as `original` does, if that has a floater. Returns whether it has.
+pub fn copy_floater(body: &mut Gd<RigidBody3D>, original: &Gd<PhysicsBody3D>) -> bool {
+    let Some(mut own) = nodes::children::<Node>(original).into_iter().find(|child| child.is_class("Floater")) else {
+        return false;
+    };
+    if body.instance_id() == original.instance_id() {
+        overrides::apply(&mut own, &[("hull_mesh", Variant::nil())]);
+    } else if let Ok(mut floater) = ClassDb::singleton().instantiate("Floater").try_to::<Gd<Node>>() {
+        ["enabled", "density", "can_swamp"].into_iter().for_each(|property| floater.set(property, &own.get(property)));
+        floater.set_name("Floater");
+        body.add_child(&floater);
     }
-    let made = (floats || own.is_some()).then(|| ClassDb::singleton().instantiate("Floater"));
-    let Some(mut floater) = made.and_then(|floater| floater.try_to::<Gd<Node>>().ok()) else { return };
-    for (own, property) in own.iter().flat_map(|own| ["enabled", "density", "can_swamp"].map(|it| (own, it))) {
-        floater.set(property, &own.get(property));
-    }
-    floater.set_name("Floater");
-    floater.set_meta(ADDED, &true.to_variant());
-    body.add_child(&floater);
+    true
+}
+
+/// Has a body with no floater float at a density, until that is dropped. No part of it is farther than `reach` from its origin.
+pub fn float(body: &Gd<RigidBody3D>, density: f32, reach: f32) -> Option<Subscription> {
+    let (handle, request) = (Handle::new(body), RefCell::new(None::<(Option<InstanceId>, FloatRequest)>));
+    Subscription::new(&[Stage::Advance], move |_, _| {
+        let mut request = request.borrow_mut();
+        let Some(body) = handle.get().filter(|body| body.is_inside_tree()) else { return *request = None };
+        if request.is_none() || !body.is_sleeping() {
+            let world = World::id_of(&body);
+            request.take_if(|(old, _)| *old != world);
+            let new = || (world, FloatRequest::new(handle.upcast(), std::slice::from_ref(&body), Some(density), reach));
+            request.get_or_insert_with(new).1.update(body.get_global_position().to_glam().into());
+        }
+    })
 }
 
 /// Undoes all that these have done to a body.

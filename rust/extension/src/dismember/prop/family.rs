@@ -9,9 +9,13 @@ use setpiece_dismember::{SpatialVelocity, rigid};
 
 use super::bodies;
 use super::meshes::PropMeshes;
+use crate::dismember::ticks::Subscription;
 use crate::util::convert::{ToEngine, ToGlam};
 use crate::util::nodes::{self, Handle};
 use crate::util::probe_light::ProbeLit;
+
+/// A lighter body, in kg/m³, has kept Godot's default mass, and its pieces float by the prop's `density`.
+const MIN_DENSITY: f32 = 20.0;
 
 /// What a prop's properties say.
 #[derive(Clone)]
@@ -41,6 +45,7 @@ pub struct Member {
     pub meshes: PropMeshes,
     /// What the first body had before it was cut, if it is rigid.
     center_of_mass: Option<Vector3>,
+    floating: Option<Subscription>,
     _probe_lit: Option<ProbeLit>,
 }
 
@@ -108,7 +113,7 @@ impl Member {
         let meshes = self.meshes.copy_onto(&mut body.clone().upcast(), &piece.solid, settings.cap_material.as_ref());
         bodies::set_shapes(&mut body.clone().upcast(), piece, Affine3A::IDENTITY);
         bodies::set_motion(&mut body, piece, start.density, (start.place, start.velocity));
-        bodies::set_floating(&mut body, original, settings.floats);
+        let floating = float(&mut body, original, piece, start, settings);
         let above = parent_for(original).and_then(|it| it.try_cast::<Node3D>().ok());
         let to_parent = above.map(|above| above.get_global_transform().to_glam().inverse()).unwrap_or_default();
         body.set_transform((to_parent * start.place).to_engine());
@@ -116,6 +121,7 @@ impl Member {
             id: Some(id),
             meshes,
             center_of_mass: None,
+            floating,
             _probe_lit: Some(ProbeLit::new(&body.clone().upcast())),
         };
         (body, member)
@@ -135,15 +141,33 @@ impl Member {
         if let Ok(mut own) = body.clone().try_cast::<RigidBody3D>() {
             self.center_of_mass.get_or_insert(own.get_center_of_mass());
             bodies::set_motion(&mut own, piece, start.density, (start.place, start.velocity));
-            bodies::set_floating(&mut own, body, settings.floats);
+            self.floating = float(&mut own, body, piece, start, settings);
             crate::world::bodies::sleep::set(&own, false);
         }
     }
 
     pub fn restore(&mut self, body: &mut Gd<PhysicsBody3D>) {
         self.meshes.restore();
+        self.floating = None;
         bodies::restore(body, self.center_of_mass.take());
     }
+}
+
+fn float(
+    body: &mut Gd<RigidBody3D>,
+    original: &Gd<PhysicsBody3D>,
+    piece: &SolidPiece,
+    start: Start,
+    settings: &PropSettings,
+) -> Option<Subscription> {
+    if bodies::copy_floater(body, original) || !settings.floats {
+        return None;
+    }
+    bodies::float(
+        body,
+        if start.density < MIN_DENSITY { settings.density } else { start.density }.max(1.0),
+        piece.reach(),
+    )
 }
 
 /// The node that a body's pieces are added to. An imported collider lies under its mesh.

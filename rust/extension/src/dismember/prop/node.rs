@@ -36,7 +36,7 @@ pub struct CuttableProp {
     #[init(val = 600.0)]
     density: f32,
 
-    /// Whether the pieces get a [Floater] even if the body has none.
+    /// Whether the pieces float in water even if the body has no [Floater].
     #[export]
     #[init(val = true)]
     floats: bool,

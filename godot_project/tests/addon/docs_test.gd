@@ -10,10 +10,12 @@ const COUNTS = {
 	"buoyancy.md": 3,
 	"water.md": 1,
 	"lightmaps.md": 1,
-	"dismemberment.md": 2,
+	"dismemberment.md": 1,
+	"cutting.md": 2,
+	"wounds.md": 1,
 	"reactions.md": 3,
 	"anatomy.md": 1,
-	"dismemberment-saves.md": 1,
+	"dismemberment-saves.md": 2,
 }
 
 
@@ -154,11 +156,36 @@ func test_dismemberment():
 	var level = await _open_with_characters("dismemberment.md")
 	var arm = level.knight.get_bone_transform("Forearm_L").origin
 	level.shoot(arm + Vector3.BACK, arm + Vector3.FORWARD)
-	arm = level.knight.get_bone_transform("Forearm_R").origin
-	level.swing(arm + Vector3.BACK, arm + Vector3.FORWARD, arm + Vector3(-0.3, 0.2, -1))
 	level.swap_heads()
-	check_equal(level.knight.get_stumps().size(), 2, "the knight's open stumps")
+	check_equal(level.knight.get_stumps().size(), 1, "the knight's open stumps")
 	check_equal(level.knight.pick(Vector3(0, 1.62, 1), Vector3(0, 1.62, -1)).get("bone"), &"Head/skull", "his head")
+
+
+func test_cutting():
+	var level = await _open_with_characters("cutting.md")
+	level.cut_at_height(0.3)
+	check(level.knight.is_severed("Foot_L") and level.knight.is_severed("Foot_R"), "both feet are off")
+	for step in 9:
+		var way = Vector3(0.1 * step - 0.42, 1.62, 0)
+		level.swing(way + Vector3.BACK, way + Vector3.FORWARD, step == 0)
+	check(level.knight.pick(Vector3(0, 1.7, 1), Vector3(0, 1.7, -1)).is_empty(), "the top of his head is off")
+	level.explode(Vector3.UP)
+	check(level.knight.pick(Vector3(0, 1, 1), Vector3(0, 1, -1)).is_empty(), "his hips are gone")
+	var crate = add_body(RigidBody3D.new(), box(Vector3.ONE), Vector3(-4, 0.5, 0), level)
+	add(MeshInstance3D.new(), {"mesh": BoxMesh.new()}, crate)
+	add(CuttableProp.new(), {}, crate)
+	level.chop(crate, Plane(Vector3.UP, 0.75))
+	check_near(crate.mass, 0.75, 1e-3, "what is left of the crate")
+
+
+func test_wounds():
+	var level = await _open_with_characters("wounds.md")
+	var gun = add(Node3D.new(), {"position": Vector3(-2, 1.2, 0), "rotation": Vector3.DOWN * PI / 2}, level)
+	level.fire(gun, level.get_node("Knight"))
+	var wounds = ["Knight", "Ogre"].map(
+		func(it): return level.get_node(it + "/DismemberableSkeleton").save_state().count('"radius"')
+	)
+	check_equal(wounds, [0, 1], "the wounds of the shooter and of the ogre behind him")
 
 
 func test_reactions():
@@ -193,3 +220,33 @@ func test_saves():
 	level.load_game()
 	DirAccess.remove_absolute("user://knight.json")
 	check_equal(Array(level.body.get_stumps()), [&"Head"], "the stumps")
+
+
+func test_network_games():
+	var levels = []
+	for side in ["Server", "Client"]:
+		var level = await _open_with_characters("dismemberment-saves.md")
+		level.position.z = 30.0 * levels.size()
+		get_tree().set_multiplayer(SceneMultiplayer.new(), _named(level, side).get_path())
+		levels.append(level)
+	var peers = [ENetMultiplayerPeer.new(), ENetMultiplayerPeer.new()]
+	peers[0].set_bind_ip("127.0.0.1")
+	peers[0].create_server(0)
+	levels[0].multiplayer.multiplayer_peer = peers[0]
+	levels[0].share_changes()
+	levels[0].body.sever("Head")
+	peers[1].create_client("127.0.0.1", peers[0].host.get_local_port())
+	levels[1].multiplayer.multiplayer_peer = peers[1]
+	await _until_severed(levels[1].body, "Head")
+	levels[0].body.sever("Hand_L")
+	await _until_severed(levels[1].body, "Hand_L")
+	for side in 2:
+		peers[side].close()
+		get_tree().set_multiplayer(null, levels[side].get_path())
+
+
+func _until_severed(body, bone):
+	var deadline = Time.get_ticks_msec() + 10000
+	while not body.is_severed(bone) and Time.get_ticks_msec() < deadline:
+		await frames(1)
+	check(body.is_severed(bone), "the client has lost its " + bone)

@@ -56,10 +56,12 @@ func _time_crowd() -> void:
 
 ## A hit is to take 1/20 of a pick on each, and a miss about what a physics ray does.
 func _time_rays(world: World3D, times: Dictionary[String, Array]) -> void:
-	var pick := func(space: World3D, from: Vector3, to: Vector3) -> void: DismemberableSkeleton.pick_any(space, from, to)
+	var pick := func(space: World3D, from: Vector3, to: Vector3) -> void:
+		DismemberableSkeleton.pick_any(space, from, to)
 	var hit: Array[Vector3] = [Vector3(10, 1.2, 30), Vector3(10, 1.2, -10)]
 	var miss: Array[Vector3] = [Vector3(10, 1.2, 30), Vector3(10, 30, -10)]
-	var cast := func() -> void: world.direct_space_state.intersect_ray(PhysicsRayQueryParameters3D.create(miss[0], miss[1]))
+	var cast := func() -> void:
+		world.direct_space_state.intersect_ray(PhysicsRayQueryParameters3D.create(miss[0], miss[1]))
 	var pellets := func() -> void:
 		for pellet: int in 12:
 			pick.call(world, hit[0], hit[1] + Vector3(0.3 * (pellet % 4 - 1.5), 0.15 * (pellet - 6), 0))

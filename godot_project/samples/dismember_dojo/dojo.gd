@@ -62,9 +62,9 @@ func play_tour() -> void:
 func swing(from: Vector3, to: Vector3) -> void:
 	var motion := create_tween().set_process_mode(Tween.TWEEN_PROCESS_PHYSICS)
 	motion.tween_property(self, "_cursor", _camera.unproject_position(from), 0.3)
-	motion.tween_callback(set.bind("_is_swinging", true)).set_delay(0.05)
+	motion.tween_callback(func() -> void: _is_swinging = true).set_delay(0.05)
 	motion.tween_property(self, "_cursor", _camera.unproject_position(to), 0.25).set_delay(0.05)
-	motion.tween_callback(set.bind("_is_swinging", false)).set_delay(0.05)
+	motion.tween_callback(func() -> void: _is_swinging = false).set_delay(0.05)
 	await motion.finished
 
 

@@ -100,7 +100,9 @@ func test_the_mills_sluice_turns_the_wheel_fills_the_pond_and_lifts_the_boat():
 func test_a_dummys_head_drifts_down_the_mills_stream_and_keys_work_its_lights():
 	var scene = await add_sample("mill")
 	var dummy = scene.get_node("Dummies/Middle/DismemberableSkeleton")
-	click(scene.get_node("Camera").unproject_position(dummy.get_bone_transform("Head").origin + Vector3.UP * 0.15), true)
+	click(
+		scene.get_node("Camera").unproject_position(dummy.get_bone_transform("Head").origin + Vector3.UP * 0.15), true
+	)
 	_press(KEY_L)
 	_press(KEY_S)
 	await seconds(12)
@@ -239,8 +241,12 @@ func test_three_shots_behead_the_tin_knight_who_falls_and_gets_up_whole():
 func test_one_stroke_in_the_dojo_cuts_bamboo_straw_and_a_fighter_and_spares_the_ogre():
 	var scene = await add_sample("dismember_dojo")
 	await scene.swing(Vector3(-2.9, 1.0, 0), Vector3(-0.1, 1.2, 0))
-	var counts = ["Bamboo1", "Roll"].map(func(it): return scene.get_node("Targets/%s/CuttableProp" % it).get_pieces().size())
-	var stumps = ["Fighter", "Ogre"].map(func(it): return scene.get_node("Targets/%s/DismemberableSkeleton" % it).get_stumps())
+	var counts = ["Bamboo1", "Roll"].map(
+		func(it): return scene.get_node("Targets/%s/CuttableProp" % it).get_pieces().size()
+	)
+	var stumps = ["Fighter", "Ogre"].map(
+		func(it): return scene.get_node("Targets/%s/DismemberableSkeleton" % it).get_stumps()
+	)
 	check_equal(counts + stumps.map(func(it): return it.is_empty()), [1, 1, false, true], "pieces, and who is whole")
 	_press(KEY_R)
 	check_equal(scene.find_children("*", "SeveredLimb", true, false), [], "limbs after a new start")

@@ -71,6 +71,7 @@ func test_new_vertices_get_the_normals_and_tangents_of_a_round_limb():
 	var knight = add_character(KNIGHT, "")
 	var body = meshes_of(knight.get_parent())[0]
 	body.mesh = _enriched_arm()
+	knight.cap_material = StandardMaterial3D.new()
 	knight.sever("Forearm_L", 0.37)
 	var arrays = body.mesh.surface_get_arrays(body.mesh.get_surface_count() - 2)
 	var worst = 0.0

@@ -18,7 +18,10 @@ func _add_tube(offset = Vector3.ZERO):
 		skeleton.set_bone_parent(bone, bone - 1)
 		skeleton.set_bone_rest(bone, Transform3D(Basis(), Vector3.UP if bone else offset + Vector3.DOWN * 1.5))
 	skeleton.reset_bone_poses()
-	var arrays = make(CylinderMesh.new(), {"top_radius": 0.2, "bottom_radius": 0.2, "height": 3.0, "rings": 14}).get_mesh_arrays()
+	var arrays = (
+		make(CylinderMesh.new(), {"top_radius": 0.2, "bottom_radius": 0.2, "height": 3.0, "rings": 14})
+		. get_mesh_arrays()
+	)
 	arrays[Mesh.ARRAY_TEX_UV] = null
 	arrays[Mesh.ARRAY_TANGENT] = null
 	arrays[Mesh.ARRAY_BONES] = PackedInt32Array()
@@ -34,7 +37,9 @@ func _add_tube(offset = Vector3.ZERO):
 
 
 func _color_at(image, point):
-	return image.get_pixelv(_camera.unproject_position(point) * Vector2(image.get_size()) / get_viewport().get_visible_rect().size)
+	return image.get_pixelv(
+		_camera.unproject_position(point) * Vector2(image.get_size()) / get_viewport().get_visible_rect().size
+	)
 
 
 func _is_red(color):
@@ -50,8 +55,13 @@ func test_a_wound_is_hollow_and_stays_on_the_skin_as_it_moves():
 	for x in [-0.5, 0.5]:
 		_camera.look_at_from_position(place + Vector3(x, 0, 0.7), place)
 		var image = await picture()
-		sides.append(_color_at(image, place + Vector3.RIGHT * 0.022).r - _color_at(image, place + Vector3.LEFT * 0.022).r)
-	check(sides[0] > 0.03 and sides[1] < -0.03, "its far wall is lit and its depths are dark, from both sides: %s" % [sides])
+		sides.append(
+			_color_at(image, place + Vector3.RIGHT * 0.022).r - _color_at(image, place + Vector3.LEFT * 0.022).r
+		)
+	check(
+		sides[0] > 0.03 and sides[1] < -0.03,
+		"its far wall is lit and its depths are dark, from both sides: %s" % [sides]
+	)
 	body.get_parent().set_bone_pose_position(2, Vector3.UP * 1.2)
 	var moved = await picture()
 	check(_is_red(_color_at(moved, place + Vector3.UP * 0.2)) and not _is_red(_color_at(moved, place)), "it has moved")
@@ -63,9 +73,13 @@ func test_a_cap_shows_bone_where_the_bone_runs():
 	body.cut(Plane(Vector3.UP, 0.1))[0].free()
 	_camera.look_at_from_position(Vector3(0, 1.2, 0.01), Vector3.ZERO)
 	var image = await picture()
-	var ring = range(8).map(func(step): return Vector3.RIGHT.rotated(Vector3.UP, TAU * step / 8.0) * 0.045 + Vector3.UP * 0.1)
+	var ring = range(8).map(
+		func(step): return Vector3.RIGHT.rotated(Vector3.UP, TAU * step / 8.0) * 0.045 + Vector3.UP * 0.1
+	)
 	var pale = func(x): return ring.filter(func(it): return _color_at(image, it + Vector3.RIGHT * x).g > 0.45).size()
-	check(pale.call(0.09) >= 6 and pale.call(-0.07) <= 1, "pale points: %s and %s" % [pale.call(0.09), pale.call(-0.07)])
+	check(
+		pale.call(0.09) >= 6 and pale.call(-0.07) <= 1, "pale points: %s and %s" % [pale.call(0.09), pale.call(-0.07)]
+	)
 
 
 func test_blood_pools_under_a_stump_moves_with_the_floor_and_can_be_cleared():

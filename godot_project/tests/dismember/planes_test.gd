@@ -38,7 +38,9 @@ func test_each_leg_is_a_closed_piece_with_a_ragdoll_that_can_be_cut_and_grafted(
 	body.severed.connect(func(bone, _limb): names.append(bone))
 	var legs = body.cut(Plane(Vector3.UP, 0.65))
 	var thighs = body.get_anatomy().legs.map(func(leg): return leg[0])
-	check(names.size() == 2 and thighs.all(func(it): return it in names and body.is_severed(it)), "stumps: %s" % [names])
+	check(
+		names.size() == 2 and thighs.all(func(it): return it in names and body.is_severed(it)), "stumps: %s" % [names]
+	)
 	for leg in legs:
 		check(bodies_of(leg).size() > 1 and leak(skin_of(leg, true)).length() < 1e-4, "a jointed, closed leg")
 	check_equal(legs[0].cut(Plane(Vector3.UP, 0.25)).size(), 1, "pieces of a leg")
@@ -52,7 +54,9 @@ func test_the_pieces_share_the_mass_and_the_kept_bone_stays():
 	body.ragdoll()
 	var masses = bodies_of(level_of(body)).reduce(func(sum, it): return sum + it.mass, 0.0)
 	check_near(masses, body.mass, 0.02 * body.mass, "the mass of all")
-	check(not body.is_severed("skull") and body.is_severed("l_hip") and pieces.size() > 0, "the top half is the character")
+	check(
+		not body.is_severed("skull") and body.is_severed("l_hip") and pieces.size() > 0, "the top half is the character"
+	)
 
 
 func test_a_held_prop_is_cut_and_comes_back_whole():
@@ -74,7 +78,9 @@ func test_no_level_swing_at_the_trunk_is_refused_or_strays_from_its_plane():
 	var body = await add_still(FIGHTER)
 	for step in 12:
 		var height = 0.9 + 0.045 * step
-		var pieces = body.cut_swept(Vector3(-1, height, -1), Vector3(-1, height, 1), Vector3(1, height, -1), Vector3(1, height, 1))
+		var pieces = body.cut_swept(
+			Vector3(-1, height, -1), Vector3(-1, height, 1), Vector3(1, height, -1), Vector3(1, height, 1)
+		)
 		var left = bounds(skin_of(body.get_parent()))
 		var is_top_gone = body.is_severed(body.get_anatomy().head)
 		check_near(left.end.y if is_top_gone else left.position.y, height, 0.02, "where the character ends")
@@ -122,7 +128,10 @@ func test_a_burst_leaves_nothing_standing_and_shares_its_impulse():
 	check_equal(bodies_of(body.get_parent()), [], "the bodies of what is gone")
 	body.restore_all()
 	check_near(area(skin_of(body.get_parent())), before, 1e-4, "its skin, restored")
-	check(body.gib(body.get_bone_transform("LeftLowerLeg").origin, Vector3.UP * 9.0, 0.05).size() in [1, 2], "a leg bursts")
+	check(
+		body.gib(body.get_bone_transform("LeftLowerLeg").origin, Vector3.UP * 9.0, 0.05).size() in [1, 2],
+		"a leg bursts"
+	)
 	check(body.is_ragdoll() and not body.is_severed("RightFoot"), "the rest falls")
 
 

@@ -65,7 +65,11 @@ func test_grafts_wounds_damage_and_bursts_reach_a_peer_with_no_echo():
 	check(own.wound(Vector3(0, 1.2, 0.15), Vector3.FORWARD), "a wound")
 	own.sever("UpperArm_L/l_elbow", 0.5)
 	_check_alike(own, other, "after the graft")
-	check_equal([other.get_health("Thigh_R"), decals_of(other.get_parent()).size()], [6.0, decals_of(own.get_parent()).size()], "hurt")
+	check_equal(
+		[other.get_health("Thigh_R"), decals_of(other.get_parent()).size()],
+		[6.0, decals_of(own.get_parent()).size()],
+		"hurt"
+	)
 	own.gib(Vector3.UP, 100.0)
 	_check_alike(own, other, "after the burst")
 
@@ -109,7 +113,9 @@ func test_a_save_holds_wounds_loose_pieces_and_how_a_corpse_lies():
 	check_equal(limbs_in(self).size(), 2, "loose pieces")
 	for index in limbs.size():
 		var limb = limbs_in(self)[index]
-		check_equal([count_strays(skin_of(limb), limbs[index][0], 0.002), limb.persistent], [0, limbs[index][1]], "a leg")
+		check_equal(
+			[count_strays(skin_of(limb), limbs[index][0], 0.002), limb.persistent], [0, limbs[index][1]], "a leg"
+		)
 	await seconds(1)
 	check(other.is_ragdoll() and not decals_of(model).is_empty() and ground != null, "a wounded corpse")
 	check_near(other.get_bone_transform("Head").origin, head, 0.04, "its head")

@@ -51,7 +51,9 @@ func test_hit_and_damage_leave_one_wound_for_one_shot_and_the_oldest_go():
 
 func test_a_cut_stains_and_bleeds_until_that_fades_and_sparks_do_neither():
 	add_floor()
-	for effect in [DismemberableSkeleton.EFFECT_BLOOD, DismemberableSkeleton.EFFECT_OIL, DismemberableSkeleton.EFFECT_SPARKS]:
+	for effect in [
+		DismemberableSkeleton.EFFECT_BLOOD, DismemberableSkeleton.EFFECT_OIL, DismemberableSkeleton.EFFECT_SPARKS
+	]:
 		var body = await add_still(FIGHTER)
 		body.cut_effect = effect
 		body.blood_seconds = 2.0
@@ -59,7 +61,9 @@ func test_a_cut_stains_and_bleeds_until_that_fades_and_sparks_do_neither():
 		var blood = func(): return level_of(body).find_children("*", "SetpieceBlood", true, false).size()
 		await seconds(1)
 		var wet = int(effect != DismemberableSkeleton.EFFECT_SPARKS)
-		check_equal([decals_of(body.get_parent()).size(), decals_of(arm).size(), blood.call()], [wet, wet, wet], "at first")
+		check_equal(
+			[decals_of(body.get_parent()).size(), decals_of(arm).size(), blood.call()], [wet, wet, wet], "at first"
+		)
 		await seconds(14.5)
 		check_equal([decals_of(level_of(body)).size(), blood.call()], [0, 0], "in the end")
 		level_of(body).free()
@@ -77,7 +81,9 @@ func test_with_gore_off_no_flesh_shows_and_wounds_come_back_with_it():
 	DismemberableSkeleton.set_gore_enabled(false)
 	var leg = body.sever("LeftLowerLeg")
 	await frames(3)
-	check_equal([body.get_parent(), arm, leg].map(cap_of), ["plain_cap.tres", "plain_cap.tres", "plain_cap.tres"], "caps")
+	check_equal(
+		[body.get_parent(), arm, leg].map(cap_of), ["plain_cap.tres", "plain_cap.tres", "plain_cap.tres"], "caps"
+	)
 	check_equal(decals_of(self) + find_children("*", "SetpieceBlood", true, false), [], "wounds, stains and blood")
 	check_equal(leg.find_children("*", "CPUParticles3D", true, false), [], "spray")
 	DismemberableSkeleton.set_gore_enabled(true)

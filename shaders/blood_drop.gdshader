@@ -3,6 +3,8 @@ shader_type spatial;
 // A drop, or a length of a jet: a unit sphere whose halves are drawn apart along y. The custom data has that length and
 // the radius of the far end, both over the radius of the near end.
 
+#include "flesh.gdshaderinc"
+
 void vertex() {
 	if (VERTEX.y > 0.0) {
 		VERTEX = VERTEX * INSTANCE_CUSTOM.y + vec3(0.0, INSTANCE_CUSTOM.x, 0.0);
@@ -14,4 +16,5 @@ void fragment() {
 	BACKLIGHT = COLOR.rgb;
 	ROUGHNESS = 0.16;
 	SPECULAR = 0.4;
+	RADIANCE = DIM_SKY;
 }

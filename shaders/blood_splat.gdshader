@@ -32,16 +32,18 @@ void fragment() {
 	float satellite = 0.11 * (2.0 - length(cell + 0.5) / 2.5) * smoothstep(0.55, 1.0, fract(number * 17.0));
 	inside = max(inside, satellite * (1.0 - 0.75 * is_pool) - gap - 0.005);
 
-	float lane = floor(point.x * 1.6 + 0.5);
-	float end = splat.z * hash(vec2(lane, 3.0) + floor(seed)) * step(abs(lane), 1.0) + 0.2;
+	float lane = clamp(floor(point.x * 1.6 + 0.5), -1.0, 1.0);
+	float end = splat.z * hash(vec2(lane, 3.0) + floor(seed)) + 0.2;
 	float wander = 0.12 * (value_noise(seed + vec2(lane * 9.0, point.y * 0.7)) - 0.5);
 	float run = length(vec2(point.x - lane / 1.6 + wander, point.y - clamp(point.y, 0.0, end)));
-	inside = max(inside, 0.07 + 0.06 * (1.0 - smoothstep(0.0, 0.5, end - point.y)) - run);
+	inside = splat.z > 0.0 ? max(inside, 0.07 + 0.06 * (1.0 - smoothstep(0.0, 0.5, end - point.y)) - run) : inside;
 
 	float thickness = 1.0 - exp(-max(inside, 0.0) * splat.y / 0.005);
-	ALBEDO = COLOR.rgb * mix(1.25, 0.62 + 0.25 * value_noise(seed + point * splat.y * 9.0), thickness) * mix(1.0, 0.5, splat.w);
+	// The thin rim is paler by letting the ground through, so that it does not show where splats overlap.
+	ALBEDO = COLOR.rgb * (0.66 + 0.2 * value_noise(seed + point * splat.y * 9.0)) * mix(1.0, 0.5, splat.w);
 	NORMAL = bumped(NORMAL, VERTEX, (0.0011 + 0.0012 * is_pool * value_noise(seed + point * splat.y * 16.0)) * thickness * (1.0 - splat.w));
 	ROUGHNESS = mix(0.14, 0.7, splat.w);
 	SPECULAR = 0.3;
+	RADIANCE = DIM_SKY;
 	ALPHA = COLOR.a * clamp(inside / max(fwidth(inside), 1e-4) + 0.5, 0.0, 1.0) * mix(0.85, 1.0, thickness);
 }

@@ -2,6 +2,9 @@
 
 #include "noise.gdshaderinc"
 
+// Takes most of the reflection of the sky away, which would turn what is wet and dark red purple.
+const vec4 DIM_SKY = vec4(0.0, 0.0, 0.0, 0.88);
+
 // Noise from 0 to 1 with detail at three scales.
 float rough_noise(vec2 point) {
 	return 0.57 * value_noise(point) + 0.29 * value_noise(point * 2.1 + 17.0) + 0.14 * value_noise(point * 4.3 + 41.0);

@@ -72,5 +72,6 @@ void fragment() {
 	EMISSION = bone * in_rod * bone_glow;
 	NORMAL = bumped(NORMAL, VERTEX, 0.0012 * detail * mix(height, 1.5 - in_marrow, is_bone));
 	METALLIC = metallic;
+	RADIANCE = DIM_SKY * detail * (1.0 - metallic);
 	ROUGHNESS = mix(roughness, 0.5 * roughness, smear) + 0.2 * is_bone;
 }

@@ -30,5 +30,6 @@ void fragment() {
 	NORMAL = bumped(NORMAL, VERTEX, 0.0004 * thickness * blots);
 	ROUGHNESS = mix(0.27, 0.7, dried);
 	SPECULAR = 0.35;
+	RADIANCE = DIM_SKY;
 	ALPHA = cover * mix(0.9, 0.99, thickness) * (1.0 - smoothstep(0.8, 1.0, age / seconds));
 }

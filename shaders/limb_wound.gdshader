@@ -70,6 +70,7 @@ void fragment() {
 	SPECULAR = 0.4 * mix(max(wet, lip), shade, is_open);
 	ROUGHNESS = mix(0.8, 0.28, max(wet, is_open * is_body));
 	METALLIC = metallic * max(lip, is_open);
+	RADIANCE = DIM_SKY * (1.0 - metallic);
 	float is_near = smoothstep(-0.25, 0.0, wound.z) * (1.0 - smoothstep(0.7 * wound.w, wound.w, abs(UV2.x)));
 	ALPHA = max(max(lip, 0.985 * wet), bruise) * is_near;
 }

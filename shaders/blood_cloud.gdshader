@@ -20,7 +20,7 @@ void fragment() {
 	vec2 curl = vec2(value_noise(seed + point * 1.7 + cloud.y * 2.0), value_noise(seed + point * 1.7 + 13.0 - cloud.y * 2.0));
 	float wisps = rough_noise(seed + point * 2.0 + 2.2 * curl);
 	float density = smoothstep(0.0, 0.7, (1.0 - length(point)) * (0.2 + 1.6 * wisps) - 0.1);
-	ALBEDO = COLOR.rgb * 1.1;
+	ALBEDO = as_albedo(COLOR.rgb * 1.1);
 	NORMAL = VIEW_MATRIX[1].xyz;
 	ALPHA = 0.8 * density * smoothstep(0.0, 0.02, cloud.y) * pow(1.0 - cloud.y, 1.5);
 }

@@ -12,7 +12,7 @@ void vertex() {
 }
 
 void fragment() {
-	ALBEDO = COLOR.rgb * mix(1.7, 0.8, abs(dot(NORMAL, VIEW)));
+	ALBEDO = as_albedo(COLOR.rgb * mix(1.7, 0.8, abs(dot(NORMAL, VIEW))));
 	BACKLIGHT = COLOR.rgb;
 	ROUGHNESS = 0.16;
 	SPECULAR = 0.4;

@@ -40,7 +40,7 @@ void fragment() {
 
 	float thickness = 1.0 - exp(-max(inside, 0.0) * splat.y / 0.005);
 	// The thin rim is paler by letting the ground through, so that it does not show where splats overlap.
-	ALBEDO = COLOR.rgb * (0.66 + 0.2 * value_noise(seed + point * splat.y * 9.0)) * mix(1.0, 0.5, splat.w);
+	ALBEDO = as_albedo(COLOR.rgb * (0.66 + 0.2 * value_noise(seed + point * splat.y * 9.0)) * mix(1.0, 0.5, splat.w));
 	NORMAL = bumped(NORMAL, VERTEX, (0.0011 + 0.0012 * is_pool * value_noise(seed + point * splat.y * 16.0)) * thickness * (1.0 - splat.w));
 	ROUGHNESS = mix(0.14, 0.7, splat.w);
 	SPECULAR = 0.3;

@@ -5,6 +5,15 @@
 // Takes most of the reflection of the sky away, which would turn what is wet and dark red purple.
 const vec4 DIM_SKY = vec4(0.0, 0.0, 0.0, 0.88);
 
+// A linear colour as the renderer takes `ALBEDO`, and as it gives a `source_color`.
+vec3 as_albedo(vec3 linear) {
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+	return max(1.055 * pow(max(linear, 0.0), vec3(1.0 / 2.4)) - 0.055, 0.0);
+#else
+	return linear;
+#endif
+}
+
 // Noise from 0 to 1 with detail at three scales.
 float rough_noise(vec2 point) {
 	return 0.57 * value_noise(point) + 0.29 * value_noise(point * 2.1 + 17.0) + 0.14 * value_noise(point * 4.3 + 41.0);

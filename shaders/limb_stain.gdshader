@@ -26,7 +26,7 @@ void fragment() {
 	float thickness = smoothstep(0.0, 0.3, reach - place.w);
 	float cover = max(smoothstep(-0.02, 0.03, reach - place.w), specks * (1.0 - smoothstep(0.3, 0.95, place.w)));
 	float dried = smoothstep(0.15, 0.6, age / seconds);
-	ALBEDO = liquid * mix(1.5, 0.7, thickness) * mix(1.0, 0.5, dried);
+	ALBEDO = as_albedo(liquid * mix(1.5, 0.7, thickness) * mix(1.0, 0.5, dried));
 	NORMAL = bumped(NORMAL, VERTEX, 0.0004 * thickness * blots);
 	ROUGHNESS = mix(0.27, 0.7, dried);
 	SPECULAR = 0.35;

@@ -53,7 +53,7 @@ void fragment() {
 	float depth = abs(wall.z);
 	float lumps = rough_noise(seed + wall.xy * size.xy * 3.0 + wall.z * 4.0);
 	vec3 inside = mix(inside_color, vec3(0.02, 0.018, 0.016), wound.y) * mix(0.6, 1.3, lumps);
-	inside = mix(inside, liquid.rgb, liquid.a * is_body * smoothstep(0.55, 0.95, depth));
+	inside = mix(inside, as_albedo(liquid.rgb), liquid.a * is_body * smoothstep(0.55, 0.95, depth));
 	float shade = mix(1.0, 0.05, smoothstep(0.3, 1.0, depth));
 
 	float soak = 1.0 - smoothstep(0.1, 1.5, outside + 1.6 * (rough_noise(seed + UV * 0.9 + 5.0) - 0.45));
@@ -61,7 +61,7 @@ void fragment() {
 	float lip = 1.0 - smoothstep(0.1, 0.45, outside + 0.3 * ragged);
 	float bruise = 0.5 * (1.0 - smoothstep(0.0, 1.3, outside));
 	vec3 lip_color = mix(inside_color * 0.55, vec3(0.06), wound.y);
-	vec3 skin = mix(mix(lip_color * 0.3, liquid.rgb, wet), lip_color, lip * mix(0.3, 1.0, lumps));
+	vec3 skin = mix(mix(lip_color * 0.3, as_albedo(liquid.rgb), wet), lip_color, lip * mix(0.3, 1.0, lumps));
 
 	float height = 0.0016 * lip + 0.0003 * wet;
 	vec3 hollow = normalize(frame * normalize(-wall / size + 0.25 * vec3(lumps - 0.5, ragged, 0.4)));

@@ -93,7 +93,9 @@ func test_blood_pools_under_a_stump_moves_with_the_floor_and_can_be_cleared():
 	await seconds(13.5)
 	var pool = Vector3(0, -2, 0)
 	_camera.look_at_from_position(pool + Vector3(0, 3, 3), pool)
-	check(_is_red(_color_at(await picture(), pool + Vector3.BACK * 0.15)), "a pool")
+	var color = _color_at(await picture(), pool + Vector3.BACK * 0.15)
+	check(_is_red(color), "a pool")
+	check_near(color.r / body.blood_color.r, 0.85, 0.2, "its red in white light, as a share of `blood_color`")
 	ground.position.x += 20.0
 	_camera.position.x += 20.0
 	check(_is_red(_color_at(await picture(), pool + Vector3.RIGHT * 20.0)), "the pool, moved")

@@ -6,8 +6,6 @@ const Sword := preload("sword.gd")
 const TARGETS := preload("targets.tscn")
 ## How far the edge reaches from the eye, in metres.
 const REACH := 8.0
-## How fast a piece is carried along by the blade, in m/s.
-const DRAG := 1.3
 ## In N·s.
 const BLAST := 300.0
 
@@ -69,13 +67,10 @@ func swing(from: Vector3, to: Vector3) -> void:
 
 
 func _sweep(before: Array[Vector3], now: Array[Vector3]) -> void:
-	var push := before[1].direction_to(now[1]) * DRAG + Vector3.UP * 0.5
 	for type: String in ["SeveredLimb", "DismemberableSkeleton", "CuttableProp"]:
 		for target: Node in find_children("*", type, true, false):
-			if target.is_queued_for_deletion():
-				continue
-			for piece: Node3D in target.call("cut_swept", before[0], before[1], now[0], now[1]):
-				piece.call("apply_impulse", push * piece.call("get_mass"))
+			if not target.is_queued_for_deletion():
+				target.call("cut_swept", before[0], before[1], now[0], now[1])
 
 
 func _reset() -> void:

@@ -101,3 +101,20 @@ func test_blood_pools_under_a_stump_moves_with_the_floor_and_can_be_cleared():
 	check(_is_red(_color_at(await picture(), pool + Vector3.RIGHT * 20.0)), "the pool, moved")
 	DismemberableSkeleton.clear_blood()
 	check(not _is_red(_color_at(await picture(), pool + Vector3.RIGHT * 20.0)), "no pool")
+
+
+func test_blood_does_not_hang_where_a_cut_prop_was():
+	_set_up()
+	var table = add(StaticBody3D.new(), {"position": Vector3.DOWN * 2.5})
+	add(CollisionShape3D.new(), {"shape": make(BoxShape3D.new(), {"size": Vector3(3, 1, 3)})}, table)
+	add(MeshInstance3D.new(), {"mesh": make(BoxMesh.new(), {"size": Vector3(3, 1, 3)})}, table)
+	var prop = add(CuttableProp.new(), {}, table)
+	var body = await _add_tube()
+	make(body, {"cut_effect": DismemberableSkeleton.EFFECT_BLOOD, "kept_bone": &"2"})
+	body.cut(Plane(Vector3.UP, -1.0))[0].free()
+	await seconds(13.5)
+	var pool = Vector3(0, -2, 0)
+	_camera.look_at_from_position(pool + Vector3(0, 3, 3), pool)
+	check(_is_red(_color_at(await picture(), pool)), "a pool")
+	prop.cut(Plane(Vector3.UP, -2.8))[0].free()
+	check(not _is_red(_color_at(await picture(), pool)), "no pool")

@@ -163,3 +163,34 @@ func test_bad_planes_and_blasts_change_nothing():
 	body.gib(Vector3.UP, "hard")
 	body.wound(Vector3.UP, Vector3.ZERO)
 	check_equal(JSON.parse_string(body.save_state()).character.cuts, [], "its cuts")
+
+
+func test_a_blade_cuts_the_trunk_once_however_fast_it_and_the_character_meet():
+	var body = await add_still(FIGHTER)
+	var model = body.get_parent()
+	var height = body.get_bone_transform("Spine").origin.y + 0.02
+	# The metres that each goes in a frame.
+	for steps in [[0.1, 0.08], [0.02, 0.08], [0.0, 0.05], [0.01, 0.0], [0.15, -0.05]]:
+		for offset in 7:
+			var pieces = []
+			var edge = func(frame): return [-1, 1].map(func(x): return Vector3(x, height, 0.5 - steps[0] * frame))
+			for frame in 1.0 / (steps[0] + steps[1]):
+				model.position.z = steps[1] * (frame + offset / 7.0)
+				var ends = edge.call(frame - 1) + edge.call(frame)
+				pieces += body.cut_swept(ends[0], ends[1], ends[2], ends[3])
+			var heavy = pieces.filter(func(piece): return bounds(skin_of(piece)).size.x > 0.2)
+			check(heavy.size() == 1 and body.is_severed("Head"), "%d trunks for %s" % [heavy.size(), steps])
+			pieces.map(func(piece): piece.free())
+			body.restore_all()
+
+
+func test_a_swing_carries_the_top_half_clear_of_the_legs_also_on_a_peer():
+	add_floor()
+	var bodies = [await add_still(FIGHTER), await add_still(FIGHTER)]
+	bodies[1].get_parent().position.z = 5.0
+	var tops = []
+	bodies[0].change_made.connect(bodies[1].apply_change)
+	bodies.map(func(body): body.severed.connect(func(_bone, limb): tops.append(limb)))
+	bodies[0].cut_swept(Vector3(-1, 1.1, -1), Vector3(-1, 1.1, 1), Vector3(1, 1.1, -1), Vector3(1, 1.1, 1))
+	await seconds(0.4)
+	check(tops.size() >= 2 and tops.all(func(top): return top.get_center_of_mass().x > 0.25), "they are aside")

@@ -108,3 +108,59 @@ func test_a_wrong_set_up_and_a_strangers_text_are_refused():
 	var prop = _add_prop(RigidBody3D.new(), _cube())
 	check_equal([prop.apply_change("{"), prop.load_state("[1]")], [ERR_PARSE_ERROR, ERR_PARSE_ERROR], "errors")
 	await frames(2)
+
+
+func test_an_impulse_right_after_a_cut_meets_the_new_mass():
+	var prop = _add_prop(RigidBody3D.new(), _cube(), {"mass": 400.0, "gravity_scale": 0.0, "collision_mask": 0})
+	await frames(2)
+	var pieces = prop.cut(Plane(Vector3.RIGHT, 0.1))
+	pieces.map(func(piece): piece.apply_central_impulse(Vector3.UP * piece.mass))
+	await frames(2)
+	pieces.map(func(piece): check_near(piece.linear_velocity, Vector3.UP, 0.02, "the velocity"))
+
+
+func test_it_can_be_cut_in_an_areas_signal():
+	var prop = _add_prop(StaticBody3D.new(), _cube())
+	var area = add(Area3D.new(), {"position": Vector3.UP * 5.0})
+	add(CollisionShape3D.new(), {"shape": BoxShape3D.new()}, area)
+	var chop = func(_body): prop.cut(Plane(Vector3.UP, -0.2)).map(func(piece): piece.queue_free())
+	area.body_entered.connect(chop, CONNECT_ONE_SHOT)
+	area.position = Vector3.ZERO
+	await frames(10)
+	var hit = prop.get_world_3d().direct_space_state.intersect_ray(
+		PhysicsRayQueryParameters3D.create(Vector3.UP, Vector3.DOWN)
+	)
+	check_near(hit.position.y, -0.2, 0.01, "the top of its shapes")
+
+
+func test_a_pool_a_copy_and_a_peer_get_it_whole():
+	var still = {"mass": 8.0, "gravity_scale": 0.0, "collision_mask": 0}
+	var props = [_add_prop(RigidBody3D.new(), _cube(), still), _add_prop(RigidBody3D.new(), _cube(), still)]
+	var body = props[0].get_parent()
+	var size_of = func(it): return [snappedf(volume(skin_of(it, true)), 0.01), snappedf(it.mass, 0.01)]
+	props[0].change_made.connect(props[1].apply_change)
+	props[0].cut(Plane(Vector3.UP, 0.25))
+	var state = props[0].save_state()
+	var copy = add(body.duplicate())
+	remove_child(body)
+	props[0].restore_all()
+	await frames(2)
+	check_equal([copy, props[1].get_parent()].map(size_of), [[1.0, 8.0], [1.0, 8.0]], "the copy and the peer")
+	check_equal([copy.get_child_count(), copy.get_child(1).disabled], [3, false], "the copy's shapes")
+	check_equal([body.mass, props[0].load_state(state), props[0].save_state()], [8.0, OK, state], "in the pool")
+	add_child(body)
+	await frames(2)
+	check_equal([body, props[0].get_pieces()[0]].map(size_of), [[0.75, 6.0], [0.25, 2.0]], "as loaded")
+
+
+func test_thin_pieces_that_are_thrown_down_stay_on_a_trimesh_floor():
+	var ground = make(PlaneMesh.new(), {"size": Vector2(60, 60), "subdivide_width": 20, "subdivide_depth": 20})
+	add(CollisionShape3D.new(), {"shape": ground.create_trimesh_shape()}, add(StaticBody3D.new()))
+	var prop = _add_prop(StaticBody3D.new(), _cube(Vector3(0.3, 1, 0.3)), {"position": Vector3.UP * 3.0})
+	for step in 8:
+		var slab = prop.cut(Plane(Vector3.UP, 3.47 - 0.03 * step))[0]
+		slab.position.x += 1.0 + step
+		slab.linear_velocity = Vector3.DOWN * (10.0 + 3.0 * step)
+	await seconds(3)
+	var heights = prop.get_pieces().map(func(slab): return snappedf(bounds(skin_of(slab)).end.y, 0.01))
+	check(heights.size() == 8 and heights.min() > 0.0, "their tops: %s" % [heights])

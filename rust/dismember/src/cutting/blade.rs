@@ -1,19 +1,25 @@
 use glam::{Vec3, Vec3A, Vec4};
 
 /// What cuts: a whole plane, or the part of one that an edge has swept.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Blade {
     plane: Vec4,
     /// The corners of what was swept, in order round it.
     corners: Option<[Vec3; 4]>,
+    /// The middle of each moving part of the target, with the first two corners as that part sees them.
+    parts: Vec<(Vec3, [Vec3; 2])>,
+    drag: Vec3,
 }
 
 impl Blade {
     /// The points `p` for which `plane · (p, 1) = 0`. `None` if it has no normal or is not finite.
     pub fn from_plane(plane: Vec4) -> Option<Self> {
-        Some(plane / plane.truncate().length())
-            .filter(|plane| plane.is_finite())
-            .map(|plane| Self { plane, corners: None })
+        Some(plane / plane.truncate().length()).filter(|plane| plane.is_finite()).map(|plane| Self {
+            plane,
+            corners: None,
+            parts: Vec::new(),
+            drag: Vec3::ZERO,
+        })
     }
 
     /// What the line from a hilt to a tip has passed through between two moments. `None` if that has no area.
@@ -25,7 +31,16 @@ impl Blade {
         let normal = a + b * a.dot(b).signum();
         let normal = (normal.length() > 1e-5 * edge.length_squared()).then(|| normal.try_normalize())??;
         let plane = normal.extend(-normal.dot(corners.iter().sum::<Vec3>() / 4.0));
-        plane.is_finite().then_some(Self { plane, corners: Some(corners) })
+        plane.is_finite().then_some(Self { plane, corners: Some(corners), parts: Vec::new(), drag: Vec3::ZERO })
+    }
+
+    pub(super) fn with_parts(self, parts: Vec<(Vec3, [Vec3; 2])>, drag: Vec3) -> Self {
+        Self { parts, drag, ..self }
+    }
+
+    /// The velocity that it gives to what it cuts off, in world space.
+    pub fn drag(&self) -> Vec3 {
+        self.drag
     }
 
     /// With a normal of unit length.
@@ -47,12 +62,17 @@ impl Blade {
     /// The same blade in another space.
     pub fn transform_by(&self, transform: glam::Affine3A) -> Option<Self> {
         let plane = Self::from_plane(glam::Mat4::from(transform.inverse()).transpose() * self.plane)?.plane;
-        Some(Self { plane, corners: self.corners.map(|corners| corners.map(|it| transform.transform_point3(it))) })
+        let moved = |point: Vec3| transform.transform_point3(point);
+        let parts = self.parts.iter().map(|&(center, edge)| (moved(center), edge.map(moved))).collect();
+        Some(Self { plane, corners: self.corners.map(|corners| corners.map(moved)), parts, drag: self.drag })
     }
 
     /// Whether it has passed a point of its plane. One on the line between two sweeps counts for both.
     pub fn covers(&self, point: Vec3) -> bool {
         let Some([a, b, c, d]) = self.corners else { return true };
+        let nearest =
+            self.parts.iter().min_by(|p, q| p.0.distance_squared(point).total_cmp(&q.0.distance_squared(point)));
+        let [a, b] = nearest.map_or([a, b], |part| part.1);
         let is_inside = |[p, q, r]: [Vec3; 3]| {
             let area = (q - p).cross(r - p).dot(self.plane.truncate());
             let weight = |[from, to]: [Vec3; 2]| (from - point).cross(to - point).dot(self.plane.truncate()) / area;

@@ -18,6 +18,7 @@ mod skinned_plane;
 mod splitter;
 mod step;
 mod survey;
+mod swing;
 mod tissue;
 mod triangulation;
 
@@ -35,6 +36,7 @@ pub(crate) use rim::RimVertex;
 pub use side::CutSide;
 pub(crate) use skinned_plane::SkinnedPlane;
 pub use step::{Anchor, PlaneCut, Step};
+pub use swing::{MovingPart, Swing, SwingHistory};
 pub(crate) use tissue::Tissues;
 
 use crate::mesh::weld_key;

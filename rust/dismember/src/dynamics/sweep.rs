@@ -114,6 +114,17 @@ impl Sweep {
         }
     }
 
+    /// For a single body, which is clear of all surfaces at `transform`.
+    pub fn of_body(transform: Affine3A, core: Vec3, reach: f32) -> Self {
+        Self {
+            bodies: vec![SweptBody { index: 0, transform, core }],
+            parents: vec![None],
+            start: None,
+            reach,
+            stride: 0.0,
+        }
+    }
+
     /// Starts afresh from bodies that were put at `transforms`, and did not travel there.
     pub fn restart(&mut self, transforms: &[Affine3A]) {
         self.bodies = self.bodies_at(transforms);

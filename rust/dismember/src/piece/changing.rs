@@ -50,7 +50,12 @@ impl<V: PieceView> Piece<V> {
                 LimbPlan::ByPlane(plans) => self.divide(plans, velocities, &mut record),
             },
             CutOrder::Blade(blade) => {
-                self.divide(self.plan_division(blade, kept_bone, Scope::All)?, velocities, &mut record)
+                let limbs = self.divide(self.plan_division(blade, kept_bone, Scope::All)?, velocities, &mut record);
+                if !limbs.is_empty() {
+                    self.swings.note_cut();
+                }
+                record.drag = blade.drag().into();
+                dragged(limbs, blade.drag())
             }
             CutOrder::Burst { center, radius } => {
                 self.check_pose()?;
@@ -85,7 +90,7 @@ impl<V: PieceView> Piece<V> {
             }
             plans.sort_by(|a, b| a.path.cmp(&b.path));
             plans.dedup_by(|a, b| a.path == b.path);
-            return Ok(self.apply_division(plans, velocities));
+            return Ok(dragged(self.apply_division(plans, velocities), record.drag.into()));
         }
         let mut limbs = Vec::new();
         let mut plans = record.limbs.iter();
@@ -171,4 +176,9 @@ impl<V: PieceView> Piece<V> {
         self.close_lost_faces();
         self.describe(limb, &[], self.root_bone(), velocities)
     }
+}
+
+fn dragged<V>(mut limbs: Vec<Severed<V>>, drag: Vec3) -> Vec<Severed<V>> {
+    limbs.iter_mut().flat_map(|severed| &mut severed.velocities).for_each(|velocity| velocity.linear += drag);
+    limbs
 }

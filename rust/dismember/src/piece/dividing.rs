@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{GraftPath, Piece, PieceError, PieceView, Severed};
-use crate::{Blade, BonePoint, Division, Fragment, PlaneCut, PosedPlane, SpatialVelocity, Step};
+use crate::{Blade, BonePoint, Division, Fragment, MovingPart, PlaneCut, PosedPlane, SpatialVelocity, Step, Swing};
 
 /// A part stays on if it is thinner or smaller than these fractions of the whole character's size.
 pub(super) const MIN_DEPTH: f32 = 0.003;
@@ -31,6 +31,23 @@ pub(super) struct DivisionPlan {
 }
 
 impl<V: PieceView> Piece<V> {
+    /// What a swing has swept, allowing for how it and its grafts have moved since that edge's last.
+    pub fn follow(&mut self, swing: Swing) -> Option<Blade> {
+        let mut parts = Vec::new();
+        for (_, piece) in self.all() {
+            for (index, bone) in piece.anatomy().bones.iter().enumerate().filter(|(_, bone)| bone.has_flesh()) {
+                let transform = piece.model_to_world(index);
+                let is_there = piece.region.has_bone(index, piece.anatomy());
+                parts.push(MovingPart {
+                    transform,
+                    center: is_there.then(|| transform.transform_point3(bone.hull.center)),
+                });
+            }
+        }
+        let size = self.size();
+        self.swings.follow(swing, &parts, size)
+    }
+
     /// Works out what a blade in world space would cut off it and its grafts, and changes nothing. The part that has
     /// `kept_bone` stays, or else the one at the hips or the cut end.
     pub(super) fn plan_division(

@@ -63,6 +63,8 @@ pub struct Piece<V> {
     pub fresh_faces: Vec<CutFace>,
     /// The same for wounds.
     pub fresh_wounds: Vec<Wound>,
+    /// Where it was when an edge last came near.
+    pub(super) swings: crate::SwingHistory,
     /// What shows it.
     pub view: V,
     /// Whether its cut end has been given the shape of a stump.
@@ -98,6 +100,7 @@ impl<V: PieceView> Piece<V> {
             wounds: Vec::new(),
             fresh_faces: Vec::new(),
             fresh_wounds: Vec::new(),
+            swings: Default::default(),
             view,
             is_reshaped: false,
         }

@@ -14,6 +14,7 @@ use cuts::SavedStep;
 pub use cuts::{SavedPlaneCut, SavedSever, SavedWound};
 pub use error::SaveError;
 pub use pose::SavedPose;
+pub(crate) use record::is_drag;
 pub use record::{Change, PieceId, Record, SavedBlast, Severing};
 pub(crate) use record::{SavedDivision, SavedSevering};
 use text::Format;

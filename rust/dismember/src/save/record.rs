@@ -75,6 +75,9 @@ pub struct Severing {
     /// Or else those along a plane, through the piece and its grafts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) planes: Vec<SavedDivision>,
+    /// The velocity that the blade gives to the pieces.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) drag: [f32; 3],
     /// Whether what is left then comes off too.
     #[serde(default, rename = "all", skip_serializing_if = "is_default")]
     pub(crate) is_total: bool,
@@ -110,6 +113,11 @@ pub struct SavedBlast {
     pub push: [f32; 3],
 }
 
+/// Whether a blade could have given this velocity.
+pub(crate) fn is_drag(velocity: [f32; 3]) -> bool {
+    glam::Vec3::from(velocity).length() < 10.0
+}
+
 impl Record {
     /// Its text.
     pub fn write(&self) -> String {
@@ -127,7 +135,8 @@ impl Record {
                     it.pieces.len() == it.cut.part_count() && it.pieces.iter().all(|&n| n < MAX_PIECES)
                 };
                 let is_short = cuts.limbs.len() <= MAX_BURST_CUTS && cuts.planes.len() <= MAX_GRAFTS + 1;
-                if !(is_short && cuts.planes.iter().all(is_sound) && blast.iter().all(is_finite)) {
+                if !(is_short && is_drag(cuts.drag) && cuts.planes.iter().all(is_sound) && blast.iter().all(is_finite))
+                {
                     return Err(SaveError::BadPlaneCut);
                 }
             }

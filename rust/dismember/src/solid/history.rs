@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Solid, SolidPiece};
 use crate::MAX_PIECES;
 use crate::save::text::{self, Format};
-use crate::save::{MAX_CUTS, PieceId, SaveError, SavedPlaneCut};
+use crate::save::{MAX_CUTS, PieceId, SaveError, SavedPlaneCut, is_drag};
 
 const CHANGE: Format = Format { name: "setpiece.prop_change", version: 1 };
 const SAVE: Format = Format { name: "setpiece.prop", version: 1 };
@@ -36,7 +36,22 @@ pub struct SolidSave {
     bodies: Vec<(Option<PieceId>, [f32; 3], [f32; 4])>,
 }
 
-impl SolidChange {
+/// One change that a peer is to make.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "change", rename_all = "lowercase")]
+pub enum SolidRecord {
+    /// A cut.
+    Cut {
+        /// What is cut, and how.
+        cut: SolidChange,
+        /// The velocity that the blade gives to the new pieces.
+        drag: [f32; 3],
+    },
+    /// The first body is whole again, and the others are gone.
+    Restore,
+}
+
+impl SolidRecord {
     /// Its text.
     pub fn write(&self) -> String {
         text::write(CHANGE, self)
@@ -44,10 +59,15 @@ impl SolidChange {
 
     /// Parses a text, and checks all that needs no mesh.
     pub fn read(text: &str) -> Result<Self, SaveError> {
-        let change: Self = text::read(CHANGE, text)?;
-        change.check().map(|()| change)
+        match text::read(CHANGE, text)? {
+            Self::Cut { drag, .. } if !is_drag(drag) => Err(SaveError::BadPlaneCut),
+            Self::Cut { cut, drag } => cut.check().map(|()| Self::Cut { cut, drag }),
+            Self::Restore => Ok(Self::Restore),
+        }
     }
+}
 
+impl SolidChange {
     fn check(&self) -> Result<(), SaveError> {
         let is_sound =
             self.pieces.len() == self.cut.part_count() && self.pieces.iter().all(|&piece| piece < MAX_PIECES);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
-pub use history::{SolidChange, SolidSave};
+pub use history::{SolidChange, SolidRecord, SolidSave};
 
 use crate::save::{SaveError, SavedPlaneCut};
 use crate::{

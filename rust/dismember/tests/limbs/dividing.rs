@@ -55,7 +55,7 @@ fn pieces_are_closed_lie_on_one_side_and_add_up_in_any_pose() {
         worm.pose = worm.view.worm.bent(3, Quat::from_rotation_z(1.5 * random.f32()));
         let (whole, before) = (posed_volume(&worm), worm.volumes().iter().sum::<f32>());
         let blade = plane(any_direction(&mut random), vec3(0.0, 0.5 + 2.0 * random.f32(), 0.0));
-        let (mut pieces, _) = cut(&mut worm, blade);
+        let (mut pieces, _) = cut(&mut worm, blade.clone());
         assert!(!pieces.is_empty(), "seed {seed}");
         pieces.push(worm);
         for piece in &pieces {
@@ -109,7 +109,7 @@ fn a_plane_that_misses_grazes_or_lies_in_a_face_changes_nothing() {
         assert!(cut(&mut worm, plane(normal, point)).0.is_empty() && worm.region.is_whole(), "{normal} {point}");
     }
     let slanted = plane(vec3(0.3, 1.0, 0.1), Vec3::Y * 2.2);
-    assert_eq!([(); 2].map(|()| cut(&mut worm, slanted).0.len()), [1, 0]);
+    assert_eq!([(); 2].map(|()| cut(&mut worm, slanted.clone()).0.len()), [1, 0]);
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! What characters and loose limbs share when they are cut or wounded.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use godot::prelude::*;
 use setpiece_dismember::piece::{CutOrder, CutRequest, PieceError, Severed};
 use setpiece_dismember::save::{Change, PieceId, Record, SaveError, SavedBlast, Severing};
-use setpiece_dismember::{Blade, SpatialVelocity, bounded_impulse};
+use setpiece_dismember::{Blade, SpatialVelocity, Swing, bounded_impulse};
 
 use super::piece::{Piece, PieceNodes};
 use crate::util::convert::ToGlam;
@@ -13,6 +13,7 @@ use crate::util::nodes::Handle;
 /// A cut that the game asks for, or that a peer has made.
 pub enum Cutting {
     Order(CutOrder, Option<Blast>),
+    Swing(Swing),
     Repeat(PieceId, Severing, Option<SavedBlast>),
 }
 
@@ -38,11 +39,10 @@ pub fn blade_of(plane: Plane) -> Result<Blade, String> {
     Ok(Blade::from_plane(plane.normal.to_glam().extend(-plane.d)).ok_or(PieceError::BadPlane)?)
 }
 
-/// `None` if it has swept nothing.
-pub fn swept_blade(corners: [Vector3; 4]) -> Result<Option<Blade>, String> {
+pub fn swing_of(corners: [Vector3; 4]) -> Result<Swing, String> {
     let [hilt_before, tip_before, hilt, tip] = corners.map(ToGlam::to_glam);
     match corners.iter().all(|corner| corner.is_finite()) {
-        true => Ok(Blade::swept([hilt_before, tip_before], [hilt, tip])),
+        true => Ok(Swing([hilt_before, tip_before], [hilt, tip])),
         false => Err("An end of the blade is NaN or infinite, so nothing was cut. Give four global positions.".into()),
     }
 }
@@ -83,9 +83,18 @@ impl Cutting {
         }
     }
 
-    /// Its blade, if it cuts with one.
-    pub fn as_blade(&self) -> Option<&Blade> {
-        if let Self::Order(CutOrder::Blade(blade), _) = self { Some(blade) } else { None }
+    /// Whether it has a blade, which may miss.
+    pub fn has_blade(&self) -> bool {
+        matches!(self, Self::Swing(_) | Self::Order(CutOrder::Blade(_), _))
+    }
+
+    /// False if it has a blade, and that stays farther than `margin` from the box between two corners.
+    pub fn may_touch(&self, bounds: [Vec3A; 2], margin: f32) -> bool {
+        match self {
+            Self::Swing(swing) => swing.may_touch(bounds, margin),
+            Self::Order(CutOrder::Blade(blade), _) => blade.may_touch(bounds, margin),
+            _ => true,
+        }
     }
 
     /// Cuts a piece, whose bones have these `velocities` and whose flesh has this `density`.
@@ -99,6 +108,10 @@ impl Cutting {
         let origin = Vec3::from(piece.pose[piece.root_bone()].translation);
         let (id, mut limbs, blast, cuts) = match self {
             Self::Repeat(id, cuts, blast) => (id, piece.repeat(&cuts, velocities).map_err(refused)?, blast, None),
+            Self::Swing(swing) => match piece.follow(swing) {
+                Some(blade) => return Self::blade(blade).run(piece, kept_bone, velocities, density),
+                None => (PieceId::random(), Vec::new(), None, None),
+            },
             Self::Order(order, blast) => {
                 let outcome = piece.cut(&order, kept_bone, velocities)?;
                 let center = if let CutOrder::Burst { center, .. } = order { center } else { origin };

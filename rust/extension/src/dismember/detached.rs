@@ -161,7 +161,7 @@ impl DetachedLimb {
     pub fn cut(&mut self, cutting: Cutting, node: &mut Gd<Node3D>) -> Result<(Vec<LimbSpawn>, Option<Change>), String> {
         let parent = node.get_parent().ok_or("It is not in the scene yet. Cut it again in a later frame.")?;
         let center = self.ragdoll.transform().translation;
-        if cutting.as_blade().is_some_and(|blade| !blade.may_touch([center; 2], 1.2 * self.ragdoll.reach)) {
+        if !cutting.may_touch([center; 2], 1.2 * self.ragdoll.reach) {
             return Ok((Vec::new(), None));
         }
         let (own_velocities, settings) = (self.ragdoll.velocities(), self.ragdoll.settings);

@@ -38,8 +38,21 @@ pub fn revert(node: &mut Node) {
     }
 }
 
+/// Keeps the values that it has now.
+pub fn forget(node: &mut Node) {
+    node.remove_meta(FORMER_VALUES);
+}
+
 pub fn set_whole_mesh(cut: &mut Gd<Mesh>, whole: &Gd<Mesh>) {
     cut.set_meta(WHOLE_MESH, &whole.to_variant());
+}
+
+/// Undoes what a cut has done to the node that this one was copied from.
+pub fn show_whole_mesh(node: &mut Gd<MeshInstance3D>) {
+    if let Some(whole) = node.get_mesh().and_then(|mesh| meta::<Gd<Mesh>>(&mesh, WHOLE_MESH)) {
+        node.set_mesh(&whole);
+    }
+    revert(node);
 }
 
 /// Adds an internal node. Godot 4.4 duplicates those too, as plain children.
@@ -70,12 +83,8 @@ pub fn make_whole(skeleton: &Gd<Skeleton3D>) {
         }
         match_class! { node,
             mut node @ MeshInstance3D => {
-                let whole = node.get_mesh().and_then(|mesh| meta::<Gd<Mesh>>(&mesh, WHOLE_MESH));
-                if let Some(whole) = whole && is_own_mesh(&node) {
-                    node.set_mesh(&whole);
-                }
                 if is_own_mesh(&node) {
-                    revert(&mut node);
+                    show_whole_mesh(&mut node);
                 }
             },
             mut node @ BoneAttachment3D => if rig::followed_by(&node).as_ref() == Some(skeleton) {

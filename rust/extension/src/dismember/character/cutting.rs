@@ -2,7 +2,6 @@
 
 use glam::Affine3A;
 use godot::prelude::*;
-use setpiece_dismember::Blade;
 use setpiece_dismember::piece::BoneAddress;
 use setpiece_dismember::save::{Change, PieceId};
 
@@ -21,7 +20,7 @@ impl Character {
         settings: &LimbSettings,
     ) -> Result<(Vec<(String, LimbSpawn)>, Option<Change>), String> {
         self.skeleton().ok_or(NOT_IN_TREE)?;
-        if cutting.as_blade().is_some_and(|blade| !self.is_near(blade)) {
+        if cutting.has_blade() && !self.is_near(&cutting) {
             return Ok((Vec::new(), None));
         }
         let support = self.support();
@@ -94,12 +93,12 @@ impl Character {
     }
 
     /// A sword asks this of every enemy in each frame of a swing.
-    fn is_near(&mut self, blade: &Blade) -> bool {
+    fn is_near(&mut self, cutting: &Cutting) -> bool {
         self.rescan();
         self.update_pose(false);
         let [min, max] = self.extents().posed(&self.piece);
         // A modifier may have moved it since it was drawn.
-        !(min.is_finite() && max.is_finite()) || blade.may_touch([min, max], 0.25 * self.piece.size())
+        !(min.is_finite() && max.is_finite()) || cutting.may_touch([min, max], 0.25 * self.piece.size())
     }
 
     /// How many of its legs and of the bones of its spine it has.

@@ -109,6 +109,15 @@ pub fn clear_blood(is_all: bool) {
     }
 }
 
+/// Removes the blood on a body that has changed its shape.
+pub fn clear_blood_on(body: InstanceId) {
+    for mut node in all() {
+        let mut node = node.bind_mut();
+        node.blood.move_surface(body.to_i64(), None);
+        node.is_drawn = false;
+    }
+}
+
 impl BloodNode {
     fn start() -> Gd<Self> {
         let mut node = Self::new_alloc();

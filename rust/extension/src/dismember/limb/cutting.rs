@@ -50,8 +50,8 @@ impl SeveredLimb {
         hilt: Vector3,
         tip: Vector3,
     ) -> Array<Gd<SeveredLimb>> {
-        let blade = cuts::swept_blade([hilt_before, tip_before, hilt, tip]).transpose();
-        blade.and_then(|blade| Self::run_cut(&this, blade.map(Cutting::blade))).unwrap_or_default()
+        Self::run_cut(&this, cuts::swing_of([hilt_before, tip_before, hilt, tip]).map(Cutting::Swing))
+            .unwrap_or_default()
     }
 
     /// As [method DismemberableSkeleton.gib]. If the blast reaches its cut end, new pieces take its place and it is freed.

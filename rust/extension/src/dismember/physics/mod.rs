@@ -13,5 +13,6 @@ mod time_stop;
 pub use anchor::{LevelAnchor, WatchedPose};
 pub use authored_bodies::{AuthoredBody, PhysicalBones};
 pub use footing::Footing;
+pub use obstacles::Obstacles;
 pub use parts::{BodySettings, PART, is_godot_physics};
 pub use ragdoll::Ragdoll;

@@ -55,7 +55,7 @@ impl SweepScene for Obstacles {
     }
 
     fn set_transform(&mut self, swept: &SweptBody) {
-        self.bodies[swept.index].set_transform(swept.transform.to_engine());
+        self.bodies[swept.index].set_global_transform(swept.transform.to_engine());
     }
 
     fn material(&self, index: usize) -> ContactMaterial {

@@ -1,28 +1,25 @@
 //! Gives a prop's bodies the shapes, the mass and the motion of their pieces.
 
-use std::cell::RefCell;
-
 use glam::{Affine3A, Vec3};
+use godot::classes::physics_server_3d::BodyMode;
 use godot::classes::rigid_body_3d::CenterOfMassMode;
 use godot::classes::{
-    ClassDb, CollisionShape3D, ConcavePolygonShape3D, ConvexPolygonShape3D, PhysicsBody3D, RigidBody3D, Shape3D,
+    ClassDb, CollisionShape3D, ConcavePolygonShape3D, ConvexPolygonShape3D, Engine, PhysicsBody3D, PhysicsServer3D,
+    RigidBody3D, Shape3D,
 };
 use godot::prelude::*;
 use setpiece_dismember::piece::MIN_BODY_MASS;
 use setpiece_dismember::solid::SolidPiece;
-use setpiece_dismember::{SpatialVelocity, rigid};
+use setpiece_dismember::{Kdop, SpatialVelocity, rigid};
 
 use crate::dismember::overrides;
 use crate::dismember::physics::is_godot_physics;
-use crate::dismember::ticks::Subscription;
 use crate::util::convert::{ToEngine, ToGlam};
-use crate::util::nodes::{self, Handle};
-use crate::world::World;
-use crate::world::schedule::Stage;
-use crate::world::waters::FloatRequest;
+use crate::util::nodes;
 
 /// On the shapes that a cut has added.
 const ADDED: &str = "_setpiece_prop_part_1";
+const IS_CUT: &str = "_setpiece_cut_prop_1";
 /// What a piece takes over from the body that it was cut from, where that has it.
 const INHERITED: [&str; 10] = [
     "collision_layer",
@@ -51,7 +48,7 @@ pub fn velocity_of(body: &Gd<PhysicsBody3D>, pieces: &[SolidPiece]) -> SpatialVe
         _ => moment / pieces.iter().map(|piece| piece.volume).sum::<f32>(),
     };
     SpatialVelocity {
-        point: rigid(body.get_global_transform().to_glam()).transform_point3(center),
+        point: rigid(nodes::transform_3d(&body).to_glam()).transform_point3(center),
         linear: body.get_linear_velocity().to_glam(),
         angular: body.get_angular_velocity().to_glam(),
     }
@@ -74,15 +71,9 @@ pub fn new_like(original: &Gd<PhysicsBody3D>) -> Gd<RigidBody3D> {
     body
 }
 
-/// Gives a body the shapes of a piece. Its own are disabled until [`restore`].
-pub fn set_shapes(body: &mut Gd<PhysicsBody3D>, piece: &SolidPiece, to_body: Affine3A) {
-    for mut child in body.get_children().iter_shared() {
-        if child.has_meta(ADDED) {
-            child.free();
-        } else if child.is_class("CollisionShape3D") || child.is_class("CollisionPolygon3D") {
-            overrides::apply(&mut child, &[("disabled", true.to_variant())]);
-        }
-    }
+/// Gives a body the shapes of a piece. Its own are disabled until [`restore`]. Returns a point inside the largest.
+pub fn set_shapes(body: &mut Gd<PhysicsBody3D>, piece: &SolidPiece, to_body: Affine3A) -> Vec3 {
+    body.get_children().iter_shared().filter(|child| child.has_meta(ADDED)).for_each(Gd::free);
     let points = |points: &[Vec3]| points.iter().map(|&point| to_body.transform_point3(point).to_engine()).collect();
     let hulls = piece.convex_shapes();
     let shapes: Vec<Gd<Shape3D>> = if hulls.len() > 1 && body.is_class("StaticBody3D") {
@@ -103,6 +94,10 @@ pub fn set_shapes(body: &mut Gd<PhysicsBody3D>, piece: &SolidPiece, to_body: Aff
         node.set_meta(ADDED, &true.to_variant());
         body.add_child(&node);
     }
+    follow_shapes(body);
+    let boxes = hulls.iter().map(|corners| (corners.iter().copied().collect::<Kdop>().center_and_size().1, corners));
+    let largest = boxes.max_by(|a, b| a.0.element_product().total_cmp(&b.0.element_product()));
+    largest.map_or(piece.center, |(_, corners)| corners.iter().sum::<Vec3>() / corners.len() as f32)
 }
 
 /// Gives a body at `place` the mass of a piece, and the motion that that had.
@@ -115,11 +110,14 @@ pub fn set_motion(
     let values = [
         ("mass", (density * piece.volume).clamp(MIN_BODY_MASS.min(1000.0 * density), 1e9).to_variant()),
         ("inertia", Vector3::ZERO.to_variant()),
+        // It has to be put back before its mode is.
+        ("center_of_mass", body.get_center_of_mass().to_variant()),
         ("center_of_mass_mode", CenterOfMassMode::CUSTOM.to_variant()),
     ];
     overrides::apply(body, &values);
     values.iter().for_each(|(property, value)| body.set(*property, value));
     body.set_center_of_mass(piece.center.to_engine());
+    apply_mass(&body.clone().upcast());
     let offset = place.transform_point3(piece.center) - velocity.point;
     body.set_linear_velocity((velocity.linear + velocity.angular.cross(offset)).to_engine());
     body.set_angular_velocity(velocity.angular.to_engine());
@@ -140,26 +138,66 @@ pub fn copy_floater(body: &mut Gd<RigidBody3D>, original: &Gd<PhysicsBody3D>) ->
     true
 }
 
-/// Has a body with no floater float at a density, until that is dropped. No part of it is farther than `reach` from its origin.
-pub fn float(body: &Gd<RigidBody3D>, density: f32, reach: f32) -> Option<Subscription> {
-    let (handle, request) = (Handle::new(body), RefCell::new(None::<(Option<InstanceId>, FloatRequest)>));
-    Subscription::new(&[Stage::Advance], move |_, _| {
-        let mut request = request.borrow_mut();
-        let Some(body) = handle.get().filter(|body| body.is_inside_tree()) else { return *request = None };
-        if request.is_none() || !body.is_sleeping() {
-            let world = World::id_of(&body);
-            request.take_if(|(old, _)| *old != world);
-            let new = || (world, FloatRequest::new(handle.upcast(), std::slice::from_ref(&body), Some(density), reach));
-            request.get_or_insert_with(new).1.update(body.get_global_position().to_glam().into());
-        }
-    })
+/// Marks the user's body as cut, and with it any copy that is made of it.
+pub fn mark_as_cut(body: &mut Gd<PhysicsBody3D>) {
+    body.set_meta(IS_CUT, &true.to_variant());
 }
 
-/// Undoes all that these have done to a body.
-pub fn restore(body: &mut Gd<PhysicsBody3D>, center_of_mass: Option<Vector3>) {
-    for mut child in body.get_children().iter_shared() {
-        if child.has_meta(ADDED) { child.free() } else { overrides::revert(&mut child) }
+pub fn is_cut(body: &Gd<PhysicsBody3D>) -> bool {
+    body.has_meta(IS_CUT)
+}
+
+/// Has the copy of a piece keep its shapes and its mass as its own.
+pub fn adopt(body: &mut Gd<PhysicsBody3D>) {
+    for mut shape in body.get_children().iter_shared().filter(|child| child.has_meta(ADDED)) {
+        shape.remove_meta(ADDED);
+        overrides::forget(body);
     }
-    center_of_mass.inspect(|center| body.set("center_of_mass", &center.to_variant()));
+}
+
+/// Undoes all that these have done to the user's body.
+pub fn restore(body: &mut Gd<PhysicsBody3D>) {
+    if !is_cut(body) {
+        return;
+    }
+    body.remove_meta(IS_CUT);
+    for mut child in body.get_children().iter_shared() {
+        if child.has_meta(ADDED) {
+            child.free();
+        } else if child.is_class("Floater") {
+            overrides::revert(&mut child);
+        }
+    }
     overrides::revert(body);
+    follow_shapes(body);
+    apply_mass(body);
+}
+
+/// Disables the body's own shapes if it has a piece's, and enables them if not.
+fn follow_shapes(body: &Gd<PhysicsBody3D>) {
+    let follow = |body: Gd<PhysicsBody3D>| {
+        let (added, own): (Vec<_>, Vec<_>) = body.get_children().iter_shared().partition(|it| it.has_meta(ADDED));
+        for mut shape in
+            own.into_iter().filter(|it| it.is_class("CollisionShape3D") || it.is_class("CollisionPolygon3D"))
+        {
+            match added.is_empty() {
+                true => overrides::revert(&mut shape),
+                false => overrides::apply(&mut shape, &[("disabled", true.to_variant())]),
+            }
+        }
+    };
+    // Godot Physics refuses that in an area's or a body's signal.
+    if is_godot_physics() && Engine::singleton().is_in_physics_frame() && body.is_inside_tree() {
+        nodes::later(body, follow);
+    } else {
+        follow(body.clone());
+    }
+}
+
+/// Godot Physics takes a new mass at its next step, or when the mode is set. An impulse may come sooner.
+fn apply_mass(body: &Gd<PhysicsBody3D>) {
+    if let Some(body) = as_free(body).filter(|_| is_godot_physics()) {
+        let mode = if body.is_lock_rotation_enabled() { BodyMode::RIGID_LINEAR } else { BodyMode::RIGID };
+        PhysicsServer3D::singleton().body_set_mode(body.get_rid(), mode);
+    }
 }

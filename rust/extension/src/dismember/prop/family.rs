@@ -5,10 +5,12 @@ use godot::classes::{Material, MeshInstance3D, PhysicsBody3D, RigidBody3D};
 use godot::prelude::*;
 use setpiece_dismember::save::{MAX_CUTS, PieceId};
 use setpiece_dismember::solid::{SolidChange, SolidPiece};
-use setpiece_dismember::{SpatialVelocity, rigid};
+use setpiece_dismember::{SpatialVelocity, SwingHistory, rigid};
 
 use super::bodies;
 use super::meshes::PropMeshes;
+use super::motion::{self, Needs};
+use crate::dismember::gore;
 use crate::dismember::ticks::Subscription;
 use crate::util::convert::{ToEngine, ToGlam};
 use crate::util::nodes::{self, Handle};
@@ -35,6 +37,8 @@ pub struct Family {
     pub pieces: Vec<(PieceId, Handle<Node>)>,
     /// It stops growing once no save can hold it.
     pub cuts: Vec<SolidChange>,
+    /// A state that was loaded outside the tree, where no pieces can be placed.
+    pub waiting_state: Option<GString>,
 }
 
 /// One body of a family.
@@ -43,9 +47,8 @@ pub struct Member {
     /// `None` for the first.
     pub id: Option<PieceId>,
     pub meshes: PropMeshes,
-    /// What the first body had before it was cut, if it is rigid.
-    center_of_mass: Option<Vector3>,
-    floating: Option<Subscription>,
+    pub swings: SwingHistory,
+    motion: Option<Subscription>,
     _probe_lit: Option<ProbeLit>,
 }
 
@@ -54,6 +57,13 @@ impl Family {
         if self.cuts.len() <= MAX_CUTS {
             self.cuts.push(change);
         }
+    }
+
+    /// Frees all pieces.
+    pub fn forget_cuts(&mut self) {
+        self.keep_newest(0);
+        self.cuts.clear();
+        self.waiting_state = None;
     }
 
     /// Each with its node.
@@ -111,19 +121,15 @@ impl Member {
     ) -> (Gd<RigidBody3D>, Self) {
         let mut body = bodies::new_like(original);
         let meshes = self.meshes.copy_onto(&mut body.clone().upcast(), &piece.solid, settings.cap_material.as_ref());
-        bodies::set_shapes(&mut body.clone().upcast(), piece, Affine3A::IDENTITY);
+        let core = bodies::set_shapes(&mut body.clone().upcast(), piece, Affine3A::IDENTITY);
         bodies::set_motion(&mut body, piece, start.density, (start.place, start.velocity));
-        let floating = float(&mut body, original, piece, start, settings);
+        let density = floating_density(&mut body, original, start, settings);
+        let motion = motion::follow(&body, Needs { density, core: Some(core), reach: piece.reach() });
         let above = parent_for(original).and_then(|it| it.try_cast::<Node3D>().ok());
         let to_parent = above.map(|above| above.get_global_transform().to_glam().inverse()).unwrap_or_default();
         body.set_transform((to_parent * start.place).to_engine());
-        let member = Self {
-            id: Some(id),
-            meshes,
-            center_of_mass: None,
-            floating,
-            _probe_lit: Some(ProbeLit::new(&body.clone().upcast())),
-        };
+        let _probe_lit = Some(ProbeLit::new(&body.clone().upcast()));
+        let member = Self { id: Some(id), meshes, swings: SwingHistory::default(), motion, _probe_lit };
         (body, member)
     }
 
@@ -137,37 +143,36 @@ impl Member {
     ) {
         self.meshes.show(&piece.solid, settings.cap_material.as_ref());
         let place = body.get_global_transform().to_glam();
-        bodies::set_shapes(body, piece, Affine3A::from_mat3((place.inverse() * rigid(place)).matrix3.into()));
+        gore::clear_blood_on(body.instance_id());
+        if self.id.is_none() {
+            bodies::mark_as_cut(body);
+        }
+        let core =
+            bodies::set_shapes(body, piece, Affine3A::from_mat3((place.inverse() * rigid(place)).matrix3.into()));
         if let Ok(mut own) = body.clone().try_cast::<RigidBody3D>() {
-            self.center_of_mass.get_or_insert(own.get_center_of_mass());
             bodies::set_motion(&mut own, piece, start.density, (start.place, start.velocity));
-            self.floating = float(&mut own, body, piece, start, settings);
+            let (density, core) = (floating_density(&mut own, body, start, settings), self.id.as_ref().and(Some(core)));
+            self.motion = motion::follow(&own, Needs { density, core, reach: piece.reach() });
             crate::world::bodies::sleep::set(&own, false);
         }
     }
 
     pub fn restore(&mut self, body: &mut Gd<PhysicsBody3D>) {
         self.meshes.restore();
-        self.floating = None;
-        bodies::restore(body, self.center_of_mass.take());
+        self.motion = None;
+        bodies::restore(body);
     }
 }
 
-fn float(
+/// The density that a piece's body is to float by. `None` if it has a floater, or is not to float.
+fn floating_density(
     body: &mut Gd<RigidBody3D>,
     original: &Gd<PhysicsBody3D>,
-    piece: &SolidPiece,
     start: Start,
     settings: &PropSettings,
-) -> Option<Subscription> {
-    if bodies::copy_floater(body, original) || !settings.floats {
-        return None;
-    }
-    bodies::float(
-        body,
-        if start.density < MIN_DENSITY { settings.density } else { start.density }.max(1.0),
-        piece.reach(),
-    )
+) -> Option<f32> {
+    let density = if start.density < MIN_DENSITY { settings.density } else { start.density };
+    (!bodies::copy_floater(body, original) && settings.floats).then_some(density.max(1.0))
 }
 
 /// The node that a body's pieces are added to. An imported collider lies under its mesh.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use godot::classes::{ArrayMesh, CollisionObject3D, Material, Mesh, MeshInstance3D, PhysicsBody3D};
 use godot::prelude::*;
 use setpiece_dismember::solid::Solid;
-use setpiece_dismember::{Blade, SkinnedMesh, rigid};
+use setpiece_dismember::{SkinnedMesh, rigid};
 
 use crate::dismember::limits::MAX_TRIANGLES;
 use crate::dismember::meshes::upload::{self, Caps};
@@ -36,6 +36,11 @@ pub fn nodes_of(body: &Gd<PhysicsBody3D>) -> Vec<Gd<MeshInstance3D>> {
     let below = nodes::walk(body, is_entered).filter_map(|node| node.try_cast::<MeshInstance3D>().ok());
     let own: Vec<_> = below.filter(|mesh| mesh.is_visible() && mesh.get_mesh().is_some()).collect();
     if own.is_empty() { nodes::parent::<MeshInstance3D>(body).into_iter().collect() } else { own }
+}
+
+/// Gives the copy of a cut body its whole meshes.
+pub fn make_whole(body: &Gd<PhysicsBody3D>) {
+    nodes_of(body).iter_mut().for_each(overrides::show_whole_mesh);
 }
 
 impl PropMeshes {
@@ -70,17 +75,17 @@ impl PropMeshes {
         if self.0.is_empty() { Err(super::NO_MESH.into()) } else { Ok(()) }
     }
 
-    /// False if a blade in world space is clear of it.
-    pub fn is_near(&self, blade: &Blade) -> bool {
-        self.0.iter().filter_map(|part| part.node.get()).any(|node| {
-            let bounds = node.get_global_transform() * node.get_aabb();
-            blade.may_touch([bounds.position, bounds.end()].map(|corner| corner.to_glam().into()), 0.0)
-        })
+    /// The corners of a box round it in the world.
+    pub fn bounds(&self) -> [glam::Vec3A; 2] {
+        let boxes =
+            self.0.iter().filter_map(|part| part.node.get()).map(|it| it.get_global_transform() * it.get_aabb());
+        let bounds = boxes.reduce(Aabb::merge).unwrap_or_default();
+        [bounds.position, bounds.end()].map(|corner| corner.to_glam().into())
     }
 
     /// What is left, or with `is_whole` what it had, in the space of the body without its scale.
     pub fn solid(&self, body: &Gd<PhysicsBody3D>, is_whole: bool) -> Solid {
-        let place = body.get_global_transform().to_glam();
+        let place = nodes::transform_3d(body).to_glam();
         // Far from the origin, global transforms are too coarse to give every peer the same cut.
         let unscale = glam::Affine3A::from_mat3(((rigid(place).inverse() * place).matrix3).into());
         let mesh = |part: &Part| {
@@ -152,6 +157,7 @@ impl Part {
                 overrides::apply(&mut node, &[("material_override", Variant::nil())]);
             }
             self.shown = mesh.upcast();
+            overrides::set_whole_mesh(&mut self.shown, &self.source.mesh);
         }
         node.set_mesh(&self.shown);
     }

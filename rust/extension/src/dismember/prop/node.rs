@@ -1,12 +1,13 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use glam::{Affine3A, Vec3, Vec3A};
 use godot::classes::{INode3D, Material, PhysicsBody3D, RigidBody3D};
 use godot::global::Error;
 use godot::prelude::*;
 use setpiece_dismember::save::{PieceId, SaveError};
-use setpiece_dismember::solid::{SolidChange, SolidPiece, SolidSave};
-use setpiece_dismember::{Blade, SpatialVelocity, rigid};
+use setpiece_dismember::solid::{SolidChange, SolidPiece, SolidRecord, SolidSave};
+use setpiece_dismember::{Blade, MovingPart, SpatialVelocity, rigid};
 
 use super::family::{self, Family, Member, PropSettings, Start};
 use super::{NO_MESH, bodies, meshes};
@@ -61,6 +62,17 @@ pub struct CuttableProp {
 
 #[godot_api]
 impl INode3D for CuttableProp {
+    fn enter_tree(&mut self) {
+        if self.family.try_borrow().is_ok_and(|family| family.waiting_state.is_some()) {
+            nodes::later(&self.to_gd(), |this| {
+                let waiting = this.bind().family.borrow_mut().waiting_state.take();
+                if let Some(text) = waiting {
+                    Self::load_state(this, text);
+                }
+            });
+        }
+    }
+
     fn ready(&mut self) {
         if self.member.try_borrow().is_ok_and(|member| member.id.is_none()) {
             report::log_set_up(&self.to_gd());
@@ -95,7 +107,7 @@ impl CuttableProp {
     #[signal]
     fn pieces_made(pieces: Array<Gd<RigidBody3D>>);
 
-    /// It, or a piece that has come off it, has been cut. A peer makes the same cut with [method apply_change].
+    /// It, or a piece that has come off it, has been cut or made whole. A peer makes the same change with [method apply_change].
     #[signal]
     fn change_made(record: GString);
 
@@ -109,7 +121,7 @@ impl CuttableProp {
     /// is the first of them. A plane that misses or only grazes gives none.
     #[func(gd_self)]
     fn cut(this: Gd<Self>, plane: Plane) -> Array<Gd<RigidBody3D>> {
-        Self::cut_with(&this, cuts::blade_of(plane).map(Some))
+        Self::cut_with(&this, |_, _, bounds| Ok(Some(cuts::blade_of(plane)?).filter(|it| it.may_touch(bounds, 0.0))))
     }
 
     /// As [method cut], for a blade whose global ends have moved since the last frame. A part is cut through in the
@@ -122,7 +134,13 @@ impl CuttableProp {
         hilt: Vector3,
         tip: Vector3,
     ) -> Array<Gd<RigidBody3D>> {
-        Self::cut_with(&this, cuts::swept_blade([hilt_before, tip_before, hilt, tip]))
+        Self::cut_with(&this, |member, transform, [min, max]| {
+            let (swing, size) =
+                (cuts::swing_of([hilt_before, tip_before, hilt, tip])?, min.distance(max).clamp(1.0, 2.0));
+            let part = MovingPart { transform, center: Some(min.midpoint(max).into()) };
+            let blade = swing.may_touch([min, max], 0.25 * size).then(|| member.swings.follow(swing, &[part], size));
+            Ok(blade.flatten().filter(|blade| blade.may_touch([min, max], 0.25 * size)))
+        })
     }
 
     /// The bodies that have come off the prop's first body and off each other, oldest first.
@@ -131,23 +149,25 @@ impl CuttableProp {
         self.family.try_borrow().map(|family| family.bodies().map(|(.., body)| body).collect()).unwrap_or_default()
     }
 
-    /// Makes the first body whole where it lies, and frees its pieces.
+    /// Makes the first body whole where it lies, and frees its pieces. It works outside the tree too.
     #[func(gd_self)]
     fn restore_all(this: Gd<Self>) {
-        Self::on_head(&this, |body, member, family| {
-            member.restore(body);
-            family.keep_newest(0);
-            family.cuts.clear();
-            Ok(())
-        });
+        let handle = Handle::new(&this);
+        if let Some(mut this) = Self::restore(&this).then(|| handle.get()).flatten() {
+            this.emit_signal("change_made", &[SolidRecord::Restore.write().to_variant()]);
+        }
     }
 
-    /// Makes the cut that a peer's [signal change_made] has given. On error nothing changes.
+    /// Makes the change that a peer's [signal change_made] has given. On error nothing changes.
     #[func(gd_self)]
     fn apply_change(this: Gd<Self>, record: GString) -> Error {
-        let Ok(change) = SolidChange::read(&record.to_string()).map_err(|it| report::error(&this, cuts::refused(it)))
-        else {
-            return Error::ERR_PARSE_ERROR;
+        let (change, drag) = match SolidRecord::read(&record.to_string()) {
+            Ok(SolidRecord::Cut { cut, drag }) => (cut, Vec3::from(drag)),
+            Ok(SolidRecord::Restore) => return if Self::restore(&this) { Error::OK } else { Error::ERR_INVALID_DATA },
+            Err(cause) => {
+                report::error(&this, cuts::refused(cause));
+                return Error::ERR_PARSE_ERROR;
+            }
         };
         let family = Rc::clone(&this.bind().family);
         let target = family.try_borrow().ok().and_then(|family| match &change.piece {
@@ -155,8 +175,8 @@ impl CuttableProp {
             None => family.head.map_or(Some(this.clone()), |head| head.get()?.try_cast().ok()),
         });
         let Some(target) = target else { return Error::ERR_DOES_NOT_EXIST };
-        let repeat = |body: &Gd<PhysicsBody3D>, member: &Member| {
-            Ok(Some((member.meshes.solid(body, false).repeat(&change).map_err(cuts::refused)?, change.clone())))
+        let repeat = |body: &Gd<PhysicsBody3D>, member: &mut Member| {
+            Ok(Some((member.meshes.solid(body, false).repeat(&change).map_err(cuts::refused)?, change.clone(), drag)))
         };
         Self::divide(&target, false, repeat).map_or(Error::ERR_INVALID_DATA, |_| Error::OK)
     }
@@ -165,10 +185,13 @@ impl CuttableProp {
     #[func(gd_self)]
     fn save_state(this: Gd<Self>) -> GString {
         let save = Self::on_head(&this, |body, _, family| {
+            if let Some(text) = &family.waiting_state {
+                return Ok(text.to_string());
+            }
             let pieces = family.bodies().map(|(id, _, body)| (Some(id.clone()), nodes::transform_3d(&body).to_glam()));
             let save = SolidSave::new(
                 family.cuts.clone(),
-                [(None, body.get_global_transform().to_glam())].into_iter().chain(pieces),
+                [(None, nodes::transform_3d(body).to_glam())].into_iter().chain(pieces),
             );
             save.write().map_err(|cause| format!("The state cannot be saved: {cause}. Call `restore_all` first."))
         });
@@ -189,7 +212,11 @@ impl CuttableProp {
             let whole = member.meshes.solid(body, true);
             let mut bodies = save.replay(whole.clone()).map_err(refused)?.into_iter();
             member.restore(body);
-            family.keep_newest(0);
+            family.forget_cuts();
+            if !body.is_inside_tree() {
+                family.waiting_state = Some(text.clone());
+                return Ok((Vec::new(), None));
+            }
             family.cuts.clone_from(&save.cuts);
             let start =
                 Start { velocity: SpatialVelocity::default(), ..Start::new(body, &[whole.measured()], &settings) };
@@ -230,17 +257,24 @@ impl CuttableProp {
             return Err(OFF_MAIN_THREAD.into());
         }
         let _timed = monitor::time(Effect::Dismemberment);
-        if nodes::in_editor() || !this.is_inside_tree() {
-            return Err("It works only in the tree of a running game. Add its body first.".into());
+        if nodes::in_editor() {
+            return Err("It works only in a running game.".into());
         }
         let mut body = nodes::parent::<PhysicsBody3D>(this).ok_or(NO_BODY)?;
-        if !body.get_global_transform().to_glam().inverse().is_finite() {
+        if !nodes::transform_3d(&body).to_glam().inverse().is_finite() {
             return Err("Its body is scaled to nothing or has NaN in its transform. Mend that first.".into());
         }
         let (member, family) = (Rc::clone(&this.bind().member), Rc::clone(&this.bind().family));
         let (Ok(mut member), Ok(mut family)) = (member.try_borrow_mut(), family.try_borrow_mut()) else {
             return Err("It is in the middle of another change. Make this call with `call_deferred`.".into());
         };
+        // The body may be a copy of one that was cut, or of a piece.
+        if family.head.is_none() && bodies::is_cut(&body) {
+            bodies::restore(&mut body);
+            meshes::make_whole(&body);
+        } else if family.head.is_none() {
+            bodies::adopt(&mut body);
+        }
         family.head.get_or_insert(Handle::new(this).upcast());
         member.meshes.scan(&body)?;
         action(&mut body, &mut member, &mut family)
@@ -258,46 +292,62 @@ impl CuttableProp {
         result.map_err(|message| report::error(this, message)).ok()
     }
 
-    fn cut_with(this: &Gd<Self>, blade: Result<Option<Blade>, String>) -> Array<Gd<RigidBody3D>> {
+    /// `blade` is given what is cut, with the corners of its box.
+    fn cut_with(
+        this: &Gd<Self>,
+        blade: impl FnOnce(&mut Member, Affine3A, [Vec3A; 2]) -> Result<Option<Blade>, String>,
+    ) -> Array<Gd<RigidBody3D>> {
         let support = this.bind().settings().support;
-        let cut = |body: &Gd<PhysicsBody3D>, member: &Member| {
-            let to_body = rigid(body.get_global_transform().to_glam()).inverse();
-            let Some(blade) =
-                blade?.filter(|blade| member.meshes.is_near(blade)).and_then(|it| it.transform_by(to_body))
-            else {
+        let cut = |body: &Gd<PhysicsBody3D>, member: &mut Member| {
+            let (place, bounds) = (rigid(body.get_global_transform().to_glam()), member.meshes.bounds());
+            let Some(blade) = blade(member, place, bounds)?.and_then(|it| it.transform_by(place.inverse())) else {
                 return Ok(None);
             };
             let support =
-                if bodies::as_free(body).is_some() { glam::Vec3::ZERO } else { to_body.transform_vector3(support) };
-            let change = |cut, pieces| SolidChange { piece: member.id.clone(), id: PieceId::random(), cut, pieces };
-            Ok(member
-                .meshes
-                .solid(body, false)
-                .cut(&blade, support)
-                .map(|(made, cut, pieces)| (made, change(cut, pieces))))
+                if bodies::as_free(body).is_some() { Vec3::ZERO } else { place.inverse().transform_vector3(support) };
+            let Some((made, cut, pieces)) = member.meshes.solid(body, false).cut(&blade, support) else {
+                return Ok(None);
+            };
+            member.swings.note_cut();
+            Ok(Some((made, SolidChange { piece: member.id.clone(), id: PieceId::random(), cut, pieces }, blade.drag())))
         };
         Self::divide(this, true, cut).unwrap_or_default()
+    }
+
+    /// Returns whether it could.
+    fn restore(this: &Gd<Self>) -> bool {
+        let restore = |body: &mut Gd<PhysicsBody3D>, member: &mut Member, family: &mut Family| {
+            member.restore(body);
+            family.forget_cuts();
+            Ok(())
+        };
+        Self::on_head(this, restore).is_some()
     }
 
     /// Makes the pieces that `cut` gives, and returns those that can move. With `is_own`, peers are told.
     fn divide(
         this: &Gd<Self>,
         is_own: bool,
-        cut: impl FnOnce(&Gd<PhysicsBody3D>, &Member) -> Result<Option<(Vec<SolidPiece>, SolidChange)>, String>,
+        cut: impl FnOnce(&Gd<PhysicsBody3D>, &mut Member) -> Result<Option<(Vec<SolidPiece>, SolidChange, Vec3)>, String>,
     ) -> Option<Array<Gd<RigidBody3D>>> {
         let (settings, handle) = (this.bind().settings(), Handle::new(this));
         let made = Self::with_body(this, |body, member, family| {
-            let Some((pieces, change)) = cut(body, member)? else { return Ok(None) };
+            if !body.is_inside_tree() {
+                return Err("It can be cut only in the tree. Add its body first.".into());
+            }
+            let Some((pieces, change, drag)) = cut(body, member)? else { return Ok(None) };
             let start = Start::new(body, &pieces, &settings);
+            let dragged =
+                Start { velocity: SpatialVelocity { linear: start.velocity.linear + drag, ..start.velocity }, ..start };
             let others = pieces.iter().enumerate().skip(1);
             let made: Vec<_> = others
-                .map(|(index, it)| member.split_off(body, (change.id.nth(index), it), start, &settings))
+                .map(|(index, it)| member.split_off(body, (change.id.nth(index), it), dragged, &settings))
                 .collect();
             member.shrink_to(body, &pieces[0], start, &settings);
             if settings.budget > 0 {
                 family.keep_newest(settings.budget.saturating_sub(made.len()).max(member.id.is_some().into()));
             }
-            let record = change.write();
+            let record = SolidRecord::Cut { cut: change.clone(), drag: drag.into() }.write();
             family.record(change);
             Ok(Some((
                 made,

@@ -49,8 +49,8 @@ impl DismemberableSkeleton {
         hilt: Vector3,
         tip: Vector3,
     ) -> Array<Gd<SeveredLimb>> {
-        let blade = cuts::swept_blade([hilt_before, tip_before, hilt, tip]).transpose();
-        blade.and_then(|blade| Self::run_cut(&this, blade.map(Cutting::blade))).unwrap_or_default()
+        Self::run_cut(&this, cuts::swing_of([hilt_before, tip_before, hilt, tip]).map(Cutting::Swing))
+            .unwrap_or_default()
     }
 
     /// Bursts what lies within [param radius] of a global position, and returns the pieces. They share

@@ -167,3 +167,19 @@ func test_a_client_and_a_late_joiner_follow_over_enet():
 	for peer in peers:
 		peer.multiplayer.multiplayer_peer.close()
 		get_tree().set_multiplayer(null, peer.get_parent().get_path())
+
+
+func test_loaded_pieces_go_over_the_budget_in_the_order_that_they_came_off():
+	var own = [await add_still(OGRE), await add_still(OGRE)]
+	for cut in [[1, "skull"], [0, "l_elbow"], [1, "r_elbow"]]:
+		own[cut[0]].sever(cut[1])
+		await frames(2)
+	var states = own.map(func(body): return body.save_state())
+	limbs_in(self).map(func(limb): limb.free())
+	range(2).map(func(index): own[index].load_state(states[index]))
+	own[0].limb_budget = 3
+	own[0].sever("l_hip")
+	await seconds(0.6)
+	var left = limbs_in(self).map(func(limb): return str(limb.source_bone))
+	left.sort()
+	check_equal(left, ["l_elbow", "l_hip", "r_elbow"], "what is left")

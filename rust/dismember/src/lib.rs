@@ -75,6 +75,7 @@ mod mesh;
 mod pick;
 pub mod piece;
 mod posing;
+mod rays;
 mod reading;
 pub mod save;
 mod sets;
@@ -92,6 +93,7 @@ pub use mesh::{
     Binding, Influences, MeshSurface, PackedAttribute, Packing, SkinnedMesh, StoredVertices, VertexFormat, Vertices,
     cap_flags, stored_indices,
 };
-pub use pick::{BoneHit, pick, segment_intersects_aabb};
+pub use pick::{BoneHit, pick};
 pub use posing::{LocalChange, blend, local_changes, nearest_unsheared};
+pub use rays::segment_intersects_aabb;
 pub use transforms::{interpolate, is_even, rigid, rotation_about, rotation_of, scale_of, smoothstep};

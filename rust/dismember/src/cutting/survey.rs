@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::classifier::CutClassifier;
 use super::layer::{Corner, Layer, Sectors, area, contour};
 use crate::mesh::{Meshlet, Shell};
-use crate::pick::intersect_triangle;
+use crate::rays::intersect_triangle;
 use crate::{Anatomy, BonePoint, BoundMesh, Cut, CutSide, MeshSurface};
 
 /// In radii of the limb: how far from a joint a flap or a pad may reach, and still be left in one piece.

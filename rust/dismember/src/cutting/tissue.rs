@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::mesh::{Shell, Tissue};
-use crate::pick::intersect_triangle;
+use crate::rays::intersect_triangle;
 use crate::{Anatomy, BoundMesh, JointKind, segment_intersects_aabb};
 
 /// How many rays are cast from each bone, and how many of them a shell has to be the first round.

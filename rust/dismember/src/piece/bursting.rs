@@ -3,13 +3,11 @@
 use glam::Vec3;
 
 use super::{CutPlan, CutRequest, Piece, PieceView, Severed};
-use crate::save::SavedBlast;
+use crate::save::{MAX_BURST_CUTS, SavedBlast};
 use crate::{BonePoint, JointKind, SpatialVelocity};
 
 /// The least fraction of the whole character's volume that a part must have, unless it is the only one.
 const MIN_FRACTION: f32 = 0.025;
-/// The most cuts in one burst.
-pub(crate) const MAX_BURST_CUTS: usize = 12;
 
 /// Where a blast cuts, from the ends of the limbs inward.
 pub(super) struct Burst {

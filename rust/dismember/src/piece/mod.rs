@@ -23,7 +23,6 @@ mod wounding;
 
 pub use attaching::Stump;
 pub use bodies::{AuthoredLayout, BodyLayout, JointLayout, MIN_BODY_MASS, RagdollLayout};
-pub(crate) use bursting::MAX_BURST_CUTS;
 pub use changing::{CutOrder, CutOutcome};
 pub use error::PieceError;
 pub use extents::Extents;

@@ -14,9 +14,8 @@ use cuts::SavedStep;
 pub use cuts::{SavedPlaneCut, SavedSever, SavedWound};
 pub use error::SaveError;
 pub use pose::SavedPose;
-pub(crate) use record::is_drag;
 pub use record::{Change, PieceId, Record, SavedBlast, Severing};
-pub(crate) use record::{SavedDivision, SavedSevering};
+pub(crate) use record::{MAX_BURST_CUTS, SavedDivision, SavedSevering, is_drag};
 use text::Format;
 pub use text::MAX_BYTES;
 
@@ -87,6 +86,8 @@ pub struct SavedLoose {
     pub pose: SavedPose,
     /// That of its centre of mass, in m/s.
     pub velocity: [f32; 3],
+    /// The seconds since it came off. The oldest are the first to go over the budget.
+    pub age: f32,
     /// The seconds that it has left, or 0 for no limit.
     pub lifetime: f32,
     /// Whether it neither ages nor counts toward the budget.
@@ -135,7 +136,9 @@ impl Save {
 
     fn check(&self) -> Result<(), SaveError> {
         let loose = self.loose.as_deref().unwrap_or_default();
-        let is_sound = |it: &SavedLoose| it.velocity.iter().all(|speed| speed.is_finite()) && it.lifetime >= 0.0;
+        let is_sound = |it: &SavedLoose| {
+            it.velocity.iter().all(|speed| speed.is_finite()) && it.lifetime >= 0.0 && it.age.is_finite()
+        };
         if loose.len() > MAX_LOOSE {
             return Err(SaveError::TooComplex);
         }

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::cuts::is_default;
 use super::text::{self, Format};
 use super::{MAX_GRAFTS, SaveError, SavedLimb, SavedPlaneCut, SavedSever, SavedWound, check_damage, check_limbs};
-use crate::piece::MAX_BURST_CUTS;
 use crate::{GraftOffset, MAX_PIECES};
 
 const FORMAT: Format = Format { name: "setpiece.change", version: 1 };
+/// The most cuts in one burst.
+pub(crate) const MAX_BURST_CUTS: usize = 12;
 
 /// What a loose piece is known by on all peers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

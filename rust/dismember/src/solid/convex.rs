@@ -66,6 +66,12 @@ impl SolidPiece {
         self.outline.iter().map(|point| point.length()).fold(0.0, f32::max)
     }
 
+    /// The sides of the box round it.
+    pub fn size(&self) -> Vec3 {
+        let [low, high] = [Vec3::min, Vec3::max].map(|pick| self.outline.iter().copied().fold(self.center, pick));
+        high - low
+    }
+
     /// The corners of each shape.
     pub fn convex_shapes(&self) -> Vec<Vec<Vec3>> {
         let bounds: Kdop = self.outline.iter().copied().collect();

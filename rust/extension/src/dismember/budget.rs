@@ -40,3 +40,9 @@ pub fn register(limb: &Gd<SeveredLimb>, budget: usize) {
     fading.into_iter().rev().skip(budget).for_each(|mut limb| limb.queue_free());
     staying.into_iter().rev().skip(budget - 1).for_each(|mut limb| limb.bind_mut().start_fading());
 }
+
+/// Puts loaded limbs in their places, so that a late joiner loses the same ones as its peers.
+pub fn sort_by_age() {
+    let age = |limb: &Handle<SeveredLimb>| limb.get().map_or(0.0, |limb| limb.bind().age());
+    LIMBS.with_borrow_mut(|limbs| limbs.sort_by(|a, b| age(b).total_cmp(&age(a))));
+}

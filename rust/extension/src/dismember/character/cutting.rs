@@ -12,13 +12,16 @@ use crate::dismember::piece::Piece;
 use crate::dismember::{level, piece};
 use crate::util::nodes;
 
+/// A limb that has come off, with the name of its stump.
+type NamedSpawn = (String, LimbSpawn);
+
 impl Character {
-    /// Returns what has come off, each with the name of its stump, and the change for peers.
+    /// Returns what has come off, and the change for peers.
     pub fn cut(
         &mut self,
         cutting: Cutting,
         settings: &LimbSettings,
-    ) -> Result<(Vec<(String, LimbSpawn)>, Option<Change>), String> {
+    ) -> Result<(Vec<NamedSpawn>, Option<Change>), String> {
         self.skeleton().ok_or(NOT_IN_TREE)?;
         if cutting.has_blade() && !self.is_near(&cutting) {
             return Ok((Vec::new(), None));

@@ -19,6 +19,8 @@ use crate::world::schedule::Stage;
 
 const MAX_STAINS: usize = 6;
 
+type Upload<'a> = Box<dyn Fn(&MeshSurface) -> Gd<Mesh> + 'a>;
+
 /// One of a piece's meshes.
 pub struct Skin<'a> {
     pub node: Handle<MeshInstance3D>,
@@ -26,7 +28,7 @@ pub struct Skin<'a> {
     pub bound: BoundMesh<'a>,
     pub is_prop: bool,
     /// Makes a mesh that has its blend shapes.
-    pub upload: Box<dyn Fn(&MeshSurface) -> Gd<Mesh> + 'a>,
+    pub upload: Upload<'a>,
 }
 
 #[derive(Default)]

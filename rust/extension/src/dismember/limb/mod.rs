@@ -213,20 +213,23 @@ impl SeveredLimb {
 
     /// For a save of its `character`. `None` if it is fading, or lost in space.
     pub(super) fn save(this: &Gd<Self>, character: &Piece) -> Option<SavedLoose> {
-        let Self { lifetime, persistent, fading_size: None, .. } = *this.bind() else { return None };
+        let Self { age, lifetime, persistent, fading_size: None, .. } = *this.bind() else { return None };
         Self::with_limb(this, |DetachedLimb { piece, id, ragdoll, .. }| {
             let momentum: Vector3 = ragdoll.bodies().map(|body| body.get_linear_velocity() * body.get_mass()).sum();
             let velocity = Some(momentum / ragdoll.mass()).filter(|it| it.is_finite()).unwrap_or_default().to_array();
             let pose = Some(piece.save_pose()).filter(|pose| pose.read(piece.anatomy()).is_ok())?;
             let (limb, lifetime) = (piece.save_limb(&piece::donor_of(character)), lifetime.min(f32::MAX));
-            Some(SavedLoose { id: id.clone(), limb, pose, velocity, lifetime, persistent })
+            Some(SavedLoose { id: id.clone(), limb, pose, velocity, age, lifetime, persistent })
         })?
     }
 
     /// For one that has been loaded.
-    pub(super) fn resume(&mut self, lifetime: f32, persistent: bool) {
-        self.lifetime = lifetime;
-        self.persistent = persistent;
+    pub(super) fn resume(&mut self, saved: &SavedLoose) {
+        (self.age, self.lifetime, self.persistent) = (saved.age, saved.lifetime, saved.persistent);
+    }
+
+    pub(super) fn age(&self) -> f32 {
+        self.age
     }
 
     /// Looks at its piece. `None` if it has none.

@@ -4,8 +4,9 @@ use glam::Vec3;
 use godot::classes::{PhysicsRayQueryParameters3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
+use super::marker::PART;
 use super::obstacles::is_fixed;
-use super::parts::{BodySettings, PART};
+use super::parts::BodySettings;
 use crate::util::convert::{ToEngine, ToGlam, field};
 use crate::util::report;
 

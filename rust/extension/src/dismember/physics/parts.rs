@@ -11,6 +11,7 @@ use setpiece_dismember::{MassProperties, RagdollPart, RagdollPlan, RagdollPose, 
 
 use super::authored_bodies::AuthoredBody;
 use super::joints::RagdollJoint;
+use super::marker::PART;
 use crate::dismember::piece::Piece;
 use crate::dismember::shapes;
 use crate::util::convert::ToEngine;
@@ -19,8 +20,6 @@ use crate::util::report;
 
 /// Flesh does not roll far.
 pub const ANGULAR_DAMP: f32 = 3.0;
-/// The metadata that marks a body as part of a limb or a ragdoll.
-pub const PART: &str = "_setpiece_part_1";
 /// The radius of a core that every shape has, in metres. Jolt refuses a sliver.
 const CORE: f32 = 0.002;
 

@@ -20,6 +20,8 @@ use crate::util::nodes;
 /// On the shapes that a cut has added.
 const ADDED: &str = "_setpiece_prop_part_1";
 const IS_CUT: &str = "_setpiece_cut_prop_1";
+/// Under Godot Physics a piece has the inertia of a box with sides of at least this, in metres. A smaller one never rests.
+const MIN_SIDE: f32 = 0.25;
 /// What a piece takes over from the body that it was cut from, where that has it.
 const INHERITED: [&str; 10] = [
     "collision_layer",
@@ -107,9 +109,12 @@ pub fn set_motion(
     density: f32,
     (place, velocity): (Affine3A, SpatialVelocity),
 ) {
+    let mass = (density * piece.volume).clamp(MIN_BODY_MASS.min(1000.0 * density), 1e9);
+    let squares = piece.size().max(Vec3::splat(MIN_SIDE)).powf(2.0);
+    let inertia = if is_godot_physics() { mass / 12.0 * (squares.element_sum() - squares) } else { Vec3::ZERO };
     let values = [
-        ("mass", (density * piece.volume).clamp(MIN_BODY_MASS.min(1000.0 * density), 1e9).to_variant()),
-        ("inertia", Vector3::ZERO.to_variant()),
+        ("mass", mass.to_variant()),
+        ("inertia", inertia.to_engine().to_variant()),
         // It has to be put back before its mode is.
         ("center_of_mass", body.get_center_of_mass().to_variant()),
         ("center_of_mass_mode", CenterOfMassMode::CUSTOM.to_variant()),

@@ -126,12 +126,19 @@ impl DismemberableSkeleton {
             }
             Ok(spawns)
         });
-        for (&SavedLoose { lifetime, persistent, .. }, spawn) in spawns {
-            SeveredLimb::spawn(spawn)
-                .and_then(Handle::get)
+        let mut made = Vec::new();
+        for (saved, spawn) in spawns {
+            let limb = SeveredLimb::spawn(spawn);
+            // It has to be persistent before the next one counts the budget, and fresh until all are there.
+            limb.and_then(Handle::get)
                 .into_iter()
-                .for_each(|mut limb| limb.bind_mut().resume(lifetime, persistent));
+                .for_each(|mut limb| limb.set("persistent", &saved.persistent.to_variant()));
+            made.extend(limb.map(|limb| (saved, limb)));
         }
+        made.into_iter()
+            .filter_map(|(saved, limb)| Some((saved, limb.get()?)))
+            .for_each(|(saved, mut limb)| limb.bind_mut().resume(saved));
+        budget::sort_by_age();
     }
 
     /// A pattern of a character in the tree that a test accepts.

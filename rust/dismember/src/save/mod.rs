@@ -86,6 +86,8 @@ pub struct SavedLoose {
     pub pose: SavedPose,
     /// That of its centre of mass, in m/s.
     pub velocity: [f32; 3],
+    /// Whether it has got clear of the ragdoll and the pieces that it came from, and so collides with them.
+    pub clear: bool,
     /// The seconds since it came off. The oldest are the first to go over the budget.
     pub age: f32,
     /// The seconds that it has left, or 0 for no limit.

@@ -157,6 +157,11 @@ impl DetachedLimb {
         piece::show_pose(&self.piece, transform);
     }
 
+    /// Whether it no longer passes through any ragdoll or limb.
+    pub fn is_clear(&self) -> bool {
+        !self.ignored.iter().filter_map(|body| body.node.get()).any(|body| body.has_meta(super::physics::PART))
+    }
+
     /// Cuts it again. What stays gets new bodies, which move on as the old ones did. Returns the change for peers too.
     pub fn cut(&mut self, cutting: Cutting, node: &mut Gd<Node3D>) -> Result<(Vec<LimbSpawn>, Option<Change>), String> {
         let parent = node.get_parent().ok_or("It is not in the scene yet. Cut it again in a later frame.")?;

@@ -214,18 +214,19 @@ impl SeveredLimb {
     /// For a save of its `character`. `None` if it is fading, or lost in space.
     pub(super) fn save(this: &Gd<Self>, character: &Piece) -> Option<SavedLoose> {
         let Self { age, lifetime, persistent, fading_size: None, .. } = *this.bind() else { return None };
+        let clear = Self::look(this, DetachedLimb::is_clear)?;
         Self::with_limb(this, |DetachedLimb { piece, id, ragdoll, .. }| {
             let momentum: Vector3 = ragdoll.bodies().map(|body| body.get_linear_velocity() * body.get_mass()).sum();
             let velocity = Some(momentum / ragdoll.mass()).filter(|it| it.is_finite()).unwrap_or_default().to_array();
             let pose = Some(piece.save_pose()).filter(|pose| pose.read(piece.anatomy()).is_ok())?;
             let (limb, lifetime) = (piece.save_limb(&piece::donor_of(character)), lifetime.min(f32::MAX));
-            Some(SavedLoose { id: id.clone(), limb, pose, velocity, age, lifetime, persistent })
+            Some(SavedLoose { id: id.clone(), limb, pose, velocity, clear, age, lifetime, persistent })
         })?
     }
 
     /// For one that has been loaded.
-    pub(super) fn resume(&mut self, saved: &SavedLoose) {
-        (self.age, self.lifetime, self.persistent) = (saved.age, saved.lifetime, saved.persistent);
+    pub(super) fn resume(&mut self, saved: &SavedLoose, age: f32) {
+        (self.age, self.lifetime, self.persistent) = (age, saved.lifetime, saved.persistent);
     }
 
     pub(super) fn age(&self) -> f32 {

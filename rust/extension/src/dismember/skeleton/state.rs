@@ -11,6 +11,7 @@ use super::{DismemberableSkeleton, GROUP};
 use crate::dismember::character::Character;
 use crate::dismember::detached::LimbSpawn;
 use crate::dismember::limb::SeveredLimb;
+use crate::dismember::physics::PART;
 use crate::dismember::piece::{self, Piece};
 use crate::dismember::saving::Donors;
 use crate::dismember::{budget, rig};
@@ -126,18 +127,17 @@ impl DismemberableSkeleton {
             }
             Ok(spawns)
         });
-        let mut made = Vec::new();
-        for (saved, spawn) in spawns {
-            let limb = SeveredLimb::spawn(spawn);
-            // It has to be persistent before the next one counts the budget, and fresh until all are there.
-            limb.and_then(Handle::get)
-                .into_iter()
-                .for_each(|mut limb| limb.set("persistent", &saved.persistent.to_variant()));
-            made.extend(limb.map(|limb| (saved, limb)));
+        // Pieces pass through those that are still fresh, so only the ones that were clear get their age at once.
+        let mut fresh = Vec::new();
+        for (saved, mut spawn) in spawns {
+            spawn.ignored.retain(|body| body.is_instance_valid() && !(saved.clear && body.has_meta(PART)));
+            let Some(mut limb) = SeveredLimb::spawn(spawn).and_then(Handle::get) else { continue };
+            limb.bind_mut().resume(saved, if saved.clear { saved.age } else { 0.0 });
+            fresh.push((saved, Handle::new(&limb)));
         }
-        made.into_iter()
-            .filter_map(|(saved, limb)| Some((saved, limb.get()?)))
-            .for_each(|(saved, mut limb)| limb.bind_mut().resume(saved));
+        for (saved, mut limb) in fresh.into_iter().filter_map(|(saved, limb)| Some((saved, limb.get()?))) {
+            limb.bind_mut().resume(saved, saved.age);
+        }
         budget::sort_by_age();
     }
 

@@ -116,9 +116,25 @@ func test_a_save_holds_wounds_loose_pieces_and_how_a_corpse_lies():
 		check_equal(
 			[count_strays(skin_of(limb), limbs[index][0], 0.002), limb.persistent], [0, limbs[index][1]], "a leg"
 		)
-	await seconds(1)
+	await frames(2)
 	check(other.is_ragdoll() and not decals_of(model).is_empty() and ground != null, "a wounded corpse")
-	check_near(other.get_bone_transform("Head").origin, head, 0.04, "its head")
+	check_near(other.get_bone_transform("Head").origin, head, 0.01, "its head")
+
+
+func test_a_corpse_that_was_saved_asleep_sleeps_on():
+	add_floor()
+	var body = await add_still(FIGHTER)
+	body.ragdoll()
+	await seconds(8)
+	var head = body.get_bone_transform("Head").origin
+	var text = body.save_state()
+	body.restore_all()
+	await frames(2)
+	body.load_state(text)
+	await frames(8)
+	check(bodies_of(body.get_parent()).all(func(part): return part.sleeping), "it sleeps")
+	await seconds(1)
+	check_near(body.get_bone_transform("Head").origin, head, 0.005, "its head")
 
 
 func _add_peer(peer_name, time):

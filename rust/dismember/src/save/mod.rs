@@ -43,6 +43,9 @@ pub struct Save {
     /// How it lies, if it is limp.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub corpse: Option<SavedPose>,
+    /// Whether that corpse sleeps. Awake, it would settle anew.
+    #[serde(default, skip_serializing_if = "cuts::is_default")]
+    pub asleep: bool,
     /// What has come off it and lies about, oldest first. `None` if that was not saved.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub loose: Option<Vec<SavedLoose>>,
@@ -88,6 +91,8 @@ pub struct SavedLoose {
     pub velocity: [f32; 3],
     /// Whether it has got clear of the ragdoll and the pieces that it came from, and so collides with them.
     pub clear: bool,
+    /// As [`Save::asleep`].
+    pub asleep: bool,
     /// The seconds since it came off. The oldest are the first to go over the budget.
     pub age: f32,
     /// The seconds that it has left, or 0 for no limit.

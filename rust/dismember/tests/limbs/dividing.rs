@@ -152,8 +152,9 @@ fn a_peer_in_another_pose_and_a_save_get_the_very_same_triangles() {
             };
             assert!(triangles(&pieces) == triangles(&repeated), "seed {seed}");
         }
-        let text =
-            Save { character: own.save(&|_| None), damage: [].into(), corpse: None, loose: None }.write().unwrap();
+        let text = Save { character: own.save(&|_| None), damage: [].into(), corpse: None, asleep: false, loose: None }
+            .write()
+            .unwrap();
         loaded.load(&Save::read(&text).unwrap().character, &mut OneDonor(seed)).unwrap();
         let all = [&own, &peer, &loaded].map(|it| it.view.current.surfaces.iter().map(corners).collect::<Vec<_>>());
         assert!(all[0] == all[1] && all[0] == all[2], "seed {seed}");

@@ -170,10 +170,15 @@ fn blows_add_up_on_the_nearest_limb_that_has_health() {
 fn a_tree_is_loaded_whole_or_not_at_all() {
     let mut original = chimera();
     sever(&mut original, "1-4", 0.5);
-    let text =
-        Save { character: original.save(&|_| Some(Donor::default())), damage: [].into(), corpse: None, loose: None }
-            .write()
-            .unwrap();
+    let text = Save {
+        character: original.save(&|_| Some(Donor::default())),
+        damage: [].into(),
+        corpse: None,
+        asleep: false,
+        loose: None,
+    }
+    .write()
+    .unwrap();
     let saved = Save::read(&text).unwrap().character;
 
     let mut copy = character(1);

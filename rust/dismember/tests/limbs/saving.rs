@@ -15,6 +15,7 @@ pub fn saved(worm: &Worm) -> (Vec<Step>, String) {
         character: SavedPiece::new(&region, &[], &worm.anatomy, Vec::new()),
         damage: [("a".into(), 2.5)].into(),
         corpse: None,
+        asleep: false,
         loose: None,
     };
     (region.steps, save.write().unwrap())

@@ -63,7 +63,7 @@ impl Character {
     }
 
     /// Its modifier, caught up with any origin shift.
-    pub(super) fn modifier(&self) -> Option<Gd<ReactionModifier>> {
+    pub fn modifier(&self) -> Option<Gd<ReactionModifier>> {
         let mut modifier = self.modifier?.get().filter(|modifier| !modifier.is_queued_for_deletion())?;
         modifier.bind_mut().catch_up();
         Some(modifier)

@@ -220,7 +220,17 @@ impl SeveredLimb {
             let velocity = Some(momentum / ragdoll.mass()).filter(|it| it.is_finite()).unwrap_or_default().to_array();
             let pose = Some(piece.save_pose()).filter(|pose| pose.read(piece.anatomy()).is_ok())?;
             let (limb, lifetime) = (piece.save_limb(&piece::donor_of(character)), lifetime.min(f32::MAX));
-            Some(SavedLoose { id: id.clone(), limb, pose, velocity, clear, age, lifetime, persistent })
+            Some(SavedLoose {
+                id: id.clone(),
+                limb,
+                pose,
+                velocity,
+                clear,
+                asleep: ragdoll.is_asleep(),
+                age,
+                lifetime,
+                persistent,
+            })
         })?
     }
 

@@ -11,7 +11,7 @@ use super::{DismemberableSkeleton, GROUP};
 use crate::dismember::character::Character;
 use crate::dismember::detached::LimbSpawn;
 use crate::dismember::limb::SeveredLimb;
-use crate::dismember::physics::PART;
+use crate::dismember::physics::{PART, Ragdoll};
 use crate::dismember::piece::{self, Piece};
 use crate::dismember::saving::Donors;
 use crate::dismember::{budget, rig};
@@ -33,12 +33,15 @@ impl DismemberableSkeleton {
             if is_corpse {
                 character.update_pose(true);
             }
+            let asleep =
+                is_corpse && character.modifier().is_some_and(|it| it.bind().ragdoll().is_some_and(Ragdoll::is_asleep));
             let Character { piece, damage, .. } = character;
             let limbs = Self::own_limbs(&this).into_iter().filter_map(|limb| SeveredLimb::save(&limb, piece));
             let mut save = Save {
                 character: piece.save(&piece::donor_of(piece)),
                 damage: damage.0.clone(),
                 corpse: is_corpse.then(|| piece.save_pose()).filter(|pose| pose.read(piece.anatomy()).is_ok()),
+                asleep,
                 loose: with_bodies.then(|| limbs.collect()),
             };
             loop {
@@ -127,6 +130,7 @@ impl DismemberableSkeleton {
             }
             Ok(spawns)
         });
+        let modifier = Self::ask(this, |character| Ok(character.modifier().map(|it| Handle::new(&it))));
         // Pieces pass through those that are still fresh, so only the ones that were clear get their age at once.
         let mut fresh = Vec::new();
         for (saved, mut spawn) in spawns {
@@ -137,6 +141,13 @@ impl DismemberableSkeleton {
         }
         for (saved, mut limb) in fresh.into_iter().filter_map(|(saved, limb)| Some((saved, limb.get()?))) {
             limb.bind_mut().resume(saved, saved.age);
+            if saved.asleep {
+                SeveredLimb::with_limb(&limb, |detached| detached.ragdoll.start_asleep());
+            }
+        }
+        let mut corpse = modifier.and_then(Handle::get).filter(|_| save.asleep && save.corpse.is_some());
+        if let Some(ragdoll) = corpse.as_mut().map(Gd::bind_mut).as_mut().and_then(|it| it.ragdoll_mut()) {
+            ragdoll.start_asleep();
         }
         budget::sort_by_age();
     }

@@ -34,6 +34,9 @@ use crate::world::waters::{FloatRequest, Wetness};
 const MAX_PULL: f32 = 0.25;
 /// Bodies that are faster, in m/s, were pushed in this tick, although their nodes still sleep.
 const MAX_SLEEPING_SPEED: f32 = 0.01;
+/// New joints and limits wake their bodies for up to so many ticks, at less than this speed in m/s.
+const START_TICKS: u8 = 4;
+const MAX_START_SPEED: f32 = 0.5;
 
 pub struct Ragdoll {
     /// The first is at the cut, or is the trunk.
@@ -61,6 +64,8 @@ pub struct Ragdoll {
     rest: RestTest,
     /// Whether the engine has them all asleep where they were last read.
     is_asleep: bool,
+    /// For so many more ticks it is put back to sleep, unless it is pushed.
+    held_asleep: u8,
     time_stop: TimeStopGuard,
     _on_exit: Connections,
 }
@@ -128,6 +133,7 @@ impl Ragdoll {
             surveyed: None,
             rest: RestTest::default(),
             is_asleep: false,
+            held_asleep: 0,
             time_stop: TimeStopGuard::default(),
             _on_exit: on_exit,
         };
@@ -236,7 +242,10 @@ impl Ragdoll {
     fn settle(&mut self, time: Time) {
         let bodies = self.bodies.iter().filter_map(|body| body.get());
         let wetness = self.presence.floating.borrow().update(self.pose.transforms[0].translation);
-        if self.muscles.has_work() {
+        self.held_asleep = self.held_asleep.saturating_sub(1);
+        if self.held_asleep > 0 && speed(bodies.clone()) < MAX_START_SPEED {
+            sleep::set_group_asleep(bodies);
+        } else if self.muscles.has_work() {
             self.rest.reset();
         } else if bodies.clone().all(|body| body.is_sleeping()) {
             self.is_asleep = !self.pose.has_moved();
@@ -353,6 +362,11 @@ impl Ragdoll {
     fn sleep_on(&self) {
         self.bodies().filter(|body| body.is_inside_tree()).for_each(|mut body| body.force_update_transform());
         sleep::set_group_asleep(self.bodies());
+    }
+
+    /// For one that was saved asleep, and would otherwise settle anew.
+    pub fn start_asleep(&mut self) {
+        self.held_asleep = START_TICKS;
     }
 
     fn wake(&mut self) {

@@ -127,6 +127,11 @@ impl Anatomy {
         self.lineage(bone).any(|ancestor| ancestor == root)
     }
 
+    /// Whether one of two bones leaves with the other.
+    pub(crate) fn are_in_line(&self, a: usize, b: usize) -> bool {
+        self.is_in_limb(a, b) || self.is_in_limb(b, a)
+    }
+
     /// The bone itself, or the one that it is a helper of.
     pub fn owner(&self, bone: usize) -> usize {
         match self.bones[bone] {

@@ -142,6 +142,13 @@ pub struct ConvexPart {
 }
 
 impl ConvexPart {
+    /// The corners of a core that every collision shape has. Jolt refuses a sliver.
+    pub fn core_round(center: Vec3) -> impl Iterator<Item = Vec3> {
+        /// In metres.
+        const RADIUS: f32 = 0.002;
+        Vec3::AXES.into_iter().flat_map(move |axis| [center + RADIUS * axis, center - RADIUS * axis])
+    }
+
     /// The hull of some points, of which `middle` is any one in their midst.
     pub(crate) fn from_points(points: impl Iterator<Item = Vec3>, middle: Vec3) -> Self {
         let mut offsets = Vec::new();

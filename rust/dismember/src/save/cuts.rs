@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::SaveError;
 use crate::cutting::{Placement, SkinnedPlane};
-use crate::{Anatomy, Anchor, BonePoint, Cut, CutSide, MAX_GROUPS, PlaneCut, PosedPlane, Step, Wound};
+use crate::{Anatomy, Anchor, BonePoint, Cut, CutSide, MAX_GROUPS, MAX_PIECES, PlaneCut, PosedPlane, Step, Wound};
 
 type NamedPlanes = Vec<(String, [f32; 4])>;
 
@@ -154,9 +154,9 @@ impl SavedPlaneCut {
         Self { plane: plane.plane.into(), size: plane.size, bones: plane.bones.iter().map(saved).collect(), parts }
     }
 
-    /// How many solid parts it makes.
-    pub fn part_count(&self) -> usize {
-        self.parts.len()
+    /// Whether `pieces` has a number for each of its solid parts, and none over the limit.
+    pub(crate) fn suits(&self, pieces: &[usize]) -> bool {
+        pieces.len() == self.parts.len() && pieces.iter().all(|&piece| piece < MAX_PIECES)
     }
 
     /// The cut, if it suits the rig.

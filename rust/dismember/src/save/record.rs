@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::cuts::is_default;
 use super::text::{self, Format};
 use super::{MAX_GRAFTS, SaveError, SavedLimb, SavedPlaneCut, SavedSever, SavedWound, check_damage, check_limbs};
-use crate::{GraftOffset, MAX_PIECES};
+use crate::GraftOffset;
 
 const FORMAT: Format = Format { name: "setpiece.change", version: 1 };
 /// The most cuts in one burst.
@@ -132,9 +132,7 @@ impl Record {
             Change::Cut { cuts, blast, .. } => {
                 let is_finite =
                     |it: &SavedBlast| it.offset.iter().chain(&it.push).chain([&it.outward]).all(|x| x.abs() < 1e15);
-                let is_sound = |it: &SavedDivision| {
-                    it.pieces.len() == it.cut.part_count() && it.pieces.iter().all(|&n| n < MAX_PIECES)
-                };
+                let is_sound = |it: &SavedDivision| it.cut.suits(&it.pieces);
                 let is_short = cuts.limbs.len() <= MAX_BURST_CUTS && cuts.planes.len() <= MAX_GRAFTS + 1;
                 if !(is_short && is_drag(cuts.drag) && cuts.planes.iter().all(is_sound) && blast.iter().all(is_finite))
                 {

@@ -19,8 +19,6 @@ const MAX_WALLS: usize = 6;
 const SAMPLES: usize = 200;
 /// A lone hull has its corners in so many directions, beside those of a 26-DOP.
 const DIRECTIONS: usize = 30;
-/// The radius of a core that every shape has, in metres. Jolt refuses a sliver.
-const CORE: f32 = 0.002;
 
 /// A convex part of space, with what the piece has in it.
 struct Cell {
@@ -176,6 +174,6 @@ fn with_core(points: impl Iterator<Item = Vec3>) -> Vec<Vec3> {
         }
     }
     let middle = corners.iter().sum::<Vec3>() / corners.len().max(1) as f32;
-    corners.extend(Vec3::AXES.into_iter().flat_map(|axis| [middle + CORE * axis, middle - CORE * axis]));
+    corners.extend(ConvexPart::core_round(middle));
     corners
 }

@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Solid, SolidPiece};
-use crate::MAX_PIECES;
 use crate::save::text::{self, Format};
 use crate::save::{MAX_CUTS, PieceId, SaveError, SavedPlaneCut, is_drag};
 
@@ -69,9 +68,7 @@ impl SolidRecord {
 
 impl SolidChange {
     fn check(&self) -> Result<(), SaveError> {
-        let is_sound =
-            self.pieces.len() == self.cut.part_count() && self.pieces.iter().all(|&piece| piece < MAX_PIECES);
-        if is_sound { Ok(()) } else { Err(SaveError::BadPlaneCut) }
+        if self.cut.suits(&self.pieces) { Ok(()) } else { Err(SaveError::BadPlaneCut) }
     }
 }
 

@@ -84,7 +84,7 @@ impl Lump {
     fn nearest<'a>(&'a self, other: &'a Self, anatomy: &Anatomy) -> Option<(f32, [&'a Cell; 2])> {
         let pairs = self.cells.iter().flat_map(|a| other.cells.iter().map(move |b| [a, b]));
         let gap = |[a, b]: [&Cell; 2]| {
-            let is_in_line = anatomy.is_in_limb(a.bone, b.bone) || anatomy.is_in_limb(b.bone, a.bone);
+            let is_in_line = anatomy.are_in_line(a.bone, b.bone);
             a.points.gap_to(&b.points) + if is_in_line { 0.0 } else { anatomy.size }
         };
         pairs.map(|pair| (gap(pair), pair)).min_by(|a, b| a.0.total_cmp(&b.0))

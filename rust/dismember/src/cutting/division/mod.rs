@@ -151,7 +151,7 @@ impl<'a> Division<'a> {
     pub fn group_at(&self, bone: usize, point: Vec3) -> Option<usize> {
         let anatomy = self.anatomy;
         let distance = |cell: &Cell| {
-            let is_in_line = anatomy.is_in_limb(bone, cell.bone) || anatomy.is_in_limb(cell.bone, bone);
+            let is_in_line = anatomy.are_in_line(bone, cell.bone);
             cell.points.distance_to(point) + if is_in_line && !cell.is_prop { 0.0 } else { anatomy.size }
         };
         let cells =

@@ -216,8 +216,7 @@ impl SeveredLimb {
         let Self { age, lifetime, persistent, fading_size: None, .. } = *this.bind() else { return None };
         let clear = Self::look(this, DetachedLimb::is_clear)?;
         Self::with_limb(this, |DetachedLimb { piece, id, ragdoll, .. }| {
-            let momentum: Vector3 = ragdoll.bodies().map(|body| body.get_linear_velocity() * body.get_mass()).sum();
-            let velocity = Some(momentum / ragdoll.mass()).filter(|it| it.is_finite()).unwrap_or_default().to_array();
+            let velocity = Some(ragdoll.mean_velocity()).filter(|it| it.is_finite()).unwrap_or_default().to_array();
             let pose = Some(piece.save_pose()).filter(|pose| pose.read(piece.anatomy()).is_ok())?;
             let (limb, lifetime) = (piece.save_limb(&piece::donor_of(character)), lifetime.min(f32::MAX));
             Some(SavedLoose {

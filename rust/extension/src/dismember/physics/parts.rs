@@ -20,8 +20,6 @@ use crate::util::report;
 
 /// Flesh does not roll far.
 pub const ANGULAR_DAMP: f32 = 3.0;
-/// The radius of a core that every shape has, in metres. Jolt refuses a sliver.
-const CORE: f32 = 0.002;
 
 /// What a ragdoll's bodies take over from the character.
 #[derive(Clone, Copy)]
@@ -132,7 +130,7 @@ fn new_body(
         body.set_physics_material_override(&material);
     } else {
         let mut hull = ConvexPolygonShape3D::new_gd();
-        let core = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|way| part.hull.center + CORE * way);
+        let core = setpiece_dismember::ConvexPart::core_round(part.hull.center);
         hull.set_points(&part.hull.corners.iter().copied().chain(core).map(ToEngine::to_engine).collect());
         add_shape(&hull.upcast(), Affine3A::IDENTITY);
     }

@@ -110,8 +110,8 @@ pub fn set_motion(
     (place, velocity): (Affine3A, SpatialVelocity),
 ) {
     let mass = (density * piece.volume).clamp(MIN_BODY_MASS.min(1000.0 * density), 1e9);
-    let squares = piece.size().max(Vec3::splat(MIN_SIDE)).powf(2.0);
-    let inertia = if is_godot_physics() { mass / 12.0 * (squares.element_sum() - squares) } else { Vec3::ZERO };
+    let squares = is_godot_physics().then(|| piece.size().max(Vec3::splat(MIN_SIDE)).powf(2.0));
+    let inertia = squares.map_or(Vec3::ZERO, |squares| mass / 12.0 * (squares.element_sum() - squares));
     let values = [
         ("mass", mass.to_variant()),
         ("inertia", inertia.to_engine().to_variant()),

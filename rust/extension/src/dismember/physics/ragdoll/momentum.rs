@@ -21,14 +21,18 @@ impl Ragdoll {
         self.open_steps = if is_open { self.open_steps.saturating_add(1) } else { 0 };
         if self.open_steps >= MAX_OPEN_STEPS {
             self.muscles.slacken();
-            let mean =
-                self.bodies().map(|body| body.get_linear_velocity() * body.get_mass()).sum::<Vector3>() / self.mass();
+            let mean = self.mean_velocity();
             for mut body in self.bodies() {
                 let (linear, angular) = (body.get_linear_velocity(), body.get_angular_velocity());
                 body.set_linear_velocity(linear.lerp(mean, 0.5));
                 body.set_angular_velocity(angular * 0.5);
             }
         }
+    }
+
+    /// That of its centre of mass.
+    pub fn mean_velocity(&self) -> Vector3 {
+        self.bodies().map(|body| body.get_linear_velocity() * body.get_mass()).sum::<Vector3>() / self.mass()
     }
 
     /// Each bone's velocity, for the bodies that take over from these.

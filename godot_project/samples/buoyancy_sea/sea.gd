@@ -1,79 +1,81 @@
 extends Node3D
-## A boat to steer while the wind rises. Crates are lashed on it, higher and higher, until it capsizes.
+## A ship, a speedboat and a swimmer to take out of a harbour, in any wind.
 
-const Boat := preload("boat.gd")
+const ChaseCamera := preload("chase_camera.gd")
+const Helm := preload("helm.gd")
+const Swimmer := preload("swimmer.gd")
+const Weather := preload("weather.gd")
 
-const STRONGEST_WIND := 8.5
-const WIND_RISE := 0.08
-## Where the crates of each layer stand, in the boat's space.
-const STOWAGE: Array[Vector3] = [Vector3(0, 0.26, -0.5), Vector3(0, 0.26, 0.36)]
-const CRATE_HEIGHT := 0.81
-const CAMERA_OFFSET := Vector3(4.6, 3.0, 7.6)
+## Where the camera trails the ship, the speedboat and the swimmer.
+const VIEWS: Array[Vector3] = [Vector3(11, 13, 34), Vector3(2.2, 3.8, 10.5), Vector3(0.6, 3.0, 4.8)]
+const DECK_SPOT := Vector3(-0.6, 1.9, -1.0)
+## In m/s for each second that a key is held.
+const WIND_RISE := 2.5
+const KNOT := 0.5144
 
-@export var crate: PackedScene
+var _driven: PhysicsBody3D
 
-var _lashings: Array[Joint3D] = []
-var _is_on_tour := false
-
-@onready var _boat: Boat = $Boat
-@onready var _floater: Floater = $Boat/Floater
+@onready var _ship: Helm = $Ship
+@onready var _speedboat: Helm = $Speedboat
+@onready var _swimmer: Swimmer = $Swimmer
+@onready var _bodies: Array[PhysicsBody3D] = [_ship, _speedboat, _swimmer]
 @onready var _water: WaterVolume = $WaterVolume
-@onready var _camera: Camera3D = $Camera
+@onready var _weather: Weather = $Weather
+@onready var _camera: ChaseCamera = $Camera
 @onready var _log: Label = $Caption/Log
-@onready var _first_wind := _water.waves.wind_speed
 
 
 func _ready() -> void:
-	load_crate()
-	load_crate()
+	take_control(1)
 
 
 func _physics_process(delta: float) -> void:
-	_water.waves.wind_speed = move_toward(_water.waves.wind_speed, STRONGEST_WIND, WIND_RISE * delta)
-	if not _is_on_tour:
-		_boat.throttle = Input.get_axis("ui_down", "ui_up")
-		_boat.helm = Input.get_axis("ui_left", "ui_right")
-	if _boat.global_basis.y.y < 0.0:
-		for lashing: Joint3D in _lashings:
-			lashing.queue_free()
-		_lashings.clear()
-	_follow_boat(delta)
-	var readings := [_water.waves.get_significant_height(), _lashings.size(), 100.0 * _floater.flooding]
-	_log.text = "Waves %.1f m\nCrates %d\nFlooded %d%%" % readings
+	var change := float(Input.is_key_pressed(KEY_E)) - float(Input.is_key_pressed(KEY_Q))
+	if change:
+		_weather.wind += change * WIND_RISE * delta
+	if _driven:
+		_driven.set("controls", Vector2(Input.get_axis("ui_left", "ui_right"), Input.get_axis("ui_down", "ui_up")))
+	_swimmer.is_jumping = _driven == _swimmer and Input.is_action_pressed("ui_select")
+	var readings := [_weather.wind, _water.waves.get_significant_height(), _speed() / KNOT]
+	_log.text = "Wind %.0f m/s\nWaves %.1f m\nSpeed %.1f knots" % readings
 
 
 func _unhandled_key_input(event: InputEvent) -> void:
-	if event.is_action_pressed("ui_select") and _boat.global_basis.y.y > 0.5:
-		load_crate()
-	elif event.is_pressed() and (event as InputEventKey).keycode == KEY_R:
-		_water.waves.wind_speed = _first_wind
-		get_tree().change_scene_to_file(scene_file_path)
+	if not event.is_pressed() or event.is_echo():
+		return
+	var key := (event as InputEventKey).keycode
+	match key:
+		KEY_1, KEY_2, KEY_3:
+			take_control(key - KEY_1)
+		KEY_B:
+			_swimmer.board(_ship, DECK_SPOT)
+		KEY_R:
+			get_tree().change_scene_to_file(scene_file_path)
+
+
+## 0 is the ship, 1 the speedboat and 2 the swimmer. Left alone, only the ship keeps its throttle.
+func take_control(index: int) -> void:
+	if _driven:
+		_driven.set("controls", Vector2(0.0, _ship.controls.y if _driven == _ship else 0.0))
+	_driven = _bodies[index]
+	_camera.follow(_driven, VIEWS[index])
 
 
 ## What a visitor might do, for pictures taken with no one at the keys.
 func play_tour() -> void:
-	_is_on_tour = true
-	_water.waves.wind_speed = 7.0
-	_boat.throttle = 1.0
-	_boat.helm = -0.015
+	_driven = null
+	_camera.follow(null)
+	_ship.controls = Vector2(0.0, 1.0)
+	_ship.launch(($Tour/Ship as Node3D).transform, 4.6)
+	_speedboat.controls = Vector2(-0.1, 1.0)
+	_speedboat.launch(($Tour/Speedboat as Node3D).transform, 11.0)
+	_swimmer.controls = Vector2(0.0, 1.0)
+	var cuts := create_tween()
+	for shot: Node3D in $Tour/Shots.get_children():
+		cuts.tween_callback(_camera.set_transform.bind(shot.transform))
+		cuts.tween_interval(2.0)
 
 
-func load_crate() -> void:
-	var body: RigidBody3D = crate.instantiate()
-	var layer := floorf(float(_lashings.size()) / STOWAGE.size())
-	var place := STOWAGE[_lashings.size() % STOWAGE.size()] + Vector3.UP * CRATE_HEIGHT * layer
-	body.transform = _boat.transform.translated_local(place)
-	body.linear_velocity = _boat.linear_velocity
-	add_child(body)
-	var lashing := Generic6DOFJoint3D.new()
-	lashing.node_a = _boat.get_path()
-	lashing.node_b = body.get_path()
-	body.add_child(lashing)
-	_lashings.append(lashing)
-
-
-func _follow_boat(delta: float) -> void:
-	var heading := Basis(Vector3.UP, atan2(_boat.global_basis.z.x, _boat.global_basis.z.z))
-	var place := _camera.position.lerp(_boat.position + heading * CAMERA_OFFSET, 1.0 - exp(-3.0 * delta))
-	place.y = maxf(place.y, _water.get_surface_height(place) + 0.8)
-	_camera.look_at_from_position(place, _boat.position + heading * Vector3(0, 0.9, -1.5))
+func _speed() -> float:
+	var boat := _driven as Helm if _driven else _speedboat
+	return (boat.linear_velocity if boat else _swimmer.velocity).slide(Vector3.UP).length()

@@ -120,34 +120,68 @@ func test_a_click_drops_a_body_that_floats():
 	check_near(floater.get_submerged_volume() / floater.get_volume(), floater.density / 1000.0, 0.01, "its draft")
 
 
-func test_the_boat_steers_through_a_rising_sea_and_stays_dry():
-	var scene = await add_sample("buoyancy_sea")
-	var boat = scene.get_node("Boat")
-	var first_height = scene.get_node("WaterVolume").waves.get_significant_height()
+func _drives_and_turns(scene, key, boat_name, time, speeds):
+	var boat = scene.get_node(boat_name)
+	boat.launch(Transform3D(Basis(Vector3.UP, PI / 2), Vector3(0, 0, 600 + 1000 * (key - KEY_1))), 0.0)
+	_press(key)
 	Input.action_press("ui_up")
-	await seconds(10)
-	check(boat.position.z < -20.0, "it went ahead, to %s" % boat.position)
-	var heading = boat.rotation.y
+	await seconds(time)
+	var from = boat.position
+	await seconds(5)
+	var speed = (boat.position - from).dot(-boat.basis.z) / 5
+	check(speed > speeds.x and speed < speeds.y, "%s makes %s m/s" % [boat_name, speed])
+	check(scene.get_node("Camera").position.distance_to(boat.position) < 45, "the camera follows")
 	Input.action_press("ui_right")
-	await seconds(3)
-	check(angle_difference(heading, boat.rotation.y) < -0.5, "it turned to starboard: %s" % boat.rotation.y)
+	var turned = 0.0
+	for frame in 15 * 60:
+		await frames(1)
+		turned -= boat.angular_velocity.y / 60
 	Input.action_release("ui_right")
 	Input.action_release("ui_up")
-	await seconds(60)
-	check(scene.get_node("WaterVolume").waves.get_significant_height() > 3.0 * first_height, "the sea rose")
-	check(boat.basis.y.y > 0.8 and boat.get_node("Floater").flooding < 0.1, "upright and dry")
+	check(turned > 1.0 and boat.basis.y.y > 0.8, "%s turned %s rad to starboard, upright" % [boat_name, turned])
 
 
-func test_cargo_capsizes_the_boat():
+func _rides_out_a_storm(scene):
+	var moored = ["Skiff", "Buoy3"].map(scene.get_node)
+	var places = moored.map(func(body): return body.position)
+	var sunshine = scene.get_node("Sun").light_energy
+	Input.parse_input_event(make(InputEventKey.new(), {"keycode": KEY_E, "pressed": true}))
+	await seconds(8)
+	Input.parse_input_event(make(InputEventKey.new(), {"keycode": KEY_E, "pressed": false}))
+	check_equal(scene.get_node("WaterVolume").waves.wind_speed, 20.0, "the wind")
+	check(scene.get_node("Sun").light_energy < 0.3 * sunshine, "the sun is veiled")
+	await seconds(30)
+	check_near(moored[0].position, places[0], 4.0, "the skiff")
+	check_near(moored[1].position, places[1], 15.0, "a buoy")
+	check(not scene.get_node("WaterVolume").contains_point(Vector3(104, -2, -12)), "the dock is dry")
+
+
+func test_both_boats_answer_their_helms_and_the_harbour_rides_out_a_storm():
 	var scene = await add_sample("buoyancy_sea")
-	for crate in 8:
-		_press(KEY_SPACE)
-		await seconds(1)
-	var lowest = 1.0
-	for frame in 1200:
-		await frames(1)
-		lowest = minf(lowest, scene.get_node("Boat").basis.y.y)
-	check(lowest < 0.1, "its mast dipped to %s" % lowest)
+	await _drives_and_turns(scene, KEY_1, "Ship", 40, Vector2(4.0, 5.2))
+	await _drives_and_turns(scene, KEY_2, "Speedboat", 10, Vector2(9.0, 20.0))
+	await _rides_out_a_storm(scene)
+
+
+func test_the_swimmer_swims_ashore_walks_up_the_beach_and_rides_the_ship():
+	var scene = await add_sample("buoyancy_sea")
+	var swimmer = scene.get_node("Swimmer")
+	var ship = scene.get_node("Ship")
+	_press(KEY_3)
+	Input.action_press("ui_up")
+	await seconds(2)
+	check(swimmer.is_swimming(), "he swims")
+	await seconds(30)
+	Input.action_release("ui_up")
+	check(swimmer.is_on_floor() and swimmer.position.y > 0.5, "he is ashore, at %s" % swimmer.position)
+	_press(KEY_B)
+	ship.controls = Vector2(0, 1)
+	await seconds(5)
+	# From the deck itself, where a careless move would throw the ship.
+	_press(KEY_B)
+	await seconds(5)
+	check_near(ship.to_local(swimmer.position), scene.DECK_SPOT, 1.5, "his place on deck")
+	check(swimmer.is_on_floor() and ship.basis.y.y > 0.95, "he stands, and the ship is level")
 
 
 func test_a_charge_throws_some_of_a_thousand_crates_and_all_float_on():

@@ -9,8 +9,59 @@
 // The pixels in one unit of 2D water.
 #define SETPIECE_PIXELS_PER_UNIT 100.0
 
-// The most waves on one water.
-#define SETPIECE_MAX_WAVES 32
+// The most waves on one water: 32 that are chosen, and the wind's short ones and the swell.
+#define SETPIECE_MAX_WAVES 48
+
+// The texels along a side of the sea's patterns.
+#define SETPIECE_PATTERN_SIDE 256
+
+// The wavelets along a side of their pattern.
+#define SETPIECE_WAVELETS_PER_PATTERN 21.0
+
+// The octaves of wavelets on a sea.
+#define SETPIECE_WAVELET_OCTAVES 8
+
+// The length of their array.
+#define SETPIECE_WAVELET_VECTORS 16
+
+// The steepest slope that the pattern of wavelets can hold, in standard deviations.
+#define SETPIECE_WAVELET_RANGE 3.6
+
+// The cells along a side of the square round the camera in which crests throw spray.
+#define SETPIECE_SPINDRIFT_SIDE 44
+
+// The puffs of spray from each such cell.
+#define SETPIECE_SPINDRIFT_PUFFS 3
+
+// The directions that a shore's map is solved for.
+#define SETPIECE_SHORE_DIRECTIONS 8
+
+// The cells beyond a shore's map over which the waves come back to those of the open sea.
+#define SETPIECE_SHORE_FADE 120.0
+
+// A wave breaks when it is this fraction of the depth high.
+#define SETPIECE_BREAKING_RATIO 0.78
+
+// The fraction of their height that waves still have at the waterline, where they run up.
+#define SETPIECE_SWASH 0.4
+
+// The size of the cells of a wake's finest level, in metres. It doubles with each level.
+#define SETPIECE_FINEST_WAKE_CELL 0.03125
+
+// The levels that wakes have.
+#define SETPIECE_MAX_WAKE_LEVELS 10
+
+// The cells along a side of a wake's tile.
+#define SETPIECE_WAKE_TILE_SIDE 32
+
+// The tiles in one row of the wakes' texture.
+#define SETPIECE_WAKE_SLOTS_PER_ROW 8
+
+// A tile's key is stored modulo this, so that a half float holds it.
+#define SETPIECE_WAKE_KEY_PERIOD 2048
+
+// The length of the array of the spheres and faces of the dry spaces that one water is drawn round.
+#define SETPIECE_DRY_VECTORS 192
 
 // The most falls that stir one water.
 #define SETPIECE_MAX_PLUNGES 16
@@ -70,26 +121,14 @@
 // The length of the array of directional lights.
 #define SETPIECE_SUN_VECTORS 16
 
-// The most rings of splashes and wakes on one water.
-#define SETPIECE_MAX_DECALS 48
-
-// The vectors that describe one ring.
-#define SETPIECE_VECTORS_PER_DECAL 2
-
-// The length of the array of rings.
-#define SETPIECE_DECAL_VECTORS 96
-
-// The life of a ring, in seconds.
-#define SETPIECE_DECAL_SECONDS 4.0
-
 // The most splashes whose spray is in the air over one water.
-#define SETPIECE_MAX_SPRAYS 16
+#define SETPIECE_MAX_SPRAYS 32
 
 // The vectors that describe one splash's spray.
 #define SETPIECE_VECTORS_PER_SPRAY 3
 
 // The length of the array of sprays.
-#define SETPIECE_SPRAY_VECTORS 48
+#define SETPIECE_SPRAY_VECTORS 96
 
 // The vectors in one row of a waterfall's texture of records.
 #define SETPIECE_VECTORS_PER_ROW 256

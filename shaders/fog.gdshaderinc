@@ -3,7 +3,7 @@
 
 #include "cameras.gdshaderinc"
 
-// The lights that fog scatters. For each: the direction to it, and its colour times its energy.
+// The directional lights. For each: the direction to it, and its colour times its energy.
 uniform int sun_count;
 uniform vec4 suns[SETPIECE_SUN_VECTORS];
 

@@ -20,9 +20,16 @@ bool is_near_water(vec3 camera, mat4 box, mat4 inverse_projection) {
 			&& camera.y < wave_height(camera.xz) + margin;
 }
 
-// These two are in the box's space.
+// These three are in the box's space.
 bool is_in_box(vec3 point) {
 	return all(lessThan(abs(point.xz), water_size.xz / 2.0)) && point.y > -water_size.y;
+}
+
+// How far a ray runs until it is within the sides: 0 if it starts there.
+float way_into_box(vec3 from, vec3 direction) {
+	vec2 metres = (-water_size.xz / 2.0 - from.xz * sign(direction.xz)) / max(abs(direction.xz), 1e-6);
+	float way = max(metres.x, metres.y);
+	return way > 0.0 ? way * 1.0001 + 0.001 : 0.0;
 }
 
 float to_walls(vec3 from, vec3 direction) {

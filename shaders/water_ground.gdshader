@@ -156,11 +156,34 @@ float band(float value, float spread) {
 	return smoothstep(-blur, blur, value);
 }
 
+// The pattern of foam, which is about 0.4 on average.
+float lace(vec2 place) {
+	float time = water_motion.w;
+	place += 0.5 * ripple(place * 0.11 + time * 0.012);
+	place += 0.12 * ripple(place * 0.47 - time * 0.02);
+	return 0.5 * texture(water_cells, place * 0.13).r + 0.35 * texture(water_cells, TURN * place * 0.41 + time * 0.02).r
+			+ 0.22 * texture(water_cells, place * 1.7).r;
+}
+
+// Lace that closes up as `amount` goes to 1.
+float foam_cover(float pattern, float amount) {
+	return smoothstep(0.0, 0.5, pattern + 0.75 * (1.0 - exp(-1.5 * amount)) - 0.62) * smoothstep(0.0, 0.3, amount);
+}
+
 float clot(vec2 place) {
 	return 0.4 + 1.1 * ripple(place * 0.06).x + 0.6 * ripple(TURN * place * 0.17).y;
 }
 
-SurfacePoint describe(vec3 base, vec2 uv2, float spacing, float gap) {
+float way_to_sides(vec3 direction, vec2 uv2) {
+	return 1e9;
+}
+
+float wetness_at(vec3 ground) {
+	return 0.0;
+}
+
+SurfacePoint describe(vec3 base, vec2 uv2, vec3 direction, float gap) {
+	float spacing = length(fwidth(rest));
 	float softness = style_surface.x;
 	float pixel = style_surface.z * PIXEL;
 	vec2 place = pixel > 0.0 ? (floor(rest / pixel) + 0.5) * pixel : rest;
@@ -194,7 +217,9 @@ SurfacePoint describe(vec3 base, vec2 uv2, float spacing, float gap) {
 	SurfacePoint point = plain_point();
 	point.lens = (fine + standing) * smoothstep(-0.03, 0.06, depth);
 	point.slope = lie.xy / max(length(lie.xy), 1.0) + point.lens * softness;
-	point.unrest = unrest;
+	point.calm_slope = point.slope - 0.65 * point.lens * softness;
+	point.roughness = calm_roughness(unrest, spacing);
+	point.lean += 0.2 * unrest * smoothstep(0.2, 8.0, spacing);
 	point.foam = mix(step(0.3, foam), foam, softness) * style_colors[2].a;
 	point.foam_albedo = to_albedo(style_colors[2].rgb * mix(1.0, 0.62 + 0.38 * smoothstep(0.45, 1.2, pattern + clots), softness));
 	point.slope += 0.5 * foam * softness * fine;

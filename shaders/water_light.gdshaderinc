@@ -14,6 +14,9 @@ const mat2 TURN = mat2(vec2(0.8, 0.6), vec2(-0.6, 0.8));
 
 // The bright net that ripples throw on what is `depth` under them, as a factor on its colour.
 float caustics(vec3 bed, float depth) {
+#ifdef WATER_LOW_QUALITY
+	return 1.0;
+#else
 	float time = water_motion.w;
 	vec2 place = bed.xz - water_motion.xy + 0.3 * bed.y;
 	place += 0.55 * (texture(water_ripples, place * 0.05 + time * vec2(0.017, 0.009)).xy - 0.5);
@@ -22,4 +25,5 @@ float caustics(vec3 bed, float depth) {
 	// The lines on which two patterns are equal wander and cross as focused light does.
 	float net = pow(max(1.0 - 4.5 * abs(one - other), 0.0), 5.0) * (one + other) - 0.08;
 	return 1.0 + 1.3 * net * smoothstep(0.0, 0.4, depth) * exp(-0.12 * max(depth, 0.0));
+#endif
 }

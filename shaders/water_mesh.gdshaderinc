@@ -1,5 +1,7 @@
-// Places the vertices of a WaterVolume's surface, and keeps it out of boats. Use `render_mode world_vertex_coords`.
+// Places the vertices of a WaterVolume's surface, and keeps it out of boats and dry zones.
+// Use `render_mode world_vertex_coords`.
 
+#include "water_dry.gdshaderinc"
 #include "water_holds.gdshaderinc"
 #include "waves.gdshaderinc"
 
@@ -10,10 +12,13 @@ const float FINEST_CELL = SETPIECE_FINEST_CELL;
 const float CELLS_TO_EDGE = float(SETPIECE_CELLS_TO_EDGE);
 
 uniform vec3 water_size;
+// Whether other water goes on where it ends.
+uniform bool is_tile;
 
 // Whether to discard a fragment at a global position.
 bool water_is_hidden(vec3 position, vec2 uv2) {
-	return round(uv2.x) == WATER_BILGE ? !is_in_hold(int(round(uv2.y)), position) : is_in_a_boat(position);
+	return round(uv2.x) == WATER_BILGE ? !is_in_hold(int(round(uv2.y)), position)
+			: is_in_a_boat(position) || is_in_dry_space(position);
 }
 
 // From the water's own x and z, in metres, to the world's.
@@ -41,7 +46,7 @@ vec3 water_vertex(vec3 vertex, vec2 uv, vec2 uv2, mat4 model, vec3 camera, out v
 		return hold < hold_count && level > 0.1 * SETPIECE_DRY_HOLD_LEVEL ? vec3(rest.x, level, rest.y) : camera;
 	}
 	if (uv2.x != WATER_GRID) {
-		float spacing = uv2.x == WATER_RIVER ? water_size.x / 16.0 : 0.0;
+		float spacing = uv2.x == WATER_RIVER && wake_level_count == 0 ? water_size.x / 16.0 : 0.15;
 		rest = wave_rest(vertex.xz, spacing);
 		return vertex + vec3(0.0, wave_displacement(rest, spacing).y, 0.0);
 	}

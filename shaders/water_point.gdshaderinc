@@ -11,13 +11,16 @@ struct SurfacePoint {
 	// The rise along x and z, and the part of it that bends the view.
 	vec2 slope;
 	vec2 lens;
-	// From 0 for a pool to 1 for a gale.
-	float unrest;
+	// The slope that it mirrors things on the screen by. Less of the finest is in it, or they would be speckled.
+	vec2 calm_slope;
+	// For the waves that a pixel cannot show: the roughness, and the least that the surface is seen to lean to the eye.
+	float roughness;
+	float lean;
 	float foam;
 	vec3 foam_albedo;
-	// The linear colour of the water itself, and what is added to that at a glancing view.
+	// The linear colour of the water itself, and a factor on that of its bed.
 	vec3 body;
-	vec3 backlight;
+	float bed_shade;
 	// In metres: what is added to the way through the water, and the longest such way.
 	float murk;
 	float max_path;
@@ -32,7 +35,13 @@ struct SurfacePoint {
 };
 
 SurfacePoint plain_point() {
-	return SurfacePoint(vec2(0.0), vec2(0.0), 0.0, 0.0, vec3(1.0), vec3(0.0), vec3(0.0), 0.0, 1e4, 1.0, 1.0, false, 1.0, 0.0);
+	return SurfacePoint(vec2(0.0), vec2(0.0), vec2(0.0), 0.05, 0.04, 0.0, vec3(1.0), vec3(0.0), 1.0, 0.0, 1e4, 1.0, 1.0,
+			false, 1.0, 0.0);
+}
+
+// The roughness of water with no wind on it. Ripples that are smaller than a pixel blur what it mirrors.
+float calm_roughness(float unrest, float spacing) {
+	return 0.05 + (0.06 + 0.2 * unrest) * smoothstep(0.02, 1.5, spacing);
 }
 
 vec2 ripple(vec2 uv) {
@@ -48,18 +57,4 @@ vec2 ripples(vec2 place, float unrest) {
 			+ ripple(TURN * place * 0.21 - time * vec2(0.014, 0.043)) * TURN;
 	fine += 0.6 * unrest * ripple(place * 0.53 + time * vec2(-0.05, 0.06));
 	return broad * mix(0.04, 0.42, unrest) + fine * mix(0.2, 0.55, unrest);
-}
-
-// The pattern of foam, which is about 0.4 on average.
-float lace(vec2 place) {
-	float time = water_motion.w;
-	place += 0.5 * ripple(place * 0.11 + time * 0.012);
-	place += 0.12 * ripple(place * 0.47 - time * 0.02);
-	return 0.5 * texture(water_cells, place * 0.13).r + 0.35 * texture(water_cells, TURN * place * 0.41 + time * 0.02).r
-			+ 0.22 * texture(water_cells, place * 1.7).r;
-}
-
-// Lace that closes up as `amount` goes to 1.
-float foam_cover(float pattern, float amount) {
-	return smoothstep(0.0, 0.5, pattern + 0.75 * (1.0 - exp(-1.5 * amount)) - 0.62) * smoothstep(0.0, 0.3, amount);
 }

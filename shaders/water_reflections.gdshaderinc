@@ -1,4 +1,7 @@
 // Searches the screen for what a surface mirrors. The caller loops, since only fragment() may read the depth.
+//
+// The ray is followed in strides that grow. Wherever something is drawn, the next try is where the ray has that thing's
+// depth, if that comes sooner. So a thing is found up to its outline, also between two strides.
 
 // All is in view space.
 struct Search {
@@ -6,11 +9,10 @@ struct Search {
 	vec3 direction;
 	// The side of the surface that is mirrored.
 	vec3 up;
-	// What is mirrored lies between these distances, once the search is closing in.
+	// Nothing nearer than the first is tried again. The second is the end of the last stride.
 	float near;
 	float far;
 	float growth;
-	bool is_closing_in;
 	// The point that is being tried: its distance, its z, and its place on the screen.
 	float reach;
 	float z;
@@ -20,16 +22,15 @@ struct Search {
 	vec3 hit;
 };
 
-Search begin_search(vec3 from, vec3 direction, vec3 up, int steps) {
+// `scale` is about how far off the eye is.
+Search begin_search(vec3 from, vec3 direction, vec3 up, float scale, int steps) {
 	direction += up * max(0.03 - dot(direction, up), 0.0);
-	float growth = pow(250.0, 1.0 / float(max(steps, 1)));
-	return Search(from, direction, up, 0.0, 0.06 + 0.008 * length(from), growth, false, 0.0, 0.0, vec2(0.0), vec3(0.0),
-			from);
+	float first = 0.1 + 0.02 * scale;
+	return Search(from, direction, up, 0.0, first, pow(1500.0, 1.0 / float(max(steps, 1))), first, 0.0, vec2(0.0), vec3(0.0), from);
 }
 
-// Chooses the next point to try.
+// Places the next point to try.
 void aim_search(inout Search search, mat4 projection) {
-	search.reach = search.is_closing_in ? 0.5 * (search.near + search.far) : search.far;
 	vec3 point = search.from + search.direction * search.reach;
 	vec4 clip = projection * vec4(point, 1.0);
 	search.z = point.z;
@@ -41,17 +42,24 @@ void advance_search(inout Search search, vec3 drawn) {
 	vec2 margins = min(search.uv, 1.0 - search.uv);
 	float margin = min(margins.x, margins.y);
 	// What lies on the surface's other side is not mirrored in it.
-	float sunk = dot(drawn - search.from, search.up) > 0.0 ? drawn.z - search.z : 0.0;
-	bool is_hit = margin >= 0.0 && sunk > 0.0 && sunk < 2.0 * (search.far - search.near) + 0.4;
-	if (is_hit) {
-		search.found = vec3(search.uv, smoothstep(0.0, 0.06, margin));
+	bool is_mirrored = margin > 0.0 && dot(drawn - search.from, search.up) > 0.0;
+	float behind = drawn.z - search.z;
+	// A ray that is behind a thing has most likely gone into it.
+	float error = abs(behind) / ((behind > 0.0 ? 0.3 : 0.05) + (behind > 0.0 ? 0.12 : 0.03) * search.reach);
+	float sureness = is_mirrored ? (1.0 - smoothstep(1.0, 3.0, error)) * smoothstep(0.0, 0.06, margin) : 0.0;
+	if (sureness > search.found.z) {
+		search.found = vec3(search.uv, sureness);
 		search.hit = drawn;
 	}
-	if (is_hit || margin < 0.0) {
-		search.is_closing_in = true;
-		search.far = search.reach;
+	float level = search.reach + behind / (abs(search.direction.z) > 1e-3 ? search.direction.z : 1e-3);
+	search.near = behind < 0.0 ? max(search.near, search.reach) : search.near;
+	float stride = search.far * search.growth;
+	if (is_mirrored && error > 1.0 && level > 1.02 * search.near && level < stride) {
+		search.near = min(level, search.reach);
+		search.reach = level * 1.01;
 	} else {
-		search.near = search.reach;
-		search.far *= search.is_closing_in ? 1.0 : search.growth;
+		search.near = search.far;
+		search.far = stride;
+		search.reach = stride;
 	}
 }

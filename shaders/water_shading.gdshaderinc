@@ -1,9 +1,12 @@
 // The shading of all standing and running 3D water. It refracts, reflects and darkens with depth, from above and below.
 //
 // Include it last. The shader before it places the vertices, and has these functions:
-// `SurfacePoint describe(vec3 normal, vec2 uv2, float spacing, float gap)`, given the global normal of the mesh, the
-// metres in a pixel, and the distance to what is drawn behind; `bool is_hidden(vec2 uv2, bool is_front)`; and
-// `float floor_depth()`, for when there is no depth to read.
+// - `SurfacePoint describe(vec3 normal, vec2 uv2, vec3 direction, float gap)`, given the global normal of the mesh and
+//   direction of the view, and the distance to what is drawn behind;
+// - `bool is_hidden(vec2 uv2, bool is_front)`;
+// - `float floor_depth()`, for when there is no depth to read;
+// - `float way_to_sides(vec3 direction, vec2 uv2)`, how far a global ray from the surface stays within the water's sides;
+// - `float wetness_at(vec3 ground)`, how much it darkens a global point of the ground that hides it.
 
 #include "fog.gdshaderinc"
 #include "water_reflections.gdshaderinc"
@@ -44,9 +47,12 @@ void fragment() {
 	bool is_diving = !FRONT_FACING && is_eye_inside > 0.5;
 	vec3 sky = VIEW_MATRIX[1].xyz;
 	// An orthogonal camera's rays are parallel.
-	vec3 ray = PROJECTION_MATRIX[3][3] > 0.5 ? vec3(0.0, 0.0, -1.0) : -VIEW;
+	bool is_orthogonal = PROJECTION_MATRIX[3][3] > 0.5;
+	vec3 ray = is_orthogonal ? vec3(0.0, 0.0, -1.0) : normalize(VERTEX);
+	vec3 direction = mat3(INV_VIEW_MATRIX) * ray;
+	// How far off a camera with the usual lens would stand to see the surface this large.
+	float scale = (is_orthogonal ? 1.0 : length(VERTEX)) * 1.3 / abs(PROJECTION_MATRIX[1][1]);
 	vec2 pixel = 1.0 / VIEWPORT_SIZE;
-	float spacing = length(fwidth(rest));
 	// With MSAA, the middle of a pixel may lie outside a thin triangle, and its depth beyond the far plane.
 	float own_depth = max(FRAGCOORD.z, 1e-7);
 
@@ -62,24 +68,25 @@ void fragment() {
 	float lens_size = 0.1 + 2.0 * length(to_view(vec2(1.0), 1.0, INV_PROJECTION_MATRIX));
 	is_covered = is_covered || (is_eye_inside > 0.5 && (FRONT_FACING ? eye_depth : -eye_depth) > lens_size);
 	DEPTH = own_depth;
+	ALPHA = 1.0;
+	RADIANCE = vec4(0.0);
 	LIGHT_VERTEX = VERTEX;
+	vec3 straight = to_view(SCREEN_UV, straight_depth, INV_PROJECTION_MATRIX);
+	vec3 shore = (INV_VIEW_MATRIX * vec4(straight, 1.0)).xyz;
 	if (!is_covered) {
-		vec3 straight = to_view(SCREEN_UV, straight_depth, INV_PROJECTION_MATRIX);
-		vec3 shore = (INV_VIEW_MATRIX * vec4(straight, 1.0)).xyz;
 		float gap = has_depth ? mix(abs(world_position.y - shore.y), distance(world_position, shore), 0.35) : 1e4;
-		SurfacePoint point = describe(mat3(INV_VIEW_MATRIX) * NORMAL, UV2, spacing, gap);
-		float unrest = point.unrest;
+		SurfacePoint point = describe(mat3(INV_VIEW_MATRIX) * NORMAL, UV2, direction, gap);
 		float foam = point.foam;
 		vec3 up = normalize(vec3(-point.slope.x, 1.0, -point.slope.y));
 		vec3 normal = mat3(VIEW_MATRIX) * (FRONT_FACING ? up : -up);
 		// A facet that leans away from the eye would be hidden by the one before it, so a far sea is seen to lean
 		// toward it.
-		float least_facing = 0.04 + 0.2 * unrest * smoothstep(0.2, 8.0, spacing);
-		normal = normalize(normal + VIEW * max(least_facing - dot(normal, VIEW), 0.0));
-		float facing = clamp(dot(normal, VIEW), 0.0, 1.0);
+		float lacking = point.lean + dot(normal, ray);
+		normal = normalize(normal - ray * 0.5 * (lacking + length(vec2(lacking, point.lean - 0.04))));
+		float facing = clamp(-dot(normal, ray), 0.0, 1.0);
 
 		vec2 bend = (mat3(VIEW_MATRIX) * vec3(point.lens.x, 0.0, point.lens.y)).xy * vec2(1.0, -1.0) * (has_depth ? 0.5 : 0.15);
-		vec2 bent_uv = SCREEN_UV + bend * min(distance(straight, VERTEX), 1.5) / max(length(VERTEX), 3.0);
+		vec2 bent_uv = SCREEN_UV + bend * min(distance(straight, VERTEX), 1.5) / max(scale, 3.0);
 		// Something in front of the water must not be bent into it, nor must its antialiased fringe.
 		bent_uv = has_depth && NEAREST_AROUND(bent_uv, 1.5 * pixel) >= own_depth ? SCREEN_UV : bent_uv;
 		float bent_depth = has_depth ? DEPTH_AT(bent_uv) : straight_depth;
@@ -87,11 +94,15 @@ void fragment() {
 		vec3 bed = (INV_VIEW_MATRIX * vec4(bent, 1.0)).xyz;
 		float lit = caustics(bed, world_position.y - bed.y);
 
-		Search search = begin_search(VERTEX, reflect(-VIEW, normal), FRONT_FACING ? sky : -sky, reflection_steps);
+		vec3 calm = mat3(VIEW_MATRIX) * normalize(vec3(-point.calm_slope.x, 1.0, -point.calm_slope.y));
+		Search search = begin_search(VERTEX, reflect(ray, calm), FRONT_FACING ? sky : -sky, scale, reflection_steps);
 		for (int attempt = 0; attempt < reflection_steps && has_depth; attempt++) {
 			aim_search(search, PROJECTION_MATRIX);
 			advance_search(search, to_view(search.uv, DEPTH_AT(search.uv), INV_PROJECTION_MATRIX));
 		}
+
+		// Waves that are smaller than a pixel scatter what would be mirrored.
+		search.found.z *= 1.0 - 0.8 * smoothstep(0.15, 0.4, point.roughness);
 
 		// The engine fogs all that is written here, so the screen's colours are first rid of that much of their fog.
 		float air = fog_amount(camera, VERTEX, world_position.y);
@@ -103,21 +114,21 @@ void fragment() {
 			LIGHT_VERTEX = 0.01 * ray + sky * rise;
 			air = 0.0;
 		}
-		vec4 fog = full_fog(camera, mat3(INV_VIEW_MATRIX) * -VIEW, EXPOSURE);
+		vec4 fog = full_fog(camera, direction, EXPOSURE);
 		vec3 refracted = without_fog(LIGHT_AT(bent_uv, camera), fog, air);
 		float to_mirrored = fog_amount(camera, search.hit, (INV_VIEW_MATRIX * vec4(search.hit, 1.0)).y);
 		vec3 mirrored = without_fog(LIGHT_AT(search.found.xy, camera), fog, min(to_mirrored, air));
 
 		// From below it gives way to the haze far off.
-		ALPHA = FRONT_FACING && eye_depth < 0.2 ? 1.0 : 1.0 - smoothstep(0.8, 4.0, length(VERTEX) / water_clarity);
+		float way_under = min(is_orthogonal ? -VERTEX.z : length(VERTEX), way_to_sides(-direction, UV2));
+		ALPHA = FRONT_FACING && eye_depth < 0.2 ? 1.0 : 1.0 - smoothstep(0.8, 4.0, way_under / water_clarity);
 		// How far beyond the surface transparent things show. All waves on a ray agree on it, so they keep their order.
 		float beyond = visibility(least_shown(FRAGCOORD.xy, camera, 0.35) / max(1.0 - grazing(-dot(ray, sky)), 1e-3));
 		if (FRONT_FACING) {
 			float metres = min(distance(bent, VERTEX), point.max_path) + point.murk;
 			beyond *= point.sight;
-			vec3 glow = point.body + point.backlight * (1.0 - facing);
 			float reflected = mix(REFLECTANCE, 1.0, grazing(facing)) * point.gloss;
-			vec3 through = lit * transmittance(metres + 0.1) * (1.0 - foam) * (1.0 - reflected);
+			vec3 through = lit * point.bed_shade * transmittance(metres + 0.1) * (1.0 - foam) * (1.0 - reflected);
 			vec3 light = refracted * through;
 			float opacity = 1.0;
 			if (has_unknown_fog(camera)) {
@@ -127,10 +138,9 @@ void fragment() {
 			}
 			ALPHA *= opacity;
 			EMISSION = to_emission(light, EXPOSURE);
-			ALBEDO = mix(to_albedo(glow * veil(metres + 0.1) * (1.0 - 0.6 * reflected)), point.foam_albedo, foam) / opacity;
+			ALBEDO = mix(to_albedo(point.body * veil(metres + 0.1) * (1.0 - 0.6 * reflected)), point.foam_albedo, foam) / opacity;
 			NORMAL = normal;
-			// Waves that are smaller than a pixel blur what it mirrors.
-			ROUGHNESS = mix(0.05 + (0.06 + 0.2 * unrest) * smoothstep(0.02, 1.5, spacing), 0.8, foam);
+			ROUGHNESS = mix(point.roughness, 0.8, foam);
 			// The engine's reflectance is 0.16 times the square of this. It is raised by what the blending takes.
 			SPECULAR = sqrt(max(reflected / opacity - grazing(facing), 0.0) / (1.0 - grazing(facing)) / 0.16);
 			RADIANCE = vec4(mirrored, search.found.z);
@@ -153,7 +163,7 @@ void fragment() {
 			ROUGHNESS = mix(1.0, ROUGHNESS, share);
 			RADIANCE = mix(vec4(0.0, 0.0, 0.0, 1.0), RADIANCE, share * point.gloss);
 		} else {
-			float metres = length(VERTEX);
+			float metres = way_under;
 			float clear = from_below(facing);
 			vec3 through = transmittance(0.5 * metres) * clear;
 			vec3 back = transmittance(metres + 1.0) * search.found.z * (1.0 - clear);
@@ -172,7 +182,24 @@ void fragment() {
 		float farthest = mix(opaque, own_depth, 0.002 * opaque / own_depth + 1e-4);
 		DEPTH = clamp(to_depth(VERTEX + ray * beyond, PROJECTION_MATRIX), farthest, own_depth);
 	}
-	if (is_covered || is_hidden(UV2, FRONT_FACING)) {
+	// Where it lies under a beach, it darkens that.
+	float wetness = has_depth && own_depth < straight_depth && eye_depth <= 0.0 ? wetness_at(shore) : 0.0;
+	if (wetness > 0.0) {
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+		wetness = 1.0 - pow(1.0 - wetness, 1.0 / 2.2);
+#endif
+		ALPHA = wetness;
+		ALBEDO = vec3(0.0);
+		EMISSION = vec3(0.0);
+		NORMAL = sky;
+		ROUGHNESS = 0.3;
+		SPECULAR = 0.5;
+		RADIANCE = vec4(0.0);
+		LIGHT_VERTEX = straight;
+		// A nearer wave comes first, and keeps the farther ones from darkening it again.
+		DEPTH = straight_depth * (1.0 + 1e-4 * own_depth / straight_depth) + 1e-7;
+	}
+	if ((is_covered && wetness <= 0.0) || is_hidden(UV2, FRONT_FACING)) {
 		discard;
 	}
 }

@@ -1,14 +1,16 @@
 shader_type spatial;
 render_mode cull_disabled, depth_draw_never, world_vertex_coords, specular_disabled;
 
-// The drops of each splash: a crown that opens, and a jet from its middle. Each flies on a parabola of its own.
+// The drops of each splash: a crown that opens, and a jet from its middle, or a sheet to each side of a bow. Each flies
+// on a parabola of its own.
 
 #include "noise.gdshaderinc"
+#include "water_foam.gdshaderinc"
 #include "water_holds.gdshaderinc"
 
 uniform int spray_count;
-// For each: position and radius; the body's x speed, the drops' rise, its z speed and age; seed, and
-// whether it is a wake.
+// For each: position and radius; the body's x speed, the drops' rise, its z speed and age; seed, whether it is a
+// bow's, and how far ahead that is.
 uniform vec4 sprays[SETPIECE_SPRAY_VECTORS];
 
 varying flat vec3 drop;
@@ -26,22 +28,29 @@ void vertex() {
 
 	vec3 travel = vec3(motion.x, 0.0, motion.z);
 	// A bow throws its spray to both sides.
-	float angle = is_wake ? atan(travel.z, travel.x) + sign(dice.x - 0.5) * mix(1.2, 1.9, dice.w) : TAU * dice.x;
+	float angle = is_wake ? atan(travel.z, travel.x) + sign(dice.x - 0.5) * mix(1.2, 1.9, fract(7.0 * dice.w)) : TAU * dice.x;
 	vec3 outward = vec3(cos(angle), 0.0, sin(angle));
 	bool is_jet = !is_wake && dice.w > 0.8;
 	float speed_factor = mix(0.3, 1.0, dice.y);
-	vec3 velocity = motion.y * speed_factor * (vec3(0.0, 1.0, 0.0) + outward * (is_jet ? 0.12 : 0.45) * (0.4 + dice.z))
+	vec3 velocity = motion.y * speed_factor * (vec3(0.0, 1.0, 0.0) + outward * (is_jet ? 0.12 : (is_wake ? 1.0 : 0.45)) * (0.4 + dice.z))
 			+ (is_wake ? 0.6 : 0.3) * travel;
-	float age = motion.w - (is_jet ? 0.02 * motion.y : 0.0) - 0.08 * dice.z;
+	float delay = (is_jet ? 0.02 * motion.y : 0.0) + (is_wake ? 0.2 : 0.08) * dice.z;
+	float age = motion.w - delay;
 	float flight = 2.0 * velocity.y / SETPIECE_SPRAY_GRAVITY;
 	vec3 start = origin.xyz + outward * origin.w * (is_jet ? 0.3 * dice.z : 1.0);
-	start += is_wake ? travel * 0.35 * (dice.z - 0.5) : vec3(0.0);
+	if (is_wake) {
+		// It leaves the forward third of the hull, which has moved on by the time that this drop does.
+		vec3 heading = normalize(travel + 1e-6);
+		float aft = dice.w * dice.w;
+		start = origin.xyz + travel * delay + heading * sprays[spray + 2].z * (0.8 - 0.7 * aft)
+				+ cross(vec3(0.0, 1.0, 0.0), heading) * sign(0.5 - dice.x) * origin.w * (0.35 + 0.6 * sqrt(aft));
+	}
 	vec3 center = start + velocity * age;
 	center.y -= 0.5 * SETPIECE_SPRAY_GRAVITY * age * age;
 	velocity.y -= SETPIECE_SPRAY_GRAVITY * age;
 
 	// The slow drops are large, and make a sheet.
-	float size = sqrt(origin.w * motion.y) * mix(0.14, 0.008, pow(dice.y, 0.4)) * (is_wake ? 0.3 : 1.0);
+	float size = sqrt(origin.w * motion.y) * mix(0.14, 0.008, pow(dice.y, 0.4)) * (is_wake ? 0.75 + 1.5 * age : 1.15);
 	size *= float(int(UV2.x) < spray_count && age > 0.0 && age < flight + 0.1);
 	size *= float(!is_in_a_boat(vec3(center.x, origin.y + 0.3 * origin.w, center.z)));
 	vec3 toward = normalize(CAMERA_POSITION_WORLD - center);
@@ -54,9 +63,9 @@ void vertex() {
 
 void fragment() {
 	// A large drop is a cloud of small ones, which thins as it flies.
-	float grain = value_noise(UV * (1.0 + 5.0 * drop.y) + drop.x);
-	float body = 1.0 - dot(UV, UV) - drop.y * grain * (0.5 + 1.2 * drop.z);
-	ALPHA = mix(0.9, 0.6, drop.y) * smoothstep(0.0, 0.6, body) * (1.0 - smoothstep(0.75, 1.0, drop.z));
+	vec4 grain = texture(sea_patterns, vec3(UV * (0.01 + 0.09 * drop.y) + drop.x, 1.0));
+	float body = 1.0 - dot(UV, UV) - drop.y * (0.7 - 0.45 * grain.b - 0.25 * grain.g) * (0.9 + 1.6 * drop.z);
+	ALPHA = mix(0.9, 0.55, drop.y) * smoothstep(0.0, 0.6, body) * (1.0 - smoothstep(0.75, 1.0, drop.z));
 	ALPHA *= smoothstep(-0.08, 0.0, height);
 	ALBEDO = vec3(0.92, 0.96, 1.0);
 	NORMAL = mat3(VIEW_MATRIX) * vec3(0.0, 1.0, 0.0);

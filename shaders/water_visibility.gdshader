@@ -14,7 +14,7 @@ void vertex() {
 	to_box = box;
 	vec3 lens = (INV_VIEW_MATRIX * vec4(to_view(0.5 + 0.5 * UV, 1.0, INV_PROJECTION_MATRIX), 1.0)).xyz;
 	immersion = wave_height(lens.xz) - lens.y;
-	POSITION = vec4(is_near_water(CAMERA_POSITION_WORLD, box, INV_PROJECTION_MATRIX) ? UV : vec2(0.0), 0.5, 1.0);
+	POSITION = vec4(is_near_water(CAMERA_POSITION_WORLD, box, INV_PROJECTION_MATRIX) && UV2.x == 0.0 ? UV : vec2(0.0), 0.5, 1.0);
 }
 
 void fragment() {
@@ -30,7 +30,7 @@ void fragment() {
 	DEPTH = max(to_depth(near + ray * metres, PROJECTION_MATRIX), 0.0);
 	ALPHA = 0.0;
 	bool leaves_water = metres > to_walls(from, direction) || metres * direction.y > immersion;
-	if (immersion < 0.0 || leaves_water || !is_in_box(from) || is_in_a_boat(lens)) {
+	if (immersion < 0.0 || leaves_water || !is_in_box(from) || is_in_a_boat(lens) || is_in_dry_space(lens)) {
 		discard;
 	}
 }

@@ -27,11 +27,17 @@ pub struct EquilibriumPreview {
 
 impl EquilibriumPreview {
     /// For a body of that `density`, or if that is 0 of that `mass`, or else a swimmer, in water of the density
-    /// `water`. `None` if the hull is empty.
-    pub fn new(hull: &Hull, pose: Affine3A, density: f32, mass: Option<f32>, water: f32) -> Option<Self> {
+    /// `water`, whose lift is multiplied by `scale`. `None` if the hull is empty.
+    pub fn new(
+        hull: &Hull,
+        pose: Affine3A,
+        density: f32,
+        mass: Option<f32>,
+        (water, scale): (f32, f32),
+    ) -> Option<Self> {
         let volume = Some(hull.volume()).filter(|volume| *volume > 0.0)?;
         let density = if density > 0.0 { density } else { mass.map_or(SWIMMER * water, |mass| mass / volume) };
-        let fraction = density / water;
+        let fraction = density / (water * scale).max(1e-6);
         let line = hull.waterline(pose.matrix3.transpose() * Vec3A::Y, fraction).unwrap_or_default();
         let waterline = line.outline.iter().map(|ends| ends.map(|end| pose.transform_point3(end.into()))).collect();
         let units = ["m", "m³", "kg/m³"];

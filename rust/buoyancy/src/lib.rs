@@ -39,24 +39,28 @@
 mod body;
 mod contacts;
 mod debug_draw;
-mod decals;
+mod drive;
 mod equilibrium;
 mod exclusion;
 mod hull;
 mod spatial;
 mod splash;
+mod sprays;
+mod stirring;
 mod submersion;
 mod visible_hold;
 
-pub use body::{BuoyancyResult, BuoyantBody, Flooding, RigidBodyState};
+pub use body::{BuoyancyResult, BuoyantBody, Flooding, Load, RigidBodyState, Tuning};
 pub use contacts::{ContactEvent, WaterContacts};
 pub use debug_draw::DebugDraw;
-pub use decals::{DecalUniforms, SplashDecals};
+pub use drive::{Blade, LocalWater, Propeller, Wash};
 pub use equilibrium::{EquilibriumPreview, SWIMMER};
 pub use exclusion::WaterExclusion;
 pub use hull::{Dimensions, Hold, Hull, Solid, Waterline};
 pub use spatial::SpatialVector;
 pub use splash::{Splash, SplashDetector};
+pub use sprays::Sprays;
+pub use stirring::Stirrer;
 pub use visible_hold::VisibleHold;
 
 /// Three corners, counter-clockwise when seen from outside.

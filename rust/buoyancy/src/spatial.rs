@@ -105,6 +105,12 @@ impl SpatialMatrix {
         }
     }
 
+    /// As if `fraction` of the motion along a unit vector, and of the force along it, were not there.
+    pub fn narrowed(&self, direction: Vec3A, fraction: f32) -> Self {
+        let scale = Mat3A::IDENTITY - outer(direction * fraction, direction);
+        Self { linear: scale * self.linear * scale, coupling: scale * self.coupling, angular: self.angular }
+    }
+
     #[inline]
     pub fn apply(&self, motion: SpatialVector) -> SpatialVector {
         SpatialVector {

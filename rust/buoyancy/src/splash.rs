@@ -1,7 +1,7 @@
 //! Notices when a body breaks the surface, and when it ploughs through it.
 
 use glam::Vec3A;
-use setpiece_water::Disturbance;
+use setpiece_water::{Disturbance, Wakes};
 
 use crate::{BuoyantBody, Dimensions};
 
@@ -51,6 +51,15 @@ impl Splash {
             speed: speed.clamp(-8.0 * self.radius, 8.0 * self.radius) * strength,
         }
     }
+
+    /// Sends out rings from where a body has broken the surface, and leaves a patch of foam.
+    pub fn ring(&self, body: u64, wakes: &mut Wakes) {
+        let whole = self.disturbance(wakes.strength);
+        wakes.push(body, &Disturbance { radius: 1.3 * whole.radius, ..whole });
+        wakes.push(body, &Disturbance { radius: 0.6 * whole.radius, speed: 0.6 * whole.speed, ..whole });
+        let strength = (self.velocity.length() / 6.0).min(1.0);
+        wakes.whiten(body, self.position, self.radius * (1.2 + strength), 1.4 * strength);
+    }
 }
 
 impl SplashDetector {
@@ -59,11 +68,11 @@ impl SplashDetector {
         *self = Self { was_at_surface: Some(false), ..Self::default() };
     }
 
-    /// Looks at a body that has just taken a step of `dt` seconds.
+    /// Looks at a body that has just taken a step of `dt` seconds, at that `velocity`.
     #[inline]
-    pub fn update(&mut self, body: &BuoyantBody, dt: f32) -> Option<Splash> {
+    pub fn update(&mut self, body: &BuoyantBody, velocity: Vec3A, dt: f32) -> Option<Splash> {
         let result = &body.result;
-        let mut velocity = body.state.velocity.linear - result.flow.linear;
+        let mut velocity = velocity - result.flow.linear;
         let last_rise = std::mem::replace(&mut self.last_rise, velocity.y);
         let is_wet = !result.waters.is_empty();
         // A small, fast body goes from dry to submerged in one tick.
@@ -86,7 +95,7 @@ impl SplashDetector {
         }
         let speed = velocity.with_y(0.0).length();
         self.travel = if speed > MIN_WAKE_SPEED { self.travel + speed * dt } else { 0.0 };
-        if self.travel == 0.0 || self.travel <= half_width().max(0.12 * speed) {
+        if self.travel == 0.0 || self.travel <= half_width().min(0.2 * speed).max(0.08 * speed) {
             return None;
         }
         self.travel = 0.0;

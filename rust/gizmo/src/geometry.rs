@@ -1,6 +1,8 @@
-//! The gizmos of water volumes and of the roots of waterfalls.
+//! The gizmos of water volumes, of the roots of waterfalls, and of what drives a boat.
 
-use glam::{Affine3A, Vec3, vec3};
+use std::f32::consts::TAU;
+
+use glam::{Affine3A, Vec2, Vec3, vec3};
 
 use crate::handle::{GizmoHandle, HandleKind, Properties};
 
@@ -52,6 +54,24 @@ impl GizmoGeometry {
     /// The same in pixels, with the line across the velocity.
     pub fn emitter_2d(frame: Affine3A, read: Properties) -> Self {
         Self::emitter(frame, read, read("initial_velocity").normalize_or(Vec3::Y).cross(Vec3::Z), Vec3::Y * 48.0)
+    }
+
+    /// A disc of its `radius` in an unscaled `frame`, and a line the way that it pushes.
+    pub fn propeller(frame: Affine3A, read: Properties) -> Self {
+        let radius = read("radius").x;
+        let rim = |step: u8| (Vec2::from_angle(TAU * f32::from(step) / 24.0) * radius).extend(0.0);
+        let tip = Vec3::NEG_Z * 3.0 * radius;
+        let arrow = [Vec3::ZERO, vec3(0.4, 0.0, -2.3) * radius, vec3(-0.4, 0.0, -2.3) * radius].map(|end| [tip, end]);
+        let lines = (0..24).map(|step| [rim(step), rim(step + 1)]).chain(arrow);
+        let handle = GizmoHandle::new(read, "radius", frame, HandleKind::Length { axis: Vec3::Y, component: 0 });
+        Self { lines: lines.map(|ends| ends.map(|end| frame.transform_point3(end))).collect(), handles: vec![handle] }
+    }
+
+    /// A blade of its `area`, turned by its `angle`.
+    pub fn rudder(frame: Affine3A, read: Properties) -> Self {
+        let (mut gizmo, size) = (Self::default(), vec3(0.0, 1.5, 1.0) * (read("area").x / 1.5).sqrt());
+        gizmo.add_box(frame * Affine3A::from_rotation_y(-read("angle").x), -size / 2.0, size);
+        gizmo
     }
 
     /// With no velocity its handle is at `rest_point`, where it is not in the way of moving the node.

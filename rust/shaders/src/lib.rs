@@ -39,8 +39,47 @@ constants! {
     /// The pixels in one unit of 2D water.
     PIXELS_PER_UNIT: f32 = 100.0;
 
-    /// The most waves on one water.
-    MAX_WAVES: usize = 32;
+    /// The most waves on one water: 32 that are chosen, and the wind's short ones and the swell.
+    MAX_WAVES: usize = 48;
+    /// The texels along a side of the sea's patterns.
+    PATTERN_SIDE: usize = 256;
+    /// The wavelets along a side of their pattern.
+    WAVELETS_PER_PATTERN: f32 = 21.0;
+    /// The octaves of wavelets on a sea.
+    WAVELET_OCTAVES: usize = 8;
+    /// The length of their array.
+    WAVELET_VECTORS: usize = 2 * WAVELET_OCTAVES;
+    /// The steepest slope that the pattern of wavelets can hold, in standard deviations.
+    WAVELET_RANGE: f32 = 3.6;
+
+    /// The cells along a side of the square round the camera in which crests throw spray.
+    SPINDRIFT_SIDE: usize = 44;
+    /// The puffs of spray from each such cell.
+    SPINDRIFT_PUFFS: usize = 3;
+
+    /// The directions that a shore's map is solved for.
+    SHORE_DIRECTIONS: usize = 8;
+    /// The cells beyond a shore's map over which the waves come back to those of the open sea.
+    SHORE_FADE: f32 = 120.0;
+    /// A wave breaks when it is this fraction of the depth high.
+    BREAKING_RATIO: f32 = 0.78;
+    /// The fraction of their height that waves still have at the waterline, where they run up.
+    SWASH: f32 = 0.4;
+
+    /// The size of the cells of a wake's finest level, in metres. It doubles with each level.
+    FINEST_WAKE_CELL: f32 = 0.031_25;
+    /// The levels that wakes have.
+    MAX_WAKE_LEVELS: usize = 10;
+    /// The cells along a side of a wake's tile.
+    WAKE_TILE_SIDE: i32 = 32;
+    /// The tiles in one row of the wakes' texture.
+    WAKE_SLOTS_PER_ROW: usize = 8;
+    /// A tile's key is stored modulo this, so that a half float holds it.
+    WAKE_KEY_PERIOD: i32 = 2048;
+
+    /// The length of the array of the spheres and faces of the dry spaces that one water is drawn round.
+    DRY_VECTORS: usize = 192;
+
     /// The most falls that stir one water.
     MAX_PLUNGES: usize = 16;
 
@@ -84,16 +123,8 @@ constants! {
     /// The length of the array of directional lights.
     SUN_VECTORS: usize = MAX_SUNS * VECTORS_PER_SUN;
 
-    /// The most rings of splashes and wakes on one water.
-    MAX_DECALS: usize = 48;
-    /// The vectors that describe one ring.
-    VECTORS_PER_DECAL: usize = 2;
-    /// The length of the array of rings.
-    DECAL_VECTORS: usize = MAX_DECALS * VECTORS_PER_DECAL;
-    /// The life of a ring, in seconds.
-    DECAL_SECONDS: f32 = 4.0;
     /// The most splashes whose spray is in the air over one water.
-    MAX_SPRAYS: usize = 16;
+    MAX_SPRAYS: usize = 32;
     /// The vectors that describe one splash's spray.
     VECTORS_PER_SPRAY: usize = 3;
     /// The length of the array of sprays.

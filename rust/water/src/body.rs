@@ -7,6 +7,8 @@ use parry3d_f64::bounding_volume::Aabb;
 use smallvec::SmallVec;
 
 use crate::WaterId;
+use crate::dry::DrySpace;
+use crate::layers::wakes::Wakes;
 use crate::sample::{BoundaryPlanes, Disturbance, SampleExtent, WaterSample};
 use crate::shapes::tank::Tank;
 use crate::traits::{WaterLayer, WaterShape};
@@ -26,6 +28,9 @@ pub struct WaterBody {
     /// Whether its owner gives the heights of its surface to whatever floats in it, in place of those sampled here.
     pub has_external_heights: bool,
     shape: Box<dyn WaterShape>,
+    dry_spaces: Vec<DrySpace>,
+    /// The spheres about those that came, went or moved when they were last set.
+    dry_changes: Vec<(Vec3A, f32)>,
     /// At most one of each type, with the currents first.
     layers: Vec<Box<dyn WaterLayer>>,
     /// Counts the times that a current was set or taken away.
@@ -44,8 +49,18 @@ impl WaterBody {
     }
 
     fn from_boxed(id: WaterId, shape: Box<dyn WaterShape>, density: f32) -> Self {
-        let layers = Vec::new();
-        Self { id, density, current: Vec3A::ZERO, has_external_heights: false, shape, layers, currents_revision: 0 }
+        let (current, has_external_heights, layers, dry_spaces, dry_changes) = Default::default();
+        Self {
+            id,
+            density,
+            current,
+            has_external_heights,
+            shape,
+            dry_spaces,
+            dry_changes,
+            layers,
+            currents_revision: 0,
+        }
     }
 
     /// A copy with the same shape, density and current, but no layers and no external heights.
@@ -97,6 +112,45 @@ impl WaterBody {
                 self.layers.sort_by_key(|layer| !layer.is_current());
             }
         }
+    }
+
+    /// The spaces that it is kept out of.
+    #[inline]
+    pub fn dry_spaces(&self) -> &[DrySpace] {
+        &self.dry_spaces
+    }
+
+    /// Keeps it out of these spaces, and of no others. Returns whether that changed any.
+    pub fn set_dry_spaces(&mut self, spaces: Vec<DrySpace>) -> bool {
+        let old = std::mem::replace(&mut self.dry_spaces, spaces);
+        let missing = |from: &[DrySpace], among: &[DrySpace]| {
+            from.iter().filter(|space| !among.contains(space)).map(|space| (space.center, space.radius)).collect()
+        };
+        let changes: [Vec<_>; 2] = [missing(&old, &self.dry_spaces), missing(&self.dry_spaces, &old)];
+        self.dry_changes = changes.concat();
+        !self.dry_changes.is_empty()
+    }
+
+    /// Whether a point is in a dry space, other than one that the `observer` carries.
+    pub fn is_kept_from(&self, point: Vec3A, observer: u64) -> bool {
+        self.dry_spaces.iter().any(|space| (observer == 0 || space.carrier != observer) && space.is_near(point, 0.0))
+    }
+
+    /// Whether it has any wake.
+    pub fn has_wakes(&self) -> bool {
+        self.layer::<Wakes>().is_some_and(|wakes| !wakes.is_calm())
+    }
+
+    /// Whether a wake, or a dry space that has just changed, reaches a body within `radius` of a point. Those are local,
+    /// so they are not published.
+    #[inline]
+    pub fn is_stirred_near(&self, center: Vec3A, radius: f32, observer: u64) -> bool {
+        self.dry_changes.iter().any(|(middle, reach)| middle.distance(center) < reach + radius)
+            || self.layer::<Wakes>().is_some_and(|wakes| {
+                wakes.is_felt(center, radius, observer)
+                    && (self.shape.sample(center, 0.0, &mut BoundaryPlanes::new()).height - center.y).abs()
+                        < 2.0 * radius + 1.0
+            })
     }
 
     /// Advances its shape and its layers by `dt` seconds.
@@ -161,10 +215,15 @@ impl WaterBody {
 
     /// Whether a point is in the water.
     pub fn contains_point(&self, point: Vec3A) -> bool {
-        self.surrounds(point) && point.y <= self.sample(point).height
+        self.surrounds(point) && !self.is_kept_from(point, 0) && point.y <= self.sample(point).height
     }
 
-    /// A box that holds all of it, with its crests.
+    /// How far its wakes may rise over its [`Self::aabb`].
+    pub(crate) fn headroom(&self) -> f32 {
+        self.layer::<Wakes>().map_or(0.0, Wakes::headroom)
+    }
+
+    /// A box that holds all of it, with the crests of its waves.
     pub fn aabb(&self) -> Aabb {
         let mut aabb = self.shape.aabb();
         aabb.maxs.y += match self.has_external_heights {

@@ -6,7 +6,10 @@ use setpiece_shaders::{CELLS_TO_EDGE, FINEST_CELL, GRID_SEAM, VERTEX_BILGE, VERT
 use crate::shapes::river::RiverCourse;
 
 const MAX_LEVELS: u32 = 16;
-const RIVER_LANES: u8 = 8;
+/// A river's cells are about this large, so that wakes show, unless it would have more vertices than this.
+const RIVER_CELL: f32 = 0.2;
+const MAX_RIVER_VERTICES: f32 = 120_000.0;
+const MIN_RIVER_LANES: f32 = 8.0;
 
 /// An indexed triangle mesh, with one entry for each vertex in each list but the last.
 #[derive(Debug, Default)]
@@ -55,20 +58,31 @@ impl SurfaceMesh {
     }
 
     /// A strip along a river. Its UV is in metres, across and along, and its number is the angle that it runs at.
-    pub fn ribbon(river: &RiverCourse, to_local: Affine3A) -> Self {
+    /// It `is_fine` for wakes, or else has a row for each point of the course.
+    pub fn ribbon(river: &RiverCourse, to_local: Affine3A, is_fine: bool) -> Self {
+        let points: Vec<_> = river.points().collect();
+        let (width, length) =
+            (river.cross_section().x, points.windows(2).map(|it| it[0].0.distance(it[1].0)).sum::<f32>());
+        let cell = if is_fine { RIVER_CELL.max((width * length / MAX_RIVER_VERTICES).sqrt()) } else { f32::MAX };
+        let lanes = (width / cell).clamp(MIN_RIVER_LANES, 1024.0) as u16;
+        let steps = (length / cell / points.len() as f32).round().clamp(1.0, 16.0) as u8;
+        let between = points.windows(2).flat_map(|ends| {
+            let at = move |t: f32| (ends[0].0.lerp(ends[1].0, t), ends[0].1.lerp(ends[1].1, t).normalize_or(ends[0].1));
+            (0..steps).map(move |step| at(f32::from(step) / f32::from(steps)))
+        });
         let mut mesh = Self::default();
         let (mut along, mut last) = (0.0, None::<Vec3A>);
-        for (point, tangent) in river.points() {
+        for (point, tangent) in between.chain(points.last().copied()) {
             if let Some(last) = last.replace(point) {
                 along += last.distance(point);
-                let (row, lanes) = (mesh.positions.len(), usize::from(RIVER_LANES));
+                let (row, lanes) = (mesh.positions.len(), usize::from(lanes));
                 (0..lanes).for_each(|lane| mesh.add_cell(row - lanes - 1 + lane, lanes + 1));
             }
             let side = Vec3A::Y.cross(tangent).normalize_or(Vec3A::X);
             let normal = to_local.transform_vector3a(tangent.cross(side)).normalize_or_zero();
             let kind = Vec2::new(VERTEX_RIVER, tangent.x.atan2(tangent.z));
-            for lane in 0..=RIVER_LANES {
-                let across = (f32::from(lane) / f32::from(RIVER_LANES) - 0.5) * river.cross_section().x;
+            for lane in 0..=lanes {
+                let across = (f32::from(lane) / f32::from(lanes) - 0.5) * width;
                 let position = to_local.transform_point3a(point + side * across);
                 mesh.add_vertex(position.into(), normal.into(), Vec2::new(across, along), kind);
             }

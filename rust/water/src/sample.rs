@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use glam::{Vec2, Vec3A};
 
 /// The side of a plane on which `normal · point <= offset`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HalfSpace {
     /// A unit vector, which points out.
     pub normal: Vec3A,
@@ -39,6 +39,8 @@ pub struct SampleExtent {
     pub footprint: f32,
     /// Half the region's height.
     pub half_height: f32,
+    /// The body that asks, whose own wake is left out. 0 for none.
+    pub observer: u64,
 }
 
 /// A push on the surface, as by a stone.

@@ -44,6 +44,7 @@ struct Snapshot {
     still: WaterBody,
     /// `None` if it was empty.
     aabb: Option<Aabb>,
+    headroom: f32,
     is_moving: bool,
     currents_revision: u64,
 }
@@ -100,6 +101,9 @@ impl<T> WaterSet<T> {
         if !entry.published.describes(body) {
             entry.published = Snapshot::of(body);
             self.publish(slot);
+        } else if entry.published.headroom != body.headroom() {
+            entry.published.headroom = body.headroom();
+            self.place(slot);
         }
         Some(result)
     }
@@ -176,7 +180,12 @@ impl<T> WaterSet<T> {
 
     fn publish(&mut self, slot: u32) {
         self.changes.publish(self.bodies[slot as usize].id);
-        let aabb = self.entries[slot as usize].as_ref().and_then(|entry| entry.published.aabb);
+        self.place(slot);
+    }
+
+    /// Puts a slot's box into the tree.
+    fn place(&mut self, slot: u32) {
+        let aabb = self.entries[slot as usize].as_ref().and_then(|entry| entry.published.reach());
         self.corners[slot as usize] = aabb.map_or(NOWHERE, |aabb| [aabb.mins.as_vec3a(), aabb.maxs.as_vec3a()]);
         match aabb {
             Some(aabb) => self.bvh.insert(aabb, slot),
@@ -186,7 +195,7 @@ impl<T> WaterSet<T> {
         // `Bvh::from_iter` needs three leaves, unless they are numbered from 0. So few need no tree anyway.
         if self.moves > 16 + self.slots.len() / 2 && self.bvh.leaf_count() > 2 {
             self.moves = 0;
-            let leaf = |(slot, entry): (usize, &Option<Entry<T>>)| Some((slot, entry.as_ref()?.published.aabb?));
+            let leaf = |(slot, entry): (usize, &Option<Entry<T>>)| Some((slot, entry.as_ref()?.published.reach()?));
             self.bvh = Bvh::from_iter(BvhBuildStrategy::Binned, self.entries.iter().enumerate().filter_map(leaf));
         }
     }
@@ -197,9 +206,15 @@ impl Snapshot {
         Self {
             still: body.without_layers(),
             aabb: (!body.is_empty()).then(|| body.aabb()),
+            headroom: body.headroom(),
             is_moving: body.is_moving(),
             currents_revision: body.currents_revision,
         }
+    }
+
+    /// The box that holds its wakes too.
+    fn reach(&self) -> Option<Aabb> {
+        self.aabb.map(|aabb| Aabb::new(aabb.mins, aabb.maxs + glam::DVec3::Y * f64::from(self.headroom)))
     }
 
     fn describes(&self, body: &WaterBody) -> bool {

@@ -1,10 +1,14 @@
 //! A body of water that follows the settings of a box or a river, which may be moved and filled.
 
-use glam::{DVec2, Vec3A};
+use std::sync::Arc;
+
+use glam::{DVec2, Vec3A, Vec3Swizzles};
 
 use crate::body::WaterBody;
+use crate::ground::Shoreline;
 use crate::layers::plunge::Plunges;
 use crate::layers::ripples::Ripples;
+use crate::layers::wakes::{Surroundings, Wakes};
 use crate::layers::waves::Waves;
 use crate::shapes::river::River;
 use crate::shapes::tank::Tank;
@@ -37,6 +41,23 @@ pub struct VolumeSettings {
     pub has_external_heights: bool,
     /// How strongly falls ripple it, or `None` if it cannot ripple.
     pub ripple_strength: Option<f32>,
+    /// How bodies stir it, or `None` if they do not.
+    pub wakes: Option<WakeSettings>,
+}
+
+/// What a volume's [`Wakes`] are to be like.
+#[derive(Clone, Debug)]
+pub struct WakeSettings {
+    /// See [`Wakes::strength`].
+    pub strength: f32,
+    /// See [`Wakes::max_tiles`].
+    pub max_tiles: usize,
+    /// In m/s².
+    pub gravity: f32,
+    /// What they reflect from.
+    pub shoreline: Option<Arc<Shoreline>>,
+    /// Whether its sides reflect too. Those of one tile of a sea do not.
+    pub has_walls: bool,
 }
 
 /// A volume that falls fill.
@@ -110,9 +131,24 @@ impl VolumeMotion {
         water.density = settings.density;
         water.has_external_heights = settings.has_external_heights;
         water.current = settings.current + if settings.river.is_some() { Vec3A::ZERO } else { self.velocity.get() };
-        match settings.river {
+        match settings.river.clone() {
             Some(river) => water.set_shape(river),
             None => water.set_shape(settings.filled_tank()),
+        }
+        if settings.wakes.is_some() != water.layer::<Wakes>().is_some() {
+            water.set_layer(settings.wakes.is_some().then(Wakes::default));
+        }
+        if let Some((wakes, wanted)) = water.layer_mut::<Wakes>().zip(settings.wakes) {
+            wakes.strength = wanted.strength;
+            wakes.max_tiles = wanted.max_tiles;
+            wakes.set_surroundings(Surroundings {
+                gravity: wanted.gravity,
+                current: settings.current.xz(),
+                tank: (wanted.has_walls && settings.river.is_none()).then_some(settings.tank),
+                river: settings.river,
+                shoreline: wanted.shoreline,
+                ..Surroundings::default()
+            });
         }
         water.set_layer(settings.waves);
         if settings.ripple_strength.is_some() && water.layer::<Ripples>().is_none() {

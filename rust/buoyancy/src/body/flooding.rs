@@ -102,7 +102,11 @@ impl BuoyantBody {
         let point = self.state.pose.transform_point3a(local_point);
         let depth_in = |water: &WaterBody| {
             let mut boundaries = BoundaryPlanes::new();
-            let mut flow = water.sample_region(point, SampleExtent::default(), &mut boundaries);
+            let mut flow = water.sample_region(
+                point,
+                SampleExtent { observer: self.id, ..SampleExtent::default() },
+                &mut boundaries,
+            );
             if water.has_external_heights {
                 let blocks = self.hull.blocks().iter().map(|block| block.center).enumerate();
                 let (block, center) = blocks
@@ -111,7 +115,8 @@ impl BuoyantBody {
                 let offset = point - self.state.pose.transform_point3a(center);
                 flow.height += flow.slope.x * offset.x + flow.slope.y * offset.z;
             }
-            boundaries.iter().all(|boundary| boundary.offset >= 0.0).then_some((flow.height - point.y, water.density))
+            (boundaries.iter().all(|boundary| boundary.offset >= 0.0) && !water.is_kept_from(point, self.id))
+                .then_some((flow.height - point.y, water.density))
         };
         let depths = self.waters.iter().filter_map(|&index| depth_in(&waters[index as usize]));
         depths.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((0.0, 0.0))

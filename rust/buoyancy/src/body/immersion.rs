@@ -47,7 +47,8 @@ impl BuoyantBody {
     #[inline]
     pub(super) fn immerse(&self, waters: &[WaterBody], raised: f32, mut visit: impl FnMut(SubmergedPart)) {
         let near = || self.waters.iter().map(|&index| &waters[index as usize]);
-        let parts = if near().any(WaterBody::is_uneven) { self.hull.blocks() } else { &self.hull.whole };
+        let parts =
+            if self.is_in_a_wake || near().any(WaterBody::is_uneven) { self.hull.blocks() } else { &self.hull.whole };
         let to_body = self.state.pose.matrix3.transpose();
         let mut taken = SmallVec::<[Convex; 4]>::new();
         for (block, part) in parts.iter().enumerate() {
@@ -55,7 +56,7 @@ impl BuoyantBody {
             taken.clear();
             for (rank, water) in near().enumerate() {
                 let mut boundaries = BoundaryPlanes::new();
-                let mut flow = water.sample_region(center, part.extent(to_body.y_axis), &mut boundaries);
+                let mut flow = water.sample_region(center, part.extent(to_body.y_axis, self.id), &mut boundaries);
                 if boundaries.iter().any(|boundary| boundary.offset < -part.radius) {
                     continue;
                 }
@@ -77,6 +78,20 @@ impl BuoyantBody {
                 };
 
                 let depth = level.depth_of(part.center);
+                let dry = water
+                    .dry_spaces()
+                    .iter()
+                    .filter(|it| (it.carrier == 0 || it.carrier != self.id) && it.is_near(center, part.radius));
+                let covered = taken.len();
+                for space in dry {
+                    let to_part = |plane: &HalfSpace| {
+                        let normal = to_body * plane.normal;
+                        HalfSpace { normal, offset: normal.dot(part.center) - plane.distance(center - space.center) }
+                    };
+                    taken.push(
+                        space.planes.iter().map(to_part).filter(|it| part.support(it.normal) > it.offset).collect(),
+                    );
+                }
                 if taken.is_empty() && boundaries.is_empty() {
                     visit(&part.submersion(level), &part.faces);
                 } else if let Some(region) = Region::new(part, &boundaries, level.half_space(), &taken) {
@@ -88,6 +103,7 @@ impl BuoyantBody {
                         }
                     });
                 }
+                taken.truncate(covered);
                 if rank + 1 == self.waters.len() || (boundaries.is_empty() && depth > part.radius) {
                     break;
                 }

@@ -4,6 +4,7 @@ mod bilge;
 mod external_heights;
 mod flooding;
 mod immersion;
+mod planing;
 mod region;
 mod response;
 mod step;
@@ -58,8 +59,34 @@ pub struct BuoyancyResult {
     pub depth: f32,
     /// The area in which the surface cuts it.
     pub waterplane_area: f32,
+    /// The lift of planing, over the buoyancy.
+    pub planing: f32,
     /// The ids of the waters that it is in.
     pub waters: SmallVec<[WaterId; 8]>,
+}
+
+/// Factors on what water does to one body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tuning {
+    /// On its buoyancy.
+    pub buoyancy: f32,
+    /// On its drag, its friction and the lift of its faces.
+    pub drag: f32,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self { buoyancy: 1.0, drag: 1.0 }
+    }
+}
+
+/// A mass that stands on a body, and that the physics engine does not know of.
+#[derive(Clone, Copy, Debug)]
+pub struct Load {
+    /// In kilograms.
+    pub mass: f32,
+    /// Where it stands, in the world.
+    pub point: Vec3A,
 }
 
 /// A rigid body with a hull, and what it has to remember between steps.
@@ -69,6 +96,14 @@ pub struct BuoyantBody {
     pub state: RigidBodyState,
     /// Indices of the waters that it may touch in this tick. Where they overlap, the first counts.
     pub waters: SmallVec<[u32; 4]>,
+    /// Tells it from other bodies, so that it does not feel its own wake, nor a dry space that it carries.
+    pub id: u64,
+    /// Factors on its forces.
+    pub tuning: Tuning,
+    /// What stands on it in this tick.
+    pub loads: Vec<Load>,
+    /// Whether another body's wake reaches it, so that it has to be felt in blocks.
+    pub is_in_a_wake: bool,
     /// When true, no water comes into its holds or leaves them.
     pub is_watertight: bool,
     /// Whether [`Self::step_all`] steps it.
@@ -184,5 +219,6 @@ impl BuoyantBody {
         !(is_surface_moving && waterplane_area > 0.0)
             && speed(self.state.velocity) + speed(flow) < CALM_FROUDE * (gravity.length() * radius).sqrt()
             && !is_loaded()
+            && self.loads.is_empty()
     }
 }

@@ -5,6 +5,8 @@
 
 use glam::Vec3A;
 
+use super::Tuning;
+use super::planing::Planing;
 use super::wetted::WettedHull;
 use crate::Hull;
 use crate::spatial::{SpatialMatrix, SpatialVector};
@@ -33,8 +35,8 @@ impl ImplicitTerms {
         hull: &Hull,
         wetted: &WettedHull,
         slip: SpatialVector,
-        inverse_mass: f32,
-        gravity: f32,
+        (inverse_mass, gravity): (f32, f32),
+        (tuning, planing): (Tuning, Planing),
         dt: f32,
     ) -> Self {
         let (mut added_mass, mut total) = (SpatialMatrix::default(), SpatialMatrix::default());
@@ -51,19 +53,23 @@ impl ImplicitTerms {
         let speed = (velocity.length_squared() + slip.angular.length_squared() * size * size).sqrt()
             + MIN_FROUDE * (gravity * size).max(1e-12).sqrt();
         // The pressure on a face is its normal speed times the whole speed: drag when square on, lift when aslant.
-        let pressure = 0.25 * DRAG_COEFFICIENT * speed * dt;
+        let pressure = 0.25 * DRAG_COEFFICIENT * tuning.drag * speed * dt;
+        // A dry transom is not sucked back.
+        let ventilated = (planing.share > 0.0).then(|| wetted.faces.narrowed(planing.heading, 0.5 * planing.share));
+        let faces = ventilated.as_ref().unwrap_or(&wetted.faces);
+        total = added_mass;
         match hull.plate {
             Some((normal, lead)) => {
                 // It acts toward a plate's leading edge, which is what makes a sinking one flutter.
                 let ahead = velocity.reject_from_normalized(normal) / speed * lead * wet_fraction.powi(4);
-                total = added_mass;
-                total.add_scaled(&wetted.faces.translated(ahead), pressure);
+                total.add_scaled(&faces.translated(ahead), pressure);
             }
-            None => total.add_scaled(&wetted.faces, entrained_depth + pressure),
+            None => total.add_scaled(faces, pressure),
         }
 
         let rubbing = SKIN_FRICTION * speed + 1.33 * (VISCOSITY * speed / size).sqrt();
-        let friction = 0.5 * wetted.density() * wetted.area * rubbing * dt;
+        let friction = 0.5 * wetted.density() * wetted.area * rubbing * tuning.drag * dt;
+        let gravity = gravity * tuning.buoyancy * (1.0 + planing.gain);
         // A small body that hangs from its centre of buoyancy swings faster than the ticks come.
         let swing = wetted.mass * gravity * arm.length() * dt * dt;
         total.add_scaled(&SpatialMatrix::isotropic(friction, friction * size * size + swing).translated(arm), 1.0);

@@ -3,10 +3,11 @@
 use glam::Vec3A;
 use setpiece_water::{WaterBody, WorkerPool};
 
+use super::planing::Planing;
 use super::response::ImplicitTerms;
 use super::wetted::WettedHull;
 use super::{BuoyancyResult, BuoyantBody, PreviousStep};
-use crate::SpatialVector;
+use crate::{Dimensions, SpatialVector};
 
 /// Waking the threads takes about as long as stepping half as many boxes.
 const MIN_BODIES_FOR_THREADS: usize = 256;
@@ -73,16 +74,30 @@ impl BuoyantBody {
         let body = &self.state;
         let (to_world, to_body) = (body.pose.matrix3, body.pose.matrix3.transpose());
         let slip = body.velocity.rotated(&to_body) - wetted.flow;
-        let mut response = ImplicitTerms::new(&self.hull, wetted, slip, body.inverse_mass, body.gravity.length(), dt);
+        let planing = match self.hull.dimensions() == Dimensions::Three && now.volume > 0.0 {
+            true => Planing::of(&now, slip.linear, to_body * body.gravity, body.inverse_mass),
+            false => Planing::default(),
+        };
+        let weighing = (body.inverse_mass, body.gravity.length());
+        let mut response = ImplicitTerms::new(&self.hull, wetted, slip, weighing, (self.tuning, planing), dt);
         let mut steady = now.buoyancy;
-        let weight = if now.mass > 0.0 { now.buoyancy.linear / -now.mass } else { to_body * body.gravity };
+        let lifted = now.mass * self.tuning.buoyancy;
+        let weight = if lifted > 0.0 { now.buoyancy.linear / -lifted } else { to_body * body.gravity };
         for bilge in self.bilges.iter().filter(|bilge| bilge.volume > 0.0) {
             steady += SpatialVector::at(bilge.arm, weight * bilge.volume * bilge.density);
             response.load(bilge.volume * bilge.density, bilge.arm);
         }
         let buoyancy = to_world * steady.linear;
-        steady.linear +=
-            now.flow.linear * (body.linear_damping * (now.mass * body.inverse_mass).min(1.0) / body.inverse_mass);
+        if planing.gain > 0.0 {
+            steady += planing.wrench(&now);
+        }
+        for load in &self.loads {
+            let arm = to_body * (load.point - body.position());
+            steady += SpatialVector::at(arm, to_body * body.gravity * load.mass);
+            response.load(load.mass, arm);
+        }
+        steady.linear += now.flow.linear
+            * (body.linear_damping * (now.mass * body.inverse_mass * self.tuning.drag).min(1.0) / body.inverse_mass);
 
         // A change of velocity that came twice is taken to come again, so that a body that is held gets its full buoyancy
         // and no drag.
@@ -125,6 +140,7 @@ impl BuoyantBody {
             displaced_volume: (now.volume - self.flooded_volume()).max(0.0),
             depth: now.deepest.max(0.0),
             waterplane_area: now.waterplane_area,
+            planing: planing.gain,
             waters: now.waters,
         };
         impulse * dt.recip()

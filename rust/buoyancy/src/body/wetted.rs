@@ -52,7 +52,8 @@ impl WettedHull {
             if cut.volume <= least * buoyant.hull.volume() {
                 return;
             }
-            let lift = to_body * (flow.acceleration - buoyant.state.gravity) * water.density;
+            let lift =
+                to_body * (flow.acceleration - buoyant.state.gravity) * (water.density * buoyant.tuning.buoyancy);
             wetted.volume += cut.volume;
             wetted.moment += cut.moment;
             wetted.mass += cut.volume * water.density;

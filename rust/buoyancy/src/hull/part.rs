@@ -66,8 +66,13 @@ impl HullPart {
         }
     }
 
-    pub fn extent(&self, up: Vec3A) -> SampleExtent {
-        SampleExtent { radius: self.radius, footprint: self.footprint, half_height: 0.5 * (self.size * up).length() }
+    pub fn extent(&self, up: Vec3A, observer: u64) -> SampleExtent {
+        SampleExtent {
+            radius: self.radius,
+            footprint: self.footprint,
+            half_height: 0.5 * (self.size * up).length(),
+            observer,
+        }
     }
 
     /// How far it reaches along a unit vector.

@@ -1,12 +1,12 @@
 use glam::{Vec3, Vec3A};
-use setpiece_buoyancy::{ContactEvent, DebugDraw, Splash, SplashDecals, SplashDetector, WaterContacts};
+use setpiece_buoyancy::{ContactEvent, DebugDraw, Splash, SplashDetector, Sprays, WaterContacts};
 
 use crate::rig::{GRAVITY, Rig, assert_within, sea};
 
 fn splashes(rig: &mut Rig, seconds: f32, mut each_tick: impl FnMut(&mut Rig)) -> Vec<Splash> {
     let (mut detector, mut splashes) = (SplashDetector::default(), Vec::new());
     rig.run(seconds, |rig| {
-        splashes.extend(detector.update(&rig.buoyant, rig.tick));
+        splashes.extend(detector.update(&rig.buoyant, rig.buoyant.state.velocity.linear, rig.tick));
         each_tick(rig);
     });
     splashes
@@ -65,18 +65,18 @@ fn a_body_enters_each_owners_water_once_and_leaves_only_after_a_tenth_of_a_secon
 }
 
 #[test]
-fn the_newest_rings_drift_with_the_current_and_a_shift_until_they_fade() {
-    let mut decals = SplashDecals::default();
+fn the_newest_sprays_drift_with_the_current_and_a_shift_until_they_land() {
+    let mut sprays = Sprays::default();
     for index in 0..60_u8 {
         let position = Vec3A::Z * f32::from(index);
         let splash = Splash { position, radius: 0.5, ahead: 0.0, velocity: Vec3A::NEG_Y * 9.0, is_wake: false };
-        decals.add(&splash, Vec3A::X * 2.0, 10.0);
+        sprays.add(&splash, Vec3A::X * 2.0, 10.0);
     }
-    decals.translate(Vec3A::X * 100.0);
-    let uniforms = decals.update(11.0);
-    assert_eq!([uniforms.decals.len() / 2, uniforms.sprays.len() / 3], [48, 16]);
-    assert_eq!(uniforms.decals[0].to_array(), [102.0, 59.0, 0.5, 1.0]);
-    assert!(decals.update(14.1).decals.is_empty());
+    sprays.translate(Vec3A::X * 100.0);
+    let vectors = sprays.update(11.0);
+    assert_eq!(vectors.len() / 3, 32);
+    assert_eq!(vectors[0].to_array(), [102.0, 0.0, 59.0, 0.5]);
+    assert!(sprays.update(14.1).is_empty());
 }
 
 #[test]

@@ -207,7 +207,8 @@ fn a_waterline_has_the_draft_and_the_length_of_the_closed_forms() {
 fn the_preview_of_a_box_has_the_draft_of_its_density() {
     let block = hull([Solid::cuboid(glam::DVec3::splat(2.0))]);
     for (density, mass, draft) in [(250.0, Some(1.0), 0.5), (0.0, Some(4000.0), 1.0), (0.0, None, 1.6)] {
-        let preview = setpiece_buoyancy::EquilibriumPreview::new(&block, Affine3A::IDENTITY, density, mass, 1000.0);
+        let preview =
+            setpiece_buoyancy::EquilibriumPreview::new(&block, Affine3A::IDENTITY, density, mass, (1000.0, 1.0));
         assert_within(preview.expect("a hull").in_pixels(100.0, 1.0).draft, 100.0 * draft, 1e-4);
     }
 }

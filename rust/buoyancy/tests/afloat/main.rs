@@ -2,6 +2,7 @@
 
 mod boats;
 mod compounds;
+mod driving;
 mod events;
 mod hydrostatics;
 mod meshes;

@@ -5,7 +5,10 @@ use godot::prelude::*;
 
 use super::hull::shapes::HullShapes;
 use crate::util::nodes::Handle;
-use setpiece_buoyancy::DebugDraw;
+use setpiece_buoyancy::{DebugDraw, Tuning};
+
+/// In kilograms.
+pub const PASSENGER_MASS: f32 = 75.0;
 
 /// What a floater asks for.
 #[derive(Clone, Copy)]
@@ -15,11 +18,21 @@ pub struct FloaterSettings {
     pub density: f32,
     pub can_swamp: bool,
     pub debug_draw: bool,
+    pub tuning: Tuning,
+    /// That of a character on it which has none of its own.
+    pub passenger_mass: f32,
 }
 
 impl Default for FloaterSettings {
     fn default() -> Self {
-        Self { enabled: true, density: 0.0, can_swamp: true, debug_draw: false }
+        Self {
+            enabled: true,
+            density: 0.0,
+            can_swamp: true,
+            debug_draw: false,
+            tuning: Tuning::default(),
+            passenger_mass: PASSENGER_MASS,
+        }
     }
 }
 

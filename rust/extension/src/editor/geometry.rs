@@ -1,6 +1,7 @@
 //! What the editor draws for a node, in 2D or 3D: lines and handles, in the world. In 2D, z is 0.
 
 use glam::{Affine3A, Mat3, Vec3};
+use godot::classes::Shape3D;
 use godot::prelude::*;
 use setpiece_dismember::rigid;
 use setpiece_gizmo::{GizmoGeometry, GizmoHandle};
@@ -37,6 +38,9 @@ pub fn of(node: &Gd<Node>) -> Option<GizmoGeometry> {
         "Floater" | "Floater2D" => {
             |node, _| GizmoGeometry { lines: floater_panel::waterline(node), handles: Vec::new() }
         }
+        "WaterPropeller" => |node, transform| GizmoGeometry::propeller(unscaled(transform), &reader(node)),
+        "WaterRudder" => |node, transform| GizmoGeometry::rudder(unscaled(transform), &reader(node)),
+        "WaterDryZone" => |node, transform| GizmoGeometry { lines: outline(node, transform), handles: Vec::new() },
         _ => return None,
     };
     Some(transform_of(node).map(|transform| make(node, transform)).unwrap_or_default())
@@ -53,6 +57,19 @@ pub fn drag(handle: &GizmoHandle, node: &mut Node, ray_origin: Vec3, ray_directi
         _ => value.x.to_variant(),
     };
     node.set(handle.property, &new);
+}
+
+/// The edges of a node's `shape`.
+fn outline(node: &Node, transform: Affine3A) -> Vec<[Vec3; 2]> {
+    let mesh = node.get("shape").try_to::<Gd<Shape3D>>().ok().and_then(|shape| shape.get_debug_mesh());
+    let arrays = mesh.filter(|mesh| mesh.get_surface_count() > 0).map(|mesh| mesh.surface_get_arrays(0));
+    let ends: PackedVector3Array = arrays.and_then(|arrays| arrays.get(0)?.try_to().ok()).unwrap_or_default();
+    ends.as_slice()
+        .as_chunks()
+        .0
+        .iter()
+        .map(|ends: &[Vector3; 2]| ends.map(|end| transform.transform_point3(end.to_glam())))
+        .collect()
 }
 
 fn reader(node: &Node) -> impl Fn(&str) -> Vec3 {

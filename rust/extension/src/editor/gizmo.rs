@@ -45,7 +45,11 @@ impl IEditorNode3DGizmoPlugin for SetpieceGizmos {
     }
 
     fn has_gizmo(&self, node: Option<Gd<Node3D>>) -> bool {
-        node.is_some_and(|node| ["WaterVolume", "WaterfallRoot3D", "Floater"].iter().any(|class| node.is_class(*class)))
+        node.is_some_and(|node| {
+            ["WaterVolume", "WaterfallRoot3D", "Floater", "WaterPropeller", "WaterRudder", "WaterDryZone"]
+                .iter()
+                .any(|class| node.is_class(*class))
+        })
     }
 
     fn redraw(&mut self, gizmo: Gizmo) {

@@ -28,7 +28,7 @@ use overlay::CanvasOverlay;
 /// The whole scene is checked once edits have paused for this many seconds.
 const DEBOUNCE_TIME: f64 = 0.6;
 /// The nodes whose warnings depend on other nodes.
-const WARNED_CLASSES: [&str; 9] = [
+const WARNED_CLASSES: [&str; 11] = [
     "WaterfallRoot",
     "WaterfallRoot3D",
     "WaterCatcher",
@@ -37,6 +37,8 @@ const WARNED_CLASSES: [&str; 9] = [
     "WaterVolume2D",
     "Floater",
     "Floater2D",
+    "WaterPropeller",
+    "WaterRudder",
     "DismemberableSkeleton",
 ];
 

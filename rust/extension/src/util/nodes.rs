@@ -28,6 +28,11 @@ impl<T: GodotClass> Handle<T> {
         Handle(self.0, PhantomData)
     }
 
+    /// Its id as the maths crates take it, which is never 0.
+    pub fn key(self) -> u64 {
+        self.id().to_i64() as u64
+    }
+
     pub fn id(self) -> InstanceId {
         self.0
     }

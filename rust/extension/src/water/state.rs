@@ -6,7 +6,7 @@ use glam::Vec3A;
 use godot::obj::WithBaseField;
 use godot::prelude::*;
 use setpiece_buoyancy::Splash;
-use setpiece_water::{Activity, PlungeJet, Plunges, VolumeMotion, VolumeSettings, WaterBody, WaveClock, Waves};
+use setpiece_water::{Activity, PlungeJet, Plunges, VolumeMotion, VolumeSettings, Wakes, WaterBody, WaveClock, Waves};
 
 use super::checks::{self, Ignored};
 use super::clock;
@@ -43,6 +43,9 @@ pub trait Volume: SetUp + WithBaseField {
     /// Returns whether it is in sight.
     fn draw(&mut self) -> bool;
     fn splash(this: Gd<Self>, body: Handle<Node>, splash: &Splash);
+
+    /// Keeps up with the ground in and round it.
+    fn follow_ground(&mut self) {}
 
     /// Adds, moves or removes the fall at the end of a river.
     fn follow_mouth(_this: Gd<Self>, _settings: &VolumeSettings) {}
@@ -140,6 +143,20 @@ impl Default for VolumeState {
 }
 
 impl VolumeState {
+    /// Hands `action` the water's wakes, and has them stepped if it leaves any. They stand still with its clock.
+    pub fn edit_wakes(&self, action: impl FnOnce(&mut Wakes)) {
+        let has_wakes = self.clock.is_running()
+            && self.water.modify(|water| {
+                if let Some(wakes) = water.layer_mut() {
+                    action(wakes);
+                }
+                water.has_wakes()
+            });
+        if let Some(volumes) = self.volumes.as_ref().filter(|_| has_wakes) {
+            volumes.0.lock().wake(self.water.id());
+        }
+    }
+
     /// Gives the water those settings, and then hands it to `action`. The list of waters is locked meanwhile.
     pub fn apply<R>(&self, settings: VolumeSettings, action: impl FnOnce(&mut WaterBody) -> R) -> R {
         let reservoir = self.motion.reservoir(&settings);
@@ -159,6 +176,7 @@ impl<T: Volume> ScheduledVolume for Handle<T> {
     fn step(&self, dt: f32) -> Activity {
         let Some(mut this) = self.get() else { return Activity::Idle };
         let node = this.clone().upcast::<Node>();
+        this.bind_mut().follow_ground();
         let settings = this.bind().settings();
         T::follow_mouth(this.clone(), &settings);
         if !this.is_instance_valid() {
@@ -172,8 +190,11 @@ impl<T: Volume> ScheduledVolume for Handle<T> {
                 state.water.modify(|water| water.step(dt));
             }
         }
-        let is_moving = state.apply(settings, |water| water.is_moving());
-        let is_moving = is_moving || dt == 0.0 || !state.motion.velocity.is_at_rest();
+        let (is_moving, has_wakes) = state.apply(settings, |water| (water.is_moving(), water.has_wakes()));
+        if let Some(waters) = state.water.waters().filter(|_| has_wakes) {
+            waters.note_stirred(state.water.id());
+        }
+        let is_moving = is_moving || has_wakes || dt == 0.0 || !state.motion.velocity.is_at_rest();
         checks::warn_of_ignored(&node, volume.all_ignored());
         // A script may edit a `WaveSet`'s list with no signal.
         match (is_moving, volume.follows_other_nodes() || volume.wave_set().is_some()) {
@@ -193,6 +214,10 @@ impl<T: Volume> WaterOwner for Handle<T> {
         if let Some(volume) = self.get() {
             T::splash(volume, body, splash);
         }
+    }
+
+    fn edit_wakes(&self, action: &mut dyn FnMut(&mut Wakes)) {
+        self.get().iter().for_each(|volume| volume.bind().state().edit_wakes(&mut *action));
     }
 
     fn heights(&self, points: &[Vec3A]) -> Vec<f32> {

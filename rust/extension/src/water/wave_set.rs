@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 use arrayvec::ArrayVec;
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
-use setpiece_water::{MAX_WAVES, SharedTime, Wave, Waves, Wind};
+use setpiece_water::{MAX_CHOSEN_WAVES, MAX_WAVES, SharedTime, Swell, Wave, Waves, Wind};
 
 use super::water_wave::{WaterWave, set_finite};
 use crate::util::convert::ToGlam;
@@ -44,7 +44,7 @@ pub struct WaveSet {
     #[init(val = 1.0)]
     spread: f32,
 
-    /// More look less regular, and cost more.
+    /// More look less regular, and cost more. A wind of over 6 m/s adds short waves to these.
     #[export(range = (1.0, 32.0))]
     #[var(set)]
     #[init(val = 16)]
@@ -70,6 +70,24 @@ pub struct WaveSet {
     #[init(val = 1.0)]
     pub(super) choppiness: f32,
 
+    /// The significant height of long, even waves that run beside the others, whatever the wind.
+    #[export_group(name = "Swell", prefix = "swell_")]
+    #[export(range = (0.0, 6.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    swell_height: f32,
+
+    /// From crest to crest, on deep water.
+    #[export(range = (5.0, 400.0, 0.1, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 60.0)]
+    swell_length: f32,
+
+    /// Where the swell travels, along the world's x and z.
+    #[export]
+    #[var(set)]
+    #[init(val = Vector2::DOWN)]
+    swell_direction: Vector2,
+
     /// The wind that was last asked for, and its waves.
     raised: Lock<Option<(Wind, WaveList)>>,
     /// The clock of the volumes that use it.
@@ -82,8 +100,10 @@ impl WaveSet {
     setters! {
         set_wind_speed(wind_speed: f32, 0.0..=100.0);
         set_spread(spread: f32, 0.0..=2.5);
-        set_wave_count(wave_count: i64, 1..=MAX_WAVES as i64);
+        set_wave_count(wave_count: i64, 1..=MAX_CHOSEN_WAVES as i64);
         set_height_scale(height_scale: f32, 0.0..=100.0);
+        set_swell_height(swell_height: f32, 0.0..=100.0);
+        set_swell_length(swell_length: f32, 0.1..=1e4);
         set_choppiness(choppiness: f32, 0.0..=10.0);
     }
 
@@ -93,7 +113,7 @@ impl WaveSet {
         4.0 * self.list().iter().map(|wave| wave.amplitude.powi(2) / 2.0).sum::<f32>().sqrt()
     }
 
-    /// The waves that are in use, from the wind or from the list. They are copies.
+    /// The waves that are in use, from the wind or from the list, and then the swell's. They are copies.
     #[func]
     fn get_waves(&self) -> Array<Gd<WaterWave>> {
         self.list().iter().map(WaterWave::from_wave).collect()
@@ -102,6 +122,11 @@ impl WaveSet {
     #[func]
     fn set_wind_direction(&mut self, direction: Vector2) {
         set_finite(&self.to_gd(), "wind_direction", &mut self.wind_direction, direction);
+    }
+
+    #[func]
+    fn set_swell_direction(&mut self, direction: Vector2) {
+        set_finite(&self.to_gd(), "swell_direction", &mut self.swell_direction, direction);
     }
 
     #[func]
@@ -116,21 +141,36 @@ impl WaveSet {
             wave.length *= meter;
             wave.amplitude *= meter;
         }
-        (!waves.is_empty()).then(|| Waves::with_origin(&waves, self.choppiness, gravity() * meter, time, origin))
+        // The height of a sea goes with the square of its wind.
+        let wind_speed = self.listed_waves.is_empty().then(|| self.wind_speed * self.height_scale.sqrt());
+        let sea = || Waves::with_origin(&waves, self.choppiness, gravity() * meter, time, origin);
+        (!waves.is_empty()).then(|| sea().raised_by(wind_speed, self.swell().waves(0).count()))
     }
 
     fn list(&self) -> WaveList {
         let mut waves = match self.listed_waves.is_empty() {
             true => self.raised_by_wind(),
-            false => self.listed_waves.iter_shared().flatten().take(MAX_WAVES).map(|wave| wave.bind().wave()).collect(),
+            false => self
+                .listed_waves
+                .iter_shared()
+                .flatten()
+                .take(MAX_CHOSEN_WAVES)
+                .map(|wave| wave.bind().wave())
+                .collect(),
         };
+        waves.extend(self.swell().waves(self.seed as u64));
         waves.iter_mut().for_each(|wave| wave.amplitude *= self.height_scale);
         waves.retain(|wave| wave.amplitude > 0.0);
         waves
     }
 
+    fn swell(&self) -> Swell {
+        Swell { height: self.swell_height, length: self.swell_length, direction: self.swell_direction.to_glam() }
+    }
+
     pub(super) fn has_too_many(&self) -> bool {
-        self.listed_waves.len() > MAX_WAVES && self.listed_waves.iter_shared().flatten().count() > MAX_WAVES
+        self.listed_waves.len() > MAX_CHOSEN_WAVES
+            && self.listed_waves.iter_shared().flatten().count() > MAX_CHOSEN_WAVES
     }
 
     fn raised_by_wind(&self) -> WaveList {
@@ -148,7 +188,7 @@ impl WaveSet {
 }
 
 /// The project's gravity, in m/s², which sets the waves' speed.
-fn gravity() -> f32 {
+pub(super) fn gravity() -> f32 {
     static GRAVITY: LazyLock<f32> = LazyLock::new(|| {
         let setting = ProjectSettings::singleton().get_setting("physics/3d/default_gravity");
         setting.try_to::<f32>().ok().filter(|gravity| (0.01..1e4).contains(gravity)).unwrap_or_else(|| {

@@ -5,11 +5,14 @@ use std::rc::Rc;
 use glam::Vec3A;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
+use setpiece_buoyancy::Splash;
 use setpiece_water::{Tank, WaterId, WaterShape};
 use setpiece_waterfall_3d::Displacer;
 
 use crate::util::nodes::Handle;
+use crate::world::surfaces::LooseSprays;
 use crate::world::waters::{WaterEntry, WaterHandle, WaterOwner, Waters};
+use crate::world::{Dimension, World};
 
 /// A pool, in the units of water.
 pub struct PoolDescription<S = Tank> {
@@ -34,15 +37,35 @@ pub struct PoolBodies {
     handles: FxHashMap<u64, WaterHandle>,
     pools: FxHashMap<WaterId, u64>,
     listed_revision: Option<u64>,
+    /// In 3D.
+    sprays: Option<Rc<LooseSprays>>,
 }
 
 struct PoolOwner {
     world: InstanceId,
     pool: u64,
     holder_under: HolderUnder,
+    water: WaterId,
+    sprays: Option<Rc<LooseSprays>>,
 }
 
 impl WaterOwner for PoolOwner {
+    fn splash(&self, _body: Handle<Node>, splash: &Splash) {
+        let Some((sprays, waters)) =
+            self.sprays.as_ref().zip(World::existing(self.world).and_then(|it| it.get::<Waters>()))
+        else {
+            return;
+        };
+        let found = waters.lock().get(self.water).map(|(water, entry)| (water.sample_any(splash.position), entry.node));
+        if let Some((sample, root)) = found {
+            sprays.add(
+                root,
+                &Splash { position: splash.position.with_y(sample.height), ..*splash },
+                sample.velocity.with_y(0.0),
+            );
+        }
+    }
+
     /// No body is in a pool that it holds.
     fn admits(&self, body: Handle<Node>, points: [Vec3A; 2]) -> bool {
         (self.holder_under)(self.world, self.pool, points).is_some_and(|holder| holder != Some(body.id()))
@@ -51,7 +74,15 @@ impl WaterOwner for PoolOwner {
 
 impl PoolBodies {
     pub fn new(waters: Rc<Waters>, holder_under: HolderUnder) -> Self {
-        Self { waters, holder_under, handles: FxHashMap::default(), pools: FxHashMap::default(), listed_revision: None }
+        let sprays = (waters.world.dimension == Dimension::Three).then(|| waters.world.system(LooseSprays::default));
+        Self {
+            waters,
+            holder_under,
+            sprays,
+            handles: FxHashMap::default(),
+            pools: FxHashMap::default(),
+            listed_revision: None,
+        }
     }
 
     /// Makes the list agree with `pools`, unless the water's `revision` is the same as at the last call.
@@ -92,10 +123,11 @@ impl PoolBodies {
     }
 
     fn add(&self, pool: &PoolDescription<impl WaterShape>) -> WaterHandle {
-        let owner = Rc::new(PoolOwner { world: self.waters.world.id, pool: pool.id, holder_under: self.holder_under });
+        let mut handle = WaterHandle::default();
+        let (world, holder_under, sprays) = (self.waters.world.id, self.holder_under, self.sprays.clone());
+        let owner = Rc::new(PoolOwner { world, pool: pool.id, holder_under, water: handle.id(), sprays });
         let entry =
             WaterEntry { node: pool.root, mask: pool.mask, auto_float: false, is_pool: true, reservoir: None, owner };
-        let mut handle = WaterHandle::default();
         handle.join(Rc::clone(&self.waters), entry);
         handle
     }

@@ -2,4 +2,8 @@
 
 pub mod plunge;
 pub mod ripples;
+pub mod shallows;
+mod shoaling;
+pub mod wakes;
+mod wave_lanes;
 pub mod waves;

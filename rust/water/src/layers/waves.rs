@@ -1,38 +1,30 @@
-//! Gerstner waves on deep water. `shaders/waves.gdshaderinc` draws the same surface.
+//! Gerstner waves. `shaders/waves.gdshaderinc` draws the same surface.
 //!
 //! The water that would rest at `p` is at height `Σ a·cos θ` and moved sideways by `−choppiness · Σ a·d·sin θ`, where
-//! `θ = k·d·(p − origin) − ω·t + phase` and `ω² = g·k`. Four waves are summed at a time.
+//! `θ = k·d·(p − origin) − ω·t + phase` and `ω² = g·k`. Four waves are summed at a time. Over ground, see
+//! [`Shallows`].
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use glam::{DVec2, Mat2, Vec2, Vec3A, Vec4, Vec4Swizzles};
 use wide::f32x4;
 
+use super::shallows::{Shallows, ShoreTerms};
+use super::wave_lanes::{WaveLanes, decay, lane_sums, lanes, sin_cos};
+use crate::ground::ShoreMap;
 use crate::sample::{Disturbance, SampleExtent, WaterSample};
+use crate::sea_state::SeaState;
 use crate::traits::WaterLayer;
+use crate::wave::{MAX_WAVES, Wave};
 
-/// The greatest number of waves in a sea.
-pub const MAX_WAVES: usize = setpiece_shaders::MAX_WAVES;
 /// At 1, the crests of waves that meet would loop over.
 const MAX_SQUEEZE: f32 = 0.8;
 /// The search for the water at a point ends when its height is this good.
 const HEIGHT_TOLERANCE: f32 = 1e-4;
 
-/// One train of waves.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Wave {
-    /// The distance from crest to crest.
-    pub length: f32,
-    /// Half its height from trough to crest.
-    pub amplitude: f32,
-    /// Where it travels, as a unit vector in x and z.
-    pub direction: Vec2,
-    /// Its phase, in radians. At 0, a crest is at the origin at time 0.
-    pub phase: f32,
-}
-
-/// A sum of Gerstner waves on deep water.
+/// A sum of Gerstner waves.
 #[derive(Clone, Debug, Default)]
 pub struct Waves {
     waves: ArrayVec<Wave, MAX_WAVES>,
@@ -45,15 +37,10 @@ pub struct Waves {
     max_height: f32,
     /// No crest is more curved.
     curvature: f32,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct WaveLanes {
-    direction: [f32x4; 2],
-    wavenumber: f32x4,
-    frequency: f32x4,
-    amplitude: f32x4,
-    phase: f32x4,
+    /// How many of the last waves are a swell, and the wind that raised the others.
+    swell_count: usize,
+    wind_speed: Option<f32>,
+    shallows: Option<Arc<Shallows>>,
 }
 
 impl Waves {
@@ -67,17 +54,12 @@ impl Waves {
     pub fn with_origin(waves: &[Wave], choppiness: f32, gravity: f32, time: f64, origin: DVec2) -> Self {
         let waves = &waves[..waves.len().min(MAX_WAVES)];
         let wavenumber = |wave: &Wave| std::f32::consts::TAU / wave.length;
-        let four = |waves: &[Wave]| {
-            let lanes = |value: &dyn Fn(&Wave) -> f32| {
-                f32x4::from_array([0, 1, 2, 3].map(|lane| waves.get(lane).map_or(0.0, value)))
-            };
-            WaveLanes {
-                direction: [lanes(&|wave| wave.direction.x), lanes(&|wave| wave.direction.y)],
-                wavenumber: lanes(&wavenumber),
-                frequency: lanes(&|wave| frequency(wave, gravity) as f32),
-                amplitude: lanes(&|wave| wave.amplitude),
-                phase: f32x4::ZERO,
-            }
+        let four = |waves: &[Wave]| WaveLanes {
+            direction: [lanes(waves, |wave| wave.direction.x), lanes(waves, |wave| wave.direction.y)],
+            wavenumber: lanes(waves, wavenumber),
+            frequency: lanes(waves, |wave| wave.frequency(gravity) as f32),
+            amplitude: lanes(waves, |wave| wave.amplitude),
+            phase: f32x4::ZERO,
         };
         let moment = |power: i32| waves.iter().map(|wave| wave.amplitude * wavenumber(wave).powi(power)).sum::<f32>();
         let mut sea = Self {
@@ -89,9 +71,35 @@ impl Waves {
             choppiness: choppiness.min(MAX_SQUEEZE / moment(1)),
             max_height: moment(0),
             curvature: moment(2),
+            ..Self::default()
         };
         sea.set_time(time);
         sea
+    }
+
+    /// The same sea, whose last `swell_count` waves are a swell. The others are the wind's, if that is given.
+    pub fn raised_by(self, wind_speed: Option<f32>, swell_count: usize) -> Self {
+        Self { wind_speed, swell_count: swell_count.min(self.waves.len()), ..self }
+    }
+
+    /// The same sea over some ground, with its surface at `level`.
+    pub fn over(self, map: Arc<ShoreMap>, level: f32) -> Self {
+        let first_of_swell = self.waves.len() - self.swell_count;
+        let highest = self.waves.iter().max_by(|one, other| one.amplitude.total_cmp(&other.amplitude));
+        let crosses = |wave: &Wave| highest.is_some_and(|highest| highest.direction.dot(wave.direction) < 0.7);
+        let is_listed = self.wind_speed.is_none() && self.swell_count == 0;
+        let is_swell = |index: usize| if is_listed { crosses(&self.waves[index]) } else { index >= first_of_swell };
+        Self { shallows: Some(Arc::new(Shallows::new(map, level, &self.waves, is_swell))), ..self }
+    }
+
+    /// What the shaders need to know of its ground, if it has any.
+    pub fn shore_terms(&self) -> Option<ShoreTerms<'_>> {
+        self.shallows.as_ref().map(|shallows| shallows.terms(self.waves.len()))
+    }
+
+    /// How rough it looks.
+    pub fn sea_state(&self) -> SeaState {
+        SeaState::new(&self.waves, self.wind_speed, self.gravity)
     }
 
     /// Puts it at `time` seconds. The time and the origin go into the phases, so that no `f32` ever holds either.
@@ -99,10 +107,10 @@ impl Waves {
         self.time = time;
         let phase = |wave: &Wave| {
             let shift = wave.direction.as_dvec2().dot(self.origin) * TAU / f64::from(wave.length);
-            (f64::from(wave.phase) - frequency(wave, self.gravity) * time - shift).rem_euclid(TAU) as f32
+            (f64::from(wave.phase) - wave.frequency(self.gravity) * time - shift).rem_euclid(TAU) as f32
         };
         for (four, waves) in self.fours.iter_mut().zip(self.waves.chunks(4)) {
-            four.phase = f32x4::from_array([0, 1, 2, 3].map(|lane| waves.get(lane).map_or(0.0, phase)));
+            four.phase = lanes(waves, phase);
         }
     }
 
@@ -122,7 +130,7 @@ impl Waves {
             let [x, z] = four.direction.map(|part| part * four.wavenumber);
             f32x4::transpose([x, z, four.amplitude, four.phase])
         });
-        terms.map(|term| Vec4::from_array(term.to_array())).filter(|term| term.z > 0.0)
+        terms.map(|term| Vec4::from_array(term.to_array())).take(self.waves.len())
     }
 }
 
@@ -132,7 +140,7 @@ impl WaterLayer for Waves {
     }
 
     fn max_height(&self) -> f32 {
-        self.max_height
+        if self.shallows.is_some() { Shallows::MAX_GROWTH * self.max_height } else { self.max_height }
     }
 
     fn step(&mut self, dt: f32, _disturb: &mut dyn FnMut(Disturbance)) {
@@ -142,20 +150,23 @@ impl WaterLayer for Waves {
     fn add_to(&self, sample: &mut WaterSample, point: Vec3A, extent: SampleExtent) {
         let zero = f32x4::ZERO;
         let position = Vec2::new(point.x, point.z);
-        let mut amplitudes = [zero; MAX_WAVES / 4];
-        for (amplitude, four) in amplitudes.iter_mut().zip(&self.fours) {
+        let mut amplitudes = ArrayVec::<f32x4, { MAX_WAVES / 4 }>::new();
+        for four in &self.fours {
             // A wave's mean over a disc, up to where that first falls to zero.
             let span = four.wavenumber * four.wavenumber * (extent.footprint * extent.footprint / 8.0);
-            *amplitude = four.amplitude * decay(span * (1.0 + 0.5 * span));
+            amplitudes.push(four.amplitude * decay(span * (1.0 + 0.5 * span)));
+        }
+        if let Some(shallows) = self.shallows.as_ref() {
+            return shallows.add_to(sample, point, extent, (&self.fours, &amplitudes), (self.choppiness, self.gravity));
         }
 
         // Newton's method finds where the water that is now over the point would rest.
-        let mut sines_and_cosines = [[zero; 2]; MAX_WAVES / 4];
+        let mut sines_and_cosines: ArrayVec<_, { MAX_WAVES / 4 }> = self.fours.iter().map(|_| [zero; 2]).collect();
         let (mut rest, mut step, mut least_miss) = (Vec2::ZERO, Vec2::ZERO, f32::MAX);
         let (mut height, mut slope) = (0.0, Vec2::ZERO);
         for _ in 0..16 {
             let mut sums = [zero; 8];
-            for ((four, amplitude), kept) in self.fours.iter().zip(amplitudes).zip(&mut sines_and_cosines) {
+            for ((four, &amplitude), kept) in self.fours.iter().zip(&amplitudes).zip(&mut sines_and_cosines) {
                 let [x, z] = four.direction;
                 let along = x * (position.x + rest.x) + z * (position.y + rest.y);
                 let (sin, cos) = sin_cos(four.wavenumber * along + four.phase);
@@ -185,7 +196,7 @@ impl WaterLayer for Waves {
 
         let depth = extent.wet_depth(sample.height + height - point.y);
         let mut sums = [zero; 10];
-        for (four, [sin, cos]) in self.fours.iter().zip(sines_and_cosines) {
+        for (four, &[sin, cos]) in self.fours.iter().zip(&sines_and_cosines) {
             let ([x, z], fading) = (four.direction, decay(four.wavenumber * depth));
             let rate = four.frequency * fading;
             let (rise, run) = (sin * rate, cos * rate);
@@ -206,35 +217,4 @@ impl WaterLayer for Waves {
         sample.acceleration += Vec3A::from_vec4(acceleration);
         sample.spin += Vec3A::new(velocity.w, 0.0, acceleration.w);
     }
-}
-
-/// The angular frequency of a wave on deep water.
-fn frequency(wave: &Wave, gravity: f32) -> f64 {
-    (f64::from(gravity) * TAU / f64::from(wave.length)).sqrt()
-}
-
-/// The sum over the lanes of each.
-#[inline(always)]
-fn lane_sums(lanes: [f32x4; 4]) -> Vec4 {
-    let [a, b, c, d] = f32x4::transpose(lanes);
-    Vec4::from_array(((a + b) + (c + d)).to_array())
-}
-
-/// `exp(−x)`, to 0.002.
-#[inline(always)]
-fn decay(x: f32x4) -> f32x4 {
-    // Cut off before it can reach the slow, subnormal numbers.
-    let base = 1.0 - x.fast_min(f32x4::splat(20.0)) * (1.0 / 128.0);
-    (0..7).fold(base, |power, _| power * power)
-}
-
-/// To 0.00001, in a third of the time that full precision takes.
-#[inline(always)]
-fn sin_cos(angle: f32x4) -> (f32x4, f32x4) {
-    let turns = angle * (1.0 / std::f32::consts::TAU);
-    let half = (turns - f32x4::from_i32x4(turns.fast_round_int())) * std::f32::consts::PI;
-    let square = half * half;
-    let sin = half * (0.999_996_6 + square * (-0.166_648_3 + square * (0.008_306_325 + square * -0.000_183_636_5)));
-    let cos = 0.999_993_3 + square * (-0.499_912_44 + square * (0.041_487_75 + square * -0.001_271_209_5));
-    (2.0 * sin * cos, 1.0 - 2.0 * sin * sin)
 }

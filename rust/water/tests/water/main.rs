@@ -2,9 +2,11 @@
 
 mod bodies;
 mod clock;
+mod ground;
 mod mesh;
 mod set;
 mod volumes;
+mod wakes;
 mod waves;
 
 use glam::Vec3A;

@@ -24,6 +24,6 @@ fn the_rings_of_the_grid_tile_a_square_that_reaches_across_the_water() {
 fn the_ribbon_of_a_ring_has_the_area_of_its_annulus() {
     let point = |step: u8| Vec2::from_angle(f32::from(step) * std::f32::consts::TAU / 200.0).extend(0.0).xzy() * 10.0;
     let ring = RiverCourse::new((0..=200).map(point).map(Vec3A::from).collect(), 3.0, 1.0).expect("a river");
-    let mesh = SurfaceMesh::ribbon(&ring, Affine3A::from_translation(Vec3::X));
+    let mesh = SurfaceMesh::ribbon(&ring, Affine3A::from_translation(Vec3::X), true);
     assert_within(area(&mesh, |index| mesh.positions[index].xz()) as f32, std::f32::consts::TAU * 10.0 * 3.0, 1e-3);
 }

@@ -18,6 +18,7 @@ fn reservoir() -> VolumeSettings {
         waves: None,
         has_external_heights: false,
         ripple_strength: None,
+        wakes: None,
     }
 }
 

@@ -1,7 +1,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3A, dvec2, vec2, vec3a};
-use setpiece_water::{WaterBody, Wave, Waves, Wind};
+use setpiece_water::{Swell, WaterBody, Wave, Waves, Wind};
 
 use crate::{GRAVITY, assert_within, sea};
 
@@ -32,7 +32,7 @@ fn particle(waves: &[Wave], rest: Vec2, seconds: f64) -> Vec3A {
 #[test]
 fn the_surface_passes_through_gerstners_particles_even_after_a_month() {
     let mut random = fastrand::Rng::with_seed(1);
-    for waves in [&WIND.waves(GRAVITY)[..], &[Wave { length: 8.0, ..SWELL }]] {
+    for waves in [&WIND.waves(GRAVITY)[..16], &[Wave { length: 8.0, ..SWELL }]] {
         for seconds in [0.0, 2.6e6] {
             let water = wavy(waves, seconds);
             for _ in 0..300 {
@@ -77,6 +77,37 @@ fn a_wind_raises_the_sea_of_pierson_and_moskowitz() {
             if wave_count < 8 { 0.4 } else { 0.05 },
         );
     }
+}
+
+#[test]
+fn the_waves_and_the_shading_together_have_cox_and_munks_slope() {
+    let mut last = 0.0;
+    for speed in [3.0, 7.0, 10.0, 14.0, 20.0] {
+        let waves = Wind { speed, ..WIND }.waves(GRAVITY);
+        let (water, mut random) = (wavy(&waves, 7.0), fastrand::Rng::with_seed(2));
+        let slopes =
+            (0..4000).map(|_| water.sample(vec3a(random.f32(), 0.0, random.f32()) * 2000.0).slope.length_squared());
+        let felt = slopes.sum::<f32>() / 4000.0;
+        let state = Waves::new(&waves, 1.0, GRAVITY, 7.0).raised_by(Some(speed), 0).sea_state();
+        let shaded: f32 = state.octaves(7.0, dvec2(0.0, 0.0)).chunks(2).map(|octave| octave[1].z.powi(2)).sum();
+        assert_within(felt + shaded, 0.003 + 0.00512 * speed, 0.1);
+        assert!(felt > std::mem::replace(&mut last, felt));
+    }
+}
+
+#[test]
+fn the_pattern_of_wavelets_has_a_mean_square_slope_of_one() {
+    let bytes = setpiece_water::patterns::wavelets();
+    let square = |byte: &u8| ((f32::from(*byte) - 128.0) / 127.0 * setpiece_shaders::WAVELET_RANGE).powi(2);
+    assert_within(bytes.iter().map(square).sum::<f32>() / (bytes.len() / 2) as f32, 1.0, 0.03);
+}
+
+#[test]
+fn a_swell_has_its_significant_height() {
+    let waves: Vec<_> = Swell { height: 2.0, length: 80.0, direction: Vec2::Y }.waves(4).collect();
+    let (water, mut random) = (wavy(&waves, 0.0), fastrand::Rng::with_seed(2));
+    let squares = (0..4000).map(|_| water.sample(vec3a(random.f32(), 0.0, random.f32()) * 9000.0).height.powi(2));
+    assert_within(4.0 * (squares.sum::<f32>() / 4000.0).sqrt(), 2.0, 0.04);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use godot::prelude::*;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use setpiece_buoyancy::{BuoyantBody, WaterExclusion};
-use setpiece_water::{WaterBody, WorkerPool};
+use setpiece_water::{Stir, WaterBody, WaterId, WorkerPool};
 
 use crate::buoyancy::tracked_body::{FloaterEvent, TickContext, TrackedBody};
 use crate::buoyancy::warnings::MaskWarnings;
@@ -25,7 +25,11 @@ pub struct TrackedBodies {
     pub buoyants: Vec<BuoyantBody>,
     /// The bodies that have holds.
     pub boats: Vec<Handle<Node>>,
+    /// Those that may have wheels.
+    pub vehicles: Vec<Handle<Node>>,
     pub events: Vec<FloaterEvent>,
+    /// What the bodies have done to each water's surface in this tick.
+    pub stirs: Vec<(WaterId, Stir)>,
     /// Whether any body needs a step in this tick.
     pub is_busy: bool,
     /// Whether every rigid body is tracked, for water that has `auto_float`.
@@ -43,6 +47,7 @@ impl TrackedBodies {
         if !self.tracked.contains_key(&handle) {
             self.tracked.insert(handle, TrackedBody::new(body, dimension)?);
             self.buoyants.push(BuoyantBody::default());
+            self.vehicles.extend(body.is_class("VehicleBody3D").then_some(handle));
         }
         self.tracked.get_mut(&handle)
     }
@@ -51,6 +56,7 @@ impl TrackedBodies {
         if let Some((index, ..)) = self.tracked.swap_remove_full(&body) {
             self.buoyants.swap_remove(index);
             self.boats.retain(|boat| *boat != body);
+            self.vehicles.retain(|vehicle| *vehicle != body);
         }
     }
 
@@ -110,7 +116,7 @@ impl TrackedBodies {
 
     pub fn apply(&mut self, context: &TickContext) {
         for (tracked, buoyant) in self.tracked.values_mut().zip(&mut self.buoyants).filter(|(_, it)| it.is_active) {
-            tracked.apply(buoyant, context, &mut self.events);
+            tracked.apply(buoyant, context, &mut self.events, &mut self.stirs);
             if tracked.settings.debug_draw
                 && let Some(floater) = tracked.floaters.first()
                 && let Some(node) = floater.node.get()

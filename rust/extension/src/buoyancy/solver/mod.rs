@@ -3,6 +3,8 @@
 mod auto_float;
 mod bodies;
 mod groups;
+mod passengers;
+mod wheels;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
@@ -17,15 +19,16 @@ use setpiece_waterfall_3d::Displacer;
 use auto_float::AutoFloatTracker;
 use bodies::TrackedBodies;
 use groups::{FloatGroup, FloatGroups};
+use passengers::Passengers;
 
 use super::floater::FloaterHandle;
 use super::tracked_body::{FloaterEvent, TickContext, TrackedBody};
 use crate::util::lock::Lock;
 use crate::util::monitor::Effect;
 use crate::util::nodes::Handle;
-use crate::world::World;
 use crate::world::schedule::{Stage, System, Time};
 use crate::world::waters::{self, Buoyancy, Waters, Wetness};
+use crate::world::{Dimension, World};
 
 /// Lets the other effects reach a world's solver.
 pub fn install() {
@@ -38,6 +41,8 @@ pub struct Solver {
     groups: Lock<FloatGroups>,
     known: RefCell<KnownWaters>,
     needs_scan: Cell<bool>,
+    /// In 3D, from when a body first floats.
+    passengers: RefCell<Option<Passengers>>,
 }
 
 /// What the solver has learnt from the changes in the list of waters.
@@ -70,6 +75,7 @@ impl Solver {
                 groups: Lock::default(),
                 known: RefCell::new(known),
                 needs_scan: Cell::new(false),
+                passengers: RefCell::default(),
             }
         })
     }
@@ -110,7 +116,20 @@ impl Solver {
             self.groups.lock().values_mut().for_each(|group| group.look_for_water(&self.waters, &mut bodies));
         }
         bodies.read_stale();
-        bodies.gather(&TickContext { waters: &self.waters.lock(), changed: &known.changed, tick: time.tick() });
+        if let Some(passengers) = &mut *self.passengers.borrow_mut() {
+            passengers.board(&mut bodies, &self.waters);
+        }
+        {
+            let waters = self.waters.lock();
+            let stirred: Vec<_> =
+                self.waters.take_stirred().into_iter().filter_map(|id| Some(waters.get(id)?.0)).collect();
+            bodies.gather(&TickContext {
+                waters: &waters,
+                changed: &known.changed,
+                stirred: &stirred,
+                tick: time.tick(),
+            });
+        }
         let asked: Vec<WaterId> = known.with_external_heights.iter().copied().take_while(|_| bodies.is_busy).collect();
         drop((bodies, known));
         asked.into_iter().for_each(|water| self.ask_heights(water, time.dt as f32));
@@ -175,7 +194,17 @@ impl Solver {
     fn apply(&self, time: Time) {
         let (mut bodies, known) = (self.bodies.lock(), self.known.borrow());
         if std::mem::take(&mut bodies.is_busy) {
-            bodies.apply(&TickContext { waters: &self.waters.lock(), changed: &known.changed, tick: time.tick() });
+            bodies.apply(&TickContext {
+                waters: &self.waters.lock(),
+                changed: &known.changed,
+                stirred: &[],
+                tick: time.tick(),
+            });
+            let mut passengers = self.passengers.borrow_mut();
+            if passengers.is_none() && self.waters.world.dimension == Dimension::Three {
+                let afloat = bodies.tracked.values().find(|it| it.takes_passengers()).and_then(|it| it.node().get());
+                *passengers = afloat.and_then(|body| body.get_tree_or_null()).as_ref().map(Passengers::new);
+            }
         }
         let mut displaced = self.waters.displaced.lock();
         displaced.clear();
@@ -183,7 +212,7 @@ impl Solver {
             for (body, buoyant) in bodies.tracked.keys().zip(&bodies.buoyants) {
                 if let Some(&water) = buoyant.result.waters.first().filter(|water| known.pools.contains(water)) {
                     let displacer = Displacer {
-                        id: body.id().to_i64() as u64,
+                        id: body.key(),
                         center: buoyant.result.center_of_buoyancy.as_dvec3(),
                         half_axes: buoyant.footprint(),
                         volume: buoyant.result.displaced_volume.into(),
@@ -191,6 +220,24 @@ impl Solver {
                     };
                     displaced.push((water, displacer));
                 }
+            }
+        }
+    }
+
+    /// Hands the waters what hulls and wheels have done to them.
+    fn stir(&self, time: Time) {
+        let mut stirs = std::mem::take(&mut self.bodies.lock().stirs);
+        stirs.sort_by_key(|(water, _)| *water);
+        for same in stirs.chunk_by(|one, other| one.0 == other.0) {
+            let owner = self.waters.lock().get(same[0].0).map(|(_, entry)| Rc::clone(&entry.owner));
+            let mut stirs: Vec<_> = same.iter().map(|(_, stir)| *stir).collect();
+            owner.iter().for_each(|owner| owner.edit_wakes(&mut |wakes| wakes.stir(&mut stirs)));
+        }
+        let vehicles = self.bodies.lock().vehicles.clone();
+        for vehicle in vehicles {
+            let settings = self.bodies.lock().visit(vehicle, |tracked, _| tracked.settings);
+            if let Some(settings) = settings.filter(|settings| settings.enabled) {
+                wheels::ford(vehicle, settings.tuning.drag, &self.waters, time.tick());
             }
         }
     }
@@ -227,6 +274,7 @@ impl System for Solver {
 
     fn run(self: Rc<Self>, stage: Stage, time: Time) {
         match stage {
+            Stage::Advance | Stage::Animate => self.passengers.borrow_mut().iter_mut().for_each(Passengers::end_step),
             _ if !time.steps_physics => {}
             Stage::Apply if time.dt <= 0.0 => self.bodies.lock().tracked.values().for_each(TrackedBody::bear_weight),
             _ if time.dt <= 0.0 => {}
@@ -237,7 +285,10 @@ impl System for Solver {
                     bodies.solve(self.waters.lock().bodies(), time.dt as f32);
                 }
             }
-            Stage::Apply => self.apply(time),
+            Stage::Apply => {
+                self.apply(time);
+                self.stir(time);
+            }
             Stage::Signal => self.signal(),
             _ => {}
         }

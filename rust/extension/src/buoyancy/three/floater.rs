@@ -5,10 +5,10 @@ use godot::meta::ClassId;
 use godot::meta::conv::ByValue;
 use godot::meta::shape::{ClassHeritage, GodotShape};
 use godot::prelude::*;
-use setpiece_buoyancy::BuoyantBody;
+use setpiece_buoyancy::{BuoyantBody, Tuning};
 
 use super::debug;
-use crate::buoyancy::floater::{FloaterHandle, FloaterNode, FloaterSettings};
+use crate::buoyancy::floater::{FloaterHandle, FloaterNode, FloaterSettings, PASSENGER_MASS};
 use crate::buoyancy::hull::build::{HullBuild, HullWatch, forget_hulls_of};
 use crate::buoyancy::hull::shapes::HullShapes;
 use crate::buoyancy::hull::three as shapes;
@@ -24,7 +24,7 @@ use setpiece_buoyancy::DebugDraw;
 use setpiece_buoyancy::EquilibriumPreview;
 
 const FRESH_WATER: f32 = 1000.0;
-const BODY_CLASSES: [&str; 3] = ["RigidBody3D", "PhysicalBone3D", "CharacterBody3D"];
+const BODY_CLASSES: [&str; 4] = ["RigidBody3D", "PhysicalBone3D", "CharacterBody3D", "AnimatableBody3D"];
 
 /// Gives the signals' parameter the class of that name, which buoyancy does not import.
 #[derive(Clone, Debug)]
@@ -57,7 +57,7 @@ impl FromGodot for WaterVolume {
 /// [WaterfallRoot3D].
 ///
 /// The force is the weight of the water that the body's shapes displace. Under a [CharacterBody3D] it only
-/// measures: add [method get_acceleration] to the velocity.
+/// measures: add [method get_acceleration] to the velocity. An [AnimatableBody3D] with one leaves a wake.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct Floater {
@@ -79,11 +79,29 @@ pub struct Floater {
     #[var(set)]
     density: f32,
 
+    /// Multiplies the water's lift on this body. At 0 it sinks as a stone does, and still has its drag.
+    #[export(range = (0.0, 4.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    buoyancy_scale: f32,
+
+    /// Multiplies the water's drag on this body, and so how firmly a current takes it along.
+    #[export(range = (0.0, 4.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    drag_scale: f32,
+
     /// Whether an open boat takes in the water that comes over its gunwale.
     #[export]
     #[var(set)]
     #[init(val = true)]
     can_swamp: bool,
+
+    /// What a [CharacterBody3D] that stands on this body weighs, unless its script has a `mass`.
+    #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "kg"))]
+    #[var(set)]
+    #[init(val = PASSENGER_MASS)]
+    passenger_mass: f32,
 
     /// Draws the wet hull, the weight (red), the buoyancy (green) and the water's other forces (yellow) in the game.
     #[export]
@@ -132,6 +150,9 @@ impl INode3D for Floater {
 impl Floater {
     setters! {
         set_density(density: f32, 0.0..=1e6) => announce_change;
+        set_buoyancy_scale(buoyancy_scale: f32, 0.0..=100.0) => announce_change;
+        set_drag_scale(drag_scale: f32, 0.0..=100.0) => announce_change;
+        set_passenger_mass(passenger_mass: f32, 0.0..=1e6) => announce_change;
         set_can_swamp(can_swamp: bool) => announce_change;
     }
 
@@ -254,7 +275,13 @@ impl Floater {
         let (body, water) = (self.body()?, water.unwrap_or(FRESH_WATER));
         let pose = Some(unscaled(nodes::transform_3d(&body).to_glam())).filter(Affine3A::is_finite)?;
         let build = self.hull_watch.finished(&self.shapes(&body))?;
-        EquilibriumPreview::new(build.current(), pose, self.density, body.get("mass").try_to().ok(), water)
+        EquilibriumPreview::new(
+            build.current(),
+            pose,
+            self.density,
+            body.get("mass").try_to().ok(),
+            (water, self.buoyancy_scale),
+        )
     }
 
     fn shapes(&self, body: &Gd<PhysicsBody3D>) -> HullShapes {
@@ -267,9 +294,12 @@ impl Floater {
 
 impl FloaterNode for Floater {
     fn read(&self) -> Option<(FloaterSettings, HullShapes)> {
-        let Self { enabled, can_swamp, debug_draw, .. } = *self;
-        let density = self.density;
-        Some((FloaterSettings { enabled, density, can_swamp, debug_draw }, self.shapes(&self.body()?)))
+        let Self { enabled, density, can_swamp, debug_draw, passenger_mass, .. } = *self;
+        let tuning = Tuning { buoyancy: self.buoyancy_scale, drag: self.drag_scale };
+        Some((
+            FloaterSettings { enabled, density, can_swamp, debug_draw, tuning, passenger_mass },
+            self.shapes(&self.body()?),
+        ))
     }
 
     fn draw_debug(&self, drawing: &DebugDraw) {

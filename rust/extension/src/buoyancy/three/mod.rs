@@ -1,6 +1,7 @@
-//! The 3D floater.
+//! The 3D floater, and what drives a boat.
 
 mod debug;
+mod drives;
 mod floater;
 
 pub use floater::Floater;

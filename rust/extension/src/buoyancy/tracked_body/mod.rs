@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use godot::classes::{PhysicsBody2D, PhysicsBody3D};
 use godot::prelude::*;
-use setpiece_buoyancy::{BuoyantBody, ContactEvent, Flooding, RigidBodyState, Splash, SplashDetector, WaterContacts};
+use setpiece_buoyancy::{
+    BuoyantBody, ContactEvent, Flooding, RigidBodyState, Splash, SplashDetector, Stirrer, WaterContacts,
+};
 use setpiece_physics::SleepTimer;
 use smallvec::SmallVec;
 
@@ -56,6 +58,7 @@ pub struct TrackedBody {
     body: ScaledBody,
     sleep_timer: SleepTimer,
     splash_detector: SplashDetector,
+    stirrer: Stirrer,
     /// Each water's owner is the node that the floater's signals name, if they name one.
     contacts: WaterContacts<Option<Handle<Node>>>,
     /// Its true mass over the one that it feigns.
@@ -87,6 +90,7 @@ impl TrackedBody {
             body: ScaledBody { handle: BodyHandle::new(node)?, dimension },
             sleep_timer: SleepTimer::new(TIME_BEFORE_SLEEP),
             splash_detector: SplashDetector::default(),
+            stirrer: Stirrer::default(),
             contacts: WaterContacts::default(),
             force_scale: 1.0,
             layers: 0,
@@ -112,6 +116,11 @@ impl TrackedBody {
 
     pub fn is_in_water(&self) -> bool {
         !self.contacts.is_empty()
+    }
+
+    /// Whether it floats freely, so that a character could shove it.
+    pub fn takes_passengers(&self) -> bool {
+        self.is_in_water() && self.is_dynamic && !self.body.handle.is_character() && self.request.is_none()
     }
 
     pub fn wetness(&self) -> Wetness {
@@ -188,6 +197,8 @@ impl TrackedBody {
         }
         self.settings = settings;
         buoyant.is_watertight = !settings.can_swamp;
+        buoyant.tuning = settings.tuning;
+        buoyant.id = self.node().key();
         let mass = settings.density * buoyant.hull().volume();
         let handle = &mut self.body.handle;
         handle.override_mass((mass.is_normal() && !handle.is_character()).then_some(mass));

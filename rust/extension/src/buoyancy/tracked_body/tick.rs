@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::Vec3A;
 use setpiece_buoyancy::{BuoyantBody, ContactEvent, RigidBodyState, SWIMMER, SpatialVector};
 use setpiece_physics::Tick;
-use setpiece_water::{WaterBody, WaterId};
+use setpiece_water::{Stir, Wakes, WaterBody, WaterId};
 
 use super::{FloaterEvent, TrackedBody, contact_signal};
 use crate::buoyancy::warnings::{self, MaskWarnings};
@@ -23,6 +23,8 @@ pub struct TickContext<'a> {
     pub waters: &'a WaterList,
     /// The waters that came, went or changed since the last tick.
     pub changed: &'a BTreeSet<WaterId>,
+    /// Those that have wakes, or dry spaces that have changed.
+    pub stirred: &'a [&'a WaterBody],
     pub tick: Tick,
 }
 
@@ -31,13 +33,13 @@ impl TrackedBody {
     #[inline]
     pub fn gather(&mut self, buoyant: &mut BuoyantBody, context: &TickContext, masks: &mut MaskWarnings) -> bool {
         let (waters, dt) = (context.waters, context.tick.dt);
-        let turn = context.tick.index.wrapping_add(self.node().id().to_i64() as u64);
+        let turn = context.tick.index.wrapping_add(self.node().key());
         if self.is_far && !turn.is_multiple_of(TICKS_BETWEEN_FAR_CHECKS) && !self.is_in_changed_water(buoyant, context)
         {
             return false;
         }
         if self.sleep_timer.is_asleep() {
-            if self.is_in_changed_water(buoyant, context) {
+            if self.is_in_changed_water(buoyant, context) || is_stirred(buoyant, context) {
                 self.wake();
             } else if self.body.handle.is_sleeping() {
                 self.sleep_timer.stay_asleep(dt);
@@ -85,6 +87,7 @@ impl TrackedBody {
             return false;
         }
 
+        buoyant.is_in_a_wake = is_stirred(buoyant, context);
         let volume = buoyant.hull().volume();
         self.is_dynamic = self.read_state(&mut buoyant.state, volume);
         if self.body.handle.is_character() {
@@ -124,6 +127,7 @@ impl TrackedBody {
 
     fn stay_dry(&mut self, buoyant: &mut BuoyantBody) {
         self.splash_detector.stay_dry();
+        self.stirrer.reset();
         self.body.handle.keep_awake(false);
         buoyant.reset_history();
         if self.is_sleeping {
@@ -133,10 +137,25 @@ impl TrackedBody {
 
     /// Gives the body its force, or lets it sleep, and notes what scripts have to be told.
     #[inline]
-    pub fn apply(&mut self, buoyant: &mut BuoyantBody, context: &TickContext, events: &mut Vec<FloaterEvent>) {
-        let TickContext { waters, changed, tick } = *context;
+    pub fn apply(
+        &mut self,
+        buoyant: &mut BuoyantBody,
+        context: &TickContext,
+        events: &mut Vec<FloaterEvent>,
+        stirs: &mut Vec<(WaterId, Stir)>,
+    ) {
+        let TickContext { waters, changed, tick, .. } = *context;
         self.update_contacts(buoyant, context, events);
-        if let Some(splash) = self.splash_detector.update(buoyant, tick.dt)
+        let mut velocity = buoyant.state.velocity.linear;
+        let makes_waves =
+            |&slot: &u32| waters.bodies()[slot as usize].layer::<Wakes>().is_some_and(|it| it.strength > 0.0);
+        if self.body.dimension == Dimension::Three && (!self.is_dynamic || buoyant.waters.iter().any(makes_waves)) {
+            if let Some(stir) = self.stirrer.update(buoyant, tick.dt) {
+                stirs.extend(buoyant.result.waters.iter().map(|&water| (water, stir)));
+            }
+            velocity = if self.is_dynamic { velocity } else { self.stirrer.velocity() };
+        }
+        if let Some(splash) = self.splash_detector.update(buoyant, velocity, tick.dt)
             && let Some((_, entry)) = waters.get(buoyant.result.waters[0])
         {
             events.push(FloaterEvent::Splash { water: Rc::clone(&entry.owner), body: self.node(), splash });
@@ -148,7 +167,7 @@ impl TrackedBody {
         let (center, radius) = (buoyant.center(), buoyant.hull().radius());
         let is_changed =
             |water: &WaterBody| changed.contains(&water.id) && water.shape().is_changed_near(center, radius);
-        let is_surface_moving = near().any(|water| water.is_moving());
+        let is_surface_moving = buoyant.is_in_a_wake || near().any(|water| water.is_moving());
         let is_disturbed = std::mem::take(&mut self.is_disturbed) || near().any(is_changed);
         self.is_water_still = !is_surface_moving && !is_disturbed && buoyant.result.flow == SpatialVector::default();
         // Jointed bodies are put to sleep together, by their owner. One alone would be woken with a jolt.
@@ -198,4 +217,13 @@ impl TrackedBody {
             events.extend(floater.map(|floater| FloaterEvent::Signal { floater, name: "swamped", water: None }));
         }
     }
+}
+
+/// Whether another body's wake reaches it, or a dry space has changed round it.
+#[inline]
+fn is_stirred(buoyant: &BuoyantBody, context: &TickContext) -> bool {
+    context.stirred.iter().any(|water| {
+        let (center, radius) = (buoyant.center(), buoyant.hull().radius());
+        water.is_stirred_near(center, radius, buoyant.id)
+    })
 }

@@ -2,7 +2,7 @@ use glam::{Affine3A, Quat};
 use godot::classes::notify::CanvasItemNotification;
 use godot::classes::{INode2D, PhysicsBody2D};
 use godot::prelude::*;
-use setpiece_buoyancy::BuoyantBody;
+use setpiece_buoyancy::{BuoyantBody, Tuning};
 
 use super::debug;
 use crate::buoyancy::floater::{FloaterHandle, FloaterNode, FloaterSettings};
@@ -45,6 +45,18 @@ pub struct Floater2D {
     #[var(set)]
     #[init(val = PIXELS)]
     pixels_per_meter: f32,
+
+    /// Multiplies the water's lift on this body. At 0 it sinks as a stone does, and still has its drag.
+    #[export(range = (0.0, 4.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    buoyancy_scale: f32,
+
+    /// Multiplies the water's drag on this body, and so how firmly a current takes it along.
+    #[export(range = (0.0, 4.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    drag_scale: f32,
 
     /// Whether an open boat takes in the water that comes over its gunwale.
     #[export]
@@ -98,6 +110,8 @@ impl Floater2D {
     setters! {
         set_density(density: f32, 0.0..=1e6) => announce_change;
         set_pixels_per_meter(pixels_per_meter: f32, 0.01..=1e5) => announce_change;
+        set_buoyancy_scale(buoyancy_scale: f32, 0.0..=100.0) => announce_change;
+        set_drag_scale(drag_scale: f32, 0.0..=100.0) => announce_change;
         set_can_swamp(can_swamp: bool) => announce_change;
     }
 
@@ -211,7 +225,10 @@ impl Floater2D {
             to_solver(transform.origin).into(),
         );
         let (build, mass) = (self.hull_watch.finished(&self.shapes(&body))?, body.get("mass").try_to().ok());
-        Some(EquilibriumPreview::new(build.current(), pose, self.density * unit, mass, water)?.in_pixels(PIXELS, unit))
+        Some(
+            EquilibriumPreview::new(build.current(), pose, self.density * unit, mass, (water, self.buoyancy_scale))?
+                .in_pixels(PIXELS, unit),
+        )
     }
 
     fn announce_change(&mut self) {
@@ -236,8 +253,12 @@ impl Floater2D {
 impl FloaterNode for Floater2D {
     fn read(&self) -> Option<(FloaterSettings, HullShapes)> {
         let Self { enabled, can_swamp, debug_draw, .. } = *self;
+        let tuning = Tuning { buoyancy: self.buoyancy_scale, drag: self.drag_scale };
         let density = solver_density(self.density, self.pixels_per_meter);
-        Some((FloaterSettings { enabled, density, can_swamp, debug_draw }, self.shapes(&self.body()?)))
+        Some((
+            FloaterSettings { enabled, density, can_swamp, debug_draw, tuning, passenger_mass: 0.0 },
+            self.shapes(&self.body()?),
+        ))
     }
 
     fn draw_debug(&self, drawing: &DebugDraw) {

@@ -1,5 +1,8 @@
 //! Water in 3D.
 
+mod coast;
+mod dry_zone;
+mod dry_zones;
 mod mouth;
 mod river;
 mod surface;

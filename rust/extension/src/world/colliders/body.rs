@@ -27,6 +27,19 @@ pub enum Origin<S: Space> {
     Server,
 }
 
+impl<S: Space> Origin<S> {
+    /// For a body that queries name `node` as the collider of. `None` if that node does not move it.
+    pub fn of(node: Gd<Node>, body: Rid) -> Option<Self> {
+        match node.clone().try_cast::<S::Object>().ok().filter(|object| S::rid_of(object) == body) {
+            Some(object) => Some(Self::Object(Handle::new(&object))),
+            None => {
+                let frame = node.try_cast::<S::Node>().ok()?;
+                Some(Self::Generated(Handle::new(&frame), S::offset_of_generated(&frame, body)?))
+            }
+        }
+    }
+}
+
 /// An enabled shape.
 pub struct ShapeInstance<G, P> {
     pub shape: Rc<Shape<G, P>>,
@@ -96,6 +109,16 @@ impl<S: Space, P> ServerBody<S, P> {
 
     pub fn shapes(&self) -> impl Iterator<Item = &ShapeInstance<S::Geometry, P>> {
         self.slots.iter().flatten()
+    }
+
+    /// From the space of its shapes to the world's. It must be in the space.
+    pub fn transform(&self) -> Affine3A {
+        let of_node = match self.origin {
+            Origin::Object(object) => object.get().and_then(|it| it.upcast::<Node>().try_cast().ok()),
+            Origin::Generated(node, _) => node.get(),
+            Origin::Server => None,
+        };
+        of_node.and_then(|node| S::global_transform(&node)).unwrap_or_else(|| S::body_transform(self.rid))
     }
 
     pub fn is_generated(&self) -> bool {

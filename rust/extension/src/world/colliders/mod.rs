@@ -7,6 +7,7 @@ mod body;
 mod set;
 mod shape_cache;
 mod space;
+mod statics;
 mod three;
 mod tracker;
 mod two;
@@ -14,6 +15,7 @@ mod watcher;
 
 pub use set::Change;
 pub use space::{Space, flush_scene};
+pub use statics::StaticColliders;
 pub use three::Space3D;
 pub use tracker::Colliders;
 pub use two::Space2D;

@@ -265,12 +265,7 @@ impl<S: Space, P> Colliders<S, P> {
         }
         let node = owner.and_then(|owner| Gd::<Node>::try_from_instance_id(owner).ok());
         let frame = node.clone().and_then(|node| node.try_cast::<S::Node>().ok());
-        let object = node.clone().and_then(|node| node.try_cast::<S::Object>().ok()).filter(|it| S::rid_of(it) == body);
-        let origin = match (&frame, object) {
-            (_, Some(object)) => Some(Origin::Object(Handle::new(&object))),
-            (Some(frame), _) => S::offset_of_generated(frame, body).map(|it| Origin::Generated(Handle::new(frame), it)),
-            _ => None,
-        };
+        let origin = node.clone().and_then(|node| Origin::of(node, body));
         let (id, origin) = match origin.and_then(|origin| Some((self.set.framed_by(frame.as_ref()?)?, origin))) {
             Some(found) => found,
             None => (self.set.add(node.as_ref().map(Handle::new), None, S::body_transform(body)), Origin::Server),

@@ -1,5 +1,7 @@
+use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use godot::classes::physics_server_3d::ShapeType;
 use godot::classes::{
     BoxShape3D, CapsuleShape3D, CollisionObject3D, ConcavePolygonShape3D, ConvexPolygonShape3D, CylinderShape3D,
@@ -8,7 +10,7 @@ use godot::classes::{
 use godot::init::GdextBuild;
 use godot::prelude::*;
 
-use crate::util::convert::field;
+use crate::util::convert::{ToGlam, field};
 
 /// A 3D collision shape about its own origin. Its arrays are the engine's, and are not copied.
 #[derive(Clone, PartialEq)]
@@ -86,6 +88,29 @@ impl Geometry3D {
             shapes.extend(own.map(|shape| (shape, node.shape_owner_get_transform(owner))));
         }
         shapes
+    }
+
+    /// Points whose convex hull it is. A round shape gets 16 sides. `None` for one that is not convex and finite.
+    pub fn corners(&self) -> Option<Vec<Vec3>> {
+        let ring = |radius: f32, y: f32| {
+            (0..16_u8).map(move |step| (Vec2::from_angle(TAU * f32::from(step) / 16.0) * radius).extend(y).xzy())
+        };
+        Some(match *self {
+            Self::Cuboid(size) => {
+                (0..8).map(|corner| Aabb::new(-size / 2.0, size).get_corner(corner).to_glam()).collect()
+            }
+            Self::Cylinder { radius, height } => {
+                ring(radius, -height / 2.0).chain(ring(radius, height / 2.0)).collect()
+            }
+            Self::Capsule { radius, height } => {
+                let arcs = [0.0_f32, 0.52, 1.05, 1.5].into_iter().flat_map(|angle| [(angle, -1.0), (angle, 1.0)]);
+                let shaft = (height / 2.0 - radius).max(0.0);
+                arcs.flat_map(|(angle, side)| ring(radius * angle.cos(), side * (shaft + radius * angle.sin())))
+                    .collect()
+            }
+            Self::ConvexHull(ref points) => points.as_slice().iter().map(|point| point.to_glam()).collect(),
+            Self::TriMesh(_) | Self::HeightField { .. } | Self::HalfSpace(_) => return None,
+        })
     }
 
     /// Whether it is a mesh or a height field that is not empty.

@@ -99,12 +99,11 @@ impl WorldUniforms {
             report::warning_once(node, "cameras", &message);
         }
         let mut suns = self.suns.borrow_mut();
-        let scatters = views.iter().any(|(_, settings)| settings[2].z > 0.0);
-        *suns = scatters.then(|| suns.take().unwrap_or_else(|| Suns::new(&node.get_tree())));
+        let suns = suns.get_or_insert_with(|| Suns::new(&node.get_tree()));
         let pack = |&(eye, settings): &(Vector3, CameraSettings)| std::iter::once(extend(eye, 0.0)).chain(settings);
         self.uniforms.replace(EnvironmentUniforms {
             cameras: views.iter().flat_map(pack).collect(),
-            suns: suns.as_ref().map_or(Vec::new(), |suns| suns.packed(world)),
+            suns: suns.packed(world),
             has_depth: cameras::have_depth_texture(node),
         });
         self.count.set(self.count.get() + 1);

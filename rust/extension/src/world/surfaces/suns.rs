@@ -1,4 +1,4 @@
-//! The directional lights, which fog scatters.
+//! The directional lights, which fog scatters, and which shine through crests.
 
 use std::cell::RefCell;
 use std::f32::consts::PI;

@@ -1,10 +1,15 @@
 //! The patterns of fine ripples and of foam, which all waters share.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use godot::classes::fast_noise_lite::{CellularReturnType, FractalType, NoiseType};
-use godot::classes::{FastNoiseLite, NoiseTexture2D};
+use godot::classes::image::Format;
+use godot::classes::{FastNoiseLite, Image, NoiseTexture2D, Texture2DArray};
 use godot::prelude::*;
+use setpiece_shaders::PATTERN_SIDE;
+use setpiece_water::patterns;
 
 use crate::util::shaders::set_uniform;
 use crate::util::shared::Shared;
@@ -18,6 +23,8 @@ thread_local! {
 pub struct Textures {
     ripples: Gd<NoiseTexture2D>,
     cells: Gd<NoiseTexture2D>,
+    /// The wavelets and the foam of a volume, which are made when one is first drawn.
+    sea: LazyCell<Gd<Texture2DArray>>,
 }
 
 impl Textures {
@@ -38,13 +45,31 @@ impl Textures {
         bubbles.set_cellular_return_type(CellularReturnType::DISTANCE);
         bubbles.set_fractal_type(FractalType::NONE);
         bubbles.set_frequency(0.04);
-        Self { ripples, cells: texture(&bubbles) }
+        Self { ripples, cells: texture(&bubbles), sea: LazyCell::new(sea_patterns) }
     }
 
     pub fn give_to(&self, material: Rid) {
         set_uniform(material, "water_ripples", self.ripples.get_rid());
         set_uniform(material, "water_cells", self.cells.get_rid());
     }
+
+    pub fn give_sea_to(&self, material: Rid) {
+        set_uniform(material, "sea_patterns", self.sea.get_rid());
+    }
+}
+
+fn sea_patterns() -> Gd<Texture2DArray> {
+    /// Levels come and go, and the patterns take some milliseconds.
+    static LAYERS: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| [patterns::wavelets(), patterns::foam()]);
+    let image = |bytes: &Vec<u8>| {
+        let side = PATTERN_SIDE as i32;
+        let mut image = Image::create_from_data(side, side, false, Format::RGBA8, &bytes.as_slice().into())?;
+        _ = image.generate_mipmaps();
+        Some(image)
+    };
+    let mut texture = Texture2DArray::new_gd();
+    _ = texture.create_from_images(&LAYERS.iter().filter_map(image).collect::<Array<_>>());
+    texture
 }
 
 fn texture(noise: &Gd<FastNoiseLite>) -> Gd<NoiseTexture2D> {

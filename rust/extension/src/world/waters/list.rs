@@ -1,5 +1,6 @@
 //! The list of a world's water bodies, and of the bodies that float in them.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::MutexGuard;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,7 +9,7 @@ use glam::Vec3A;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use setpiece_buoyancy::Splash;
-use setpiece_water::{PlungeJet, Publisher, Reservoir, Subscription, WaterId, WaterSet};
+use setpiece_water::{PlungeJet, Publisher, Reservoir, Subscription, Wakes, WaterId, WaterSet};
 use setpiece_waterfall_3d::Displacer;
 
 use crate::util::lock::Lock;
@@ -40,6 +41,9 @@ pub trait WaterOwner {
     /// Shows a body's splash, and tells scripts of it.
     fn splash(&self, _body: Handle<Node>, _splash: &Splash) {}
 
+    /// Hands `action` its wakes, if it has such a layer.
+    fn edit_wakes(&self, _action: &mut dyn FnMut(&mut Wakes)) {}
+
     /// The surface's height at each point, for water with external heights. It runs the user's code.
     fn heights(&self, _points: &[Vec3A]) -> Vec<f32> {
         Vec::new()
@@ -59,6 +63,7 @@ pub struct Waters {
     list: Lock<WaterList>,
     floating: Lock<FloatingBodies>,
     has_jumped: AtomicBool,
+    stirred: Lock<BTreeSet<WaterId>>,
 }
 
 #[derive(Default)]
@@ -77,6 +82,7 @@ impl Waters {
                 list: Lock::default(),
                 floating: Lock::default(),
                 has_jumped: AtomicBool::new(false),
+                stirred: Lock::default(),
             })
         })
     }
@@ -108,6 +114,16 @@ impl Waters {
             floating.counts.remove(&body);
         }
         floating.changes.publish(body);
+    }
+
+    /// Notes that a water has wakes in this tick, or dry spaces that have changed.
+    pub fn note_stirred(&self, water: WaterId) {
+        self.stirred.lock().insert(water);
+    }
+
+    /// Those that were noted since the last call.
+    pub fn take_stirred(&self) -> BTreeSet<WaterId> {
+        std::mem::take(&mut self.stirred.lock())
     }
 
     /// Notes that some water was teleported, perhaps with the whole level.

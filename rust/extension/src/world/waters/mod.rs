@@ -5,8 +5,10 @@
 mod floating;
 mod handle;
 mod list;
+mod local;
 
 pub use floating::{Buoyancy, FloatRequest, Wetness, buoyancy_of, install_buoyancy};
 pub use handle::WaterHandle;
 pub use list::{WaterEntry, WaterList, WaterOwner, Waters};
+pub use local::WaterAtPart;
 pub use setpiece_water::Reservoir;

@@ -1,17 +1,18 @@
 //! Chooses the surface's mesh.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::Vec3Swizzles;
 use godot::builtin::math::ApproxEq;
 use godot::classes::Mesh;
 use godot::prelude::*;
-use setpiece_water::{RiverCourse, SurfaceMesh, WaterLayer};
+use setpiece_water::{RiverCourse, SurfaceMesh};
 
-use super::meshes;
 use super::view::SurfaceView3D;
 use crate::util::convert::{ToEngine, ToGlam};
 use crate::util::units::{to_vec3a, to_vector3};
+use crate::world::surfaces::meshes;
 
 /// What the surface's mesh is made from.
 #[derive(Clone)]
@@ -19,13 +20,12 @@ pub enum SurfaceMeshKind {
     Nothing,
     Sheet { size: Vector2, cells: u32 },
     Grid { levels: u32 },
-    River(Arc<RiverCourse>, Transform3D),
+    River { course: Arc<RiverCourse>, transform: Transform3D, is_fine: bool },
 }
 
 /// A box about all the water, in its node's space.
 pub fn local_bounds(view: &SurfaceView3D) -> Aabb {
-    // In steps, so that a rising sea seldom changes it.
-    let reach = (view.waves.map_or(0.0, |waves| waves.max_height()) + 0.5).ceil();
+    let reach = view.headroom();
     if view.river().is_some() {
         return view.transform.affine_inverse() * view.aabb().grow(reach);
     }
@@ -36,13 +36,20 @@ pub fn local_bounds(view: &SurfaceView3D) -> Aabb {
 }
 
 impl SurfaceMeshKind {
-    pub fn of(view: &SurfaceView3D, places_grid: bool) -> Self {
+    /// A surface that `has_wakes` needs vertices to show them.
+    pub fn of(view: &SurfaceView3D, places_grid: bool, has_wakes: bool) -> Self {
         let (size, length) = (view.size(), view.size().xz().max_element());
         match view.river() {
             _ if !view.shows_surface || !view.transform.affine_inverse().is_finite() => Self::Nothing,
-            Some(river) => Self::River(Arc::clone(&river.course), view.transform),
+            Some(river) => Self::River {
+                course: Arc::clone(&river.course),
+                transform: view.transform,
+                is_fine: has_wakes && !view.is_low_quality,
+            },
             None if size.min_element() <= 0.0 => Self::Nothing,
-            None if places_grid && view.waves.is_some() => Self::Grid { levels: SurfaceMesh::levels_for(length) },
+            None if places_grid && (view.waves.is_some() || has_wakes) => {
+                Self::Grid { levels: SurfaceMesh::levels_for(length) }
+            }
             None => {
                 let size = (size / to_vec3a(view.transform.basis.get_scale().abs())).xz();
                 let cells = if view.waves.is_some() { (4.0 * length).clamp(16.0, 255.0) } else { 1.0 };
@@ -51,13 +58,13 @@ impl SurfaceMeshKind {
         }
     }
 
-    pub fn mesh(&self) -> Option<Gd<Mesh>> {
+    pub fn mesh(&self) -> Option<Rc<Gd<Mesh>>> {
         Some(match self {
             Self::Nothing => return None,
-            Self::Sheet { size, cells } => meshes::sheet(*size, *cells),
-            Self::Grid { levels } => meshes::upload(SurfaceMesh::grid(*levels)),
-            Self::River(course, transform) => {
-                meshes::upload(SurfaceMesh::ribbon(course, transform.to_glam().inverse()))
+            Self::Sheet { size, cells } => Rc::new(meshes::sheet(*size, *cells)),
+            Self::Grid { levels } => meshes::grid(*levels),
+            Self::River { course, transform, is_fine } => {
+                Rc::new(meshes::upload(SurfaceMesh::ribbon(course, transform.to_glam().inverse(), *is_fine)))
             }
         })
     }
@@ -71,9 +78,10 @@ impl PartialEq for SurfaceMeshKind {
                 size.approx_eq(other_size) && cells == other_cells
             }
             (Self::Grid { levels }, Self::Grid { levels: other_levels }) => levels == other_levels,
-            (Self::River(course, transform), Self::River(other_course, other_transform)) => {
-                Arc::ptr_eq(course, other_course) && transform == other_transform
-            }
+            (
+                Self::River { course, transform, is_fine },
+                Self::River { course: other_course, transform: other_transform, is_fine: other_is_fine },
+            ) => Arc::ptr_eq(course, other_course) && (transform, is_fine) == (other_transform, other_is_fine),
             _ => false,
         }
     }

@@ -3,7 +3,7 @@
 use glam::Vec3A;
 use godot::classes::Material;
 use godot::prelude::*;
-use setpiece_water::{River, Tank, WaterBody, Waves};
+use setpiece_water::{River, Tank, Wakes, WaterBody, WaterLayer, Waves};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct WaterLook {
@@ -25,6 +25,11 @@ pub struct SurfaceView3D<'a> {
     pub seconds: f64,
     pub look: WaterLook,
     pub material: Option<&'a Gd<Material>>,
+    /// The materials of other meshes that follow its waves.
+    pub followers: &'a [Rid],
+    /// Whether other water goes on where it ends.
+    pub is_tile: bool,
+    pub is_low_quality: bool,
     pub shows_surface: bool,
     pub shows_splashes: bool,
     /// Where a river goes on as a fall.
@@ -42,6 +47,11 @@ impl SurfaceView3D<'_> {
             Some(river) => river.course.cross_section().extend(0.0).into(),
             None => self.water.shape().downcast_ref::<Tank>().map_or(Vec3A::ZERO, |tank| tank.size),
         }
+    }
+
+    /// A height that no crest reaches. It goes in steps, so that a rising sea seldom changes it.
+    pub fn headroom(&self) -> f32 {
+        (self.waves.map_or(0.0, Waves::max_height) + self.water.layer().map_or(0.0, Wakes::headroom) + 0.5).ceil()
     }
 
     /// The global box of the water at rest.

@@ -1,12 +1,16 @@
 mod queries;
 mod water;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Material, Path3D, PhysicsBody3D, ShaderMaterial};
 use godot::prelude::*;
+use setpiece_water::{Disturbance, WaterLayer};
 
+use super::coast::CoastHandle;
+use super::dry_zones::DryZones;
 use super::mouth::Mouth;
 use super::river::RiverCache;
 use super::surface::SurfaceRenderer3D;
@@ -14,10 +18,12 @@ use crate::util::convert::ToGlam;
 use crate::util::nodes::{self, Handle};
 use crate::util::report::{self, SetUp};
 use crate::util::setters::{apply, godot_api_with_setters};
+use crate::util::units::to_vec3a;
 use crate::water::checks;
 use crate::water::height_source::HeightSourceState;
 use crate::water::state::{Volume, VolumeState};
 use crate::water::wave_set::WaveSet;
+use crate::world::World;
 
 /// A box of water, whose surface is centred on the node, or a river. It floats bodies that have a [Floater].
 #[derive(GodotClass)]
@@ -57,6 +63,18 @@ pub struct WaterVolume {
     #[init(val = 1)]
     collision_mask: i64,
 
+    /// Multiplies the waves that bodies make. At 0 they make none, and leave no foam.
+    #[export(range = (0.0, 3.0, 0.01))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    wake_strength: f32,
+
+    /// The physics layers of the static colliders that waves shoal on and wakes reflect from.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    ground_mask: i64,
+
     #[export_group(name = "Filling")]
     /// How much of the box has water in it, from its floor up. A river is always full.
     #[export(range = (0.0, 1.0, 0.001))]
@@ -92,6 +110,12 @@ pub struct WaterVolume {
     ends_in_fall: bool,
 
     #[export_group(name = "Look")]
+    /// Low has less detail, no spray off crests, no reflections but the sky's, and shorter wakes. Automatic is Low on
+    /// phones, and else High.
+    #[export(enum = (Automatic = 0, Low = 1, High = 2))]
+    #[var(set)]
+    quality: i64,
+
     /// Whether the surface is drawn.
     #[export]
     #[init(val = true)]
@@ -141,6 +165,11 @@ pub struct WaterVolume {
     chosen_spillway: Option<Handle<Node3D>>,
     river_cache: RiverCache,
     mouth: Mouth,
+    coast: CoastHandle,
+    /// Whether other water went on where it ends, when that was last looked at.
+    is_tile: bool,
+    /// While it is in the tree, so that a zone which goes last still gives the water back.
+    dry_zones: Option<Rc<DryZones>>,
     height_source_state: Arc<HeightSourceState>,
     state: VolumeState,
     surface: Option<SurfaceRenderer3D>,
@@ -152,7 +181,7 @@ impl INode3D for WaterVolume {
     fn enter_tree(&mut self) {
         self.base_mut().set_notify_transform(true);
         self.base_mut().set_notify_local_transform(true);
-        self.enter_world();
+        self.enter();
     }
 
     fn ready(&mut self) {
@@ -166,6 +195,8 @@ impl INode3D for WaterVolume {
 
     fn exit_tree(&mut self) {
         self.exit_world();
+        self.coast = CoastHandle::default();
+        self.dry_zones = None;
     }
 
     fn on_notification(&mut self, what: Node3DNotification) {
@@ -174,7 +205,7 @@ impl INode3D for WaterVolume {
             N::TRANSFORM_CHANGED | N::LOCAL_TRANSFORM_CHANGED => self.note_change(),
             N::PAUSED | N::UNPAUSED | N::DISABLED | N::ENABLED => self.follow_process_mode(),
             // Its viewport has been given another world.
-            N::ENTER_WORLD if self.is_in_world() => self.enter_world(),
+            N::ENTER_WORLD if self.is_in_world() => self.enter(),
             _ => {}
         }
     }
@@ -193,12 +224,52 @@ impl WaterVolume {
         set_fill(fill: f32, 0.0..=1.0) => note_change;
         set_fills(fills: bool) => note_change;
         set_flow_speed(flow_speed: f32, -1e3..=1e3) => note_change;
+        set_wake_strength(wake_strength: f32, 0.0..=3.0) => note_change;
+        set_ground_mask(ground_mask: i64) => note_change;
+        set_quality(quality: i64, 0..=2) => note_change;
         set_clarity(clarity: f32, 0.001..=1e4);
     }
+
+    /// The value of [member quality] that is Low on phones, and else High.
+    #[constant]
+    const QUALITY_AUTOMATIC: i64 = 0;
+    /// The value of [member quality] for phones.
+    #[constant]
+    const QUALITY_LOW: i64 = 1;
+    /// The value of [member quality] that has all detail.
+    #[constant]
+    const QUALITY_HIGH: i64 = 2;
 
     /// A body has broken the surface at a global position, at [param speed] m/s.
     #[signal]
     fn splashed(body: Gd<PhysicsBody3D>, position: Vector3, speed: f32);
+
+    /// Starts rings: pushes the surface down at [param speed] m/s, within [param radius] of a global position.
+    #[func]
+    fn ripple(&self, position: Vector3, radius: f32, speed: f32) {
+        const MAX_SPEED: f32 = 10.0;
+        if report::require_finite(
+            &self.base(),
+            "position, radius or speed",
+            (position.length() + radius + speed).is_finite(),
+        ) {
+            if speed.abs() > MAX_SPEED {
+                let message = format_args!(
+                    "`ripple` was given a speed of {speed} m/s, and used {MAX_SPEED}. Give a wider `radius` instead."
+                );
+                report::warning_once(&self.base(), "ripple speed", message);
+            }
+            let disturbance =
+                Disturbance { position: to_vec3a(position), radius, speed: speed.clamp(-MAX_SPEED, MAX_SPEED) };
+            self.state.edit_wakes(|wakes| wakes.disturb(&disturbance));
+        }
+    }
+
+    fn enter(&mut self) {
+        self.coast = CoastHandle::default();
+        self.dry_zones = World::of(&self.to_gd()).map(|world| DryZones::of(&world));
+        self.enter_world();
+    }
 
     #[func]
     fn set_size(&mut self, size: Vector3) {

@@ -52,7 +52,9 @@ impl WaterVolume {
 
     /// `None` outside the water.
     fn velocity_within(this: &Gd<Self>, point: Vec3A) -> Option<Vec3A> {
-        let sample = this.bind().update_water(|water| water.surrounds(point).then(|| water.sample_any(point)))?;
+        let sample = this.bind().update_water(|water| {
+            (water.surrounds(point) && !water.is_kept_from(point, 0)).then(|| water.sample_any(point))
+        })?;
         let mut height = [sample.height];
         Self::ask_source(this, &[point], &mut height);
         (point.y <= height[0]).then_some(sample.velocity)

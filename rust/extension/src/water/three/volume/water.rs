@@ -1,6 +1,9 @@
 //! From the node's properties to its water, and to what is drawn.
 
+use std::sync::LazyLock;
+
 use glam::{Vec2, Vec3A, Vec3Swizzles};
+use godot::classes::Os;
 use godot::prelude::*;
 use setpiece_buoyancy::Splash;
 use setpiece_water::{River, Tank};
@@ -12,13 +15,14 @@ use crate::util::report::SetUp;
 use crate::util::units::{to_vec3a, to_vector3};
 use crate::water::checks::{self, Ignored};
 use crate::water::state::{Volume, VolumeState};
+use crate::water::three::coast::{CoastHandle, Site, Survey};
 use crate::water::three::surface::{SurfaceView3D, WaterLook};
 use crate::water::wave_set::WaveSet;
-use crate::water::{clock, wave_uniforms};
+use crate::water::{clock, wave_set};
 use crate::world::World;
 use crate::world::surfaces::holds;
 use crate::world::waters::Waters;
-use setpiece_water::{Spillway, VolumeSettings};
+use setpiece_water::{Spillway, VolumeSettings, WakeSettings, Wakes, WaterBody, WaterShape};
 
 impl WaterVolume {
     /// Its density, in kg/m³.
@@ -28,6 +32,26 @@ impl WaterVolume {
 
     fn look(&self) -> WaterLook {
         WaterLook { shallow: self.shallow_color, deep: self.deep_color, clarity: self.clarity }
+    }
+
+    fn is_low_quality(&self) -> bool {
+        static IS_PHONE: LazyLock<bool> = LazyLock::new(|| {
+            ["mobile", "web_android", "web_ios"].into_iter().any(|tag| Os::singleton().has_feature(tag))
+        });
+        self.quality == Self::QUALITY_LOW || (self.quality == Self::QUALITY_AUTOMATIC && *IS_PHONE)
+    }
+
+    /// Whether another volume at its level touches it.
+    fn touches_other_water(&self) -> bool {
+        let Some(list) = self.state.water.waters().map(Waters::lock) else { return false };
+        let Some((own, _)) = list.get(self.state.water.id()) else { return false };
+        let aabb = own.shape().aabb();
+        let near = list.near(aabb.center().as_vec3a(), aabb.half_extents().max_element() as f32 + 0.1);
+        near.into_iter().filter_map(|slot| list.at(slot)).any(|(other, entry)| {
+            let beside = other.shape().aabb();
+            let gap = (beside.mins - aabb.maxs).max(aabb.mins - beside.maxs).xz().max_element();
+            other.id != own.id && !entry.is_pool && gap < 0.1 && (beside.maxs.y - aabb.maxs.y).abs() < 0.1
+        })
     }
 
     /// Its box, scaled by the node.
@@ -76,7 +100,16 @@ impl Volume for WaterVolume {
             .and_then(Handle::get)
             .map(|node| nodes::transform_3d(&node))
             .filter(Transform3D::is_finite);
-        let waves = self.waves.as_ref().map(Gd::bind);
+        let (set, Survey { shoreline, map }) = (self.waves.as_ref().map(Gd::bind), self.coast.survey());
+        let waves = set.and_then(|set| set.waves_at(self.state.clock.get(), 1.0, set.origin.to_glam().as_dvec2()));
+        let max_tiles = if self.is_low_quality() { Wakes::USUAL_TILES / 2 } else { Wakes::USUAL_TILES };
+        let wakes = WakeSettings {
+            strength: self.wake_strength,
+            max_tiles,
+            gravity: wave_set::gravity(),
+            shoreline,
+            has_walls: !self.is_tile,
+        };
         VolumeSettings {
             tank: if self.chosen_path.is_some() { Tank { size: Vec3A::ZERO, ..tank } } else { tank },
             river: course.map(|course| River { course, speed: self.flow_speed }),
@@ -88,9 +121,37 @@ impl Volume for WaterVolume {
             }),
             density: self.density,
             current: to_vec3a(self.current),
-            waves: waves.and_then(|set| set.waves_at(self.state.clock.get(), 1.0, set.origin.to_glam().as_dvec2())),
+            waves: match map {
+                Some(map) => waves.map(|waves| waves.over(map, tank.center.y - (1.0 - self.fill) * tank.size.y)),
+                None => waves,
+            },
             has_external_heights: self.height_source.is_valid(),
             ripple_strength: None,
+            wakes: (!self.height_source.is_valid()).then_some(wakes),
+        }
+    }
+
+    fn follow_ground(&mut self) {
+        let (tank, has_wakes) = (self.tank(), self.state.water.read(WaterBody::has_wakes));
+        if has_wakes {
+            self.is_tile = self.touches_other_water();
+        }
+        let has_ground = self.ground_mask as u32 != 0 && self.chosen_path.is_none() && !self.height_source.is_valid();
+        let Some(world) = self.state.water.waters().map(|it| &it.world).filter(|_| has_ground && !tank.is_empty())
+        else {
+            self.coast = CoastHandle::default();
+            return;
+        };
+        if self.waves.is_some() || has_wakes {
+            let site = Site {
+                bounds: [tank.aabb().mins, tank.aabb().maxs].map(|corner| corner.xz().as_vec2()),
+                level: tank.center.y - (1.0 - self.fill) * tank.size.y,
+                tolerance: (0.1 * tank.size.y).min(0.5),
+                mask: self.ground_mask as u32,
+                waves: self.waves.as_ref().map(Gd::instance_id),
+            };
+            self.coast.place(world, self.state.water.id(), site);
+            self.coast.update();
         }
     }
 
@@ -132,8 +193,11 @@ impl Volume for WaterVolume {
             return;
         }
         let splash = Splash { position: splash.position.with_y(height), ..*splash };
-        if let Self { surface: Some(surface), state, .. } = &mut *this.bind_mut() {
+        if let Self { surface: Some(surface), state, show_splashes: true, .. } = &mut *this.bind_mut() {
             surface.splash(&splash, state.water.read(|water| water.current_at(splash.position)), state.clock.get());
+        }
+        if !splash.is_wake {
+            this.bind().state.edit_wakes(|wakes| splash.ring(body.key(), wakes));
         }
         if !splash.is_wake
             && let Some(body) = body.get()
@@ -148,10 +212,10 @@ impl Volume for WaterVolume {
         let waves = settings.waves_at(seconds);
         let sinking = Vector3::DOWN * if self.chosen_path.is_some() { 0.0 } else { (1.0 - self.fill) * self.size.y };
         let transform = node.get_global_transform_interpolated().translated_local(sinking);
-        for material in self.wave_materials.iter_shared().flatten() {
-            wave_uniforms::set(material.get_rid(), waves.as_ref(), transform.origin.y);
-        }
-        let look = self.look();
+        let followers: Vec<Rid> = self.wave_materials.iter_shared().flatten().map(|it| it.get_rid()).collect();
+        let (look, is_low_quality) = (self.look(), self.is_low_quality());
+        self.is_tile = self.touches_other_water();
+        let mut dry_spaces = self.dry_zones.as_ref().map_or(Vec::new(), |zones| zones.drawn());
         let Some(surface) = &mut self.surface else { return true };
         let shows_surface = self.show_surface && !settings.has_external_heights;
         let holds = match shows_surface {
@@ -161,6 +225,10 @@ impl Volume for WaterVolume {
             false => Vec::new(),
         };
         self.state.apply(settings, |water| {
+            dry_spaces.retain(|space| {
+                let (aabb, center) = (water.aabb(), space.center.as_dvec3());
+                center.distance(center.max(aabb.mins).min(aabb.maxs)) < f64::from(space.radius) + 2.0
+            });
             let view = SurfaceView3D {
                 water,
                 waves: waves.as_ref(),
@@ -170,11 +238,14 @@ impl Volume for WaterVolume {
                 seconds,
                 look,
                 material: self.surface_material.as_ref(),
+                followers: &followers,
+                is_tile: self.is_tile,
+                is_low_quality,
                 shows_surface,
                 shows_splashes: self.show_splashes,
                 brink: self.mouth.brink(),
             };
-            surface.draw(&view, holds)
+            surface.draw(&view, holds, dry_spaces)
         })
     }
 }

@@ -71,6 +71,7 @@ impl Volume for WaterVolume2D {
             waves,
             has_external_heights: false,
             ripple_strength: Some(self.ripple_strength),
+            wakes: None,
         }
     }
 

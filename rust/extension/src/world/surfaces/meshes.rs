@@ -1,5 +1,7 @@
 //! Hands the meshes of a water to the engine.
 
+use std::rc::Rc;
+
 use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, Mesh, PlaneMesh};
 use godot::prelude::*;
@@ -7,6 +9,7 @@ use setpiece_water::SurfaceMesh;
 
 use crate::util::convert::ToEngine;
 use crate::util::meshes::empty_arrays;
+use crate::util::shared::Shared;
 
 /// `CUSTOM0` repeats the UV, for which Godot 4.4 has only half precision on Mobile.
 pub fn upload(source: SurfaceMesh) -> Gd<Mesh> {
@@ -27,6 +30,14 @@ pub fn upload(source: SurfaceMesh) -> Gd<Mesh> {
     let format = (ArrayCustomFormat::RG_FLOAT.ord() as u64) << ArrayFormat::CUSTOM0_SHIFT.ord();
     mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &arrays).flags(ArrayFormat::from_ord(format)).done();
     mesh.upcast()
+}
+
+/// A grid of so many rings. All waters that hold it share it.
+pub fn grid(levels: u32) -> Rc<Gd<Mesh>> {
+    thread_local! {
+        static GRIDS: Shared<u32, Gd<Mesh>> = Shared::default();
+    }
+    GRIDS.with(|grids| grids.get_or_make(levels, || Rc::new(upload(SurfaceMesh::grid(levels)))))
 }
 
 pub fn sheet(size: Vector2, cells: u32) -> Gd<Mesh> {

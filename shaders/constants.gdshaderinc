@@ -57,8 +57,8 @@
 // The tiles in one row of the wakes' texture.
 #define SETPIECE_WAKE_SLOTS_PER_ROW 8
 
-// A tile's key is stored modulo this, so that a half float holds it.
-#define SETPIECE_WAKE_KEY_PERIOD 2048
+// The texels along a side of a tile in that texture.
+#define SETPIECE_WAKE_SLOT_SIDE 35
 
 // The length of the array of the spheres and faces of the dry spaces that one water is drawn round.
 #define SETPIECE_DRY_VECTORS 192

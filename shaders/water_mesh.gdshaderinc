@@ -36,6 +36,15 @@ vec2 grid_point(vec2 cell, float level, bool is_seam, vec2 eye) {
 	return point - mod(cell, 2.0) * size * (is_seam ? 0.0 : smoothstep(32.0, CELLS_TO_EDGE - 3.0, max(away.x, away.y)));
 }
 
+// A vertex of the grid in the water's own x and z, and the distance between the vertices there.
+vec3 grid_vertex(vec2 uv, vec2 uv2, mat4 model, vec3 camera) {
+	vec2 edge = water_size.xz / 2.0;
+	vec2 eye = clamp((camera.xz - model[3].xz) * water_axes(model), -edge, edge);
+	vec2 point = grid_point(uv, floor(uv2.y), fract(uv2.y) == SETPIECE_GRID_SEAM, eye);
+	vec2 away = abs(clamp(point, -edge, edge) - eye);
+	return vec3(point, max(FINEST_CELL, max(away.x, away.y) / 26.0));
+}
+
 // The global position of a vertex. Pass VERTEX, UV, UV2, MODEL_MATRIX and CAMERA_POSITION_WORLD.
 vec3 water_vertex(vec3 vertex, vec2 uv, vec2 uv2, mat4 model, vec3 camera, out vec2 rest) {
 	if (uv2.x == WATER_BILGE) {
@@ -53,10 +62,9 @@ vec3 water_vertex(vec3 vertex, vec2 uv, vec2 uv2, mat4 model, vec3 camera, out v
 	mat2 axes = water_axes(model);
 	vec2 middle = model[3].xz;
 	vec2 edge = water_size.xz / 2.0;
-	vec2 eye = clamp((camera.xz - middle) * axes, -edge, edge);
-	vec2 point = grid_point(uv, floor(uv2.y), fract(uv2.y) == SETPIECE_GRID_SEAM, eye);
-	vec2 away = abs(clamp(point, -edge, edge) - eye);
-	float spacing = max(FINEST_CELL, max(away.x, away.y) / 26.0);
+	vec3 flat_vertex = grid_vertex(uv, uv2, model, camera);
+	vec2 point = flat_vertex.xy;
+	float spacing = flat_vertex.z;
 	rest = middle + axes * point;
 	vec3 moved = vec3(rest.x, model[3].y, rest.y) + wave_displacement(rest, spacing);
 	// The waves do not pull the water from its walls.

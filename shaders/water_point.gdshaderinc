@@ -13,6 +13,8 @@ struct SurfacePoint {
 	vec2 lens;
 	// The slope that it mirrors things on the screen by. Less of the finest is in it, or they would be speckled.
 	vec2 calm_slope;
+	// The root mean square slope of the waves that break up what it mirrors, the more the farther off that is.
+	float scatter;
 	// For the waves that a pixel cannot show: the roughness, and the least that the surface is seen to lean to the eye.
 	float roughness;
 	float lean;
@@ -35,7 +37,7 @@ struct SurfacePoint {
 };
 
 SurfacePoint plain_point() {
-	return SurfacePoint(vec2(0.0), vec2(0.0), vec2(0.0), 0.05, 0.04, 0.0, vec3(1.0), vec3(0.0), 1.0, 0.0, 1e4, 1.0, 1.0,
+	return SurfacePoint(vec2(0.0), vec2(0.0), vec2(0.0), 0.0, 0.05, 0.04, 0.0, vec3(1.0), vec3(0.0), 1.0, 0.0, 1e4, 1.0, 1.0,
 			false, 1.0, 0.0);
 }
 

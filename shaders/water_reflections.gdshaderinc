@@ -22,11 +22,15 @@ struct Search {
 	vec3 hit;
 };
 
-// `scale` is about how far off the eye is.
-Search begin_search(vec3 from, vec3 direction, vec3 up, float scale, int steps) {
+// `first` is the length of the first stride.
+Search begin_search(vec3 from, vec3 direction, vec3 up, float first, int steps) {
 	direction += up * max(0.03 - dot(direction, up), 0.0);
-	float first = 0.1 + 0.02 * scale;
 	return Search(from, direction, up, 0.0, first, pow(1500.0, 1.0 / float(max(steps, 1))), first, 0.0, vec2(0.0), vec3(0.0), from);
+}
+
+// Whether it has found something for sure, has left the screen, or has gone beyond `range`.
+bool is_over(Search search, float range) {
+	return search.found.z > 0.99 || search.reach > range || any(greaterThan(abs(search.uv - 0.5), vec2(0.5)));
 }
 
 // Places the next point to try.

@@ -12,6 +12,14 @@ uniform vec4 sea_breaking[SETPIECE_MAX_WAVES];
 // For each octave: its axis over its size, and its offset; then the turn of its phase, its slope and its wavelength.
 uniform vec4 sea_octaves[SETPIECE_WAVELET_VECTORS];
 
+// An octave is drawn while its wavelength is between so many pixels.
+const float FEWEST_PIXELS = 1.6;
+#ifdef WATER_LOW_QUALITY
+const float MOST_PIXELS = 28.0;
+#else
+const float MOST_PIXELS = 110.0;
+#endif
+
 // The sum that is high where crests break, at twelve moments: now, and each a step longer ago.
 struct Breaking {
 	vec4 recent;
@@ -40,11 +48,14 @@ void add_breaking(inout Breaking sum, int index, vec2 turn, float share) {
 #endif
 }
 
-// The height that the sum must pass at a place. Gusts and currents make it uneven, and change slowly.
-float breaking_threshold(vec2 place, float time, float lod) {
-	float gusts = textureLod(sea_patterns, vec3(0.005 * place + time * vec2(0.001, 0.002), 1.0), lod).g
-			+ textureLod(sea_patterns, vec3(0.02 * FOAM_TURN * place - time * vec2(0.003, 0.001), 1.0), lod + 2.0).g;
-	return 1.16 * sqrt(-2.0 * log(max(sea_wind.w, 1e-9))) - 0.75 - 1.7 * (gusts - 1.0);
+// Gusts at a place, from 0 to 1. They change slowly.
+float gusts_at(vec2 place, float time) {
+	return textureLod(sea_patterns, vec3(0.002 * place + time * vec2(0.001, 0.0), 1.0), 0.0).g;
+}
+
+// The height that the sum must pass for the whitecaps to cover their share of the sea.
+float breaking_threshold(float gusts) {
+	return 0.98 * sqrt(-2.0 * log(max(sea_wind.w, 1e-9))) - 0.25 - 1.1 * (gusts - 0.5);
 }
 
 // The foam of crests that are breaking, and of those that broke a while ago.
@@ -57,38 +68,33 @@ float whitecap_amount(Breaking sum, float threshold) {
 	return max(max(foam.x, foam.y), max(foam.z, foam.w));
 }
 
-#ifndef WATER_NO_WAVELETS
-
 // The slope of the wavelets, how high their crests are, and the mean square slope of those that a pixel cannot show.
-// `shelter` is 1 on the open sea. `spacing` is the metres in a pixel.
-vec4 wavelets(vec2 place, float spacing, float shelter, float gusts) {
+// `pixel` has the steps in `place` to the next pixels, and `shelter` is 1 on the open sea.
+vec4 wavelets(vec2 place, mat2 pixel, float spacing, float shelter, float gusts) {
 	vec4 sum = vec4(0.0);
 	for (int octave = 0; octave < SETPIECE_WAVELET_OCTAVES; octave++) {
-		vec4 placement = sea_octaves[2 * octave];
 		vec4 motion = sea_octaves[2 * octave + 1];
-		// The wind raises the shortest at once, also behind a wall, and most on the crests of the longer ones.
+		// The wind raises the shortest at once, also behind a wall.
 		float local = 1.0 / (1.0 + motion.w);
-		float slope = motion.z * mix(shelter, 1.0, 0.45 * local * local) * mix(1.0, gusts, local);
-		float unseen = smoothstep(0.25 * motion.w, 1.2 * motion.w, spacing);
-#ifdef WATER_LOW_QUALITY
-		if (octave % 2 == 0) {
-			sum.w += slope * slope * 0.5;
-			continue;
+		float slope = motion.z * mix(shelter, 1.0, 0.6 * local * local) * mix(1.0, gusts, local);
+		float pixels = motion.w / spacing;
+		float seen = smoothstep(FEWEST_PIXELS, 2.0 * FEWEST_PIXELS, pixels);
+		sum.w += slope * slope * (1.0 - seen * seen);
+		// So near that an octave is very large, the waves themselves stand for it.
+		slope *= seen * (1.0 - smoothstep(0.45 * MOST_PIXELS, MOST_PIXELS, pixels));
+		if (slope > 0.002) {
+			vec4 placement = sea_octaves[2 * octave];
+			mat2 to_pattern = mat2(vec2(placement.x, -placement.y), placement.yx);
+			vec4 texel = textureGrad(sea_patterns, vec3(to_pattern * place + placement.zw, 0.0), to_pattern * pixel[0],
+					to_pattern * pixel[1]);
+			texel = (texel - 128.0 / 255.0) * (2.0 * SETPIECE_WAVELET_RANGE * slope);
+			float crest = texel.z * motion.x - texel.x * motion.y;
+			vec2 tilt = (texel.xy * motion.x + texel.zw * motion.y) * to_pattern * (motion.w * SETPIECE_WAVELETS_PER_PATTERN);
+			// Crests are narrow and troughs wide, and they bend and steepen the octaves that ride on them.
+			sum.xy += tilt * max(1.0 + 5.0 * crest + 1.2 * sum.z, 0.3);
+			sum.z += crest;
+			place -= tilt * (0.3 * motion.w);
 		}
-		slope *= 1.2;
-#endif
-		sum.w += slope * slope * unseen;
-		mat2 to_pattern = mat2(vec2(placement.x, -placement.y), placement.yx);
-		vec4 texel = texture(sea_patterns, vec3(to_pattern * place + placement.zw, 0.0));
-		texel = (texel - 128.0 / 255.0) * (2.0 * SETPIECE_WAVELET_RANGE * slope);
-		float crest = texel.z * motion.x - texel.x * motion.y;
-		vec2 tilt = (texel.xy * motion.x + texel.zw * motion.y) * to_pattern * (motion.w * SETPIECE_WAVELETS_PER_PATTERN);
-		// Crests are narrow and troughs wide, and they bend the octaves that ride on them.
-		sum.xy += tilt * max(1.0 + 5.0 * crest + 1.2 * sum.z, 0.3);
-		sum.z += crest;
-		place -= tilt * (0.3 * motion.w);
 	}
 	return sum;
 }
-
-#endif

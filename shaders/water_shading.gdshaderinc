@@ -15,6 +15,9 @@ const float REFRACTIVE_INDEX = 1.33;
 // The share of light that it mirrors when seen head-on.
 const float REFLECTANCE = 0.0207;
 
+// In metres. Waves of slope 1 would scatter what lies farther off than this beyond all recognition.
+const float SCATTER_RANGE = 5.0;
+
 // The nearest depth of the four that lie `fringe` from `uv`.
 #define NEAREST_AROUND(uv, fringe) max(max(DEPTH_AT(uv + fringe), DEPTH_AT(uv - fringe)), \
 		max(DEPTH_AT(uv + vec2(1.0, -1.0) * fringe), DEPTH_AT(uv - vec2(1.0, -1.0) * fringe)))
@@ -59,11 +62,11 @@ void fragment() {
 	// With no depth to read, the bed is taken to be the water's floor.
 	float to_floor = FRONT_FACING ? max(floor_depth(), 0.01) / max(-dot(ray, sky), 0.02) : 10.0;
 	float straight_depth = has_depth ? DEPTH_AT(SCREEN_UV) : to_depth(VERTEX + ray * to_floor, PROJECTION_MATRIX);
-	float nearest_depth = has_depth ? max(straight_depth, NEAREST_AROUND(SCREEN_UV, pixel)) : 1.0;
+	vec4 around = vec4(DEPTH_AT(SCREEN_UV + pixel), DEPTH_AT(SCREEN_UV - pixel), DEPTH_AT(SCREEN_UV + vec2(1.0, -1.0) * pixel),
+			DEPTH_AT(SCREEN_UV - vec2(1.0, -1.0) * pixel));
+	float nearest_depth = has_depth ? max(straight_depth, max(max(around.x, around.y), max(around.z, around.w))) : 1.0;
 	// Writing DEPTH turns the early depth test off, so water that is hidden, with its neighbours, is passed over here.
-	bool is_covered = has_depth && own_depth < min(min(DEPTH_AT(SCREEN_UV + pixel), DEPTH_AT(SCREEN_UV - pixel)),
-			min(DEPTH_AT(SCREEN_UV + vec2(1.0, -1.0) * pixel), DEPTH_AT(SCREEN_UV - vec2(1.0, -1.0) * pixel)))
-			&& own_depth < straight_depth;
+	bool is_covered = has_depth && all(lessThan(vec4(own_depth), around)) && own_depth < straight_depth;
 	// A camera that is wholly on one side of the waves sees no face of the other, which MSAA would let through at crests.
 	float lens_size = 0.1 + 2.0 * length(to_view(vec2(1.0), 1.0, INV_PROJECTION_MATRIX));
 	is_covered = is_covered || (is_eye_inside > 0.5 && (FRONT_FACING ? eye_depth : -eye_depth) > lens_size);
@@ -85,24 +88,29 @@ void fragment() {
 		normal = normalize(normal - ray * 0.5 * (lacking + length(vec2(lacking, point.lean - 0.04))));
 		float facing = clamp(-dot(normal, ray), 0.0, 1.0);
 
-		vec2 bend = (mat3(VIEW_MATRIX) * vec3(point.lens.x, 0.0, point.lens.y)).xy * vec2(1.0, -1.0) * (has_depth ? 0.5 : 0.15);
-		vec2 bent_uv = SCREEN_UV + bend * min(distance(straight, VERTEX), 1.5) / max(scale, 3.0);
-		// Something in front of the water must not be bent into it, nor must its antialiased fringe.
-		bent_uv = has_depth && NEAREST_AROUND(bent_uv, 1.5 * pixel) >= own_depth ? SCREEN_UV : bent_uv;
-		float bent_depth = has_depth ? DEPTH_AT(bent_uv) : straight_depth;
-		vec3 bent = to_view(bent_uv, bent_depth, INV_PROJECTION_MATRIX);
-		vec3 bed = (INV_VIEW_MATRIX * vec4(bent, 1.0)).xyz;
-		float lit = caustics(bed, world_position.y - bed.y);
+		vec2 bent_uv = SCREEN_UV;
+		vec3 bent = straight;
+		float lit = 1.0;
+		// Nothing is seen through so much water, bent or not.
+		if (!FRONT_FACING || min(distance(straight, VERTEX), point.max_path) < 8.0 * water_clarity) {
+			vec2 bend = (mat3(VIEW_MATRIX) * vec3(point.lens.x, 0.0, point.lens.y)).xy * vec2(1.0, -1.0) * (has_depth ? 0.5 : 0.15);
+			bent_uv += bend * min(distance(straight, VERTEX), 1.5) / max(scale, 3.0);
+			// Something in front of the water must not be bent into it, nor must its antialiased fringe.
+			bent_uv = has_depth && NEAREST_AROUND(bent_uv, 1.5 * pixel) >= own_depth ? SCREEN_UV : bent_uv;
+			bent = to_view(bent_uv, has_depth ? DEPTH_AT(bent_uv) : straight_depth, INV_PROJECTION_MATRIX);
+			vec3 bed = (INV_VIEW_MATRIX * vec4(bent, 1.0)).xyz;
+			lit = caustics(bed, world_position.y - bed.y);
+		}
 
 		vec3 calm = mat3(VIEW_MATRIX) * normalize(vec3(-point.calm_slope.x, 1.0, -point.calm_slope.y));
-		Search search = begin_search(VERTEX, reflect(ray, calm), FRONT_FACING ? sky : -sky, scale, reflection_steps);
-		for (int attempt = 0; attempt < reflection_steps && has_depth; attempt++) {
+		float range = SCATTER_RANGE / max(point.scatter, 1e-4);
+		float first = 0.1 + 0.02 * scale + 5.0 * point.scatter;
+		Search search = begin_search(VERTEX, reflect(ray, calm), FRONT_FACING ? sky : -sky, first, reflection_steps);
+		for (int attempt = 0; attempt < reflection_steps && has_depth && !is_over(search, range); attempt++) {
 			aim_search(search, PROJECTION_MATRIX);
 			advance_search(search, to_view(search.uv, DEPTH_AT(search.uv), INV_PROJECTION_MATRIX));
 		}
-
-		// Waves that are smaller than a pixel scatter what would be mirrored.
-		search.found.z *= 1.0 - 0.8 * smoothstep(0.15, 0.4, point.roughness);
+		search.found.z *= 1.0 - smoothstep(0.0, range, distance(search.hit, VERTEX));
 
 		// The engine fogs all that is written here, so the screen's colours are first rid of that much of their fog.
 		float air = fog_amount(camera, VERTEX, world_position.y);
@@ -116,8 +124,11 @@ void fragment() {
 		}
 		vec4 fog = full_fog(camera, direction, EXPOSURE);
 		vec3 refracted = without_fog(LIGHT_AT(bent_uv, camera), fog, air);
-		float to_mirrored = fog_amount(camera, search.hit, (INV_VIEW_MATRIX * vec4(search.hit, 1.0)).y);
-		vec3 mirrored = without_fog(LIGHT_AT(search.found.xy, camera), fog, min(to_mirrored, air));
+		vec3 mirrored = vec3(0.0);
+		if (search.found.z > 0.0) {
+			float to_mirrored = fog_amount(camera, search.hit, (INV_VIEW_MATRIX * vec4(search.hit, 1.0)).y);
+			mirrored = without_fog(LIGHT_AT(search.found.xy, camera), fog, min(to_mirrored, air));
+		}
 
 		// From below it gives way to the haze far off.
 		float way_under = min(is_orthogonal ? -VERTEX.z : length(VERTEX), way_to_sides(-direction, UV2));

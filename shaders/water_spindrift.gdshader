@@ -6,7 +6,6 @@ render_mode cull_disabled, depth_draw_never, world_vertex_coords, specular_disab
 
 #include "noise.gdshaderinc"
 #include "waves.gdshaderinc"
-#define WATER_NO_WAVELETS
 #include "water_sea.gdshaderinc"
 
 uniform vec3 water_size;
@@ -45,8 +44,8 @@ void vertex() {
 		breaking += sea_breaking[index].x * turn.x;
 		start += wave.amplitude * vec3(-wave.aside.x * turn.y, turn.x, -wave.aside.y * turn.y);
 	}
-	float threshold = breaking_threshold(place, water_motion.w - age, 0.0) + 3.0 * (1.0 - min(shoaling.gains.x, 1.0));
-	float strength = smoothstep(0.2, 0.9, breaking - threshold) * smoothstep(8.0, 17.0, sea_wind.z);
+	float threshold = breaking_threshold(gusts_at(place, water_motion.w)) + 3.0 * (1.0 - min(shoaling.gains.x, 1.0));
+	float strength = smoothstep(-0.3, 0.4, breaking - threshold) * smoothstep(8.0, 17.0, sea_wind.z);
 	vec2 heading = normalize(MODEL_MATRIX[0].xz);
 	vec2 local = (start.xz - MODEL_MATRIX[3].xz) * mat2(heading, vec2(-heading.y, heading.x));
 	strength *= float(all(lessThan(abs(local), water_size.xz / 2.0))) * (1.0 - smoothstep(0.36, 0.48, distance(place, middle) / (side * CELL)));
@@ -71,5 +70,6 @@ void fragment() {
 	ALPHA = 0.5 * puff.z * min(density, 1.0) * smoothstep(0.0, 0.1, puff.y) * pow(1.0 - puff.y, 1.5) * smoothstep(-0.15, 0.25, height);
 	ALBEDO = vec3(0.92, 0.96, 1.0);
 	NORMAL = mat3(VIEW_MATRIX) * vec3(0.0, 1.0, 0.0);
+	BACKLIGHT = vec3(0.7);
 	ROUGHNESS = 1.0;
 }

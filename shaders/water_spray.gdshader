@@ -13,7 +13,8 @@ uniform int spray_count;
 // bow's, and how far ahead that is.
 uniform vec4 sprays[SETPIECE_SPRAY_VECTORS];
 
-varying flat vec3 drop;
+// Its seed, how much it is a cloud, its age from 0 to 1, and its opacity.
+varying flat vec4 drop;
 // Over the surface that it rose from.
 varying float height;
 
@@ -50,7 +51,7 @@ void vertex() {
 	velocity.y -= SETPIECE_SPRAY_GRAVITY * age;
 
 	// The slow drops are large, and make a sheet.
-	float size = sqrt(origin.w * motion.y) * mix(0.14, 0.008, pow(dice.y, 0.4)) * (is_wake ? 0.75 + 1.5 * age : 1.15);
+	float size = sqrt(origin.w * motion.y) * (is_wake ? mix(0.16, 0.07, dice.y) * (0.7 + 2.2 * age) : mix(0.16, 0.009, pow(dice.y, 0.4)));
 	size *= float(int(UV2.x) < spray_count && age > 0.0 && age < flight + 0.1);
 	size *= float(!is_in_a_boat(vec3(center.x, origin.y + 0.3 * origin.w, center.z)));
 	vec3 toward = normalize(CAMERA_POSITION_WORLD - center);
@@ -58,16 +59,21 @@ void vertex() {
 	VERTEX = center + size * (across * UV.x + cross(toward, across) * UV.y * (1.0 + min(0.3 * length(velocity), 1.5)));
 	height = VERTEX.y - origin.y;
 	NORMAL = vec3(0.0, 1.0, 0.0);
-	drop = vec3(dice.x * 100.0, 1.0 - dice.y, age / (flight + 0.1));
+	drop = vec4(dice.x * 100.0, is_wake ? 1.0 : 1.0 - dice.y, age / (flight + 0.1), is_wake ? 0.42 * (1.0 - 0.6 * dice.y) : 1.0);
 }
 
 void fragment() {
 	// A large drop is a cloud of small ones, which thins as it flies.
-	vec4 grain = texture(sea_patterns, vec3(UV * (0.01 + 0.09 * drop.y) + drop.x, 1.0));
-	float body = 1.0 - dot(UV, UV) - drop.y * (0.7 - 0.45 * grain.b - 0.25 * grain.g) * (0.9 + 1.6 * drop.z);
-	ALPHA = mix(0.9, 0.55, drop.y) * smoothstep(0.0, 0.6, body) * (1.0 - smoothstep(0.75, 1.0, drop.z));
+	vec4 grain = texture(sea_patterns, vec3(UV * (0.01 + 0.2 * drop.y) + drop.x, 1.0));
+	float body = max(1.0 - dot(UV, UV), 0.0);
+	float drops = smoothstep(0.0, 0.35, body * (1.0 - 0.55 * drop.z) - 1.5 * grain.b - 0.5 * grain.g + 0.25);
+	float cloud = 1.3 * drops + 0.2 * body * body * (1.0 - drop.z) * (0.4 + grain.g);
+	ALPHA = drop.w * mix(0.9 * smoothstep(0.0, 0.6, body), min(cloud, 1.0) * smoothstep(0.0, 0.2, body), smoothstep(0.1, 0.5, drop.y));
+	ALPHA *= 1.0 - smoothstep(0.7, 1.0, drop.z);
 	ALPHA *= smoothstep(-0.08, 0.0, height);
 	ALBEDO = vec3(0.92, 0.96, 1.0);
 	NORMAL = mat3(VIEW_MATRIX) * vec3(0.0, 1.0, 0.0);
+	// Drops pass the light on, so spray is bright against the sun too.
+	BACKLIGHT = vec3(0.7);
 	ROUGHNESS = 1.0;
 }

@@ -38,8 +38,17 @@ void vertex() {
 	if (PROJECTION_MATRIX[3][3] > 0.5 && INV_VIEW_MATRIX[2].y > 0.05 && UV2.x == WATER_GRID) {
 		camera -= INV_VIEW_MATRIX[2].xyz * max(camera.y - water_level, 0.0) / INV_VIEW_MATRIX[2].y;
 	}
-	vec2 at_rest;
-	VERTEX = water_vertex(VERTEX, UV, UV2, MODEL_MATRIX, camera, at_rest);
+	vec3 cell = grid_vertex(UV, UV2, MODEL_MATRIX, camera);
+	vec2 at_rest = MODEL_MATRIX[3].xz + water_axes(MODEL_MATRIX) * clamp(cell.xy, -water_size.xz / 2.0, water_size.xz / 2.0);
+	vec3 still = vec3(at_rest.x, MODEL_MATRIX[3].y, at_rest.y);
+	// Most of the grid is beside or behind the camera, and needs no waves.
+	vec4 clip = PROJECTION_MATRIX * VIEW_MATRIX * vec4(still, 1.0);
+	float margin = (4.0 * cell.z + 8.0 * sea_state.x + 2.0) * (1.5 + abs(PROJECTION_MATRIX[0][0]));
+	if (UV2.x == WATER_GRID && abs(clip.x) > clip.w + margin) {
+		VERTEX = still;
+	} else {
+		VERTEX = water_vertex(VERTEX, UV, UV2, MODEL_MATRIX, camera, at_rest);
+	}
 	world_position = VERTEX;
 	rest = at_rest;
 	course = CUSTOM0.xy;
@@ -118,19 +127,30 @@ SurfacePoint describe(vec3 base, vec2 uv2, vec3 direction, float gap) {
 	Breaking breaking = Breaking(vec4(0.0), vec4(0.0), vec4(0.0));
 	float unseen = 0.0;
 	for (int index = 0; index < wave_count; index++) {
-		LocalWave wave = local_wave(index, rest, shoaling);
-		float share = is_open * (1.0 - smoothstep(0.6, 2.0, length(wave.wavenumber * pixel)));
-		add_wave(sum, wave, share);
-		add_breaking(breaking, index, wave.turn, share);
-		unseen += 0.5 * wave.amplitude * wave.amplitude * dot(wave.wavenumber, wave.wavenumber) * (1.0 - share * share);
+		vec4 term = wave_terms[index];
+		float share = 0.0;
+		if (length(term.xy * pixel) < 2.0) {
+			LocalWave wave = local_wave(index, rest, shoaling);
+			share = is_open * (1.0 - smoothstep(0.6, 2.0, length(wave.wavenumber * pixel)));
+			add_wave(sum, wave, share);
+			if (sea_breaking[index].x > 0.0) {
+				add_breaking(breaking, index, wave.turn, share);
+			}
+		}
+		unseen += term.z * term.z * dot(term.xy, term.xy) * (1.0 - share * share);
 	}
+	unseen *= 0.5 * shoaling.gains.x * shoaling.gains.x;
 	vec2 swell = slope_of(sum, shoaling);
 	float shelter = min(shoaling.gains.x, 1.0) * is_open;
 	float windiness = is_river ? 0.0 : smoothstep(0.5, 2.5, sea_wind.z);
 	float unrest = is_river ? 0.35 + rapids : smoothstep(0.0, 12.0, sea_wind.z) * shelter;
 
 	vec4 wake = wake_at(world_position.xz, 1.5 * sharp_spacing) * is_open;
-	float wake_foam = shows_wake_foam ? min(wake.w, 1.2) + 0.6 * smoothstep(0.4, 0.9, length(wake.yz)) : 0.0;
+	// The steep crests of a wake break.
+	float steep_foam = 0.6 * smoothstep(0.16, 0.5, length(wake.yz)) * smoothstep(0.0, 0.2, wake.x);
+	// Wavelets break up the light on a wake more than they would on a real one, so it is shaded as if it were steeper.
+	wake.yz *= 1.0 + 0.8 * windiness;
+	float wake_foam = shows_wake_foam ? 0.92 * pow(clamp(wake.w, 0.0, 1.1), 0.6) + steep_foam : 0.0;
 	vec4 fine = vec4(0.0);
 	float crests = 0.0;
 	float far_crests = 0.0;
@@ -142,13 +162,12 @@ SurfacePoint describe(vec3 base, vec2 uv2, vec3 direction, float gap) {
 		}
 	}
 	if (windiness > 0.0) {
-		float lod = max(log2(sharp_spacing * 1.3), -2.0);
-		float gusts = texture(sea_patterns, vec3(0.001 * place + water_motion.w * 0.001, 1.0)).g;
+		float gusts = gusts_at(place, water_motion.w);
 		// Churned water is smooth, so a ship's track shows long after its foam.
-		fine += windiness * wavelets(rest, sharp_spacing, shelter, (0.7 + 0.6 * gusts) * (1.0 - 0.6 * smoothstep(0.0, 0.15, wake_foam)));
-		float threshold = breaking_threshold(place, water_motion.w, lod) - 2.2 * fine.z - 0.8 * (gusts - 0.5);
-		crests = crest_foam * whitecap_amount(breaking, threshold + 3.0 * (1.0 - shelter));
-		far_crests = crest_foam * sea_wind.w * shelter * shelter * smoothstep(0.08, 0.5, spacing / sea_state.w) * 2.0 * gusts;
+		float smoothness = 0.6 * smoothstep(0.0, 0.15, wake_foam);
+		fine += windiness * wavelets(rest, pixel, sharp_spacing, shelter, (0.7 + 0.6 * gusts) * (1.0 - smoothness));
+		crests = crest_foam * whitecap_amount(breaking, breaking_threshold(gusts) - 2.2 * fine.z + 3.0 * (1.0 - shelter));
+		far_crests = crest_foam * sea_wind.w * shelter * shelter * smoothstep(0.05, 0.3, spacing / sea_state.w) * 2.0 * gusts;
 		if (has_shore) {
 			crests = max(crests, crest_foam * surf(sum, shoaling));
 		}
@@ -157,7 +176,10 @@ SurfacePoint describe(vec3 base, vec2 uv2, vec3 direction, float gap) {
 	vec3 boiled = boil(world_position, spacing);
 	float lapping = (0.42 + 0.2 * unrest) * (1.0 - smoothstep(0.0, 1.0, gap / max(foam_width * (0.6 + 1.5 * unrest), 1e-4)));
 	float amount = max(max(crests, wake_foam), max(0.5 * rapids, 1.0 - exp(-boiled.z)));
-	vec2 foam = foam_at(place + 0.15 * fine.xy, max(amount, lapping) + 0.3 * min(amount, lapping), sharp_spacing);
+	vec2 foam = vec2(0.0);
+	if (amount + lapping > 0.01) {
+		foam = foam_at(place + 0.15 * fine.xy, pixel, max(amount, lapping) + 0.3 * min(amount, lapping), sharp_spacing);
+	}
 	// Light comes through the thin water of a crest.
 	float rise = (world_position.y - water_level) / max(2.0 * sea_state.x * max(shoaling.gains.x, shoaling.gains.y), 0.25);
 	float thin = smoothstep(-0.6, 1.4, rise + 1.5 * fine.z) * float(!is_river) * min(4.0 * (sea_state.x + abs(wake.x)), 1.0);
@@ -165,13 +187,16 @@ SurfacePoint describe(vec3 base, vec2 uv2, vec3 direction, float gap) {
 	SurfacePoint point = plain_point();
 	point.slope = base_slope + swell + wake.yz + fine.xy + boiled.xy;
 	point.lens = swell + wake.yz + fine.xy + 0.3 * boiled.xy;
-	point.calm_slope = base_slope + 0.6 * (swell + wake.yz) + 0.35 * (fine.xy + boiled.xy);
+	point.calm_slope = base_slope + 0.6 * (swell + wake.yz) + 0.3 * (fine.xy + boiled.xy);
+	point.scatter = sqrt(sea_state.y + sea_state.z) * shelter * windiness;
 	point.roughness = mix(calm_roughness(unrest, spacing), 0.8 * sqrt(sqrt(unseen + fine.w + 0.01 * sea_state.z * shelter)), windiness);
 	point.lean = 0.04 + 0.9 * sqrt(unseen + fine.w) + 0.2 * unrest * smoothstep(0.2, 8.0, spacing) * (1.0 - windiness);
 	point.foam = min(foam.x + far_crests, 1.0);
 	point.foam_albedo = foam_color * mix(0.78, 1.0, foam.y);
-	float bubbles = smoothstep(0.0, 0.9, amount);
-	point.body = water_deep + water_shallow * (0.2 * bubbles + 0.13 * thin * thin * translucency(direction, swell + wake.yz + 0.6 * fine.xy));
+	float bubbles = smoothstep(0.0, 0.9, amount) + 0.2 * smoothstep(0.0, 0.5, wake.x);
+	// A face that leans toward the eye shows the dark deep, and one that leans away the light just under the surface.
+	float leaning = dot(3.2 * wake.yz + 1.3 * swell + 0.9 * fine.xy, normalize(direction.xz + 1e-4)) * length(direction.xz);
+	point.body = water_deep * exp2(-clamp(1.6 * leaning, -0.9, 1.5)) + water_shallow * (0.2 * bubbles + 0.13 * thin * thin * translucency(direction, swell + wake.yz + 0.6 * fine.xy));
 	// What sloshes in a boat is murky, so that it is seen, and so is water that is full of bubbles.
 	point.murk = water_clarity * (0.25 * (1.0 - is_open) + 0.6 * bubbles * min(gap, 1.0));
 	// The view leaves a river at its brink, however far off the ground behind is. Its fall would show through it dithered.

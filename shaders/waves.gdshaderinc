@@ -65,8 +65,11 @@ void add_wave(inout WaveSum sum, LocalWave wave, float share) {
 WaveSum sum_waves(vec2 rest, float spacing, Shoaling shoaling) {
 	WaveSum sum = no_waves();
 	for (int index = 0; index < wave_count; index++) {
-		LocalWave wave = local_wave(index, rest, shoaling);
-		add_wave(sum, wave, wave_share(vec4(wave.wavenumber, 0.0, 0.0), spacing));
+		// The ground only shortens a wave.
+		if (wave_share(wave_terms[index], spacing) > 0.0) {
+			LocalWave wave = local_wave(index, rest, shoaling);
+			add_wave(sum, wave, wave_share(vec4(wave.wavenumber, 0.0, 0.0), spacing));
+		}
 	}
 	return sum;
 }

@@ -22,16 +22,18 @@ func _run() -> void:
 	_waves.wind_speed = 6.0
 	_waves.wave_count = 8
 	var times: Array[Times] = []
-	for lift: int in Lift.size() + 1:
+	for lift: int in Lift.size() + 2:
 		times.append(Times.new())
 	for turn: int in ROUNDS:
 		for lift: Lift in Lift.values():
 			await _time(_crates(lift, 1000, _waves), times[lift])
+		await _time(_with_wakes(_crates(Lift.SETPIECE, 1000, _waves)), times[-2])
 		await _time(_crates(Lift.SETPIECE, 10000, _waves), times[-1])
 
 	var ours := median(times[Lift.SETPIECE].scripts)
-	compare("buoyancy: 1,000 crates on 8 waves", ours, median(times[Lift.PROBES].scripts))
+	compare("buoyancy: 1,000 crates on 8 waves, no wakes", ours, median(times[Lift.PROBES].scripts))
 	compare("  if the baseline takes the waves for sines", ours, median(times[Lift.PROBES_ON_SINES].scripts))
+	note("  with wakes: %.1f times that" % (median(times[-2].scripts) / ours), median(times[-2].scripts))
 	var engine_step := median(times[Lift.NONE].frames)
 	note("  the engine's own step; Setpiece takes %d%% of that" % (100.0 * ours / engine_step), engine_step)
 	var least := median(times[Lift.FLOOR].scripts)
@@ -41,6 +43,11 @@ func _run() -> void:
 	await _time_idle("  1,000 asleep on still water", 0.0, 0.0)
 	await _time_idle("  1,000 awake and dry", 50.0, 1.0)
 	await _time_boats()
+
+
+func _with_wakes(sea: Node) -> Node:
+	(sea as WaterVolume).wake_strength = 1.0
+	return sea
 
 
 func _time_boats() -> void:
@@ -117,6 +124,7 @@ func _sea(lift: Lift, waves: WaveSet) -> Node:
 		var water := WaterVolume.new()
 		water.size = Vector3(2000, 20, 2000)
 		water.waves = waves
+		water.wake_strength = 0.0
 		return water
 	if lift >= Lift.PROBES:
 		var sea := ScriptSea.new(waves)

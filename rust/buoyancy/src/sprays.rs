@@ -35,6 +35,7 @@ impl Sprays {
             true => (0.6 * velocity.length() - 0.8).min(1.5 + 1.6 * radius.sqrt()) - 1.5 * velocity.y.min(0.0),
             false => velocity.length() * (0.6 + 0.35 * radius.min(1.0)),
         };
+        self.forget_landed(seconds);
         // In a crowd, a bow's spray is not worth one that vanishes in mid-air.
         if speed <= 0.0 || (is_wake && self.live.len() == MAX_SPRAYS) {
             return;
@@ -51,14 +52,12 @@ impl Sprays {
     /// Forgets those that have landed by `seconds`. Each of the rest gives its position and radius; its velocity and
     /// age; and its seed, whether it is a bow's, and how far ahead that is.
     pub fn update(&mut self, seconds: f64) -> Vec<Vec4> {
-        let age = |spray: &Spray| (seconds - spray.made_at) as f32;
-        // A clock that was set back would show it again.
-        self.live.retain(|spray| (-0.5..0.25 * spray.speed + 0.2).contains(&age(spray)));
+        self.forget_landed(seconds);
         let describe = |spray: &Spray| -> [Vec4; VECTORS_PER_SPRAY] {
             let Splash { position, radius, ahead, velocity, is_wake } = spray.splash;
             // The seed must not change as the spray drifts.
             let seed = (velocity.x + 7.0 * velocity.y + 13.0 * position.z + 3.0 * position.x).abs().fract() * 1000.0;
-            let age = age(spray).max(0.0);
+            let age = ((seconds - spray.made_at) as f32).max(0.0);
             [
                 (position + spray.flow * age).extend(radius),
                 Vec4::new(velocity.x, spray.speed, velocity.z, age),
@@ -66,5 +65,10 @@ impl Sprays {
             ]
         };
         self.live.iter().rev().flat_map(describe).collect()
+    }
+
+    /// A clock that was set back would show them again, so those go too.
+    fn forget_landed(&mut self, seconds: f64) {
+        self.live.retain(|spray| (-0.5..0.25 * spray.speed + 0.3).contains(&((seconds - spray.made_at) as f32)));
     }
 }

@@ -9,6 +9,8 @@ use crate::BuoyantBody;
 /// bodies that are only rocked by each other's waves do not keep them up.
 const RUN_FROUDE: [f32; 2] = [0.11, 0.2];
 const HEAVE_FROUDE: [f32; 2] = [0.15, 0.3];
+/// A planing hull also throws water aside, which linear theory leaves out. Its waves are so much higher again.
+const PLANING_GAIN: f32 = 3.5;
 /// A body that a network moves goes in fits. Its velocity is the mean over about this many seconds.
 const SMOOTHING_SECONDS: f32 = 0.15;
 /// In m/s. Water is as white as it gets beside a body that runs this fast, and has no foam under the first.
@@ -66,9 +68,9 @@ impl Stirrer {
         stir.turn = turn.clamp(-0.2, 0.2);
         stir.sinking = if stir.cover > 0.0 { 0.0 } else { -travel.y * heave };
         stir.speed = slip.length();
-        stir.strength = run.max(heave);
+        stir.strength = run.max(heave) * (1.0 + PLANING_GAIN * result.planing.min(1.0));
         let foaming = f32::inverse_lerp(FOAMING_SPEEDS[0], FOAMING_SPEEDS[1], stir.speed).clamp(0.0, 1.0);
-        stir.foam = if stir.cover > 0.0 { 0.0 } else { foaming.sqrt() * stir.strength };
+        stir.foam = if stir.cover > 0.0 { 0.0 } else { foaming.sqrt() * run.max(heave) };
         (stir.strength > 0.0 && stir.cover < 2.0 * radius).then_some(stir)
     }
 

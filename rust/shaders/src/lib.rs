@@ -74,8 +74,8 @@ constants! {
     WAKE_TILE_SIDE: i32 = 32;
     /// The tiles in one row of the wakes' texture.
     WAKE_SLOTS_PER_ROW: usize = 8;
-    /// A tile's key is stored modulo this, so that a half float holds it.
-    WAKE_KEY_PERIOD: i32 = 2048;
+    /// The texels along a side of a tile in that texture.
+    WAKE_SLOT_SIDE: usize = WAKE_TILE_SIDE as usize + 3;
 
     /// The length of the array of the spheres and faces of the dry spaces that one water is drawn round.
     DRY_VECTORS: usize = 192;

@@ -49,7 +49,9 @@ impl SeaState {
         let norm = waves.iter().map(|wave| weight(wave).powi(2) / 2.0).sum::<f32>().sqrt().max(1e-9);
         let term = |wave: &Wave| {
             let phase = std::f32::consts::TAU / FOAM_STEPS_PER_PERIOD * (breaking_length / wave.length).sqrt();
-            Vec4::new(weight(wave) / norm, phase.cos(), phase.sin(), 0.0)
+            // One that hardly counts is left out, which spares the shader its sums.
+            let weight = Some(weight(wave) / norm).filter(|&weight| weight > 0.08).unwrap_or(0.0);
+            Vec4::new(weight, phase.cos(), phase.sin(), 0.0)
         };
         let direction = waves.iter().map(|wave| wave.direction * steepness(wave).powi(2)).sum::<Vec2>();
         Self {

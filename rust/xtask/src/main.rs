@@ -61,6 +61,8 @@ enum Task {
     Bake(bake::Options),
     /// Model and animate the sample characters again.
     Characters,
+    /// Model the parts of the sample sea again.
+    Sea,
     /// Model the parts of the sample mill again.
     Mill,
     /// Print the path of the Godot that the other commands use, fetching it if need be.
@@ -78,6 +80,7 @@ fn run(task: Task) -> Result<()> {
         Task::Lint { only } => lint::run(only),
         Task::Bake(options) => bake::run(options),
         Task::Characters => sample_art::model("characters"),
+        Task::Sea => sample_art::model("sea"),
         Task::Mill => sample_art::model("mill"),
         Task::Godot => engine::locate().map(|godot| println!("{}", godot.display())),
     }

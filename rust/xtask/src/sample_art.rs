@@ -1,4 +1,4 @@
-//! Models the sample characters and the mill again.
+//! Models the sample characters, the mill and the sea again.
 
 use anyhow::Result;
 

@@ -9,14 +9,16 @@ use crate::spatial::SpatialVector;
 const FROUDE: [f32; 2] = [1.2, 3.0];
 /// It ends between these ratios of the area that faces the flow to the waterplane's. A ball has 0.67.
 const BLUNTNESS: [f32; 2] = [0.3, 0.6];
-/// On the waterplane's area: about Savitsky's for a trim of 3° and a wetted length of three beams.
-const LIFT_COEFFICIENT: f32 = 0.016;
+/// On the waterplane's area: about Savitsky's for a trim of 3° and a wetted length of two beams.
+const LIFT_COEFFICIENT: f32 = 0.026;
 /// The lift leans back by that trim.
 const DRAG_PER_LIFT: f32 = 0.05;
 /// In weights. More would throw a boat off each wave.
 const MAX_LIFT: f32 = 2.0;
-/// The lift acts this fraction of the root of the waterplane's area ahead of the centre of buoyancy.
-const LEAD: f32 = 0.05;
+/// In radians. The stern sits in the trough of the hull's own wave, so the water that it lies in slopes by this much.
+const SQUAT: f32 = 0.06;
+/// The side that dips lifts more. That adds this fraction of the root of the waterplane's area to the metacentric height.
+const RIGHTING: f32 = 0.3;
 
 /// How a hull planes in one tick, in the body's axes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,10 +49,20 @@ impl Planing {
         Self { share, heading, gain: gain.min(MAX_LIFT * at_rest / wetted.volume) }
     }
 
-    /// The lift and the drag that comes with it, for a hull with that buoyancy.
-    pub fn wrench(&self, wetted: &WettedHull) -> SpatialVector {
+    /// The lift, the drag that comes with it, and the torques that raise the bow and right the hull.
+    pub fn wrench(&self, wetted: &WettedHull, gravity: f32) -> SpatialVector {
         let lift = wetted.buoyancy.linear * self.gain;
-        let arm = wetted.arm() + self.heading * (LEAD * wetted.waterplane_area.sqrt());
-        SpatialVector::at(arm, lift - self.heading * (DRAG_PER_LIFT * lift.length()))
+        let (up, plane) = (lift.normalize_or_zero(), &wetted.waterplane);
+        let axis = self.heading.cross(up);
+        // The waterplane's second moment about its own middle, times the density.
+        let moment = axis.dot(plane.angular * axis)
+            - up.dot(plane.coupling * axis).powi(2) / up.dot(plane.linear * up).max(1e-9);
+        let mut wrench = SpatialVector::at(wetted.arm(), lift - self.heading * (DRAG_PER_LIFT * lift.length()));
+        wrench.angular += axis * (moment * gravity * (1.0 + self.gain) * SQUAT * self.share);
+        let (upright, weight) =
+            (Vec3A::AXES[up.abs().max_position()] * up.signum(), lift.length() + wetted.buoyancy.linear.length());
+        let righting = RIGHTING * wetted.waterplane_area.sqrt() * weight * self.share;
+        wrench.angular += upright.cross(up).project_onto_normalized(self.heading) * righting;
+        wrench
     }
 }

@@ -89,7 +89,7 @@ impl BuoyantBody {
         }
         let buoyancy = to_world * steady.linear;
         if planing.gain > 0.0 {
-            steady += planing.wrench(&now);
+            steady += planing.wrench(&now, body.gravity.length());
         }
         for load in &self.loads {
             let arm = to_body * (load.point - body.position());

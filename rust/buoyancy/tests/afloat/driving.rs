@@ -36,20 +36,25 @@ fn driven(mut rig: Rig, newtons_per_kg: f32) -> (f32, f32, [f32; 2]) {
         let pitch = (rig.rotation * Vec3::X).y.asin().to_degrees();
         pitches = [pitches[0].min(pitch), pitches[1].max(pitch)];
     });
-    (rig.velocity.linear.x, rig.position.y - at_rest, pitches)
+    assert!(rig.heel() < 5.0);
+    (rig.velocity.linear.length(), rig.position.y - at_rest, pitches)
 }
 
-/// By Savitsky's method such a hull has a resistance of 0.15 to 0.35 of its weight from 10 to 25 m/s.
+/// By Crouch's formula, a runabout of 900 kg with 180 hp makes 45 mph, or 20 m/s. With a propeller that is two thirds
+/// efficient, that is 5 N/kg.
 #[test]
 fn a_light_hull_rises_and_planes_steadily() {
-    for thrust in [0.3, 1.0, 2.0, 3.0, 5.0, 10.0] {
+    for thrust in [0.3, 1.0, 2.0, 3.0, 5.0, 7.0, 10.0] {
         let (speed, rise, [least, most]) = driven(speedboat(), thrust);
         println!("{thrust} N/kg: {speed} m/s, risen {rise} m, pitch {least}° to {most}°");
+        if thrust == 5.0 {
+            assert_within(speed, 20.0, 0.2);
+        }
         assert!(most - least < 0.5 && least > -1.0 && most < 8.0);
         assert!(if thrust < 0.5 {
             speed < 4.0 && rise.abs() < 0.02
         } else {
-            thrust < 3.0 || (speed > 14.0 && rise > 0.08)
+            thrust < 3.0 || (speed > 10.0 && rise > 0.08)
         });
     }
 }

@@ -60,7 +60,7 @@ impl WaveTextures {
         }
         self.atlas.fill(wakes, eye());
         let (bytes, height) = (PackedByteArray::from(self.atlas.bytes()), self.atlas.height() as i32);
-        let Some(image) = Image::create_from_data(WakeAtlas::WIDTH as i32, height, false, Format::RGBAH, &bytes) else {
+        let Some(image) = Image::create_from_data(WakeAtlas::WIDTH as i32, height, false, Format::RGH, &bytes) else {
             return;
         };
         match &mut self.wakes {

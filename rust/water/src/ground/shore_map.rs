@@ -84,31 +84,38 @@ struct Solver {
     is_wet: Vec<bool>,
     /// The phase that each wavelength takes to cross each node's cell.
     crossings: Vec<Vec3A>,
-    fetch: f32,
+    /// The wavenumbers in the deepest water, with which waves start.
+    deepest: Vec3A,
+    /// The wet nodes within the water's sides, and how many more it would have beyond the lattice.
+    water: Vec<usize>,
+    beyond: f32,
 }
 
 impl Solver {
     fn new(lattice: Lattice, depths: &[f32], [min, max]: [Vec2; 2]) -> Self {
         let crossing = |depth: &f32| Vec3A::from(BAND_LENGTHS.map(|it| wavenumber(TAU / it, depth.max(MIN_DEPTH))));
         let is_wet: Vec<bool> = depths.iter().map(|&depth| depth > 0.0).collect();
-        // Water with land all round has no sea to come from, and keeps the waves that it was given.
+        let crossings = depths.iter().map(|depth| crossing(depth) * lattice.cell).collect();
         let place = |node: IVec2| lattice.origin + node.as_vec2() * lattice.cell;
         let is_inside = |node: IVec2| (place(node).cmpgt(min) & place(node).cmplt(max)).all();
-        let wet = || lattice.nodes().filter(|&node| is_wet[lattice.index(node)] && is_inside(node));
-        let is_at_edge = |node: IVec2| {
-            NEIGHBORS.iter().any(|to| lattice.checked_index(node + to).is_none() || !is_inside(node + to))
-        };
-        let across = (wet().count() as f32).sqrt() * lattice.cell;
-        let fetch = if wet().any(is_at_edge) { FETCH.min((max - min).max_element()) } else { FETCH.min(across / 4.0) };
-        let crossings = depths.iter().map(|depth| crossing(depth) * lattice.cell).collect();
-        Self { lattice, is_wet, crossings, fetch: fetch.max(lattice.cell) }
+        let own: Vec<usize> = lattice.nodes().filter(|&node| is_inside(node)).map(|node| lattice.index(node)).collect();
+        let beyond = ((max - min).element_product() / lattice.cell.powi(2) - own.len() as f32).max(0.0);
+        let water: Vec<usize> = own.into_iter().filter(|&at| is_wet[at]).collect();
+        let deepest = crossing(&water.iter().map(|&at| depths[at]).fold(0.0, f32::max));
+        Self { lattice, is_wet, crossings, deepest, water, beyond }
     }
 
     fn solve(&self, direction: Vec2) -> Vec<Vec4> {
         let step = direction.round().as_ivec2();
-        let exposures = self.exposures(step);
-        let plane = |node: IVec2| TAU / Vec3A::from(BAND_LENGTHS) * (direction.dot(node.as_vec2()) * self.lattice.cell);
-        let phases = self.phases(step, plane);
+        let mut exposures = self.exposures(step, FETCH);
+        // Water that land would leave mostly calm has no sea to come from. It is a lake, and keeps the waves it was given.
+        let area = self.water.len() as f32 + self.beyond;
+        if self.water.iter().map(|&at| exposures[at]).sum::<f32>() + self.beyond < 0.5 * area {
+            exposures = self.exposures(step, (area.sqrt() * self.lattice.cell / 5.0).min(FETCH));
+        }
+        let along = |node: IVec2| direction.dot((node - self.lattice.size / 2).as_vec2()) * self.lattice.cell;
+        let plane = |node: IVec2| TAU / Vec3A::from(BAND_LENGTHS) * along(node);
+        let phases = self.phases(step, |node| self.deepest * along(node));
         let texel = |node: IVec2| {
             let at = self.lattice.index(node);
             let is_reached = phases[at].x < UNREACHED / 2.0 && self.is_wet[at];
@@ -119,7 +126,7 @@ impl Solver {
     }
 
     /// Marches with the waves. Each node takes the mean of the three before it, and land gives nothing.
-    fn exposures(&self, step: IVec2) -> Vec<f32> {
+    fn exposures(&self, step: IVec2, fetch: f32) -> Vec<f32> {
         let before = match step.x * step.y {
             0 => [step, step + step.perp(), step - step.perp()],
             _ => [step, step.with_x(0), step.with_y(0)],
@@ -142,7 +149,7 @@ impl Solver {
                     Some(at) => (sum, weights) = (sum + exposures[at], weights + 1.0),
                 }
             }
-            exposures[self.lattice.index(node)] = (sum / weights + self.lattice.cell / self.fetch).min(1.0);
+            exposures[self.lattice.index(node)] = (sum / weights + self.lattice.cell / fetch).min(1.0);
         }
         exposures
     }

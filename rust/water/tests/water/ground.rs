@@ -100,12 +100,15 @@ fn on_a_beach_waves_shorten_grow_turn_and_break() {
 
 #[test]
 fn over_a_level_floor_waves_keep_their_direction() {
-    let map = map_of(&ground([block(Vec3::NEG_Y * 3.0, vec3(400.0, 2.0, 400.0))]));
+    let map = map_of(&Ground {
+        bounds: [Vec2::splat(-90.0), Vec2::splat(90.0)],
+        ..ground([block(Vec3::NEG_Y * 3.0, vec3(400.0, 2.0, 400.0))])
+    });
     for degrees in [0.0, 20.0, 135.0] {
         let wave = swell(40.0, 0.05, degrees);
         let measured = measure(&map, wave, vec2(10.0, -20.0)).1;
         assert_within(measured.length(), wavenumber(wave, 2.0), 0.1);
-        assert!(measured.angle_to(wave.direction).abs() < 0.45, "{measured} for {degrees}°");
+        assert!(measured.angle_to(wave.direction).abs() < 0.05, "{measured} for {degrees}°");
     }
 }
 
@@ -128,7 +131,10 @@ fn a_wall_of_any_thickness_shelters_a_harbour_and_a_bridge_or_a_post_does_not() 
 
 #[test]
 fn a_lake_keeps_its_waves() {
-    let map = map_of(&ground([terrain(41, |place| (place.length() - 50.0) / 4.0)]));
+    let map = map_of(&Ground {
+        bounds: [Vec2::splat(-60.0), Vec2::splat(60.0)],
+        ..ground([terrain(41, |place| (place.length() - 50.0) / 4.0)])
+    });
     assert_within(measure(&map, swell(8.0, 0.1, 30.0), Vec2::ZERO).0, 0.2, 0.1);
 }
 

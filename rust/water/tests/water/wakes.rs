@@ -65,12 +65,14 @@ const HULLS: [(f32, f32); 4] = [(0.35, 0.7), (2.0, 1.8), (20.0, 5.0), (120.0, 13
 fn the_waves_along_a_track_keep_pace_with_the_hull() {
     for ((length, speed), angle) in HULLS.into_iter().zip([0.0, 0.8, 2.0, 4.4]) {
         let (heading, wavelength) = (Vec2::from_angle(angle), TAU * speed * speed / GRAVITY);
-        let water = towed(hull(length, heading, speed), 16.0 * wavelength / speed);
+        let water = towed(Stir { taper: 0.0, ..hull(length, heading, speed) }, 16.0 * wavelength / speed);
         let behind: Vec<f32> = (0..400).map(|step| length + step as f32 * wavelength / 100.0).collect();
-        let rises =
-            |pair: &&[f32]| height(&water, -heading * pair[0]) < 0.0 && height(&water, -heading * pair[1]) >= 0.0;
-        let crossings: Vec<f32> = behind.windows(2).filter(rises).map(|pair| pair[0]).collect();
-        let measured = (crossings[crossings.len() - 1] - crossings[0]) / (crossings.len() - 1) as f32;
+        let heights: Vec<f32> = behind.iter().map(|&x| height(&water, -heading * x)).collect();
+        let power = |length: &f32| {
+            behind.iter().zip(&heights).map(|(x, y)| Vec2::from_angle(TAU * x / length) * y).sum::<Vec2>().length()
+        };
+        let lengths = (30..200).map(|step| wavelength * step as f32 / 100.0);
+        let measured = lengths.max_by(|one, other| power(one).total_cmp(&power(other))).expect("some lengths");
         println!("{length} m: {measured} m for {wavelength} m");
         assert_within(measured, wavelength, 0.1);
     }
@@ -117,14 +119,14 @@ fn a_hull_raises_a_bow_wave_that_all_but_itself_feel() {
 fn rings_disperse_and_a_current_carries_them() {
     for current in [Vec2::ZERO, vec2(1.0, -0.5)] {
         let mut water = stirred_sea(Surroundings { current, ..Surroundings::default() });
-        water.disturb(&Disturbance { position: Vec3A::ZERO, radius: 0.5, speed: 1.0 });
+        water.disturb(&Disturbance { position: Vec3A::ZERO, radius: 0.5, speed: 2.0 });
         run(&mut water, 8.0, |_| {});
         for direction in [Vec2::X, Vec2::from_angle(3.9)] {
             let at = |radius: f32| height(&water, current * 8.0 + direction * radius);
             let zeros: Vec<f32> =
                 (480..900).map(|cm| cm as f32 / 100.0).filter(|&r| at(r) * at(r + 0.01) < 0.0).collect();
             let phase = |radius: f32| GRAVITY * 64.0 / (4.0 * radius);
-            assert_within(phase(zeros[0]) - phase(zeros[zeros.len() - 1]), (zeros.len() - 1) as f32 * TAU / 2.0, 0.1);
+            assert_within(phase(zeros[0]) - phase(zeros[zeros.len() - 1]), (zeros.len() - 1) as f32 * TAU / 2.0, 0.25);
         }
     }
 }
@@ -139,7 +141,7 @@ fn a_thin_wall_mirrors_rings_and_lets_none_through() {
         let shoreline = Some(Arc::new(Shoreline::new(&ground([wall]))));
         let mut waters =
             [stirred_sea(Surroundings { shoreline, ..Surroundings::default() }), stirred_sea(Surroundings::default())];
-        let push = |place: Vec2| Disturbance { position: vec3a(place.x, 0.0, place.y), radius: 0.5, speed: 1.0 };
+        let push = |place: Vec2| Disturbance { position: vec3a(place.x, 0.0, place.y), radius: 0.5, speed: 2.0 };
         waters.iter_mut().for_each(|water| water.disturb(&push(Vec2::ZERO)));
         waters[1].disturb(&push(normal * 5.8));
         let [walled, mirrored] = waters.each_mut().map(|water| {

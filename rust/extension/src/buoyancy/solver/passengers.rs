@@ -29,6 +29,8 @@ pub struct Passengers {
     characters: Rc<RefCell<Vec<Handle<CharacterBody3D>>>>,
     /// The exceptions that have been added for this step, each as a character and a boat.
     exceptions: Vec<(Handle<CharacterBody3D>, Rid)>,
+    /// Those that were near each other in the last tick. A character that is teleported sweeps through its boat.
+    last_pairs: Vec<(Handle<CharacterBody3D>, Handle<PhysicsBody3D>)>,
     /// The bodies that have been given a load.
     loaded: Vec<Handle<Node>>,
     _connections: Connections,
@@ -45,7 +47,13 @@ impl Passengers {
                 list.push(handle);
             }
         });
-        Self { characters, exceptions: Vec::new(), loaded: Vec::new(), _connections: connections }
+        Self {
+            characters,
+            exceptions: Vec::new(),
+            last_pairs: Vec::new(),
+            loaded: Vec::new(),
+            _connections: connections,
+        }
     }
 
     /// After the tick's scripts.
@@ -53,6 +61,7 @@ impl Passengers {
         self.loaded.drain(..).for_each(|body| _ = bodies.visit(body, |_, buoyant| buoyant.loads.clear()));
         self.characters.borrow_mut().retain(|it| it.get().is_some_and(|it| it.is_inside_tree()));
         let characters: Vec<_> = self.characters.borrow().iter().filter_map(|it| it.get()).collect();
+        let mut pairs = Vec::new();
         for mut character in characters {
             let position = to_vec3a(character.get_global_position());
             if waters.lock().near(position, MAX_FREEBOARD).is_empty()
@@ -86,11 +95,18 @@ impl Passengers {
                 }
                 // What is lighter than the character is pushed aside, as on land.
                 if foothold.is_some() || mass * buoyant.state.inverse_mass < 1.0 {
-                    PhysicsServer3D::singleton().body_add_collision_exception(character.get_rid(), boat.get_rid());
-                    self.exceptions.push((Handle::new(&character), boat.get_rid()));
+                    pairs.push((Handle::new(&character), Handle::new(&boat)));
                 }
             }
         }
+        let parted = self.last_pairs.iter().filter(|pair| !pairs.contains(pair));
+        let parted = parted
+            .filter(|(it, boat)| it.get().zip(boat.get()).is_some_and(|(mut it, boat)| !has_exception(&mut it, &boat)));
+        for (character, boat) in pairs.iter().chain(parted).filter_map(|(it, boat)| it.get().zip(boat.get())) {
+            PhysicsServer3D::singleton().body_add_collision_exception(character.get_rid(), boat.get_rid());
+            self.exceptions.push((Handle::new(&character), boat.get_rid()));
+        }
+        self.last_pairs = pairs;
     }
 
     /// After the physics step, before any script.

@@ -15,7 +15,7 @@ const KICK_PHASE: f32 = 0.2;
 const MAX_STEP_PHASE: f32 = 0.6;
 const MAX_SUBSTEPS: f32 = 4.0;
 /// The fraction of their height that waves lose in a radian: in open water, and on a beach.
-const DAMPING: f32 = 0.035;
+const DAMPING: f32 = 0.022;
 const BEACH_DAMPING: f32 = 0.6;
 /// In cells. A lower wave is not seen, and a higher one would break.
 const MIN_AMPLITUDE: f32 = 0.004;
@@ -44,7 +44,7 @@ pub(super) struct Grid {
 /// What one step of all grids shares.
 pub(super) struct Step<'a> {
     pub dt: f32,
-    /// A factor on the damping, which rises when there are too many tiles.
+    /// A factor on the least wave that is kept, which rises when there are too many tiles. The damping has its root.
     pub haste: f32,
     /// How many more tiles may be made.
     pub room: usize,
@@ -191,9 +191,9 @@ impl Grid {
 
     fn kick(&mut self, dt: f32, frequency: f32, step: &mut Step) {
         let phase = frequency * dt;
-        let losses = [DAMPING * step.haste, BEACH_DAMPING].map(|damping| 1.0 - (-2.0 * damping * phase).exp());
+        let losses = [DAMPING * step.haste.sqrt(), BEACH_DAMPING].map(|damping| 1.0 - (-2.0 * damping * phase).exp());
         let foam_kept = (-phase * step.haste.sqrt() / FOAM_LIFE).exp();
-        let (least, mut wanted) = (MIN_AMPLITUDE * self.cell, Vec::new());
+        let (least, mut wanted) = (MIN_AMPLITUDE * step.haste * self.cell, Vec::new());
         for tile in &mut self.tiles {
             if tile.amplitude > 0.0
                 || tile.amplitude_in(IVec2::splat(-HALO), IVec2::splat(ROW as i32), frequency) > least

@@ -27,7 +27,9 @@ use crate::traits::WaterLayer;
 /// The most hulls that stir one water in a tick, and the most wakes on it.
 const MAX_STIRS: usize = 16;
 const MAX_WAKES: usize = 32;
-/// Over this fraction of the tiles that there may be, waves die sooner. Over the second, they spread no farther.
+/// As fractions of the tiles that there may be: faint waves are dropped sooner from a wake that has more than the first,
+/// and from all if together they have more than the second. Over the third, they spread no farther.
+const LARGE: f32 = 0.2;
 const CROWDED: f32 = 0.6;
 const FULL: f32 = 0.88;
 /// In metres. A body sleeps through lower waves.
@@ -51,6 +53,8 @@ pub struct Wakes {
 struct Wake {
     source: u64,
     grids: Vec<Grid>,
+    /// That of the hull's last stir. A fast one's is coarse, or its track would take too many tiles.
+    finest_level: u8,
     /// The box round all its tiles.
     bounds: [Vec2; 2],
 }
@@ -73,7 +77,7 @@ impl Wakes {
 
     /// How many tiles it now simulates.
     pub fn tile_count(&self) -> usize {
-        self.wakes.iter().flat_map(|wake| &wake.grids).map(|grid| grid.tiles.len()).sum()
+        self.wakes.iter().map(Wake::tile_count).sum()
     }
 
     /// A number that changes whenever the surface does.
@@ -114,6 +118,9 @@ impl Wakes {
                     stir.whiten(grid, room, around)
                 });
             }
+            if let Some(wake) = self.find(stir.source) {
+                self.wakes[wake].finest_level = *levels.start();
+            }
             for level in levels.rev() {
                 self.edit(stir.source, level, stir.center, |grid, room, around| stir.raise(grid, room, around));
             }
@@ -137,8 +144,8 @@ impl Wakes {
         if !(center.element_sum() + radius + amount).is_finite() || self.strength <= 0.0 {
             return;
         }
-        let own = self.find(source).and_then(|wake| self.wakes[wake].grids.iter().map(|grid| grid.level).min());
-        let level = own.unwrap_or(0).clamp(level_for(radius / 8.0), level_for(radius / 1.5));
+        let own = self.find(source).map_or(0, |wake| self.wakes[wake].finest_level);
+        let level = own.max(level_for(radius / 4.0));
         self.paint(source, level, center.xz(), 1.6, radius, |tile, at, square| {
             let foam = &mut tile.foam_mut()[at];
             *foam = foam.max(amount * (-square * square).exp());
@@ -210,7 +217,12 @@ impl Wakes {
         }
         let mut room = self.max_tiles.saturating_sub(self.tile_count());
         let slot = found.unwrap_or(self.wakes.len());
-        self.wakes.extend(found.is_none().then(|| Wake { source, grids: Vec::new(), bounds: [Vec2::ZERO; 2] }));
+        self.wakes.extend(found.is_none().then(|| Wake {
+            source,
+            grids: Vec::new(),
+            finest_level: 0,
+            bounds: [Vec2::ZERO; 2],
+        }));
         let wake = &mut self.wakes[slot];
         let grid = wake.grids.iter().position(|grid| grid.level == level).unwrap_or_else(|| {
             wake.grids.push(Grid::new(level));
@@ -226,6 +238,10 @@ impl Wakes {
 }
 
 impl Wake {
+    fn tile_count(&self) -> usize {
+        self.grids.iter().map(|grid| grid.tiles.len()).sum()
+    }
+
     /// Drops its empty grids, and measures the rest. Returns whether there are any.
     fn tidy(&mut self) -> bool {
         self.grids.retain(|grid| !grid.tiles.is_empty());
@@ -263,12 +279,17 @@ impl WaterLayer for Wakes {
         let crowding = (count as f32 / most - CROWDED).max(0.0).max(self.wakes.len() as f32 / MAX_WAKES as f32 - FULL);
         let mut step = Step {
             dt,
-            haste: 1.0 + 60.0 * crowding * crowding + 4.0 * crowding,
+            haste: 1.0,
             room: ((FULL * most) as usize).saturating_sub(count),
             surroundings: &self.surroundings,
             scratch: &mut [[0.0; _]; 2],
         };
+        let largest = self.wakes.iter().map(Wake::tile_count).max().unwrap_or(1) as f32;
         self.wakes.retain_mut(|wake| {
+            // The largest wakes give way first.
+            let own = wake.tile_count() as f32;
+            let crowding = (crowding * own / largest).max(own / most - LARGE);
+            step.haste = 1.0 + (150.0 * crowding + 8.0) * crowding;
             wake.grids.iter_mut().for_each(|grid| grid.step(&mut step));
             wake.tidy()
         });

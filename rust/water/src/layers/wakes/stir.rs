@@ -67,7 +67,7 @@ impl Stir {
     pub(super) fn levels(&self, gravity: f32) -> RangeInclusive<u8> {
         let Vec2 { x: length, y: beam } = 2.0 * self.half_size;
         let wavelength = TAU * self.speed * self.speed / gravity;
-        let least = (length.max(beam) / 44.0).max(self.speed / 64.0).max(self.travel.length() / 16.0);
+        let least = (length.max(beam) / 44.0).max(self.speed / 40.0).max(self.travel.length() / 16.0);
         let finest = level_for((beam / 8.0).max(least));
         let coarsest = level_for((wavelength / 5.0).min(length / 2.0)).clamp(finest + 2, finest + MAX_OCTAVES - 1);
         finest..=coarsest.min(MAX_WAKE_LEVELS as u8 - 1)

@@ -158,7 +158,7 @@ impl Tile {
     }
 
     /// Less foam is not seen.
-    pub const MIN_FOAM: f32 = 0.02;
+    pub const MIN_FOAM: f32 = 0.04;
 }
 
 /// The greatest magnitude in a block of nodes, whose width is a multiple of 4.

@@ -46,6 +46,7 @@ struct Drives {
 }
 
 struct Boat {
+    node: Handle<Node3D>,
     body: BodyHandle,
     parts: RefCell<Vec<Rc<Part>>>,
 }
@@ -62,7 +63,11 @@ impl Mounting {
         let mount = || {
             let (body, world) = (boat_of(node)?.upcast::<Node>(), World::of(node)?);
             let drives = world.system(|| Drives { waters: Waters::of(&world), boats: RefCell::default() });
-            let boat = Boat { body: BodyHandle::new(&body)?, parts: RefCell::default() };
+            let boat = Boat {
+                node: Handle::new(&boat_of(node)?).upcast(),
+                body: BodyHandle::new(&body)?,
+                parts: RefCell::default(),
+            };
             drives
                 .boats
                 .borrow_mut()
@@ -104,7 +109,9 @@ impl Drives {
         let is_dynamic = boat.body.read(&mut state);
         let water_at =
             |point, radius| self.waters.at_part((boat.body.node, pose.layers), point, radius, state.velocity_at(point));
-        let placed = || parts.iter().filter_map(|part| Some((part, transform_of(part.node)?)));
+        // By way of the body, since physics learns of a teleport later than the nodes do.
+        let Some(to_pose) = transform_of(boat.node).map(|shown| pose.pose * shown.inverse()) else { return };
+        let placed = || parts.iter().filter_map(|part| Some((part, to_pose * transform_of(part.node)?)));
 
         let (mut wrench, mut washes) = (Wrench::default(), SmallVec::<[Wash; 4]>::new());
         let mut give = |part: &Part, force: Vec3A, point: Vec3A| {

@@ -3,7 +3,8 @@
 #include "constants.gdshaderinc"
 
 uniform bool has_shore;
-// A layer for each direction: the phase that three wavelengths have gained, and the exposure. The last has the depth.
+// For each direction, two layers whose sum is the phase that three wavelengths have gained, and the exposure. The last
+// layer has the depth.
 uniform highp sampler2DArray shore_map : filter_nearest, repeat_disable;
 // The x and z of its first texel, the metres between texels, and how far the water has risen since it was made.
 uniform vec4 shore_placement;
@@ -40,9 +41,12 @@ mat4 shore_corners(ivec2 node, int layer) {
 }
 
 mat4 family_corners(ivec2 node, float layer) {
-	int first = int(layer);
-	return shore_corners(node, first % SETPIECE_SHORE_DIRECTIONS) * (1.0 - fract(layer))
-			+ shore_corners(node, (first + 1) % SETPIECE_SHORE_DIRECTIONS) * fract(layer);
+	mat4 sum = mat4(0.0);
+	for (int part = 0; part < 4; part++) {
+		int index = (2 * int(layer) + part) % (2 * SETPIECE_SHORE_DIRECTIONS);
+		sum += shore_corners(node, index) * (part < 2 ? 1.0 - fract(layer) : fract(layer));
+	}
+	return sum;
 }
 
 Shoaling shoaling_at(vec2 place) {
@@ -59,7 +63,7 @@ Shoaling shoaling_at(vec2 place) {
 		vec4 blend = vec4(near.x * near.y, far.x * near.y, near.x * far.y, far.x * far.y);
 		vec4 along_x = vec4(-near.y, near.y, -far.y, far.y) * rise.x;
 		vec4 along_z = vec4(-near.x, -far.x, near.x, far.x) * rise.y;
-		float depth = (shore_corners(node, SETPIECE_SHORE_DIRECTIONS) * blend).x + shore_placement.w;
+		float depth = (shore_corners(node, 2 * SETPIECE_SHORE_DIRECTIONS) * blend).x + shore_placement.w;
 		shoaling.depth = mix(depth, shoaling.depth, openness * openness);
 
 		mat4 wind = family_corners(node, shore_families[0].x);

@@ -49,8 +49,8 @@ void add_breaking(inout Breaking sum, int index, vec2 turn, float share) {
 }
 
 // Gusts at a place, from 0 to 1. They change slowly.
-float gusts_at(vec2 place, float time) {
-	return textureLod(sea_patterns, vec3(0.002 * place + time * vec2(0.001, 0.0), 1.0), 0.0).g;
+float gusts_at(vec2 place, float time, float spacing) {
+	return textureLod(sea_patterns, vec3(0.002 * place + time * vec2(0.001, 0.0), 1.0), log2(max(spacing, 1.0))).g;
 }
 
 // The height that the sum must pass for the whitecaps to cover their share of the sea.

@@ -99,7 +99,7 @@ void fragment() {
 			bent_uv = has_depth && NEAREST_AROUND(bent_uv, 1.5 * pixel) >= own_depth ? SCREEN_UV : bent_uv;
 			bent = to_view(bent_uv, has_depth ? DEPTH_AT(bent_uv) : straight_depth, INV_PROJECTION_MATRIX);
 			vec3 bed = (INV_VIEW_MATRIX * vec4(bent, 1.0)).xyz;
-			lit = caustics(bed, world_position.y - bed.y);
+			lit = mix(caustics(bed, world_position.y - bed.y), 1.0, smoothstep(0.03, 0.15, scale * pixel.y));
 		}
 
 		vec3 calm = mat3(VIEW_MATRIX) * normalize(vec3(-point.calm_slope.x, 1.0, -point.calm_slope.y));
@@ -151,9 +151,21 @@ void fragment() {
 			EMISSION = to_emission(light, EXPOSURE);
 			ALBEDO = mix(to_albedo(point.body * veil(metres + 0.1) * (1.0 - 0.6 * reflected)), point.foam_albedo, foam) / opacity;
 			NORMAL = normal;
+			if (is_orthogonal) {
+				// The engine lights it as if seen from the camera's own position. This normal mirrors the same from there.
+				vec3 to_camera = -normalize(VERTEX);
+				NORMAL = normalize(to_camera + reflect(ray, normal));
+				facing = clamp(dot(NORMAL, to_camera), 0.0, 1.0);
+				vec3 sun = sun_count > 0 ? mat3(VIEW_MATRIX) * suns[0].xyz : sky;
+				ALBEDO *= (0.3 + max(dot(normal, sun), 0.0)) / (0.3 + max(dot(NORMAL, sun), 0.0));
+			}
 			ROUGHNESS = mix(point.roughness, 0.8, foam);
 			// The engine's reflectance is 0.16 times the square of this. It is raised by what the blending takes.
 			SPECULAR = sqrt(max(reflected / opacity - grazing(facing), 0.0) / (1.0 - grazing(facing)) / 0.16);
+			// Under a reflectance of 0.02, the engine dims the grazing light too.
+			if (is_orthogonal && SPECULAR < 0.35) {
+				SPECULAR = sqrt(reflected / opacity / (1.0 + 49.0 * grazing(facing)) / 0.16);
+			}
 			RADIANCE = vec4(mirrored, search.found.z);
 			if (point.glows) {
 				EMISSION += from_albedo_to_emission(ALBEDO, EXPOSURE);

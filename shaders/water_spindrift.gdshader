@@ -44,7 +44,7 @@ void vertex() {
 		breaking += sea_breaking[index].x * turn.x;
 		start += wave.amplitude * vec3(-wave.aside.x * turn.y, turn.x, -wave.aside.y * turn.y);
 	}
-	float threshold = breaking_threshold(gusts_at(place, water_motion.w)) + 3.0 * (1.0 - min(shoaling.gains.x, 1.0));
+	float threshold = breaking_threshold(gusts_at(place, water_motion.w, 0.0)) + 3.0 * (1.0 - min(shoaling.gains.x, 1.0));
 	float strength = smoothstep(-0.3, 0.4, breaking - threshold) * smoothstep(8.0, 17.0, sea_wind.z);
 	vec2 heading = normalize(MODEL_MATRIX[0].xz);
 	vec2 local = (start.xz - MODEL_MATRIX[3].xz) * mat2(heading, vec2(-heading.y, heading.x));

@@ -86,7 +86,7 @@ float way_to_sides(vec3 direction, vec2 uv2) {
 float wetness_at(vec3 ground) {
 	float height = ground.y - water_level;
 	float wetness = 0.0;
-	if (has_shore && height < 0.05 + 2.0 * sea_state.x && height > -4.0 * sea_state.x) {
+	if (has_shore && height < 0.05 + 2.0 * sea_state.x && height > -4.0 * sea_state.x && !is_in_dry_space(ground)) {
 		Shoaling shoaling = shoaling_at(ground.xz);
 		float reach = (0.03 + 0.42 * shoaling.offshore) * (0.8 + 0.3 * textureLod(sea_patterns, vec3(0.015 * ground.xz, 1.0), 2.0).g);
 		// A hull, or whoever stands on the beach, is not the ground.
@@ -162,7 +162,7 @@ SurfacePoint describe(vec3 base, vec2 uv2, vec3 direction, float gap) {
 		}
 	}
 	if (windiness > 0.0) {
-		float gusts = gusts_at(place, water_motion.w);
+		float gusts = gusts_at(place, water_motion.w, spacing);
 		// Churned water is smooth, so a ship's track shows long after its foam.
 		float smoothness = 0.6 * smoothstep(0.0, 0.15, wake_foam);
 		fine += windiness * wavelets(rest, pixel, sharp_spacing, shelter, (0.7 + 0.6 * gusts) * (1.0 - smoothness));

@@ -9,6 +9,7 @@ const COUNTS = {
 	"colliders.md": 1,
 	"buoyancy.md": 3,
 	"water.md": 1,
+	"boats.md": 1,
 	"lightmaps.md": 1,
 	"dismemberment.md": 1,
 	"cutting.md": 2,
@@ -133,6 +134,19 @@ func test_buoyancy():
 	check_near(raft_floater.get_depth(), 0.1, 0.01, "a quarter of the raft")
 	check_equal(sound.plays, 1, "splashes")
 	check_near(floater.get_depth(), 1.6, 0.05, "four fifths of the swimmer")
+
+
+func test_boats():
+	add(WaterVolume.new(), {"size": Vector3(200, 5, 200)})
+	var boat = _scripted(make(RigidBody3D.new(), {"mass": 900.0}), _snippets("boats.md")[0])
+	add(Floater.new(), {}, boat)
+	add(WaterPropeller.new(), {"name": "WaterPropeller", "position": Vector3(0, -0.5, 2)}, boat)
+	add(WaterRudder.new(), {"name": "WaterRudder", "position": Vector3(0, -0.5, 2.4)}, boat)
+	add_body(boat, box(Vector3(2, 0.6, 5)), Vector3.UP * 0.2, self)
+	["ui_up", "ui_left"].map(Input.action_press)
+	await seconds(4)
+	["ui_up", "ui_left"].map(Input.action_release)
+	check(boat.position.z < -2.0 and boat.rotation.y > 0.2, "ahead and to the left: %s" % boat.transform)
 
 
 func test_water():

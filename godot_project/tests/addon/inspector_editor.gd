@@ -40,7 +40,7 @@ func _edit(object, property, value):
 func test_every_class_has_an_icon_and_a_whole_page_of_help():
 	var manifest = ConfigFile.new()
 	manifest.load("res://addons/setpiece/setpiece.gdextension")
-	check_equal(Api.classes().size(), 17, "classes")
+	check_equal(Api.classes().size(), 20, "classes")
 	for type in Api.classes():
 		check(load("res://addons/setpiece/" + manifest.get_value("icons", type)) is Texture2D, type + "'s icon")
 		EditorInterface.get_script_editor().goto_help("class_name:" + type)

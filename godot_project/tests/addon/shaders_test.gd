@@ -22,7 +22,9 @@ func _code(file):
 
 ## The samplers of the screen and of depth, and the macros that use them.
 func _screen_readers(code):
-	var names = _matches(r"sampler2D (\w+) : hint_(screen|depth)_texture", code).map(func(hit): return hit.get_string(1))
+	var names = _matches(r"sampler2D (\w+) : hint_(screen|depth)_texture", code).map(
+		func(hit): return hit.get_string(1)
+	)
 	for depth in 3:
 		var macros = _matches(r"#define (\w+).*\b(%s)\b" % "|".join(names), code)
 		names += macros.map(func(hit): return hit.get_string(1))
@@ -94,7 +96,7 @@ func test_no_texture_of_full_floats_is_made():
 
 ## Godot 4.4 has half precision for it on Mobile, and a river's is in metres.
 func test_the_surface_takes_no_uv_into_fragment():
-	check_equal(_users(_code(SHADERS + "/water_surface.gdshader"), ["UV"]), ["vertex"], "the functions that use UV")
+	check_equal(_users(_code(SHADERS + "/water_surface.gdshaderinc"), ["UV"]), ["vertex"], "the functions that use UV")
 
 
 func test_the_shader_baker_finds_a_saved_material_for_every_shader():

@@ -40,3 +40,29 @@ func add_punt(mass, position = Vector3.ZERO):
 			for corner in faces.slice(first, first + 3):
 				tool.add_vertex((corner + Vector3(0, 0.5, 0)) * Vector3(2, 1, 4))
 	return add_body(box(Vector3(2, 0.1, 4)), mass, position, {"hull_mesh": tool.commit()})
+
+
+func add_block(size, position):
+	var block = add(StaticBody3D.new(), {"position": position})
+	add(CollisionShape3D.new(), {"shape": box(size)}, block)
+	return block
+
+
+## A plane of 400 m that rises along x by 1 in 20, to the waterline at x = 100.
+func add_beach():
+	var beach = add_block(Vector3(400, 40, 400), Vector3(100, -20.025, 0))
+	beach.rotation.z = atan(0.05)
+	return beach
+
+
+## The range of the surface's height at each place, over that time.
+func wave_heights(water, places, time):
+	var lows = water.get_surface_heights(places)
+	var highs = lows.duplicate()
+	for tick in roundi(time * 60):
+		await frames(1)
+		var heights = water.get_surface_heights(places)
+		for index in heights.size():
+			lows[index] = minf(lows[index], heights[index])
+			highs[index] = maxf(highs[index], heights[index])
+	return range(places.size()).map(func(index): return highs[index] - lows[index])

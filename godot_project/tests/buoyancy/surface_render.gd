@@ -33,7 +33,9 @@ func test_volumes_that_share_a_material_keep_their_own_colours_and_follow_its_pa
 		var scale = Vector2(image.get_size()) / get_viewport().get_visible_rect().size
 		for water in [red, blue]:
 			var seen = image.get_pixelv(camera.unproject_position(water.position) * scale)
-			check_near(Vector3(seen.r, seen.g, seen.b), Vector3(water.deep_color.r, green, water.deep_color.b), 0.03, "seen")
+			check_near(
+				Vector3(seen.r, seen.g, seen.b), Vector3(water.deep_color.r, green, water.deep_color.b), 0.03, "seen"
+			)
 	check_equal(blue.surface_material, material, "its property")
 
 
@@ -84,6 +86,24 @@ func test_the_drawn_waves_are_within_a_centimetre_of_the_physics():
 	water.surface_material = _unshaded(Color.BLUE)
 	water.waves = null
 	await _check_tiles(water, camera, "with a plain material")
+
+
+func test_so_are_the_waves_on_a_beach_and_a_wake():
+	var camera = _add_camera_above(8.0, 6.0)
+	add_beach()
+	var waves = make(WaveSet.new(), {"wind_speed": 7.0, "wind_direction": Vector2(3, 1), "swell_height": 0.6})
+	var water = add_sea(waves, {"clarity": 0.001, "show_splashes": false})
+	water.surface_material = make(
+		ShaderMaterial.new(), {"shader": load("res://addons/setpiece/shaders/water_surface.gdshader")}
+	)
+	water.surface_material.set_shader_parameter("crest_foam", 0.0)
+	await frames(2)
+	water.ripple(Vector3(-1, 0, 1), 2.0, 1.5)
+	await seconds(1.5)
+	get_tree().paused = true
+	for x in [0.0, 50.0, 80.0]:
+		camera.position.x = x
+		await _check_tiles(water, camera, "%s m from the waterline" % (100 - x))
 
 
 func test_a_users_shader_gets_the_same_waves_while_the_game_runs_slowly():

@@ -9,6 +9,8 @@ use crate::BuoyantBody;
 /// bodies that are only rocked by each other's waves do not keep them up.
 const RUN_FROUDE: [f32; 2] = [0.11, 0.2];
 const HEAVE_FROUDE: [f32; 2] = [0.15, 0.3];
+/// For those numbers, in m/s². A frozen body has none of its own.
+const GRAVITY: f32 = 9.8;
 /// A planing hull also throws water aside, which linear theory leaves out. Its waves are so much higher again.
 const PLANING_GAIN: f32 = 3.5;
 /// A body that a network moves goes in fits. Its velocity is the mean over about this many seconds.
@@ -47,18 +49,18 @@ impl Stirrer {
             return None;
         }
         self.velocity = self.velocity.lerp(moved / dt, dt / (dt + SMOOTHING_SECONDS));
-        let (result, gravity) = (&body.result, body.state.gravity.length());
+        let result = &body.result;
         let travel = moved - result.flow.linear * dt;
         let is_scripted = (moved / dt - body.state.velocity.linear).length() > 0.3 * self.velocity.length();
         let slip = if is_scripted { self.velocity } else { body.state.velocity.linear } - result.flow.linear;
         // No beam is under this, so most bodies are done here.
         let least_beam = 2.0 * body.hull().volume() / body.hull().area();
-        if result.displaced_volume <= 0.0 || slip.length_squared() < RUN_FROUDE[0].powi(2) * gravity * least_beam {
+        if result.displaced_volume <= 0.0 || slip.length_squared() < RUN_FROUDE[0].powi(2) * GRAVITY * least_beam {
             return None;
         }
 
         let (mut stir, height) = Self::shape_of(body)?;
-        let wave_speed = (gravity * 2.0 * stir.half_size.y).sqrt();
+        let wave_speed = (GRAVITY * 2.0 * stir.half_size.y).sqrt();
         let share = |speed: f32, [from, to]: [f32; 2]| f32::inverse_lerp(from, to, speed / wave_speed).clamp(0.0, 1.0);
         let (run, heave) = (share(slip.xz().length(), RUN_FROUDE), share(slip.y.abs(), HEAVE_FROUDE));
         let turn = (last_x.xz().perp_dot(axes.x_axis.xz()) + last_z.xz().perp_dot(axes.z_axis.xz())) / 2.0;

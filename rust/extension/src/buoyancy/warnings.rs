@@ -35,7 +35,12 @@ impl MaskWarnings {
                 && !self.0.contains(&(entry.node, layers))
                 && water.contains_point(center)
                 && entry.owner.admits(body, [center, buoyant.foot()])
-                && !buoyant.waters.iter().any(|&slot| waters.bodies()[slot as usize].contains_point(center))
+                && water.without_layers().contains_point(center)
+                && !buoyant
+                    .waters
+                    .iter()
+                    .map(|&slot| &waters.bodies()[slot as usize])
+                    .any(|acting| acting.contains_point(center) || acting.without_layers().contains_point(center))
                 && body.get().is_some_and(|body| !body.get("freeze").booleanize() && !body.is_queued_for_deletion())
                 && let Some(named) = limb.unwrap_or(body).get().or_else(|| body.get()?.get_parent())
                 && let Some(node) = entry.node.get()

@@ -3,11 +3,10 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec4};
+use glam::Vec2;
 use godot::classes::image::Format;
 use godot::classes::{Image, ImageTexture, Texture2DArray};
 use godot::prelude::*;
-use setpiece_shaders::SHORE_DIRECTIONS;
 use setpiece_water::{ShoreMap, WakeAtlas, Wakes, Waves};
 
 use crate::util::convert::ToEngine;
@@ -96,12 +95,12 @@ impl WaveTextures {
 
 impl ShoreTexture {
     fn new(map: &Arc<ShoreMap>) -> Self {
-        let image = |layer: usize| {
-            let bytes = PackedByteArray::from(bytemuck::cast_slice::<Vec4, u8>(map.layer(layer)));
-            Image::create_from_data(map.size().x, map.size().y, false, Format::RGBAF, &bytes)
+        let image = |texels: Vec<u16>| {
+            let bytes = PackedByteArray::from(bytemuck::cast_slice::<u16, u8>(&texels));
+            Image::create_from_data(map.size().x, map.size().y, false, Format::RGBAH, &bytes)
         };
         let mut texture = Texture2DArray::new_gd();
-        _ = texture.create_from_images(&(0..=SHORE_DIRECTIONS).filter_map(image).collect::<Array<_>>());
+        _ = texture.create_from_images(&map.half_float_layers().filter_map(image).collect::<Array<_>>());
         Self { map: Arc::clone(map), texture }
     }
 }

@@ -29,8 +29,14 @@ pub struct GroundPart {
     pub transform: Affine3A,
 }
 
+impl PartialEq for GroundPart {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shape, &other.shape) && self.transform == other.transform
+    }
+}
+
 /// The ground round a level surface.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Ground {
     /// The colliders, which may overlap.
     pub parts: Vec<GroundPart>,
@@ -51,6 +57,22 @@ impl GroundShape {
 }
 
 impl Ground {
+    /// The same without the small parts that lie over the surface or beside the water, so that it changes less often.
+    pub fn near_water(mut self) -> Self {
+        /// Looking through more triangles is left to the background.
+        const SMALL: usize = 2000;
+        let parts = std::mem::take(&mut self.parts);
+        let is_near = |part: &GroundPart| {
+            let mut is_near = !matches!(&*part.shape, GroundShape::Triangles(triangles) if triangles.len() <= SMALL);
+            if !is_near {
+                let bounds = [self.bounds[0] - 1.0, self.bounds[1] + 1.0];
+                self.visit(part, bounds, |triangle| is_near |= triangle.iter().any(|corner| corner.y <= 0.0));
+            }
+            is_near
+        };
+        Self { parts: parts.into_iter().filter(is_near).collect(), ..self }
+    }
+
     /// How many triangles it has at most.
     pub fn triangle_count(&self) -> usize {
         let count = |part: &GroundPart| match &*part.shape {

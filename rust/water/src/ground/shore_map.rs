@@ -9,6 +9,9 @@ use std::collections::VecDeque;
 use std::f32::consts::TAU;
 
 use glam::{IVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use half::vec::HalfFloatVecExt;
 use setpiece_shaders::SHORE_DIRECTIONS;
 
 use super::depths::{DEEP, lattice_over, sound};
@@ -24,6 +27,8 @@ const MIN_DEPTH: f32 = 0.25;
 const FETCH: f32 = 400.0;
 /// How much land beside the waves' way takes from them, against open water's weight of 1.
 const LAND_WEIGHT: f32 = 0.25;
+/// A half float holds no more.
+const MAX_PHASE: Vec3A = Vec3A::splat(6e4);
 const UNREACHED: f32 = 1e15;
 
 const NEIGHBORS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
@@ -71,10 +76,23 @@ impl ShoreMap {
         Self { lattice, level: self.level + shift.y, texels: self.texels.clone() }
     }
 
+    /// Its layers for a texture, which some devices cannot have in full floats. Each direction has two: its values as
+    /// half floats, and what those lack.
+    pub fn half_float_layers(&self) -> impl Iterator<Item = Vec<u16>> {
+        let split = |index: usize| {
+            let values: &[f32] = bytemuck::cast_slice(self.layer(index));
+            let rounded = Vec::<f16>::from_f32_slice(values);
+            let lacking: Vec<f32> =
+                values.iter().zip(rounded.to_f32_vec()).map(|(value, rounded)| value - rounded).collect();
+            [rounded, Vec::from_f32_slice(&lacking)].map(HalfFloatVecExt::reinterpret_into)
+        };
+        (0..=SHORE_DIRECTIONS).flat_map(split).take(2 * SHORE_DIRECTIONS + 1)
+    }
+
     /// For each direction in turn from +x toward +z, the added phase of each wavelength and the fraction of their
     /// height that waves have kept. The last layer's x is the depth.
     #[inline]
-    pub fn layer(&self, index: usize) -> &[Vec4] {
+    pub(crate) fn layer(&self, index: usize) -> &[Vec4] {
         &self.texels[index * self.lattice.len()..][..self.lattice.len()]
     }
 }
@@ -120,7 +138,7 @@ impl Solver {
             let at = self.lattice.index(node);
             let is_reached = phases[at].x < UNREACHED / 2.0 && self.is_wet[at];
             let exposure = exposures[at].powi(2) * (3.0 - 2.0 * exposures[at]);
-            is_reached.then(|| (phases[at] - plane(node)).extend(exposure))
+            is_reached.then(|| (phases[at] - plane(node)).clamp(-MAX_PHASE, MAX_PHASE).extend(exposure))
         };
         self.extended(self.lattice.nodes().map(texel).collect(), &exposures)
     }

@@ -285,11 +285,12 @@ impl System for Solver {
                     bodies.solve(self.waters.lock().bodies(), time.dt as f32);
                 }
             }
-            Stage::Apply => {
-                self.apply(time);
+            Stage::Apply => self.apply(time),
+            // A splash is told of on the surface that the body met.
+            Stage::Signal => {
+                self.signal();
                 self.stir(time);
             }
-            Stage::Signal => self.signal(),
             _ => {}
         }
     }

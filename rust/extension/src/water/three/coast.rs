@@ -19,8 +19,7 @@ use crate::world::colliders::StaticColliders;
 use crate::world::shapes::Geometry3D;
 
 /// In metres: how far under and over the surface colliders are looked for, and how far along it at most.
-const SEARCH_DEPTH: f32 = 60.0;
-const SEARCH_HEIGHT: f32 = 1.0;
+const SEARCH_HEIGHT: f32 = 40.0;
 const MAX_SEARCH: f32 = 1e5;
 /// Ground that keeps changing is surveyed no more often than once in so many ticks.
 const TICKS_BETWEEN_SURVEYS: u64 = 60;
@@ -49,7 +48,11 @@ pub struct Survey {
 
 /// A volume's share in a coast.
 #[derive(Default)]
-pub struct CoastHandle(Option<(Rc<RefCell<Coast>>, WaterId)>);
+pub struct CoastHandle {
+    membership: Option<(Rc<RefCell<Coast>>, WaterId)>,
+    /// As of its last update. Queries may read it from any thread.
+    pub survey: Survey,
+}
 
 /// All of one world, the oldest first.
 #[derive(Default)]
@@ -62,6 +65,8 @@ struct Coast {
     /// The site that the colliders were looked for in.
     watched: Option<(Site, StaticColliders<PreparedShape>)>,
     survey: Survey,
+    /// What was last surveyed.
+    ground: Option<(Ground, bool)>,
     pending: Option<BackgroundTask<Survey>>,
     is_stale: bool,
     /// The ticks of its last update and its last survey.
@@ -73,15 +78,12 @@ struct Coast {
 type PreparedShape = (Arc<GroundShape>, Affine3A);
 
 impl CoastHandle {
-    pub fn survey(&self) -> Survey {
-        self.0.as_ref().map(|(coast, _)| coast.borrow().survey.clone()).unwrap_or_default()
-    }
-
     /// Tells the coast where a volume is, and joins that of the sea that it touches.
     pub fn place(&mut self, world: &Rc<World>, water: WaterId, site: Site) {
         let coasts = world.get_or_make(Rc::<Coasts>::default);
-        let is_own = |coast: &Rc<RefCell<Coast>>| self.0.as_ref().is_some_and(|(own, _)| Rc::ptr_eq(own, coast));
-        let is_known = self.0.as_ref().is_some_and(|(own, _)| own.borrow().members.get(&water) == Some(&site));
+        let is_own =
+            |coast: &Rc<RefCell<Coast>>| self.membership.as_ref().is_some_and(|(own, _)| Rc::ptr_eq(own, coast));
+        let is_known = self.membership.as_ref().is_some_and(|(own, _)| own.borrow().members.get(&water) == Some(&site));
         // A tile that comes between two others joins their seas, which they notice in turn.
         if is_known && !(Engine::singleton().get_physics_frames() + water).is_multiple_of(TICKS_BETWEEN_SURVEYS) {
             return;
@@ -93,20 +95,23 @@ impl CoastHandle {
         let found = coasts.0.borrow().iter().filter_map(Weak::upgrade).find(fits);
         let coast = found.unwrap_or_else(|| Coast::new(world, &coasts));
         if !is_own(&coast) {
-            *self = Self(Some((Rc::clone(&coast), water)));
+            *self = Self { membership: Some((Rc::clone(&coast), water)), survey: Survey::default() };
         }
         coast.borrow_mut().members.insert(water, site);
     }
 
     /// For each tick in which the volume has waves or wakes.
-    pub fn update(&self) {
-        self.0.iter().for_each(|(coast, _)| coast.borrow_mut().update(Engine::singleton().get_physics_frames()));
+    pub fn update(&mut self) {
+        if let Some((coast, _)) = &self.membership {
+            coast.borrow_mut().update(Engine::singleton().get_physics_frames());
+            self.survey = coast.borrow().survey.clone();
+        }
     }
 }
 
 impl Drop for CoastHandle {
     fn drop(&mut self) {
-        self.0.iter().for_each(|(coast, water)| _ = coast.borrow_mut().members.remove(water));
+        self.membership.iter().for_each(|(coast, water)| _ = coast.borrow_mut().members.remove(water));
     }
 }
 
@@ -129,10 +134,20 @@ impl Site {
 
 impl Coast {
     fn new(world: &Rc<World>, coasts: &Rc<Coasts>) -> Rc<RefCell<Self>> {
-        let (members, watched, survey, pending, is_stale, surveyed) = Default::default();
+        let (members, watched, survey, ground, pending, is_stale, surveyed) = Default::default();
         let (world, updated) = (Rc::clone(world), u64::MAX);
-        let coast =
-            Self { world, _coasts: Rc::clone(coasts), members, watched, survey, pending, is_stale, updated, surveyed };
+        let coast = Self {
+            world,
+            _coasts: Rc::clone(coasts),
+            members,
+            watched,
+            survey,
+            ground,
+            pending,
+            is_stale,
+            updated,
+            surveyed,
+        };
         let (coast, mut all) = (Rc::new(RefCell::new(coast)), coasts.0.borrow_mut());
         all.retain(|coast| coast.strong_count() > 0);
         all.push(Rc::downgrade(&coast));
@@ -151,7 +166,7 @@ impl Coast {
         if is_due && self.watched.as_ref().is_none_or(|(watched, _)| !watched.is_close_to(&site)) {
             let middle = site.bounds[0].midpoint(site.bounds[1]);
             let [min, max] = site.bounds.map(|it| it.clamp(middle - MAX_SEARCH, middle + MAX_SEARCH));
-            let area = [(min - 1.0, -SEARCH_DEPTH), (max + 1.0, SEARCH_HEIGHT)]
+            let area = [(min - 1.0, -SEARCH_HEIGHT), (max + 1.0, SEARCH_HEIGHT)]
                 .map(|(it, y)| Vec3A::new(it.x, site.level + y, it.y));
             let colliders = StaticColliders::new(Rc::clone(&self.world), prepare, area, site.mask);
             // The old set keeps the shapes converted until the new one has found them.
@@ -168,19 +183,25 @@ impl Coast {
             };
             let ground =
                 Ground { parts: colliders.shapes().map(part).collect(), level: site.level, bounds: site.bounds };
-            let (has_waves, is_first) = (site.waves.is_some(), self.surveyed.replace(tick).is_none());
-            // A level that has just been loaded starts with the sea that every other machine has.
-            if ground.parts.is_empty()
-                || (is_first && has_waves)
-                || (!has_waves && ground.triangle_count() < FEW_TRIANGLES)
-            {
-                self.survey = Survey::of(&ground, has_waves);
-            } else {
-                self.pending = Some(BackgroundTask::new(move || Survey::of(&ground, has_waves)));
-            }
+            let has_waves = site.waves.is_some();
+            self.survey_anew(ground.near_water(), has_waves, tick);
         }
         if let Some(done) = self.pending.take_if(|task| task.poll().is_some()) {
             self.survey = done.wait().clone();
+        }
+    }
+
+    fn survey_anew(&mut self, ground: Ground, has_waves: bool, tick: u64) {
+        let wanted = Some((ground.clone(), has_waves));
+        if std::mem::replace(&mut self.ground, wanted) == self.ground {
+            return;
+        }
+        let is_first = self.surveyed.replace(tick).is_none();
+        // A level that has just been loaded starts with the sea that every other machine has.
+        if ground.parts.is_empty() || if has_waves { is_first } else { ground.triangle_count() < FEW_TRIANGLES } {
+            self.survey = Survey::of(&ground, has_waves);
+        } else {
+            self.pending = Some(BackgroundTask::new(move || Survey::of(&ground, has_waves)));
         }
     }
 
@@ -190,7 +211,10 @@ impl Coast {
         let shift = (site.bounds[0] - watched.bounds[0]).extend(site.level - watched.level).xzy();
         if shift.length() > setpiece_water::MIN_JUMP && colliders.follow_shift(shift.into()) {
             *watched = Site { bounds: watched.bounds.map(|corner| corner + shift.xz()), level: site.level, ..*watched };
-            self.is_stale |= self.pending.take().is_some();
+            if self.pending.take().is_some() {
+                self.is_stale = true;
+                self.ground = None;
+            }
             self.survey = Survey {
                 shoreline: self.survey.shoreline.as_ref().map(|it| Arc::new(it.translated(shift.xz()))),
                 map: self.survey.map.as_ref().map(|it| Arc::new(it.translated(shift))),

@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use setpiece_water::{DrySpace, Subscription, WaterId};
 
 use crate::util::convert::ToGlam;
+use crate::util::lock::Lock;
 use crate::util::monitor::Effect;
 use crate::util::nodes::Handle;
 use crate::world::World;
@@ -18,7 +19,7 @@ use crate::world::waters::Waters;
 pub struct DryZones {
     waters: Rc<Waters>,
     /// Each in its node's space, with the transform that the waters were last told of.
-    zones: RefCell<IndexMap<Handle<Node3D>, (DrySpace, Option<Transform3D>)>>,
+    zones: Lock<IndexMap<Handle<Node3D>, (DrySpace, Option<Transform3D>)>>,
     changed_waters: Subscription<WaterId>,
     /// The waters that have any, or had until the last tick.
     reached: RefCell<BTreeSet<WaterId>>,
@@ -37,8 +38,8 @@ impl DryZones {
     /// Adds or replaces a node's space, or with `None` removes it.
     pub fn set(&self, node: Handle<Node3D>, space: Option<DrySpace>) {
         match space {
-            Some(space) => _ = self.zones.borrow_mut().insert(node, (space, None)),
-            None => _ = self.zones.borrow_mut().shift_remove(&node),
+            Some(space) => _ = self.zones.lock().insert(node, (space, None)),
+            None => _ = self.zones.lock().shift_remove(&node),
         }
         self.is_stale.set(true);
     }
@@ -48,12 +49,12 @@ impl DryZones {
         let place = |(node, (space, _)): (&Handle<Node3D>, &(DrySpace, _))| {
             space.transform_by(node.get()?.get_global_transform_interpolated().to_glam())
         };
-        self.zones.borrow().iter().filter_map(place).collect()
+        self.zones.lock().iter().filter_map(place).collect()
     }
 
     fn update(&self) {
         let mut is_stale = self.is_stale.take() | !self.changed_waters.take().is_empty();
-        let mut zones = self.zones.borrow_mut();
+        let mut zones = self.zones.lock();
         for (node, (_, known)) in zones.iter_mut() {
             let now = node.get().map(|node| node.get_global_transform());
             is_stale |= std::mem::replace(known, now) != now;

@@ -35,6 +35,7 @@ pub struct StaticColliders<P> {
     /// How many that were when it was last begun anew.
     first_found: usize,
     parameters: Gd<PhysicsShapeQueryParameters3D>,
+    corners: [Vec3A; 4],
     query: Query3D,
     /// The body and the shape that are compared next.
     cursor: (usize, usize),
@@ -48,18 +49,32 @@ struct StaticBody<P> {
 }
 
 impl<P: 'static> StaticColliders<P> {
-    /// Those on the layers of `mask` that reach into `area`. They are found at the first update.
+    /// Those on the layers of `mask` that reach into `area`, and some beside it. They are found at the first update.
+    ///
+    /// Both engines hide a face from a query whose centre is behind it. So the space is asked from each corner of the
+    /// area, at half its height, and a level face counts only if it lies under that.
     pub fn new(world: Rc<World>, prepare: fn(&Geometry3D) -> Option<P>, [min, max]: Area, mask: u32) -> Self {
         let (mut shape, mut parameters) = (BoxShape3D::new_gd(), PhysicsShapeQueryParameters3D::new_gd());
-        shape.set_size(to_vector3(max - min));
+        shape.set_size(to_vector3((max - min) * Vec3A::new(2.0, 1.0, 2.0)));
         // A server on its own thread has the size once it has answered.
         PhysicsServer3D::singleton().shape_get_data(shape.get_rid());
         parameters.set_shape(&shape);
-        parameters.set_transform(Transform3D::IDENTITY.translated(to_vector3(min.midpoint(max))));
+        let corners = [min, min.with_x(max.x), max, max.with_x(min.x)].map(|it| it.with_y(min.y.midpoint(max.y)));
         parameters.set_collision_mask(mask);
         let shapes = world.get_or_make(|| Rc::new(RefCell::new(ShapeCache::new(prepare))));
         let (bodies, found, first_found, cursor, ticks) = Default::default();
-        Self { query: Query3D::new(world.space), world, shapes, bodies, found, first_found, parameters, cursor, ticks }
+        Self {
+            query: Query3D::new(world.space),
+            world,
+            shapes,
+            bodies,
+            found,
+            first_found,
+            parameters,
+            corners,
+            cursor,
+            ticks,
+        }
     }
 
     /// Each shape, with its transform to the world.
@@ -102,8 +117,7 @@ impl<P: 'static> StaticColliders<P> {
         for it in self.bodies.values_mut().filter(|it| it.body.layers_in(self.world.space).is_some()) {
             it.transform = it.body.transform();
         }
-        let moved = self.parameters.get_transform().translated(to_vector3(shift));
-        self.parameters.set_transform(moved);
+        self.corners = self.corners.map(|corner| corner + shift);
         true
     }
 
@@ -141,7 +155,15 @@ impl<P: 'static> StaticColliders<P> {
             self.exclude_found();
         }
         self.query.flush();
-        let (count, mut max_hits) = (self.bodies.len(), 16);
+        let count = self.bodies.len();
+        self.corners.into_iter().for_each(|corner| self.search_from(corner));
+        self.first_found = if self.first_found == 0 { self.found.len() } else { self.first_found };
+        self.bodies.len() > count
+    }
+
+    fn search_from(&mut self, center: Vec3A) {
+        self.parameters.set_transform(Transform3D::IDENTITY.translated(to_vector3(center)));
+        let mut max_hits = 16;
         while let Some(mut state) = PhysicsServer3D::singleton().space_get_direct_state(self.world.space) {
             let known = self.found.len();
             for hit in read_hits(state.intersect_shape_ex(&self.parameters).max_results(max_hits).done()) {
@@ -155,8 +177,6 @@ impl<P: 'static> StaticColliders<P> {
             max_hits = (4 * (self.found.len() - known) as i32).clamp(16, 4096);
             self.exclude_found();
         }
-        self.first_found = if self.first_found == 0 { self.found.len() } else { self.first_found };
-        self.bodies.len() > count
     }
 
     fn add(&mut self, hit: Hit) {

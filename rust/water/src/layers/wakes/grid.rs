@@ -20,6 +20,8 @@ const BEACH_DAMPING: f32 = 0.6;
 /// In cells. A lower wave is not seen, and a higher one would break.
 const MIN_AMPLITUDE: f32 = 0.004;
 const MAX_AMPLITUDE: f32 = 0.45;
+/// In metres. A body sleeps through lower waves.
+const MIN_FELT_AMPLITUDE: f32 = 0.002;
 /// In cells. Nothing larger is stirred.
 const MAX_EDIT: f32 = 160.0;
 /// Foam lasts for so many radians, and spreads by so many square cells in one.
@@ -129,13 +131,23 @@ impl Grid {
         }
     }
 
-    /// The amplitude of its waves within `radius` of a place, as a body of that `footprint` feels them.
-    pub fn amplitude_near(&self, place: Vec2, radius: f32, footprint: f32) -> f32 {
+    /// Whether a body of that `radius` at a place would feel its waves.
+    pub fn is_felt(&self, place: Vec2, radius: f32, gravity: f32) -> bool {
+        // A large body is felt in blocks.
+        let footprint = (0.6 * radius).min(1.0 + 0.1 * radius);
         let (share, side) = (self.share_felt(footprint), SIDE as f32 * self.cell);
+        let reach = radius + self.cell;
         let is_near =
-            |tile: &Tile| ((tile.key.as_vec2() + 0.5) * side - place).abs().max_element() < side / 2.0 + radius;
-        let near = self.tiles.iter().take_while(|_| share > 0.0).filter(|tile| is_near(tile));
-        share * near.map(|tile| tile.amplitude).fold(0.0, f32::max).min(MAX_AMPLITUDE * self.cell)
+            |tile: &Tile| ((tile.key.as_vec2() + 0.5) * side - place).abs().max_element() < side / 2.0 + reach;
+        let within = |tile: &Tile| {
+            let [low, high] = [place - reach, place + reach].map(|it| (it / self.cell).as_ivec2() - tile.key * SIDE);
+            // In whole fours along x.
+            let (low, high) =
+                (low.clamp(IVec2::ZERO, IVec2::splat(SIDE - 1)), high.clamp(IVec2::ZERO, IVec2::splat(SIDE - 1)));
+            tile.amplitude_in(low, IVec2::new((high.x - low.x + 4) & !3, high.y - low.y + 1), self.frequency(gravity))
+        };
+        let mut near = self.tiles.iter().take_while(|_| share > 0.0).filter(|tile| is_near(tile));
+        near.any(|tile| share * tile.amplitude > MIN_FELT_AMPLITUDE && share * within(tile) > MIN_FELT_AMPLITUDE)
     }
 
     /// A height that none of its waves reaches.

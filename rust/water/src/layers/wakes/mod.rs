@@ -32,8 +32,6 @@ const MAX_WAKES: usize = 32;
 const LARGE: f32 = 0.2;
 const CROWDED: f32 = 0.6;
 const FULL: f32 = 0.88;
-/// In metres. A body sleeps through lower waves.
-const MIN_FELT_AMPLITUDE: f32 = 0.002;
 /// The source of the waves that belong to no body, and that all feel.
 const NO_SOURCE: u64 = u64::MAX;
 
@@ -157,8 +155,7 @@ impl Wakes {
     pub fn is_felt(&self, center: Vec3A, radius: f32, observer: u64) -> bool {
         let place = center.xz() - self.surroundings.origin;
         let mut grids = self.near(place, radius, observer).flat_map(|wake| &wake.grids);
-        grids
-            .any(|grid| grid.amplitude_near(place, radius, (0.6 * radius).min(1.0 + 0.1 * radius)) > MIN_FELT_AMPLITUDE)
+        grids.any(|grid| grid.is_felt(place, radius, self.surroundings.gravity))
     }
 
     /// A height that none of its waves reaches, in steps of a metre.
@@ -205,14 +202,19 @@ impl Wakes {
         });
     }
 
-    /// Hands `edit` a source's grid of that level, unless `center` is far from the water or there are too many wakes.
+    /// Hands `edit` a source's grid of that level, unless `center` is far from the water, its waves would not fit
+    /// into that, or there are too many wakes.
     fn edit(&mut self, source: u64, level: u8, center: Vec2, edit: impl FnOnce(&mut Grid, &mut usize, &Surroundings)) {
         let cell = grid::cell_of(level);
         let Surroundings { origin, half_size, .. } = self.surroundings;
         // Farther out, an `f32` cannot tell one node from the next.
         let reach = (half_size + 64.0 * cell).min(Vec2::splat(4e6 * cell));
         let found = self.find(source);
-        if (center - origin).abs().cmpgt(reach).any() || (found.is_none() && self.wakes.len() >= MAX_WAKES) {
+        let is_too_coarse = level > 0 && 2.0 * cell > half_size.max_element();
+        if is_too_coarse
+            || (center - origin).abs().cmpgt(reach).any()
+            || (found.is_none() && self.wakes.len() >= MAX_WAKES)
+        {
             return;
         }
         let mut room = self.max_tiles.saturating_sub(self.tile_count());

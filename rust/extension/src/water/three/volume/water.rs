@@ -100,7 +100,7 @@ impl Volume for WaterVolume {
             .and_then(Handle::get)
             .map(|node| nodes::transform_3d(&node))
             .filter(Transform3D::is_finite);
-        let (set, Survey { shoreline, map }) = (self.waves.as_ref().map(Gd::bind), self.coast.survey());
+        let (set, Survey { shoreline, map }) = (self.waves.as_ref().map(Gd::bind), self.coast.survey.clone());
         let waves = set.and_then(|set| set.waves_at(self.state.clock.get(), 1.0, set.origin.to_glam().as_dvec2()));
         let max_tiles = if self.is_low_quality() { Wakes::USUAL_TILES / 2 } else { Wakes::USUAL_TILES };
         let wakes = WakeSettings {

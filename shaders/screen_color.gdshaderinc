@@ -19,12 +19,17 @@ vec3 from_screen(vec3 color, Camera camera) {
 	return max(before_tone_mapping(color, int(mapping.x), mapping.z, mapping.w), 0.0) / max(mapping.y, 1e-4);
 }
 
-// It decodes a material's colours by a cubic, which Newton's method undoes.
+// It decodes a material's colours by a cubic.
+vec3 from_albedo(vec3 color) {
+	return color * (color * (color * 0.305306 + 0.682171) + 0.012523);
+}
+
+// By Newton's method.
 vec3 to_albedo(vec3 light) {
 	light = max(light, 0.0);
 	vec3 color = pow(light, vec3(1.0 / 2.25));
 	for (int attempt = 0; attempt < 3; attempt++) {
-		vec3 miss = color * (color * (color * 0.305306 + 0.682171) + 0.012523) - light;
+		vec3 miss = from_albedo(color) - light;
 		color -= miss / (color * (color * 0.915918 + 1.364342) + 0.012523);
 	}
 	return color;
@@ -41,6 +46,10 @@ vec3 from_albedo_to_emission(vec3 albedo, float exposure) {
 #else
 
 vec3 from_screen(vec3 color, Camera camera) {
+	return color;
+}
+
+vec3 from_albedo(vec3 color) {
 	return color;
 }
 

@@ -149,7 +149,7 @@ void fragment() {
 			}
 			ALPHA *= opacity;
 			EMISSION = to_emission(light, EXPOSURE);
-			ALBEDO = mix(to_albedo(point.body * veil(metres + 0.1) * (1.0 - 0.6 * reflected)), point.foam_albedo, foam) / opacity;
+			ALBEDO = to_albedo(mix(point.body * veil(metres + 0.1) * (1.0 - 0.6 * reflected), from_albedo(point.foam_albedo), foam)) / opacity;
 			NORMAL = normal;
 			if (is_orthogonal) {
 				// The engine lights it as if seen from the camera's own position. This normal mirrors the same from there.

@@ -175,7 +175,8 @@ func test_the_far_sea_has_no_dark_dashes_where_its_rings_meet():
 	camera.look_at_from_position(Vector3(10, 17, 22), Vector3(0, 14, 50))
 	add(WaterVolume.new(), {"size": Vector3(2000, 40, 2000), "waves": WaveSet.new()})
 	var image = await picture()
-	var rows = [800.0, 250.0].map(func(away): return int(camera.unproject_position(Vector3(10, 0, 22 + away)).y))
+	var zoom = image.get_height() / get_viewport().get_visible_rect().size.y
+	var rows = [822, 272].map(func(z): return int(zoom * camera.unproject_position(Vector3(10, 0, z)).y))
 	var dark = 0
 	for y in range(rows[0] + 3, rows[1]):
 		for x in image.get_width():

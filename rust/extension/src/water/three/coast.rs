@@ -19,7 +19,8 @@ use crate::world::colliders::StaticColliders;
 use crate::world::shapes::Geometry3D;
 
 /// In metres: how far under and over the surface colliders are looked for, and how far along it at most.
-const SEARCH_HEIGHT: f32 = 40.0;
+const SEARCH_DEPTH: f32 = 40.0;
+const SEARCH_HEIGHT: f32 = 120.0;
 const MAX_SEARCH: f32 = 1e5;
 /// Ground that keeps changing is surveyed no more often than once in so many ticks.
 const TICKS_BETWEEN_SURVEYS: u64 = 60;
@@ -166,7 +167,7 @@ impl Coast {
         if is_due && self.watched.as_ref().is_none_or(|(watched, _)| !watched.is_close_to(&site)) {
             let middle = site.bounds[0].midpoint(site.bounds[1]);
             let [min, max] = site.bounds.map(|it| it.clamp(middle - MAX_SEARCH, middle + MAX_SEARCH));
-            let area = [(min - 1.0, -SEARCH_HEIGHT), (max + 1.0, SEARCH_HEIGHT)]
+            let area = [(min - 1.0, -SEARCH_DEPTH), (max + 1.0, SEARCH_HEIGHT)]
                 .map(|(it, y)| Vec3A::new(it.x, site.level + y, it.y));
             let colliders = StaticColliders::new(Rc::clone(&self.world), prepare, area, site.mask);
             // The old set keeps the shapes converted until the new one has found them.

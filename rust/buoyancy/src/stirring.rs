@@ -39,7 +39,7 @@ impl Stirrer {
 
     /// Looks at a body that has just taken a step of `dt` seconds. A teleport makes no waves.
     #[inline]
-    pub fn update(&mut self, body: &BuoyantBody, dt: f32) -> Option<Stir> {
+    pub fn update(&mut self, body: &BuoyantBody, dt: f32, is_wanted: impl FnOnce() -> bool) -> Option<Stir> {
         let (axes, center, radius) = (body.state.pose.matrix3, body.center(), body.hull().radius());
         let [last_center, last_x, last_z] = self.last.replace([center, axes.x_axis, axes.z_axis])?;
         let moved = center - last_center;
@@ -59,7 +59,7 @@ impl Stirrer {
             return None;
         }
 
-        let (mut stir, height) = Self::shape_of(body)?;
+        let (mut stir, height) = is_wanted().then(|| Self::shape_of(body))??;
         let wave_speed = (GRAVITY * 2.0 * stir.half_size.y).sqrt();
         let share = |speed: f32, [from, to]: [f32; 2]| f32::inverse_lerp(from, to, speed / wave_speed).clamp(0.0, 1.0);
         let (run, heave) = (share(slip.xz().length(), RUN_FROUDE), share(slip.y.abs(), HEAVE_FROUDE));

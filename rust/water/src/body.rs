@@ -142,12 +142,13 @@ impl WaterBody {
     }
 
     /// Whether a wake, or a dry space that has just changed, reaches a body within `radius` of a point. Those are local,
-    /// so they are not published.
+    /// so they are not published. Water that has waves anyway is not searched for wakes.
     #[inline]
     pub fn is_stirred_near(&self, center: Vec3A, radius: f32, observer: u64) -> bool {
         self.dry_changes.iter().any(|(middle, reach)| middle.distance(center) < reach + radius)
             || self.layer::<Wakes>().is_some_and(|wakes| {
-                wakes.is_felt(center, radius, observer)
+                !(self.is_moving() && self.is_uneven())
+                    && wakes.is_felt(center, radius, observer)
                     && (self.shape.sample(center, 0.0, &mut BoundaryPlanes::new()).height - center.y).abs()
                         < 2.0 * radius + 1.0
             })

@@ -177,8 +177,9 @@ impl BuoyantBody {
     /// From the middle of a rectangle round it, seen from above, to two of its sides.
     pub fn footprint(&self) -> [Vec2; 2] {
         let to_world = self.state.pose.matrix3;
-        let length = |axis: &usize| to_world.col(*axis).with_y(0.0).length() * self.hull.width(Vec3A::AXES[*axis]);
-        let longest = (0..3).max_by(|one, other| length(one).total_cmp(&length(other))).unwrap_or_default();
+        let lengths =
+            [0, 1, 2].map(|axis| to_world.col(axis).with_y(0.0).length() * self.hull.width(Vec3A::AXES[axis]));
+        let longest = (0..3).max_by(|&one, &other| lengths[one].total_cmp(&lengths[other])).unwrap_or_default();
         let along = to_world.col(longest).with_y(0.0).normalize_or(Vec3A::X);
         [along, along.cross(Vec3A::Y)]
             .map(|way| Vec2::new(way.x, way.z) * self.hull.width(to_world.transpose() * way) / 2.0)

@@ -46,7 +46,6 @@ fn driven(mut rig: Rig, newtons_per_kg: f32) -> (f32, f32, [f32; 2]) {
 fn a_light_hull_rises_and_planes_steadily() {
     for thrust in [0.3, 1.0, 2.0, 3.0, 5.0, 7.0, 10.0] {
         let (speed, rise, [least, most]) = driven(speedboat(), thrust);
-        println!("{thrust} N/kg: {speed} m/s, risen {rise} m, pitch {least}° to {most}°");
         if thrust == 5.0 {
             assert_within(speed, 20.0, 0.2);
         }
@@ -126,7 +125,7 @@ fn crates_that_rock_each_other_come_to_rest_at_their_own_draft() {
         let mut stirs = Vec::new();
         for (rig, stirrer) in &mut crates {
             rig.step_with(&waters, |_| {});
-            stirs.extend(stirrer.update(&rig.buoyant, rig.tick));
+            stirs.extend(stirrer.update(&rig.buoyant, rig.tick, || true));
         }
         waters[0].layer_mut::<Wakes>().expect("wakes").stir(&mut stirs);
         waters[0].step(1.0 / 60.0);

@@ -73,7 +73,6 @@ fn the_waves_along_a_track_keep_pace_with_the_hull() {
         };
         let lengths = (30..200).map(|step| wavelength * step as f32 / 100.0);
         let measured = lengths.max_by(|one, other| power(one).total_cmp(&power(other))).expect("some lengths");
-        println!("{length} m: {measured} m for {wavelength} m");
         assert_within(measured, wavelength, 0.1);
     }
 }
@@ -94,7 +93,6 @@ fn a_wake_fills_kelvins_angle() {
         let amplitudes: Vec<f32> = (0..160).map(|step| amplitude(step as f32 / 4.0)).collect();
         let peak = amplitudes[40..].iter().copied().fold(0.0, f32::max);
         let edge = amplitudes.iter().rposition(|&amplitude| amplitude > 0.66 * peak).expect("a peak") as f32 / 4.0;
-        println!("{length} m: {edge}°, {} outside", amplitudes[140] / peak);
         assert!((edge - 19.47).abs() < 3.0, "{edge}° behind a hull of {length} m");
         assert!(amplitudes[140] < 0.15 * peak, "the water at 35° is not calm");
     }

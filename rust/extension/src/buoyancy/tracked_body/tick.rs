@@ -147,10 +147,9 @@ impl TrackedBody {
         let TickContext { waters, changed, tick, .. } = *context;
         self.update_contacts(buoyant, context, events);
         let mut velocity = buoyant.state.velocity.linear;
-        let makes_waves =
-            |&slot: &u32| waters.bodies()[slot as usize].layer::<Wakes>().is_some_and(|it| it.strength > 0.0);
-        if self.body.dimension == Dimension::Three && (!self.is_dynamic || buoyant.waters.iter().any(makes_waves)) {
-            if let Some(stir) = self.stirrer.update(buoyant, tick.dt) {
+        let wakes = || buoyant.waters.iter().filter_map(|&slot| waters.bodies()[slot as usize].layer::<Wakes>());
+        if self.body.dimension == Dimension::Three && (!self.is_dynamic || wakes().any(|it| it.strength > 0.0)) {
+            if let Some(stir) = self.stirrer.update(buoyant, tick.dt, || wakes().any(|it| it.wants(buoyant.id))) {
                 stirs.extend(buoyant.result.waters.iter().map(|&water| (water, stir)));
             }
             velocity = if self.is_dynamic { velocity } else { self.stirrer.velocity() };

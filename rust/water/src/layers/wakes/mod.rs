@@ -27,6 +27,8 @@ use crate::traits::WaterLayer;
 /// The most hulls that stir one water in a tick, and the most wakes on it.
 const MAX_STIRS: usize = 16;
 const MAX_WAKES: usize = 32;
+/// In a crowd, a body that has no wake is looked at once in so many ticks.
+const TURNS: u64 = 7;
 /// As fractions of the tiles that there may be: faint waves are dropped sooner from a wake that has more than the first,
 /// and from all if together they have more than the second. Over the third, they spread no farther.
 const LARGE: f32 = 0.2;
@@ -45,6 +47,7 @@ pub struct Wakes {
     surroundings: Surroundings,
     wakes: Vec<Wake>,
     revision: u64,
+    steps: u64,
 }
 
 #[derive(Debug)]
@@ -60,7 +63,7 @@ struct Wake {
 impl Default for Wakes {
     fn default() -> Self {
         let surroundings = Surroundings { gravity: 9.8, ..Surroundings::default() };
-        Self { strength: 1.0, max_tiles: Self::USUAL_TILES, surroundings, wakes: Vec::new(), revision: 0 }
+        Self { strength: 1.0, max_tiles: Self::USUAL_TILES, surroundings, wakes: Vec::new(), revision: 0, steps: 0 }
     }
 }
 
@@ -98,6 +101,14 @@ impl Wakes {
                 .flat_map(|wake| &mut wake.grids)
                 .for_each(|grid| grid.rebuild_walls(&self.surroundings));
         }
+    }
+
+    /// Whether it wants this tick's [`Stir`] of a body. In a crowd, those that have no wake take turns.
+    #[inline]
+    pub fn wants(&self, source: u64) -> bool {
+        self.wakes.len() < MAX_STIRS
+            || source.wrapping_add(self.steps).is_multiple_of(TURNS)
+            || self.find(source).is_some()
     }
 
     /// Takes one tick's motion of the hulls in it. Of too many, the largest and fastest count.
@@ -295,6 +306,7 @@ impl WaterLayer for Wakes {
             wake.grids.iter_mut().for_each(|grid| grid.step(&mut step));
             wake.tidy()
         });
+        self.steps += 1;
         self.revision += 1;
     }
 

@@ -54,7 +54,7 @@ void fragment() {
 	vec3 ray = is_orthogonal ? vec3(0.0, 0.0, -1.0) : normalize(VERTEX);
 	vec3 direction = mat3(INV_VIEW_MATRIX) * ray;
 	// How far off a camera with the usual lens would stand to see the surface this large.
-	float scale = (is_orthogonal ? 1.0 : length(VERTEX)) * 1.3 / abs(PROJECTION_MATRIX[1][1]);
+	float remoteness = (is_orthogonal ? 1.0 : length(VERTEX)) * 1.3 / abs(PROJECTION_MATRIX[1][1]);
 	vec2 pixel = 1.0 / VIEWPORT_SIZE;
 	// With MSAA, the middle of a pixel may lie outside a thin triangle, and its depth beyond the far plane.
 	float own_depth = max(FRAGCOORD.z, 1e-7);
@@ -94,17 +94,17 @@ void fragment() {
 		// Nothing is seen through so much water, bent or not.
 		if (!FRONT_FACING || min(distance(straight, VERTEX), point.max_path) < 8.0 * water_clarity) {
 			vec2 bend = (mat3(VIEW_MATRIX) * vec3(point.lens.x, 0.0, point.lens.y)).xy * vec2(1.0, -1.0) * (has_depth ? 0.5 : 0.15);
-			bent_uv += bend * min(distance(straight, VERTEX), 1.5) / max(scale, 3.0);
+			bent_uv += bend * min(distance(straight, VERTEX), 1.5) / max(remoteness, 3.0);
 			// Something in front of the water must not be bent into it, nor must its antialiased fringe.
 			bent_uv = has_depth && NEAREST_AROUND(bent_uv, 1.5 * pixel) >= own_depth ? SCREEN_UV : bent_uv;
 			bent = to_view(bent_uv, has_depth ? DEPTH_AT(bent_uv) : straight_depth, INV_PROJECTION_MATRIX);
 			vec3 bed = (INV_VIEW_MATRIX * vec4(bent, 1.0)).xyz;
-			lit = mix(caustics(bed, world_position.y - bed.y), 1.0, smoothstep(0.03, 0.15, scale * pixel.y));
+			lit = mix(caustics(bed, world_position.y - bed.y), 1.0, smoothstep(0.03, 0.15, remoteness * pixel.y));
 		}
 
 		vec3 calm = mat3(VIEW_MATRIX) * normalize(vec3(-point.calm_slope.x, 1.0, -point.calm_slope.y));
 		float range = SCATTER_RANGE / max(point.scatter, 1e-4);
-		float first = 0.1 + 0.02 * scale + 5.0 * point.scatter;
+		float first = 0.1 + 0.02 * remoteness + 5.0 * point.scatter;
 		Search search = begin_search(VERTEX, reflect(ray, calm), FRONT_FACING ? sky : -sky, first, reflection_steps);
 		for (int attempt = 0; attempt < reflection_steps && has_depth && !is_over(search, range); attempt++) {
 			aim_search(search, PROJECTION_MATRIX);

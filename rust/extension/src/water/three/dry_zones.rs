@@ -16,10 +16,12 @@ use crate::world::World;
 use crate::world::schedule::{Stage, System, Time};
 use crate::world::waters::Waters;
 
+/// A zone in its node's space, with the transform that the waters were last told of.
+type Zone = (DrySpace, Option<Transform3D>);
+
 pub struct DryZones {
     waters: Rc<Waters>,
-    /// Each in its node's space, with the transform that the waters were last told of.
-    zones: Lock<IndexMap<Handle<Node3D>, (DrySpace, Option<Transform3D>)>>,
+    zones: Lock<IndexMap<Handle<Node3D>, Zone>>,
     changed_waters: Subscription<WaterId>,
     /// The waters that have any, or had until the last tick.
     reached: RefCell<BTreeSet<WaterId>>,

@@ -36,7 +36,6 @@ pub(super) struct Grid {
     pub level: u8,
     /// The distance between its nodes, in metres.
     pub cell: f32,
-    #[expect(clippy::vec_box, reason = "a tile is 13 kB, and they change places")]
     pub tiles: Vec<Box<Tile>>,
     slots: FxHashMap<IVec2, usize>,
     /// The seconds since the last kick.

@@ -17,6 +17,7 @@ uniform vec4 sprays[SETPIECE_SPRAY_VECTORS];
 varying flat vec4 drop;
 // Over the surface that it rose from.
 varying float height;
+varying vec3 world_position;
 
 void vertex() {
 	int spray = SETPIECE_VECTORS_PER_SPRAY * int(UV2.x);
@@ -44,7 +45,7 @@ void vertex() {
 		vec3 heading = normalize(travel + 1e-6);
 		float aft = dice.w * dice.w;
 		start = origin.xyz + travel * delay + heading * sprays[spray + 2].z * (0.8 - 0.7 * aft)
-				+ cross(vec3(0.0, 1.0, 0.0), heading) * sign(0.5 - dice.x) * origin.w * (0.35 + 0.6 * sqrt(aft));
+				+ cross(vec3(0.0, 1.0, 0.0), heading) * sign(0.5 - dice.x) * origin.w * (0.5 + 0.55 * sqrt(aft));
 	}
 	vec3 center = start + velocity * age;
 	center.y -= 0.5 * SETPIECE_SPRAY_GRAVITY * age * age;
@@ -53,13 +54,14 @@ void vertex() {
 	// The slow drops are large, and make a sheet.
 	float size = sqrt(origin.w * motion.y) * (is_wake ? mix(0.16, 0.07, dice.y) * (0.7 + 2.2 * age) : mix(0.16, 0.009, pow(dice.y, 0.4)));
 	size *= float(int(UV2.x) < spray_count && age > 0.0 && age < flight + 0.1);
-	size *= float(!is_in_a_boat(vec3(center.x, origin.y + 0.3 * origin.w, center.z)));
+	size *= float(!is_at_a_boat(center, vec2(0.0, 2.0)));
 	vec3 toward = normalize(CAMERA_POSITION_WORLD - center);
 	vec3 across = normalize(cross(velocity, toward) + 1e-4);
 	VERTEX = center + size * (across * UV.x + cross(toward, across) * UV.y * (1.0 + min(0.3 * length(velocity), 1.5)));
+	world_position = VERTEX;
 	height = VERTEX.y - origin.y;
 	NORMAL = vec3(0.0, 1.0, 0.0);
-	drop = vec4(dice.x * 100.0, is_wake ? 1.0 : 1.0 - dice.y, age / (flight + 0.1), is_wake ? 0.42 * (1.0 - 0.6 * dice.y) : 1.0);
+	drop = vec4(dice.x * 100.0, is_wake ? 1.0 : 1.0 - dice.y, age / (flight + 0.1), is_wake ? 0.34 * (1.0 - 0.6 * dice.y) : 1.0);
 }
 
 void fragment() {
@@ -70,8 +72,9 @@ void fragment() {
 	float cloud = 1.3 * drops + 0.2 * body * body * (1.0 - drop.z) * (0.4 + grain.g);
 	ALPHA = drop.w * mix(0.9 * smoothstep(0.0, 0.6, body), min(cloud, 1.0) * smoothstep(0.0, 0.2, body), smoothstep(0.1, 0.5, drop.y));
 	ALPHA *= 1.0 - smoothstep(0.7, 1.0, drop.z);
-	ALPHA *= smoothstep(-0.08, 0.0, height);
-	ALBEDO = vec3(0.92, 0.96, 1.0);
+	ALPHA *= smoothstep(-0.08, 0.0, height) * float(!is_at_a_boat(world_position, vec2(0.1)));
+	// Dense spray shades itself.
+	ALBEDO = mix(vec3(0.92, 0.96, 1.0), vec3(0.5, 0.62, 0.72), drop.y * fract(drop.x) * (0.3 + 0.7 * grain.g));
 	NORMAL = mat3(VIEW_MATRIX) * vec3(0.0, 1.0, 0.0);
 	// Drops pass the light on, so spray is bright against the sun too.
 	BACKLIGHT = vec3(0.7);

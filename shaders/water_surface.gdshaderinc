@@ -174,7 +174,7 @@ SurfacePoint describe(vec3 base, vec2 uv2, vec3 direction, float gap) {
 	}
 	fine *= vec4(vec3(ripple_strength), ripple_strength * ripple_strength);
 	vec3 boiled = boil(world_position, spacing);
-	float lapping = (0.42 + 0.2 * unrest) * (1.0 - smoothstep(0.0, 1.0, gap / max(foam_width * (0.6 + 1.5 * unrest), 1e-4)));
+	float lapping = is_open * (0.42 + 0.2 * unrest) * (1.0 - smoothstep(0.0, 1.0, gap / max(foam_width * (0.6 + 1.5 * unrest), 1e-4)));
 	float amount = max(max(crests, wake_foam), max(0.5 * rapids, 1.0 - exp(-boiled.z)));
 	vec2 foam = vec2(0.0);
 	if (amount + lapping > 0.01) {

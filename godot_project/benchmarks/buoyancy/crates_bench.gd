@@ -22,18 +22,23 @@ func _run() -> void:
 	_waves.wind_speed = 6.0
 	_waves.wave_count = 8
 	var times: Array[Times] = []
-	for lift: int in Lift.size() + 2:
+	for lift: int in Lift.size() + 3:
 		times.append(Times.new())
 	for turn: int in ROUNDS:
 		for lift: Lift in Lift.values():
 			await _time(_crates(lift, 1000, _waves), times[lift])
+		await _time(_with_wakes(_crates(Lift.SETPIECE, 1000, _waves)), times[-3], 360)
 		await _time(_with_wakes(_crates(Lift.SETPIECE, 1000, _waves)), times[-2])
 		await _time(_crates(Lift.SETPIECE, 10000, _waves), times[-1])
 
 	var ours := median(times[Lift.SETPIECE].scripts)
 	compare("buoyancy: 1,000 crates on 8 waves, no wakes", ours, median(times[Lift.PROBES].scripts))
 	compare("  if the baseline takes the waves for sines", ours, median(times[Lift.PROBES_ON_SINES].scripts))
-	note("  with wakes: %.1f times that" % (median(times[-2].scripts) / ours), median(times[-2].scripts))
+	note("  with wakes: %.1f times that" % (median(times[-3].scripts) / ours), median(times[-3].scripts))
+	note(
+		"  with wakes, as all of them splash down: %.1f times" % (median(times[-2].scripts) / ours),
+		median(times[-2].scripts)
+	)
 	var engine_step := median(times[Lift.NONE].frames)
 	note("  the engine's own step; Setpiece takes %d%% of that" % (100.0 * ours / engine_step), engine_step)
 	var least := median(times[Lift.FLOOR].scripts)

@@ -39,7 +39,7 @@ func test_a_hull_has_up_to_a_million_triangles():
 	var volumes = []
 	expect_message("1000001 triangles")
 	for triangles in [1000000, 1000001]:
-		var body = add(RigidBody3D.new(), {"mass": 1000.0})
+		var body = add(RigidBody3D.new(), {"mass": 1000.0, "inertia": Vector3.ONE})
 		volumes.append(add(Floater.new(), {"hull_mesh": _skinned(3, triangles).mesh}, body).get_volume())
 	await frames(2)
 	check_near(volumes[0], PI, 0.02, "the cylinder's volume")

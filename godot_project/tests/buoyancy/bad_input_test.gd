@@ -109,6 +109,13 @@ func test_handlers_may_free_the_water_the_floater_and_the_body():
 			child.free()
 
 
+func test_a_hull_mesh_on_a_body_with_no_shape_needs_an_inertia():
+	expect_message("no collision shape to take its inertia from")
+	for inertia in [Vector3.ZERO, Vector3.ONE]:
+		add(Floater.new(), {"hull_mesh": BoxMesh.new()}, add(RigidBody3D.new(), {"mass": 500.0, "inertia": inertia}))
+	await frames(2)
+
+
 func test_a_hull_mesh_that_is_set_later_is_checked_too():
 	var floater = add_body(box(RAFT), 500.0).get_node("Floater")
 	var meshes = {"encloses no volume": PlaneMesh.new(), "scale seems lost": BoxMesh.new()}

@@ -83,6 +83,23 @@ func test_a_propeller_leaves_a_wash_that_fades():
 	check(_redness(await picture(view)) < 1e-3, "it is gone")
 
 
+func test_a_bows_spray_stays_out_of_its_boat():
+	_add_view()
+	add_sea(null, {"show_surface": false})
+	var boat = make(add_punt(900.0, Vector3.DOWN * 0.3), {"freeze": true})
+	for tick in 60:
+		boat.position.z -= 0.2
+		await frames(1)
+	get_tree().paused = true
+	make(camera, {"size": 8.0, "position": boat.position + Vector3.UP * 1.0, "rotation": DOWN, "near": 0.01})
+	camera.environment.background_color = Color.BLACK
+	var image = await picture(view)
+	var whiteness = func(x):
+		return range(-18, 19).map(func(z): return _color_at(image, boat.position + Vector3(x, 0, z / 10.0)).r).max()
+	check(whiteness.call(1.4) > 0.3, "spray beside it: %s" % whiteness.call(1.4))
+	check_equal([-0.9, 0.0, 0.9].map(whiteness), [0.0, 0.0, 0.0], "spray in it")
+
+
 func test_sand_is_wet_as_far_as_the_waves_run():
 	_add_view()
 	_paint(add_beach(), Vector3(400, 40, 400), Color.WHITE)

@@ -45,6 +45,20 @@ func test_waves_break_on_a_beach_of_any_kind_of_collider():
 		[beach, water].map(func(node): node.free())
 
 
+func test_the_surf_washes_a_drifting_boat_ashore():
+	add_beach()
+	var water = add_sea(make(WaveSet.new(), {"wind_speed": 10.0}))
+	await frames(2)
+	var boats = []
+	for place in [Vector3(60, 0, -30), Vector3(70, 0, 0), Vector3(80, 0, 30)]:
+		place.y = water.get_surface_height(place)
+		boats.append(add_body(box(Vector3(4, 0.6, 1.5)), 400.0, place, {"drag_scale": 0.3}))
+		make(boats[-1], {"linear_damp_mode": RigidBody3D.DAMP_MODE_REPLACE})
+	await seconds(90)
+	var ends = boats.map(func(boat): return boat.position.x)
+	check(ends.min() > 92.0, "the waterline is at 100, and they are at %s" % [ends])
+
+
 func test_a_wall_of_single_faces_counts_whichever_way_it_faces():
 	for side in [-1, 1]:
 		var wall = add(StaticBody3D.new(), {"position": Vector3(900, 0, 700), "rotation": Vector3.UP * side * PI / 2})

@@ -1,6 +1,6 @@
 //! Says so when water will not float a body as the user expects.
 
-use godot::classes::Script;
+use godot::classes::{RigidBody3D, Script};
 use godot::prelude::*;
 use rustc_hash::FxHashSet;
 use setpiece_buoyancy::BuoyantBody;
@@ -11,6 +11,8 @@ use crate::world::waters::WaterList;
 
 const DROPS_FORCE: &str = "Its body has `custom_integrator` on, so the engine drops the water's force. In \
     `_integrate_forces`, add this node's `get_acceleration()`, times `state.step`, to `state.linear_velocity`.";
+pub const NO_INERTIA: &str = "Its body has no collision shape to take its inertia from, so it will not turn as its hull \
+    should. Add a CollisionShape3D, or set the body's `inertia`.";
 pub const NO_HOLD: &str = "`flooding` was ignored, as the hull is no open boat. Give it a floor and walls all round.";
 
 /// Each water is reported once for each set of layers, however many bodies are on those.
@@ -68,14 +70,22 @@ pub fn body_fault(body: &Gd<Node>, density: f32, volume: f32, water: f32, unit: 
     let own_density = body.get("mass").try_to::<f32>().map_or(f32::MAX, |mass| mass / volume);
     if drops_force(body) {
         Some(DROPS_FORCE.into())
-    } else if density == 0.0 && own_density < 0.02 * water {
+    } else if density == 0.0 && own_density < 0.01 * water {
         Some(format!(
-            "Its body weighs only {own_density:.2} {unit}, so it will ride on top of the water. Set `density`: wood is about {}.",
-            water / 2.0
+            "Its body weighs only {own_density:.2} {unit}, so it will ride on top of the water. Set `density`: wood is about {}, and an open boat {}.",
+            water / 2.0,
+            water * 3.0 / 20.0
         ))
     } else {
         None
     }
+}
+
+/// Whether the engine has nothing to work a body's inertia out from.
+pub fn lacks_inertia(body: &Gd<Node>) -> bool {
+    body.clone().try_cast::<RigidBody3D>().is_ok_and(|body| {
+        body.get_inertia() == Vector3::ZERO && !body.is_freeze_enabled() && body.get_shape_owners().is_empty()
+    })
 }
 
 /// Whether a body has a custom integrator whose script does not name `get_acceleration`. An export has no source.

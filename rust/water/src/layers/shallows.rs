@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 use glam::{Mat2, Vec2, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
 use wide::f32x4;
 
-use super::shoaling::{Family, Shore, band_weights};
+use super::shoaling::{Family, MAX_SKEW, Shore, band_weights};
 use super::wave_lanes::{WaveLanes, decay, lane_sums, lanes, sin_cos};
 use crate::ground::ShoreMap;
 use crate::sample::{SampleExtent, WaterSample};
@@ -79,7 +79,7 @@ impl Shallows {
         // Newton's method finds where the water that is now over the point would rest.
         let mut locals = ArrayVec::<LocalLanes, { MAX_WAVES / 4 }>::new();
         let (mut rest, mut step, mut least_miss) = (Vec2::ZERO, Vec2::ZERO, f32::MAX);
-        let (mut height, mut slope) = (0.0, Vec2::ZERO);
+        let (mut height, mut slope, mut breaking) = (0.0, Vec2::ZERO, 0.0);
         for _ in 0..12 {
             let place = point.xz() + rest;
             let shoaling = self.shore.at(place);
@@ -116,6 +116,7 @@ impl Shallows {
             (least_miss, step, slope) =
                 (miss.length_squared(), unsqueeze * miss, (unsqueeze.transpose() * rise).clamp_length_max(2.0));
             height = signal.x + harmonic.rotate(signal.xy()).x + slope.dot(miss);
+            breaking = shoaling.skew / MAX_SKEW;
             if least_miss < TOLERANCE * TOLERANCE {
                 break;
             }
@@ -129,6 +130,10 @@ impl Shallows {
             let (sin, cos) = (sin * fading, cos * fading);
             // Gravity drives the water down the slope, at any depth of the bed.
             let (run, push, turn) = (cos * gravity / frequency, sin * gravity, cos * frequency);
+            // A breaker carries the surface along, at twice Stokes' drift. So what floats is washed ashore.
+            let drift = (sin * sin + cos * cos) * (kx * kx + kz * kz) * (gravity * gravity)
+                / (frequency * frequency * frequency);
+            let run = run + drift * breaking;
             let terms =
                 [run * kx, sin * frequency, run * kz, -turn * kz, push * kx, -turn * frequency, push * kz, turn * kx];
             sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);

@@ -9,6 +9,9 @@ use setpiece_shaders::{BREAKING_RATIO, SHORE_DIRECTIONS, SHORE_FADE, SWASH};
 use crate::ground::{BAND_LENGTHS, DEEP, ShoreMap};
 use crate::wave::Wave;
 
+/// That of a wave that breaks.
+pub(crate) const MAX_SKEW: f32 = 0.3;
+
 /// The ground of a sea, and the two families that its waves are put in: the wind's and the swell's.
 #[derive(Clone, Debug)]
 pub(crate) struct Shore {
@@ -94,7 +97,7 @@ impl Shore {
         let swash = SWASH * offshore * (1.0 - smoothstep(0.0, offshore, depth.abs()));
         let allowed = BREAKING_RATIO * depth.max(0.0) + swash;
         shoaling.gains = shoaling.gains.map(|gain| gain * (allowed / height).min(1.0));
-        shoaling.skew = 0.3 * smoothstep(0.3, 1.0, height / (allowed + 1e-6));
+        shoaling.skew = MAX_SKEW * smoothstep(0.3, 1.0, height / (allowed + 1e-6));
         shoaling
     }
 }

@@ -334,6 +334,8 @@ impl SetUp for Floater {
                 "`hull_mesh` holds {volume:.2e} m³ and the collision shapes {shapes_volume:.2e} m³, so its scale seems lost. \
                  Use the very mesh that a MeshInstance3D under the body shows, or scale this node."
             )]
+        } else if volume > 0.0 && warnings::lacks_inertia(&body.clone().upcast()) {
+            vec![warnings::NO_INERTIA.into()]
         } else if volume > 0.0 {
             warnings::body_fault(&body.upcast(), self.density, volume, FRESH_WATER, "kg/m³").into_iter().collect()
         } else if self.hull_mesh.is_some() {

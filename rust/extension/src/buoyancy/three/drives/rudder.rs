@@ -57,7 +57,7 @@ impl INode3D for WaterRudder {
 #[apply(godot_api_with_setters)]
 impl WaterRudder {
     setters! {
-        set_angle(angle: f32; angle.is_finite()) => publish;
+        set_angle(angle: f32, -3.2..=3.2) => publish;
         set_area(area: f32, 0.0..=1e4) => publish;
     }
 

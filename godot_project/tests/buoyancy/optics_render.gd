@@ -18,9 +18,7 @@ var water: WaterVolume
 
 
 func _environment(properties = {}):
-	var dark = {
-		"background_mode": Environment.BG_COLOR, "reflected_light_source": Environment.REFLECTION_SOURCE_DISABLED
-	}
+	var dark = {"background_mode": Environment.BG_COLOR, "reflected_light_source": Environment.REFLECTION_SOURCE_DISABLED}
 	return make(Environment.new(), dark.merged(properties, true))
 
 
@@ -81,9 +79,7 @@ func test_clear_water_keeps_the_exposure():
 
 func test_clear_water_keeps_the_tone_mapping():
 	_add_clear_water()
-	var mappings = range(5).map(
-		func(mode): return {"tonemap_mode": mode, "tonemap_white": 4.0, "tonemap_exposure": 1.3}
-	)
+	var mappings = range(5).map(func(mode): return {"tonemap_mode": mode, "tonemap_white": 4.0, "tonemap_exposure": 1.3})
 	for mapping in mappings + [{"tonemap_mode": Environment.TONE_MAPPER_ACES, "adjustment_enabled": true}]:
 		stage.world_3d.environment = _environment(mapping)
 		await _check_each_view(str(mapping))

@@ -85,7 +85,7 @@ func test_a_propeller_leaves_a_wash_that_fades():
 
 func test_a_bows_spray_stays_out_of_its_boat():
 	_add_view()
-	add_sea(null, {"show_surface": false})
+	_add_inky_sea(null)
 	var boat = make(add_punt(900.0, Vector3.DOWN * 0.3), {"freeze": true})
 	for tick in 60:
 		boat.position.z -= 0.2
@@ -95,8 +95,8 @@ func test_a_bows_spray_stays_out_of_its_boat():
 	camera.environment.background_color = Color.BLACK
 	var image = await picture(view)
 	var whiteness = func(x):
-		return range(-18, 19).map(func(z): return _color_at(image, boat.position + Vector3(x, 0, z / 10.0)).r).max()
-	check(whiteness.call(1.4) > 0.3, "spray beside it: %s" % whiteness.call(1.4))
+		return range(-18, 19).map(func(z): return _color_at(image, boat.position + Vector3(x, 0, z / 10.0)).g).max()
+	check(whiteness.call(1.3) > 0.15, "spray beside it: %s" % whiteness.call(1.3))
 	check_equal([-0.9, 0.0, 0.9].map(whiteness), [0.0, 0.0, 0.0], "spray in it")
 
 

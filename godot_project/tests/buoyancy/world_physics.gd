@@ -31,8 +31,7 @@ func test_adding_changing_and_removing_a_water_wakes_only_what_is_in_it():
 	for point in [Vector3(-15, 0, 15), Vector3(-15, 0, -15), Vector3(15, 0, -15)]:
 		path.curve.add_point(point)
 	var changes = {
-		"a denser, smaller water far off":
-		func(): add(WaterVolume.new(), {"density": 2e3, "position": Vector3.ONE * 99}),
+		"a denser, smaller water far off": func(): add(WaterVolume.new(), {"density": 2e3, "position": Vector3.ONE * 99}),
 		"a river that runs round it": func(): add(WaterVolume.new(), {"river_path": path, "size": Vector3.ONE * 2}),
 		"a current in the other pond": func(): ponds[1].current = Vector3.RIGHT * 0.1,
 		"the end of the other pond": func(): ponds[1].free(),

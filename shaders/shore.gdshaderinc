@@ -9,7 +9,7 @@ uniform highp sampler2DArray shore_map : filter_nearest, repeat_disable;
 // The x and z of its first texel, the metres between texels, and how far the water has risen since it was made.
 uniform vec4 shore_placement;
 // For the wind's waves and the swell's: their direction in layers, their height and their wavenumber.
-uniform vec4 shore_families[2];
+uniform vec4 shore_families[SETPIECE_SHORE_FAMILIES];
 // For each wave: the weights of those wavelengths, and 1 for the swell's family.
 uniform vec4 shore_weights[SETPIECE_MAX_WAVES];
 

@@ -55,7 +55,7 @@ float gusts_at(vec2 place, float time, float spacing) {
 
 // The height that the sum must pass for the whitecaps to cover their share of the sea.
 float breaking_threshold(float gusts) {
-	return 0.98 * sqrt(-2.0 * log(max(sea_wind.w, 1e-9))) - 0.25 - 1.1 * (gusts - 0.5);
+	return 0.98 * sqrt(-2.0 * log(max(sea_wind.w, 1e-9))) - 0.33 - 1.1 * (gusts - 0.5);
 }
 
 // The foam of crests that are breaking, and of those that broke a while ago.

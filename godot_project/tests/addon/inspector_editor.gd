@@ -5,7 +5,8 @@ const Api := preload("api.gd")
 ## Those that are shares, factors or counts.
 const UNITLESS = (
 	"absorption blend choppiness crust default_health energy ambient_energy fill foam height_scale mist "
-	+ "muscle_strength rest_forward rest_up ripple_strength softness spray spread visible_threshold"
+	+ "muscle_strength rest_forward rest_up ripple_strength softness spray spread visible_threshold "
+	+ "buoyancy_scale drag_scale throttle wake_strength"
 )
 
 

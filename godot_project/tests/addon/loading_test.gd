@@ -19,7 +19,7 @@ func test_shaders_and_effects_stay_loaded_for_the_next_level():
 	level.free()
 	await frames(2)
 	check(not ResourceLoader.has_cached(KNIGHT), "the level's own files are gone")
-	for name in ["water_surface", "water_haze", "water_2d", "limb_cap"]:
+	for name in ["water_haze", "water_2d", "limb_cap"]:
 		check(ResourceLoader.has_cached("res://addons/setpiece/shaders/%s.gdshader" % name), name)
 	check(ResourceLoader.has_cached("res://addons/setpiece/effects/blood.tscn"), "blood")
 

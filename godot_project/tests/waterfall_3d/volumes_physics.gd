@@ -82,7 +82,7 @@ func test_a_volume_rises_by_inflow_over_area_lifts_a_raft_and_spills_through_the
 	walls.append(AABB(Vector3(-1, 0.5, 1), Vector3(1.2, 0.5, 0.1)))
 	walls.append(AABB(Vector3(0.8, 0.5, 1), Vector3(0.2, 0.5, 0.1)))
 	add_built(StaticBody3D.new(), walls, {"position": Vector3.DOWN * 0.5})
-	var pond = add(WaterVolume.new(), FILLING.merged({"fill": 0.0}))
+	var pond = add(WaterVolume.new(), FILLING.merged({"fill": 0.0, "wake_strength": 0.0}))
 	var drain = add_drain(Vector3.DOWN * 2)
 	var raft = _add_raft(Vector3(-0.6, -0.45, -0.6))
 	var root = add_root({"flow": 0.2, "position": Vector3(0.3, 0.3, 0.3), "prewarm": false})

@@ -1,4 +1,4 @@
-extends SceneTree
+extends "../part_export.gd"
 ## Writes the parts that `mill.tscn` is put together from. The same code gives the same shapes, so bakes stay good.
 
 const PARTS := {
@@ -17,16 +17,4 @@ const PARTS := {
 
 
 func _initialize() -> void:
-	for part: String in PARTS:
-		seed(part.hash())
-		var node: Node3D = PARTS[part].new().build()
-		node.name = part.capitalize()
-		for child: Node in node.find_children("*", "", true, false):
-			child.owner = node
-		var scene := PackedScene.new()
-		var path := "res://samples/mill/parts/%s.scn" % part
-		if scene.pack(node) or ResourceSaver.save(scene, path, ResourceSaver.FLAG_COMPRESS):
-			push_error("Cannot write %s." % path)
-		node.free()
-		print(path)
-	quit()
+	write("mill", PARTS)

@@ -1,5 +1,5 @@
-extends SceneTree
-## Writes the parts that `buoyancy_sea.tscn` is put together from. Arguments: the parts to write, or none for all.
+extends "../part_export.gd"
+## Writes the parts that `buoyancy_sea.tscn` is put together from.
 
 const PARTS := {
 	"terrain": preload("terrain.gd"),
@@ -15,17 +15,4 @@ const PARTS := {
 
 
 func _initialize() -> void:
-	var chosen := OS.get_cmdline_user_args()
-	for part: String in chosen if chosen else PackedStringArray(PARTS.keys()):
-		seed(part.hash())
-		var node: Node3D = PARTS[part].new().build()
-		node.name = part.capitalize()
-		for child: Node in node.find_children("*", "", true, false):
-			child.owner = node
-		var scene := PackedScene.new()
-		var path := "res://samples/buoyancy_sea/parts/%s.scn" % part
-		if scene.pack(node) or ResourceSaver.save(scene, path, ResourceSaver.FLAG_COMPRESS):
-			push_error("Cannot write %s." % path)
-		node.free()
-		print(path)
-	quit()
+	write("buoyancy_sea", PARTS)

@@ -59,6 +59,8 @@ constants! {
 
     /// The directions that a shore's map is solved for.
     SHORE_DIRECTIONS: usize = 8;
+    /// The groups of waves that run about the same way: the wind's and the swell's.
+    SHORE_FAMILIES: usize = 2;
     /// The cells beyond a shore's map over which the waves come back to those of the open sea.
     SHORE_FADE: f32 = 120.0;
     /// A wave breaks when it is this fraction of the depth high.

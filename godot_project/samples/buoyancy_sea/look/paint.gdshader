@@ -68,7 +68,7 @@ void fragment() {
 		}
 		if (finish == MASONRY || finish == CRAG) {
 			// Weed grows on stone near the waterline.
-			float weed = smoothstep(1.0, 0.3, altitude + 0.6 * broad - 0.3) * smoothstep(-2.0, -0.5, altitude);
+			float weed = (1.0 - smoothstep(0.3, 1.0, altitude + 0.6 * broad - 0.3)) * smoothstep(-2.0, -0.5, altitude);
 			color = mix(color, color * vec3(0.45, 0.5, 0.36), weed * (finish == MASONRY || !is_level ? 1.0 : 0.8));
 		}
 	}

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use glam::{Mat2, Vec2, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
+use setpiece_shaders::SHORE_FAMILIES;
 use wide::f32x4;
 
 use super::shoaling::{Family, MAX_SKEW, Shore, band_weights};
@@ -32,7 +33,7 @@ pub struct ShoreTerms<'a> {
     /// How far the water has risen since that was made.
     pub rise: f32,
     /// For the wind's waves and the swell's: their direction in the map's layers, their height and their wavenumber.
-    pub families: [Vec4; 2],
+    pub families: [Vec4; SHORE_FAMILIES],
     /// For each wave: the weight of each of the map's wavelengths, and 1 for the swell's family.
     pub weights: ArrayVec<Vec4, MAX_WAVES>,
 }

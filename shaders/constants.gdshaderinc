@@ -36,6 +36,9 @@
 // The directions that a shore's map is solved for.
 #define SETPIECE_SHORE_DIRECTIONS 8
 
+// The groups of waves that run about the same way: the wind's and the swell's.
+#define SETPIECE_SHORE_FAMILIES 2
+
 // The cells beyond a shore's map over which the waves come back to those of the open sea.
 #define SETPIECE_SHORE_FADE 120.0
 

@@ -38,14 +38,14 @@ float level_in_boats(vec3 position) {
 	return level;
 }
 
-bool is_in_a_boat(vec3 position) {
-	return level_in_boats(position) < 1e8;
-}
-
 bool is_at_a_boat(vec3 position, vec2 margin) {
 	bool is_at = false;
 	for (int hold = 0; hold < hold_count; hold++) {
 		is_at = is_at || is_at_hold(hold, position, margin);
 	}
 	return is_at;
+}
+
+bool is_in_a_boat(vec3 position) {
+	return is_at_a_boat(position, vec2(0.0));
 }

@@ -83,7 +83,7 @@ mod tests {
 
     #[test]
     fn a_bake_of_another_scene_or_kind_is_refused() {
-        let states = [0, 1].map(|index| StateInfo { index, name: String::new(), is_additive: false });
+        let states = [0, 1].map(|index| StateInfo { index, name: String::new(), is_additive: false, is_door: false });
         let check = |meshes, directional: usize| {
             let layouts = [layout(0..10, [8.0; 2]), layout(meshes, [8.0; 2])];
             check_bakes(&states, &layouts.each_ref(), |state| state == directional, |mesh| mesh < 10)

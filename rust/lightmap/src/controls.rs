@@ -179,12 +179,13 @@ fn check_weight(state: &StateInfo, weight: f32) -> Result<(), BlendError> {
 mod tests {
     use super::*;
 
-    /// Those whose name starts with `+` are additive.
+    /// Those whose name starts with `+` are lamps, and with `|` doors.
     fn states(names: &[&str]) -> Vec<StateInfo> {
         let state = |(index, name): (usize, &&str)| StateInfo {
             index,
-            name: name.trim_start_matches('+').into(),
-            is_additive: name.starts_with('+'),
+            name: name.trim_start_matches(['+', '|']).into(),
+            is_additive: name.starts_with(['+', '|']),
+            is_door: name.starts_with('|'),
         };
         names.iter().enumerate().map(state).collect()
     }

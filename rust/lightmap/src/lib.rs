@@ -21,7 +21,7 @@
 //! use glam::Vec3;
 //! use setpiece_lightmap::{BlendControls, StateInfo, sum_light};
 //!
-//! let state = |index, name: &str, is_additive| StateInfo { index, name: name.into(), is_additive };
+//! let state = |index, name: &str, is_additive| StateInfo { index, name: name.into(), is_additive, is_door: false };
 //! let states = [state(0, "night", false), state(1, "day", false), state(2, "lamp", true)];
 //! let mut controls = BlendControls::default();
 //! controls.set_position(0.25)?;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 /// The largest weight of a state. It is far below where a half-float atlas would overflow.
 pub const MAX_WEIGHT: f32 = 1000.0;
 /// The most states in one blend.
-pub const MAX_STATES: usize = 256;
+pub const MAX_STATES: usize = 1024;
 
 /// One entry of a blend's list of states.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +16,8 @@ pub struct StateInfo {
     pub name: String,
     /// Whether it is a lamp on top of the others. If not, it is a base state: a whole lighting.
     pub is_additive: bool,
+    /// Whether it is a door: an additive state whose weight is 0 when it is shut and 1 when it is open.
+    pub is_door: bool,
 }
 
 impl StateInfo {

@@ -30,6 +30,11 @@ pub struct LightmapState {
     #[export]
     pub(super) additive: bool,
 
+    /// A door, shutter or curtain: an additive state whose weight is 0 when it is shut and 1 when it is open.
+    /// It has no [member light_data].
+    #[export]
+    pub(super) door: bool,
+
     /// Multiplies the colour of all this state's light.
     #[export(color_no_alpha)]
     #[var(set)]
@@ -70,6 +75,10 @@ pub struct LightmapState {
     #[export_group(name = "Scene")]
     #[export]
     pub(super) properties: VarDictionary,
+
+    /// A door's values when it is shut. [member properties] holds those of the same paths when it is open.
+    #[export]
+    pub(super) shut_properties: VarDictionary,
 
     /// The AnimationPlayer that poses this state for baking, by path from the LightmapGI's parent.
     #[export]

@@ -19,13 +19,16 @@ pub struct StateSettings {
     pub index: usize,
     pub name: StringName,
     pub light_data: Option<Gd<LightmapGiData>>,
+    /// True for a lamp and for a door.
     pub is_additive: bool,
+    pub is_door: bool,
     ambient: (Color, f32),
     /// False if a part of `ambient_color` is negative or not finite.
     pub has_usable_ambient: bool,
     pub visible_group: StringName,
     pub visible_threshold: f32,
     properties: HashedProperties,
+    shut_properties: HashedProperties,
     pub animation_time: Option<AnimationTime>,
     is_captured: bool,
 }
@@ -62,12 +65,14 @@ impl StateSettings {
             index,
             name: state.state_name.clone(),
             light_data: state.light_data.clone(),
-            is_additive: state.additive,
+            is_additive: state.additive || state.door,
+            is_door: state.door,
             ambient: if is_usable { (state.ambient_color, state.ambient_energy) } else { (Color::BLACK, 0.0) },
             has_usable_ambient: is_usable && state.ambient_color.to_glam().truncate().min_element() >= 0.0,
             visible_group: state.visible_group.clone(),
             visible_threshold: state.visible_threshold,
             properties: HashedProperties(state.properties.clone(), state.properties.hash_u32()),
+            shut_properties: HashedProperties(state.shut_properties.clone(), state.shut_properties.hash_u32()),
             animation_time: (!state.animation.is_empty()).then(|| AnimationTime {
                 player: state.animation_player.clone(),
                 animation: state.animation.clone(),
@@ -78,7 +83,7 @@ impl StateSettings {
     }
 
     pub fn info(&self) -> StateInfo {
-        StateInfo { index: self.index, name: self.name.to_string(), is_additive: self.is_additive }
+        StateInfo { index: self.index, name: self.name.to_string(), is_additive: self.is_additive, is_door: self.is_door }
     }
 
     /// How a message names the state.
@@ -100,6 +105,11 @@ impl StateSettings {
         by_path(&self.properties.0)
     }
 
+    /// A door's values when it is shut.
+    pub fn shut_properties(&self) -> BTreeMap<String, Variant> {
+        by_path(&self.shut_properties.0)
+    }
+
     pub fn gives(&self, path: &str) -> bool {
         self.properties.0.contains_key(path)
     }
@@ -119,7 +129,8 @@ impl StateSettings {
 pub fn info(index: usize, state: Option<&Gd<LightmapState>>) -> StateInfo {
     let state = state.map(Gd::bind);
     let name = state.as_ref().map(|state| state.state_name.to_string()).unwrap_or_default();
-    StateInfo { index, name, is_additive: state.is_some_and(|state| state.additive) }
+    let is_door = state.as_ref().is_some_and(|state| state.door);
+    StateInfo { index, name, is_additive: is_door || state.is_some_and(|state| state.additive), is_door }
 }
 
 /// The keys may be strings, names or node paths.

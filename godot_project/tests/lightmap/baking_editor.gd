@@ -229,6 +229,7 @@ func test_states_follow_a_node_that_is_renamed_or_moved():
 	_blender.capture_state("open")
 	roof.position.x = 0.0
 	_blender.capture_animation("shut", _yard.get_node("Player"), "slide", 0.0)
+	expect_message("State 'roofed' is the same as 'open'")
 	_blender.capture_state("roofed")
 	await frames(2)
 	var history = EditorInterface.get_editor_undo_redo()

@@ -91,6 +91,6 @@ mod tests {
         assert_eq!(check(5..15, 2), Ok(()));
         assert_eq!(check(8..18, 2), Err(BakeError::OtherScene(states[1].clone())));
         assert!(check(0..10, 1).unwrap_err().to_string().starts_with("State 1 does not fit state 0"));
-        assert_eq!([0, 1, 256, 257].map(|count| check_state_count(count).is_ok()), [false, true, true, false]);
+        assert_eq!([0, 1, 1024, 1025].map(|count| check_state_count(count).is_ok()), [false, true, true, false]);
     }
 }

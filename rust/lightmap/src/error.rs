@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::state::{MAX_STATES, MAX_WEIGHT, StateInfo};
+use crate::state::{MAX_STATES, StateInfo};
 
 /// Why a call to [`BlendControls`](crate::BlendControls) was refused.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +32,8 @@ pub enum BlendError {
     },
     /// A transition was to end at this additive state.
     AdditiveTarget(StateInfo),
+    /// A leader decides what the call or property of this name was to set.
+    Led(String),
     /// The blend position lies a whole state past an end.
     PositionOutOfRange {
         /// The position.
@@ -72,7 +74,8 @@ impl fmt::Display for BlendError {
                 write!(f, "`set_weights` got {given} weights for {needed} states. Give one for each.")
             }
             Self::WeightOutOfRange { state, weight } => {
-                write!(f, "{} cannot have the weight {weight}. Give one from 0 to {MAX_WEIGHT}.", state.label())
+                let (label, max) = (state.label(), state.max_weight());
+                write!(f, "{label} cannot have the weight {weight}. Give one from 0 to {max}.")
             }
             Self::AdditiveTarget(state) => write!(
                 f,
@@ -80,9 +83,12 @@ impl fmt::Display for BlendError {
                 state.label(),
                 state.key()
             ),
+            Self::Led(what) => {
+                write!(f, "`{what}` was ignored, since its leader decides that. Use the leader's, or clear `leader`.")
+            }
             Self::PositionOutOfRange { position, max } => write!(
                 f,
-                "`blend` is {position}, so the nearest state is shown. Give a value from 0 to {max}; lamps are not counted."
+                "`blend` is {position}, so the nearest state is shown. Give a value from 0 to {max}; lamps and doors are not counted."
             ),
         }
     }

@@ -22,13 +22,13 @@
 //! use setpiece_lightmap::{BlendControls, StateInfo, sum_light};
 //!
 //! let state = |index, name: &str, is_additive| StateInfo { index, name: name.into(), is_additive, is_door: false };
-//! let states = [state(0, "night", false), state(1, "day", false), state(2, "lamp", true)];
 //! let mut controls = BlendControls::default();
+//! controls.set_states(vec![state(0, "night", false), state(1, "day", false), state(2, "lamp", true)]);
 //! controls.set_position(0.25)?;
-//! controls.set_weight(&states, "lamp", 0.5)?;
+//! controls.set_weight(controls.find("lamp")?, 0.5)?;
 //!
 //! let lights = [0.2, 3.0, 1.0].map(|energy| (Vec3::ONE, energy));
-//! let (_color, energy) = sum_light(lights.into_iter().zip(controls.weights(&states).into_iter().map(Vec3::splat)));
+//! let (_color, energy) = sum_light(lights.into_iter().zip(controls.weights().into_iter().map(Vec3::splat)));
 //! assert!((energy - 1.4).abs() < 1e-6);
 //! # Ok::<(), setpiece_lightmap::BlendError>(())
 //! ```
@@ -40,6 +40,8 @@ mod controls;
 mod error;
 pub mod fingerprint;
 mod layout;
+mod leading;
+mod light_volume;
 mod packing;
 pub mod paths;
 mod probes;
@@ -55,10 +57,14 @@ pub use compatibility::{ChartMismatch, chart_mismatch, check_bakes, check_state_
 pub use controls::BlendControls;
 pub use error::{BakeError, BlendError};
 pub use layout::{AtlasLayout, BlendPlan, Chart};
-pub use probes::{COEFFICIENTS_PER_PROBE, LightProbes, sum_probes};
+pub use leading::LeaderMap;
+pub use light_volume::{
+    BakeWeight, LightVolumeLayout, LightVolumeTexels, PROBE_FADE, ProbeBounds, UsedProbe, weigh_bakes,
+};
+pub use probes::{COEFFICIENTS_PER_PROBE, Corners, LightProbes, irradiance, mean_irradiance, sum_probes};
 pub use push_constants::PushConstants;
 pub use shaders::{SOURCES_PER_DISPATCH, SOURCES_PER_PASS, compute_shader, opengl_shaders, without_emission};
-pub use state::{StateInfo, position_of};
+pub use state::{StateInfo, StateKind, position_of};
 pub use sums::{AtlasContent, AtlasTarget, WeightedSum, WeightedTexture};
 pub use table::{TABLE_WIDTH, TileBatch, TileTable};
 pub use values::{blend_values, lerp_transform};

@@ -7,6 +7,17 @@ pub const MAX_WEIGHT: f32 = 1000.0;
 /// The most states in one blend.
 pub const MAX_STATES: usize = 1024;
 
+/// What a state stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum StateKind {
+    /// A whole lighting, which is a base state.
+    Lighting,
+    /// Light that adds to the rest.
+    Lamp,
+    /// Something that opens and lets light through.
+    Door,
+}
+
 /// One entry of a blend's list of states.
 #[derive(Clone, Debug, PartialEq)]
 pub struct StateInfo {
@@ -24,6 +35,20 @@ impl StateInfo {
     /// Its name, or its index if it has none.
     pub fn key(&self) -> Cow<'_, str> {
         if self.name.is_empty() { self.index.to_string().into() } else { self.name.as_str().into() }
+    }
+
+    /// Whether it is a whole lighting, a lamp or a door.
+    pub fn kind(&self) -> StateKind {
+        match (self.is_door, self.is_additive) {
+            (true, _) => StateKind::Door,
+            (false, true) => StateKind::Lamp,
+            (false, false) => StateKind::Lighting,
+        }
+    }
+
+    /// The largest weight that it can have.
+    pub fn max_weight(&self) -> f32 {
+        if self.is_door { 1.0 } else { MAX_WEIGHT }
     }
 
     /// How a message names it.

@@ -1,21 +1,19 @@
+use std::sync::Mutex;
+
 use godot::classes::notify::NodeNotification;
 use godot::classes::{INode, LightmapGi};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo};
-use setpiece_lightmap::{BlendControls, BlendError, Contribution, StateInfo, position_of};
+use setpiece_lightmap::{BlendError, Contribution, StateInfo, position_of};
 
-use super::bake_lock;
 use super::output::BlendOutput;
 use super::renames::RenameTracker;
 use super::scene::property::FollowKind;
 use super::scene::{PendingWrites, environment, groups};
-use super::state::{self, LightmapState, StateSettings};
-use crate::util::monitor::{self, Effect};
+use super::state::{LightmapState, StateSettings, WEIGHTS};
+use super::weights::BlendWeights;
 use crate::util::nodes::{self, Handle};
 use crate::util::report::{self, SetUp};
-
-/// With a state's name, this is a property.
-const WEIGHTS: &str = "weights/";
 
 /// Blends between several bakes of one [LightmapGI], on the GPU.
 ///
@@ -23,13 +21,15 @@ const WEIGHTS: &str = "weights/";
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct LightmapBlender {
-    /// The node whose light is blended. With none: the parent, else the first one under the parent.
+    /// The node whose light is blended. With none: the parent, else the first one under the parent that has no
+    /// blender of its own. A blender that only leads others needs none.
     #[export]
     #[var(get, set)]
     lightmap: PhantomVar<Option<Gd<LightmapGi>>>,
 
     /// The bakes, in the order that [member blend] passes them.
     #[export]
+    #[var(get, set)]
     pub(super) states: Array<Option<Gd<LightmapState>>>,
 
     /// The place along [member states]: 0 is the first, 1 the second, 0.5 half of each. Additive states are not counted.
@@ -37,17 +37,22 @@ pub struct LightmapBlender {
     #[var(get, set)]
     blend: PhantomVar<f32>,
 
+    /// The blender whose weights this one takes, for the states that both have by name. It also has the sun and the sky.
+    #[export]
+    #[var(get, set)]
+    leader: PhantomVar<Option<Gd<LightmapBlender>>>,
+
     /// Which of the states' captured values fade with the blend. Leave out what you animate yourself.
     #[export_group(name = "Following")]
     #[export(flags = (Lights = 1, Emission = 2, ReflectionProbes = 4, Environment = 8, Visibility = 16, Transforms = 32))]
     #[init(val = 63)]
-    follows: i64,
+    pub(super) follows: i64,
 
     /// How long after a change of light the reflection probes that update once are drawn again. With 0, never.
     #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "s"))]
     #[var(set)]
     #[init(val = 0.5)]
-    reflection_interval: f32,
+    pub(super) reflection_interval: f32,
 
     /// Where new bakes go. With none: a folder beside the scene, named after it.
     #[export_group(name = "Baking")]
@@ -58,15 +63,19 @@ pub struct LightmapBlender {
     #[export(storage)]
     pub(super) last_capture: VarDictionary,
 
-    chosen_lightmap: Option<Handle<LightmapGi>>,
-    controls: BlendControls,
+    pub(super) chosen_lightmap: Option<Handle<LightmapGi>>,
+    pub(super) chosen_leader: Option<Handle<LightmapBlender>>,
+    /// The blenders that have chosen it as their leader. Some may have another by now.
+    pub(super) followers: Vec<Handle<LightmapBlender>>,
+    /// Getters bring them up to date too, on any thread.
+    pub(super) weights: Mutex<BlendWeights>,
     pub(super) output: BlendOutput,
     /// What shows the blend again once the editor has saved the scene.
     after_saving: PendingWrites,
     pub(super) rename_tracker: RenameTracker,
     /// The warnings of stale bakes and uncaptured edits, as the editor last worked them out.
     pub(super) stale: Vec<String>,
-    is_update_queued: bool,
+    pub(super) is_update_queued: bool,
     base: Base<Node>,
 }
 
@@ -107,14 +116,14 @@ impl INode for LightmapBlender {
     }
 
     fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
-        let range = || PropertyHintInfo { hint: PropertyHint::RANGE, hint_string: "0,1,0.001,or_greater".into() };
-        let lamps = self.state_infos().into_iter().filter(|state| state.is_additive);
-        let weight = |lamp: StateInfo| PropertyInfo::new_export::<f32>(&format!("{WEIGHTS}{}", lamp.key()));
+        let weight = |state: StateInfo| {
+            let range = if state.is_door { "0,1,0.001" } else { "0,1,0.001,or_greater" };
+            let hint = PropertyHintInfo { hint: PropertyHint::RANGE, hint_string: range.into() };
+            PropertyInfo::new_export::<f32>(&format!("{WEIGHTS}{}", state.key())).with_hint_info(hint)
+        };
+        let additive = self.state_infos().into_iter().filter(|state| state.is_additive);
         // They come after the other properties, whose last group has to be ended.
-        [PropertyInfo::new_group("", "")]
-            .into_iter()
-            .chain(lamps.map(|lamp| weight(lamp).with_hint_info(range())))
-            .collect()
+        [PropertyInfo::new_group("", "")].into_iter().chain(additive.map(weight)).collect()
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
@@ -129,18 +138,24 @@ impl INode for LightmapBlender {
     }
 
     fn on_get(&self, property: StringName) -> Option<Variant> {
-        let name = property.begins_with(WEIGHTS).then(|| property.to_string().split_off(WEIGHTS.len()))?;
-        Some(self.controls.weight(&self.state_infos(), &name).ok()?.to_variant())
+        let index = self.matched_weights().find_property(&self.states, &property)?.ok()?;
+        Some(self.weight_at(index).to_variant())
     }
 
     fn on_set(&mut self, property: StringName, value: Variant) -> bool {
-        if !property.begins_with(WEIGHTS) {
-            return false;
-        }
-        let weight = value.try_to_relaxed().unwrap_or(f32::NAN);
-        // Elastic tweens and cubic animation keys overshoot on their way to 0.
-        let weight = if weight > -1.0 { weight.max(0.0) } else { weight };
-        self.set_weight(property.to_string()[WEIGHTS.len()..].into(), weight);
+        let mut weights = self.matched_weights();
+        let Some(found) = weights.find_property(&self.states, &property) else { return false };
+        let result = found.and_then(|index| {
+            // Elastic tweens and cubic animation keys overshoot their ends.
+            let weight = match value.try_to_relaxed().unwrap_or(f32::NAN) {
+                weight if weight > -1.0 && weight < 0.0 => 0.0,
+                weight if weight > 1.0 && weight < 2.0 && weights.controls.states()[index].is_door => 1.0,
+                weight => weight,
+            };
+            self.set_weight_at(&mut weights, index, weight)
+        });
+        drop(weights);
+        self.show_or_report(result);
         true
     }
 
@@ -177,35 +192,48 @@ impl LightmapBlender {
     /// [member blend] is set or a transition starts; those of additive states hold even then.
     #[func]
     fn set_weights(&mut self, weights: PackedFloat32Array) {
-        let result = self.controls.set_weights(&self.state_infos(), weights.to_vec());
+        let mut own = self.matched_weights();
+        let is_led = (0..own.controls.states().len()).any(|index| own.is_state_led(index));
+        let result = self.refuse_if(is_led, "set_weights").and_then(|()| own.controls.set_weights(weights.to_vec()));
+        drop(own);
         self.show_or_report(result);
     }
 
     /// The weight of each state.
     #[func]
     fn get_weights(&self) -> PackedFloat32Array {
-        self.controls.weights(&self.state_infos()).into()
+        self.current_weights().controls.weights().into()
     }
 
-    /// Sets one state's weight. For an additive state, [member blend] and a transition go on undisturbed.
+    /// Sets one state's weight, which for a door is from 0, shut, to 1, open.
+    /// For an additive state, [member blend] and a transition go on undisturbed.
     #[func]
     fn set_weight(&mut self, state_name: StringName, weight: f32) {
-        let result = self.controls.set_weight(&self.state_infos(), &state_name.to_string(), weight);
+        let mut weights = self.matched_weights();
+        let found = weights.find(&self.states, &state_name);
+        let result = found.and_then(|index| self.set_weight_at(&mut weights, index, weight));
+        drop(weights);
         self.show_or_report(result);
     }
 
     /// One state's weight.
     #[func]
     fn get_weight(&self, state_name: StringName) -> f32 {
-        let weight = self.controls.weight(&self.state_infos(), &state_name.to_string());
-        weight.inspect_err(|fault| report::error(&self.base(), fault)).unwrap_or(0.0)
+        let found = self.matched_weights().find(&self.states, &state_name);
+        found.inspect_err(|fault| report::error(&self.base(), fault)).map_or(0.0, |index| self.weight_at(index))
     }
 
     /// Fades from the present light to the named state, through no other, and then sets [member blend] to it.
     /// Additive states keep their weights.
     #[func]
     fn transition_to(&mut self, state_name: StringName, seconds: f32) {
-        if let Err(fault) = self.controls.transition_to(&self.state_infos(), &state_name.to_string(), seconds) {
+        let mut weights = self.matched_weights();
+        let result = self
+            .refuse_if(weights.are_lightings_led(), "transition_to")
+            .and_then(|()| weights.find(&self.states, &state_name))
+            .and_then(|index| weights.controls.transition_to(index, seconds));
+        drop(weights);
+        if let Err(fault) = result {
             report::error(&self.base(), fault);
         } else if seconds < 0.0 {
             let message = format_args!("`transition_to` got {seconds} seconds, so it takes none. Give a time from 0.");
@@ -216,23 +244,26 @@ impl LightmapBlender {
     /// The blended ambient colour.
     #[func]
     fn get_ambient_color(&self) -> Color {
-        environment::blend_ambient(&self.state_settings(), &self.contributions(&self.state_infos())).0
+        self.ambient().0
     }
 
     /// The blended ambient energy.
     #[func]
     fn get_ambient_energy(&self) -> f32 {
-        environment::blend_ambient(&self.state_settings(), &self.contributions(&self.state_infos())).1
+        self.ambient().1
     }
 
     #[func]
     fn get_blend(&self) -> f32 {
-        self.controls.position()
+        self.locked_weights().controls.position()
     }
 
     #[func]
     fn set_blend(&mut self, blend: f32) {
-        let result = self.controls.set_position(blend);
+        let mut weights = self.matched_weights();
+        let result =
+            self.refuse_if(weights.are_lightings_led(), "blend").and_then(|()| weights.controls.set_position(blend));
+        drop(weights);
         if result != Ok(false) {
             self.show_or_report(result.map(drop));
         }
@@ -249,6 +280,29 @@ impl LightmapBlender {
         );
     }
 
+    // The caller may edit the array in place.
+    #[func]
+    fn get_states(&self) -> Array<Option<Gd<LightmapState>>> {
+        self.locked_weights().list.mark_array();
+        self.states.clone()
+    }
+
+    #[func]
+    fn set_states(&mut self, states: Array<Option<Gd<LightmapState>>>) {
+        self.locked_weights().list.mark_array();
+        self.states = states;
+    }
+
+    #[func]
+    fn get_leader(&self) -> Option<Gd<LightmapBlender>> {
+        self.chosen_leader?.get()
+    }
+
+    #[func]
+    fn set_leader(&mut self, leader: Option<Gd<LightmapBlender>>) {
+        self.choose_leader(leader);
+    }
+
     #[func]
     fn get_lightmap(&self) -> Option<Gd<LightmapGi>> {
         self.chosen_lightmap?.get()
@@ -263,13 +317,8 @@ impl LightmapBlender {
 }
 
 impl LightmapBlender {
-    pub(super) fn require_lightmap(&self) -> Result<Gd<LightmapGi>, String> {
-        let found = self.get_lightmap().or_else(|| nodes::nearby(&self.base()));
-        found.ok_or_else(|| "It has no LightmapGI. Set `lightmap`, or put this node under one.".into())
-    }
-
     pub fn state_settings(&self) -> Vec<StateSettings> {
-        self.each_state().collect()
+        self.states.iter_shared().enumerate().map(|(index, state)| StateSettings::read(index, state.as_ref())).collect()
     }
 
     /// Puts the scene back as the user has it, until the next update.
@@ -287,12 +336,34 @@ impl LightmapBlender {
         self.queue_update();
     }
 
-    fn each_state(&self) -> impl Iterator<Item = StateSettings> {
-        self.states.iter_shared().enumerate().map(|(index, state)| StateSettings::read(index, state.as_ref()))
+    pub fn state_infos(&self) -> Vec<StateInfo> {
+        self.matched_weights().controls.states().to_vec()
     }
 
-    pub fn state_infos(&self) -> Vec<StateInfo> {
-        self.states.iter_shared().enumerate().map(|(index, state)| state::info(index, state.as_ref())).collect()
+    /// Each state's weight and gain as they are now.
+    pub(super) fn contributions(&self) -> Vec<Contribution> {
+        self.current_weights().contributions()
+    }
+
+    fn ambient(&self) -> (Color, f32) {
+        environment::blend_ambient(&self.state_settings(), &self.contributions())
+    }
+
+    fn weight_at(&self, index: usize) -> f32 {
+        let is_led = self.locked_weights().is_state_led(index);
+        if is_led { self.current_weights() } else { self.locked_weights() }.controls.weight(index)
+    }
+
+    fn set_weight_at(&self, weights: &mut BlendWeights, index: usize, weight: f32) -> Result<(), BlendError> {
+        if weights.is_state_led(index) {
+            self.refuse_if(true, &format!("{WEIGHTS}{}", weights.controls.states()[index].key()))?;
+        }
+        weights.controls.set_weight(index, weight)
+    }
+
+    /// Out of the tree it may be a copy that is still getting its properties, and then nothing is refused.
+    fn refuse_if(&self, is_led: bool, what: &str) -> Result<(), BlendError> {
+        if is_led && self.base().is_inside_tree() { Err(BlendError::Led(what.into())) } else { Ok(()) }
     }
 
     fn show_or_report(&mut self, result: Result<(), BlendError>) {
@@ -300,78 +371,6 @@ impl LightmapBlender {
             Ok(()) => self.queue_update(),
             Err(fault) => report::error(&self.base(), fault),
         }
-    }
-
-    /// One frame's work, on the main thread.
-    fn advance(&mut self, dt: f32) {
-        let _timed = monitor::time(Effect::Lighting);
-        self.output.driver.reflections.advance(dt, self.reflection_interval);
-        if self.controls.is_in_transition() || self.is_out_of_date() || !self.output.has_gains(self.gains()) {
-            self.queue_update();
-        }
-        if self.controls.advance(dt) {
-            // After the update queued above, so that handlers find the state in place.
-            nodes::later(&self.to_gd(), |mut this| {
-                this.emit_signal("transition_finished", &[]);
-            });
-        }
-    }
-
-    fn gains(&self) -> impl Iterator<Item = glam::Vec3> {
-        self.states.iter_shared().map(|state| state.map_or(glam::Vec3::ONE, |state| state.bind().gain()))
-    }
-
-    fn contributions(&self, states: &[StateInfo]) -> Vec<Contribution> {
-        let weighted = states.iter().zip(self.controls.weights(states)).zip(self.gains());
-        weighted.map(|((state, weight), gain)| Contribution { weight, gain, is_additive: state.is_additive }).collect()
-    }
-
-    /// The check made each frame.
-    fn is_out_of_date(&self) -> bool {
-        let has_found_lightmap = || nodes::in_editor() && self.require_lightmap().is_ok();
-        !self.output.is_set_up_for(&self.base(), self.each_state(), self.follows as u32, has_found_lightmap)
-    }
-
-    /// However often the weights change in a frame, the atlas is mixed once, before it is drawn.
-    fn queue_update(&mut self) {
-        if self.base().is_inside_tree() && !std::mem::replace(&mut self.is_update_queued, true) {
-            nodes::later_from_any_thread(&self.to_gd(), Self::update);
-        }
-    }
-
-    fn update(mut this: Gd<Self>) {
-        let _timed = monitor::time(Effect::Lighting);
-        let node = this.clone().upcast::<Node>();
-        let mut blender = this.bind_mut();
-        blender.is_update_queued = false;
-        if !node.is_inside_tree() || bake_lock::is_running() {
-            return;
-        }
-        let lamps_before = blender.is_out_of_date().then(|| blender.output.lamp_keys());
-        if lamps_before.is_some() {
-            if nodes::in_editor() {
-                blender.follow_renames();
-            }
-            let (lightmap, states, follows) =
-                (blender.require_lightmap(), blender.state_settings(), blender.follows as u32);
-            blender.output.set_up(&node, lightmap, states, follows);
-        }
-        if let Err(fault) = blender.controls.check_position(blender.output.infos()) {
-            report::warning_once(&node, "blend", fault);
-        }
-        let contributions = blender.contributions(blender.output.infos());
-        let writes = blender.output.show(&node, contributions);
-        let has_new_lamps = lamps_before.as_ref().map(|before| *before != blender.output.lamp_keys());
-        drop(blender);
-        if let Some(has_new_lamps) = has_new_lamps
-            && nodes::in_editor()
-        {
-            this.update_configuration_warnings();
-            if has_new_lamps {
-                this.notify_property_list_changed();
-            }
-        }
-        writes.apply();
     }
 }
 

@@ -1,9 +1,11 @@
 //! What a blender shows: the baked light and all that follows it, and what is wrong with the states.
 
+use std::collections::HashSet;
+
 use glam::Vec3;
 use godot::classes::{DisplayServer, LightmapGi};
 use godot::prelude::*;
-use setpiece_lightmap::{Contribution, StateInfo};
+use setpiece_lightmap::Contribution;
 
 use super::bake::Bakes;
 use super::proxy::ProxyLightmap;
@@ -11,6 +13,21 @@ use super::scene::{PendingWrites, SceneDriver, groups, property};
 use super::state::StateSettings;
 use crate::util::nodes::{self, Handle};
 use crate::util::report;
+
+/// What an output is set up from.
+pub struct BlendSource {
+    /// The LightmapGI, or why there is none.
+    pub lightmap: Result<Gd<LightmapGi>, String>,
+    /// Where the states' paths start.
+    pub root: Option<Gd<Node>>,
+    pub states: Vec<StateSettings>,
+    /// It differs whenever the states or the leader do.
+    pub revision: u64,
+    pub follows: u32,
+    /// The bits of `follows` that are left to the leader.
+    pub left_out: u32,
+    pub warnings: Vec<String>,
+}
 
 /// All that one blender has put in place of the scene's own light.
 #[derive(Default)]
@@ -20,19 +37,17 @@ pub struct BlendOutput {
     /// What it was set up from.
     lightmap: Option<Handle<LightmapGi>>,
     states: Vec<StateSettings>,
-    infos: Vec<StateInfo>,
+    revision: u64,
     follows: Option<u32>,
     shown: Vec<Contribution>,
+    /// The states' own gains in what is shown, without the leader's.
+    gains: Vec<Vec3>,
     /// Why the states cannot be blended. The last good baked light then stays.
     error: Option<String>,
     warnings: Vec<String>,
 }
 
 impl BlendOutput {
-    pub fn infos(&self) -> &[StateInfo] {
-        &self.infos
-    }
-
     /// What the inspector's list of properties depends on.
     pub fn lamp_keys(&self) -> Vec<Option<String>> {
         self.states.iter().map(|state| state.is_additive.then(|| state.key())).collect()
@@ -42,15 +57,15 @@ impl BlendOutput {
         self.error.iter().chain(&self.warnings)
     }
 
-    pub fn has_gains(&self, gains: impl Iterator<Item = Vec3>) -> bool {
-        gains.eq(self.shown.iter().map(|contribution| contribution.gain))
+    pub fn has_gains(&self, gains: &[Vec3]) -> bool {
+        self.gains == gains
     }
 
     /// `has_found_lightmap` is asked only if there was none.
     pub fn is_set_up_for(
         &self,
         blender: &Node,
-        states: impl Iterator<Item = StateSettings>,
+        revision: u64,
         follows: u32,
         has_found_lightmap: impl Fn() -> bool,
     ) -> bool {
@@ -58,8 +73,7 @@ impl BlendOutput {
             Some(node) => node.is_some_and(|node| self.proxy.as_ref().is_none_or(|proxy| proxy.is_good_for(&node))),
             None => !has_found_lightmap(),
         };
-        let mut known = self.states.iter();
-        let has_states = { states }.all(|state| known.next() == Some(&state)) && known.next().is_none();
+        let has_states = self.revision == revision;
         self.follows == Some(follows) && has_lightmap && has_states && !self.driver.has_lost_environment(blender)
     }
 
@@ -67,19 +81,14 @@ impl BlendOutput {
         self.follows = None;
     }
 
-    pub fn set_up(
-        &mut self,
-        blender: &Gd<Node>,
-        lightmap: Result<Gd<LightmapGi>, String>,
-        states: Vec<StateSettings>,
-        follows: u32,
-    ) {
+    pub fn set_up(&mut self, blender: &Gd<Node>, source: BlendSource) {
+        let BlendSource { lightmap, root, states, revision, follows, left_out, warnings } = source;
         let known: Vec<String> = self.faults().cloned().collect();
         groups::claim(Handle::new(blender), &states);
-        self.warnings = self.driver.set_up(blender, lightmap.as_ref().ok().map(property::root_of), &states, follows);
-        self.infos = states.iter().map(StateSettings::info).collect();
-        let is_repeated = |state: &&StateInfo| self.infos[..state.index].iter().any(|other| other.key() == state.key());
-        let repeated = self.infos.iter().find(is_repeated);
+        self.warnings = self.driver.set_up(blender, root, &states, follows & !left_out);
+        self.warnings.extend(warnings.into_iter().chain(states.iter().filter_map(StateSettings::missing_end)));
+        let mut keys = HashSet::new();
+        let repeated = states.iter().find(|state| !keys.insert(state.key()));
         self.warnings
             .extend(repeated.map(|state| format!("{} has the name of an earlier one. Rename it.", state.label())));
         self.warnings.extend(states.iter().filter(|state| !state.has_usable_ambient).map(|state| {
@@ -91,7 +100,13 @@ impl BlendOutput {
 
         self.lightmap = lightmap.as_ref().ok().map(Handle::new);
         self.proxy.take_if(|proxy| !lightmap.as_ref().is_ok_and(|node| proxy.is_good_for(node)));
-        self.error = lightmap.and_then(|node| self.set_up_bakes(node, &states)).err();
+        self.error = match lightmap {
+            Ok(node) => self.set_up_bakes(node, &states).err(),
+            Err(fault) if states.is_empty() => Some(format!("{fault} If it is only to lead others, capture a state.")),
+            // States with no bakes need no LightmapGI: they drive the scene, and lead other blenders.
+            Err(fault) => states.iter().any(|state| state.light_data.is_some()).then_some(fault),
+        };
+        self.revision = revision;
         self.states = states;
         self.follows = Some(follows);
 
@@ -137,7 +152,8 @@ impl BlendOutput {
         root.is_ancestor_of(node) && states.iter().any(|state| state.gives(&path()) || state.animation_time.is_some())
     }
 
-    pub fn show(&mut self, blender: &Gd<Node>, contributions: Vec<Contribution>) -> PendingWrites {
+    pub fn show(&mut self, blender: &Gd<Node>, contributions: Vec<Contribution>, gains: Vec<Vec3>) -> PendingWrites {
+        self.gains = gains;
         if let Some(proxy) = &mut self.proxy
             && self.error.is_none()
         {

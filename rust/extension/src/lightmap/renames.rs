@@ -6,7 +6,6 @@ use godot::classes::EditorInterface;
 use godot::prelude::*;
 
 use crate::lightmap::blender::LightmapBlender;
-use crate::lightmap::scene::property;
 use crate::lightmap::state::{by_path, to_dictionary};
 use crate::util::nodes::{self, Handle};
 
@@ -49,20 +48,28 @@ fn with_moves(values: &VarDictionary, moves: &Moves) -> Option<VarDictionary> {
 impl LightmapBlender {
     /// Returns whether any path now leads elsewhere. Undoing a rename is followed like any other.
     pub(crate) fn follow_renames(&mut self) -> bool {
-        let Some(lightmap) = self.require_lightmap().ok().filter(|node| node.is_inside_tree()) else { return false };
-        let root = property::root_of(&lightmap);
+        let Some(root) = self.paths_root().filter(|root| root.is_inside_tree()) else { return false };
         let moves = self.rename_tracker.moves(&root);
         self.last_capture = with_moves(&self.last_capture, &moves).unwrap_or(self.last_capture.clone());
         let mut paths: Vec<String> = by_path(&self.last_capture).into_keys().collect();
         for mut resource in self.states.iter_shared().flatten() {
-            let mut state = resource.bind_mut();
-            let properties = with_moves(&state.properties, &moves);
+            let mut bound = resource.bind_mut();
+            let state = &mut *bound;
             let player = moves.get(&state.animation_player.to_string()).map(|(path, _)| GString::from(path));
-            let has_changed = properties.is_some() || player.is_some();
-            state.properties = properties.unwrap_or(state.properties.clone());
+            let mut has_changed = player.is_some();
             state.animation_player = player.unwrap_or(state.animation_player.clone());
-            paths.extend(by_path(&state.properties).into_keys().chain([format!("{}:", state.animation_player)]));
-            drop(state);
+            paths.push(format!("{}:", state.animation_player));
+            for values in [&mut state.properties, &mut state.shut_properties, &mut state.fixed_properties] {
+                if let Some(moved) = with_moves(values, &moves) {
+                    *values = moved;
+                    has_changed = true;
+                }
+                paths.extend(by_path(values).into_keys());
+            }
+            if has_changed {
+                state.note_edit();
+            }
+            drop(bound);
             // So that a state with a file of its own is saved. Older editors do not have this.
             if has_changed && EditorInterface::singleton().has_method("set_object_edited") {
                 EditorInterface::singleton().call("set_object_edited", &[resource.to_variant(), true.to_variant()]);

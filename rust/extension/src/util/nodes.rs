@@ -110,11 +110,6 @@ pub fn parent<T: Inherits<Node>>(node: &Node) -> Option<Gd<T>> {
     node.get_parent()?.try_cast().ok()
 }
 
-/// The parent if it is a `T`, else the first `T` below the parent.
-pub fn nearby<T: Inherits<Node>>(node: &Node) -> Option<Gd<T>> {
-    parent(node).or_else(|| descendants(&*node.get_parent()?).into_iter().next())
-}
-
 /// Adds a helper that is neither listed, saved nor duplicated.
 pub fn add_internal<T: Inherits<Node>>(parent: &mut Node, helper: &Gd<T>) {
     parent.add_child_ex(&helper.clone().upcast::<Node>()).internal(InternalMode::BACK).done();

@@ -8,10 +8,11 @@ use godot::classes::{
     VBoxContainer,
 };
 use godot::prelude::*;
+use setpiece_lightmap::StateKind;
 
 use crate::editor::undo::commit;
 use crate::lightmap::blender::LightmapBlender;
-use crate::lightmap::workflow::BakeScene;
+use crate::lightmap::workflow::CaptureScene;
 use crate::util::connections::Connections;
 use crate::util::nodes::{self, Handle};
 use crate::util::report;
@@ -20,6 +21,7 @@ use crate::util::report;
 pub enum CaptureKind {
     State,
     Lamp,
+    Door,
     Animation,
 }
 
@@ -36,16 +38,19 @@ struct CaptureForm {
     blender: Handle<LightmapBlender>,
     name: Gd<LineEdit>,
     hint: Gd<Label>,
-    /// Changes or light sources, with a tick each.
+    /// Changes, light sources or the nodes of a door, with a tick each.
     list: Gd<Tree>,
     /// Each is a player's path, a colon and an animation.
     animations: Gd<OptionButton>,
     time: Gd<SpinBox>,
+    /// Which end of a door the scene shows: shut, then open.
+    end: Gd<OptionButton>,
 }
 
 impl SetpieceCaptureDialog {
     pub fn open(blender: &Gd<LightmapBlender>, capture: CaptureKind) {
-        let Ok(scene) = BakeScene::of(blender).inspect_err(|fault| report::error(blender.upcast_ref(), fault)) else {
+        let Ok(scene) = CaptureScene::of(blender).inspect_err(|fault| report::error(blender.upcast_ref(), fault))
+        else {
             return;
         };
         let mut form = CaptureForm {
@@ -56,6 +61,7 @@ impl SetpieceCaptureDialog {
             list: Tree::new_alloc(),
             animations: OptionButton::new_alloc(),
             time: SpinBox::new_alloc(),
+            end: OptionButton::new_alloc(),
         };
         let scale = EditorInterface::singleton().get_editor_scale();
         form.hint.set_autowrap_mode(AutowrapMode::WORD_SMART);
@@ -67,8 +73,9 @@ impl SetpieceCaptureDialog {
         column.add_child(&form.list);
         column.add_child(&form.animations);
         column.add_child(&form.time);
+        column.add_child(&form.end);
         dialog.add_child(&column);
-        dialog.set_title(["Capture state", "Capture lamp", "Capture animation"][capture as usize]);
+        dialog.set_title(["Capture state", "Capture lamp", "Capture door", "Capture animation"][capture as usize]);
         dialog.set_ok_button_text("Capture");
         dialog.set_hide_on_ok(false);
         dialog.register_text_enter(&form.name);
@@ -76,7 +83,7 @@ impl SetpieceCaptureDialog {
         let (mut connections, handle, mut name) = (Connections::default(), Handle::new(&dialog), form.name.clone());
         let close = move || handle.get().iter_mut().for_each(|dialog| dialog.queue_free());
         connections.add(&dialog, "canceled", close);
-        if capture == CaptureKind::Lamp {
+        if matches!(capture, CaptureKind::Lamp | CaptureKind::Door) {
             let form = form.clone();
             connections.add(&name, "text_changed", move || form.tick_members());
         }
@@ -91,7 +98,7 @@ impl SetpieceCaptureDialog {
 }
 
 impl CaptureForm {
-    fn fill(&mut self, scene: &BakeScene) {
+    fn fill(&mut self, scene: &CaptureScene) {
         self.name.set_placeholder("Name: a new one adds a state, that of a state replaces it");
         self.list.set_hide_root(true);
         self.list.set_v_size_flags(SizeFlags::EXPAND_FILL);
@@ -101,7 +108,7 @@ impl CaptureForm {
         self.time.set_allow_greater(true);
         self.time.set_suffix("s");
         let is_first = scene.states.iter().all(|state| state.is_additive || !state.has_values());
-        if self.capture != CaptureKind::Lamp && !is_first {
+        if matches!(self.capture, CaptureKind::State | CaptureKind::Animation) && !is_first {
             scene.changes().keys().for_each(|path| self.add_choice(path, true));
         }
         let hint = match self.capture {
@@ -116,6 +123,11 @@ impl CaptureForm {
             CaptureKind::Lamp => {
                 scene.light_sources().iter().for_each(|path| self.add_choice(path, false));
                 "Tick the lights and glowing meshes of this lamp. They are baked alone, and are off in every other state."
+            }
+            CaptureKind::Door => {
+                self.fill_door(scene);
+                "Tick the node that turns, slides or is hidden, and say which end the scene shows. \
+                Then move the door to its other end, and capture it again under the same name."
             }
             CaptureKind::Animation => {
                 for player in nodes::descendants::<AnimationPlayer>(&scene.root) {
@@ -136,6 +148,18 @@ impl CaptureForm {
         self.list.set_visible(has_choices);
         self.animations.set_visible(self.capture == CaptureKind::Animation);
         self.time.set_visible(self.capture == CaptureKind::Animation);
+        self.end.set_visible(self.capture == CaptureKind::Door);
+    }
+
+    /// It starts with the door that still lacks an end, if there is one.
+    fn fill_door(&mut self, scene: &CaptureScene) {
+        scene.door_candidates().iter().for_each(|path| self.add_choice(path, false));
+        self.end.add_item("It is shut now");
+        self.end.add_item("It is open now");
+        if let Some(door) = scene.states.iter().rfind(|state| state.missing_end().is_some()) {
+            self.name.set_text(&door.key());
+            self.tick_members();
+        }
     }
 
     fn add_choice(&mut self, text: &str, is_ticked: bool) {
@@ -150,15 +174,26 @@ impl CaptureForm {
         self.list.get_root().map(|root| root.get_children().iter_shared().collect()).unwrap_or_default()
     }
 
-    /// Those of the lamp that is named, if there is one.
+    /// Those of the lamp or door that is named, if there is one.
     fn tick_members(&self) {
-        let states = self.blender.get().map(|blender| blender.bind().state_settings()).unwrap_or_default();
-        let name = self.name.get_text().to_string();
-        let Some(lamp) = states.iter().find(|state| state.is_additive && state.key() == name.trim()) else { return };
-        let paths = lamp.properties();
+        let Some(blender) = self.blender.get() else { return };
+        let kind = if self.capture == CaptureKind::Door { StateKind::Door } else { StateKind::Lamp };
+        let (states, name) = (blender.bind().state_settings(), self.name.get_text().to_string());
+        let Some(state) = states.iter().find(|state| state.info().kind() == kind && state.key() == name.trim()) else {
+            return;
+        };
+        let paths: Vec<String> = state.paths().collect();
         for mut item in self.items() {
             let start = format!("{}:", item.get_text(0));
-            item.set_checked(0, paths.keys().any(|path| path.starts_with(&start)));
+            item.set_checked(0, paths.iter().any(|path| path.starts_with(&start)));
+        }
+        if state.is_door {
+            // The end that it lacks, or else the one on view.
+            let is_open = match state.missing_end() {
+                Some(_) => !state.shut_properties().is_empty(),
+                None => blender.get(&format!("weights/{}", state.key())).try_to().is_ok_and(|weight: f32| weight > 0.5),
+            };
+            self.end.clone().select(is_open.into());
         }
     }
 
@@ -171,15 +206,14 @@ impl CaptureForm {
     }
 
     fn submit(&self) -> Result<(), String> {
-        let scene = BakeScene::of(&self.blender.get().ok_or("The LightmapBlender is gone.")?)?;
+        let scene = CaptureScene::of(&self.blender.get().ok_or("The LightmapBlender is gone.")?)?;
         let name = StringName::from(self.name.get_text().to_string().trim());
+        let nodes =
+            || self.choices(true).iter().filter_map(|path| scene.root.get_node_or_null(path)).collect::<Vec<_>>();
         let (_, edits) = match self.capture {
             CaptureKind::State => scene.capture_state(&name, &self.choices(false)),
-            CaptureKind::Lamp => {
-                let nodes: Vec<_> =
-                    self.choices(true).iter().filter_map(|path| scene.root.get_node_or_null(path)).collect();
-                scene.capture_lamp(&name, &nodes)
-            }
+            CaptureKind::Lamp => scene.capture_lamp(&name, &nodes()),
+            CaptureKind::Door => scene.capture_door(&name, &nodes(), self.end.get_selected() == 1),
             CaptureKind::Animation => {
                 let choice = self.animations.get_text().to_string();
                 let found = choice

@@ -12,8 +12,7 @@ use crate::util::convert::{ToGlam, to_linear};
 /// The metadata of a LightmapGIData that holds its fingerprint.
 pub const FINGERPRINT: &str = "setpiece_fingerprint";
 
-/// A state's properties as they were read. Neither an array nor a dictionary signals its edits, so they show as a
-/// difference.
+/// A state's properties as they were read. A dictionary does not signal its edits, so they show as a difference.
 #[derive(Clone, Default, PartialEq)]
 pub struct StateSettings {
     pub index: usize,
@@ -83,7 +82,12 @@ impl StateSettings {
     }
 
     pub fn info(&self) -> StateInfo {
-        StateInfo { index: self.index, name: self.name.to_string(), is_additive: self.is_additive, is_door: self.is_door }
+        StateInfo {
+            index: self.index,
+            name: self.name.to_string(),
+            is_additive: self.is_additive,
+            is_door: self.is_door,
+        }
     }
 
     /// How a message names the state.
@@ -101,6 +105,22 @@ impl StateSettings {
         (to_linear(self.ambient.0).max(glam::Vec3::ZERO), self.ambient.1)
     }
 
+    /// For a blender that leaves the environment to its leader.
+    pub fn clear_ambient(&mut self) {
+        self.ambient = (Color::BLACK, 0.0);
+    }
+
+    /// A notice, if it is a door that was not captured at both ends.
+    pub fn missing_end(&self) -> Option<String> {
+        let missing = match (self.is_door, self.properties.0.is_empty(), self.shut_properties.0.is_empty()) {
+            (true, true, true) => "open or shut. Capture it as a door at each end",
+            (true, true, false) => "open. Open it, and capture it as a door again",
+            (true, false, true) => "shut. Shut it, and capture it as a door again",
+            _ => return None,
+        };
+        Some(format!("{} is a door that has not been captured {missing}.", self.label()))
+    }
+
     pub fn properties(&self) -> BTreeMap<String, Variant> {
         by_path(&self.properties.0)
     }
@@ -108,6 +128,11 @@ impl StateSettings {
     /// A door's values when it is shut.
     pub fn shut_properties(&self) -> BTreeMap<String, Variant> {
         by_path(&self.shut_properties.0)
+    }
+
+    /// The paths that it gives values for, at either end of a door.
+    pub fn paths(&self) -> impl Iterator<Item = String> + use<> {
+        self.properties().into_keys().chain(self.shut_properties().into_keys())
     }
 
     pub fn gives(&self, path: &str) -> bool {
@@ -123,14 +148,6 @@ impl StateSettings {
         let has_set_up = self.has_values() || self.animation_time.is_some();
         !has_set_up && self.light_data.as_ref().is_some_and(|data| !data.has_meta(FINGERPRINT))
     }
-}
-
-/// What the blend's controls need of an entry of `states`. It is much cheaper to read than the settings.
-pub fn info(index: usize, state: Option<&Gd<LightmapState>>) -> StateInfo {
-    let state = state.map(Gd::bind);
-    let name = state.as_ref().map(|state| state.state_name.to_string()).unwrap_or_default();
-    let is_door = state.as_ref().is_some_and(|state| state.door);
-    StateInfo { index, name, is_additive: is_door || state.is_some_and(|state| state.additive), is_door }
 }
 
 /// The keys may be strings, names or node paths.

@@ -6,7 +6,7 @@ use godot::prelude::*;
 
 use super::capture::PropertyEdits;
 use super::status::bake_statuses;
-use super::{BakeScene, BakeStatus, baking};
+use super::{BakeScene, BakeStatus, CaptureScene, baking};
 use crate::lightmap::bake_lock;
 use crate::lightmap::blender::LightmapBlender;
 use crate::lightmap::state::{LightmapState, StateSettings};
@@ -24,8 +24,19 @@ impl LightmapBlender {
     /// Makes an additive state of the lights and emissive meshes at or under `nodes`. They are off in every other state.
     #[func(gd_self)]
     fn capture_lamp(this: Gd<Self>, state_name: StringName, nodes: AnyArray) -> Option<Gd<LightmapState>> {
-        let nodes: Vec<Gd<Node>> = nodes.iter_shared().filter_map(|node| node.try_to().ok()).collect();
-        Self::capture(&this, |scene| scene.capture_lamp(&state_name, &nodes))
+        Self::capture(&this, |scene| scene.capture_lamp(&state_name, &nodes_in(&nodes)))
+    }
+
+    /// Stores the transforms and visibility at and under `nodes` as one end of a door, and shows that end.
+    /// Call it once with the door shut and once with it open. Returns null on an error.
+    #[func(gd_self)]
+    fn capture_door(
+        this: Gd<Self>,
+        state_name: StringName,
+        nodes: AnyArray,
+        is_open: bool,
+    ) -> Option<Gd<LightmapState>> {
+        Self::capture(&this, |scene| scene.capture_door(&state_name, &nodes_in(&nodes), is_open))
     }
 
     /// As [method capture_state], but the state is baked as an animation poses the scene at `time`.
@@ -47,6 +58,10 @@ impl LightmapBlender {
     /// It returns when all is done: OK, ERR_SKIP if it was cancelled, or FAILED. Do not call it deferred.
     #[func(gd_self)]
     fn bake_all_states(this: Gd<Self>, #[opt(default = false)] only_out_of_date: bool) -> Error {
+        if Self::has_nothing_to_bake(&this) {
+            godot_print!("'{}' has no LightmapGI, so it has nothing to bake.", this.get_name());
+            return Error::OK;
+        }
         let result = baking::bake_states(&this, only_out_of_date);
         if this.is_instance_valid() && nodes::in_editor() {
             Self::check_bakes(this);
@@ -63,6 +78,9 @@ impl LightmapBlender {
     /// The names of the states that are not baked, or whose scene has changed since. It reads the whole scene.
     #[func(gd_self)]
     fn get_out_of_date_states(this: Gd<Self>) -> PackedStringArray {
+        if Self::has_nothing_to_bake(&this) {
+            return PackedStringArray::new();
+        }
         let Ok(scene) = BakeScene::of(&this).inspect_err(|fault| report::error(this.upcast_ref(), fault)) else {
             return PackedStringArray::new();
         };
@@ -72,10 +90,15 @@ impl LightmapBlender {
 }
 
 impl LightmapBlender {
-    /// For the editor to call after an edit. Returns how fresh each state is.
+    /// For the editor to call after an edit. Returns how fresh each state is, if it has a LightmapGI.
     pub(crate) fn check_bakes(mut this: Gd<Self>) -> Vec<BakeStatus> {
-        let Some(scene) = BakeScene::of(&this).ok().filter(|_| !bake_lock::is_running()) else { return Vec::new() };
-        let statuses = bake_statuses(&scene);
+        if bake_lock::is_running() {
+            return Vec::new();
+        }
+        let baked = BakeScene::of(&this).ok();
+        let unbaked = baked.is_none().then(|| CaptureScene::of(&this).ok()).flatten();
+        let Some(scene) = baked.as_deref().or(unbaked.as_ref()) else { return Vec::new() };
+        let statuses = baked.as_ref().map(bake_statuses).unwrap_or_default();
         let warning = |(state, status): (&StateSettings, &BakeStatus)| match status {
             BakeStatus::Stale(what) => {
                 Some(format!("{} is out of date (changed: {what}). Bake it again.", state.label()))
@@ -88,13 +111,23 @@ impl LightmapBlender {
         statuses
     }
 
+    fn has_nothing_to_bake(this: &Gd<Self>) -> bool {
+        let has_lightmap = this.bind().require_lightmap().is_ok();
+        !has_lightmap && CaptureScene::of(this).is_ok_and(|scene| scene.has_nothing_to_bake())
+    }
+
     fn capture(
         this: &Gd<Self>,
-        how: impl FnOnce(&BakeScene) -> Result<(Gd<LightmapState>, PropertyEdits), String>,
+        how: impl FnOnce(&CaptureScene) -> Result<(Gd<LightmapState>, PropertyEdits), String>,
     ) -> Option<Gd<LightmapState>> {
-        let captured = BakeScene::of(this).and_then(|scene| how(&scene));
+        let captured = CaptureScene::of(this).and_then(|scene| how(&scene));
         let (state, edits) = captured.inspect_err(|fault| report::error(this.upcast_ref(), fault)).ok()?;
         edits.apply();
         Some(state)
     }
+}
+
+/// The entries that are nodes.
+fn nodes_in(array: &AnyArray) -> Vec<Gd<Node>> {
+    array.iter_shared().filter_map(|node| node.try_to().ok()).collect()
 }

@@ -132,7 +132,7 @@ impl BakeJob {
 
     /// A notice, if the LightmapGI has a bake that is no state's, of a GridMap which gets new baked meshes.
     fn outdated_own_bake(&self) -> Option<String> {
-        let BakeScene { lightmap, states, .. } = &self.scene;
+        let (lightmap, states) = (&self.scene.lightmap, &self.scene.states);
         let own = lightmap.get_light_data()?;
         if states.iter().any(|state| state.light_data.as_ref() == Some(&own)) {
             return None;

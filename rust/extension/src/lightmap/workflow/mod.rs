@@ -5,11 +5,13 @@ mod bake_node;
 mod baking;
 mod banner;
 mod capture;
+mod doors;
 mod files;
 mod fingerprint;
 mod folder;
 mod grid_maps;
 mod lightmapper;
+mod ownership;
 mod pose;
 mod pose_guard;
 mod saving;
@@ -18,25 +20,31 @@ mod snapshot;
 mod status;
 
 use std::collections::BTreeMap;
+use std::ops::{Deref, DerefMut};
 
 use godot::classes::LightmapGi;
 use godot::prelude::*;
 
 use super::blender::LightmapBlender;
-use super::scene::property;
 use super::state::{LightmapState, StateSettings};
 use bake_node::BakeNode;
 pub use snapshot::BakeSnapshot;
 pub use status::BakeStatus;
 
-/// A blender's scene, as the workflow reads it.
-pub struct BakeScene {
+/// A blender's scene, as a capture reads it. It need have no LightmapGI.
+pub struct CaptureScene {
     pub blender: Gd<LightmapBlender>,
-    pub lightmap: Gd<LightmapGi>,
+    own_lightmap: Option<Gd<LightmapGi>>,
     pub root: Gd<Node>,
     pub resources: Vec<Option<Gd<LightmapState>>>,
     pub states: Vec<StateSettings>,
     bake_nodes: Vec<BakeNode>,
+}
+
+/// The scene of a blender that has a LightmapGI to bake.
+pub struct BakeScene {
+    pub lightmap: Gd<LightmapGi>,
+    scene: CaptureScene,
 }
 
 /// Values of properties by path, such as `Lamp/Bulb:light_energy`.
@@ -44,21 +52,47 @@ type PropertyValues = BTreeMap<String, Variant>;
 
 impl BakeScene {
     pub fn of(blender: &Gd<LightmapBlender>) -> Result<Self, String> {
+        let lightmap = blender.bind().require_lightmap()?;
+        Ok(Self { lightmap, scene: CaptureScene::of(blender)? })
+    }
+}
+
+impl Deref for BakeScene {
+    type Target = CaptureScene;
+
+    fn deref(&self) -> &CaptureScene {
+        &self.scene
+    }
+}
+
+impl DerefMut for BakeScene {
+    fn deref_mut(&mut self) -> &mut CaptureScene {
+        &mut self.scene
+    }
+}
+
+impl CaptureScene {
+    pub fn of(blender: &Gd<LightmapBlender>) -> Result<Self, String> {
         let bound = blender.bind();
-        let lightmap = bound.require_lightmap()?;
-        if !lightmap.is_inside_tree() || !bound.base().is_inside_tree() {
+        let own_lightmap = bound.require_lightmap().ok();
+        let root = bound.root_for(own_lightmap.as_ref()).filter(|root| root.is_inside_tree());
+        let Some(root) = root.filter(|_| blender.is_inside_tree()) else {
             return Err("It is not in the scene tree. Add it and its LightmapGI first.".into());
-        }
-        let root = property::root_of(&lightmap);
+        };
         let (resources, states) = (bound.states.iter_shared().collect(), bound.state_settings());
         Ok(Self {
             blender: blender.clone(),
             bake_nodes: bake_node::bake_nodes(&root),
-            lightmap,
+            own_lightmap,
             root,
             resources,
             states,
         })
+    }
+
+    /// Whether it has neither a LightmapGI nor bakes, and so only drives its scene and leads other blenders.
+    pub fn has_nothing_to_bake(&self) -> bool {
+        self.own_lightmap.is_none() && self.states.iter().all(|state| state.light_data.is_none())
     }
 
     fn path_to<T: Inherits<Node>>(&self, node: &Gd<T>) -> String {

@@ -6,7 +6,7 @@ use godot::classes::lightmap_gi::EnvironmentMode;
 use godot::prelude::*;
 use setpiece_lightmap::paths::{is_spatial, is_strength};
 
-use super::{BakeScene, PropertyValues};
+use super::{BakeScene, CaptureScene, PropertyValues};
 use crate::lightmap::blender::LightmapBlender;
 use crate::lightmap::scene::property::{self, PropertyRef};
 use crate::lightmap::scene::tracks::usable_values;
@@ -56,7 +56,9 @@ impl BakeScene {
         values.extend(groups);
         Ok(values)
     }
+}
 
+impl CaptureScene {
     pub(super) fn group_of(&self, state: &StateSettings) -> Vec<Gd<Node>> {
         let is_member = |node: &Gd<Node>| !state.visible_group.is_empty() && node.is_in_group(&state.visible_group);
         self.bake_nodes.iter().map(|entry| &entry.node).filter(|node| is_member(node)).cloned().collect()

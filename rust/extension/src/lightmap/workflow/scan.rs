@@ -5,15 +5,15 @@ use godot::prelude::*;
 use setpiece_lightmap::paths::{BAKED_SKY, CAPTURED_REFLECTION, ENVIRONMENT_LIGHTING, SKY_MATERIAL, is_strength};
 
 use super::bake_node::{fadeable_properties, value_of};
-use super::{BakeScene, PropertyValues};
+use super::{CaptureScene, PropertyValues};
 use crate::lightmap::scene::Overrides;
 use crate::lightmap::scene::property::{PropertyOwner, PropertyRef, PropertySlot};
 use crate::util::nodes;
 
-impl BakeScene {
+impl CaptureScene {
     /// The node that gives the scene its environment.
     pub(super) fn world_environment(&self) -> Option<Gd<WorldEnvironment>> {
-        let shown = self.lightmap.get_world_3d()?.get_environment()?;
+        let shown = self.root.get_viewport()?.find_world_3d()?.get_environment()?;
         nodes::descendants::<WorldEnvironment>(&self.top())
             .into_iter()
             .find(|node| node.get_environment().as_ref() == Some(&shown))
@@ -36,7 +36,10 @@ impl BakeScene {
 
     /// All that a capture looks at, as it is drawn now.
     pub(super) fn scan(&self, overrides: &Overrides) -> PropertyValues {
-        let mut paths: Vec<String> = BAKED_SKY.map(|name| format!("{}:{name}", self.path_to(&self.lightmap))).into();
+        let mut paths: Vec<String> = Vec::new();
+        if let Some(lightmap) = &self.own_lightmap {
+            paths.extend(BAKED_SKY.map(|name| format!("{}:{name}", self.path_to(lightmap))));
+        }
         let mut shapes_light = vec![false; self.bake_nodes.len()];
         for (index, entry) in self.bake_nodes.iter().enumerate().rev() {
             let emission = entry.emission_paths();

@@ -1,68 +1,59 @@
-// Adds up the states' lightmaps for one texel, in linear light. The shader that this is put into
-// declares `table`, `stride`, `is_directional` and `background`. rust/lightmap/src/shaders.rs
-// defines TABLE_WIDTH, SOURCES and FOR_EACH_SOURCE.
+// Adds up lightmaps for one texel, in linear light. The shader that this is put into declares `is_directional`,
+// `earlier`, `vec4 table(int index)` and `SOURCE(slot)`. rust/lightmap/src/shaders.rs defines TABLE_WIDTH, SOURCES and
+// FOR_EACH_SOURCE.
 //
-// The table has a row of `stride` entries for each tile of the blended atlas: its corner and size,
-// then two entries for each source: the offset and scale from texels to its texture coordinates,
-// and its layer. The last source is the blended atlas itself. An entry is four floats, and a texel
-// holds the four bytes of one.
+// The table starts with the terms' weights. A row is one cell of the atlas, in two vectors: its corner and size; its
+// layer, flags, and where its entries start and end. An entry is three vectors: the index of a weight, a factor, a slot
+// and a layer; the offset and scale from texels to texture coordinates; and the bounds of those.
 
 const float MAX_HALF_FLOAT = 65504.0;
+const int FROM_EARLIER = 1;
+const int FROM_TARGET = 2;
+const int IS_ENCODED = 4;
 
-// A directional bake has four layers a slice: the light, then three directions stored as
-// 0.5 + a fraction of that light. Only the fractions times the light add up.
-vec3 light;
-vec3 directions[3];
+// A directional bake has four layers a slice: the light, then three directions encoded as 0.5 + a fraction of that
+// light. Only the fractions times the light add up, so every atlas but the one that is shown holds those.
+vec3 sums[4];
 
-// Where a tile's light is in one source.
-struct Lookup {
-	vec4 mapping;
-	float layer;
-};
+#define READ(slot) case slot: return textureLod(SOURCE(slot), uv, 0.0).rgb;
 
-float table_float(int tile, int column, int part) {
-	int index = 4 * (tile * stride + column) + part;
-	uvec4 bytes = uvec4(texelFetch(table, ivec2(index % TABLE_WIDTH, index / TABLE_WIDTH), 0) * 255.0 + 0.5);
-	return uintBitsToFloat(bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24);
-}
-
-vec4 table_entry(int tile, int column) {
-	return vec4(table_float(tile, column, 0), table_float(tile, column, 1), table_float(tile, column, 2), table_float(tile, column, 3));
-}
-
-// `weight` is for red, green and blue; its last part is the source's place in the row.
-Lookup look_up(int tile, vec4 weight) {
-	int column = 1 + 2 * int(weight.w);
-	return Lookup(table_entry(tile, column), table_float(tile, column + 1, 0));
-}
-
-bool is_lit(vec4 weight) {
-	return weight.rgb != vec3(0.0);
-}
-
-void start_sum() {
-	light = vec3(background);
-	directions = vec3[3](vec3(0.0), vec3(0.0), vec3(0.0));
-}
-
-void add_source(sampler2DArray source, vec4 weight, Lookup lookup, vec2 texel) {
-	if (!is_lit(weight)) {
-		return;
+vec3 read_source(int slot, vec3 uv) {
+	switch (slot) {
+		FOR_EACH_SOURCE(READ)
 	}
-	vec3 uv = vec3(lookup.mapping.xy + lookup.mapping.zw * texel, lookup.layer);
-	vec3 added = weight.rgb * textureLod(source, uv, 0.0).rgb;
-	light += added;
-	if (is_directional) {
-		for (int axis = 0; axis < 3; axis++) {
-			directions[axis] += added * (textureLod(source, uv + vec3(0, 0, axis + 1), 0.0).rgb - 0.5);
+	return vec3(1.0);
+}
+
+void start_sum(ivec3 texel, int flags) {
+	for (int layer = 0; layer < 4; layer++) {
+		sums[layer] = vec3(0.0);
+		if ((flags & FROM_EARLIER) != 0 && (layer == 0 || is_directional)) {
+			sums[layer] = texelFetch(earlier, texel + ivec3(0, 0, layer), 0).rgb;
 		}
 	}
 }
 
-vec4 stored_light() {
-	return vec4(min(light, MAX_HALF_FLOAT), 1.0);
+void add_entries(vec2 point, ivec2 entries) {
+	for (int entry = entries.x; entry < entries.y; entry += 3) {
+		vec4 head = table(entry);
+		vec3 weight = table(int(head.x)).rgb * head.y;
+		if (weight != vec3(0.0)) {
+			vec4 mapping = table(entry + 1);
+			vec4 bounds = table(entry + 2);
+			vec3 uv = vec3(clamp(mapping.xy + mapping.zw * point, bounds.xy, bounds.zw), head.w);
+			vec3 added = weight * read_source(int(head.z), uv);
+			sums[0] += added;
+			for (int layer = 1; is_directional && layer < 4; layer++) {
+				sums[layer] += added * (read_source(int(head.z), uv + vec3(0, 0, layer)) - 0.5);
+			}
+		}
+	}
 }
 
-vec4 stored_direction(int axis) {
-	return vec4(0.5 + directions[axis] / max(light, 1e-8), 1.0);
+vec4 stored(int layer, int flags) {
+	if ((flags & IS_ENCODED) == 0) {
+		return vec4(clamp(sums[layer], -MAX_HALF_FLOAT, MAX_HALF_FLOAT), 1.0);
+	}
+	// Two doors may each take away the same light.
+	return vec4(layer == 0 ? clamp(sums[0], 0.0, MAX_HALF_FLOAT) : clamp(0.5 + sums[layer] / max(sums[0], 1e-8), 0.0, 1.0), 1.0);
 }

@@ -16,7 +16,7 @@ pub enum ChartMismatch {
 }
 
 /// Fails unless the states' bakes are all of this scene, and all of one kind.
-/// `is_directional` takes the index of a state, and `is_in_scene` that of a mesh.
+/// `is_directional` takes a place in `states`, and `is_in_scene` the number of a mesh.
 pub fn check_bakes(
     states: &[StateInfo],
     layouts: &[&AtlasLayout],
@@ -27,12 +27,12 @@ pub fn check_bakes(
         layout.charts.keys().filter(|mesh| is_in_scene(**mesh)).count() as f32 / layout.charts.len() as f32
     };
     let best = layouts.iter().map(fraction_in_scene).fold(0.0, f32::max);
-    for (state, layout) in states.iter().zip(layouts) {
+    for (place, (state, layout)) in states.iter().zip(layouts).enumerate() {
         // Two levels often have a few names in common.
         if fraction_in_scene(layout) <= best / 3.0 {
             return Err(BakeError::OtherScene(state.clone()));
         }
-        if is_directional(state.index) != is_directional(0) {
+        if is_directional(place) != is_directional(0) {
             return Err(BakeError::MixedDirectional { state: state.clone(), first: states[0].clone() });
         }
     }
@@ -53,8 +53,13 @@ pub fn chart_mismatch(layouts: &[&AtlasLayout], state: usize, mesh: usize) -> Op
     let texels = |layout: &&AtlasLayout| Some(layout.texels_of(layout.charts.get(&mesh)?));
     let Some(own) = texels(&layouts[state]) else { return Some(ChartMismatch::Missing) };
     let first: Vec2 = layouts.iter().find_map(texels)?;
+    is_reshaped(first, own).then_some(ChartMismatch::Reshaped)
+}
+
+/// Whether two sizes of a mesh's chart, in texels, have other proportions.
+pub fn is_reshaped(one: Vec2, other: Vec2) -> bool {
     // Sizes are rounded to whole texels, and halved after supersampling.
-    (first.perp_dot(own).abs() > 1.5 * (first + own).element_sum()).then_some(ChartMismatch::Reshaped)
+    one.perp_dot(other).abs() > 1.5 * (one + other).element_sum()
 }
 
 #[cfg(test)]

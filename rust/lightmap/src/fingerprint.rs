@@ -12,6 +12,9 @@ pub const ASPECTS: [&str; 6] = ["meshes", "materials", "lights", "sky", "bake se
 /// The aspect that the fingerprints of 0.1.0 lack.
 pub const GRID_MAPS: &str = "grid maps";
 
+/// The entry that has a hash for each door, and each whole lighting's moved meshes, that the state was also baked with.
+pub const SWITCHES: &str = "switches";
+
 /// The starts of the names of a material's properties that the lightmapper reads.
 pub const MATERIAL: [&str; 9] =
     ["albedo", "emission", "metallic", "transparency", "alpha", "cull", "uv1", "vertex_color", "detail"];

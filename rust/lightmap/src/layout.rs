@@ -20,6 +20,15 @@ pub struct Chart {
     pub slice: u32,
 }
 
+/// One mesh's chart with its margins, on a grid of texels of its own. It is the same wherever an atlas has the chart.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ChartFrame {
+    /// How far into the grid the chart starts, in texels.
+    pub inset: Vec2,
+    /// The chart's size, in texels.
+    pub texels: Vec2,
+}
+
 /// How an atlas is divided among meshes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AtlasLayout {
@@ -38,6 +47,8 @@ pub(crate) struct AtlasRegion {
     pub size: UVec2,
     pub slice: u32,
     pub sources: Vec<Option<UvMapping>>,
+    /// The one mesh that it holds, if it is not a whole slice.
+    pub mesh: Option<(usize, ChartFrame)>,
 }
 
 /// The map from the blended atlas into a state's. Texture coordinates are `offset + scale * texel`, for a texel of the blended atlas.
@@ -55,7 +66,26 @@ pub struct BlendPlan {
     pub(crate) regions: Vec<AtlasRegion>,
 }
 
+impl ChartFrame {
+    /// The size of the grid.
+    pub fn size(&self) -> UVec2 {
+        (self.inset + self.texels + MARGIN).ceil().as_uvec2()
+    }
+
+    /// Where a point of this grid lies in another frame of the same mesh.
+    pub fn point_in(&self, other: &Self, point: Vec2) -> Vec2 {
+        other.inset + (point - self.inset) * (other.texels / self.texels)
+    }
+}
+
 impl AtlasLayout {
+    /// A chart's frame, whose texels are those of the atlas.
+    pub fn frame_of(&self, chart: &Chart) -> ChartFrame {
+        let [start, texels] =
+            [chart.position, chart.size].map(|part| (part * self.size.as_vec2() * 64.0).round() / 64.0);
+        ChartFrame { inset: start.fract_gl() + MARGIN, texels: texels.max(Vec2::splat(1.0 / 64.0)) }
+    }
+
     /// The size of a chart, in texels.
     pub fn texels_of(&self, chart: &Chart) -> Vec2 {
         chart.size * self.size.as_vec2()
@@ -63,14 +93,16 @@ impl AtlasLayout {
 }
 
 impl BlendPlan {
-    /// Plans the blend of one or more `states`. The GPU will allocate `min_slices` even if fewer are used.
-    pub fn new(states: &[AtlasLayout], min_slices: u32) -> Self {
+    /// Plans the blend of one or more whole atlases, and of the meshes that `patched` bakes light.
+    /// The GPU will allocate `min_slices` even if fewer are used.
+    pub fn new(states: &[AtlasLayout], patched: &[(usize, ChartFrame)], min_slices: u32) -> Self {
         let first = &states[0];
-        let are_alike = states.iter().all(|state| state == first);
+        // Patches need a region for each mesh, and the margins of Godot's charts may overlap.
+        let are_alike = patched.is_empty() && states.iter().all(|state| state == first);
         if are_alike && first.slices >= min_slices {
             return Self::alike(first, states.len());
         }
-        let packed = Self::packed(states, min_slices);
+        let packed = Self::packed(states, patched, min_slices);
         let memory = |layout: &AtlasLayout| {
             layout.size.as_u64vec2().element_product() * u64::from(layout.slices.max(min_slices))
         };
@@ -80,34 +112,30 @@ impl BlendPlan {
     fn alike(layout: &AtlasLayout, states: usize) -> Self {
         let whole_slice = |slice| {
             let source = UvMapping { offset: Vec2::ZERO, scale: layout.size.as_vec2().recip(), slice };
-            AtlasRegion { corner: UVec2::ZERO, size: layout.size, slice, sources: vec![Some(source); states] }
+            AtlasRegion { corner: UVec2::ZERO, size: layout.size, slice, sources: vec![Some(source); states], mesh: None }
         };
         Self { layout: layout.clone(), regions: (0..layout.slices).map(whole_slice).collect() }
     }
 
     /// Each mesh gets as many texels as it has in its finest bake, and is aligned with that one's.
-    fn packed(states: &[AtlasLayout], min_slices: u32) -> Self {
-        // For each mesh: how far into its region it starts, and its size, in texels.
-        let mut finest: BTreeMap<usize, (Vec2, Vec2)> = BTreeMap::new();
-        for state in states {
-            for (&mesh, chart) in &state.charts {
-                let start = (chart.position * state.size.as_vec2() * 64.0).round() / 64.0;
-                let found = (start.fract_gl() + MARGIN, state.texels_of(chart));
-                let known = finest.entry(mesh).or_insert(found);
-                if found.1.element_product() > known.1.element_product() + 0.5 {
-                    *known = found;
-                }
+    fn packed(states: &[AtlasLayout], patched: &[(usize, ChartFrame)], min_slices: u32) -> Self {
+        let whole = states.iter().flat_map(|state| state.charts.iter().map(|(&mesh, chart)| (mesh, state.frame_of(chart))));
+        let mut finest: BTreeMap<usize, ChartFrame> = BTreeMap::new();
+        for (mesh, frame) in whole.chain(patched.iter().copied()) {
+            let known = finest.entry(mesh).or_insert(frame);
+            if frame.texels.element_product() > known.texels.element_product() + 0.5 {
+                *known = frame;
             }
         }
-        let sizes: Vec<UVec2> =
-            finest.values().map(|(inset, size)| (inset + size + MARGIN).ceil().as_uvec2()).collect();
+        let sizes: Vec<UVec2> = finest.values().map(ChartFrame::size).collect();
         let width = states.iter().map(|state| state.size.x).max().unwrap_or(1);
         let slices = states.iter().map(|state| state.slices).fold(min_slices, u32::max);
         let packing = pack(&sizes, width, slices);
 
         let mut layout = AtlasLayout { size: packing.size, slices: packing.slices, charts: BTreeMap::new() };
         let mut regions = Vec::new();
-        for (((&mesh, &(inset, texels)), origin), size) in finest.iter().zip(&packing.positions).zip(sizes) {
+        for (((&mesh, &frame), origin), size) in finest.iter().zip(&packing.positions).zip(sizes) {
+            let ChartFrame { inset, texels } = frame;
             let (start, whole) = (origin.truncate().as_vec2() + inset, packing.size.as_vec2());
             layout.charts.insert(mesh, Chart { position: start / whole, size: texels / whole, slice: origin.z });
             let source = |chart: &Chart| {
@@ -115,7 +143,7 @@ impl BlendPlan {
                 UvMapping { offset: chart.position - start * scale, scale, slice: chart.slice }
             };
             let sources = states.iter().map(|state| state.charts.get(&mesh).map(source)).collect();
-            regions.push(AtlasRegion { corner: origin.truncate(), size, slice: origin.z, sources });
+            regions.push(AtlasRegion { corner: origin.truncate(), size, slice: origin.z, sources, mesh: Some((mesh, frame)) });
         }
         Self { layout, regions }
     }
@@ -146,7 +174,7 @@ pub(crate) mod tests {
         for seed in 0..100 {
             let mut random = fastrand::Rng::with_seed(seed);
             let states: Vec<AtlasLayout> = (0..3).map(|_| random_layout(&mut random)).collect();
-            let plan = BlendPlan::new(&states, 2);
+            let plan = BlendPlan::new(&states, &[], 2);
             for (index, a) in plan.regions.iter().enumerate() {
                 assert!((a.corner + a.size).cmple(plan.layout.size).all() && a.slice < plan.layout.slices, "{seed}");
                 for b in plan.regions[..index].iter().filter(|b| b.slice == a.slice) {
@@ -169,8 +197,8 @@ pub(crate) mod tests {
         };
         let charts = (0..64).map(|index| (index as usize, chart(index))).collect();
         let states = vec![AtlasLayout { size: UVec2::splat(1024), slices: 1, charts }; 2];
-        assert_eq!(BlendPlan::new(&states, 1).layout, states[0]);
-        let split = BlendPlan::new(&states, 2).layout;
+        assert_eq!(BlendPlan::new(&states, &[], 1).layout, states[0]);
+        let split = BlendPlan::new(&states, &[], 2).layout;
         assert!(split.slices == 2 && split.size.element_product() <= 1024 * 512, "{}", split.size);
     }
 }

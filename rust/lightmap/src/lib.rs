@@ -9,8 +9,11 @@
 //! 1. [`BlendControls`] gives the weights. Base states are whole lightings, between which a position or a transition
 //!    fades. Additive states are lamps, which keep their own weights.
 //! 2. [`BlendPlan`] gives each mesh one chart in the blended atlas, though each bake may have packed it elsewhere.
-//! 3. [`TileTable`] cuts that plan into tiles, from which a shader works out each [`WeightedSum`].
-//! 4. [`LightProbes`] moves each bake's probes to one set of points, and [`sum_probes`] adds them.
+//! 3. [`CellTable`] cuts that plan into cells, and [`Scheduler`] gives a shader those that a change of weights reaches.
+//! 4. [`ProbeSum`] moves each bake's probes to one set of points, and adds them.
+//!
+//! A lamp is stored as a [`SparseBake`], which holds only the patches that it lights, with doors shut and open.
+//! [`transport`] plans the bakes that [`TiledLight`] cuts those from.
 //!
 //! # Example
 //!
@@ -42,30 +45,29 @@ pub mod fingerprint;
 mod layout;
 mod leading;
 mod light_volume;
+mod mixing;
 mod packing;
 pub mod paths;
 mod probes;
-mod push_constants;
 mod shaders;
+mod sparse;
 mod state;
-mod sums;
-mod table;
+pub mod transport;
 mod values;
 mod weights;
 
-pub use compatibility::{ChartMismatch, chart_mismatch, check_bakes, check_state_count};
+pub use compatibility::{ChartMismatch, chart_mismatch, check_bakes, check_state_count, is_reshaped};
 pub use controls::BlendControls;
 pub use error::{BakeError, BlendError};
-pub use layout::{AtlasLayout, BlendPlan, Chart};
+pub use layout::{AtlasLayout, BlendPlan, Chart, ChartFrame};
+pub use mixing::{AtlasContent, AtlasRole, CellTable, Job, Pass, PatchedState, ProbeSum, Run, Scheduler, Terms, WholeState};
 pub use leading::LeaderMap;
 pub use light_volume::{
     BakeWeight, LightVolumeLayout, LightVolumeTexels, PROBE_FADE, ProbeBounds, UsedProbe, weigh_bakes,
 };
 pub use probes::{COEFFICIENTS_PER_PROBE, Corners, LightProbes, irradiance, mean_irradiance, sum_probes};
-pub use push_constants::PushConstants;
-pub use shaders::{SOURCES_PER_DISPATCH, SOURCES_PER_PASS, compute_shader, opengl_shaders, without_emission};
+pub use shaders::{SOURCES_PER_PASS, TABLE_WIDTH, compute_shader, opengl_shaders, without_emission};
+pub use sparse::{Atlas, BakedAtlas, FormatError, LocalProbes, Owners, Patch, SparseBake, SparseMesh, SparseTerm, Switch, TiledLight};
 pub use state::{StateInfo, StateKind, position_of};
-pub use sums::{AtlasContent, AtlasTarget, WeightedSum, WeightedTexture};
-pub use table::{TABLE_WIDTH, TileBatch, TileTable};
 pub use values::{blend_values, lerp_transform};
 pub use weights::{Contribution, dominant_state, sum_light};

@@ -17,8 +17,7 @@ pub struct ShelfPacking {
 /// Makes the slices as low as it can while about `slices` of them hold everything.
 pub fn pack(sizes: &[UVec2], width: u32, slices: u32) -> ShelfPacking {
     let min_size = sizes.iter().fold(UVec2::new(width, 1), |min_size, size| min_size.max(*size));
-    let mut order: Vec<usize> = (0..sizes.len()).collect();
-    order.sort_by_key(|&index| Reverse(sizes[index].y));
+    let order = tallest_first(sizes);
     let mut size = min_size;
     loop {
         let packing = fill_shelves(sizes, &order, size);
@@ -27,6 +26,27 @@ pub fn pack(sizes: &[UVec2], width: u32, slices: u32) -> ShelfPacking {
         }
         size.y = (size.y + size.y.div_ceil(32)).min(MAX_SLICE_HEIGHT);
     }
+}
+
+/// Packs into a few square slices. Their side is a power of two from `min_side`, or Godot's importer
+/// would scale them.
+pub fn pack_in_squares(sizes: &[UVec2], min_side: u32) -> ShelfPacking {
+    const MAX_SLICES: u32 = 32;
+    let (order, area) = (tallest_first(sizes), sizes.iter().map(|size| size.element_product()).sum::<u32>());
+    let mut side = (area / MAX_SLICES).isqrt().max(min_side).next_power_of_two();
+    loop {
+        let packing = fill_shelves(sizes, &order, UVec2::splat(side));
+        if packing.slices <= MAX_SLICES {
+            return packing;
+        }
+        side *= 2;
+    }
+}
+
+fn tallest_first(sizes: &[UVec2]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..sizes.len()).collect();
+    order.sort_by_key(|&index| Reverse((sizes[index].y, sizes[index].x)));
+    order
 }
 
 fn fill_shelves(sizes: &[UVec2], tallest_first: &[usize], size: UVec2) -> ShelfPacking {

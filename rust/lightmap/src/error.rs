@@ -48,12 +48,18 @@ pub enum BlendError {
 pub enum BakeError {
     /// There is no state.
     NoStates,
+    /// No state has a whole atlas, for the lamps to add to.
+    OnlyPatches,
     /// There are this many states, which is too many.
     TooManyStates(usize),
     /// The state has no bake.
     NotBaked(StateInfo),
     /// The state's bake lights no mesh, or has no textures.
     Empty(StateInfo),
+    /// What the state's file says of its patches cannot be read, or their texture is lost or another.
+    Damaged(StateInfo),
+    /// A later release baked the state.
+    Newer(StateInfo),
     /// Few or none of the meshes of the state's bake are in the scene.
     OtherScene(StateInfo),
     /// One bake is directional and another is not.
@@ -98,6 +104,7 @@ impl fmt::Display for BakeError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::NoStates => write!(f, "`states` is empty. Capture a state, or add a LightmapState for each bake."),
+            Self::OnlyPatches => write!(f, "Its lamps have no whole lighting to add to. Capture a state, and bake."),
             Self::TooManyStates(count) => {
                 write!(f, "It has {count} states. Keep to {MAX_STATES}: join lamps, or split the level.")
             }
@@ -106,6 +113,12 @@ impl fmt::Display for BakeError {
             }
             Self::Empty(state) => {
                 write!(f, "{} holds no baked light, or its textures are lost. Bake it again.", state.label())
+            }
+            Self::Damaged(state) => {
+                write!(f, "{} has a damaged bake, or its texture is lost. Bake it again.", state.label())
+            }
+            Self::Newer(state) => {
+                write!(f, "{} was baked by a later Setpiece. Update the addon, or bake it again.", state.label())
             }
             Self::OtherScene(state) => {
                 write!(

@@ -60,7 +60,7 @@ pub use compatibility::{ChartMismatch, chart_mismatch, check_bakes, check_state_
 pub use controls::BlendControls;
 pub use error::{BakeError, BlendError};
 pub use layout::{AtlasLayout, BlendPlan, Chart, ChartFrame};
-pub use mixing::{AtlasContent, AtlasRole, CellTable, Job, Pass, PatchedState, ProbeSum, Run, Scheduler, Terms, WholeState};
+pub use mixing::{AtlasContent, AtlasRole, AtlasTarget, CellTable, Job, Pass, PatchedState, ProbeSum, Run, Scheduler, Terms, WholeState};
 pub use leading::LeaderMap;
 pub use light_volume::{
     BakeWeight, LightVolumeLayout, LightVolumeTexels, PROBE_FADE, ProbeBounds, UsedProbe, weigh_bakes,

@@ -3,8 +3,8 @@
 //! # Method
 //!
 //! That renderer has no compute shaders, and cannot draw into a texture array. So this crate borrows the OpenGL context
-//! that is current, draws one instanced quad for each tile of a [`WeightedSum`], and puts the context's state back.
-//! OpenGL checks the names that it is given, and is handed no pointer. Its sums are tested inside Godot.
+//! that is current, draws one instanced quad for each cell of a [`Run`], and puts the context's state back.
+//! OpenGL checks the names that it is given, and reads only slices of the size that it is told. Its sums are tested inside Godot.
 //!
 //! # Example
 //!
@@ -20,11 +20,13 @@
 
 mod context;
 
+use std::collections::HashMap;
 use std::num::NonZeroU32;
+use std::sync::{Arc, Weak};
 
 use glam::Vec4;
 use glow::HasContext;
-use setpiece_lightmap::{AtlasTarget, SOURCES_PER_PASS, WeightedSum, WeightedTexture, opengl_shaders};
+use setpiece_lightmap::{AtlasTarget, Job, Pass, Run, SOURCES_PER_PASS, TABLE_WIDTH, opengl_shaders};
 
 const ATTACHMENTS: [u32; 4] =
     [glow::COLOR_ATTACHMENT0, glow::COLOR_ATTACHMENT1, glow::COLOR_ATTACHMENT2, glow::COLOR_ATTACHMENT3];
@@ -37,6 +39,8 @@ pub struct GlProgram {
     framebuffer: glow::Framebuffer,
     no_vertices: glow::VertexArray,
     linear: glow::Sampler,
+    /// By an atlas's key: the table of its repeated job.
+    tables: HashMap<u64, (glow::Texture, Weak<Job>)>,
 }
 
 impl GlProgram {
@@ -73,69 +77,88 @@ impl GlProgram {
                 gl.sampler_parameter_i32(linear, axis, glow::CLAMP_TO_EDGE as i32);
             }
             let (framebuffer, no_vertices) = (gl.create_framebuffer().ok()?, gl.create_vertex_array().ok()?);
-            Some(Self { gl, _library, program, framebuffer, no_vertices, linear })
+            Some(Self { gl, _library, program, framebuffer, no_vertices, linear, tables: HashMap::new() })
         }
     }
 
-    /// Draws the `sums` into the atlas. `name` gives OpenGL's name for a texture.
-    pub fn fill<T: Copy>(&self, target: &AtlasTarget<T>, sums: &[WeightedSum<T>], name: impl Fn(T) -> u32) {
+    /// Draws a run into the atlases of `target`, which the caller knows by `key`. `name` gives OpenGL's name for a texture.
+    pub fn fill<T: Copy>(&mut self, target: &AtlasTarget<T>, key: u64, run: &Run, name: impl Fn(T) -> u32) {
         let name_of = |texture| NonZeroU32::new(name(texture)).map(glow::NativeTexture);
-        let gl = &self.gl;
-        let max_sources = sums.iter().map(|sum| sum.sources.len()).max().unwrap_or(0).min(SOURCES_PER_PASS);
+        let kept = self.tables.get(&key).filter(|(_, job)| run.is_repeated && job.as_ptr() == Arc::as_ptr(&run.job));
+        let (gl, kept) = (&self.gl, kept.map(|(table, _)| *table));
+        let max_sources = run.job.passes.iter().map(|pass| pass.textures.len()).max().unwrap_or(0);
         let layers = target.content.layers_per_slice() as usize;
         unsafe {
-            context::with_saved_state(gl, 1 + max_sources as u32, || {
+            let Some(table) = kept.or_else(|| gl.create_texture().ok()) else { return };
+            context::with_saved_state(gl, 2 + max_sources as u32, || {
                 gl.use_program(Some(self.program));
                 gl.bind_vertex_array(Some(self.no_vertices));
                 gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(self.framebuffer));
                 gl.draw_buffers(&ATTACHMENTS[..layers]);
                 gl.viewport(0, 0, target.size.x as i32, target.size.y as i32);
                 gl.active_texture(glow::TEXTURE0);
-                gl.bind_texture(glow::TEXTURE_2D, name_of(target.table));
-                gl.uniform_2_f32(self.uniform("atlas_size").as_ref(), target.size.x as f32, target.size.y as f32);
-                gl.uniform_1_i32(self.uniform("stride").as_ref(), target.stride as i32);
-                gl.uniform_1_i32(self.uniform("is_directional").as_ref(), (layers > 1).into());
-                for sum in sums {
-                    sum.for_each_pass(target, |sources, into| self.draw_pass(target, sum, sources, into, name_of));
+                gl.bind_texture(glow::TEXTURE_2D, Some(table));
+                if kept.is_none() {
+                    let rows = run.job.table.len().div_ceil(TABLE_WIDTH).max(1) as i32;
+                    let (format, data) = (glow::RGBA32F as i32, glow::PixelUnpackData::Slice(None));
+                    gl.tex_image_2d(glow::TEXTURE_2D, 0, format, TABLE_WIDTH as i32, rows, 0, glow::RGBA, glow::FLOAT, data);
+                    for filter in [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER] {
+                        gl.tex_parameter_i32(glow::TEXTURE_2D, filter, glow::NEAREST as i32);
+                    }
+                    self.write_table(&run.job.table);
                 }
+                self.write_table(&run.weights);
+                gl.uniform_2_f32(self.uniform("atlas_size").as_ref(), target.size.x as f32, target.size.y as f32);
+                gl.uniform_1_i32(self.uniform("is_directional").as_ref(), (layers > 1).into());
+                run.job.passes.iter().for_each(|pass| self.draw_pass(target, pass, name_of));
                 // An attachment would keep a freed atlas in memory.
                 for attachment in &ATTACHMENTS[..layers] {
                     gl.framebuffer_texture_layer(glow::DRAW_FRAMEBUFFER, *attachment, None, 0, 0);
                 }
             });
+            if !run.is_repeated {
+                self.gl.delete_texture(table);
+            } else if kept.is_none() {
+                self.forget(key);
+                self.tables.insert(key, (table, Arc::downgrade(&run.job)));
+            }
         }
     }
 
-    fn draw_pass<T: Copy>(
-        &self,
-        target: &AtlasTarget<T>,
-        sum: &WeightedSum<T>,
-        sources: &[WeightedTexture<T>],
-        into: T,
-        name_of: impl Fn(T) -> Option<glow::Texture>,
-    ) {
+    /// Frees what is kept for the atlas of this key.
+    pub fn forget(&mut self, key: u64) {
+        self.tables.remove(&key).into_iter().for_each(|(table, _)| unsafe { self.gl.delete_texture(table) });
+    }
+
+    /// Writes the start of the table that is bound.
+    fn write_table(&self, vectors: &[Vec4]) {
+        for (y, row) in (0..).zip(vectors.chunks(TABLE_WIDTH)) {
+            let data = glow::PixelUnpackData::Slice(Some(bytemuck::cast_slice(row)));
+            unsafe { self.gl.tex_sub_image_2d(glow::TEXTURE_2D, 0, 0, y, row.len() as i32, 1, glow::RGBA, glow::FLOAT, data) };
+        }
+    }
+
+    fn draw_pass<T: Copy>(&self, target: &AtlasTarget<T>, pass: &Pass, name_of: impl Fn(T) -> Option<glow::Texture>) {
         let gl = &self.gl;
-        let (mut weights, mut units) = ([Vec4::ZERO; SOURCES_PER_PASS], [1; SOURCES_PER_PASS]);
+        let earlier = pass.earlier.map_or(target.textures[0], |earlier| target.atlas(earlier));
+        let textures = [earlier].into_iter().chain(pass.textures.iter().map(|texture| target.textures[*texture as usize]));
+        // A slot that is not read shares the unit of the earlier atlas.
+        let units: [i32; SOURCES_PER_PASS] = std::array::from_fn(|slot| if slot < pass.textures.len() { 2 + slot as i32 } else { 1 });
         unsafe {
-            for (slot, source) in sources.iter().enumerate() {
-                weights[slot] = source.weight;
-                units[slot] = 1 + slot as i32;
-                gl.active_texture(glow::TEXTURE1 + slot as u32);
-                gl.bind_texture(glow::TEXTURE_2D_ARRAY, name_of(source.texture));
-                gl.bind_sampler(1 + slot as u32, Some(self.linear));
+            for (unit, texture) in (1..).zip(textures) {
+                gl.active_texture(glow::TEXTURE0 + unit);
+                gl.bind_texture(glow::TEXTURE_2D_ARRAY, name_of(texture));
+                gl.bind_sampler(unit, Some(self.linear));
             }
-            gl.uniform_4_f32_slice(self.uniform("weights").as_ref(), bytemuck::cast_slice(&weights));
+            gl.uniform_1_i32(self.uniform("earlier").as_ref(), 1);
             gl.uniform_1_i32_slice(self.uniform("sources").as_ref(), &units);
-            gl.uniform_1_f32(self.uniform("background").as_ref(), sum.background);
-            let (atlas, first_tile) = (name_of(into), self.uniform("first_tile"));
-            for (first_layer, tiles) in &sum.batch.slices {
-                for (layer, attachment) in
-                    (*first_layer..first_layer + target.content.layers_per_slice()).zip(ATTACHMENTS)
-                {
+            let (atlas, first_row) = (name_of(target.atlas(pass.target)), self.uniform("first_row"));
+            for (first_layer, rows) in &pass.slices {
+                for (layer, attachment) in (*first_layer..first_layer + target.content.layers_per_slice()).zip(ATTACHMENTS) {
                     gl.framebuffer_texture_layer(glow::DRAW_FRAMEBUFFER, attachment, atlas, 0, layer as i32);
                 }
-                gl.uniform_1_i32(first_tile.as_ref(), tiles.start as i32);
-                gl.draw_arrays_instanced(glow::TRIANGLE_STRIP, 0, 4, tiles.len() as i32);
+                gl.uniform_1_i32(first_row.as_ref(), pass.row_index(rows.start) as i32);
+                gl.draw_arrays_instanced(glow::TRIANGLE_STRIP, 0, 4, rows.len() as i32);
             }
         }
     }
@@ -148,6 +171,7 @@ impl GlProgram {
 impl Drop for GlProgram {
     fn drop(&mut self) {
         unsafe {
+            self.tables.values().for_each(|(table, _)| self.gl.delete_texture(*table));
             self.gl.delete_program(self.program);
             self.gl.delete_framebuffer(self.framebuffer);
             self.gl.delete_vertex_array(self.no_vertices);

@@ -1,36 +1,34 @@
-//! Reads the states' bakes, and checks that they can be blended.
+//! Reads one state's `LightmapGIData`: a whole atlas, patches, or both.
 
 use glam::{UVec2, Vec2};
-use godot::classes::{LightmapGi, LightmapGiData, TextureLayered};
+use godot::classes::{LightmapGiData, TextureLayered};
 use godot::prelude::*;
 use indexmap::IndexSet;
-use setpiece_lightmap::{AtlasLayout, BakeError, Chart, ChartMismatch, chart_mismatch, check_bakes, check_state_count};
+use rustc_hash::FxBuildHasher;
+use setpiece_lightmap::{AtlasLayout, BakeError, Chart, FormatError, LightProbes, SparseBake, StateInfo};
 
-use super::state::StateSettings;
 use crate::util::convert::{ToGlam, field};
-use crate::util::report::listed;
+
+/// The metadata that holds a [`SparseBake`], as bytes.
+pub const PATCHES: &str = "setpiece_patches";
+/// The metadata that holds the patches' texture.
+pub const PATCH_TEXTURE: &str = "setpiece_patch_texture";
+/// The metadata that repeats `probe_data`, which a headless Godot drops.
+pub const PROBES: &str = "setpiece_probes";
 
 /// Something that a bake lights.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct BakedMesh {
     /// The node's path from the LightmapGI.
-    pub node: NodePath,
+    pub node: String,
     /// Which of a GridMap's meshes; -1 for any other node.
     pub sub_instance: i32,
 }
 
-impl BakedMesh {
-    /// Whether `node` is a GridMap that lacks this mesh. It drops them all when a cell changes.
-    pub fn is_missing_from(&self, node: &Node) -> bool {
-        self.sub_instance >= 0
-            && node
-                .get("baked_meshes")
-                .try_to::<VarArray>()
-                .is_ok_and(|meshes| meshes.len() <= self.sub_instance as usize)
-    }
-}
+/// Meshes by the numbers that stand for them in every bake.
+pub type BakedMeshes = IndexSet<BakedMesh, FxBuildHasher>;
 
-/// One state's `LightmapGIData`, as it was read.
+/// A whole atlas, as Godot bakes it.
 pub struct Bake {
     pub data: Gd<LightmapGiData>,
     /// Together they make the atlas, layer after layer.
@@ -41,80 +39,28 @@ pub struct Bake {
     pub probes: VarDictionary,
 }
 
-/// One bake for each state.
-pub struct Bakes {
-    pub states: Vec<Bake>,
-    /// Every mesh that any bake lights. The layouts' numbers are indices into this.
-    pub meshes: IndexSet<BakedMesh>,
+/// A state's patches.
+pub struct Patches {
+    pub bake: SparseBake,
+    /// `None` if they have no texels.
+    pub texture: Option<Gd<TextureLayered>>,
 }
 
-impl Bakes {
-    /// Reads the bakes, or tells why they cannot be blended on `lightmap`.
-    pub fn read(states: &[StateSettings], lightmap: &Gd<LightmapGi>) -> Result<Self, BakeError> {
-        check_state_count(states.len())?;
-        let mut bakes = Self { states: Vec::new(), meshes: IndexSet::new() };
-        for state in states {
-            let data = state.light_data.clone().ok_or_else(|| BakeError::NotBaked(state.info()))?;
-            bakes.states.push(Bake::read(data, &mut bakes.meshes).ok_or_else(|| BakeError::Empty(state.info()))?);
-        }
-        let is_here: Vec<bool> = bakes.meshes.iter().map(|mesh| lightmap.has_node(&mesh.node)).collect();
-        let infos: Vec<_> = states.iter().map(StateSettings::info).collect();
-        check_bakes(&infos, &bakes.layouts(), |state| bakes.states[state].is_directional(), |mesh| is_here[mesh])?;
-        Ok(bakes)
+impl BakedMesh {
+    /// Whether `node` is a GridMap that lacks this mesh. It drops them all when a cell changes.
+    pub fn is_missing_from(&self, node: &Node) -> bool {
+        self.sub_instance >= 0
+            && node.get("baked_meshes").try_to::<VarArray>().is_ok_and(|meshes| meshes.len() <= self.sub_instance as usize)
     }
+}
 
-    fn layouts(&self) -> Vec<&AtlasLayout> {
-        self.states.iter().map(|bake| &bake.layout).collect()
-    }
-
-    /// Warnings of the meshes that cannot be remapped. `is_switched` tells of a node that states show and hide.
-    pub fn mismatches(
-        &self,
-        states: &[StateSettings],
-        lightmap: &Gd<LightmapGi>,
-        is_switched: impl Fn(&Gd<Node>) -> bool,
-    ) -> Vec<String> {
-        let layouts = self.layouts();
-        let mut warnings = Vec::new();
-        let is_missing =
-            |mesh: &&BakedMesh| lightmap.get_node_or_null(&mesh.node).is_some_and(|node| mesh.is_missing_from(&node));
-        let edited: IndexSet<_> = self.meshes.iter().filter(is_missing).map(|mesh| &mesh.node).collect();
-        if !edited.is_empty() {
-            warnings.push(format!(
-                "The GridMap {} lacks the meshes that were baked, as after a cell is painted, so it is not lit. Bake again, and save the scene.",
-                listed(edited)
-            ));
-        }
-        for state in states {
-            let (mut missing, mut reshaped) = (IndexSet::new(), IndexSet::new());
-            for (number, mesh) in self.meshes.iter().enumerate() {
-                let is_unswitched = || lightmap.get_node_or_null(&mesh.node).is_some_and(|node| !is_switched(&node));
-                match chart_mismatch(&layouts, state.index, number) {
-                    Some(ChartMismatch::Reshaped) => reshaped.insert(&mesh.node),
-                    Some(ChartMismatch::Missing) if is_unswitched() => missing.insert(&mesh.node),
-                    _ => false,
-                };
-            }
-            let label = state.label();
-            if !missing.is_empty() {
-                warnings.push(format!(
-                    "{label} has no light for the mesh {}, so the other states' is used. Bake it again, or hide the mesh in this state.",
-                    listed(missing)
-                ));
-            }
-            if !reshaped.is_empty() {
-                warnings.push(format!(
-                    "{label} has another unwrapping of the mesh {}, so its light may not fit. Bake all states again.",
-                    listed(reshaped)
-                ));
-            }
-        }
-        warnings
-    }
+fn meta(data: &LightmapGiData, name: &str) -> Option<Variant> {
+    data.has_meta(name).then(|| data.get_meta(name))
 }
 
 impl Bake {
-    fn read(data: Gd<LightmapGiData>, meshes: &mut IndexSet<BakedMesh>) -> Option<Self> {
+    /// `None` if it lights no mesh, or its textures are lost.
+    pub fn read(data: Gd<LightmapGiData>, meshes: &mut BakedMeshes) -> Option<Self> {
         // Read as variants: a texture whose file is missing is null.
         let textures_in = |property: &str| -> Vec<Gd<TextureLayered>> {
             let textures = data.get(property).try_to::<Array<Option<Gd<TextureLayered>>>>().unwrap_or_default();
@@ -134,12 +80,12 @@ impl Bake {
                 Chart { position: rect.position.to_glam(), size: rect.size.to_glam(), slice: user[2].try_to().ok()? };
             let fits =
                 chart.position.cmpge(Vec2::ZERO).all() && (chart.position + chart.size).cmple(Vec2::splat(1.001)).all();
-            let mesh = BakedMesh { node: user[0].try_to().ok()?, sub_instance: user[3].try_to().ok()? };
+            let mesh = BakedMesh { node: user[0].stringify().to_string(), sub_instance: user[3].try_to().ok()? };
             (fits && rect.has_area() && chart.slice < slices).then(|| (meshes.insert_full(mesh).0, chart))
         };
         let users: Vec<Variant> = data.get("user_data").try_to::<VarArray>().ok()?.iter_shared().collect();
         let layout = AtlasLayout { size, slices, charts: users.chunks_exact(4).filter_map(user).collect() };
-        let probes = data.get("probe_data").try_to().unwrap_or_default();
+        let probes = meta(&data, PROBES).unwrap_or_else(|| data.get("probe_data")).try_to().unwrap_or_default();
         (!layout.charts.is_empty()).then_some(Self { data, textures, shadowmasks, layout, probes })
     }
 
@@ -154,5 +100,42 @@ impl Bake {
 
     pub fn probe_field<T: FromGodot + Default>(&self, key: &str) -> T {
         field(&self.probes, key)
+    }
+
+    pub fn light_probes(&self) -> LightProbes {
+        LightProbes {
+            points: self.probe_field::<PackedVector3Array>("points").as_slice().iter().map(|point| point.to_glam()).collect(),
+            coefficients: self.probe_field::<PackedColorArray>("sh").as_slice().iter().map(|color| color.to_glam()).collect(),
+            tetrahedra: self.probe_field::<PackedInt32Array>("tetrahedra").to_vec(),
+            tree: self.probe_field::<PackedInt32Array>("bsp").to_vec(),
+        }
+    }
+}
+
+impl Patches {
+    /// Whether it has patches in place of a whole atlas.
+    pub fn are_all_of(data: &LightmapGiData) -> bool {
+        data.get_user_count() == 0 && data.has_meta(PATCHES)
+    }
+
+    /// `None` if it has none.
+    pub fn read(data: &LightmapGiData, state: &StateInfo) -> Result<Option<Self>, BakeError> {
+        let Some(bytes) = meta(data, PATCHES) else { return Ok(None) };
+        let bake = SparseBake::from_bytes(bytes.try_to::<PackedByteArray>().unwrap_or_default().as_slice()).map_err(|fault| match fault {
+            FormatError::Damaged => BakeError::Damaged(state.clone()),
+            FormatError::Newer => BakeError::Newer(state.clone()),
+        })?;
+        let layers = u64::from(bake.slices) * if bake.is_directional { 4 } else { 1 };
+        let fits = |texture: &Gd<TextureLayered>| {
+            [texture.get_width(), texture.get_height()].map(|side| side as u32) == [bake.side; 2] && texture.get_layers() as u64 == layers
+        };
+        let texture = meta(data, PATCH_TEXTURE).and_then(|texture| texture.try_to().ok()).filter(fits);
+        if texture.is_none() && layers > 0 { Err(BakeError::Damaged(state.clone())) } else { Ok(Some(Self { bake, texture })) }
+    }
+
+    /// The number of each of its meshes.
+    pub fn number_meshes(&self, meshes: &mut BakedMeshes) -> Vec<usize> {
+        let named = self.bake.meshes.iter().map(|mesh| BakedMesh { node: mesh.path.clone(), sub_instance: mesh.sub_instance });
+        named.map(|mesh| meshes.insert_full(mesh).0).collect()
     }
 }

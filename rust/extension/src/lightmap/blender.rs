@@ -6,6 +6,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo};
 use setpiece_lightmap::{BlendError, Contribution, StateInfo, position_of};
 
+use super::gpu::GpuDevice;
 use super::output::BlendOutput;
 use super::renames::RenameTracker;
 use super::scene::property::FollowKind;
@@ -82,6 +83,7 @@ pub struct LightmapBlender {
 #[godot_api]
 impl INode for LightmapBlender {
     fn enter_tree(&mut self) {
+        GpuDevice::compile_ahead();
         groups::claim(Handle::new(&self.to_gd().upcast()), &self.state_settings());
         self.queue_update();
     }
@@ -239,6 +241,14 @@ impl LightmapBlender {
             let message = format_args!("`transition_to` got {seconds} seconds, so it takes none. Give a time from 0.");
             report::warning_once(&self.base(), "transition time", message);
         }
+    }
+
+    /// Whether the blend is shown. A large level, and the first one of a game, take some frames to set up,
+    /// in which the whole lighting with the most weight is shown alone.
+    #[func]
+    fn is_set_up(&self) -> bool {
+        let revision = self.matched_weights().revision();
+        !self.is_out_of_date(revision) && !self.output.is_setting_up()
     }
 
     /// The blended ambient colour.

@@ -2,10 +2,15 @@
 
 mod bake;
 mod bake_lock;
+mod baked_light;
+mod bakes;
+mod blend;
+mod budget;
 pub mod blender;
 pub mod gpu;
 mod leading;
 mod output;
+mod probe_refresh;
 mod probes;
 mod proxy;
 mod renames;

@@ -3,13 +3,12 @@
 use std::collections::HashSet;
 
 use glam::Vec3;
-use godot::classes::{DisplayServer, LightmapGi};
+use godot::classes::LightmapGi;
 use godot::prelude::*;
 use setpiece_lightmap::Contribution;
 
-use super::bake::Bakes;
-use super::proxy::ProxyLightmap;
-use super::scene::{PendingWrites, SceneDriver, groups, property};
+use super::baked_light::{BakeFaults, BakedLight};
+use super::scene::{PendingWrites, SceneDriver, groups};
 use super::state::StateSettings;
 use crate::util::nodes::{self, Handle};
 use crate::util::report;
@@ -33,7 +32,7 @@ pub struct BlendSource {
 #[derive(Default)]
 pub struct BlendOutput {
     pub driver: SceneDriver,
-    proxy: Option<ProxyLightmap>,
+    baked: BakedLight,
     /// What it was set up from.
     lightmap: Option<Handle<LightmapGi>>,
     states: Vec<StateSettings>,
@@ -42,8 +41,8 @@ pub struct BlendOutput {
     shown: Vec<Contribution>,
     /// The states' own gains in what is shown, without the leader's.
     gains: Vec<Vec3>,
-    /// Why the states cannot be blended. The last good baked light then stays.
-    error: Option<String>,
+    /// What is wrong with the bakes, or that there is no LightmapGI for them.
+    bake_faults: BakeFaults,
     warnings: Vec<String>,
 }
 
@@ -54,7 +53,20 @@ impl BlendOutput {
     }
 
     pub fn faults(&self) -> impl Iterator<Item = &String> {
-        self.error.iter().chain(&self.warnings)
+        self.errors().chain(self.warnings())
+    }
+
+    fn errors(&self) -> impl Iterator<Item = &String> {
+        self.bake_faults.errors.iter().chain(&self.driver.errors)
+    }
+
+    fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.warnings.iter().chain(&self.bake_faults.warnings)
+    }
+
+    /// Whether the blend of the bakes is still being made.
+    pub fn is_setting_up(&self) -> bool {
+        self.baked.is_setting_up()
     }
 
     pub fn has_gains(&self, gains: &[Vec3]) -> bool {
@@ -70,7 +82,7 @@ impl BlendOutput {
         has_found_lightmap: impl Fn() -> bool,
     ) -> bool {
         let has_lightmap = match self.lightmap.map(Handle::get) {
-            Some(node) => node.is_some_and(|node| self.proxy.as_ref().is_none_or(|proxy| proxy.is_good_for(&node))),
+            Some(node) => node.is_some_and(|node| self.baked.is_good_for(&node)),
             None => !has_found_lightmap(),
         };
         let has_states = self.revision == revision;
@@ -99,72 +111,43 @@ impl BlendOutput {
         }));
 
         self.lightmap = lightmap.as_ref().ok().map(Handle::new);
-        self.proxy.take_if(|proxy| !lightmap.as_ref().is_ok_and(|node| proxy.is_good_for(node)));
-        self.error = match lightmap {
-            Ok(node) => self.set_up_bakes(node, &states).err(),
-            Err(fault) if states.is_empty() => Some(format!("{fault} If it is only to lead others, capture a state.")),
+        self.baked.set_up(lightmap.as_ref().ok(), &states);
+        if let Err(fault) = lightmap {
             // States with no bakes need no LightmapGI: they drive the scene, and lead other blenders.
-            Err(fault) => states.iter().any(|state| state.light_data.is_some()).then_some(fault),
-        };
+            let error = match states.is_empty() {
+                true => Some(format!("{fault} If it is only to lead others, capture a state.")),
+                false => states.iter().any(|state| state.light_data.is_some()).then_some(fault),
+            };
+            self.bake_faults = BakeFaults { errors: error.into_iter().collect(), warnings: Vec::new() };
+        }
         self.revision = revision;
         self.states = states;
         self.follows = Some(follows);
+        self.log_faults(blender, &known);
+    }
 
+    /// A running game shows no configuration warnings, so those that are not `known` go to the log.
+    fn log_faults(&self, blender: &Gd<Node>, known: &[String]) {
         if !nodes::in_editor() {
-            self.error.iter().filter(|error| !known.contains(error)).for_each(|error| report::error(blender, error));
-            self.warnings
-                .iter()
-                .filter(|warning| !known.contains(warning))
-                .for_each(|warning| report::warning(blender, warning));
+            self.errors().filter(|error| !known.contains(error)).for_each(|error| report::error(blender, error));
+            self.warnings().filter(|warning| !known.contains(warning)).for_each(|warning| report::warning(blender, warning));
         }
-    }
-
-    fn set_up_bakes(&mut self, mut node: Gd<LightmapGi>, states: &[StateSettings]) -> Result<(), String> {
-        let bakes = Bakes::read(states, &node).map_err(|fault| fault.to_string())?;
-        let is_switched = |mesh: &Gd<Node>| {
-            let is_grouped = |node: &Gd<Node>| states.iter().any(|state| node.is_in_group(&state.visible_group));
-            nodes::lineage(mesh).any(|node| is_grouped(&node) || self.is_hidden_by_a_state(&node, states))
-        };
-        let mismatches = bakes.mismatches(states, &node, is_switched);
-        self.warnings.extend(mismatches);
-        if !self.proxy.as_ref().is_some_and(|proxy| proxy.is_made_of(&bakes)) {
-            // The old atlas goes first, so that the two are never in memory together.
-            self.proxy = None;
-            self.proxy = Some(ProxyLightmap::new(&mut node, bakes));
-        }
-        if self.proxy.as_ref().is_some_and(|proxy| !proxy.can_blend())
-            && DisplayServer::singleton().get_name() != "headless"
-        {
-            let fix = "Use Forward+, Mobile, or Compatibility on the system's own OpenGL.";
-            self.warnings.push(format!(
-                "This graphics driver cannot blend lightmaps, so the state with the most weight is shown. {fix}"
-            ));
-        }
-        Ok(())
-    }
-
-    /// An animation may hide any mesh.
-    fn is_hidden_by_a_state(&self, node: &Gd<Node>, states: &[StateSettings]) -> bool {
-        let Some(root) = self.lightmap.and_then(Handle::get).map(|lightmap| property::root_of(&lightmap)) else {
-            return false;
-        };
-        let path = || format!("{}:visible", root.get_path_to(node));
-        root.is_ancestor_of(node) && states.iter().any(|state| state.gives(&path()) || state.animation_time.is_some())
     }
 
     pub fn show(&mut self, blender: &Gd<Node>, contributions: Vec<Contribution>, gains: Vec<Vec3>) -> PendingWrites {
         self.gains = gains;
-        if let Some(proxy) = &mut self.proxy
-            && self.error.is_none()
-        {
-            proxy.show(&contributions);
+        let lightmap = self.lightmap.and_then(Handle::get);
+        if let Some(faults) = lightmap.and_then(|mut node| self.baked.show(&mut node, &contributions)) {
+            let known: Vec<String> = self.faults().cloned().collect();
+            self.bake_faults = faults;
+            self.log_faults(blender, &known);
         }
         self.shown = contributions;
         self.driver.show(blender, &self.states, &self.shown)
     }
 
     pub fn release(&mut self) -> PendingWrites {
-        self.proxy = None;
+        self.baked = BakedLight::default();
         self.follows = None;
         self.driver.release()
     }

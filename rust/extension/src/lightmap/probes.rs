@@ -1,16 +1,14 @@
-//! Blends the light probes, which light moving objects.
+//! Shows the blend of the light probes, which light moving objects.
 
-use glam::Vec4;
+use glam::Vec3;
 use godot::classes::{LightmapGi, LightmapGiData, RenderingServer};
 use godot::prelude::*;
-use setpiece_lightmap::{COEFFICIENTS_PER_PROBE, Contribution, LightProbes, sum_probes};
+use setpiece_lightmap::{COEFFICIENTS_PER_PROBE, ProbeSum};
 
 use super::bake::Bake;
-use crate::util::convert::{ToEngine, ToGlam};
+use super::probe_refresh::ProbeRefresher;
+use crate::util::convert::ToEngine;
 use crate::util::probe_light::ProbeField;
-
-/// Probes are summed this many coefficients at a time, which stay in the cache.
-const CHUNK: usize = 512;
 
 /// The states' light probes at one set of points, and their sum.
 pub struct ProbeMixer {
@@ -18,86 +16,66 @@ pub struct ProbeMixer {
     points: PackedVector3Array,
     tetrahedra: PackedInt32Array,
     tree: PackedInt32Array,
-    /// For each state, its light at `points`.
-    states: Vec<Vec<Vec4>>,
+    bounds: Aabb,
+    sum: ProbeSum,
     /// The engine holds one, and the other can be written without a copy.
-    sums: [PackedColorArray; 2],
+    coefficients: [PackedColorArray; 2],
+    refresher: ProbeRefresher,
     /// `None` if there are no probes to read, which would leave a mesh black.
-    _field: Option<ProbeField>,
+    field: Option<ProbeField>,
+}
+
+fn bounds(bake: &Bake) -> Aabb {
+    bake.probe_field("bounds")
+}
+
+/// The bake whose probes cover most, at whose points the blend is made.
+pub fn widest(bakes: &[(usize, Bake)]) -> &Bake {
+    let reach = |bake: &&Bake| (bounds(bake).volume().to_bits(), bake.probe_field::<PackedVector3Array>("points").len());
+    bakes.iter().map(|(_, bake)| bake).max_by_key(reach).unwrap_or(&bakes[0].1)
 }
 
 impl ProbeMixer {
-    /// Gives `data` the probes of the bake that covers most, and offers them to what moves near `node`.
-    pub fn new(node: &Gd<LightmapGi>, data: &mut Gd<LightmapGiData>, bakes: &[Bake]) -> Self {
-        let bounds = |bake: &Bake| bake.probe_field::<Aabb>("bounds");
-        let reach =
-            |bake: &&Bake| (bounds(bake).volume().to_bits(), bake.probe_field::<PackedVector3Array>("points").len());
-        let widest = bakes.iter().max_by_key(reach).unwrap_or(&bakes[0]);
+    /// Gives `data` the probes, and offers them to what moves near `node`.
+    pub fn new(node: &Gd<LightmapGi>, data: &mut Gd<LightmapGiData>, bakes: &[(usize, Bake)], sum: ProbeSum) -> Self {
+        let widest = widest(bakes);
+        let points: PackedVector3Array = widest.probe_field("points");
+        let blank = PackedColorArray::from(vec![Color::BLACK; points.len() * COEFFICIENTS_PER_PROBE]);
         let mut probe_data = widest.probes.duplicate_shallow();
         // Godot draws no lightmap whose bounds are out of view.
-        let all = bakes.iter().map(bounds).filter(|bounds| bounds.has_surface()).fold(bounds(widest), Aabb::merge);
+        let all = bakes.iter().map(|(_, bake)| bounds(bake)).filter(|bounds| bounds.has_surface()).fold(bounds(widest), Aabb::merge);
         probe_data.set("bounds", all);
-        probe_data.set("baked_exposure", bakes[0].exposure());
+        probe_data.set("baked_exposure", bakes[0].1.exposure());
+        probe_data.set("sh", &blank);
         data.set("probe_data", &probe_data.to_variant());
-
-        let LightProbes { points, tetrahedra, .. } = read(widest);
-        let mut blank = PackedColorArray::new();
-        blank.resize(points.len() * COEFFICIENTS_PER_PROBE);
+        let tetrahedra: PackedInt32Array = widest.probe_field("tetrahedra");
+        let field = (!tetrahedra.is_empty()).then(|| ProbeField::new(&node.clone().upcast(), bounds(widest), widest.light_probes()));
+        field.iter().for_each(|field| field.set_light(&blank, all));
         Self {
             lightmap: data.get_rid(),
-            points: widest.probe_field("points"),
-            tetrahedra: widest.probe_field("tetrahedra"),
+            points,
+            tetrahedra,
             tree: widest.probe_field("bsp"),
-            states: bakes.iter().map(|bake| read(bake).resample(&points)).collect(),
-            sums: [blank.clone(), blank],
-            _field: (!tetrahedra.is_empty()).then(|| ProbeField::new(&node.clone().upcast(), bounds(widest))),
+            bounds: all,
+            sum,
+            coefficients: [blank.clone(), blank],
+            refresher: ProbeRefresher::new(),
+            field,
         }
     }
 
-    /// `instance` is the LightmapGI's.
-    pub fn show(&mut self, contributions: &[Contribution], instance: Rid) {
-        if self.points.is_empty() {
-            return;
+    /// Takes the weights of the patches' terms, and then those of the whole states.
+    pub fn show(&mut self, node: &Gd<LightmapGi>, weights: impl Iterator<Item = Vec3>) {
+        let changed = self.sum.update(weights);
+        let boxes = || changed.iter().map(|[min, max]| Aabb::new(min.to_engine(), (max - min).to_engine()));
+        let Some(all) = boxes().reduce(Aabb::merge) else { return };
+        self.coefficients.reverse();
+        self.sum.write(self.coefficients[0].as_mut_slice(), |color| color.to_engine());
+        let light = &self.coefficients[0];
+        RenderingServer::singleton().lightmap_set_probe_capture_data(self.lightmap, &self.points, light, &self.tetrahedra, &self.tree);
+        self.field.iter().for_each(|field| field.set_light(light, all));
+        if node.is_inside_tree() {
+            self.refresher.refresh(node, boxes().filter_map(|area| area.intersect(self.bounds)).filter(|area| area.has_volume()));
         }
-        self.sums.reverse();
-        let mut sum = [Vec4::ZERO; CHUNK];
-        for (index, colors) in self.sums[0].as_mut_slice().chunks_mut(CHUNK).enumerate() {
-            let states = self
-                .states
-                .iter()
-                .zip(contributions)
-                .map(|(light, contribution)| (&light[index * CHUNK..], contribution.light()));
-            sum_probes(states, &mut sum);
-            colors.iter_mut().zip(&sum).for_each(|(color, sum)| *color = sum.to_engine());
-        }
-        let mut server = RenderingServer::singleton();
-        server.lightmap_set_probe_capture_data(
-            self.lightmap,
-            &self.points,
-            &self.sums[0],
-            &self.tetrahedra,
-            &self.tree,
-        );
-        // Still objects read the probes only when the lightmap's instance updates, which this forces.
-        server.instance_set_extra_visibility_margin(instance, 0.0);
-    }
-}
-
-fn read(bake: &Bake) -> LightProbes {
-    LightProbes {
-        points: bake
-            .probe_field::<PackedVector3Array>("points")
-            .as_slice()
-            .iter()
-            .map(|point| point.to_glam())
-            .collect(),
-        coefficients: bake
-            .probe_field::<PackedColorArray>("sh")
-            .as_slice()
-            .iter()
-            .map(|color| color.to_glam())
-            .collect(),
-        tetrahedra: bake.probe_field::<PackedInt32Array>("tetrahedra").to_vec(),
-        tree: bake.probe_field::<PackedInt32Array>("bsp").to_vec(),
     }
 }

@@ -21,7 +21,7 @@ impl LightmapBlender {
         let has_finished = weights.controls.advance(dt);
         let has_new_gains = !self.output.has_gains(weights.list.gains());
         drop(weights);
-        if is_fading || has_new_gains || self.is_out_of_date(revision) {
+        if is_fading || has_new_gains || self.output.is_setting_up() || self.is_out_of_date(revision) {
             self.queue_update();
         }
         if has_finished {
@@ -40,7 +40,7 @@ impl LightmapBlender {
         }
     }
 
-    fn is_out_of_date(&self, revision: u64) -> bool {
+    pub(super) fn is_out_of_date(&self, revision: u64) -> bool {
         let has_found_lightmap = || nodes::in_editor() && self.require_lightmap().is_ok();
         !self.output.is_set_up_for(&self.base(), revision, self.follows as u32, has_found_lightmap)
     }

@@ -128,6 +128,11 @@ impl CellTable {
         table
     }
 
+    /// What its atlas holds.
+    pub fn content(&self) -> AtlasContent {
+        self.content
+    }
+
     /// Appends the weights of the terms of the whole states, which come after those of the patches.
     pub fn add_whole_weights(&self, contributions: &[Contribution], weights: &mut Vec<Vec3>) {
         let whole: Vec<Contribution> = self.whole.iter().map(|state| contributions[*state]).collect();

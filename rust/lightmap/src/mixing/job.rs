@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::Vec4;
+use glam::{UVec2, Vec4};
 use smallvec::SmallVec;
 
-use super::cells::{CellTable, Entry};
+use super::cells::{AtlasContent, CellTable, Entry};
 use crate::shaders::SOURCES_PER_PASS;
 
 /// The vectors of a row.
@@ -24,6 +24,22 @@ pub enum AtlasRole {
     Scratch,
 }
 
+/// The textures of one blended atlas. A texture is whatever the caller names one by: a `T`.
+pub struct AtlasTarget<T> {
+    /// What it holds.
+    pub content: AtlasContent,
+    /// The size of a layer, in texels.
+    pub size: UVec2,
+    /// The atlas that is shown.
+    pub shown: T,
+    /// The cache, which is used only if the scheduler needs it.
+    pub cache: T,
+    /// The scratch atlas, likewise.
+    pub scratch: T,
+    /// The states' textures, by their numbers.
+    pub textures: Vec<T>,
+}
+
 /// One dispatch, or one draw for each layer.
 pub struct Pass {
     /// The numbers of the textures in its slots.
@@ -32,8 +48,7 @@ pub struct Pass {
     pub earlier: Option<AtlasRole>,
     /// The atlas that it writes.
     pub target: AtlasRole,
-    /// The index in the table of its first row.
-    pub first_row: u32,
+    first_row: u32,
     /// The first layer of a slice, and its rows. Each range starts where the last ends.
     pub slices: Vec<(u32, Range<u32>)>,
 }
@@ -68,7 +83,19 @@ struct Row {
     entries: Range<usize>,
 }
 
+impl<T: Copy> AtlasTarget<T> {
+    /// The atlas that has a role.
+    pub fn atlas(&self, role: AtlasRole) -> T {
+        [self.shown, self.cache, self.scratch][role as usize]
+    }
+}
+
 impl Pass {
+    /// The index in the table of one of its rows.
+    pub fn row_index(&self, row: u32) -> u32 {
+        self.first_row + row * ROW as u32
+    }
+
     /// The number of its rows.
     pub fn row_count(&self) -> u32 {
         self.slices.last().map_or(0, |(_, rows)| rows.end)

@@ -7,7 +7,7 @@ mod schedule;
 mod terms;
 
 pub use cells::{AtlasContent, CellTable};
-pub use job::{AtlasRole, Job, Pass};
+pub use job::{AtlasRole, AtlasTarget, Job, Pass};
 pub use probe_sum::ProbeSum;
 pub use schedule::{Run, Scheduler};
 pub use terms::{PatchedState, Terms, WholeState};

@@ -2,31 +2,24 @@
 
 use std::sync::Arc;
 
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 use godot::classes::image::Format;
 use godot::classes::rendering_device::{DataFormat, TextureType, TextureUsageBits};
-use godot::classes::{
-    Image, ImageTexture, RdTextureFormat, RdTextureView, RenderingServer, Texture2DArray, Texture2DArrayRd,
-    TextureLayered,
-};
+use godot::classes::{Image, RdTextureFormat, RdTextureView, RenderingServer, Texture2DArray, Texture2DArrayRd, TextureLayered};
 use godot::prelude::*;
-use setpiece_lightmap::{
-    AtlasContent, AtlasTarget, BlendPlan, Contribution, TABLE_WIDTH, TileBatch, TileTable, WeightedSum,
-};
+use setpiece_lightmap::{AtlasContent, AtlasLayout, AtlasRole, AtlasTarget, Contribution, Scheduler};
 
 use super::device::GpuDevice;
 use super::render_thread::{on_render_thread, rendering_device};
+use crate::lightmap::budget::Budget;
 
 /// A blended atlas, and all that is needed to fill it.
 pub struct AtlasMixer {
     device: GpuDevice,
-    target: AtlasTarget<Rid>,
-    batches: Vec<Arc<TileBatch>>,
-    /// For each state, its textures.
-    sources: Vec<Vec<Rid>>,
-    atlas: WritableAtlas,
-    _scratch: Option<WritableAtlas>,
-    _table: Gd<ImageTexture>,
+    target: Arc<AtlasTarget<Rid>>,
+    scheduler: Scheduler,
+    /// The one that is shown comes first.
+    atlases: Vec<WritableAtlas>,
 }
 
 /// A texture array that the device can write to.
@@ -35,58 +28,41 @@ struct WritableAtlas {
 }
 
 impl AtlasMixer {
-    /// The caller keeps the states' `textures` alive.
-    pub fn new(
-        device: &GpuDevice,
-        plan: &BlendPlan,
-        content: AtlasContent,
-        textures: &[&[Gd<TextureLayered>]],
-    ) -> Option<Self> {
-        let layers: Vec<Vec<u32>> = textures
-            .iter()
-            .map(|textures| textures.iter().map(|texture| texture.get_layers() as u32).collect())
-            .collect();
-        let table = TileTable::new(plan, &layers, content.layers_per_slice());
-        let texels = table.to_texels();
-        let TileTable { stride, batches, .. } = table;
-        let (rows, bytes) = (texels.len() / TABLE_WIDTH, PackedByteArray::from(texels.as_flattened()));
-        // Some OpenGL ES devices would turn a float texture into half floats.
-        let table = Image::create_from_data(TABLE_WIDTH as i32, rows as i32, false, Format::RGBA8, &bytes)?;
-        let table = ImageTexture::create_from_image(&table)?;
-
-        let size = plan.layout.size;
-        let new_atlas = || WritableAtlas::new(content, size, plan.layout.slices * content.layers_per_slice());
-        let atlas = new_atlas()?;
-        let scratch = if device.needs_scratch_atlas(textures.len()) { Some(new_atlas()?) } else { None };
-        let scratch_rid = scratch.as_ref().map(|scratch| scratch.texture.get_rid());
-        Some(Self {
-            device: device.clone(),
-            target: AtlasTarget {
-                content,
-                size,
-                atlas: atlas.texture.get_rid(),
-                scratch: scratch_rid,
-                table: table.get_rid(),
-                stride,
-            },
-            batches: batches.into_iter().map(Arc::new).collect(),
-            sources: textures
-                .iter()
-                .map(|textures| textures.iter().map(|texture| texture.get_rid()).collect())
-                .collect(),
-            atlas,
-            _scratch: scratch,
-            _table: table,
-        })
+    /// The caller keeps the `textures` alive, which are numbered as in the scheduler's table.
+    pub async fn new(device: GpuDevice, layout: &AtlasLayout, scheduler: Scheduler, textures: Vec<Rid>, budget: &Budget) -> Option<Self> {
+        let (content, size) = (scheduler.table().content(), layout.size);
+        let layers = layout.slices * content.layers_per_slice();
+        let (mut atlases, mut rids) = (Vec::new(), [Rid::Invalid; 3]);
+        for (role, rid) in [AtlasRole::Shown, AtlasRole::Cache, AtlasRole::Scratch].into_iter().zip(&mut rids) {
+            if scheduler.needs(role) {
+                // Compatibility uploads a blank image.
+                budget.spend(if device.has_compute { 0 } else { size.element_product() as usize * layers as usize / 500 }).await;
+                atlases.push(WritableAtlas::new(content, size, layers)?);
+                *rid = atlases.last()?.texture.get_rid();
+            }
+        }
+        let [shown, cache, scratch] = rids;
+        Some(Self { device, target: Arc::new(AtlasTarget { content, size, shown, cache, scratch, textures }), scheduler, atlases })
     }
 
     pub fn textures(&self) -> Array<Gd<TextureLayered>> {
-        array![&self.atlas.texture]
+        array![&self.atlases[0].texture]
     }
 
-    pub fn mix(&self, contributions: &[Contribution]) {
-        let sum = |batch| WeightedSum::new(self.target.content, batch, &self.sources, contributions);
-        self.device.fill(self.target, self.batches.iter().filter_map(sum).collect());
+    /// `patched` has the weights of the terms that are in patches.
+    pub fn mix(&mut self, contributions: &[Contribution], patched: &[Vec3]) {
+        let mut weights = if self.target.content == AtlasContent::Shadowmask { Vec::new() } else { patched.to_vec() };
+        self.scheduler.table().add_whole_weights(contributions, &mut weights);
+        let runs = self.scheduler.update(&weights);
+        if !runs.is_empty() {
+            self.device.fill(Arc::clone(&self.target), runs);
+        }
+    }
+}
+
+impl Drop for AtlasMixer {
+    fn drop(&mut self) {
+        self.device.forget(self.target.shown);
     }
 }
 

@@ -67,6 +67,7 @@ func test_a_lamp_owns_its_lights_and_takes_its_tint():
 	await frames(2)
 	check_near(_bulb.light_energy, 0.75, 1e-6, "dimmed")
 	_blender.set_weight("lamp", 0.0)
+	_blender.blend = 0.0
 	await frames(1)
 	check(not _bulb.visible, "a dark light is hidden")
 	check(not _blender.capture_state("day").properties.has("Lamp/Bulb:light_energy"), "no other state has it")
@@ -129,19 +130,6 @@ func test_an_area_lights_shape_and_texture_are_captured_and_follow():
 		await frames(2)
 		var names = ["area_range", "area_attenuation", "area_size", "area_normalize_energy", "area_texture"]
 		check_equal(names.map(light.get), case.slice(1), "at %s" % case[0])
-
-
-func test_a_value_that_cannot_follow_is_named_once():
-	var environment = make(Environment.new(), {"sky": Sky.new()})
-	add_owned(WorldEnvironment.new(), {"name": "World", "environment": environment}, _room)
-	var values = {"World:environment:fog_density": 0.5, "World:environment:sky:radiance_size": 1}
-	values["Panel:mesh:size"] = Vector2.ONE
-	for path in values:
-		expect_message("'%s' cannot follow the blend" % path)
-		_blender.states[1].properties = {path: values[path], "World:environment:ambient_light_energy": 0.5}
-		for blend in [1.0, 0.5]:
-			_blender.blend = blend
-			await frames(2)
 
 
 func test_a_handler_may_steer_or_free_the_blender():

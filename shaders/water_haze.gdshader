@@ -5,6 +5,7 @@ render_mode cull_disabled, depth_draw_never, depth_test_disabled, shadows_disabl
 // near the volume. The other four are its sides, for a camera farther off.
 
 #include "fog.gdshaderinc"
+#include "light_volume.gdshaderinc"
 #include "water_diver.gdshaderinc"
 #include "water_light.gdshaderinc"
 
@@ -67,6 +68,7 @@ void fragment() {
 	}
 	NORMAL = VIEW_MATRIX[1].xyz;
 	LIGHT_VERTEX = near + ray * way_in;
+	IRRADIANCE = baked_irradiance(LIGHT_VERTEX, INV_VIEW_MATRIX);
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.0;
 	if (!is_wet) {

@@ -9,6 +9,7 @@
 // - `float wetness_at(vec3 ground)`, how much it darkens a global point of the ground that hides it.
 
 #include "fog.gdshaderinc"
+#include "light_volume.gdshaderinc"
 #include "water_reflections.gdshaderinc"
 
 const float REFRACTIVE_INDEX = 1.33;
@@ -222,6 +223,10 @@ void fragment() {
 		// A nearer wave comes first, and keeps the farther ones from darkening it again.
 		DEPTH = straight_depth * (1.0 + 1e-4 * own_depth / straight_depth) + 1e-7;
 	}
+	// A diver sees it in the light at the eye, as the haze is.
+	vec4 baked = baked_irradiance(is_diving ? vec3(0.0) : LIGHT_VERTEX, INV_VIEW_MATRIX);
+	IRRADIANCE = baked;
+	RADIANCE = with_sky_occlusion(RADIANCE, baked);
 	if ((is_covered && wetness <= 0.0) || is_hidden(UV2, FRONT_FACING)) {
 		discard;
 	}

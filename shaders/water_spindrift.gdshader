@@ -4,6 +4,7 @@ render_mode cull_disabled, depth_draw_never, world_vertex_coords, specular_disab
 // The spray that the wind tears off breaking crests. Each cell of a square round the camera has a few puffs, each of
 // which starts anew every two seconds, and shows if a crest was breaking there at that moment.
 
+#include "light_volume.gdshaderinc"
 #include "noise.gdshaderinc"
 #include "waves.gdshaderinc"
 #include "water_sea.gdshaderinc"
@@ -71,5 +72,6 @@ void fragment() {
 	ALBEDO = vec3(0.92, 0.96, 1.0);
 	NORMAL = mat3(VIEW_MATRIX) * vec3(0.0, 1.0, 0.0);
 	BACKLIGHT = vec3(0.7);
+	IRRADIANCE = baked_irradiance(VERTEX, INV_VIEW_MATRIX);
 	ROUGHNESS = 1.0;
 }

@@ -4,6 +4,7 @@ render_mode cull_disabled, depth_draw_never, world_vertex_coords, specular_disab
 // The drops of each splash: a crown that opens, and a jet from its middle, or a sheet to each side of a bow. Each flies
 // on a parabola of its own.
 
+#include "light_volume.gdshaderinc"
 #include "noise.gdshaderinc"
 #include "water_foam.gdshaderinc"
 #include "water_holds.gdshaderinc"
@@ -78,5 +79,6 @@ void fragment() {
 	NORMAL = mat3(VIEW_MATRIX) * vec3(0.0, 1.0, 0.0);
 	// Drops pass the light on, so spray is bright against the sun too.
 	BACKLIGHT = vec3(0.7);
+	IRRADIANCE = baked_irradiance(VERTEX, INV_VIEW_MATRIX);
 	ROUGHNESS = 1.0;
 }

@@ -2,6 +2,7 @@
 
 render_mode cull_disabled, depth_draw_never, world_vertex_coords, diffuse_lambert_wrap;
 
+#include "light_volume.gdshaderinc"
 #include "records.gdshaderinc"
 #include "waterfall_style.gdshaderinc"
 

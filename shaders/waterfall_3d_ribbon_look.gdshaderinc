@@ -133,6 +133,9 @@ void fragment() {
 	BACKLIGHT = 0.3 * body.rgb * state.z;
 	ROUGHNESS = mix(0.14, 0.85, scattering);
 	SPECULAR = 0.6 * softness;
+	vec4 baked = baked_irradiance(VERTEX, INV_VIEW_MATRIX);
+	IRRADIANCE = baked;
+	RADIANCE = with_sky_occlusion(vec4(0.0), baked);
 	// Most of a rope's strip is empty, and need not be lit.
 	if (ALPHA < 0.003) {
 		discard;

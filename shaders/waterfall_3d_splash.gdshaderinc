@@ -171,6 +171,7 @@ void fragment() {
 	ALBEDO = mix(ALBEDO, mix(deep_color.rgb, highlight_color.rgb, 0.2), shade);
 	NORMAL = normalize(VIEW_MATRIX[1].xyz + 0.5 * vec3(corner, 1.0));
 	BACKLIGHT = 0.3 * ALBEDO;
+	IRRADIANCE = baked_irradiance(VERTEX, INV_VIEW_MATRIX);
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.0;
 	if (ALPHA < 0.002) {

@@ -1,33 +1,14 @@
-extends "viewed_panel.gd"
+extends "probed_panel.gd"
 ## What moves is lit by the blended probes: it looks as it does with no probes, under ambient light of their colour.
 
 const Skinning := preload("../dismember/skinning.gd")
 const LIGHTS = [Vector3(0.8, 0.3, 0.1), Vector3(0.1, 0.4, 0.9)]
-## The probes fill the corner of a cube, from this point on.
-const CORNER = Vector3(-6, -0.5, -6)
-const SIDE = 40.0
-
-
-## A bake whose probes have the same light from all sides.
-func _even_bake(light):
-	var data = bake([Color.BLACK])
-	var probe = [Color(light.x, light.y, light.z) / 0.886227] + range(8).map(func(_order): return Color.BLACK)
-	var points = [Vector3.ZERO, Vector3.RIGHT, Vector3.UP, Vector3.BACK].map(func(axis): return CORNER + SIDE * axis)
-	# One plane, y = CORNER.y, with the tetrahedron over it and nothing under it.
-	var tree = PackedFloat32Array([0, 1, 0, CORNER.y]).to_byte_array().to_int32_array()
-	var probes = {
-		"bounds": AABB(CORNER, Vector3.ONE * 12),
-		"points": PackedVector3Array(points),
-		"sh": PackedColorArray(probe + probe + probe + probe),
-		"tetrahedra": PackedInt32Array([0, 1, 2, 3]),
-		"bsp": tree + PackedInt32Array([-1, -(1 << 31)]),
-	}
-	data.probe_data = probes.merged(data.probe_data)
-	return data
+const CORNER = Vector3(-16, -0.5, -16)
 
 
 func _add_lit_room():
-	var room = add_room(null, LIGHTS.map(func(light): return state("", _even_bake(light))))
+	var even_bake = func(light): return probed_bake(AABB(CORNER, Vector3.ONE * 32), func(_point): return light)
+	var room = add_room(null, LIGHTS.map(func(light): return state("", even_bake.call(light))))
 	room.get_node("Panel").global_position = camera.transform * Vector3.FORWARD
 	# Forward+ logs errors if it first compiles a lightmapped material while that is not drawn.
 	await picture()
@@ -35,14 +16,10 @@ func _add_lit_room():
 	return room
 
 
-func _set_ambient(light):
-	environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
-	environment.ambient_light_color = Color(light.x, light.y, light.z).linear_to_srgb()
-
-
 ## The engine eases toward new probe light by the time between the frames that it draws.
 func _settled_picture():
 	Engine.time_scale = 8.0
+	await picture()
 	var image = await picture()
 	Engine.time_scale = 1.0
 	return image
@@ -61,13 +38,13 @@ func _check_lit_by_probes(what, make_scene):
 	room.get_node("Blender").free()
 	var dark = await picture()
 	for blend in probed:
-		_set_ambient(LIGHTS[0].lerp(LIGHTS[1], blend))
+		set_ambient(LIGHTS[0].lerp(LIGHTS[1], blend))
 		var expected = await picture()
 		var label = "%s at %s" % [what, blend]
 		check(difference(expected, dark) > 1.0, label + " is in view")
 		check_near(difference(probed[blend], expected), 0.0, 0.02 * difference(expected, dark), label)
 	room.free()
-	_set_ambient(Vector3.ZERO)
+	set_ambient(Vector3.ZERO)
 	await _add_lit_room()
 	check_near(difference(await _settled_picture(), probed[0.0]), 0.0, 0.2, what + ", with a blender that came later")
 
@@ -112,8 +89,8 @@ func _add_floating_crates():
 
 
 ## The middle of its box is far from the probes, and under them.
-func _add_long_deep_water():
-	add(WaterVolume.new(), {"size": Vector3(100, 20, 8), "position": Vector3(45, 0, 0)})
+func _add_long_deep_water(material = null):
+	add(WaterVolume.new(), {"size": Vector3(100, 20, 8), "position": Vector3(45, 0, 0), "surface_material": material})
 	camera.look_at_from_position(Vector3(0, 3, 3), Vector3.ZERO)
 
 
@@ -144,6 +121,11 @@ func test_a_waters_surface():
 	await _check_lit_by_probes("water", _add_long_deep_water)
 
 
+func test_a_water_with_a_material_of_the_users():
+	var material = make(StandardMaterial3D.new(), {"metallic_specular": 0.0})
+	await _check_lit_by_probes("water", _add_long_deep_water.bind(material))
+
+
 func test_a_waterfall():
 	await _check_lit_by_probes("a waterfall", _add_waterfall)
 
@@ -168,7 +150,7 @@ func test_only_floaters_that_allow_it_are_lit_and_their_nodes_do_not_change():
 
 func test_a_floater_that_leaves_the_probes_takes_the_ambient_light_and_is_never_black():
 	await _add_lit_room()
-	_set_ambient(Vector3(0, 0.5, 0))
+	set_ambient(Vector3(0, 0.5, 0))
 	var body = _add_crate(Vector3.ZERO).get_parent()
 	add(Floater.new(), {}, body)
 	for case in [[0.2, LIGHTS[0]], [-0.2, Vector3(0, 0.5, 0)], [0.2, LIGHTS[0]]]:

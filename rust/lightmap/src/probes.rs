@@ -4,6 +4,34 @@ use glam::{Mat3, Vec3, Vec4};
 
 /// The number of coefficients in second-order spherical harmonics. Each is a colour.
 pub const COEFFICIENTS_PER_PROBE: usize = 9;
+/// The constant harmonic, times π.
+const MEAN_FACTOR: f32 = 0.886227;
+
+/// The probes that a point lies between, each with its weight.
+pub type Corners = [(usize, f32); 4];
+
+/// What a white matte surface with this normal shows under a probe's light, as Godot's shaders work it out.
+pub fn irradiance(probe: &[Vec4; COEFFICIENTS_PER_PROBE], normal: Vec3) -> Vec3 {
+    let Vec3 { x, y, z } = normal;
+    let [linear, mixed] = [1.023327, 0.858086];
+    let factors = [
+        MEAN_FACTOR,
+        linear * y,
+        linear * z,
+        linear * x,
+        mixed * x * y,
+        mixed * y * z,
+        0.247708 * (3.0 * z * z - 1.0),
+        mixed * x * z,
+        0.429043 * (x * x - y * y),
+    ];
+    probe.iter().zip(factors).map(|(coefficient, factor)| *coefficient * factor).sum::<Vec4>().truncate()
+}
+
+/// The mean of [`irradiance`] over all normals.
+pub fn mean_irradiance(probe: &[Vec4; COEFFICIENTS_PER_PROBE]) -> Vec3 {
+    probe[0].truncate() * MEAN_FACTOR
+}
 
 /// A bake's probes, as Godot stores them.
 #[derive(Clone, Default)]
@@ -26,11 +54,11 @@ impl LightProbes {
         let probes = self.coefficients.chunks_exact(COEFFICIENTS_PER_PROBE).collect::<Vec<_>>();
         for (index, (point, sum)) in points.iter().zip(resampled.chunks_exact_mut(COEFFICIENTS_PER_PROBE)).enumerate() {
             let corners = if self.points.get(index) == Some(point) {
-                vec![(index, 1.0)]
+                only(index)
             } else {
                 self.corners_around(*point).or_else(|| self.nearest(*point)).unwrap_or_default()
             };
-            for (corner, weight) in corners {
+            for (corner, weight) in corners.into_iter().filter(|(_, weight)| *weight != 0.0) {
                 let probe = probes.get(corner).copied().unwrap_or_default();
                 sum.iter_mut().zip(probe).for_each(|(sum, coefficient)| *sum += coefficient * weight);
             }
@@ -38,13 +66,29 @@ impl LightProbes {
         resampled
     }
 
-    fn nearest(&self, point: Vec3) -> Option<Vec<(usize, f32)>> {
+    /// The corners round `point`, with no negative weight. The tetrahedra do not fill a bake's box, so a point outside
+    /// them is moved toward `middle` until it is inside one.
+    pub fn corners_near(&self, point: Vec3, middle: Vec3) -> Option<Corners> {
+        let mut tries = [0.0, 0.002, 0.02, 0.06, 0.15, 0.3, 0.6].into_iter();
+        let corners = tries.find_map(|t| self.corners_around(point.lerp(middle, t))).or_else(|| self.nearest(point))?;
+        let total: f32 = corners.iter().map(|(_, weight)| weight.max(0.0)).sum();
+        Some(corners.map(|(corner, weight)| (corner, weight.max(0.0) / total)))
+    }
+
+    /// A few of the probes at the top of the bake. Godot puts one at each corner of its box.
+    pub fn highest(&self) -> Vec<usize> {
+        let top = self.points.iter().map(|point| point.y).fold(f32::MIN, f32::max);
+        let all: Vec<usize> = (0..self.points.len()).filter(|&probe| self.points[probe].y > top - 1e-3).collect();
+        all.iter().copied().step_by(all.len() / 16 + 1).collect()
+    }
+
+    fn nearest(&self, point: Vec3) -> Option<Corners> {
         let distance = |index: &usize| self.points[*index].distance_squared(point);
-        Some(vec![((0..self.points.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))?, 1.0)])
+        (0..self.points.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).map(only)
     }
 
     /// The corners of the tetrahedron that holds `point`, with their weights.
-    fn corners_around(&self, point: Vec3) -> Option<Vec<(usize, f32)>> {
+    fn corners_around(&self, point: Vec3) -> Option<Corners> {
         let mut index = 0;
         while index >= 0 {
             let node = self.tree.chunks_exact(6).nth(index as usize)?;
@@ -60,8 +104,12 @@ impl LightProbes {
             Mat3::from_cols(at(1)? - origin, at(2)? - origin, at(3)? - origin).try_inverse()? * (point - origin);
         let weights = [1.0 - along.element_sum(), along.x, along.y, along.z];
         let is_inside = weights.iter().all(|weight| *weight > -0.01);
-        is_inside.then(|| corners.iter().map(|&corner| corner as usize).zip(weights).collect())
+        is_inside.then(|| std::array::from_fn(|corner| (corners[corner] as usize, weights[corner])))
     }
+}
+
+fn only(probe: usize) -> Corners {
+    [1.0, 0.0, 0.0, 0.0].map(|weight| (probe, weight))
 }
 
 /// Writes the sum of states' coefficients, each weighted by colour, which is the sum of their light.
@@ -98,6 +146,31 @@ mod tests {
             [sum[0], sum[COEFFICIENTS_PER_PROBE]].map(Vec4::truncate),
             [[4.0, 2.0, 2.0], [8.0, 4.0, 4.0]].map(Vec3::from)
         );
+    }
+
+    /// A sky of radiance `1 + d·a + (d·a)²` in direction `d`, projected as Godot's lightmapper does it.
+    #[test]
+    fn irradiance_is_the_cosine_weighted_mean_of_radiance() {
+        const COUNT: usize = 20_000;
+        let directions = (0..COUNT).map(|index| {
+            let (y, angle) = (1.0 - (2 * index + 1) as f32 / COUNT as f32, (index as f64 * 2.399_963_23).sin_cos());
+            (Vec3::new(angle.0 as f32, 0.0, angle.1 as f32) * (1.0 - y * y).sqrt()).with_y(y)
+        });
+        let axis = Vec3::new(0.6, 0.48, -0.64);
+        let radiance = |direction: Vec3| 1.0 + direction.dot(axis) + direction.dot(axis).powi(2);
+        let mut probe = [Vec4::ZERO; COEFFICIENTS_PER_PROBE];
+        for direction @ Vec3 { x, y, z } in directions.clone() {
+            let (a, b) = (0.488603, 1.092548);
+            let zonal = 0.315392 * (3.0 * z * z - 1.0);
+            let basis =
+                [0.282095, a * y, a * z, a * x, b * x * y, b * y * z, zonal, b * x * z, b * (x * x - y * y) / 2.0];
+            probe.iter_mut().zip(basis).for_each(|(sum, it)| *sum += radiance(direction) * it * 4.0 / COUNT as f32);
+        }
+        for normal in [Vec3::Y, Vec3::NEG_X, Vec3::new(0.48, -0.64, 0.6)] {
+            let sum: f32 = directions.clone().map(|it| radiance(it) * it.dot(normal).max(0.0)).sum();
+            assert!((irradiance(&probe, normal).x - 4.0 * sum / COUNT as f32).abs() < 2e-3);
+        }
+        assert!((mean_irradiance(&probe).x - 4.0 / 3.0).abs() < 2e-3);
     }
 
     #[test]

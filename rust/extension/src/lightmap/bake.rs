@@ -139,7 +139,8 @@ impl Bake {
         };
         let users: Vec<Variant> = data.get("user_data").try_to::<VarArray>().ok()?.iter_shared().collect();
         let layout = AtlasLayout { size, slices, charts: users.chunks_exact(4).filter_map(user).collect() };
-        let probes = data.get("probe_data").try_to().unwrap_or_default();
+        let probes =
+            data.get_meta_ex("setpiece_probes").default(&data.get("probe_data")).done().try_to().unwrap_or_default();
         (!layout.charts.is_empty()).then_some(Self { data, textures, shadowmasks, layout, probes })
     }
 

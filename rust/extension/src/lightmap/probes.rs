@@ -23,7 +23,7 @@ pub struct ProbeMixer {
     /// The engine holds one, and the other can be written without a copy.
     sums: [PackedColorArray; 2],
     /// `None` if there are no probes to read, which would leave a mesh black.
-    _field: Option<ProbeField>,
+    field: Option<ProbeField>,
 }
 
 impl ProbeMixer {
@@ -50,7 +50,8 @@ impl ProbeMixer {
             tree: widest.probe_field("bsp"),
             states: bakes.iter().map(|bake| read(bake).resample(&points)).collect(),
             sums: [blank.clone(), blank],
-            _field: (!tetrahedra.is_empty()).then(|| ProbeField::new(&node.clone().upcast(), bounds(widest))),
+            field: (!tetrahedra.is_empty())
+                .then(|| ProbeField::new(&node.clone().upcast(), bounds(widest), read(widest))),
         }
     }
 
@@ -70,6 +71,8 @@ impl ProbeMixer {
             sum_probes(states, &mut sum);
             colors.iter_mut().zip(&sum).for_each(|(color, sum)| *color = sum.to_engine());
         }
+        let everywhere = Aabb::default().grow(1e9);
+        self.field.iter().for_each(|field| field.set_light(&self.sums[0], everywhere));
         let mut server = RenderingServer::singleton();
         server.lightmap_set_probe_capture_data(
             self.lightmap,

@@ -5,14 +5,17 @@
 //! draw such meshes again in every frame.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use godot::classes::geometry_instance_3d::GiMode;
 use godot::classes::rendering_server::InstanceFlags;
-use godot::classes::{GeometryInstance3D, MeshInstance3D, RenderingServer};
+use godot::classes::{GeometryInstance3D, MeshInstance3D, RenderingServer, World3D};
 use godot::prelude::*;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use setpiece_lightmap::LightProbes;
 
+use crate::util::blended_probes::BlendedProbes;
 use crate::util::connections::Connections;
 use crate::util::nodes::{self, Handle};
 
@@ -25,7 +28,7 @@ thread_local! {
 
 #[derive(Default)]
 struct Registry {
-    fields: Vec<Field>,
+    fields: Vec<Rc<BlendedProbes>>,
     /// Each with the number of its [`ProbeLit`]s.
     movers: FxHashMap<InstanceId, usize>,
     /// The movers' meshes while there is a field, each with whether its flag is set.
@@ -35,21 +38,24 @@ struct Registry {
     connections: Option<Connections>,
 }
 
-/// A LightmapGI, and the box of its probes in its own space.
-#[derive(Clone, Copy, PartialEq)]
-struct Field(Handle<Node3D>, Aabb);
+/// A LightmapGI's probes, and its global transform.
+pub struct PlacedProbes {
+    pub light: Rc<BlendedProbes>,
+    pub transform: Transform3D,
+}
 
 /// Offers a LightmapGI's probes until it is dropped.
-pub struct ProbeField(Field);
+pub struct ProbeField(Rc<BlendedProbes>);
 
 /// Until it is dropped, a node and the meshes below it take the light of any [`ProbeField`] that they are in.
 pub struct ProbeLit(Handle<Node3D>);
 
 impl ProbeField {
-    pub fn new(lightmap: &Gd<Node3D>, bounds: Aabb) -> Self {
-        let field = Field(Handle::new(lightmap), bounds);
+    /// `bounds` is in the LightmapGI's space. Of `probes` it keeps the points, the tetrahedra and the tree.
+    pub fn new(lightmap: &Gd<Node3D>, bounds: Aabb, probes: LightProbes) -> Self {
+        let field = Rc::new(BlendedProbes::new(lightmap, bounds, probes));
         REGISTRY.with_borrow_mut(|registry| {
-            registry.fields.push(field);
+            registry.fields.push(Rc::clone(&field));
             if registry.connections.is_none() && lightmap.is_inside_tree() {
                 registry.connections = Some(connect_to_tree(&lightmap.get_tree()));
             }
@@ -59,12 +65,18 @@ impl ProbeField {
         });
         Self(field)
     }
+
+    /// Takes the blended coefficients, and a box that holds every probe whose light has changed, in the LightmapGI's
+    /// space. It only keeps a reference to the array: readers do the work.
+    pub fn set_light(&self, coefficients: &PackedColorArray, changed: Aabb) {
+        self.0.set_light(coefficients, changed);
+    }
 }
 
 impl Drop for ProbeField {
     fn drop(&mut self) {
         REGISTRY.with_borrow_mut(|registry| {
-            if let Some(index) = registry.fields.iter().position(|field| *field == self.0) {
+            if let Some(index) = registry.fields.iter().position(|field| Rc::ptr_eq(field, &self.0)) {
                 registry.fields.remove(index);
             }
             registry.connections.take_if(|_| registry.fields.is_empty());
@@ -96,40 +108,44 @@ impl Drop for ProbeLit {
     }
 }
 
-/// The middle of the largest part of a global box that has probes, in the world of `node`.
-pub fn probed_middle(node: Handle<Node3D>, area: Aabb) -> Option<Vector3> {
+/// The probes that have light in the world of `node`.
+pub fn probes_beside<T: Inherits<Node>>(node: Handle<T>) -> Vec<PlacedProbes> {
     REGISTRY.with_borrow(|registry| {
-        let parts = registry.fields.iter().filter_map(|field| {
-            let lightmap = field.lightmap_beside(&*node.get()?)?;
-            (lightmap.get_global_transform() * field.1).intersect(area)
-        });
-        parts.max_by(|a, b| a.volume().total_cmp(&b.volume())).map(Aabb::center)
+        if registry.fields.is_empty() {
+            return Vec::new();
+        }
+        let world = node.get().and_then(|node| node.upcast().get_viewport()?.find_world_3d());
+        let place = |light: &Rc<BlendedProbes>| {
+            let lightmap = lightmap_in(world.as_ref(), light).filter(|lightmap| lightmap.is_visible_in_tree())?;
+            Some(PlacedProbes { light: Rc::clone(light), transform: lightmap.get_global_transform() })
+        };
+        let lit = registry.fields.iter().filter(|light| light.revision() > 0);
+        lit.filter_map(place).filter(|placed| placed.transform.is_finite()).collect()
     })
 }
 
-/// The least box about `bounds` whose middle is `spot`.
-pub fn centered_on(spot: Vector3, bounds: Aabb) -> Aabb {
-    let reach = (spot - bounds.position).coord_max(bounds.end() - spot);
-    Aabb::new(spot - reach, 2.0 * reach)
+impl PlacedProbes {
+    pub fn global_bounds(&self) -> Aabb {
+        self.transform * self.light.bounds
+    }
 }
 
-impl Field {
-    fn lightmap_beside(self, node: &Node3D) -> Option<Gd<Node3D>> {
-        let lightmap = self.0.get().filter(|lightmap| lightmap.is_inside_tree() && node.is_inside_tree())?;
-        (lightmap.get_world_3d() == node.get_world_3d()).then_some(lightmap)
-    }
+fn lightmap_in(world: Option<&Gd<World3D>>, field: &BlendedProbes) -> Option<Gd<Node3D>> {
+    field.lightmap.get().filter(|lightmap| lightmap.is_inside_tree() && lightmap.get_world_3d().as_ref() == world)
+}
 
-    /// Godot draws a mesh black if it touches the box while its middle is outside.
-    fn holds(self, mesh: &Gd<GeometryInstance3D>) -> bool {
-        let Some(lightmap) = self.lightmap_beside(mesh).map(|lightmap| lightmap.get_global_transform()) else {
-            return false;
-        };
-        let own = lightmap.affine_inverse() * mesh.get_global_transform() * mesh.get_aabb();
-        // A skinned mesh's box is that of its rest pose, which may reach through the floor that it lies on.
-        let is_skinned = mesh.clone().try_cast::<MeshInstance3D>().is_ok_and(|mesh| mesh.get_skin().is_some());
-        let slack = Vector3::UP * if is_skinned { own.longest_axis_size() / 2.0 } else { 0.0 };
-        own.center().is_finite() && Aabb::new(self.1.position - slack, self.1.size + slack).contains_point(own.center())
-    }
+/// Godot draws a mesh black if it touches the box while its middle is outside.
+fn holds(field: &BlendedProbes, mesh: &Gd<GeometryInstance3D>) -> bool {
+    let Some(lightmap) = mesh.is_inside_tree().then(|| lightmap_in(mesh.get_world_3d().as_ref(), field)).flatten()
+    else {
+        return false;
+    };
+    let own = lightmap.get_global_transform().affine_inverse() * mesh.get_global_transform() * mesh.get_aabb();
+    // A skinned mesh's box is that of its rest pose, which may reach through the floor that it lies on.
+    let is_skinned = mesh.clone().try_cast::<MeshInstance3D>().is_ok_and(|mesh| mesh.get_skin().is_some());
+    let slack = Vector3::UP * if is_skinned { own.longest_axis_size() / 2.0 } else { 0.0 };
+    let Aabb { position, size } = field.bounds;
+    own.center().is_finite() && Aabb::new(position - slack, size + slack).contains_point(own.center())
 }
 
 impl Registry {
@@ -162,9 +178,9 @@ impl Registry {
     }
 }
 
-fn light(mesh: &Gd<GeometryInstance3D>, is_lit: &mut bool, fields: &[Field]) {
+fn light(mesh: &Gd<GeometryInstance3D>, is_lit: &mut bool, fields: &[Rc<BlendedProbes>]) {
     let mode = mesh.get_gi_mode();
-    let is_wanted = mode == GiMode::STATIC && fields.iter().any(|field| field.holds(mesh));
+    let is_wanted = mode == GiMode::STATIC && fields.iter().any(|field| holds(field, mesh));
     if std::mem::replace(is_lit, is_wanted) != is_wanted {
         let (instance, is_dynamic) = (mesh.get_instance(), is_wanted || mode == GiMode::DYNAMIC);
         RenderingServer::singleton().instance_geometry_set_flag(instance, InstanceFlags::USE_DYNAMIC_GI, is_dynamic);

@@ -3,6 +3,7 @@
 
 mod environments;
 pub mod holds;
+pub mod light_volume;
 pub mod meshes;
 mod sprays;
 mod suns;

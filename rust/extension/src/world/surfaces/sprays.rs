@@ -10,6 +10,7 @@ use setpiece_buoyancy::{Splash, Sprays};
 use setpiece_shaders::{MAX_SPRAYS, VECTORS_PER_SPRAY};
 use setpiece_water::SurfaceMesh;
 
+use super::light_volume::LightVolume;
 use super::{Textures, meshes};
 use crate::util::monitor::Effect;
 use crate::util::nodes::{self, Handle};
@@ -54,6 +55,7 @@ impl SprayRenderer {
 #[derive(Default)]
 pub struct LooseSprays {
     renderer: RefCell<Option<(SprayRenderer, Rc<Textures>)>>,
+    light: RefCell<LightVolume>,
     seconds: Cell<f64>,
 }
 
@@ -88,7 +90,12 @@ impl System for LooseSprays {
         match stage {
             Stage::Animate if !time.is_paused => self.seconds.update(|seconds| seconds + time.dt),
             Stage::Draw => {
-                self.renderer.borrow_mut().iter_mut().for_each(|(it, textures)| it.draw(self.seconds.get(), textures))
+                let Some((renderer, textures)) = &mut *self.renderer.borrow_mut() else { return };
+                renderer.draw(self.seconds.get(), textures);
+                if renderer.is_shown {
+                    let splashes = || renderer.node.get().map(|node| node.get_custom_aabb()).unwrap_or_default();
+                    self.light.borrow_mut().draw(renderer.node.upcast(), splashes, [renderer.material.get_rid()]);
+                }
             }
             _ => {}
         }

@@ -23,12 +23,12 @@ pub use view::{SurfaceView3D, WaterLook};
 use crate::util::connections::Connections;
 use crate::util::convert::{self, ToEngine};
 use crate::util::nodes::{self, Handle};
-use crate::util::probe_light;
 use crate::util::shaders::{self, pack, set_uniform};
 use crate::util::units::{to_vec3a, to_vector3};
 use crate::water::material_instance::{MaterialInstance, uniform_names};
 use crate::water::wave_uniforms::WaveTextures;
 use crate::world::surfaces::holds::{HoldUniforms, VisibleHold};
+use crate::world::surfaces::light_volume::LightVolume;
 use crate::world::surfaces::{Environments, SURFACE_PRIORITY, SprayRenderer, Textures, meshes};
 use setpiece_buoyancy::{Splash, Sprays};
 use setpiece_shaders::MAX_HOLDS;
@@ -52,6 +52,13 @@ struct SurfaceSettings3D {
     headroom: f32,
 }
 
+/// What the shader of a surface's material can do.
+#[derive(Clone, Copy, Default)]
+struct ShaderFeatures {
+    places_grid: bool,
+    reads_light_volume: bool,
+}
+
 pub struct SurfaceRenderer3D {
     top: Handle<MeshInstance3D>,
     /// Its last grid, which other waters may share.
@@ -73,8 +80,9 @@ pub struct SurfaceRenderer3D {
     wave_textures: WaveTextures,
     textures: Rc<Textures>,
     settings: Option<SurfaceSettings3D>,
-    /// The last material of the user's, and whether its shader can place a grid.
-    foreign: Option<(Rid, bool)>,
+    /// The shader of the last material of the user's.
+    foreign: Option<(Rid, ShaderFeatures)>,
+    light: LightVolume,
     environments: Environments,
     holds: HoldUniforms,
     dry: DryUniforms,
@@ -130,6 +138,7 @@ impl SurfaceRenderer3D {
             textures: Textures::shared(),
             settings: None,
             foreign: None,
+            light: LightVolume::default(),
             environments: Environments::default(),
             holds: HoldUniforms::default(),
             dry: DryUniforms::default(),
@@ -151,13 +160,14 @@ impl SurfaceRenderer3D {
         let own = &self.own_materials[usize::from(view.is_low_quality)];
         let material = self.material_instance.renew(view.material).unwrap_or_else(|| (**own).clone().upcast());
         let targets = self.targets(material.get_rid());
-        let places_grid = view.material.is_none_or(|material| self.can_place_grid(material));
+        let built_in = ShaderFeatures { places_grid: true, reads_light_volume: true };
+        let features = view.material.map_or(built_in, |material| self.features_of(material));
         let top = self.top;
         self.wave_textures.update(view.waves, view.water.layer(), || eye_of(top).xz());
         for &follower in view.followers {
             self.wave_textures.give_to(follower, view.waves, view.transform.origin.y);
         }
-        self.arrange(view, &material, places_grid);
+        self.arrange(view, &material, features);
 
         let moved = view.transform.origin - std::mem::replace(&mut self.position, view.transform.origin);
         if moved.length() > MIN_JUMP {
@@ -169,8 +179,10 @@ impl SurfaceRenderer3D {
         }
         let has_bilges = view.shows_surface && self.draw_surface(view, (holds, dry_spaces), targets);
         if let Some(mut bilges) = self.bilges.get() {
-            bilges.set_visible(has_bilges && places_grid);
+            bilges.set_visible(has_bilges && features.places_grid);
         }
+        let lit = [targets[0], targets[1], self.spray.material.get_rid()].into_iter().chain(self.spindrift.material());
+        self.light.draw(top.upcast(), || view.surface_aabb(), lit);
         self.notifier.get().is_some_and(|notifier| notifier.is_on_screen())
     }
 
@@ -218,11 +230,12 @@ impl SurfaceRenderer3D {
         self.holds.draw(holds, || eye_of(top), &[targets[0], targets[1], targets[2], self.spray.material.get_rid()])
     }
 
-    fn arrange(&mut self, view: &SurfaceView3D, material: &Gd<Material>, places_grid: bool) {
-        let size = view.size();
+    fn arrange(&mut self, view: &SurfaceView3D, material: &Gd<Material>, features: ShaderFeatures) {
+        let (size, places_grid) = (view.size(), features.places_grid);
         self.has_had_wakes = self.wave_textures.has_wakes() || (self.has_had_wakes && view.river().is_some());
         let mesh_kind = SurfaceMeshKind::of(view, places_grid, self.has_had_wakes);
-        let (bounds, probe_spot) = (local_bounds(view), probe_spot::find(view, self.top.upcast()));
+        let bounds = local_bounds(view);
+        let probe_spot = if features.reads_light_volume { None } else { probe_spot::find(view, self.top.upcast()) };
         let settings = SurfaceSettings3D {
             mesh_kind,
             look: view.look,
@@ -271,17 +284,15 @@ impl SurfaceRenderer3D {
         haze.set_visible(
             matches!(settings.mesh_kind, SurfaceMeshKind::Sheet { .. } | SurfaceMeshKind::Grid { .. }) && places_grid,
         );
-        let bounds = probe_spot.map_or(bounds, |spot| probe_light::centered_on(spot, bounds));
+        let bounds = probe_spot.map_or(bounds, |spot| probe_spot::centered_on(spot, bounds));
         [&mut top, &mut haze, &mut bilges].into_iter().for_each(|part| part.set_custom_aabb(bounds));
         [&mut spray, &mut crests].into_iter().for_each(|part| part.set_custom_aabb(bounds.grow(Sprays::MAX_HEIGHT)));
         if let Some(mut notifier) = self.notifier.get() {
             notifier.set_aabb(Aabb { position: bounds.position + view.sinking, ..bounds }.grow(Sprays::MAX_HEIGHT));
         }
         let gi_mode = if probe_spot.is_some() { GiMode::DYNAMIC } else { GiMode::DISABLED };
-        [top, haze, bilges, spray, crests].iter_mut().for_each(|part| {
-            part.set_gi_mode(gi_mode);
-            part.set_position(view.sinking);
-        });
+        [&mut top, &mut bilges].into_iter().for_each(|part| part.set_gi_mode(gi_mode));
+        [top, haze, bilges, spray, crests].iter_mut().for_each(|part| part.set_position(view.sinking));
         for target in self.targets(settings.material) {
             let WaterLook { shallow, deep, clarity } = view.look;
             let linear = |color: Color| convert::to_linear(color).to_engine();
@@ -306,14 +317,19 @@ impl SurfaceRenderer3D {
         self.visibility_material.set_render_priority(later);
     }
 
-    fn can_place_grid(&mut self, material: &Gd<Material>) -> bool {
+    fn features_of(&mut self, material: &Gd<Material>) -> ShaderFeatures {
         let Some(shader) =
             material.clone().try_cast::<ShaderMaterial>().ok().and_then(|material| material.get_shader())
         else {
-            return false;
+            return ShaderFeatures::default();
         };
         self.foreign.take_if(|(known, _)| *known != shader.get_rid() || nodes::in_editor());
-        let look_inside = || (shader.get_rid(), uniform_names(&shader).contains(&"water_size".into()));
+        let look_inside = || {
+            let names = uniform_names(&shader);
+            let [places_grid, reads_light_volume] =
+                ["water_size", "light_volume"].map(|name| names.contains(&name.into()));
+            (shader.get_rid(), ShaderFeatures { places_grid, reads_light_volume })
+        };
         self.foreign.get_or_insert_with(look_inside).1
     }
 }

@@ -26,6 +26,10 @@ impl Spindrift {
         Self { node, material: None }
     }
 
+    pub fn material(&self) -> Option<Rid> {
+        self.material.as_ref().map(|material| material.get_rid())
+    }
+
     /// Shows or hides it. Returns its material if it is shown.
     pub fn show(&mut self, view: &SurfaceView3D, sea: &SeaState, textures: &Textures) -> Option<Rid> {
         let is_wanted = view.shows_surface && view.shows_splashes && !view.is_low_quality && view.river().is_none();

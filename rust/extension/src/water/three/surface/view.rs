@@ -54,6 +54,15 @@ impl SurfaceView3D<'_> {
         (self.waves.map_or(0.0, Waves::max_height) + self.water.layer().map_or(0.0, Wakes::headroom) + 0.5).ceil()
     }
 
+    /// The global box of its surface at rest, or of all of a river.
+    pub fn surface_aabb(&self) -> Aabb {
+        let aabb = self.aabb();
+        match self.river() {
+            Some(_) => aabb,
+            None => Aabb::new(Vector3 { y: self.transform.origin.y, ..aabb.position }, Vector3 { y: 0.0, ..aabb.size }),
+        }
+    }
+
     /// The global box of the water at rest.
     pub fn aabb(&self) -> Aabb {
         let aabb = self.water.shape().aabb();

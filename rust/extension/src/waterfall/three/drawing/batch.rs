@@ -12,8 +12,8 @@ use super::pass::Pass;
 use super::surface::Surface;
 use crate::util::convert::ToEngine;
 use crate::util::nodes::Handle;
-use crate::util::probe_light;
 use crate::waterfall::style::WaterfallStyle;
+use crate::world::surfaces::light_volume::LightVolume;
 
 pub type Style = Option<Gd<WaterfallStyle>>;
 
@@ -32,7 +32,8 @@ pub struct Batch {
     extents: [[Vec3; 2]; DRAW_LAYERS + 1],
     /// Round the water of the last upload.
     bounds: Option<Aabb>,
-    placed: Option<(Aabb, bool)>,
+    placed: Option<Aabb>,
+    light: LightVolume,
     shown: Option<Look>,
     has_depth: bool,
 }
@@ -47,6 +48,7 @@ impl Batch {
             extents: [NOWHERE; DRAW_LAYERS + 1],
             bounds: None,
             placed: None,
+            light: LightVolume::default(),
             shown: None,
             has_depth: true,
         };
@@ -104,16 +106,16 @@ impl Batch {
         self.bounds = Some(Aabb::new(min.to_engine(), (max - min).to_engine())).filter(|bounds| bounds.is_finite());
     }
 
-    /// The engine reads a bake's probes in the middle of the box.
-    pub fn set_bounds(&mut self, root: Handle<Node3D>) {
+    /// Gives the draw calls their box, and the baked light in it. `root` is any node of the world.
+    pub fn place(&mut self, root: Handle<Node3D>) {
         let Some(bounds) = self.bounds else { return };
-        let spot = probe_light::probed_middle(root, bounds);
-        let (bounds, is_lit) = (spot.map_or(bounds, |spot| probe_light::centered_on(spot, bounds)), spot.is_some());
-        if self.placed.replace((bounds, is_lit)) != Some((bounds, is_lit)) {
-            self.ribbons.instance.set_bounds(bounds, is_lit);
-            self.splashes.instance.set_bounds(bounds, is_lit);
-            self.surface.instance.set_bounds(bounds, is_lit);
+        if self.placed.replace(bounds) != Some(bounds) {
+            self.ribbons.instance.set_bounds(bounds);
+            self.splashes.instance.set_bounds(bounds);
+            self.surface.instance.set_bounds(bounds);
         }
+        let passes = [&self.ribbons.material, &self.splashes.material].map(|material| material.get_rid());
+        self.light.draw(root, || bounds, passes.into_iter().chain(self.surface.rids()));
     }
 }
 

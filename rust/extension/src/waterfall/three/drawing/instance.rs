@@ -67,11 +67,10 @@ impl Instance {
         RenderingServer::singleton().instance_set_transform(self.instance, Transform3D::new(Basis::IDENTITY, position));
     }
 
-    pub fn set_bounds(&mut self, bounds: Aabb, is_probe_lit: bool) {
+    pub fn set_bounds(&mut self, bounds: Aabb) {
         let mut server = RenderingServer::singleton();
         self.copies.multimesh.set_custom_aabb(bounds);
         server.instance_set_custom_aabb(self.instance, bounds);
-        server.instance_geometry_set_flag(self.instance, InstanceFlags::USE_DYNAMIC_GI, is_probe_lit);
     }
 }
 

@@ -77,7 +77,7 @@ impl Drawing {
             self.batches.all.iter_mut().for_each(Batch::find_bounds);
         }
         if let Some((root, node)) = root.and_then(|root| Some((root, root.get()?))) {
-            self.batches.all.iter_mut().for_each(|batch| batch.set_bounds(root));
+            self.batches.all.iter_mut().for_each(|batch| batch.place(root));
             self.draw_surfaces(water, &node, afloat);
         }
     }

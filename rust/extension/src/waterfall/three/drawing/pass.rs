@@ -12,7 +12,7 @@ use crate::waterfall::style;
 pub struct Pass<const VECTORS: usize> {
     pub layers: Layers<VECTORS>,
     pub instance: Instance,
-    material: Gd<ShaderMaterial>,
+    pub material: Gd<ShaderMaterial>,
     shader: &'static str,
     names: [StringName; 3],
 }

@@ -68,7 +68,7 @@ impl Surface {
         }
     }
 
-    fn rids(&self) -> [Rid; 2] {
+    pub fn rids(&self) -> [Rid; 2] {
         self.materials.each_ref().map(|material| material.get_rid())
     }
 
@@ -123,13 +123,10 @@ impl Surface {
         if diver.is_some() {
             set_uniform(haze, "water_level", level);
             self.haze.set_position(Vector3 { y: level, ..position });
-            self.haze.set_bounds(
-                Aabb::new(
-                    Vec3::new(-1.0, position.y - level - 1.0, -1.0).to_engine(),
-                    Vec2::splat(2.0).extend(2.0).to_engine(),
-                ),
-                false,
-            );
+            self.haze.set_bounds(Aabb::new(
+                Vec3::new(-1.0, position.y - level - 1.0, -1.0).to_engine(),
+                Vec2::splat(2.0).extend(2.0).to_engine(),
+            ));
         }
     }
 }

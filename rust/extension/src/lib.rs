@@ -30,6 +30,7 @@ mod entry {
             if stage == InitStage::Scene {
                 crate::util::monitor::remove_all();
                 crate::util::shaders::unload_all();
+                crate::lightmap::light_query::end_surveys();
                 crate::lightmap::gpu::GpuDevice::free_programs();
             }
         }

@@ -5,6 +5,7 @@ mod bake_lock;
 pub mod blender;
 pub mod gpu;
 mod leading;
+pub mod light_query;
 mod output;
 mod probes;
 mod proxy;

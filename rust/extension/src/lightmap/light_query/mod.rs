@@ -1,0 +1,83 @@
+//! Tells how lit a place is, from the probes, the lights and physics rays. It needs no renderer.
+
+mod ambient;
+mod lights;
+mod shadows;
+mod survey;
+
+use glam::Vec3;
+use godot::prelude::*;
+use setpiece_lightmap::weigh_bakes;
+
+use shadows::{Shadows, Target};
+use survey::Survey;
+pub use survey::end_surveys;
+
+use super::blender::LightmapBlender;
+use crate::util::convert::{ToEngine, ToGlam};
+use crate::util::probe_light::{self, PlacedProbes};
+use crate::util::report;
+
+/// In metres. A place so near a bake's box, as on its floor, still takes some of its light.
+const FADE: f32 = 0.5;
+/// The weight of a probe that no ray reaches, beside one that a ray does. Such probes count if all four are so.
+const HIDDEN_WEIGHT: f32 = 1e-4;
+
+#[godot_api(secondary)]
+impl LightmapBlender {
+    /// How lit a global position is: the mean linear colour of a small white matte ball there. It is the blended probes'
+    /// light, or the ambient light outside them, plus that of every visible [Light3D] that no collider on
+    /// [member shadow_collision_mask] hides. Any blender of a world answers for all of it, on a headless server too.
+    #[func(gd_self)]
+    fn get_light_at(this: Gd<Self>, position: Vector3) -> Color {
+        match light_at(&this, position) {
+            Ok(light) => light.max(Vec3::ZERO).extend(1.0).to_engine(),
+            Err(fault) => {
+                report::error(this.upcast_ref(), format_args!("`get_light_at` {fault}"));
+                Color::BLACK
+            }
+        }
+    }
+}
+
+fn light_at(blender: &Gd<LightmapBlender>, position: Vector3) -> Result<Vec3, &'static str> {
+    if !godot::init::is_main_thread() {
+        return Err("was called on another thread, so it gives black. Call it on the main thread.");
+    }
+    if !position.is_finite() {
+        return Err("got a position that is NaN or infinite, so it gives black. Give finite numbers.");
+    }
+    let node = blender.clone().upcast::<Node>();
+    let world = node.get_viewport().and_then(|viewport| viewport.find_world_3d());
+    let world =
+        world.ok_or("was called outside the scene tree, so it gives black. Add the blender to the level first.")?;
+    let survey = Survey::of(&node, &world);
+    let mask = blender.bind().shadow_collision_mask;
+    let shadows = &mut survey.shadows_at(&node, position, mask);
+    Ok(light_in(&survey, position, shadows))
+}
+
+fn light_in(survey: &Survey, position: Vector3, shadows: &mut Shadows) -> Vec3 {
+    let bakes = probe_light::probes_beside(survey.node);
+    let bounds: Vec<_> = bakes.iter().map(|bake| bake.light.placed_at(bake.transform)).collect();
+    let mut weights = Vec::new();
+    weigh_bakes(&bounds, position.to_glam(), FADE, &mut weights);
+    let baked = weights.iter().map(|it| it.weight * probe_light_at(&bakes[it.bake], it.point, shadows)).sum::<Vec3>();
+    let outside = 1.0 - weights.iter().map(|it| it.weight).sum::<f32>();
+    let ambient = if outside > 1e-4 { outside * survey.ambient_light(&bakes) } else { Vec3::ZERO };
+    baked + ambient + survey.lights.light_at(position, shadows)
+}
+
+/// Probes know of no walls, so those behind one are left out. `point` is in the LightmapGI's space.
+fn probe_light_at(PlacedProbes { light, transform }: &PlacedProbes, point: Vec3, shadows: &mut Shadows) -> Vec3 {
+    let corners = light.probes.corners_near(point, light.bounds.center().to_glam());
+    let (mut sum, mut total) = (Vec3::ZERO, 0.0);
+    for (probe, weight) in corners.into_iter().flatten().filter(|(_, weight)| *weight > 0.0) {
+        let target = Target { node: light.lightmap.id(), probe };
+        let is_reached = shadows.reaches(target, *transform * light.probes.points[probe].to_engine(), None);
+        let weight = weight * if is_reached { 1.0 } else { HIDDEN_WEIGHT };
+        sum += weight * light.mean_irradiance(probe);
+        total += weight;
+    }
+    if total > 0.0 { sum / total } else { Vec3::ZERO }
+}

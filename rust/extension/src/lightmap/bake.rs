@@ -85,7 +85,12 @@ impl Bake {
         };
         let users: Vec<Variant> = data.get("user_data").try_to::<VarArray>().ok()?.iter_shared().collect();
         let layout = AtlasLayout { size, slices, charts: users.chunks_exact(4).filter_map(user).collect() };
+<<<<<<< HEAD
         let probes = meta(&data, PROBES).unwrap_or_else(|| data.get("probe_data")).try_to().unwrap_or_default();
+=======
+        let probes =
+            data.get_meta_ex("setpiece_probes").default(&data.get("probe_data")).done().try_to().unwrap_or_default();
+>>>>>>> main
         (!layout.charts.is_empty()).then_some(Self { data, textures, shadowmasks, layout, probes })
     }
 

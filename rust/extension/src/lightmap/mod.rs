@@ -9,6 +9,7 @@ mod budget;
 pub mod blender;
 pub mod gpu;
 mod leading;
+pub mod light_query;
 mod output;
 mod probe_refresh;
 mod probes;

@@ -1,23 +1,23 @@
-//! Bakes a blender's states, one after the other.
+//! Chooses the states to bake, and holds the editor while they are.
 
-use godot::classes::{DisplayServer, EditorInterface, GridMap, ResourceSaver};
+use godot::classes::{DisplayServer, EditorInterface, GridMap};
 use godot::global::Error;
 use godot::prelude::*;
 use indexmap::IndexSet;
-use setpiece_lightmap::paths::is_strength;
 
-use super::banner::ProgressBanner;
 use super::files::BakeFiles;
 use super::fingerprint::Fingerprinter;
-use super::folder::prepare_folder;
-use super::lightmapper::{BakeFailure, Lightmapper};
-use super::pose_guard::PoseGuard;
+use super::lightmapper::Lightmapper;
+use super::plan::BakePlan;
+use super::poser::{Poser, Setting};
+use super::run::BakeRun;
 use super::status::{BakeStatus, bake_statuses};
-use super::{BakeScene, BakeSnapshot, PropertyValues, grid_maps, saving};
+use super::store::BakeStore;
+use super::{BakeScene, BakeSnapshot, grid_maps, saving};
 use crate::lightmap::bake_lock;
 use crate::lightmap::blender::LightmapBlender;
-use crate::lightmap::scene::tracks::{describe_faulty, usable_values};
-use crate::lightmap::state::{FINGERPRINT, StateSettings};
+use crate::lightmap::scene::given::{describe_faulty, usable_values};
+use crate::lightmap::state::StateSettings;
 use crate::util::{nodes, report};
 
 pub fn bake_states(blender: &Gd<LightmapBlender>, only_out_of_date: bool) -> Error {
@@ -38,8 +38,8 @@ struct BakeJob {
     scene: BakeScene,
     lightmapper: Lightmapper,
     files: BakeFiles,
-    /// The states to bake.
-    chosen: Vec<StateSettings>,
+    /// The states to bake, each with whether its light with every door shut is still good.
+    chosen: Vec<(StateSettings, bool)>,
     /// The GridMaps that need new baked meshes first.
     grids: Vec<Gd<GridMap>>,
 }
@@ -74,14 +74,18 @@ impl BakeJob {
         let grids = if has_work { outdated_grid_maps(&scene) } else { Vec::new() };
         // No earlier bake fits a new unwrapping.
         let only_out_of_date = only_out_of_date && grids.is_empty();
-        let mut chosen = Vec::new();
+        let (poser, mut chosen) = (Poser::new(&scene), Vec::new());
         for (state, status) in scene.states.iter().zip(statuses) {
             let Some(resource) = &scene.resources[state.index] else {
                 return Err(format!("{} is empty. Remove it from `states`.", state.label()));
             };
-            let (values, faulty) = usable_values(&scene.root, state);
-            let has_light = values.iter().any(|(path, value)| is_strength(path) && value.booleanize());
-            if state.was_baked_by_hand() {
+            let faulty = usable_values(&scene.root, state).1;
+            if state.is_door {
+                state.missing_end().map_or(Ok(()), Err)?;
+                if !faulty.is_empty() {
+                    report::warning(blender.upcast_ref(), describe_faulty(state, faulty));
+                }
+            } else if state.was_baked_by_hand() {
                 godot_print!("{} was baked by hand, and is left as it is. Capture it to have it baked.", state.label());
                 if let Some(grid) = grids.first() {
                     let (state, grid) = (state.label(), grid.get_name());
@@ -90,7 +94,7 @@ impl BakeJob {
                     );
                     report::warning(blender.upcast_ref(), message);
                 }
-            } else if state.is_additive && !has_light && scene.group_of(state).is_empty() {
+            } else if state.is_additive && !poser.has_light(state.index) {
                 return Err(format!(
                     "{} is additive and has no light of its own. Capture it as a lamp.",
                     state.label()
@@ -100,7 +104,7 @@ impl BakeJob {
                     let fix = "Bake it there, or make it unique in `states`.";
                     return Err(format!("{} is stored in '{owner_scene}'. {fix}", state.label()));
                 }
-                scene.pose(state)?;
+                poser.pose(&Setting::of(state.index))?;
                 if !faulty.is_empty() {
                     report::warning(blender.upcast_ref(), describe_faulty(state, faulty));
                 }
@@ -108,9 +112,10 @@ impl BakeJob {
                     .check_animation_time(state)
                     .iter()
                     .for_each(|notice| report::warning(blender.upcast_ref(), notice));
-                chosen.push(state.clone());
+                chosen.push((state.clone(), only_out_of_date && status.lacks_only_switches()));
             }
         }
+        drop(poser);
         Ok(Self { edited_root, scene, lightmapper: Lightmapper::find()?, files, chosen, grids })
     }
 
@@ -173,71 +178,22 @@ impl BakeJob {
     }
 
     fn bake_chosen(&mut self) -> Result<bool, String> {
-        let mut banner = ProgressBanner::new(self.chosen.len());
-        let count = self.chosen.len();
-        for (done, state) in std::mem::take(&mut self.chosen).iter().enumerate() {
-            let text = format!("Baking state '{}' ({} of {count})", state.key(), done + 1);
-            godot_print!("{text}");
-            banner.iter_mut().for_each(|banner| banner.show(&text, done));
-            let progress = [state.name.to_variant(), (done as i64).to_variant(), (count as i64).to_variant()];
-            self.scene.blender.emit_signal("bake_progressed", &progress);
-            if bake_lock::is_cancelled() || !self.is_scene_intact() || !self.bake(state, &self.scene.pose(state)?)? {
-                godot_print!("Baking was cancelled. The states that were done are kept.");
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// A script may free nodes between two states.
-    fn is_scene_intact(&self) -> bool {
-        self.scene.blender.is_instance_valid()
-            && self.scene.lightmap.is_instance_valid()
-            && self.scene.bake_nodes.iter().all(|entry| entry.node.is_instance_valid())
-    }
-
-    fn bake(&mut self, state: &StateSettings, pose: &PropertyValues) -> Result<bool, String> {
-        let old = self.files.own_bake(state, &self.scene.states);
-        let path = old.as_ref().map_or_else(|| self.files.new_path(state), |old| old.get_path().to_string());
-        let cannot_write = || {
-            format!(
-                "{} cannot be saved as '{path}'. Set `bake_folder` to a writable folder that Godot imports from.",
-                state.label()
-            )
-        };
-        if !prepare_folder(&GString::from(&path).get_base_dir())? {
-            return Err(cannot_write());
-        }
-        let fingerprint = Fingerprinter::new(&self.scene).fingerprint(pose);
-        let guard = PoseGuard::new(&self.scene, state, pose);
-        let baked = self.lightmapper.bake(&mut self.scene.lightmap, old, &path);
-        drop(guard);
-        let mut data = match baked {
-            Ok(data) => data,
-            Err(BakeFailure::Cancelled) => return Ok(false),
-            Err(BakeFailure::Refused(reason)) => return Err(format!("{} was not baked. {reason}", state.label())),
-        };
-        data.set_meta(FINGERPRINT, &fingerprint.to_variant());
-        self.files.mark_source_scene(&mut data);
-        if ResourceSaver::singleton().save(&data) != Error::OK {
-            return Err(cannot_write());
-        }
-        if let Some(mut resource) =
-            self.scene.resources[state.index].clone().filter(|_| state.light_data.as_ref() != Some(&data))
-        {
-            resource.set("light_data", &data.to_variant());
-            saving::save_if_external(&resource.upcast(), &self.files.scene)
-                .map_err(|cause| format!("{} could not keep its new `light_data`. {cause}", state.label()))?;
-        }
-        Ok(self.is_scene_intact())
+        let plan = BakePlan::new(&self.scene, &self.chosen)?;
+        plan.warnings.iter().for_each(|warning| report::warning(self.scene.blender.upcast_ref(), warning));
+        let store = BakeStore::new(self.files.clone(), &self.scene, &plan)?;
+        BakeRun::run(&self.scene, &mut self.lightmapper, plan, store)
     }
 }
 
 /// The GridMaps that show in a state which can be baked, and whose baked meshes are missing or are not their cells.
 fn outdated_grid_maps(scene: &BakeScene) -> Vec<Gd<GridMap>> {
     let mut fingerprinter = Fingerprinter::new(scene);
-    let poses =
-        scene.states.iter().filter(|state| !state.was_baked_by_hand()).filter_map(|state| scene.pose(state).ok());
+    let poser = Poser::new(scene);
+    let setting = |state: &StateSettings| match state.is_door {
+        true => Setting { open_doors: vec![state.index], ..Setting::default() },
+        false => Setting::of(state.index),
+    };
+    let poses = scene.states.iter().filter(|state| !state.was_baked_by_hand()).filter_map(|state| poser.pose(&setting(state)).ok());
     let visible: IndexSet<_> = poses.flat_map(|pose| fingerprinter.visible_grid_maps(&pose)).collect();
     visible
         .into_iter()

@@ -9,6 +9,7 @@ use crate::lightmap::state::StateSettings;
 const BAKED_BY: &str = "setpiece_scene";
 
 /// The file of the edited scene, and the folder for its bakes.
+#[derive(Clone)]
 pub struct BakeFiles {
     pub scene: GString,
     folder: String,
@@ -43,11 +44,12 @@ impl BakeFiles {
     }
 
     /// Never that of a file which is there, even where case does not count.
-    pub fn new_path(&self, state: &StateSettings) -> String {
+    pub fn new_path(&self, state: &StateSettings, is_taken: impl Fn(&str) -> bool) -> String {
         let name = state.key().to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "_");
         let folder = self.folder.strip_suffix('/').unwrap_or(&self.folder);
         let is_free = |stem: &String| {
-            [".lmbake", ".exr", "_shadow.png"].iter().all(|end| !FileAccess::file_exists(&format!("{stem}{end}")))
+            let paths = [".lmbake", ".exr", "-doors.exr", "_shadow.png"].map(|end| format!("{stem}{end}"));
+            paths.iter().all(|path| !FileAccess::file_exists(path) && !is_taken(path))
         };
         let numbered = (2..u32::MAX).map(|number| format!("{folder}/{name}_{number}"));
         [format!("{folder}/{name}")].into_iter().chain(numbered).find(is_free).unwrap_or_default() + ".lmbake"

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use setpiece_lightmap::fingerprint::{ASPECTS, FORMAT, LIGHT, MATERIAL, SETTINGS, hash_entries, rounded};
 use setpiece_lightmap::paths::{BAKED_SKY, ENVIRONMENT_LIGHTING};
 
-use super::bake_node::{stored_properties, value_of};
+use super::bake_node::{BakeNode, stored_properties, value_of};
+use super::placement::{Placer, Reach};
 use super::{BakeScene, PropertyValues, grid_maps};
 use crate::util::convert::ToGlam;
 
@@ -28,25 +29,19 @@ pub fn to_text(value: &Variant) -> String {
 
 /// Reads the scene as it would be in a pose, and changes nothing.
 pub struct Fingerprinter<'a> {
-    scene: &'a BakeScene,
-    /// The user's own values, where a blender shows others.
-    own: PropertyValues,
+    pub scene: &'a BakeScene,
+    pub placer: Placer<'a>,
     /// Of resources that no pose changes.
     known: FxHashMap<InstanceId, String>,
 }
 
 impl<'a> Fingerprinter<'a> {
     pub fn new(scene: &'a BakeScene) -> Self {
-        let overridden =
-            scene.blenders().into_iter().flat_map(|blender| blender.bind().output.driver.overrides.own_values());
-        let own = overridden.filter_map(|(setting, value)| {
-            let node = setting.owner.node.get().filter(|node| node.is_inside_tree())?;
-            Some((format!("{}{}", scene.path_to(&node), setting.property), value))
-        });
-        Self { scene, own: own.collect(), known: FxHashMap::default() }
+        Self { scene, placer: Placer::new(scene), known: FxHashMap::default() }
     }
 
-    pub fn fingerprint(&mut self, pose: &PropertyValues) -> VarDictionary {
+    /// Of all the scene, or of what is within a lamp's reach. `outside_lights` are baked with it too.
+    pub fn fingerprint(&mut self, pose: &PropertyValues, outside_lights: &[BakeNode], reach: Option<&Reach>) -> VarDictionary {
         let scene = self.scene;
         let values = self.values_in(pose);
         let value = |path: &str, node: &Gd<Node>, name: &str| {
@@ -56,7 +51,13 @@ impl<'a> Fingerprinter<'a> {
         let [mut meshes, mut materials, mut lights, mut sky, mut settings, mut grids]: [BTreeMap<String, String>; 6] =
             Default::default();
 
-        for (entry, transform) in scene.bake_nodes.iter().zip(self.transforms(&values)) {
+        let lightmap_node = self.placer.index_of(&scene.path_to(&scene.lightmap));
+        let counts = |(node, place): &(usize, Option<Transform3D>)| {
+            reach.is_none_or(|reach| reach.has(&self.placer, *node, *place) || Some(*node) == lightmap_node)
+        };
+        let inside = self.placer.places(pose).into_iter().enumerate().filter(counts).map(|(node, place)| (&scene.bake_nodes[node], place));
+        let outside = outside_lights.iter().map(|entry| (entry, self.placer.outside_place(entry, pose)));
+        for (entry, transform) in inside.chain(outside).collect::<Vec<_>>() {
             let get = |name| value(&entry.path, &entry.node, name);
             let Some(transform) = transform.map(|transform| to_text(&transform.to_variant())) else { continue };
             if let Some(mesh) = entry.baked_mesh() {
@@ -106,7 +107,7 @@ impl<'a> Fingerprinter<'a> {
     }
 
     pub fn visible_grid_maps(&self, pose: &PropertyValues) -> Vec<Gd<GridMap>> {
-        let bake_nodes = self.scene.bake_nodes.iter().zip(self.transforms(&self.values_in(pose)));
+        let bake_nodes = self.scene.bake_nodes.iter().zip(self.placer.places(pose));
         bake_nodes.filter(|(_, transform)| transform.is_some()).filter_map(|(entry, _)| entry.as_class()).collect()
     }
 
@@ -116,25 +117,7 @@ impl<'a> Fingerprinter<'a> {
     }
 
     fn values_in(&self, pose: &PropertyValues) -> PropertyValues {
-        self.own.clone().into_iter().chain(pose.clone()).collect()
-    }
-
-    /// Each part's transform, if it is visible.
-    fn transforms(&self, values: &PropertyValues) -> Vec<Option<Transform3D>> {
-        let mut transforms: Vec<Option<Transform3D>> = Vec::new();
-        for entry in &self.scene.bake_nodes {
-            let get = |name: &str| {
-                values.get(&format!("{}:{name}", entry.path)).cloned().unwrap_or_else(|| entry.node.get(name))
-            };
-            let transform = entry.parent.map_or(Some(Transform3D::IDENTITY), |parent| {
-                let Ok(local) = get("transform").try_to::<Transform3D>() else {
-                    return Some(Transform3D::IDENTITY);
-                };
-                transforms[parent].filter(|_| get("visible").booleanize()).map(|above| above * local)
-            });
-            transforms.push(transform);
-        }
-        transforms
+        self.placer.own.clone().into_iter().chain(pose.clone()).collect()
     }
 
     /// Those that start as one of `starts` do, or all if it is empty. Defaults are left out, so that a

@@ -1,6 +1,7 @@
 //! Capturing states, baking them, and knowing when a bake is out of date.
 
 mod api;
+mod atlas_files;
 mod bake_node;
 mod baking;
 mod banner;
@@ -10,14 +11,21 @@ mod files;
 mod fingerprint;
 mod folder;
 mod grid_maps;
+mod level;
 mod lightmapper;
 mod ownership;
+mod placement;
+mod plan;
 mod pose;
 mod pose_guard;
+mod poser;
+mod run;
 mod saving;
 mod scan;
 mod snapshot;
 mod status;
+mod store;
+mod switches;
 
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};

@@ -1,67 +1,20 @@
-//! The values that a state is baked with.
+//! The values that a state's group and its moment of an animation give.
 
 use godot::classes::AnimationPlayer;
 use godot::classes::animation::TrackType;
-use godot::classes::lightmap_gi::EnvironmentMode;
 use godot::prelude::*;
-use setpiece_lightmap::paths::{is_spatial, is_strength};
+use setpiece_lightmap::paths::is_spatial;
 
-use super::{BakeScene, CaptureScene, PropertyValues};
+use super::{CaptureScene, PropertyValues};
 use crate::lightmap::blender::LightmapBlender;
-use crate::lightmap::scene::property::{self, PropertyRef};
-use crate::lightmap::scene::tracks::usable_values;
+use crate::lightmap::scene::property;
 use crate::lightmap::state::{AnimationTime, StateSettings};
 use crate::util::nodes;
 
-impl BakeScene {
-    /// The values that a state is baked with. What they do not list stays as the scene has it.
-    /// A lamp has the first whole lighting's geometry, in the dark.
-    pub(super) fn pose(&self, state: &StateSettings) -> Result<PropertyValues, String> {
-        let base = self.states.iter().find(|other| state.is_additive && !other.is_additive);
-        let mut values = PropertyValues::new();
-        let mut set_value = |node: &Gd<Node>, is_visible: bool| {
-            values.insert(format!("{}:visible", self.path_to(node)), is_visible.to_variant())
-        };
-        self.states.iter().flat_map(|other| self.group_of(other)).for_each(|node| drop(set_value(&node, false)));
-        base.into_iter()
-            .chain([state])
-            .flat_map(|shown| self.group_of(shown))
-            .for_each(|node| drop(set_value(&node, true)));
-        let groups = std::mem::take(&mut values);
-
-        if let Some(base) = base {
-            values.extend(self.animated(base)?.into_iter().chain(usable_values(&self.root, base).0));
-        }
-        values.extend(self.animated(state)?);
-        let mut dark: Vec<String> =
-            self.states.iter().flat_map(|other| usable_values(&self.root, other).0.into_keys()).collect();
-        if state.is_additive {
-            let others = self.bake_nodes.iter().filter(|entry| !self.is_in_group(&entry.node, state));
-            dark.extend(others.flat_map(|entry| entry.emission_paths()));
-            values.retain(|path, _| !path.contains(":environment"));
-            let sky = format!("{}:environment_mode", self.path_to(&self.lightmap));
-            values.insert(sky, EnvironmentMode::DISABLED.ord().to_variant());
-        }
-        values.extend(dark.into_iter().filter(|path| is_strength(path)).map(|path| (path, 0.0.to_variant())));
-
-        for (path, value) in usable_values(&self.root, state).0 {
-            let switch = PropertyRef::find(&self.root, &path)
-                .and_then(|setting| setting.switch())
-                .filter(|_| value.booleanize());
-            if let Some((switch, (owner, _))) = switch.zip(path.rsplit_once(':')) {
-                values.insert(format!("{owner}:{}", switch.name()), true.to_variant());
-            }
-            self.insert(&mut values, path, value);
-        }
-        values.extend(groups);
-        Ok(values)
-    }
-}
-
 impl CaptureScene {
     pub(super) fn group_of(&self, state: &StateSettings) -> Vec<Gd<Node>> {
-        let is_member = |node: &Gd<Node>| !state.visible_group.is_empty() && node.is_in_group(&state.visible_group);
-        self.bake_nodes.iter().map(|entry| &entry.node).filter(|node| is_member(node)).cloned().collect()
+        let candidates = if state.visible_group.is_empty() { &[] } else { &self.bake_nodes[..] };
+        candidates.iter().map(|entry| &entry.node).filter(|node| node.is_in_group(&state.visible_group)).cloned().collect()
     }
 
     /// Whether the node shows and hides with the state's group.
@@ -127,9 +80,9 @@ impl CaptureScene {
     }
 
     /// Any part of a node's transform goes in as the whole of it, so that each thing has one path.
-    fn insert(&self, values: &mut PropertyValues, path: String, value: Variant) {
-        let spatial =
-            property::split(&self.root, &path).filter(|(_, names)| is_spatial(names[0]) && names != &["transform"]);
+    pub(super) fn insert(&self, values: &mut PropertyValues, path: String, value: Variant) {
+        let is_part = path.split(':').nth(1).is_some_and(is_spatial) && !path.ends_with(":transform");
+        let spatial = is_part.then(|| property::split(&self.root, &path)).flatten();
         let Some((Ok(node), names)) = spatial.map(|(node, names)| (node.try_cast::<Node3D>(), names.join(":"))) else {
             values.insert(path, value);
             return;

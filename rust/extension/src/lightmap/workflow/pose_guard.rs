@@ -6,15 +6,17 @@ use godot::classes::light_3d::BakeMode;
 use godot::classes::lightmap_gi_data::ShadowmaskMode;
 use godot::classes::sub_viewport::UpdateMode;
 use godot::classes::{
-    Camera3D, DirectionalLight3D, EditorInterface, GridMap, Light3D, Material, Mesh, MeshInstance3D, RenderingServer,
+    Camera3D, ClassDb, DirectionalLight3D, EditorInterface, GridMap, Light3D, Material, Mesh, MeshInstance3D, RenderingServer,
     Shader, SubViewport,
 };
 use godot::prelude::*;
 use setpiece_lightmap::paths::ACTIVE_MATERIAL;
 use setpiece_lightmap::without_emission;
 
-use super::bake_node::emissive_code;
+use super::bake_node::{emissive_code, stored_properties};
 use super::grid_maps::{BAKED_MESHES, baked_meshes, refresh_visibility};
+use super::placement::Placer;
+use super::poser::{Poser, Setting};
 use super::{BakeScene, PropertyValues};
 use crate::lightmap::scene::property;
 use crate::lightmap::state::StateSettings;
@@ -28,10 +30,15 @@ const SKY_FRAMES: usize = 10;
 pub struct PoseGuard {
     own: Vec<(Handle<Node>, StringName, Variant)>,
     copies: Vec<Gd<Resource>>,
+    /// Copies of lights that the lightmapper would not find.
+    lights: Vec<Gd<Light3D>>,
 }
 
 impl PoseGuard {
-    pub fn new(scene: &BakeScene, state: &StateSettings, values: &PropertyValues) -> Self {
+    pub fn new(poser: &Poser, placer: &Placer, setting: &Setting, values: &PropertyValues) -> Self {
+        let scene = poser.scene;
+        let lit: Vec<&StateSettings> = setting.lit.iter().map(|state| &scene.states[*state]).collect();
+        let is_dark = lit.iter().all(|state| state.is_additive);
         let mut pose_guard = Self::default();
         // Put back last, when the meshes that it lights are.
         pose_guard.set(&scene.lightmap.clone().upcast(), "light_data", &Variant::nil());
@@ -39,20 +46,24 @@ impl PoseGuard {
         for (path, value) in values {
             pose_guard.set_value(&scene.root, path, value);
         }
-        if state.is_additive {
-            pose_guard.disable_shader_emission(scene, state);
+        pose_guard.bring_in_lights(poser, placer, values);
+        if is_dark {
+            pose_guard.disable_shader_emission(scene, &lit);
         }
         for (entry, grid) in scene.bake_nodes.iter().filter_map(|entry| Some((entry, entry.as_class::<GridMap>()?))) {
             // Godot bakes hidden GridMaps too.
             if !grid.is_visible_in_tree() {
                 pose_guard.set(&entry.node, "mesh_library", &Variant::nil());
                 pose_guard.set(&entry.node, BAKED_MESHES, &VarArray::new().to_variant());
-            } else if state.is_additive && !scene.is_in_group(&entry.node, state) {
+            } else if is_dark && !lit.iter().any(|lamp| scene.is_in_group(&entry.node, lamp)) {
                 let meshes: VarArray = baked_meshes(&grid).iter().map(|mesh| unlit_mesh(mesh).to_variant()).collect();
                 pose_guard.set(&entry.node, BAKED_MESHES, &meshes.to_variant());
             }
         }
-        let mut has_masked_sun = false;
+        let is_masked_sun = |light: &Gd<Light3D>| {
+            light.clone().try_cast::<DirectionalLight3D>().is_ok() && light.get_bake_mode() == BakeMode::DYNAMIC
+        };
+        let mut has_masked_sun = pose_guard.lights.iter().any(is_masked_sun);
         for (entry, mut light) in
             scene.bake_nodes.iter().filter_map(|entry| Some((entry, entry.as_class::<Light3D>()?)))
         {
@@ -61,8 +72,7 @@ impl PoseGuard {
             if !light.is_visible_in_tree() || !light.get("light_energy").booleanize() {
                 pose_guard.set(&entry.node, "light_bake_mode", &BakeMode::DISABLED.ord().to_variant());
             }
-            has_masked_sun |=
-                entry.as_class::<DirectionalLight3D>().is_some() && light.get_bake_mode() == BakeMode::DYNAMIC;
+            has_masked_sun |= is_masked_sun(&light);
         }
         if !has_masked_sun {
             pose_guard.set(
@@ -71,10 +81,24 @@ impl PoseGuard {
                 &ShadowmaskMode::NONE.ord().to_variant(),
             );
         }
-        if !state.is_additive {
+        if !is_dark {
             draw_sky(scene);
         }
         pose_guard
+    }
+
+    /// The lightmapper looks only under the LightmapGI's parent, at nodes that have an owner.
+    fn bring_in_lights(&mut self, poser: &Poser, placer: &Placer, values: &PropertyValues) {
+        let mut root = poser.scene.root.clone();
+        for entry in poser.outside_lights.iter().filter(|entry| entry.node.get("light_energy").booleanize()) {
+            let copy = || ClassDb::singleton().instantiate(&StringName::from(&entry.node.get_class())).try_to::<Gd<Light3D>>().ok();
+            let Some((place, mut light)) = placer.outside_place(entry, values).and_then(|place| Some((place, copy()?))) else { continue };
+            stored_properties(&light.clone().upcast()).into_iter().for_each(|(name, _)| light.set(&name, &entry.node.get(&name)));
+            light.set_transform(place);
+            root.add_child(&light);
+            light.set_owner(&root);
+            self.lights.push(light);
+        }
     }
 
     fn set(&mut self, node: &Gd<Node>, property: &str, value: &Variant) {
@@ -107,12 +131,12 @@ impl PoseGuard {
     }
 
     /// A shader's emission need not depend on any uniform, so it is cut from a copy of the code.
-    fn disable_shader_emission(&mut self, scene: &BakeScene, lamp: &StateSettings) {
-        let own = lamp.properties();
+    fn disable_shader_emission(&mut self, scene: &BakeScene, lamps: &[&StateSettings]) {
+        let own: PropertyValues = lamps.iter().flat_map(|lamp| lamp.properties()).collect();
         let others = scene
             .bake_nodes
             .iter()
-            .filter(|entry| entry.baked_mesh().is_some() && !scene.is_in_group(&entry.node, lamp));
+            .filter(|entry| entry.baked_mesh().is_some() && !lamps.iter().any(|lamp| scene.is_in_group(&entry.node, lamp)));
         for (path, material) in others.flat_map(|entry| entry.materials()) {
             let is_own = own.keys().any(|own| own.starts_with(&format!("{path}:")));
             if !is_own && let Some(shader) = unlit_shader(&material) {
@@ -167,6 +191,7 @@ fn draw_sky(scene: &BakeScene) {
 
 impl Drop for PoseGuard {
     fn drop(&mut self) {
+        self.lights.drain(..).filter(Gd::is_instance_valid).for_each(Gd::free);
         for (node, property, value) in self.own.iter().rev() {
             let Some(mut node) = node.get() else { continue };
             node.set(property, value);

@@ -65,7 +65,7 @@ pub use leading::LeaderMap;
 pub use light_volume::{
     BakeWeight, LightVolumeLayout, LightVolumeTexels, PROBE_FADE, ProbeBounds, UsedProbe, weigh_bakes,
 };
-pub use probes::{COEFFICIENTS_PER_PROBE, Corners, LightProbes, irradiance, mean_irradiance, sum_probes};
+pub use probes::{COEFFICIENTS_PER_PROBE, Corners, LightProbes, irradiance, mean_irradiance};
 pub use shaders::{SOURCES_PER_PASS, TABLE_WIDTH, compute_shader, opengl_shaders, without_emission};
 pub use sparse::{Atlas, BakedAtlas, FormatError, LocalProbes, Owners, Patch, SparseBake, SparseMesh, SparseTerm, Switch, TiledLight};
 pub use state::{StateInfo, StateKind, position_of};

@@ -1,4 +1,4 @@
-//! Light probes: moving them to another bake's points, and adding them up.
+//! Light probes: moving them to another bake's points.
 
 use glam::{Mat3, Vec3, Vec4};
 
@@ -112,15 +112,6 @@ fn only(probe: usize) -> Corners {
     [1.0, 0.0, 0.0, 0.0].map(|weight| (probe, weight))
 }
 
-/// Writes the sum of states' coefficients, each weighted by colour, which is the sum of their light.
-pub fn sum_probes<'a>(states: impl IntoIterator<Item = (&'a [Vec4], Vec3)>, total: &mut [Vec4]) {
-    total.fill(Vec4::ZERO);
-    for (coefficients, weight) in states.into_iter().filter(|(_, weight)| *weight != Vec3::ZERO) {
-        let weight = weight.extend(weight.max_element());
-        total.iter_mut().zip(coefficients).for_each(|(sum, coefficient)| *sum += *coefficient * weight);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -130,7 +121,7 @@ mod tests {
     }
 
     #[test]
-    fn moved_probes_take_the_nearest_and_then_add() {
+    fn moved_probes_take_the_nearest() {
         let bake = LightProbes {
             points: vec![Vec3::X * 9.0, Vec3::X],
             coefficients: probes(&[8.0, 4.0]),
@@ -138,14 +129,6 @@ mod tests {
         };
         let moved = bake.resample(&[Vec3::ZERO, Vec3::X * 10.0]);
         assert_eq!(moved, probes(&[4.0, 8.0]));
-        let mut sum = probes(&[7.0, 7.0]);
-        sum_probes([(&moved[..], Vec3::splat(0.5)), (&probes(&[1.0, 2.0])[..], Vec3::splat(2.0))], &mut sum);
-        assert_eq!(sum, probes(&[4.0, 8.0]));
-        sum_probes([(&moved[..], Vec3::splat(0.5)), (&probes(&[1.0, 2.0])[..], 2.0 * Vec3::X)], &mut sum);
-        assert_eq!(
-            [sum[0], sum[COEFFICIENTS_PER_PROBE]].map(Vec4::truncate),
-            [[4.0, 2.0, 2.0], [8.0, 4.0, 4.0]].map(Vec3::from)
-        );
     }
 
     /// A sky of radiance `1 + d·a + (d·a)²` in direction `d`, projected as Godot's lightmapper does it.

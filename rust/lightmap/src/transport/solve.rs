@@ -130,3 +130,28 @@ impl Transport {
         Estimate { switches, threshold, changes_the_level: true, on, touched: (0..level.switches.len()).filter(touches).collect(), light: lit.collect() }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::{Affine3A, Vec3};
+
+    use super::*;
+    use crate::transport::level::{Light, LightKind, Surface};
+
+    #[test]
+    fn the_light_in_a_closed_room_is_its_flux_times_the_series_of_its_albedo() {
+        let faces = (0..3).flat_map(|axis| [-2.0, 2.0].map(|side| (axis, side))).flat_map(|(axis, side)| {
+            let [out, u, v] = [0, 1, 2].map(|turn| Vec3::AXES[(axis + turn) % 3] * if turn < 2 { side } else { 2.0 });
+            [[out - u - v, out + u - v, out + u + v], [out - u - v, out + u + v, out - u + v]]
+        });
+        let surfaces = vec![Surface { triangles: faces.collect(), albedo: 0.5, ..Surface::default() }];
+        let transport = Transport::new(Level { places: vec![Some(Affine3A::IDENTITY)], surfaces, switches: Vec::new(), bounces: 3 });
+        let kind = LightKind::Point { range: 1e3, decay: 2.0, cone: -1.0 };
+        let lights = vec![Light { node: None, place: Affine3A::from_translation(Vec3::splat(0.5)), energy: 1.0, kind }];
+        let estimate = &transport.estimate(&Source { lights, ..Source::default() }, 1.0)[0];
+        let flux: f32 = estimate.light.iter().map(|(site, light)| light * transport.sites.sites[*site as usize].area).sum();
+        // The estimate has one bounce more than the level.
+        let expected = 4.0 * std::f32::consts::PI * (0..5).map(|bounce| 0.5_f32.powi(bounce)).sum::<f32>();
+        assert!((flux / expected - 1.0).abs() < 0.05, "{flux} for {expected}");
+    }
+}

@@ -30,7 +30,9 @@ func test_two_rooms_fade_the_emission_of_one_shared_material_apart():
 	check_near(await light_at(5), await _plain_glow(Color(1, 0, 2) / 3, 0.6), 0.02, "the second")
 	states[2].tint = Color.BLACK
 	check_near(await light_at(5), await _plain_glow(Color.RED, 0.2), 0.02, "tinted")
-	check_equal([glow.emission_enabled, glow.emission, glow.emission_energy_multiplier], [false, Color.RED, 1.0], "glow")
+	check_equal(
+		[glow.emission_enabled, glow.emission, glow.emission_energy_multiplier], [false, Color.RED, 1.0], "glow"
+	)
 	for index in 2:
 		rooms[index].get_node("Blender").free()
 		check_near(await light_at(5 * index), Vector3.ZERO, 0.01, "with no blender")
@@ -89,3 +91,29 @@ func test_a_reflection_probe_shows_the_new_light():
 		for frame in 6:
 			await picture()
 		check_near((await light_at(0)).normalized(), Vector3(1 - blend, 0, blend), 0.1, "the mirror at %d" % blend)
+
+
+func test_a_lamp_has_only_the_reflection_probes_near_it_drawn_again():
+	report("allow_at_exit", ': 7 RIDs of type "Texture" were leaked')
+	var lamps = ["Near", "Far"].map(
+		func(lamp):
+			return state(lamp, bake([Color.BLACK]), {"additive": true, "properties": {lamp + ":light_energy": 1.0}})
+	)
+	var room = add_room(null, [state("", bake([Color.WHITE]))] + lamps)
+	var blender = make(room.get_node("Blender"), {"reflection_interval": 0.01})
+	var paint = make(room.get_node("Panel").mesh.material, {"albedo_color": Color.RED})
+	room.get_node("Panel").scale = Vector3.ONE * 4
+	for lamp in [["Near", 4], ["Far", 20]]:
+		add(OmniLight3D.new(), {"name": lamp[0], "position": Vector3(lamp[1], 0, 0), "omni_range": 1.0}, room)
+	add(ReflectionProbe.new(), {"position": Vector3(0, 0, 0.8), "size": Vector3.ONE * 6}, room)
+	var chrome = make(StandardMaterial3D.new(), {"metallic": 1.0, "roughness": 0.0})
+	var mirror = make(QuadMesh.new(), {"material": chrome, "flip_faces": true})
+	add(MeshInstance3D.new(), {"mesh": mirror, "position": Vector3(0, 0, 2), "gi_mode": 0})
+	camera.rotation.y = PI
+	for step in [["Far", 1.0, Vector3(1, 0, 0)], ["Far", 0.5, Vector3(1, 0, 0)], ["Near", 0.5, Vector3(0, 0, 1)]]:
+		blender.set_weight(step[0], step[1])
+		for frame in 6:
+			await picture()
+		check_near((await light_at(0)).normalized(), step[2], 0.1, "the mirror after %s" % str(step))
+		# A probe shows this only once it is drawn again.
+		paint.albedo_color = Color.BLUE

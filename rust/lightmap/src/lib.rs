@@ -67,5 +67,5 @@ pub use shaders::{SOURCES_PER_DISPATCH, SOURCES_PER_PASS, compute_shader, opengl
 pub use state::{StateInfo, StateKind, position_of};
 pub use sums::{AtlasContent, AtlasTarget, WeightedSum, WeightedTexture};
 pub use table::{TABLE_WIDTH, TileBatch, TileTable};
-pub use values::{blend_values, lerp_transform};
+pub use values::{blend_values, lerp_transform, screw_transform};
 pub use weights::{Contribution, dominant_state, sum_light};

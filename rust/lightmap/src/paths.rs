@@ -4,7 +4,7 @@
 pub const ACTIVE_MATERIAL: &str = "material/";
 /// The names that lead from a WorldEnvironment to the material of its sky.
 pub const SKY_MATERIAL: [&str; 3] = ["environment", "sky", "sky_material"];
-/// The properties that a blender can show on an Environment.
+/// The properties of an Environment that a bake depends on, beside its sky.
 pub const ENVIRONMENT_LIGHTING: [&str; 8] = [
     "background_mode",
     "background_color",
@@ -43,6 +43,45 @@ pub const CAPTURED_REFLECTION: [&str; 3] = ["intensity", "ambient_color", "ambie
 /// The properties of a LightmapGI that choose the sky of a bake.
 pub const BAKED_SKY: [&str; 4] =
     ["environment_mode", "environment_custom_sky", "environment_custom_color", "environment_custom_energy"];
+
+/// How the names begin that a capture reads of an Environment or of CameraAttributes, beside the light.
+pub const CAPTURED_LOOK: [&str; 9] =
+    ["fog_", "volumetric_fog_", "tonemap_", "glow_", "adjustment_", "ssao_", "ssil_", "exposure_", "auto_exposure_"];
+
+/// An effect of an Environment that has a switch, and can be faded in.
+pub struct Effect {
+    /// The property that turns it on. The names of its other properties begin as this does.
+    pub switch: &'static str,
+    /// The values with which it changes nothing. `None` stands for no texture.
+    pub neutral: &'static [(&'static str, Option<f32>)],
+}
+
+const EFFECTS: [Effect; 6] = [
+    Effect {
+        switch: "fog_enabled",
+        neutral: &[("fog_density", Some(0.0)), ("fog_height_density", Some(0.0)), ("fog_sky_affect", Some(0.0))],
+    },
+    Effect { switch: "volumetric_fog_enabled", neutral: &[("volumetric_fog_density", Some(0.0))] },
+    Effect { switch: "glow_enabled", neutral: &[("glow_intensity", Some(0.0)), ("glow_mix", Some(0.0))] },
+    Effect {
+        switch: "adjustment_enabled",
+        neutral: &[
+            ("adjustment_brightness", Some(1.0)),
+            ("adjustment_contrast", Some(1.0)),
+            ("adjustment_saturation", Some(1.0)),
+            ("adjustment_color_correction", None),
+        ],
+    },
+    Effect { switch: "ssao_enabled", neutral: &[("ssao_intensity", Some(0.0))] },
+    Effect { switch: "ssil_enabled", neutral: &[("ssil_intensity", Some(0.0))] },
+];
+
+impl Effect {
+    /// The effect that a property of an Environment belongs to.
+    pub fn of(property: &str) -> Option<&'static Self> {
+        EFFECTS.iter().find(|effect| property.starts_with(effect.switch.trim_end_matches("enabled")))
+    }
+}
 
 /// Whether the path is of a strength: how bright something is. Strengths add up, and are 0 in a state that does not give them.
 pub fn is_strength(path: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Blends the values that are no light, such as a range, a sky's colour or a door's transform.
 
-use glam::Affine3A;
+use glam::{Affine3A, Quat};
 
 use crate::weights::Contribution;
 
@@ -8,15 +8,13 @@ use crate::weights::Contribution;
 ///
 /// `lerp` returns `None` for values that can only switch. The dominant base state's then holds, or that of a lamp
 /// which is more than half on. The result is `None` if no state that has weight has a value.
-pub fn blend_values<T: Clone>(
-    values: &[Option<T>],
-    contributions: &[Contribution],
+pub fn blend_values<'a, T: Clone + 'a>(
+    values: impl Iterator<Item = (&'a T, Contribution)> + Clone,
     lerp: impl Fn(&T, &T, f32) -> Option<T>,
 ) -> Option<T> {
     let given = |is_additive: bool| {
-        let all = values.iter().zip(contributions);
-        let shown = all.filter(move |(_, state)| state.is_additive == is_additive && state.weight > 0.0);
-        shown.filter_map(|(value, state)| Some((value.as_ref()?, state.weight)))
+        let shown = values.clone().filter(move |(_, state)| state.is_additive == is_additive && state.weight > 0.0);
+        shown.map(|(value, state)| (value, state.weight))
     };
     let dominant = given(false).reduce(|a, b| if b.1 > a.1 { b } else { a });
     let mut result = dominant.or_else(|| given(true).next())?.0.clone();
@@ -44,6 +42,24 @@ pub fn lerp_transform(from: Affine3A, to: Affine3A, t: f32) -> Option<Affine3A> 
         .filter(Affine3A::is_finite)
 }
 
+/// Interpolates as a screw motion: a turn about one fixed axis, and a slide along it. So a door swings about its hinge,
+/// wherever its origin is. It turns the shorter way. `None` if either transform is singular.
+pub fn screw_transform(from: Affine3A, to: Affine3A, t: f32) -> Option<Affine3A> {
+    let mut result = lerp_transform(from, to, t)?;
+    let rotation = |transform: Affine3A| transform.to_scale_rotation_translation().1.normalize();
+    let turn = rotation(to) * rotation(from).inverse();
+    let (axis, angle) = if turn.w < 0.0 { -turn } else { turn }.to_axis_angle();
+    if angle > 1e-3 {
+        let travel = glam::Vec3::from(to.translation - from.translation);
+        let slide = travel.project_onto_normalized(axis);
+        // The chord of a part of the arc is that of the whole, shortened and turned back by half of what is left.
+        let scale = (t * angle / 2.0).sin() / (angle / 2.0).sin();
+        let chord = Quat::from_axis_angle(axis, (t - 1.0) * angle / 2.0) * (travel - slide) * scale;
+        result.translation = from.translation + glam::Vec3A::from(slide * t + chord);
+    }
+    Some(result)
+}
+
 #[cfg(test)]
 mod tests {
     use glam::Vec3;
@@ -55,7 +71,8 @@ mod tests {
         let contributions =
             [0, 1, 2, 3].map(|state| Contribution { weight: weights[state], gain: Vec3::ONE, is_additive: state == 3 });
         let values = [Some(2.0), None, Some(10.0), Some(20.0)];
-        blend_values(&values, &contributions, |from, to, t| can_fade.then(|| from + (to - from) * t))
+        let given = values.iter().zip(contributions).filter_map(|(value, state)| Some((value.as_ref()?, state)));
+        blend_values(given, |from, to, t| can_fade.then(|| from + (to - from) * t))
     }
 
     #[test]
@@ -68,6 +85,20 @@ mod tests {
     #[test]
     fn a_value_that_cannot_fade_switches() {
         assert_eq!([0.4, 0.6].map(|lamp| blend([1.0, 5.0, 3.0, lamp], false)), [Some(10.0), Some(20.0)]);
+    }
+
+    #[test]
+    fn a_screw_motion_turns_about_the_hinge_and_slides_along_it() {
+        let (hinge, axis) = (Vec3::new(3.0, 1.0, -2.0), Vec3::new(1.0, 2.0, 2.0) / 3.0);
+        let shut =
+            Affine3A::from_scale_rotation_translation(Vec3::new(-1.0, 2.0, 0.1), Quat::from_rotation_x(2.5), Vec3::X);
+        for angle in [0.0, 0.01, 1.5, -3.0] {
+            let at = |t: f32| {
+                let turn = Affine3A::from_axis_angle(axis, angle * t) * Affine3A::from_translation(-hinge);
+                Affine3A::from_translation(hinge + axis * 0.4 * t) * turn * shut
+            };
+            assert!(screw_transform(shut, at(1.0), 0.3).unwrap().abs_diff_eq(at(0.3), 1e-4), "{angle}");
+        }
     }
 
     #[test]

@@ -54,7 +54,7 @@ impl BlendOutput {
     }
 
     pub fn faults(&self) -> impl Iterator<Item = &String> {
-        self.error.iter().chain(&self.warnings)
+        self.error.iter().chain(&self.driver.errors).chain(&self.warnings)
     }
 
     pub fn has_gains(&self, gains: &[Vec3]) -> bool {
@@ -161,6 +161,17 @@ impl BlendOutput {
         }
         self.shown = contributions;
         self.driver.show(blender, &self.states, &self.shown)
+    }
+
+    /// Gives back the baked light and the blended materials to nodes whose mesh has been set.
+    pub fn restore_meshes(&self) {
+        self.driver.draw_materials_again();
+        if let Some(proxy) = &self.proxy {
+            proxy.assign_charts_again();
+        } else if let Some(mut node) = self.lightmap.and_then(Handle::get) {
+            let own = node.get_light_data();
+            node.set_light_data(own.as_ref());
+        }
     }
 
     pub fn release(&mut self) -> PendingWrites {

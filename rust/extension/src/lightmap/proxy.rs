@@ -25,6 +25,7 @@ pub struct ProxyLightmap {
     data: Gd<LightmapGiData>,
     /// With no mixer, the state with the most weight is shown.
     atlases: Rc<Atlases>,
+    layout: Option<AtlasLayout>,
     dominant: Option<usize>,
     probes: ProbeMixer,
     bakes: Bakes,
@@ -83,6 +84,7 @@ impl ProxyLightmap {
             node: Handle::new(node),
             data,
             atlases,
+            layout,
             dominant: None,
             probes,
             exposures: bakes.states.iter().map(|bake| bakes.states[0].exposure() / bake.exposure()).collect(),
@@ -91,6 +93,14 @@ impl ProxyLightmap {
             is_stale,
             _connections: connections,
             shown: Vec::new(),
+        }
+    }
+
+    /// For a node that was given another mesh, which makes Godot forget its lightmap.
+    pub fn assign_charts_again(&self) {
+        let layout = self.layout.as_ref().or_else(|| Some(&self.bakes.states[self.dominant?].layout));
+        if let Some((node, layout)) = self.node.get().zip(layout) {
+            assign_charts(&node, &self.bakes, layout);
         }
     }
 

@@ -1,9 +1,11 @@
 //! Plumbing that knows no effect: handles, connections, reports and conversions.
 
 pub mod background;
+pub mod blended_probes;
 pub mod cameras;
 pub mod connections;
 pub mod convert;
+pub mod drawn;
 pub mod lock;
 pub mod meshes;
 pub mod monitor;

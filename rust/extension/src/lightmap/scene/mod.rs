@@ -1,29 +1,34 @@
 //! Everything beside the baked light that follows a blend.
 
 mod claims;
+mod copies;
 pub mod environment;
+mod given;
 pub mod groups;
-mod materials;
+mod keys;
 mod overrides;
 pub mod property;
+mod reading;
 mod reflections;
+mod resources;
 pub mod tracks;
 
 use std::rc::Rc;
 
-use glam::Vec3;
 use godot::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use setpiece_lightmap::Contribution;
 
 use super::state::StateSettings;
+use crate::util::{nodes, report};
 use claims::EnvironmentClaim;
+pub use copies::original;
 use environment::AmbientOverride;
 use groups::VisibilityGroups;
-use materials::BlendedMaterial;
 pub use overrides::{Overrides, PendingWrites};
-use property::{PropertyOwner, PropertyRef, PropertySlot};
+use property::PropertyRef;
 use reflections::ReflectionRefresher;
+use resources::BlendedResources;
 use tracks::PropertyTrack;
 
 /// Drives the lights, materials, environment and visibility that follow one blend.
@@ -31,13 +36,17 @@ use tracks::PropertyTrack;
 pub struct SceneDriver {
     pub overrides: Overrides,
     pub reflections: ReflectionRefresher,
+    /// For each state that has some, the paths that cannot be driven.
+    pub errors: Vec<String>,
     tracks: Vec<PropertyTrack>,
+    /// For each state, the tracks that depend on it.
+    tracks_of_states: Vec<Vec<usize>>,
     groups: VisibilityGroups,
-    materials: FxHashMap<PropertyOwner, BlendedMaterial>,
+    resources: BlendedResources,
     ambient: Option<AmbientOverride>,
     claim: Option<Rc<EnvironmentClaim>>,
-    /// Whether some overrides may no longer be wanted.
-    needs_pruning: bool,
+    /// The contributions that are shown. While it is empty, everything is to be shown again.
+    shown: Vec<Contribution>,
 }
 
 impl SceneDriver {
@@ -49,104 +58,111 @@ impl SceneDriver {
         states: &[StateSettings],
         follows: u32,
     ) -> Vec<String> {
+        self.overrides.blender = blender.clone().try_cast().ok().as_ref().map(nodes::Handle::new);
+        // The old one first takes its fallback environment away.
         self.ambient = None;
-        if states.iter().map(StateSettings::ambient).any(|(color, energy)| color * energy != Vec3::ZERO) {
-            self.ambient = AmbientOverride::new(blender);
+        self.ambient = AmbientOverride::new(blender, states);
+        let (tracks, errors) =
+            root.as_ref().map(|root| reading::read_tracks(root, states, follows, &self.overrides)).unwrap_or_default();
+        if !nodes::in_editor() {
+            errors.iter().filter(|error| !self.errors.contains(error)).for_each(|error| report::error(blender, error));
         }
-        let mut warnings;
-        (self.tracks, warnings) =
-            root.as_ref().map(|root| tracks::read(root, states, follows, &self.overrides)).unwrap_or_default();
-        self.reflections = root.map(|root| ReflectionRefresher::under(&root)).unwrap_or_default();
+        self.errors = errors;
+        self.tracks_of_states = vec![Vec::new(); states.len()];
+        for (index, track) in tracks.iter().enumerate() {
+            track.states().into_iter().for_each(|state| self.tracks_of_states[state].push(index));
+        }
+        self.reflections = root.map(|root| ReflectionRefresher::new(&root, states, &tracks)).unwrap_or_default();
+        self.tracks = tracks;
         self.groups = VisibilityGroups::default();
-        self.needs_pruning = true;
         self.copy_resources_again();
-        let drawn = self.drawn_environments();
-        if let Some(competitor) = self.claim.insert(EnvironmentClaim::new(blender, drawn)).competitor() {
-            warnings.push(format!(
-                "It shares its environment with '{}', so each overwrites the other's sky or ambient light. \
+        let drawn = self.claimed_resources();
+        let warn = |competitor: Gd<Node>| {
+            format!(
+                "It shares its environment with '{}', so each overwrites the other's sky, fog or ambient light. \
                 In one of them, untick Environment in `follows` and make the states' `ambient_color` black.",
                 blender.get_path_to(&competitor)
-            ));
-        }
-        warnings
+            )
+        };
+        self.claim.insert(EnvironmentClaim::new(blender, drawn)).competitor().map(warn).into_iter().collect()
     }
 
-    /// The environments and skies that it draws with values of its own.
-    fn drawn_environments(&self) -> Vec<InstanceId> {
-        let resource = |setting: &PropertyRef| match setting.owner.slot {
-            PropertySlot::Environment => setting.owner.object(),
-            PropertySlot::Sky | PropertySlot::SkyMaterial => {
-                PropertyOwner { slot: PropertySlot::Sky, ..setting.owner }.object()
+    /// The nodes whose environment it draws from a copy, and the environments whose ambient light it sets.
+    fn claimed_resources(&self) -> Vec<InstanceId> {
+        let mut claimed: Vec<_> = self.ambient.iter().map(|ambient| ambient.environment.instance_id()).collect();
+        for setting in self.tracks.iter().flat_map(PropertyTrack::settings) {
+            if setting.owner.is_environment() {
+                claimed.push(setting.owner.node.id());
+                if setting.name().starts_with("ambient_") {
+                    claimed.extend(setting.owner.object().map(|environment| environment.instance_id()));
+                }
             }
-            PropertySlot::Node | PropertySlot::Surface(_) => None,
-        };
-        let followed = self
-            .tracks
-            .iter()
-            .flat_map(PropertyTrack::settings)
-            .filter_map(resource)
-            .map(|object| object.instance_id());
-        followed.chain(self.ambient.iter().map(|ambient| ambient.environment.instance_id())).collect()
+        }
+        claimed
     }
 
     pub fn has_lost_environment(&self, blender: &Node) -> bool {
-        self.ambient
-            .as_ref()
-            .is_some_and(|ambient| environment::environment_of(blender).as_ref() != Some(&ambient.environment))
+        self.ambient.as_ref().is_some_and(|ambient| ambient.is_lost(blender))
     }
 
+    /// Touches only what depends on the states whose contributions have changed since the last call.
     pub fn show(
         &mut self,
         blender: &Gd<Node>,
         states: &[StateSettings],
         contributions: &[Contribution],
     ) -> PendingWrites {
-        if self.groups.refresh(blender, states, contributions) | std::mem::take(&mut self.needs_pruning) {
+        let is_fresh = self.shown.is_empty();
+        let has_changed = |state: &usize| self.shown.get(*state) != Some(&contributions[*state]);
+        let changed: Vec<usize> =
+            (0..self.tracks_of_states.len().min(contributions.len())).filter(has_changed).collect();
+        self.shown.clear();
+        self.shown.extend_from_slice(contributions);
+
+        let changed_states = changed.iter().map(|state| &states[*state]);
+        let has_lost_member = self.groups.show(blender, changed_states, contributions, &mut self.overrides);
+        let mut tracks: Vec<usize> = changed.iter().flat_map(|state| &self.tracks_of_states[*state]).copied().collect();
+        if is_fresh || has_lost_member {
             let wanted: FxHashSet<&PropertyRef> =
                 self.tracks.iter().flat_map(PropertyTrack::settings).chain(self.groups.members.keys()).collect();
             self.overrides.retain(|setting| wanted.contains(setting));
-            self.groups.show(states, contributions, &mut self.overrides);
+            tracks = (0..self.tracks.len()).collect();
         }
-        for track in &self.tracks {
-            track.show(contributions, |setting, value| {
-                if !self.groups.members.contains_key(setting) {
+        tracks.sort_unstable();
+        tracks.dedup();
+        for track in tracks {
+            self.tracks[track].show(contributions, |setting, value| {
+                if value.get_type() != VariantType::BOOL || !self.groups.members.contains_key(setting) {
                     self.overrides.show(setting, value);
                 }
             });
         }
-        self.show_resources();
-        if let Some(ambient) = &self.ambient {
-            ambient.show(environment::blend_ambient(states, contributions));
+
+        let has_changed_environment = self.resources.show(&mut self.overrides);
+        if let Some(ambient) = &mut self.ambient
+            && (has_changed_environment || changed.iter().any(|state| ambient.depends_on(*state)))
+        {
+            ambient.show(blender, contributions);
         }
-        self.reflections.note_change();
+        self.reflections.note_changes(&changed);
         self.overrides.take_writes()
     }
 
-    /// So that the next [`Self::show`] has the user's edits to materials and to the environment.
+    /// So that the next [`Self::show`] has the user's edits to materials, and shows everything.
     pub fn copy_resources_again(&mut self) {
-        self.materials.clear();
+        self.resources.forget_materials();
         self.overrides.mark_resources_changed();
+        self.shown.clear();
+    }
+
+    pub fn draw_materials_again(&self) {
+        self.resources.draw_materials_again();
     }
 
     /// Puts everything back.
     pub fn release(&mut self) -> PendingWrites {
         self.overrides.retain(|_| false);
-        self.show_resources();
+        self.resources.show(&mut self.overrides);
         std::mem::take(self).overrides.take_writes()
-    }
-
-    fn show_resources(&mut self) {
-        for owner in std::mem::take(&mut self.overrides.changed) {
-            let owner = match owner.slot {
-                PropertySlot::Environment => {
-                    environment::show_overrides(owner, &self.overrides);
-                    continue;
-                }
-                PropertySlot::Sky => PropertyOwner { slot: PropertySlot::SkyMaterial, ..owner },
-                _ => owner,
-            };
-            let blended = materials::refresh(self.materials.remove(&owner), owner, &self.overrides);
-            self.materials.extend(blended.map(|blended| (owner, blended)));
-        }
     }
 }

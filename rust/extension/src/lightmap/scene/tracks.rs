@@ -1,194 +1,140 @@
-//! Fades the values that the states give for lights, emission, the sky and the rest.
-
-use std::collections::{BTreeMap, BTreeSet};
+//! Fades the values that the states give for lights, emission, the environment and the rest.
 
 use glam::Vec3;
 use godot::prelude::*;
-use setpiece_lightmap::paths::{color_of, is_strength};
-use setpiece_lightmap::{Contribution, blend_values, lerp_transform, sum_light};
+use setpiece_lightmap::{Contribution, sum_light};
 
-use super::overrides::Overrides;
-use super::property::{self, FollowKind, PropertyRef, PropertySlot};
-use crate::lightmap::state::StateSettings;
-use crate::util::convert::{ToEngine, ToGlam, from_linear, to_linear};
-use crate::util::report::listed;
+pub use super::given::{describe_faulty, usable_values};
+use super::keys::{Key, Keys};
+use super::property::{PropertyRef, PropertySlot};
+use crate::util::convert::from_linear;
 
-/// One property's values in all the states.
+/// One property's values in the states that give it.
 pub enum PropertyTrack {
-    /// Light adds, and takes the states' tints.
-    Light {
-        strength: PropertyRef,
-        color: Option<PropertyRef>,
-        switch: Option<PropertyRef>,
-        /// For each state, a linear colour and a strength.
-        lights: Vec<(Vec3, f32)>,
+    Light(LightTrack),
+    Mean(MeanTrack),
+    /// An effect is on while any part of it shows. The keys are 0 and 1.
+    Switch {
+        setting: PropertyRef,
+        keys: Keys,
     },
-    /// Anything else is averaged.
-    Mean { setting: PropertyRef, values: Vec<Option<Variant>> },
 }
 
-/// The tracks of the kinds in `follows`, and a warning for each state that has unusable values.
-pub fn read(
-    root: &Gd<Node>,
-    states: &[StateSettings],
-    follows: u32,
-    overrides: &Overrides,
-) -> (Vec<PropertyTrack>, Vec<String>) {
-    let mut warnings = Vec::new();
-    let mut given: Vec<BTreeMap<String, Variant>> = Vec::new();
-    for state in states {
-        let (usable, faulty) = usable_values(root, state);
-        given.push(usable);
-        if !faulty.is_empty() {
-            warnings.push(describe_faulty(state, faulty));
-        }
-    }
-    let paths: BTreeSet<&String> = given.iter().flat_map(BTreeMap::keys).collect();
-    let is_followed =
-        |setting: &PropertyRef| follows & setting.kind() as u32 != 0 || setting.kind() == FollowKind::Other;
-    let cannot_follow = |path: &String| {
-        PropertyRef::find(root, path).is_none_or(|setting| is_followed(&setting) && !setting.can_be_shown())
-    };
-    let ignored: Vec<&String> = paths.iter().copied().filter(|path| cannot_follow(path)).collect();
-    if !ignored.is_empty() {
-        warnings.push(format!(
-            "{} cannot follow the blend, and counts only for baking. To change it in the game, animate it yourself.",
-            listed(ignored)
-        ));
-    }
-    let colors: BTreeSet<String> = paths.iter().filter_map(|path| color_of(path)).collect();
-    let own = |setting: &PropertyRef| overrides.own(setting);
-    let track = |path: &String| {
-        let setting = PropertyRef::find(root, path).filter(is_followed)?;
-        if !is_strength(path) {
-            // Whole lightings that do not give it have the scene's own.
-            let value = |(state, given): (&StateSettings, &BTreeMap<String, Variant>)| {
-                given
-                    .get(path)
-                    .cloned()
-                    .or_else(|| (!state.is_additive).then(|| own(&setting)).filter(|own| !own.is_nil()))
-            };
-            let values = states.iter().zip(&given).map(value).collect();
-            return Some(PropertyTrack::Mean { setting, values });
-        }
-        let color_path = color_of(path).unwrap_or_default();
-        let color = PropertyRef::find(root, &color_path);
-        let light = |given: &BTreeMap<String, Variant>| {
-            let color = given.get(&color_path).cloned().or_else(|| color.as_ref().map(own));
-            let color = color.and_then(|color| color.try_to().ok()).unwrap_or(Color::WHITE);
-            (to_linear(color), given.get(path).and_then(|value| value.try_to().ok()).unwrap_or(0.0))
-        };
-        let lights = given.iter().map(light).collect();
-        Some(PropertyTrack::Light { switch: setting.switch(), strength: setting, color, lights })
-    };
-    (paths.into_iter().filter(|path| !colors.contains(*path)).filter_map(track).collect(), warnings)
+/// Light adds, and takes the states' tints.
+pub struct LightTrack {
+    pub strength: PropertyRef,
+    pub color: Option<PropertyRef>,
+    pub switch: Option<PropertyRef>,
+    /// States, each with a linear colour and a strength.
+    pub lights: Vec<(usize, (Vec3, f32))>,
 }
 
-/// A state's values that fit the scene, and the paths of those that do not.
-pub fn usable_values(root: &Gd<Node>, state: &StateSettings) -> (BTreeMap<String, Variant>, Vec<String>) {
-    let (mut usable, mut faulty) = (BTreeMap::new(), Vec::new());
-    for (path, value) in state.properties() {
-        match coerced(root, &path, value) {
-            Some(value) => drop(usable.insert(path, value)),
-            None => faulty.push(path),
-        }
-    }
-    (usable, faulty)
+/// Anything but light is averaged.
+pub struct MeanTrack {
+    pub setting: PropertyRef,
+    pub keys: Keys,
+    /// A node's own value. A resource keeps its own, so that is read when it is needed.
+    pub own: Variant,
+    /// Whether null is a value of it, as it is of a texture.
+    pub may_be_null: bool,
+    pub fade: Option<Box<EffectFade>>,
 }
 
-pub fn describe_faulty(state: &StateSettings, paths: Vec<String>) -> String {
-    format!(
-        "{} gives {}, which the scene lacks or which has a wrong value. Mend its `properties`, or capture it again.",
-        state.label(),
-        listed(paths)
-    )
-}
-
-fn coerced(root: &Gd<Node>, path: &str, value: Variant) -> Option<Variant> {
-    use VariantType as Type;
-    let (node, names) = property::split(root, path)?;
-    let setting = PropertyRef::find(root, path);
-    let present =
-        setting.as_ref().map_or_else(|| node.get_indexed(&format!(":{}", names.join(":"))), PropertyRef::read);
-    // A shader's uniform reads as null while it has its default, and so does one of another sky.
-    let may_be_null = setting
-        .as_ref()
-        .is_some_and(|setting| setting.owner.slot != PropertySlot::Node && setting.owner.object().is_some());
-    let value = match (present.get_type(), value.get_type()) {
-        (Type::FLOAT, Type::INT) => (value.to::<i64>() as f64).to_variant(),
-        (Type::NIL, _) if may_be_null => value,
-        (Type::NIL, Type::NIL) if setting.as_ref().is_some_and(PropertyRef::is_resource_of_node) => value,
-        (Type::NIL, Type::OBJECT) | (Type::OBJECT, Type::NIL) => value,
-        (present, given) if present == given && present != Type::NIL => value,
-        _ => return None,
-    };
-    let is_finite = match value.get_type() {
-        Type::FLOAT => value.to::<f64>().abs() < 1e12,
-        Type::COLOR => value.to::<Color>().to_glam().is_finite(),
-        Type::VECTOR2 | Type::VECTOR3 | Type::QUATERNION | Type::BASIS | Type::TRANSFORM3D => {
-            value.call("is_finite", &[]).to()
-        }
-        _ => true,
-    };
-    is_finite.then_some(value)
+/// What holds for a property of an effect, such as fog, that is on in some states only.
+pub struct EffectFade {
+    pub switch: Keys,
+    /// The values while the effect shows. States in which it is off have the neutral value, or no say.
+    pub keys: Keys,
+    /// The fog's mode, for its density. A density means nothing in another mode, and counts as 0 there.
+    pub modes: Option<Keys>,
 }
 
 impl PropertyTrack {
     pub fn settings(&self) -> impl Iterator<Item = &PropertyRef> {
         match self {
-            Self::Light { strength, color, switch, .. } => [Some(strength), color.as_ref(), switch.as_ref()],
-            Self::Mean { setting, .. } => [Some(setting), None, None],
+            Self::Light(track) => [Some(&track.strength), track.color.as_ref(), track.switch.as_ref()],
+            Self::Mean(MeanTrack { setting, .. }) | Self::Switch { setting, .. } => [Some(setting), None, None],
         }
         .into_iter()
         .flatten()
     }
 
+    /// The states that it depends on, some more than once.
+    pub fn states(&self) -> Vec<usize> {
+        match self {
+            Self::Light(track) => track.lights.iter().map(|(state, _)| *state).collect(),
+            Self::Switch { keys, .. } => keys.states().collect(),
+            Self::Mean(track) => {
+                let of_fade = track.fade.iter().flat_map(|fade| [&fade.switch].into_iter().chain(&fade.modes));
+                of_fade.chain([&track.keys]).flat_map(Keys::states).collect()
+            }
+        }
+    }
+
     pub fn show(&self, contributions: &[Contribution], mut show: impl FnMut(&PropertyRef, Variant)) {
         match self {
-            Self::Light { strength, color, switch, lights } => {
-                let (sum, energy) =
-                    sum_light(lights.iter().copied().zip(contributions.iter().map(Contribution::light)));
-                show(strength, energy.to_variant());
-                if let Some(color) = color
-                    && energy != 0.0
-                {
-                    show(color, from_linear(sum).to_variant());
-                }
-                // A dark light would still draw shadows, and a switched material would compile a shader.
-                if let Some(switch) = switch {
-                    show(switch, (energy != 0.0 || switch.owner.slot != PropertySlot::Node).to_variant());
+            Self::Light(track) => track.show(contributions, show),
+            Self::Switch { setting, keys } => {
+                if let Some(share) = blend_given(keys, contributions) {
+                    show(setting, share.booleanize().to_variant());
                 }
             }
-            Self::Mean { setting, values } => {
-                if let Some(value) = blend_values(values, contributions, lerp) {
-                    show(setting, value);
+            Self::Mean(track) => {
+                if let Some(value) = track.blend(contributions) {
+                    show(&track.setting, value);
                 }
             }
         }
     }
 }
 
-/// Interpolates two values, colours in linear light. `None` for what can only switch.
-fn lerp(from: &Variant, to: &Variant, t: f32) -> Option<Variant> {
-    fn pair<T: FromGodot + ToGodot>(
-        from: &Variant,
-        to: &Variant,
-        t: f32,
-        mix: impl Fn(T, T) -> Option<T>,
-    ) -> Option<Variant> {
-        let (from, end) = (from.try_to().ok()?, to.try_to::<T>().ok()?);
-        Some(if t >= 1.0 { end } else { mix(from, end)? }.to_variant())
-    }
-    match to.get_type() {
-        VariantType::FLOAT => pair(from, to, t, |a: f32, b| Some(a + (b - a) * t)),
-        VariantType::VECTOR2 => pair(from, to, t, |a: Vector2, b| Some(a.lerp(b, t))),
-        VariantType::VECTOR3 => pair(from, to, t, |a: Vector3, b| Some(a.lerp(b, t))),
-        VariantType::COLOR => pair(from, to, t, |a: Color, b| {
-            Some(a.srgb_to_linear().lerp(b.srgb_to_linear(), t.into()).linear_to_srgb())
-        }),
-        VariantType::TRANSFORM3D => {
-            pair(from, to, t, |a: Transform3D, b| lerp_transform(a.to_glam(), b.to_glam(), t).map(ToEngine::to_engine))
+impl LightTrack {
+    fn show(&self, contributions: &[Contribution], mut show: impl FnMut(&PropertyRef, Variant)) {
+        let (sum, energy) = sum_light(self.lights.iter().map(|&(state, light)| (light, contributions[state].light())));
+        show(&self.strength, energy.to_variant());
+        if let Some(color) = &self.color
+            && energy != 0.0
+        {
+            // Rounding would otherwise change the colour of a lamp that is only dimmed.
+            let is_same = |(_, (color, _)): &&(usize, (Vec3, f32))| color.abs_diff_eq(sum, 1e-6);
+            let exact = self.lights.iter().find(is_same).map_or(sum, |(_, (color, _))| *color);
+            show(color, from_linear(exact).to_variant());
         }
-        _ => None,
+        // A dark light would still draw shadows, and a switched material would compile a shader.
+        if let Some(switch) = &self.switch {
+            show(switch, (energy != 0.0 || switch.owner.slot != PropertySlot::Node).to_variant());
+        }
     }
+}
+
+impl MeanTrack {
+    fn blend(&self, contributions: &[Contribution]) -> Option<Variant> {
+        let mut own =
+            if self.setting.owner.slot == PropertySlot::Node { self.own.clone() } else { self.setting.read() };
+        if own.is_nil() && !self.may_be_null {
+            own = self.setting.default_value();
+        }
+        let own = (self.may_be_null || !own.is_nil()).then_some(&own);
+        let faded = self.fade.as_ref().and_then(|fade| fade.blend(contributions, own));
+        faded.or_else(|| self.keys.blend(contributions, |_, key| key.or_own(own)))
+    }
+}
+
+impl EffectFade {
+    /// `None` while the effect is off, so that a capture finds the states' own values.
+    fn blend(&self, contributions: &[Contribution], own: Option<&Variant>) -> Option<Variant> {
+        blend_given(&self.switch, contributions).filter(Variant::booleanize)?;
+        let shown_mode = self.modes.as_ref().and_then(|modes| blend_given(modes, contributions));
+        let has_other_mode = |state: usize| {
+            let mode = self.modes.as_ref().and_then(|modes| modes.of_state(state));
+            matches!(mode, Some(Key::Value(mode)) if Some(mode) != shown_mode.as_ref())
+        };
+        let zero = 0.0.to_variant();
+        self.keys.blend(contributions, |state, key| if has_other_mode(state) { Some(&zero) } else { key.or_own(own) })
+    }
+}
+
+/// The blend of keys that all have values.
+fn blend_given(keys: &Keys, contributions: &[Contribution]) -> Option<Variant> {
+    keys.blend(contributions, |_, key| key.or_own(None))
 }

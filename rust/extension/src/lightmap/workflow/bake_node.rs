@@ -10,6 +10,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use setpiece_lightmap::paths::{ACTIVE_MATERIAL, CAPTURED_EMISSION, CAPTURED_LIGHT};
 
+use crate::lightmap::scene::original;
 use crate::util::nodes;
 
 /// A node that the lightmapper visits. It comes after its parent.
@@ -47,7 +48,7 @@ impl BakeNode {
             Ok(mesh) => mesh.get_surface_count() > 0 && mesh.surface_get_format(0).is_set(ArrayFormat::TEX_UV2),
             Err(mesh) => mesh.try_cast::<PrimitiveMesh>().is_ok_and(|mesh| mesh.get_add_uv2()),
         };
-        has_uv2.then_some(mesh)
+        has_uv2.then(|| original(mesh))
     }
 
     pub fn baked_light(&self) -> Option<Gd<Light3D>> {
@@ -66,7 +67,9 @@ impl BakeNode {
         let count = node.get_surface_override_material_count();
         let surfaces = 0..if node.get_material_override().is_some() { count.min(1) } else { count };
         surfaces
-            .filter_map(|at| Some((format!("{}:{ACTIVE_MATERIAL}{at}", self.path), node.get_active_material(at)?)))
+            .filter_map(|at| {
+                Some((format!("{}:{ACTIVE_MATERIAL}{at}", self.path), original(node.get_active_material(at)?)))
+            })
             .collect()
     }
 

@@ -2,12 +2,14 @@
 
 use godot::classes::{Light3D, ReflectionProbe, WorldEnvironment};
 use godot::prelude::*;
-use setpiece_lightmap::paths::{BAKED_SKY, CAPTURED_REFLECTION, ENVIRONMENT_LIGHTING, SKY_MATERIAL, is_strength};
+use setpiece_lightmap::paths::{
+    BAKED_SKY, CAPTURED_LOOK, CAPTURED_REFLECTION, ENVIRONMENT_LIGHTING, SKY_MATERIAL, is_strength,
+};
 
-use super::bake_node::{fadeable_properties, value_of};
+use super::bake_node::{fadeable_properties, stored_properties, value_of};
 use super::{CaptureScene, PropertyValues};
 use crate::lightmap::scene::Overrides;
-use crate::lightmap::scene::property::{PropertyOwner, PropertyRef, PropertySlot};
+use crate::lightmap::scene::property::PropertyRef;
 use crate::util::nodes;
 
 impl CaptureScene {
@@ -22,7 +24,7 @@ impl CaptureScene {
     /// The value that is drawn. A strength is 0 while its switch is off.
     pub(super) fn shown_value(&self, path: &str, overrides: &Overrides) -> Option<Variant> {
         let seen = |setting: &PropertyRef| {
-            let unset = || Some(value_of(&setting.owner.object()?, &setting.name()));
+            let unset = || setting.owner.object().map(|_| setting.default_value());
             overrides.shown(setting).or_else(|| Some(setting.read()).filter(|value| !value.is_nil())).or_else(unset)
         };
         let setting = PropertyRef::find(&self.root, path)?;
@@ -31,7 +33,7 @@ impl CaptureScene {
         if is_off {
             return Some(0.0.to_variant());
         }
-        seen(&setting).filter(|value| !value.is_nil() || setting.is_resource_of_node())
+        seen(&setting).filter(|value| !value.is_nil() || setting.is_for_resource())
     }
 
     /// All that a capture looks at, as it is drawn now.
@@ -61,13 +63,15 @@ impl CaptureScene {
         if let Some(node) = self.world_environment() {
             let (path, sky) = (self.path_to(&node), SKY_MATERIAL.join(":"));
             paths.extend(ENVIRONMENT_LIGHTING.map(|name| format!("{path}:environment:{name}")));
+            paths.extend(look_paths(&node, &path));
             // The sky that is drawn may be another state's.
             if let Some(material) =
                 self.shown_value(&format!("{path}:{sky}"), overrides).and_then(|sky| sky.try_to().ok())
             {
                 for name in fadeable_properties(&material) {
-                    let shown = overrides.shown(&PropertyOwner::new(&node, PropertySlot::SkyMaterial).setting(&name));
-                    values.insert(format!("{path}:{sky}:{name}"), shown.unwrap_or_else(|| value_of(&material, &name)));
+                    let path = format!("{path}:{sky}:{name}");
+                    let shown = PropertyRef::find(&self.root, &path).and_then(|setting| overrides.shown(&setting));
+                    values.insert(path, shown.unwrap_or_else(|| value_of(&material, &name)));
                 }
                 values.insert(format!("{path}:{sky}"), material.to_variant());
             }
@@ -80,4 +84,16 @@ impl CaptureScene {
         );
         values
     }
+}
+
+/// The paths of the fog, tone mapping, glow, colour adjustment and exposure that the node has.
+fn look_paths(node: &Gd<WorldEnvironment>, path: &str) -> Vec<String> {
+    let mut paths = Vec::new();
+    for slot in ["environment", "camera_attributes"] {
+        let Ok(resource) = node.get(slot).try_to() else { continue };
+        let names = stored_properties(&resource).into_iter().map(|(name, _)| name);
+        let captured = names.filter(|name| CAPTURED_LOOK.iter().any(|start| name.starts_with(start)));
+        paths.extend(captured.map(|name| format!("{path}:{slot}:{name}")));
+    }
+    paths
 }

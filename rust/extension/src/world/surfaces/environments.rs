@@ -15,6 +15,7 @@ use setpiece_shaders::{MAX_CAMERAS, VECTORS_PER_CAMERA, VECTORS_PER_SUN};
 use super::suns::Suns;
 use crate::util::cameras;
 use crate::util::convert::{self, ToEngine};
+use crate::util::drawn;
 use crate::util::report;
 use crate::util::shaders::set_uniform;
 use crate::util::shared::Shared;
@@ -114,13 +115,12 @@ pub fn extend(vector: Vector3, w: f32) -> Vector4 {
     Vector4::new(vector.x, vector.y, vector.z, w)
 }
 
-fn settings(world: &World3D, camera: Option<&Gd<Camera3D>>) -> CameraSettings {
+fn settings(world: &Gd<World3D>, camera: Option<&Gd<Camera3D>>) -> CameraSettings {
     let method = RenderingServer::singleton().get_current_rendering_method();
     let is_compatibility = method == "gl_compatibility";
-    let attributes = camera.and_then(|camera| camera.get_attributes()).or_else(|| world.get_camera_attributes());
+    let attributes = drawn::attributes(world, camera);
     let blurs = f32::from(!is_compatibility && attributes.is_some_and(has_depth_of_field));
-    let environment = camera.and_then(|camera| camera.get_environment()).or_else(|| world.get_environment());
-    let Some(environment) = environment.or_else(|| world.get_fallback_environment()) else {
+    let Some(environment) = drawn::environment(world, camera) else {
         return [
             Vector4::ZERO,
             Vector4::ZERO,

@@ -1,0 +1,127 @@
+extends "viewed_panel.gd"
+## Fog, exposure, glow and colour adjustment follow the blend. Each is compared with an environment set by hand.
+
+const BAKED = Vector3(0.5, 0.3, 0.1)
+
+var _world
+var _room
+var _blender
+
+
+func _ready():
+	super()
+	camera.environment = null
+	camera.position.z = 2.0
+	_room = add_room(null, [0, 1].map(func(_index): return state("", bake([Color(0.5, 0.3, 0.1)]))))
+	_blender = _room.get_node("Blender")
+	_world = add(WorldEnvironment.new(), {"name": "World", "environment": environment}, _room)
+
+
+func _give(index, values, owner_path = "World:environment:"):
+	var properties = {}
+	for property in values:
+		properties[owner_path + property] = values[property]
+	_blender.states[index].properties = properties
+
+
+## Checks that a quarter of the way from `first` to `second` looks as `expected` does, and not as `first`.
+func _check_quarter(first, second, expected):
+	var own = second.keys().map(environment.get)
+	_give(0, first)
+	_give(1, second)
+	_blender.blend = 0.0
+	var start = await picture()
+	_blender.blend = 0.25
+	var blended = await picture()
+	check_equal(second.keys().map(environment.get), own, "the user's own")
+	_give(0, {})
+	_give(1, {})
+	_world.environment = make(environment.duplicate(), expected)
+	var by_hand = await picture()
+	_world.environment = environment
+	check_near(difference(blended, by_hand), 0.0, 0.1, str(second))
+	check(difference(start, by_hand) > 0.5, "%s shows" % second)
+
+
+func test_fog_fades_in_from_none():
+	var fog = {"fog_enabled": true, "fog_density": 0.8, "fog_light_color": Color.BLUE}
+	await _check_quarter({}, fog, fog.merged({"fog_density": 0.2, "fog_sky_affect": 0.25}, true))
+	var depth = {"fog_enabled": true, "fog_mode": 1, "fog_density": 0.8, "fog_depth_begin": 0.0, "fog_depth_end": 3.0}
+	await _check_quarter({}, depth, depth.merged({"fog_density": 0.2, "fog_sky_affect": 0.25}, true))
+	var thin = {"fog_enabled": true, "fog_density": 0.4}
+	await _check_quarter(thin, depth, {"fog_enabled": true, "fog_density": 0.3})
+
+
+func test_exposure_adjustment_and_glow_fade():
+	await _check_quarter({}, {"tonemap_exposure": 3.0}, {"tonemap_exposure": 1.5})
+	var dull = {"adjustment_enabled": true, "adjustment_brightness": 0.2, "adjustment_saturation": 0.0}
+	await _check_quarter({}, dull, dull.merged({"adjustment_brightness": 0.8, "adjustment_saturation": 0.75}, true))
+	var glow = {"glow_enabled": true, "glow_bloom": 1.0, "glow_intensity": 4.0, "glow_levels/1": 1.0}
+	await _check_quarter({}, glow, glow.merged({"glow_intensity": 1.0}, true))
+
+
+func test_a_paused_games_edits_show_and_the_blender_leaves_nothing():
+	_give(1, {"tonemap_exposure": 2.0})
+	_blender.blend = 0.5
+	check_near(await light_at(0), 1.5 * BAKED, 0.02, "blended")
+	_blender.process_mode = Node.PROCESS_MODE_DISABLED
+	environment.background_color = Color.GREEN
+	check_near(await light_at(9), Vector3(0, 1, 0), 0.02, "edited")
+	_world.environment = make(environment.duplicate(), {"background_color": Color.BLUE})
+	check_near(await light_at(9), Vector3(0, 0, 1), 0.02, "replaced")
+	check_near(await light_at(0), 1.5 * BAKED, 0.02, "still blended")
+	_blender.free()
+	_room.get_node("LightmapGI").light_data = bake([Color(0.5, 0.3, 0.1)])
+	check_near(await light_at(0), BAKED, 0.02, "with no blender")
+
+
+func test_a_cameras_own_environment_and_the_exposure_of_attributes_follow():
+	var attributes = CameraAttributesPractical.new()
+	_world.camera_attributes = attributes
+	camera.environment = environment.duplicate()
+	_give(1, {"tonemap_exposure": 2.0}, "%s:environment:" % _room.get_path_to(camera))
+	_blender.blend = 0.5
+	check_near(await light_at(0), 1.5 * BAKED, 0.02, "the camera's")
+	_give(1, {"exposure_multiplier": 3.0}, "World:camera_attributes:")
+	var blended = await light_at(0)
+	check_equal([attributes.exposure_multiplier, camera.environment.tonemap_exposure], [1.0, 1.0], "the user's own")
+	_give(1, {})
+	check((await light_at(0)).distance_to(blended) > 0.1, "exposure shows")
+	attributes.exposure_multiplier = 2.0
+	check_near(blended, await light_at(0), 0.01, "exposure")
+
+
+func test_the_states_ambient_light_holds_beside_their_fog():
+	var matte = make(StandardMaterial3D.new(), {"metallic_specular": 0.0})
+	add(MeshInstance3D.new(), {"mesh": QuadMesh.new(), "material_override": matte, "position": Vector3(9, 0, 0)})
+	_blender.states[1].ambient_color = Color.GREEN
+	_give(1, {"tonemap_exposure": 0.5})
+	_blender.blend = 1.0
+	check_near(await light_at(9), Vector3(0, 0.5, 0), 0.03, "both")
+	_give(1, {})
+	check_near(await light_at(9), Vector3(0, 1, 0), 0.03, "ambient light alone")
+
+
+func test_a_mesh_that_follows_keeps_its_baked_light_and_its_blended_material():
+	_give(1, {"mesh:size": Vector2(9, 9), "material/0:albedo_color": Color.RED}, "Panel:")
+	_blender.blend = 1.0
+	check_near(await light_at(0.9), Vector3(0.5, 0, 0), 0.02, "grown")
+	_give(1, {"material/0:albedo_color": Color.RED}, "Panel:")
+	check_near(await light_at(0), Vector3(0.5, 0, 0), 0.02, "with its own mesh again")
+	_blender.free()
+	_room.get_node("LightmapGI").light_data = bake([Color(0.5, 0.3, 0.1)])
+	_blender = add(LightmapBlender.new(), {}, _room)
+	_blender.states.append(state("", bake([Color.WHITE]), {"properties": {"Panel:mesh:size": Vector2(9, 9)}}))
+	check_near(await light_at(0.9), Vector3.ONE, 0.02, "grown again")
+	_blender.free()
+	check_near(await light_at(0), BAKED, 0.02, "with no blender")
+
+
+func test_water_is_told_of_the_fog_that_is_drawn():
+	add(WaterVolume.new(), {"position": Vector3(0, -0.2, 0)})
+	camera.look_at_from_position(Vector3(0, 1, 1.5), Vector3(0, -0.3, 0))
+	# The waves stand still.
+	Engine.time_scale = 0.0
+	var fog = {"fog_enabled": true, "fog_density": 1.2, "fog_light_color": Color.RED}
+	await _check_quarter({}, fog, fog.merged({"fog_density": 0.3, "fog_sky_affect": 0.25}, true))
+	Engine.time_scale = 1.0

@@ -54,6 +54,12 @@ pub struct LightmapBlender {
     #[init(val = 0.5)]
     pub(super) reflection_interval: f32,
 
+    /// The physics layers whose colliders cast shadows for [method get_light_at].
+    #[export_group(name = "Light Queries")]
+    #[export(flags_3d_physics)]
+    #[init(val = 1)]
+    pub(super) shadow_collision_mask: u32,
+
     /// Where new bakes go. With none: a folder beside the scene, named after it.
     #[export_group(name = "Baking")]
     #[export(dir)]
@@ -346,7 +352,9 @@ impl LightmapBlender {
     }
 
     fn ambient(&self) -> (Color, f32) {
-        environment::blend_ambient(&self.state_settings(), &self.contributions())
+        let mut weights = self.current_weights();
+        let contributions = weights.contributions();
+        environment::blend_ambient(weights.list.settings(), &contributions)
     }
 
     fn weight_at(&self, index: usize) -> f32 {

@@ -27,7 +27,7 @@ func test_probes_follow_the_blend_and_the_place():
 func test_any_blender_answers_for_every_room_and_for_the_ambient_light_outside():
 	var day = state("day", null, {"ambient_color": Color(0.5, 0.5, 0.5), "ambient_energy": 2.0})
 	var leader = LightmapBlender.new()
-	leader.states.assign([day, state("night", null)])
+	leader.states.assign([day])
 	var rooms = [add_even_room(ROOM, [WARM]), add_even_room(ROOM, [COLD], Vector3(20, 0, 0))]
 	for room in rooms:
 		room.get_node("Blender").states[0].state_name = "day"

@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 
 use godot::classes::{
-    PhysicsBody3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsShapeQueryParameters3D,
-    SphereShape3D, StaticBody3D,
+    PhysicsBody3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsServer3D,
+    PhysicsShapeQueryParameters3D, SphereShape3D, StaticBody3D,
 };
 use godot::prelude::*;
 
@@ -55,6 +55,8 @@ impl Default for Queries {
     fn default() -> Self {
         let (mut ball, mut shape) = (PhysicsShapeQueryParameters3D::new_gd(), SphereShape3D::new_gd());
         shape.set_radius(ASKER_RADIUS);
+        // With physics on its own thread, the radius arrives only once something is read back.
+        PhysicsServer3D::singleton().shape_get_data(shape.get_rid());
         ball.set_shape(&shape);
         Self { ray: PhysicsRayQueryParameters3D::new_gd(), ball }
     }

@@ -69,5 +69,5 @@ pub use probes::{COEFFICIENTS_PER_PROBE, Corners, LightProbes, irradiance, mean_
 pub use shaders::{SOURCES_PER_PASS, TABLE_WIDTH, compute_shader, opengl_shaders, without_emission};
 pub use sparse::{Atlas, BakedAtlas, FormatError, LocalProbes, Owners, Patch, SparseBake, SparseMesh, SparseTerm, Switch, TiledLight};
 pub use state::{StateInfo, StateKind, position_of};
-pub use values::{blend_values, lerp_transform};
+pub use values::{blend_values, lerp_transform, screw_transform};
 pub use weights::{Contribution, dominant_state, sum_light};

@@ -67,6 +67,16 @@ impl BakedLight {
         });
     }
 
+    /// For a node that was given another mesh, which makes Godot forget its lightmap.
+    pub fn assign_charts_again(&self, node: &mut Gd<LightmapGi>) {
+        if let Some(blend) = &self.blend {
+            blend.assign_charts(node);
+        } else if self.proxy.is_none() {
+            let own = node.get_light_data();
+            node.set_light_data(own.as_ref());
+        }
+    }
+
     /// Returns the faults in the frame in which a set-up ends.
     pub fn show(&mut self, node: &mut Gd<LightmapGi>, contributions: &[Contribution]) -> Option<BakeFaults> {
         let faults = self.carry_on(node, contributions);

@@ -40,6 +40,8 @@ pub struct Blend {
     exposures: Vec<f32>,
     probes: ProbeMixer,
     atlases: Rc<RefCell<Atlases>>,
+    /// That of the blended atlas.
+    layout: Option<AtlasLayout>,
     /// With no mixer, the whole lighting with the most weight is shown.
     dominant: Option<usize>,
     _connections: Connections,
@@ -150,12 +152,13 @@ impl PreparedBlend {
         let proxy = proxy.insert(new);
         let of_whole = bakes.whole.iter().flat_map(|(_, bake)| bake.textures.iter().chain(&bake.shadowmasks));
         of_whole.chain(bakes.patch_textures.iter().flatten()).for_each(|texture| proxy.depend_on(texture));
-        layout.iter().for_each(|layout| assign_charts(node, &bakes, layout));
 
         let atlases = Rc::new(RefCell::new(Atlases { mixers, ..Atlases::default() }));
         let (drawn, mut connections) = (Rc::downgrade(&atlases), Connections::default());
         connections.add_before_drawing(move || drawn.upgrade().into_iter().for_each(|atlases| atlases.borrow_mut().mix()));
-        Blend { data, bakes, terms, exposures, probes, atlases, dominant: None, _connections: connections }
+        let blend = Blend { data, bakes, terms, exposures, probes, atlases, layout, dominant: None, _connections: connections };
+        blend.assign_charts(node);
+        blend
     }
 }
 
@@ -195,16 +198,17 @@ impl Blend {
             if !bake.shadowmasks.is_empty() {
                 self.data.set_shadowmask_textures(&bake.data.get_shadowmask_textures());
             }
-            assign_charts(node, &self.bakes, &bake.layout);
+            self.assign_charts(node);
         }
     }
-}
 
-fn assign_charts(node: &Gd<LightmapGi>, bakes: &Bakes, layout: &AtlasLayout) {
-    for (&mesh, chart) in &layout.charts {
-        if let Some(user) = bakes.nodes[mesh].and_then(|user| user.get()) {
-            let rect = Rect2::new(chart.position.to_engine(), chart.size.to_engine());
-            assign_chart(node, user, &bakes.meshes[mesh], rect, chart.slice as i32);
+    pub fn assign_charts(&self, node: &Gd<LightmapGi>) {
+        let layout = self.layout.as_ref().or_else(|| Some(&self.bakes.whole[self.dominant?].1.layout));
+        for (&mesh, chart) in layout.into_iter().flat_map(|layout| &layout.charts) {
+            if let Some(user) = self.bakes.nodes[mesh].and_then(|user| user.get()) {
+                let rect = Rect2::new(chart.position.to_engine(), chart.size.to_engine());
+                assign_chart(node, user, &self.bakes.meshes[mesh], rect, chart.slice as i32);
+            }
         }
     }
 }

@@ -146,6 +146,12 @@ impl BlendOutput {
         self.driver.show(blender, &self.states, &self.shown)
     }
 
+    /// Gives back the baked light and the blended materials to nodes whose mesh has been set.
+    pub fn restore_meshes(&self) {
+        self.driver.draw_materials_again();
+        self.lightmap.and_then(Handle::get).iter_mut().for_each(|node| self.baked.assign_charts_again(node));
+    }
+
     pub fn release(&mut self) -> PendingWrites {
         self.baked = BakedLight::default();
         self.follows = None;

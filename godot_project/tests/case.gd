@@ -94,8 +94,16 @@ func add_sample(sample):
 	return scene
 
 
+## Waits for each LightmapBlender, since a large one and the first of a run take some frames.
+func blends_set_up():
+	for blender in get_tree().root.find_children("*", "LightmapBlender", true, false):
+		while is_instance_valid(blender) and blender.can_process() and not blender.is_set_up():
+			await frames(1)
+
+
 ## Draws a few frames and returns the last.
 func picture(viewport = get_viewport()):
+	await blends_set_up()
 	RenderingServer.render_loop_enabled = true
 	await frames(2)
 	await RenderingServer.frame_post_draw

@@ -112,14 +112,21 @@ impl BlendPlan {
     fn alike(layout: &AtlasLayout, states: usize) -> Self {
         let whole_slice = |slice| {
             let source = UvMapping { offset: Vec2::ZERO, scale: layout.size.as_vec2().recip(), slice };
-            AtlasRegion { corner: UVec2::ZERO, size: layout.size, slice, sources: vec![Some(source); states], mesh: None }
+            AtlasRegion {
+                corner: UVec2::ZERO,
+                size: layout.size,
+                slice,
+                sources: vec![Some(source); states],
+                mesh: None,
+            }
         };
         Self { layout: layout.clone(), regions: (0..layout.slices).map(whole_slice).collect() }
     }
 
     /// Each mesh gets as many texels as it has in its finest bake, and is aligned with that one's.
     fn packed(states: &[AtlasLayout], patched: &[(usize, ChartFrame)], min_slices: u32) -> Self {
-        let whole = states.iter().flat_map(|state| state.charts.iter().map(|(&mesh, chart)| (mesh, state.frame_of(chart))));
+        let whole =
+            states.iter().flat_map(|state| state.charts.iter().map(|(&mesh, chart)| (mesh, state.frame_of(chart))));
         let mut finest: BTreeMap<usize, ChartFrame> = BTreeMap::new();
         for (mesh, frame) in whole.chain(patched.iter().copied()) {
             let known = finest.entry(mesh).or_insert(frame);
@@ -143,7 +150,13 @@ impl BlendPlan {
                 UvMapping { offset: chart.position - start * scale, scale, slice: chart.slice }
             };
             let sources = states.iter().map(|state| state.charts.get(&mesh).map(source)).collect();
-            regions.push(AtlasRegion { corner: origin.truncate(), size, slice: origin.z, sources, mesh: Some((mesh, frame)) });
+            regions.push(AtlasRegion {
+                corner: origin.truncate(),
+                size,
+                slice: origin.z,
+                sources,
+                mesh: Some((mesh, frame)),
+            });
         }
         Self { layout, regions }
     }

@@ -60,14 +60,19 @@ pub use compatibility::{ChartMismatch, chart_mismatch, check_bakes, check_state_
 pub use controls::BlendControls;
 pub use error::{BakeError, BlendError};
 pub use layout::{AtlasLayout, BlendPlan, Chart, ChartFrame};
-pub use mixing::{AtlasContent, AtlasRole, AtlasTarget, CellTable, Job, Pass, PatchedState, ProbeSum, Run, Scheduler, Terms, WholeState};
 pub use leading::LeaderMap;
 pub use light_volume::{
     BakeWeight, LightVolumeLayout, LightVolumeTexels, PROBE_FADE, ProbeBounds, UsedProbe, weigh_bakes,
 };
+pub use mixing::{
+    AtlasContent, AtlasRole, AtlasTarget, CellTable, Job, Pass, PatchedState, ProbeSum, Run, Scheduler, Terms,
+    WholeState,
+};
 pub use probes::{COEFFICIENTS_PER_PROBE, Corners, LightProbes, irradiance, mean_irradiance};
 pub use shaders::{SOURCES_PER_PASS, TABLE_WIDTH, compute_shader, opengl_shaders, without_emission};
-pub use sparse::{Atlas, BakedAtlas, FormatError, LocalProbes, Owners, Patch, SparseBake, SparseMesh, SparseTerm, Switch, TiledLight};
+pub use sparse::{
+    Atlas, BakedAtlas, FormatError, LocalProbes, Owners, Patch, SparseBake, SparseMesh, SparseTerm, Switch, TiledLight,
+};
 pub use state::{StateInfo, StateKind, position_of};
 pub use values::{blend_values, lerp_transform, screw_transform};
 pub use weights::{Contribution, dominant_state, sum_light};

@@ -33,7 +33,8 @@ struct Light([(usize, Vec2, f32); 4]);
 
 impl Light {
     fn random(random: &mut Rng) -> Self {
-        let mut spots = [1.0, 0.5, 0.3, 0.7].map(|peak| (random.usize(0..2), Vec2::new(random.f32(), random.f32()) * 100.0, peak));
+        let mut spots =
+            [1.0, 0.5, 0.3, 0.7].map(|peak| (random.usize(0..2), Vec2::new(random.f32(), random.f32()) * 100.0, peak));
         spots[2] = (spots[0].0, spots[0].1, -0.5);
         Self(spots)
     }
@@ -49,25 +50,39 @@ impl Light {
     /// With the two charts in either order.
     fn bake(&self, doors: [f32; 2], is_swapped: bool) -> BakedAtlas {
         let corner = |mesh: usize| Vec2::new(if (mesh == 1) == is_swapped { 8.0 } else { 136.0 }, 8.0);
-        let chart = |mesh| (mesh, Chart { position: corner(mesh) / SIZE.as_vec2(), size: 100.0 / SIZE.as_vec2(), slice: 0 });
+        let chart =
+            |mesh| (mesh, Chart { position: corner(mesh) / SIZE.as_vec2(), size: 100.0 / SIZE.as_vec2(), slice: 0 });
         let texel = |index: u32| {
             let point = UVec2::new(index % SIZE.x, index / SIZE.x).as_vec2() + 0.5;
             let mesh = usize::from((point.x < 128.0) == is_swapped);
             [f16::from_f32(self.at(mesh, point - corner(mesh), doors)).to_bits(); 3]
         };
         BakedAtlas {
-            atlas: Atlas { size: SIZE, is_directional: false, texels: (0..SIZE.element_product()).map(texel).collect() },
+            atlas: Atlas {
+                size: SIZE,
+                is_directional: false,
+                texels: (0..SIZE.element_product()).map(texel).collect(),
+            },
             layout: AtlasLayout { size: SIZE, slices: 1, charts: [0, 1].map(chart).into() },
         }
     }
 
     fn tiled(&self, is_whole: bool, random: &mut Rng) -> TiledLight {
         let probes = LightProbes::default();
-        let mut light = if is_whole { TiledLight::whole(&self.bake([0.0; 2], false), &probes) } else { TiledLight::new(false) };
+        let mut light =
+            if is_whole { TiledLight::whole(&self.bake([0.0; 2], false), &probes) } else { TiledLight::new(false) };
         for open in usize::from(is_whole)..4 {
             let is_open = [open & 1 != 0, open & 2 != 0];
-            let switches = (0..2).filter(|door| is_open[*door]).map(|door| Switch { states: vec![DOORS[door].into()], hash: String::new() });
-            light.add_term(switches.collect(), &self.bake(is_open.map(f32::from), random.bool()), &probes, &(), THRESHOLD);
+            let switches = (0..2)
+                .filter(|door| is_open[*door])
+                .map(|door| Switch { states: vec![DOORS[door].into()], hash: String::new() });
+            light.add_term(
+                switches.collect(),
+                &self.bake(is_open.map(f32::from), random.bool()),
+                &probes,
+                &(),
+                THRESHOLD,
+            );
         }
         light
     }
@@ -81,7 +96,9 @@ fn execute(run: &Run, textures: &[Texture], atlases: &mut [Texture; 3], adds_in_
         assert!(pass.textures.len() <= SOURCES_PER_PASS && pass.earlier != Some(pass.target));
         for row in (0..pass.row_count()).map(|row| pass.row_index(row) as f32) {
             let (rect, cell): (Vec4, Vec4) = (table(row), table(row + 1.0));
-            for texel in (0..rect.w as u32).flat_map(|y| (0..rect.z as u32).map(move |x| UVec2::new(x, y) + rect.xy().as_uvec2())) {
+            for texel in (0..rect.w as u32)
+                .flat_map(|y| (0..rect.z as u32).map(move |x| UVec2::new(x, y) + rect.xy().as_uvec2()))
+            {
                 let index = atlases[0].index(texel, cell.x);
                 assert!(adds_in_place || cell.y as u32 & 2 == 0);
                 let start = [None, pass.earlier, Some(pass.target)][cell.y as usize & 3];
@@ -89,7 +106,8 @@ fn execute(run: &Run, textures: &[Texture], atlases: &mut [Texture; 3], adds_in_
                 for entry in (cell.z as usize..cell.w as usize).step_by(3).map(|entry| entry as f32) {
                     let [head, mapping, bounds] = [0.0, 1.0, 2.0].map(|part| table(entry + part));
                     let uv = (mapping.xy() + mapping.zw() * (texel.as_vec2() + 0.5)).clamp(bounds.xy(), bounds.zw());
-                    sum += table(head.x).x * head.y * textures[pass.textures[head.z as usize] as usize].read(uv, head.w);
+                    sum +=
+                        table(head.x).x * head.y * textures[pass.textures[head.z as usize] as usize].read(uv, head.w);
                     reads += 1;
                 }
                 atlases[pass.target as usize].1[index] = sum;
@@ -115,28 +133,59 @@ impl Blend {
     fn new(lamps: usize, adds_in_place: bool, random: &mut Rng) -> Self {
         let lights: Vec<Light> = (0..=lamps).map(|_| Light::random(random)).collect();
         let names = (0..=lamps).map(|lamp| lamp.to_string()).chain(DOORS.map(String::from));
-        let states: Vec<_> = names.enumerate().map(|(index, name)| StateInfo { index, name, is_additive: index > 0, is_door: index > lamps }).collect();
+        let states: Vec<_> = names
+            .enumerate()
+            .map(|(index, name)| StateInfo { index, name, is_additive: index > 0, is_door: index > lamps })
+            .collect();
         let whole = lights[0].bake([0.0; 2], false);
         let (mut patched, mut textures) = (Vec::new(), vec![Texture::of(&whole.atlas)]);
         for (state, light) in lights.iter().enumerate() {
             let (bake, atlas) = light.tiled(state == 0, random).pack(1.0, |mesh| (String::new(), mesh as i32));
             let bake = SparseBake::from_bytes(&bake.to_bytes()).unwrap();
-            patched.push(PatchedState { state, meshes: bake.meshes.iter().map(|mesh| mesh.sub_instance as usize).collect(), bake });
+            patched.push(PatchedState {
+                state,
+                meshes: bake.meshes.iter().map(|mesh| mesh.sub_instance as usize).collect(),
+                bake,
+            });
             textures.push(Texture::of(&atlas));
         }
-        let plan = BlendPlan::new(std::slice::from_ref(&whole.layout), &[(0, whole.layout.frame_of(&whole.layout.charts[&0]))], 2);
+        let plan = BlendPlan::new(
+            std::slice::from_ref(&whole.layout),
+            &[(0, whole.layout.frame_of(&whole.layout.charts[&0]))],
+            2,
+        );
         let table = CellTable::new(&plan, AtlasContent::Light, &[WholeState { state: 0, layers: vec![1] }], &patched);
-        let blank = Texture(plan.layout.size, vec![f32::NAN; (plan.layout.size.element_product() * plan.layout.slices) as usize]);
+        let blank = Texture(
+            plan.layout.size,
+            vec![f32::NAN; (plan.layout.size.element_product() * plan.layout.slices) as usize],
+        );
         let (terms, scheduler) = (Terms::new(&states, &patched), Scheduler::new(table, adds_in_place));
-        Self { lights, states, layout: plan.layout, terms, scheduler, textures, atlases: [0; 3].map(|_| blank.clone()), adds_in_place }
+        Self {
+            lights,
+            states,
+            layout: plan.layout,
+            terms,
+            scheduler,
+            textures,
+            atlases: [0; 3].map(|_| blank.clone()),
+            adds_in_place,
+        }
     }
 
     fn show(&mut self, weights: &[f32]) -> usize {
-        let contribution = |(state, &weight): (&StateInfo, &f32)| Contribution { weight, gain: Vec3::ONE, is_additive: state.is_additive };
+        let contribution = |(state, &weight): (&StateInfo, &f32)| Contribution {
+            weight,
+            gain: Vec3::ONE,
+            is_additive: state.is_additive,
+        };
         let contributions: Vec<_> = self.states.iter().zip(weights).map(contribution).collect();
         let mut weights: Vec<Vec3> = self.terms.weights(&contributions).collect();
         self.scheduler.table().add_whole_weights(&contributions, &mut weights);
-        self.scheduler.update(&weights).iter().map(|run| execute(run, &self.textures, &mut self.atlases, self.adds_in_place)).sum()
+        self.scheduler
+            .update(&weights)
+            .iter()
+            .map(|run| execute(run, &self.textures, &mut self.atlases, self.adds_in_place))
+            .sum()
     }
 }
 
@@ -149,17 +198,33 @@ fn after_any_changes_each_texel_is_the_weighted_sum_of_the_light_through_the_doo
         let mut weights = vec![1.0; lamps + 3];
         for step in 0..45 {
             // One state changes twice and then goes still, while others change now and then.
-            for state in [random.usize(..weights.len()), if step < 3 { 1 } else { lamps + 1 }].into_iter().take(1 + step % 2) {
+            for state in
+                [random.usize(..weights.len()), if step < 3 { 1 } else { lamps + 1 }].into_iter().take(1 + step % 2)
+            {
                 weights[state] = [0.0, 1.0, random.f32()][random.usize(0..3)];
             }
             blend.show(&weights);
             for _ in 0..200 {
-                let (mesh, point) = (random.usize(0..2), UVec2::new(random.u32(0..100), random.u32(0..100)).as_vec2() + 0.5);
+                let (mesh, point) =
+                    (random.usize(0..2), UVec2::new(random.u32(0..100), random.u32(0..100)).as_vec2() + 0.5);
                 let (chart, doors) = (blend.layout.charts[&mesh], [weights[lamps + 1], weights[lamps + 2]]);
-                let expected: f32 = blend.lights.iter().zip(&weights).map(|(light, weight)| weight * light.at(mesh, point, doors)).sum();
+                let expected: f32 = blend
+                    .lights
+                    .iter()
+                    .zip(&weights)
+                    .map(|(light, weight)| weight * light.at(mesh, point, doors))
+                    .sum();
                 let found = blend.atlases[0].read(chart.position + chart.size * point / 100.0, chart.slice as f32);
-                let most: f32 = blend.lights.iter().zip(&weights).map(|(light, weight)| weight * light.at(mesh, point, [1.0, 0.0])).sum();
-                assert!((found - expected).abs() <= 0.002 + 0.02 * most, "seed {seed}, step {step}: {found} for {expected}");
+                let most: f32 = blend
+                    .lights
+                    .iter()
+                    .zip(&weights)
+                    .map(|(light, weight)| weight * light.at(mesh, point, [1.0, 0.0]))
+                    .sum();
+                assert!(
+                    (found - expected).abs() <= 0.002 + 0.02 * most,
+                    "seed {seed}, step {step}: {found} for {expected}"
+                );
             }
         }
     }

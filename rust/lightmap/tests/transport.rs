@@ -47,8 +47,13 @@ fn switch_sets(estimates: &[Estimate]) -> Vec<Vec<usize>> {
 #[test]
 fn fifty_lamps_in_twelve_closed_rooms_take_as_many_bakes_as_one_room_has_lamps() {
     let transport = Transport::new(house(12, &[]));
-    let estimates: Vec<Estimate> = (0..50).map(|index| transport.estimate(&lamp(index % 12, index / 12, 0), 1.0).remove(0)).collect();
-    let requests: Vec<_> = estimates.iter().enumerate().map(|(state, estimate)| BakeRequest { state, estimate, is_alone: false }).collect();
+    let estimates: Vec<Estimate> =
+        (0..50).map(|index| transport.estimate(&lamp(index % 12, index / 12, 0), 1.0).remove(0)).collect();
+    let requests: Vec<_> = estimates
+        .iter()
+        .enumerate()
+        .map(|(state, estimate)| BakeRequest { state, estimate, is_alone: false })
+        .collect();
     let bakes = batch(&transport, &requests);
     assert_eq!((bakes.len(), bakes.concat().len()), (5, 50));
     for members in bakes {
@@ -68,9 +73,14 @@ fn a_lamp_meets_the_doors_of_its_room_and_two_that_close_one_opening_are_baked_t
 #[test]
 fn a_door_is_opened_only_in_a_bake_that_has_no_other_light_near_it() {
     let transport = Transport::new(house(4, &[1, 3]));
-    let estimates: Vec<_> = (0..4).flat_map(|room| transport.estimate(&lamp(room, 2, 2), 1.0).into_iter().map(move |each| (room, each))).collect();
-    let requests: Vec<_> = estimates.iter().map(|(state, estimate)| BakeRequest { state: *state, estimate, is_alone: false }).collect();
-    let rooms = |members: Vec<usize>| members.iter().map(|member| (estimates[*member].0 / 2, estimates[*member].1.switches.len())).collect::<Vec<_>>();
+    let estimates: Vec<_> = (0..4)
+        .flat_map(|room| transport.estimate(&lamp(room, 2, 2), 1.0).into_iter().map(move |each| (room, each)))
+        .collect();
+    let requests: Vec<_> =
+        estimates.iter().map(|(state, estimate)| BakeRequest { state: *state, estimate, is_alone: false }).collect();
+    let rooms = |members: Vec<usize>| {
+        members.iter().map(|member| (estimates[*member].0 / 2, estimates[*member].1.switches.len())).collect::<Vec<_>>()
+    };
     let mut bakes: Vec<_> = batch(&transport, &requests).into_iter().map(rooms).collect();
     bakes.iter_mut().for_each(|bake| bake.sort_unstable());
     assert_eq!(bakes, [vec![(0, 0), (0, 0), (1, 0), (1, 0)], vec![(0, 1), (1, 1)], vec![(0, 1), (1, 1)]]);
@@ -96,6 +106,11 @@ fn one_floor_is_divided_at_the_walls_and_so_is_the_air() {
     let holds = |point: Vec3| reach.iter().any(|[min, max]| point.cmpge(*min).all() && point.cmple(*max).all());
     let mut random = fastrand::Rng::with_seed(0);
     for point in (0..500).map(|_| Vec3::new(3.0 * random.f32(), random.f32(), random.f32()) * ROOM) {
-        assert!((point.x - 4.0).abs() < 0.05 || (point.x - 8.0).abs() < 0.05 || holds(point) == (4.0..8.0).contains(&point.x), "{point}");
+        assert!(
+            (point.x - 4.0).abs() < 0.05
+                || (point.x - 8.0).abs() < 0.05
+                || holds(point) == (4.0..8.0).contains(&point.x),
+            "{point}"
+        );
     }
 }

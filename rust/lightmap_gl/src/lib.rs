@@ -101,7 +101,17 @@ impl GlProgram {
                 if kept.is_none() {
                     let rows = run.job.table.len().div_ceil(TABLE_WIDTH).max(1) as i32;
                     let (format, data) = (glow::RGBA32F as i32, glow::PixelUnpackData::Slice(None));
-                    gl.tex_image_2d(glow::TEXTURE_2D, 0, format, TABLE_WIDTH as i32, rows, 0, glow::RGBA, glow::FLOAT, data);
+                    gl.tex_image_2d(
+                        glow::TEXTURE_2D,
+                        0,
+                        format,
+                        TABLE_WIDTH as i32,
+                        rows,
+                        0,
+                        glow::RGBA,
+                        glow::FLOAT,
+                        data,
+                    );
                     for filter in [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER] {
                         gl.tex_parameter_i32(glow::TEXTURE_2D, filter, glow::NEAREST as i32);
                     }
@@ -134,16 +144,20 @@ impl GlProgram {
     fn write_table(&self, vectors: &[Vec4]) {
         for (y, row) in (0..).zip(vectors.chunks(TABLE_WIDTH)) {
             let data = glow::PixelUnpackData::Slice(Some(bytemuck::cast_slice(row)));
-            unsafe { self.gl.tex_sub_image_2d(glow::TEXTURE_2D, 0, 0, y, row.len() as i32, 1, glow::RGBA, glow::FLOAT, data) };
+            unsafe {
+                self.gl.tex_sub_image_2d(glow::TEXTURE_2D, 0, 0, y, row.len() as i32, 1, glow::RGBA, glow::FLOAT, data)
+            };
         }
     }
 
     fn draw_pass<T: Copy>(&self, target: &AtlasTarget<T>, pass: &Pass, name_of: impl Fn(T) -> Option<glow::Texture>) {
         let gl = &self.gl;
         let earlier = pass.earlier.map_or(target.textures[0], |earlier| target.atlas(earlier));
-        let textures = [earlier].into_iter().chain(pass.textures.iter().map(|texture| target.textures[*texture as usize]));
+        let textures =
+            [earlier].into_iter().chain(pass.textures.iter().map(|texture| target.textures[*texture as usize]));
         // A slot that is not read shares the unit of the earlier atlas.
-        let units: [i32; SOURCES_PER_PASS] = std::array::from_fn(|slot| if slot < pass.textures.len() { 2 + slot as i32 } else { 1 });
+        let units: [i32; SOURCES_PER_PASS] =
+            std::array::from_fn(|slot| if slot < pass.textures.len() { 2 + slot as i32 } else { 1 });
         unsafe {
             for (unit, texture) in (1..).zip(textures) {
                 gl.active_texture(glow::TEXTURE0 + unit);
@@ -154,7 +168,9 @@ impl GlProgram {
             gl.uniform_1_i32_slice(self.uniform("sources").as_ref(), &units);
             let (atlas, first_row) = (name_of(target.atlas(pass.target)), self.uniform("first_row"));
             for (first_layer, rows) in &pass.slices {
-                for (layer, attachment) in (*first_layer..first_layer + target.content.layers_per_slice()).zip(ATTACHMENTS) {
+                for (layer, attachment) in
+                    (*first_layer..first_layer + target.content.layers_per_slice()).zip(ATTACHMENTS)
+                {
                     gl.framebuffer_texture_layer(glow::DRAW_FRAMEBUFFER, attachment, atlas, 0, layer as i32);
                 }
                 gl.uniform_1_i32(first_row.as_ref(), pass.row_index(rows.start) as i32);

@@ -50,7 +50,10 @@ impl BakedMesh {
     /// Whether `node` is a GridMap that lacks this mesh. It drops them all when a cell changes.
     pub fn is_missing_from(&self, node: &Node) -> bool {
         self.sub_instance >= 0
-            && node.get("baked_meshes").try_to::<VarArray>().is_ok_and(|meshes| meshes.len() <= self.sub_instance as usize)
+            && node
+                .get("baked_meshes")
+                .try_to::<VarArray>()
+                .is_ok_and(|meshes| meshes.len() <= self.sub_instance as usize)
     }
 }
 
@@ -85,12 +88,7 @@ impl Bake {
         };
         let users: Vec<Variant> = data.get("user_data").try_to::<VarArray>().ok()?.iter_shared().collect();
         let layout = AtlasLayout { size, slices, charts: users.chunks_exact(4).filter_map(user).collect() };
-<<<<<<< HEAD
         let probes = meta(&data, PROBES).unwrap_or_else(|| data.get("probe_data")).try_to().unwrap_or_default();
-=======
-        let probes =
-            data.get_meta_ex("setpiece_probes").default(&data.get("probe_data")).done().try_to().unwrap_or_default();
->>>>>>> main
         (!layout.charts.is_empty()).then_some(Self { data, textures, shadowmasks, layout, probes })
     }
 
@@ -109,8 +107,18 @@ impl Bake {
 
     pub fn light_probes(&self) -> LightProbes {
         LightProbes {
-            points: self.probe_field::<PackedVector3Array>("points").as_slice().iter().map(|point| point.to_glam()).collect(),
-            coefficients: self.probe_field::<PackedColorArray>("sh").as_slice().iter().map(|color| color.to_glam()).collect(),
+            points: self
+                .probe_field::<PackedVector3Array>("points")
+                .as_slice()
+                .iter()
+                .map(|point| point.to_glam())
+                .collect(),
+            coefficients: self
+                .probe_field::<PackedColorArray>("sh")
+                .as_slice()
+                .iter()
+                .map(|color| color.to_glam())
+                .collect(),
             tetrahedra: self.probe_field::<PackedInt32Array>("tetrahedra").to_vec(),
             tree: self.probe_field::<PackedInt32Array>("bsp").to_vec(),
         }
@@ -126,21 +134,29 @@ impl Patches {
     /// `None` if it has none.
     pub fn read(data: &LightmapGiData, state: &StateInfo) -> Result<Option<Self>, BakeError> {
         let Some(bytes) = meta(data, PATCHES) else { return Ok(None) };
-        let bake = SparseBake::from_bytes(bytes.try_to::<PackedByteArray>().unwrap_or_default().as_slice()).map_err(|fault| match fault {
-            FormatError::Damaged => BakeError::Damaged(state.clone()),
-            FormatError::Newer => BakeError::Newer(state.clone()),
-        })?;
+        let bake = SparseBake::from_bytes(bytes.try_to::<PackedByteArray>().unwrap_or_default().as_slice()).map_err(
+            |fault| match fault {
+                FormatError::Damaged => BakeError::Damaged(state.clone()),
+                FormatError::Newer => BakeError::Newer(state.clone()),
+            },
+        )?;
         let layers = u64::from(bake.slices) * if bake.is_directional { 4 } else { 1 };
         let fits = |texture: &Gd<TextureLayered>| {
-            [texture.get_width(), texture.get_height()].map(|side| side as u32) == [bake.side; 2] && texture.get_layers() as u64 == layers
+            [texture.get_width(), texture.get_height()].map(|side| side as u32) == [bake.side; 2]
+                && texture.get_layers() as u64 == layers
         };
         let texture = meta(data, PATCH_TEXTURE).and_then(|texture| texture.try_to().ok()).filter(fits);
-        if texture.is_none() && layers > 0 { Err(BakeError::Damaged(state.clone())) } else { Ok(Some(Self { bake, texture })) }
+        if texture.is_none() && layers > 0 {
+            Err(BakeError::Damaged(state.clone()))
+        } else {
+            Ok(Some(Self { bake, texture }))
+        }
     }
 
     /// The number of each of its meshes.
     pub fn number_meshes(&self, meshes: &mut BakedMeshes) -> Vec<usize> {
-        let named = self.bake.meshes.iter().map(|mesh| BakedMesh { node: mesh.path.clone(), sub_instance: mesh.sub_instance });
+        let named =
+            self.bake.meshes.iter().map(|mesh| BakedMesh { node: mesh.path.clone(), sub_instance: mesh.sub_instance });
         named.map(|mesh| meshes.insert_full(mesh).0).collect()
     }
 }

@@ -89,9 +89,12 @@ impl BakedLight {
     fn carry_on(&mut self, node: &mut Gd<LightmapGi>, contributions: &[Contribution]) -> Option<BakeFaults> {
         let set_up = self.set_up.as_mut()?;
         self.budget.renew();
-        let Poll::Ready((outcome, mut faults)) = set_up.work.as_mut().poll(&mut Context::from_waker(Waker::noop())) else {
+        let Poll::Ready((outcome, mut faults)) = set_up.work.as_mut().poll(&mut Context::from_waker(Waker::noop()))
+        else {
             let dominant = set_up.bakes.get(dominant_state(contributions)).cloned().flatten();
-            if let Some(data) = dominant.filter(|data| self.proxy.is_none() && data.get_user_count() > 0 && data.get_rid() != node.get_base()) {
+            if let Some(data) = dominant
+                .filter(|data| self.proxy.is_none() && data.get_user_count() > 0 && data.get_rid() != node.get_base())
+            {
                 self.proxy = Some(ProxyLightmap::of_bake(node, &data));
             }
             return None;
@@ -101,9 +104,13 @@ impl BakedLight {
         if let Outcome::Ready(prepared) = outcome {
             self.blend = Some(prepared.show_on(node, &mut self.proxy));
         }
-        if self.blend.as_ref().is_some_and(|blend| !blend.can_blend()) && DisplayServer::singleton().get_name() != "headless" {
+        if self.blend.as_ref().is_some_and(|blend| !blend.can_blend())
+            && DisplayServer::singleton().get_name() != "headless"
+        {
             let fix = "Use Forward+, Mobile, or Compatibility on the system's own OpenGL.";
-            faults.warnings.push(format!("This graphics driver cannot blend lightmaps, so the state with the most weight is shown. {fix}"));
+            faults.warnings.push(format!(
+                "This graphics driver cannot blend lightmaps, so the state with the most weight is shown. {fix}"
+            ));
         }
         Some(faults)
     }

@@ -4,7 +4,8 @@ use godot::classes::{LightmapGi, LightmapGiData, TextureLayered};
 use godot::prelude::*;
 use indexmap::IndexSet;
 use setpiece_lightmap::{
-    AtlasLayout, BakeError, ChartMismatch, PatchedState, StateInfo, chart_mismatch, check_bakes, check_state_count, is_reshaped,
+    AtlasLayout, BakeError, ChartMismatch, PatchedState, StateInfo, chart_mismatch, check_bakes, check_state_count,
+    is_reshaped,
 };
 
 use super::bake::{Bake, BakedMeshes, Patches};
@@ -50,7 +51,9 @@ impl Bakes {
         for state in states {
             budget.spend(reading_cost(&state.light_data)).await;
             let (info, mut data) = (state.info(), state.light_data.clone().filter(|_| !state.is_door));
-            if !state.is_door && let Err(fault) = bakes.add(&info, data.clone()) {
+            if !state.is_door
+                && let Err(fault) = bakes.add(&info, data.clone())
+            {
                 if !state.is_additive {
                     return Err(fault);
                 }
@@ -68,10 +71,17 @@ impl Bakes {
             budget.spend(2 * count).await;
             let node = lightmap.get();
             let meshes = bakes.meshes.iter().skip(bakes.nodes.len()).take(count);
-            bakes.nodes.extend(meshes.map(|mesh| node.as_ref()?.get_node_or_null(&mesh.node).as_ref().map(Handle::new)));
+            bakes
+                .nodes
+                .extend(meshes.map(|mesh| node.as_ref()?.get_node_or_null(&mesh.node).as_ref().map(Handle::new)));
         }
         let infos: Vec<_> = bakes.whole.iter().map(|(state, _)| states[*state].info()).collect();
-        check_bakes(&infos, &bakes.layouts(), |place| bakes.whole[place].1.is_directional(), |mesh| bakes.nodes[mesh].is_some())?;
+        check_bakes(
+            &infos,
+            &bakes.layouts(),
+            |place| bakes.whole[place].1.is_directional(),
+            |mesh| bakes.nodes[mesh].is_some(),
+        )?;
         bakes.leave_out_foreign_patches(&infos[0]);
         Ok(bakes)
     }
@@ -115,9 +125,17 @@ impl Bakes {
     }
 
     /// Warnings of the meshes that cannot be remapped.
-    pub async fn mismatches(&self, states: &[StateSettings], lightmap: Handle<LightmapGi>, budget: &Budget) -> Vec<String> {
+    pub async fn mismatches(
+        &self,
+        states: &[StateSettings],
+        lightmap: Handle<LightmapGi>,
+        budget: &Budget,
+    ) -> Vec<String> {
         let node_of = |mesh: usize| self.nodes[mesh]?.get();
-        let is_missing = |mesh: &usize| self.meshes[*mesh].sub_instance >= 0 && node_of(*mesh).is_some_and(|node| self.meshes[*mesh].is_missing_from(&node));
+        let is_missing = |mesh: &usize| {
+            self.meshes[*mesh].sub_instance >= 0
+                && node_of(*mesh).is_some_and(|node| self.meshes[*mesh].is_missing_from(&node))
+        };
         let name = |mesh: usize| &self.meshes[mesh].node;
         let edited: IndexSet<_> = (0..self.meshes.len()).filter(is_missing).map(name).collect();
         let mut warnings = Vec::new();
@@ -129,14 +147,23 @@ impl Bakes {
         }
         let unwrapped_again = |state: usize, meshes: IndexSet<&String>| {
             let (label, is_any) = (states[state].label(), !meshes.is_empty());
-            is_any.then(|| format!("{label} has another unwrapping of the mesh {}, so its light may not fit. Bake all states again.", listed(meshes)))
+            is_any.then(|| {
+                format!(
+                    "{label} has another unwrapping of the mesh {}, so its light may not fit. Bake all states again.",
+                    listed(meshes)
+                )
+            })
         };
         let layouts = self.layouts();
         for (place, (state, _)) in self.whole.iter().enumerate() {
             budget.spend(self.meshes.len() / 4).await;
             let (mut missing, mut reshaped) = (IndexSet::new(), IndexSet::new());
             for mesh in 0..self.meshes.len() {
-                let is_unswitched = || node_of(mesh).zip(lightmap.get()).is_some_and(|(node, lightmap)| !is_switched(&node, &lightmap, states));
+                let is_unswitched = || {
+                    node_of(mesh)
+                        .zip(lightmap.get())
+                        .is_some_and(|(node, lightmap)| !is_switched(&node, &lightmap, states))
+                };
                 match chart_mismatch(&layouts, place, mesh) {
                     Some(ChartMismatch::Reshaped) => reshaped.insert(name(mesh)),
                     Some(ChartMismatch::Missing) if is_unswitched() => missing.insert(name(mesh)),
@@ -154,8 +181,12 @@ impl Bakes {
         }
         for PatchedState { state, bake, meshes } in &self.patched {
             budget.spend(meshes.len() / 8).await;
-            let first = |mesh: usize| layouts.iter().find_map(|layout| Some(layout.texels_of(layout.charts.get(&mesh)?)));
-            let reshaped = meshes.iter().zip(&bake.meshes).filter(|(mesh, own)| first(**mesh).is_some_and(|first| is_reshaped(first, own.frame().texels)));
+            let first =
+                |mesh: usize| layouts.iter().find_map(|layout| Some(layout.texels_of(layout.charts.get(&mesh)?)));
+            let reshaped = meshes
+                .iter()
+                .zip(&bake.meshes)
+                .filter(|(mesh, own)| first(**mesh).is_some_and(|first| is_reshaped(first, own.frame().texels)));
             warnings.extend(unwrapped_again(*state, reshaped.map(|(mesh, _)| name(*mesh)).collect()));
         }
         warnings
@@ -167,7 +198,9 @@ fn is_switched(mesh: &Gd<Node>, lightmap: &Gd<LightmapGi>, states: &[StateSettin
     let root = property::root_of(lightmap);
     nodes::lineage(mesh).any(|node| {
         let path = root.is_ancestor_of(&node).then(|| format!("{}:visible", root.get_path_to(&node)));
-        let hides = |state: &StateSettings| path.as_ref().is_some_and(|path| state.gives(path) || state.animation_time.is_some());
+        let hides = |state: &StateSettings| {
+            path.as_ref().is_some_and(|path| state.gives(path) || state.animation_time.is_some())
+        };
         states.iter().any(|state| node.is_in_group(&state.visible_group) || hides(state))
     })
 }

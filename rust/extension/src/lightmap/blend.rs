@@ -7,8 +7,8 @@ use glam::Vec3;
 use godot::classes::{LightmapGi, LightmapGiData, TextureLayered};
 use godot::prelude::*;
 use setpiece_lightmap::{
-    AtlasContent, AtlasLayout, BlendPlan, CellTable, Contribution, LightProbes, PatchedState, ProbeSum, Scheduler, Terms, WholeState,
-    dominant_state,
+    AtlasContent, AtlasLayout, BlendPlan, CellTable, Contribution, LightProbes, PatchedState, ProbeSum, Scheduler,
+    Terms, WholeState, dominant_state,
 };
 
 use super::bake::Bake;
@@ -72,18 +72,29 @@ struct PlanInput {
 impl PlanInput {
     /// Roughly, in microseconds.
     fn cost(&self) -> usize {
-        let patches: usize = self.patched.iter().flat_map(|state| &state.bake.terms).map(|term| 20 + 2 * term.patches.len()).sum();
-        let charts: usize = self.layouts.iter().map(|layout| layout.charts.len() + (layout.size.element_product() * layout.slices) as usize / 20_000).sum();
+        let patches: usize =
+            self.patched.iter().flat_map(|state| &state.bake.terms).map(|term| 20 + 2 * term.patches.len()).sum();
+        let charts: usize = self
+            .layouts
+            .iter()
+            .map(|layout| layout.charts.len() + (layout.size.element_product() * layout.slices) as usize / 20_000)
+            .sum();
         patches + charts + self.probes.iter().map(|probes| probes.points.len() / 2).sum::<usize>()
     }
 
     fn plan(self) -> (ProbeSum, Option<(AtlasLayout, Vec<Scheduler>)>) {
         let schedule = |device: GpuDevice| {
-            let frames = self.patched.iter().flat_map(|state| state.meshes.iter().zip(&state.bake.meshes).map(|(number, mesh)| (*number, mesh.frame())));
+            let frames = self.patched.iter().flat_map(|state| {
+                state.meshes.iter().zip(&state.bake.meshes).map(|(number, mesh)| (*number, mesh.frame()))
+            });
             let min_slices = if device.has_compute && self.content == AtlasContent::Light { 2 } else { 1 };
             let plan = BlendPlan::new(&self.layouts, &frames.collect::<Vec<_>>(), min_slices);
             let contents = [(self.content, &self.patched[..]), (AtlasContent::Shadowmask, &[])];
-            let tables = self.whole.iter().zip(contents).map(|(whole, (content, patched))| CellTable::new(&plan, content, whole, patched));
+            let tables = self
+                .whole
+                .iter()
+                .zip(contents)
+                .map(|(whole, (content, patched))| CellTable::new(&plan, content, whole, patched));
             let schedulers = tables.map(|table| Scheduler::new(table, device.has_compute)).collect();
             (plan.layout, schedulers)
         };
@@ -100,13 +111,17 @@ impl PreparedBlend {
         let mut exposures = vec![1.0; bakes.sources.len()];
         bakes.patched.iter().for_each(|state| exposures[state.state] = first.exposure() / state.bake.exposure);
         bakes.whole.iter().for_each(|(state, bake)| exposures[*state] = first.exposure() / bake.exposure());
-        let terms = Terms::new(&bakes.sources.iter().map(|(state, _)| state.clone()).collect::<Vec<_>>(), &bakes.patched);
+        let terms =
+            Terms::new(&bakes.sources.iter().map(|(state, _)| state.clone()).collect::<Vec<_>>(), &bakes.patched);
 
         let has_shadowmasks = bakes.whole.iter().any(|(_, bake)| !bake.shadowmasks.is_empty());
         let kinds: &[fn(&Bake) -> &[Gd<TextureLayered>]] = &[|bake| &bake.textures, |bake| &bake.shadowmasks];
         let kinds = &kinds[..1 + usize::from(has_shadowmasks)];
-        let layers = |textures: &[Gd<TextureLayered>]| textures.iter().map(|texture| texture.get_layers() as u32).collect();
-        let whole = kinds.iter().map(|kind| bakes.whole.iter().map(|(state, bake)| WholeState { state: *state, layers: layers(kind(bake)) }).collect());
+        let layers =
+            |textures: &[Gd<TextureLayered>]| textures.iter().map(|texture| texture.get_layers() as u32).collect();
+        let whole = kinds.iter().map(|kind| {
+            bakes.whole.iter().map(|(state, bake)| WholeState { state: *state, layers: layers(kind(bake)) }).collect()
+        });
         let input = PlanInput {
             device: GpuDevice::shared(),
             content: if first.is_directional() { AtlasContent::DirectionalLight } else { AtlasContent::Light },
@@ -122,7 +137,12 @@ impl PreparedBlend {
         if let Some(((layout, schedulers), device)) = planned.zip(device) {
             let mut mixers = Vec::new();
             for (scheduler, kind) in schedulers.into_iter().zip(kinds) {
-                let textures = bakes.whole.iter().flat_map(|(_, bake)| kind(bake)).map(Some).chain(bakes.patch_textures.iter().map(Option::as_ref));
+                let textures = bakes
+                    .whole
+                    .iter()
+                    .flat_map(|(_, bake)| kind(bake))
+                    .map(Some)
+                    .chain(bakes.patch_textures.iter().map(Option::as_ref));
                 let rids = textures.map(|texture| texture.map_or(Rid::Invalid, |texture| texture.get_rid())).collect();
                 mixers.push(AtlasMixer::new(device, &layout, scheduler, rids, budget).await);
             }
@@ -139,7 +159,9 @@ impl PreparedBlend {
         let (layout, mixers) = mixed.unzip();
         let (mixers, first, mut data) = (mixers.unwrap_or_default(), &bakes.whole[0].1, LightmapGiData::new_gd());
         mixers.get(1).inspect(|mixer| data.set_shadowmask_textures(&mixer.textures()));
-        data.set_lightmap_textures(&mixers.first().map_or_else(|| first.data.get_lightmap_textures(), AtlasMixer::textures));
+        data.set_lightmap_textures(
+            &mixers.first().map_or_else(|| first.data.get_lightmap_textures(), AtlasMixer::textures),
+        );
         data.set_uses_spherical_harmonics(first.is_directional());
         let probes = ProbeMixer::new(node, &mut data, &bakes.whole, probes);
         // Only a LightmapGI can tell a bake its shadowmask mode.
@@ -155,8 +177,10 @@ impl PreparedBlend {
 
         let atlases = Rc::new(RefCell::new(Atlases { mixers, ..Atlases::default() }));
         let (drawn, mut connections) = (Rc::downgrade(&atlases), Connections::default());
-        connections.add_before_drawing(move || drawn.upgrade().into_iter().for_each(|atlases| atlases.borrow_mut().mix()));
-        let blend = Blend { data, bakes, terms, exposures, probes, atlases, layout, dominant: None, _connections: connections };
+        connections
+            .add_before_drawing(move || drawn.upgrade().into_iter().for_each(|atlases| atlases.borrow_mut().mix()));
+        let blend =
+            Blend { data, bakes, terms, exposures, probes, atlases, layout, dominant: None, _connections: connections };
         blend.assign_charts(node);
         blend
     }
@@ -179,7 +203,12 @@ impl Blend {
         let atlases = Rc::clone(&self.atlases);
         let Atlases { mixers, contributions: exposed, weights, is_wanted } = &mut *atlases.borrow_mut();
         exposed.clear();
-        exposed.extend(contributions.iter().zip(&self.exposures).map(|(state, factor)| Contribution { gain: state.gain * factor, ..*state }));
+        exposed.extend(
+            contributions
+                .iter()
+                .zip(&self.exposures)
+                .map(|(state, factor)| Contribution { gain: state.gain * factor, ..*state }),
+        );
         weights.clear();
         weights.extend(self.terms.weights(exposed));
         *is_wanted = true;

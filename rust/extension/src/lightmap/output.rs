@@ -130,7 +130,9 @@ impl BlendOutput {
     fn log_faults(&self, blender: &Gd<Node>, known: &[String]) {
         if !nodes::in_editor() {
             self.errors().filter(|error| !known.contains(error)).for_each(|error| report::error(blender, error));
-            self.warnings().filter(|warning| !known.contains(warning)).for_each(|warning| report::warning(blender, warning));
+            self.warnings()
+                .filter(|warning| !known.contains(warning))
+                .for_each(|warning| report::warning(blender, warning));
         }
     }
 

@@ -35,7 +35,10 @@ impl ProbeRefresher {
             }
             // Godot passes over a transform that it has already, and the point off the middle is one that no mesh has.
             let basis = Basis::from_scale(area.size * 0.999);
-            server.instance_set_transform(self.instances[index], transform * Transform3D::new(basis, area.center() + area.size * 3.7e-4));
+            server.instance_set_transform(
+                self.instances[index],
+                transform * Transform3D::new(basis, area.center() + area.size * 3.7e-4),
+            );
             server.instance_set_extra_visibility_margin(self.instances[index], 0.5);
         }
     }

@@ -23,7 +23,6 @@ pub struct ProbeMixer {
     refresher: ProbeRefresher,
     /// `None` if there are no probes to read, which would leave a mesh black.
     field: Option<ProbeField>,
-<<<<<<< HEAD
 }
 
 fn bounds(bake: &Bake) -> Aabb {
@@ -32,10 +31,9 @@ fn bounds(bake: &Bake) -> Aabb {
 
 /// The bake whose probes cover most, at whose points the blend is made.
 pub fn widest(bakes: &[(usize, Bake)]) -> &Bake {
-    let reach = |bake: &&Bake| (bounds(bake).volume().to_bits(), bake.probe_field::<PackedVector3Array>("points").len());
+    let reach =
+        |bake: &&Bake| (bounds(bake).volume().to_bits(), bake.probe_field::<PackedVector3Array>("points").len());
     bakes.iter().map(|(_, bake)| bake).max_by_key(reach).unwrap_or(&bakes[0].1)
-=======
->>>>>>> main
 }
 
 impl ProbeMixer {
@@ -46,31 +44,29 @@ impl ProbeMixer {
         let blank = PackedColorArray::from(vec![Color::BLACK; points.len() * COEFFICIENTS_PER_PROBE]);
         let mut probe_data = widest.probes.duplicate_shallow();
         // Godot draws no lightmap whose bounds are out of view.
-        let all = bakes.iter().map(|(_, bake)| bounds(bake)).filter(|bounds| bounds.has_surface()).fold(bounds(widest), Aabb::merge);
+        let all = bakes
+            .iter()
+            .map(|(_, bake)| bounds(bake))
+            .filter(|bounds| bounds.has_surface())
+            .fold(bounds(widest), Aabb::merge);
         probe_data.set("bounds", all);
         probe_data.set("baked_exposure", bakes[0].1.exposure());
         probe_data.set("sh", &blank);
         data.set("probe_data", &probe_data.to_variant());
         let tetrahedra: PackedInt32Array = widest.probe_field("tetrahedra");
-        let field = (!tetrahedra.is_empty()).then(|| ProbeField::new(&node.clone().upcast(), bounds(widest), widest.light_probes()));
+        let field = (!tetrahedra.is_empty())
+            .then(|| ProbeField::new(&node.clone().upcast(), bounds(widest), widest.light_probes()));
         field.iter().for_each(|field| field.set_light(&blank, all));
         Self {
             lightmap: data.get_rid(),
             points,
             tetrahedra,
             tree: widest.probe_field("bsp"),
-<<<<<<< HEAD
             bounds: all,
             sum,
             coefficients: [blank.clone(), blank],
             refresher: ProbeRefresher::new(),
             field,
-=======
-            states: bakes.iter().map(|bake| read(bake).resample(&points)).collect(),
-            sums: [blank.clone(), blank],
-            field: (!tetrahedra.is_empty())
-                .then(|| ProbeField::new(&node.clone().upcast(), bounds(widest), read(widest))),
->>>>>>> main
         }
     }
 
@@ -82,55 +78,17 @@ impl ProbeMixer {
         self.coefficients.reverse();
         self.sum.write(self.coefficients[0].as_mut_slice(), |color| color.to_engine());
         let light = &self.coefficients[0];
-        RenderingServer::singleton().lightmap_set_probe_capture_data(self.lightmap, &self.points, light, &self.tetrahedra, &self.tree);
-        self.field.iter().for_each(|field| field.set_light(light, all));
-        if node.is_inside_tree() {
-            self.refresher.refresh(node, boxes().filter_map(|area| area.intersect(self.bounds)).filter(|area| area.has_volume()));
-        }
-<<<<<<< HEAD
-=======
-        self.sums.reverse();
-        let mut sum = [Vec4::ZERO; CHUNK];
-        for (index, colors) in self.sums[0].as_mut_slice().chunks_mut(CHUNK).enumerate() {
-            let states = self
-                .states
-                .iter()
-                .zip(contributions)
-                .map(|(light, contribution)| (&light[index * CHUNK..], contribution.light()));
-            sum_probes(states, &mut sum);
-            colors.iter_mut().zip(&sum).for_each(|(color, sum)| *color = sum.to_engine());
-        }
-        let everywhere = Aabb::default().grow(1e9);
-        self.field.iter().for_each(|field| field.set_light(&self.sums[0], everywhere));
-        let mut server = RenderingServer::singleton();
-        server.lightmap_set_probe_capture_data(
+        RenderingServer::singleton().lightmap_set_probe_capture_data(
             self.lightmap,
             &self.points,
-            &self.sums[0],
+            light,
             &self.tetrahedra,
             &self.tree,
         );
-        // Still objects read the probes only when the lightmap's instance updates, which this forces.
-        server.instance_set_extra_visibility_margin(instance, 0.0);
-    }
-}
-
-fn read(bake: &Bake) -> LightProbes {
-    LightProbes {
-        points: bake
-            .probe_field::<PackedVector3Array>("points")
-            .as_slice()
-            .iter()
-            .map(|point| point.to_glam())
-            .collect(),
-        coefficients: bake
-            .probe_field::<PackedColorArray>("sh")
-            .as_slice()
-            .iter()
-            .map(|color| color.to_glam())
-            .collect(),
-        tetrahedra: bake.probe_field::<PackedInt32Array>("tetrahedra").to_vec(),
-        tree: bake.probe_field::<PackedInt32Array>("bsp").to_vec(),
->>>>>>> main
+        self.field.iter().for_each(|field| field.set_light(light, all));
+        if node.is_inside_tree() {
+            self.refresher
+                .refresh(node, boxes().filter_map(|area| area.intersect(self.bounds)).filter(|area| area.has_volume()));
+        }
     }
 }

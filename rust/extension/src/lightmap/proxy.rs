@@ -46,10 +46,17 @@ impl ProxyLightmap {
     /// Shows a bake as it is.
     pub fn of_bake(node: &mut Gd<LightmapGi>, data: &Gd<LightmapGiData>) -> Self {
         let proxy = Self::new(node, data.clone(), None);
-        let users: Vec<Variant> = data.get("user_data").try_to::<VarArray>().unwrap_or_default().iter_shared().collect();
+        let users: Vec<Variant> =
+            data.get("user_data").try_to::<VarArray>().unwrap_or_default().iter_shared().collect();
         for [path, rect, slice, sub_instance] in users.as_chunks().0 {
             let Some(user) = node.get_node_or_null(&path.to::<NodePath>()) else { continue };
-            assign_chart(node, user, &BakedMesh { node: String::new(), sub_instance: sub_instance.to() }, rect.to(), slice.to());
+            assign_chart(
+                node,
+                user,
+                &BakedMesh { node: String::new(), sub_instance: sub_instance.to() },
+                rect.to(),
+                slice.to(),
+            );
         }
         proxy
     }

@@ -104,7 +104,9 @@ impl CellTable {
             starts.push((term_count, whole.iter().position(|other| other.state == state.state)));
             term_count += state.bake.terms.len();
             for (index, term) in state.bake.terms.iter().enumerate() {
-                term.patches.iter().for_each(|patch| patches.entry(state.meshes[patch.mesh as usize]).or_default().push((owner, index, patch)));
+                term.patches.iter().for_each(|patch| {
+                    patches.entry(state.meshes[patch.mesh as usize]).or_default().push((owner, index, patch))
+                });
             }
         }
         let mut table = Self {
@@ -118,7 +120,10 @@ impl CellTable {
         };
         let inputs = Inputs { whole, patched, starts };
         for region in &plan.regions {
-            let on_mesh = region.mesh.iter().flat_map(|(mesh, frame)| patches.get(mesh).into_iter().flatten().map(move |patch| (patch, frame)));
+            let on_mesh = region
+                .mesh
+                .iter()
+                .flat_map(|(mesh, frame)| patches.get(mesh).into_iter().flatten().map(move |patch| (patch, frame)));
             let place = |(&(owner, term, patch), frame): (&(usize, usize, &Patch), &ChartFrame)| {
                 let texture = (whole_textures + owner) as u32;
                 place_patch((owner, term), &patched[owner], patch, (region, frame), texture, content)
@@ -138,8 +143,11 @@ impl CellTable {
         let whole: Vec<Contribution> = self.whole.iter().map(|state| contributions[*state]).collect();
         for set in &self.sets {
             let is_shadowmask = self.content == AtlasContent::Shadowmask;
-            let of_states =
-                if is_shadowmask { shadowmask_weights(&whole, |state| set[state]) } else { redistribute_missing(&whole, |state| set[state]) };
+            let of_states = if is_shadowmask {
+                shadowmask_weights(&whole, |state| set[state])
+            } else {
+                redistribute_missing(&whole, |state| set[state])
+            };
             // Where no state has a shadowmask, all of the sun arrives.
             let background = is_shadowmask && of_states.iter().all(|weight| *weight == Vec3::ZERO);
             weights.extend(of_states.into_iter().chain([Vec3::splat(background.into())]));
@@ -165,21 +173,27 @@ impl CellTable {
         let one = Source { texture: None, layer: 0, mapping: Vec4::ZERO, bounds: Vec4::ZERO };
         let background = (self.content == AtlasContent::Shadowmask).then_some(one);
         let terms = sources.iter().chain([&background]).zip(first_whole_term + number * (sources.len() + 1)..);
-        let whole: Vec<Entry> =
-            terms.filter_map(|(source, term)| Some(Entry { term: term as u32, factor: 1.0, source: (*source)? })).collect();
+        let whole: Vec<Entry> = terms
+            .filter_map(|(source, term)| Some(Entry { term: term as u32, factor: 1.0, source: (*source)? }))
+            .collect();
 
         let blocks = (region.size + BLOCK - 1) / BLOCK;
         let mut in_block: Vec<Vec<&PlacedPatch>> = vec![Vec::new(); blocks.element_product() as usize];
         for patch in patches.iter().filter(|patch| patch.min.cmplt(patch.max).all()) {
             let (first, last) = (patch.min / BLOCK, (patch.max - 1) / BLOCK);
-            (first.y..=last.y).for_each(|y| (first.x..=last.x).for_each(|x| in_block[(y * blocks.x + x) as usize].push(patch)));
+            (first.y..=last.y)
+                .for_each(|y| (first.x..=last.x).for_each(|x| in_block[(y * blocks.x + x) as usize].push(patch)));
         }
         for (index, patches) in (0..).zip(&in_block) {
             let min = UVec2::new(index % blocks.x, index / blocks.x) * BLOCK;
             for (min, max) in cut(min, (min + BLOCK).min(region.size), patches) {
                 let first = self.entries.len();
                 self.entries.extend(&whole);
-                let present: Vec<_> = patches.iter().copied().filter(|patch| patch.min.cmple(min).all() && patch.max.cmpge(max).all()).collect();
+                let present: Vec<_> = patches
+                    .iter()
+                    .copied()
+                    .filter(|patch| patch.min.cmple(min).all() && patch.max.cmpge(max).all())
+                    .collect();
                 present.chunk_by(|a, b| a.owner.0 == b.owner.0).for_each(|own| self.add_patches(own, &sources, inputs));
                 self.entries[first..].sort_by_key(|entry| entry.source.texture);
                 let cell = self.cells.len() as u32;
@@ -188,7 +202,12 @@ impl CellTable {
                     cells.extend((cells.last() != Some(&cell)).then_some(cell));
                 }
                 let layer = region.slice * self.content.layers_per_slice();
-                self.cells.push(Cell { corner: region.corner + min, size: max - min, layer, entries: first..self.entries.len() });
+                self.cells.push(Cell {
+                    corner: region.corner + min,
+                    size: max - min,
+                    layer,
+                    entries: first..self.entries.len(),
+                });
             }
         }
     }
@@ -197,8 +216,10 @@ impl CellTable {
     fn add_patches(&mut self, patches: &[&PlacedPatch], whole: &[Option<Source>], inputs: &Inputs) {
         let owner = patches[0].owner.0;
         let ((first_term, place), terms) = (inputs.starts[owner], &inputs.patched[owner].bake.terms);
-        let sources: Vec<Option<Source>> =
-            [place.and_then(|place| whole[place])].into_iter().chain(patches.iter().map(|patch| Some(patch.source))).collect();
+        let sources: Vec<Option<Source>> = [place.and_then(|place| whole[place])]
+            .into_iter()
+            .chain(patches.iter().map(|patch| Some(patch.source)))
+            .collect();
         let mut factors: Vec<Vec<f32>> = Vec::new();
         for (index, patch) in patches.iter().enumerate() {
             let mut own = vec![0.0; sources.len()];
@@ -224,11 +245,16 @@ fn place_patch(
     texture: u32,
     content: AtlasContent,
 ) -> PlacedPatch {
-    let (own, (corner, size), side) = (state.bake.meshes[patch.mesh as usize].frame(), patch.rect(), state.bake.side as f32);
+    let (own, (corner, size), side) =
+        (state.bake.meshes[patch.mesh as usize].frame(), patch.rect(), state.bake.side as f32);
     // A patch at the rim of its frame goes on to that of the region, which may be finer.
     let placed = |point: UVec2| {
         let inside = own.point_in(frame, point.as_vec2()).round().as_uvec2().min(region.size);
-        UVec2::select(point.cmpeq(UVec2::ZERO), UVec2::ZERO, UVec2::select(point.cmpeq(own.size()), region.size, inside))
+        UVec2::select(
+            point.cmpeq(UVec2::ZERO),
+            UVec2::ZERO,
+            UVec2::select(point.cmpeq(own.size()), region.size, inside),
+        )
     };
     let (start, scale) = (patch.source().as_vec2(), own.texels / frame.texels);
     let offset = frame.point_in(&own, -region.corner.as_vec2()) - corner.as_vec2() + start;

@@ -119,7 +119,9 @@ impl Job {
     fn add_sum(&mut self, table: &CellTable, sum: &Sum, weight_of: &[u32], adds_in_place: bool) {
         let is_summed: Vec<bool> = (0..weight_of.len()).map(sum.has_term).collect();
         let entries_of = |cell: u32| {
-            table.entries[table.cells[cell as usize].entries.clone()].iter().filter(|entry| is_summed[entry.term as usize])
+            table.entries[table.cells[cell as usize].entries.clone()]
+                .iter()
+                .filter(|entry| is_summed[entry.term as usize])
         };
         let mut slot_of = vec![UNUSED; table.texture_count];
         let used = sum.cells.iter().flat_map(|cell| entries_of(*cell)).filter_map(|entry| entry.source.texture);
@@ -141,7 +143,11 @@ impl Job {
                 }
                 let slot = slot(entry).map_or(-1.0, |slot| (slot % SOURCES_PER_PASS as u32) as f32);
                 let weight = weight_of[entry.term as usize] as f32;
-                self.table.extend([Vec4::new(weight, entry.factor, slot, source.layer as f32), source.mapping, source.bounds]);
+                self.table.extend([
+                    Vec4::new(weight, entry.factor, slot, source.layer as f32),
+                    source.mapping,
+                    source.bounds,
+                ]);
             }
             if groups.is_empty() {
                 groups.push((0, 0..0));

@@ -49,7 +49,8 @@ impl ProbeSum {
             let colors = probes.resample(&layout.points);
             colors.as_chunks().0.iter().map(|probe| probe.map(Vec4::truncate)).enumerate().collect()
         });
-        let of_patches = patched.iter().flat_map(|state| &state.bake.terms).map(|term| term.probes.resample(&layout.points));
+        let of_patches =
+            patched.iter().flat_map(|state| &state.bake.terms).map(|term| term.probes.resample(&layout.points));
         let term = |mut lit: Vec<(usize, [Vec3; COEFFICIENTS_PER_PROBE])>| {
             lit.retain(|(_, light)| light[0] != Vec3::ZERO && light.iter().all(|color| color.is_finite()));
             let bounds = lit.iter().map(|(probe, _)| around[*probe]).reduce(join).unwrap_or_default();
@@ -68,7 +69,12 @@ impl ProbeSum {
     /// Takes a weight for each term. Returns the corners of a few boxes round all that has changed.
     pub fn update(&mut self, weights: impl Iterator<Item = Vec3>) -> Vec<Bounds> {
         let mut boxes: Vec<Bounds> = Vec::new();
-        for (term, weight) in self.terms.iter_mut().zip(weights).filter(|(term, weight)| term.weight != *weight && !term.probes.is_empty()) {
+        for (term, weight) in self
+            .terms
+            .iter_mut()
+            .zip(weights)
+            .filter(|(term, weight)| term.weight != *weight && !term.probes.is_empty())
+        {
             if boxes.is_empty() {
                 self.updates = self.updates.wrapping_add(1);
                 self.changed.reverse();
@@ -76,7 +82,10 @@ impl ProbeSum {
             }
             let change = weight.as_dvec3() - std::mem::replace(&mut term.weight, weight).as_dvec3();
             for (&probe, light) in term.probes.iter().zip(&term.light) {
-                self.totals[probe as usize].iter_mut().zip(light).for_each(|(total, light)| *total += light.as_dvec3() * change);
+                self.totals[probe as usize]
+                    .iter_mut()
+                    .zip(light)
+                    .for_each(|(total, light)| *total += light.as_dvec3() * change);
                 if std::mem::replace(&mut self.changed_at[probe as usize], self.updates) != self.updates {
                     self.changed[0].push(probe);
                 }
@@ -91,7 +100,10 @@ impl ProbeSum {
         let earlier = self.changed[1].iter().filter(|probe| self.changed_at[**probe as usize] != self.updates);
         for &probe in self.changed[0].iter().chain(earlier) {
             let colors = &mut coefficients[probe as usize * COEFFICIENTS_PER_PROBE..][..COEFFICIENTS_PER_PROBE];
-            colors.iter_mut().zip(&self.totals[probe as usize]).for_each(|(color, total)| *color = convert(total.as_vec3().extend(1.0)));
+            colors
+                .iter_mut()
+                .zip(&self.totals[probe as usize])
+                .for_each(|(color, total)| *color = convert(total.as_vec3().extend(1.0)));
         }
     }
 }

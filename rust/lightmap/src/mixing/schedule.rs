@@ -63,7 +63,8 @@ impl Scheduler {
             is_live: vec![false; terms],
             live_job: Arc::default(),
         };
-        scheduler.first = Some(scheduler.job_for(&(0..scheduler.table.cells.len() as u32).collect::<Vec<_>>(), |_| true));
+        scheduler.first =
+            Some(scheduler.job_for(&(0..scheduler.table.cells.len() as u32).collect::<Vec<_>>(), |_| true));
         scheduler
     }
 

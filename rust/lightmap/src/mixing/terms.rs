@@ -37,10 +37,12 @@ pub struct Terms {
 impl Terms {
     /// A switch that no state of `states` turns on stays off.
     pub fn new(states: &[StateInfo], patched: &[PatchedState]) -> Self {
-        let indices: rustc_hash::FxHashMap<_, _> = states.iter().rev().map(|state| (state.key(), state.index)).collect();
+        let indices: rustc_hash::FxHashMap<_, _> =
+            states.iter().rev().map(|state| (state.key(), state.index)).collect();
         let find = |names: &[String]| names.iter().filter_map(|name| indices.get(name.as_str()).copied()).collect();
         let terms = patched.iter().flat_map(|patched| {
-            let switches = |term: &crate::sparse::SparseTerm| term.switches.iter().map(|switch| find(&switch.states)).collect();
+            let switches =
+                |term: &crate::sparse::SparseTerm| term.switches.iter().map(|switch| find(&switch.states)).collect();
             patched.bake.terms.iter().map(move |term| (patched.state, switches(term)))
         });
         Self { terms: terms.collect(), is_door: states.iter().map(|state| state.is_door).collect() }
@@ -54,7 +56,9 @@ impl Terms {
             false => contributions[*state].base_weight() / total,
         };
         self.terms.iter().map(move |(state, switches)| {
-            switches.iter().fold(contributions[*state].light(), |light, states| light * states.iter().map(value).sum::<f32>())
+            switches
+                .iter()
+                .fold(contributions[*state].light(), |light, states| light * states.iter().map(value).sum::<f32>())
         })
     }
 }

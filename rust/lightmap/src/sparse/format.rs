@@ -139,7 +139,9 @@ impl SparseBake {
     fn is_sound(&self) -> bool {
         let is_framed = |mesh: &SparseMesh| {
             let ChartFrame { inset, texels } = mesh.frame();
-            inset.cmpge(Vec2::ZERO).all() && texels.cmpgt(Vec2::ZERO).all() && (inset + texels).max_element() <= MAX_SIZE
+            inset.cmpge(Vec2::ZERO).all()
+                && texels.cmpgt(Vec2::ZERO).all()
+                && (inset + texels).max_element() <= MAX_SIZE
         };
         let fits = |patch: &Patch| {
             let (corner, size) = patch.rect();
@@ -203,8 +205,12 @@ mod tests {
 
     #[test]
     fn a_patch_outside_its_mesh_or_texture_is_refused() {
-        let edits: [fn(&mut Patch); 4] =
-            [|patch| patch.mesh = 1, |patch| patch.corner[1] = 1, |patch| patch.place[0] = 49, |patch| patch.place[2] = 1];
+        let edits: [fn(&mut Patch); 4] = [
+            |patch| patch.mesh = 1,
+            |patch| patch.corner[1] = 1,
+            |patch| patch.place[0] = 49,
+            |patch| patch.place[2] = 1,
+        ];
         for edit in edits {
             let mut bake = bake();
             edit(&mut bake.terms[0].patches[0]);

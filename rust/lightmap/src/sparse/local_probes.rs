@@ -26,7 +26,8 @@ impl LocalProbes {
             lit.filter(|(_, light)| light.iter().all(|color| color.is_finite())).unzip();
         let mut numbers: FxHashMap<usize, usize> = kept.iter().copied().zip(0..).collect();
         let mut tetrahedra = Vec::new();
-        for corners in probes.tetrahedra.as_chunks::<4>().0.iter().map(|corners| corners.map(|corner| corner as usize)) {
+        for corners in probes.tetrahedra.as_chunks::<4>().0.iter().map(|corners| corners.map(|corner| corner as usize))
+        {
             let is_lit = corners.iter().any(|corner| numbers.get(corner).is_some_and(|number| *number < light.len()));
             if is_lit && corners.iter().all(|corner| *corner < probes.points.len()) {
                 tetrahedra.push(corners.map(|corner| {
@@ -48,7 +49,8 @@ impl LocalProbes {
     pub fn resample(&self, points: &[Vec3]) -> Vec<(usize, Harmonics)> {
         let own = || self.points.iter().copied().map(Vec3::from);
         let (min, max) = (own().fold(Vec3::INFINITY, Vec3::min), own().fold(Vec3::NEG_INFINITY, Vec3::max));
-        let numbers: FxHashMap<[u32; 3], usize> = self.points.iter().map(|point| point.map(f32::to_bits)).zip(0..).collect();
+        let numbers: FxHashMap<[u32; 3], usize> =
+            self.points.iter().map(|point| point.map(f32::to_bits)).zip(0..).collect();
         let light_at = |point: Vec3| match numbers.get(&point.to_array().map(f32::to_bits)) {
             Some(number) => Some(self.light.get(*number)?.map(Vec3::from)),
             None => self.tetrahedra.iter().find_map(|corners| self.interpolate(*corners, point)),
@@ -61,7 +63,9 @@ impl LocalProbes {
         let [a, b, c, d] = corners.map(|corner| Vec3::from(self.points[corner as usize]));
         let along = Mat3::from_cols(b - a, c - a, d - a).try_inverse()? * (point - a);
         let weights = [1.0 - along.element_sum(), along.x, along.y, along.z];
-        let lit = || corners.iter().zip(weights).filter_map(|(corner, weight)| Some((self.light.get(*corner as usize)?, weight)));
+        let lit = || {
+            corners.iter().zip(weights).filter_map(|(corner, weight)| Some((self.light.get(*corner as usize)?, weight)))
+        };
         let coefficient = |order: usize| lit().map(|(light, weight)| Vec3::from(light[order]) * weight).sum();
         weights.iter().all(|weight| *weight > -1e-3).then(|| std::array::from_fn(coefficient))
     }
@@ -83,7 +87,8 @@ mod tests {
         let probes = LightProbes { points, tetrahedra: vec![0, 1, 2, 3, 0, 1, 2, 4], ..LightProbes::default() };
         let local = LocalProbes::new(&probes, |index| (index == 3).then_some([Vec3::splat(8.0); 9]));
         assert_eq!((local.points.len(), local.tetrahedra.len()), (4, 1));
-        let found = local.resample(&[Vec3::X, Vec3::Z, Vec3::new(0.1, 0.2, 0.25), Vec3::new(0.1, 0.2, -0.25), Vec3::ONE]);
+        let found =
+            local.resample(&[Vec3::X, Vec3::Z, Vec3::new(0.1, 0.2, 0.25), Vec3::new(0.1, 0.2, -0.25), Vec3::ONE]);
         assert_eq!(found, [(1, [Vec3::splat(8.0); 9]), (2, [Vec3::splat(2.0); 9])]);
     }
 }

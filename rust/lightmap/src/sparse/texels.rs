@@ -40,7 +40,8 @@ pub fn decode(layers: impl Iterator<Item = [u16; 3]>) -> Linear {
 pub fn encode(linear: Linear) -> [[u16; 3]; 4] {
     let light = linear[0].clamp(Vec3::ZERO, Vec3::splat(f16::MAX.to_f32()));
     let direction = |layer: usize| (0.5 + linear[layer] / light.max(Vec3::splat(1e-8))).clamp(Vec3::ZERO, Vec3::ONE);
-    [light, direction(1), direction(2), direction(3)].map(|color| color.to_array().map(|part| f16::from_f32(part).to_bits()))
+    [light, direction(1), direction(2), direction(3)]
+        .map(|color| color.to_array().map(|part| f16::from_f32(part).to_bits()))
 }
 
 /// `one + factor × other`.
@@ -57,7 +58,8 @@ impl Atlas {
     /// The indices of a texel in each layer of its slice, which is `texel.z`.
     pub(super) fn indices(&self, texel: UVec3) -> impl Iterator<Item = usize> + use<> {
         let ([width, height], layers) = (self.size.to_array().map(|side| side as usize), self.layers_per_slice());
-        (texel.z * layers..(texel.z + 1) * layers).map(move |layer| (layer as usize * height + texel.y as usize) * width + texel.x as usize)
+        (texel.z * layers..(texel.z + 1) * layers)
+            .map(move |layer| (layer as usize * height + texel.y as usize) * width + texel.x as usize)
     }
 
     pub(super) fn texel(&self, texel: UVec3) -> Linear {
@@ -68,11 +70,12 @@ impl Atlas {
     fn sample(&self, point: Vec2, slice: u32) -> Linear {
         let point = ((point - 0.5) * 256.0).round() / 256.0;
         let point = point.clamp(Vec2::ZERO, (self.size - 1).as_vec2());
-        let corners = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].into_iter().map(|step| {
-            (point.as_uvec2() + step, (1.0 - step.as_vec2() - point.fract()).abs().element_product())
-        });
+        let corners = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]
+            .into_iter()
+            .map(|step| (point.as_uvec2() + step, (1.0 - step.as_vec2() - point.fract()).abs().element_product()));
         let weighted = corners.filter(|(_, weight)| *weight > 0.0);
-        weighted.fold(Linear::default(), |sum, (texel, weight)| add_scaled(sum, self.texel(texel.extend(slice)), weight))
+        weighted
+            .fold(Linear::default(), |sum, (texel, weight)| add_scaled(sum, self.texel(texel.extend(slice)), weight))
     }
 }
 
@@ -80,7 +83,8 @@ impl BakedAtlas {
     /// What gives the light at a point of `frame`, if this has the mesh.
     pub(super) fn sampler(&self, mesh: usize, frame: ChartFrame) -> Option<impl Fn(Vec2) -> Linear> {
         let chart = self.layout.charts.get(&mesh)?;
-        let placed = ChartFrame { inset: chart.position * self.layout.size.as_vec2(), texels: self.layout.texels_of(chart) };
+        let placed =
+            ChartFrame { inset: chart.position * self.layout.size.as_vec2(), texels: self.layout.texels_of(chart) };
         Some(move |point| self.atlas.sample(frame.point_in(&placed, point), chart.slice))
     }
 }

@@ -98,11 +98,18 @@ impl TiledLight {
             for patch in &term.patches {
                 let (mesh, (corner, size)) = (numbers[patch.mesh as usize], patch.rect());
                 self.frames.entry(mesh).or_insert(bake.meshes[patch.mesh as usize].frame());
-                for step in (0..size.y).step_by(TILE as usize).flat_map(|y| (0..size.x).step_by(TILE as usize).map(move |x| UVec2::new(x, y))) {
-                    let source = |texel: UVec2| (patch.source() + (step + texel).min(size - 1)).extend(patch.place[2].into());
+                for step in (0..size.y)
+                    .step_by(TILE as usize)
+                    .flat_map(|y| (0..size.x).step_by(TILE as usize).map(move |x| UVec2::new(x, y)))
+                {
+                    let source =
+                        |texel: UVec2| (patch.source() + (step + texel).min(size - 1)).extend(patch.place[2].into());
                     let indices = texels_of_tile().flat_map(|texel| atlas.indices(source(texel)));
                     let at = (corner + step) / TILE;
-                    tiles.insert((mesh, at.y, at.x), indices.map(|index| atlas.texels.get(index).copied().unwrap_or_default()).collect());
+                    tiles.insert(
+                        (mesh, at.y, at.x),
+                        indices.map(|index| atlas.texels.get(index).copied().unwrap_or_default()).collect(),
+                    );
                 }
             }
             self.terms.push((SparseTerm { patches: Vec::new(), ..term.clone() }, tiles));
@@ -117,7 +124,8 @@ impl TiledLight {
     /// The number of texels that it lights with no switch on, over that in `baked`.
     pub fn share_of(&self, baked: &BakedAtlas) -> f32 {
         let tiles = |size: UVec2| (size + TILE - 1) / TILE;
-        let all = baked.layout.charts.values().map(|chart| tiles(baked.layout.frame_of(chart).size()).element_product());
+        let all =
+            baked.layout.charts.values().map(|chart| tiles(baked.layout.frame_of(chart).size()).element_product());
         self.terms.first().map_or(0.0, |(_, tiles)| tiles.len() as f32) / all.sum::<u32>().max(1) as f32
     }
 
@@ -128,12 +136,21 @@ impl TiledLight {
 
     /// Adds the term of a bake with `switches` on. The terms with fewer of them must be there.
     /// Light under `threshold` is left out.
-    pub fn add_term(&mut self, switches: Vec<Switch>, baked: &BakedAtlas, probes: &LightProbes, owners: &impl Owners, threshold: f32) {
+    pub fn add_term(
+        &mut self,
+        switches: Vec<Switch>,
+        baked: &BakedAtlas,
+        probes: &LightProbes,
+        owners: &impl Owners,
+        threshold: f32,
+    ) {
         let lower: Vec<usize> = (0..self.terms.len()).filter(|&term| self.terms[term].0.is_within(&switches)).collect();
         let lit: BTreeSet<usize> = lower.iter().flat_map(|&term| self.terms[term].1.keys().map(|key| key.0)).collect();
         let layers = self.layers();
         let mut tiles = BTreeMap::new();
-        for (&mesh, chart) in baked.layout.charts.iter().filter(|(mesh, _)| owners.has_mesh(**mesh) || lit.contains(mesh)) {
+        for (&mesh, chart) in
+            baked.layout.charts.iter().filter(|(mesh, _)| owners.has_mesh(**mesh) || lit.contains(mesh))
+        {
             let in_bake = baked.layout.frame_of(chart);
             let frame = *self.frames.entry(mesh).or_insert(in_bake);
             let Some(sample) = baked.sampler(mesh, frame) else { continue };
@@ -159,7 +176,10 @@ impl TiledLight {
                 };
                 let light: Vec<Linear> = texels_of_tile().enumerate().map(light_at).collect();
                 if has_change {
-                    tiles.insert((mesh, row, column), light.into_iter().flat_map(|light| encode(light).into_iter().take(layers)).collect());
+                    tiles.insert(
+                        (mesh, row, column),
+                        light.into_iter().flat_map(|light| encode(light).into_iter().take(layers)).collect(),
+                    );
                 }
             }
         }
@@ -175,19 +195,31 @@ impl TiledLight {
     fn parts_at(&self, key: TileKey, terms: &[usize]) -> Vec<(&Tile, f32)> {
         let present: Vec<_> =
             terms.iter().filter_map(|&term| Some((&self.terms[term].0, self.terms[term].1.get(&key)?))).collect();
-        let factors = inclusion_factors(present.len(), |inner, outer| present[inner].0.is_within(&present[outer].0.switches));
+        let factors =
+            inclusion_factors(present.len(), |inner, outer| present[inner].0.is_within(&present[outer].0.switches));
         present.into_iter().map(|(_, tile)| tile).zip(factors).collect()
     }
 
-    fn probe_changes(&self, probes: &LightProbes, lower: &[usize], owners: &impl Owners, threshold: f32) -> LocalProbes {
+    fn probe_changes(
+        &self,
+        probes: &LightProbes,
+        lower: &[usize],
+        owners: &impl Owners,
+        threshold: f32,
+    ) -> LocalProbes {
         let mut before = vec![Harmonics::default(); probes.points.len()];
         for (index, light) in lower.iter().flat_map(|&term| self.terms[term].0.probes.resample(&probes.points)) {
             before[index].iter_mut().zip(light).for_each(|(sum, part)| *sum += part);
         }
         LocalProbes::new(probes, |index| {
-            let light = probes.coefficients.chunks_exact(COEFFICIENTS_PER_PROBE).nth(index).filter(|_| owners.has_probe(index))?;
+            let light = probes
+                .coefficients
+                .chunks_exact(COEFFICIENTS_PER_PROBE)
+                .nth(index)
+                .filter(|_| owners.has_probe(index))?;
             let change: Harmonics = std::array::from_fn(|order| light[order].truncate() - before[index][order]);
-            (knee(change[0], threshold + LEAST_CHANGE * before[index][0].max_element().max(0.0)) > 0.0).then_some(change)
+            (knee(change[0], threshold + LEAST_CHANGE * before[index][0].max_element().max(0.0)) > 0.0)
+                .then_some(change)
         })
     }
 
@@ -195,8 +227,12 @@ impl TiledLight {
     pub fn pack(&self, exposure: f32, name: impl Fn(usize) -> (String, i32)) -> (SparseBake, Atlas) {
         let stored = &self.terms[usize::from(self.is_whole).min(self.terms.len())..];
         let rects: Vec<(usize, usize, UVec2, UVec2)> = (stored.iter().enumerate())
-            .flat_map(|(term, (_, tiles))| merge(tiles).into_iter().map(move |(mesh, corner, size)| (term, mesh, corner, size)))
-            .map(|(term, mesh, corner, size)| (term, mesh, corner * TILE, (size * TILE).min(self.frames[&mesh].size() - corner * TILE)))
+            .flat_map(|(term, (_, tiles))| {
+                merge(tiles).into_iter().map(move |(mesh, corner, size)| (term, mesh, corner, size))
+            })
+            .map(|(term, mesh, corner, size)| {
+                (term, mesh, corner * TILE, (size * TILE).min(self.frames[&mesh].size() - corner * TILE))
+            })
             .collect();
         // Compression works on squares of four texels, which no two patches share.
         let sizes: Vec<UVec2> = rects.iter().map(|(.., size)| (*size + 3) / 4 * 4).collect();
@@ -211,7 +247,10 @@ impl TiledLight {
                 let from = corner + texel.min(size - 1);
                 let (tile, within) = (&stored[term].1[&(mesh, from.y / TILE, from.x / TILE)], from % TILE);
                 let values = &tile[(within.y * TILE + within.x) as usize * layers..];
-                atlas.indices(place + texel.extend(0)).zip(values).for_each(|(index, value)| atlas.texels[index] = *value);
+                atlas
+                    .indices(place + texel.extend(0))
+                    .zip(values)
+                    .for_each(|(index, value)| atlas.texels[index] = *value);
             }
             terms[term].patches.push(Patch {
                 mesh: meshes.partition_point(|other| *other < mesh) as u32,

@@ -37,22 +37,41 @@ pub fn batch(transport: &Transport, requests: &[BakeRequest]) -> Vec<Vec<usize>>
     });
     let is_lighting = |switch: &&usize| transport.tracer.level.switches[**switch].is_lighting;
     // What one needs moved must not be in the other's light.
-    let suits = |one: &Estimate, other: &Estimate| one.on.iter().all(|switch| other.on.contains(switch) || !other.touched.contains(switch));
+    let suits = |one: &Estimate, other: &Estimate| {
+        one.on.iter().all(|switch| other.on.contains(switch) || !other.touched.contains(switch))
+    };
     let mut batches: Vec<Batch> = Vec::new();
     for index in order {
         let request = &requests[index];
         let is_lower = |other: &usize| {
-            requests[*other].state == request.state && requests[*other].estimate.switches.iter().all(|switch| request.estimate.switches.contains(switch))
+            requests[*other].state == request.state
+                && requests[*other].estimate.switches.iter().all(|switch| request.estimate.switches.contains(switch))
         };
         let can_share = |other: &usize| {
             let (other, own) = (&requests[*other], request.estimate);
-            !other.is_alone && other.state != request.state && suits(own, other.estimate) && suits(other.estimate, own)
+            !other.is_alone
+                && other.state != request.state
+                && suits(own, other.estimate)
+                && suits(other.estimate, own)
                 && own.on.iter().chain(&other.estimate.on).filter(is_lighting).collect::<BTreeSet<_>>().len() <= 1
         };
         let fits = |batch: &Batch| {
-            let shared = request.estimate.light.iter().map(|(site, light)| (light.min(batch.light[*site as usize]), *site as usize));
-            let threshold = batch.members.iter().map(|other| requests[*other].estimate.threshold).fold(request.estimate.threshold, f32::min);
-            let overlap = || shared.filter(|(light, _)| *light > threshold).map(|(light, site)| light * transport.sites.sites[site].area).sum::<f32>();
+            let shared = request
+                .estimate
+                .light
+                .iter()
+                .map(|(site, light)| (light.min(batch.light[*site as usize]), *site as usize));
+            let threshold = batch
+                .members
+                .iter()
+                .map(|other| requests[*other].estimate.threshold)
+                .fold(request.estimate.threshold, f32::min);
+            let overlap = || {
+                shared
+                    .filter(|(light, _)| *light > threshold)
+                    .map(|(light, site)| light * transport.sites.sites[site].area)
+                    .sum::<f32>()
+            };
             !request.is_alone && batch.members.iter().all(can_share) && overlap() <= MAX_OVERLAP * threshold
         };
         let earliest = batches.iter().rposition(|batch| batch.members.iter().any(is_lower)).map_or(0, |last| last + 1);

@@ -87,7 +87,8 @@ pub enum LightKind {
 impl Level {
     /// The last of the switches in `on` that moves a node, and the place that it gives.
     pub(super) fn moved(&self, node: usize, on: &[usize]) -> Option<(usize, Option<Affine3A>)> {
-        let place = |switch: &usize| Some((*switch, self.switches[*switch].moves.iter().find(|(other, _)| *other == node)?.1));
+        let place =
+            |switch: &usize| Some((*switch, self.switches[*switch].moves.iter().find(|(other, _)| *other == node)?.1));
         on.iter().filter_map(place).max_by_key(|(switch, _)| *switch)
     }
 }

@@ -47,7 +47,9 @@ pub fn sites_along(
         let (instance, facing) = (tracer.instance_of(triangle), -triangle.normal.dot(way));
         let surface = &tracer.level.surfaces[instance.surface];
         let point = from + way * distance + triangle.normal * BIAS.copysign(facing);
-        if let Some(site) = (facing > 0.0 || surface.is_two_sided).then(|| sites.find(tracer, point, instance.part)).flatten() {
+        if let Some(site) =
+            (facing > 0.0 || surface.is_two_sided).then(|| sites.find(tracer, point, instance.part)).flatten()
+        {
             visit(site, surface.albedo, blockers);
         }
     })
@@ -99,21 +101,32 @@ pub fn direct_light(tracer: &Tracer, sites: &Sites, source: &Source, on: &[usize
     let present = tracer.present(on);
     let radiance = |surfel: &Surfel| {
         let instance = &tracer.instances[surfel.instance as usize];
-        source.glows.iter().find(|(surface, _)| *surface == instance.surface && present[instance.part as usize]).map(|glow| glow.1)
+        source
+            .glows
+            .iter()
+            .find(|(surface, _)| *surface == instance.surface && present[instance.part as usize])
+            .map(|glow| glow.1)
     };
     let by_instance = sites.surfels.chunk_by(|a, b| a.instance == b.instance);
-    let glows: Vec<(&[Surfel], f32)> = by_instance.filter_map(|surfels| Some((surfels, radiance(&surfels[0])?))).collect();
+    let glows: Vec<(&[Surfel], f32)> =
+        by_instance.filter_map(|surfels| Some((surfels, radiance(&surfels[0])?))).collect();
     let gather = |surfel: &Surfel| {
         // One sample stands for each emissive surface.
         let from_glow = |(emitters, radiance): &(&[Surfel], f32)| {
             let emitter = &emitters[(surfel.point.element_sum().to_bits() as usize / 4) % emitters.len()];
-            let ((way, distance), area) = ((emitter.point - surfel.point).normalize_and_length(), emitter.area * emitters.len() as f32);
+            let ((way, distance), area) =
+                ((emitter.point - surfel.point).normalize_and_length(), emitter.area * emitters.len() as f32);
             (way, distance, radiance * area * (-emitter.normal.dot(way)).max(0.0) / (PI * distance * distance + area))
         };
-        let rays = lights.iter().map(|(light, place)| light.seen_from(*place, surfel.point)).chain(glows.iter().map(from_glow));
+        let rays = lights
+            .iter()
+            .map(|(light, place)| light.seen_from(*place, surfel.point))
+            .chain(glows.iter().map(from_glow));
         let arrive = |(way, distance, light): (Vec3, f32, f32)| {
-            let amount = Some(light * surfel.normal.dot(way)).filter(|amount| amount.is_finite() && *amount > NEGLIGIBLE)?;
-            let blockers = tracer.trace(surfel.point, way, distance, sites.sites[surfel.site as usize].part, |_, _, _| {})?;
+            let amount =
+                Some(light * surfel.normal.dot(way)).filter(|amount| amount.is_finite() && *amount > NEGLIGIBLE)?;
+            let blockers =
+                tracer.trace(surfel.point, way, distance, sites.sites[surfel.site as usize].part, |_, _, _| {})?;
             Some(link(sites, surfel, amount, blockers))
         };
         rays.filter_map(arrive).collect::<Vec<_>>()

@@ -35,7 +35,9 @@ impl SharedBake {
         let (tracer, sites) = (&transport.tracer, &transport.sites);
         let present = tracer.present(&members.iter().flat_map(|member| member.on.clone()).collect::<Vec<_>>());
         let mut strongest = vec![(NOBODY, 0.0); sites.sites.len()];
-        for (member, (site, light)) in (0..).zip(members).flat_map(|(index, member)| member.light.iter().map(move |lit| (index, lit))) {
+        for (member, (site, light)) in
+            (0..).zip(members).flat_map(|(index, member)| member.light.iter().map(move |lit| (index, lit)))
+        {
             let best = &mut strongest[*site as usize];
             *best = if *light > best.1 { (member, *light) } else { *best };
         }
@@ -51,7 +53,9 @@ impl SharedBake {
         let mesh_owners = |(mesh, (instances, owners)): (usize, (Vec<&Instance>, BTreeSet<u16>))| {
             let frame = layout.frame_of(layout.charts.get(&mesh)?);
             let owner = |point: &Option<(Vec3, u32)>| {
-                point.and_then(|(point, part)| sites.find(tracer, point, part)).map_or(NOBODY, |site| strongest[site as usize].0)
+                point
+                    .and_then(|(point, part)| sites.find(tracer, point, part))
+                    .map_or(NOBODY, |site| strongest[site as usize].0)
             };
             let mut texels = parallel_map(&rasterise(transport, &instances, frame), owner);
             // A mesh that sees no point of the grid is known by its samples alone.
@@ -70,7 +74,11 @@ impl SharedBake {
                     }
                 });
             }
-            (0..).zip(light).filter(|(_, light)| *light > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(NOBODY, |best| best.0)
+            (0..)
+                .zip(light)
+                .filter(|(_, light)| *light > 0.0)
+                .max_by(|a, b| a.1.total_cmp(&b.1))
+                .map_or(NOBODY, |best| best.0)
         };
         let lit = of_mesh.into_iter().filter(|(_, (_, owners))| owners.first().is_some_and(|owner| *owner != NOBODY));
         Self { meshes: lit.filter_map(mesh_owners).collect(), probes: parallel_map(points, probe_owner) }
@@ -90,7 +98,9 @@ impl MeshOwners {
         let mut queue: VecDeque<usize> = (0..texels.len()).filter(|index| texels[*index] != NOBODY).collect();
         while let Some(index) = queue.pop_front() {
             let around = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].map(|step| (place(index) + step).as_uvec2());
-            for next in around.into_iter().filter(|next| next.cmplt(size).all()).map(|next| (next.y * size.x + next.x) as usize) {
+            for next in
+                around.into_iter().filter(|next| next.cmplt(size).all()).map(|next| (next.y * size.x + next.x) as usize)
+            {
                 if texels[next] == NOBODY {
                     texels[next] = texels[index];
                     queue.push_back(next);
@@ -107,21 +117,27 @@ fn rasterise(transport: &Transport, instances: &[&Instance], frame: ChartFrame) 
     // With how far outside its triangle it is, since one that is smaller than a texel may hold no texel's middle.
     let mut points = vec![(f32::INFINITY, None); size.element_product() as usize];
     for instance in instances {
-        for (triangle, uvs) in tracer.triangles[instance.triangles.clone()].iter().zip(&tracer.level.surfaces[instance.surface].uvs) {
+        for (triangle, uvs) in
+            tracer.triangles[instance.triangles.clone()].iter().zip(&tracer.level.surfaces[instance.surface].uvs)
+        {
             let corners = uvs.map(|uv| frame.inset + uv * frame.texels);
-            let Some(inverse) = Mat2::from_cols(corners[1] - corners[0], corners[2] - corners[0]).try_inverse() else { continue };
+            let Some(inverse) = Mat2::from_cols(corners[1] - corners[0], corners[2] - corners[0]).try_inverse() else {
+                continue;
+            };
             let min = (corners[0].min(corners[1]).min(corners[2]) - 0.5).as_uvec2();
             let max = (corners[0].max(corners[1]).max(corners[2]) + 0.5).as_uvec2().min(size - 1);
             for texel in (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| UVec2::new(x, y))) {
                 let along = inverse * (texel.as_vec2() + 0.5 - corners[0]);
                 let weights = Vec3::new(1.0 - along.element_sum(), along.x, along.y).max(Vec3::splat(1e-4));
                 let weights = weights / weights.element_sum();
-                let outside = (corners[0] * weights.x + corners[1] * weights.y + corners[2] * weights.z).distance(texel.as_vec2() + 0.5);
+                let outside = (corners[0] * weights.x + corners[1] * weights.y + corners[2] * weights.z)
+                    .distance(texel.as_vec2() + 0.5);
                 let best = &mut points[(texel.y * size.x + texel.x) as usize];
                 if outside < best.0.min(1.0) {
                     let [a, b, c] = triangle.corners;
                     // Pulled in from the edge, behind which another surface may stand.
-                    let point = (a * weights.x + b * weights.y + c * weights.z).move_towards((a + b + c) / 3.0, 2.0 * BIAS);
+                    let point =
+                        (a * weights.x + b * weights.y + c * weights.z).move_towards((a + b + c) / 3.0, 2.0 * BIAS);
                     *best = (outside, Some((point + triangle.normal * BIAS, instance.part)));
                 }
             }

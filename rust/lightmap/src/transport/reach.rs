@@ -40,15 +40,23 @@ impl Transport {
         let mut boxes = Boxes::default();
         let lit: BTreeSet<u32> = estimates.iter().flat_map(Estimate::visible_sites).collect();
         for surfel in self.sites.surfels.iter().filter(|surfel| lit.contains(&surfel.site)) {
-            let (way, own) = (directions(surfel).next().unwrap_or_default(), self.sites.sites[surfel.site as usize].part);
+            let (way, own) =
+                (directions(surfel).next().unwrap_or_default(), self.sites.sites[surfel.site as usize].part);
             let mut ends_in_light = false;
-            sites_along((&self.tracer, &self.sites), (surfel.point, way, own), |site, _, _| ends_in_light |= lit.contains(&site));
-            let length = first_hit(surfel.point, way, f32::MAX, own).map_or(CELL, |hit| if ends_in_light { hit } else { 0.0 });
+            sites_along((&self.tracer, &self.sites), (surfel.point, way, own), |site, _, _| {
+                ends_in_light |= lit.contains(&site)
+            });
+            let length =
+                first_hit(surfel.point, way, f32::MAX, own).map_or(CELL, |hit| if ends_in_light { hit } else { 0.0 });
             boxes.cover(surfel.point, surfel.point + way * length);
         }
         for light in &source.lights {
-            let (from, LightKind::Point { range, .. }) = (light.place.translation.into(), &light.kind) else { continue };
-            let ways = (0..RAYS_PER_LIGHT).map(sphere_direction).filter(|way| light.seen_from(light.place, from + *way * 0.5 * range).2 > 0.0);
+            let (from, LightKind::Point { range, .. }) = (light.place.translation.into(), &light.kind) else {
+                continue;
+            };
+            let ways = (0..RAYS_PER_LIGHT)
+                .map(sphere_direction)
+                .filter(|way| light.seen_from(light.place, from + *way * 0.5 * range).2 > 0.0);
             ways.for_each(|way| boxes.cover(from, from + way * first_hit(from, way, *range, FIXED).unwrap_or(*range)));
         }
         boxes.0.into_values().map(|[min, max]| [min - MARGIN, max + MARGIN]).collect()

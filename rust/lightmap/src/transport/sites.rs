@@ -58,7 +58,10 @@ impl Sites {
         let mut surfels = sample(tracer, cell * cell / SURFELS_PER_CELL);
         let part = |surfel: &Surfel| tracer.instances[surfel.instance as usize].part;
         let nodes = parallel_map(&surfels, |surfel| {
-            sites.nodes_around(surfel.point).into_iter().find(|node| tracer.sees(surfel.point, sites.point_of(*node), part(surfel)))
+            sites
+                .nodes_around(surfel.point)
+                .into_iter()
+                .find(|node| tracer.sees(surfel.point, sites.point_of(*node), part(surfel)))
         });
         // One that sees no point of the grid, as inside a lamp's shade, is a site of its own.
         for (surfel, node) in surfels.iter_mut().zip(nodes) {
@@ -72,14 +75,16 @@ impl Sites {
 
     /// The site of a point that is just off a surface of `part`.
     pub fn find(&self, tracer: &Tracer, point: Vec3, part: u32) -> Option<u32> {
-        let visible = |node: IVec3| self.numbers.get(&(node, part)).filter(|_| tracer.sees(point, self.point_of(node), part));
+        let visible =
+            |node: IVec3| self.numbers.get(&(node, part)).filter(|_| tracer.sees(point, self.point_of(node), part));
         self.nodes_around(point).into_iter().find_map(visible).copied()
     }
 
     /// The corners of the cell that holds a point, the nearest first.
     fn nodes_around(&self, point: Vec3) -> [IVec3; 8] {
         let in_grid = ((point - ORIGIN) / self.cell).clamp(Vec3::splat(-1e9), Vec3::splat(1e9));
-        let mut nodes = [0, 1, 2, 3, 4, 5, 6, 7].map(|bits| in_grid.floor().as_ivec3() + IVec3::new(bits & 1, bits >> 1 & 1, bits >> 2));
+        let mut nodes = [0, 1, 2, 3, 4, 5, 6, 7]
+            .map(|bits| in_grid.floor().as_ivec3() + IVec3::new(bits & 1, bits >> 1 & 1, bits >> 2));
         nodes.sort_unstable_by_key(|node| node.as_vec3().distance_squared(in_grid).to_bits());
         nodes
     }

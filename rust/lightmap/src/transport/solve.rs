@@ -70,10 +70,19 @@ impl Transport {
         let mut next = 0;
         while let Some(lower) = found.get(next).filter(|lower| lower.switches.len() < MAX_ORDER) {
             let is_lighting = |switch: &usize| self.tracer.level.switches[*switch].is_lighting;
-            let can_join = |switch: &&usize| !lower.on.contains(switch) && !(is_lighting(switch) && lower.on.iter().any(is_lighting));
+            let can_join = |switch: &&usize| {
+                !lower.on.contains(switch) && !(is_lighting(switch) && lower.on.iter().any(is_lighting))
+            };
             let added = source.others.iter().filter(|switch| lower.touched.contains(switch)).filter(can_join);
-            let joined = |switch: &usize| lower.switches.iter().chain([switch]).copied().collect::<BTreeSet<_>>().into_iter().collect();
-            for switches in added.map(joined).collect::<Vec<Vec<usize>>>().into_iter().filter(|switches| tried.insert(switches.clone())) {
+            let joined = |switch: &usize| {
+                lower.switches.iter().chain([switch]).copied().collect::<BTreeSet<_>>().into_iter().collect()
+            };
+            for switches in added
+                .map(joined)
+                .collect::<Vec<Vec<usize>>>()
+                .into_iter()
+                .filter(|switches| tried.insert(switches.clone()))
+            {
                 let estimate = self.solve(source, switches, &direct, Some(found[0].threshold), exposure);
                 found.extend(self.keep_if_changed(estimate, &found));
             }
@@ -83,7 +92,8 @@ impl Transport {
     }
 
     fn keep_if_changed(&self, estimate: Estimate, found: &[Estimate]) -> Option<Estimate> {
-        let is_within = |inner: &Estimate, outer: &Estimate| inner.switches.iter().all(|switch| outer.switches.contains(switch));
+        let is_within =
+            |inner: &Estimate, outer: &Estimate| inner.switches.iter().all(|switch| outer.switches.contains(switch));
         let lower: Vec<&Estimate> = found.iter().filter(|lower| is_within(lower, &estimate)).collect();
         let factors = inclusion_factors(lower.len(), |inner, outer| is_within(lower[inner], lower[outer]));
         let (steps, share) = if estimate.switches.len() == 1 { (VISIBLE, LEAST_CHANGE) } else { LEAST_JOINT_CHANGE };
@@ -94,13 +104,27 @@ impl Transport {
         let sites = lower.iter().flat_map(|lower| lower.light.keys()).chain(estimate.light.keys());
         let changed: Vec<u32> = sites.copied().filter(has_changed).collect();
         let changes_the_level = changed.iter().any(|site| self.sites.sites[*site as usize].part == FIXED);
-        (changes_the_level || estimate.switches.len() == 1 && !changed.is_empty()).then_some(Estimate { changes_the_level, ..estimate })
+        (changes_the_level || estimate.switches.len() == 1 && !changed.is_empty())
+            .then_some(Estimate { changes_the_level, ..estimate })
     }
 
     /// `direct` is the light's with only the state's own switches on.
-    fn solve(&self, source: &Source, switches: Vec<usize>, direct: &[Link], threshold: Option<f32>, exposure: f32) -> Estimate {
+    fn solve(
+        &self,
+        source: &Source,
+        switches: Vec<usize>,
+        direct: &[Link],
+        threshold: Option<f32>,
+        exposure: f32,
+    ) -> Estimate {
         let (level, on) = (&self.tracer.level, [&source.own[..], &switches].concat());
-        let nodes = || source.lights.iter().filter_map(|light| light.node).chain(source.glows.iter().map(|glow| level.surfaces[glow.0].node));
+        let nodes = || {
+            source
+                .lights
+                .iter()
+                .filter_map(|light| light.node)
+                .chain(source.glows.iter().map(|glow| level.surfaces[glow.0].node))
+        };
         let moves_source = |switch: &usize| nodes().any(|node| level.moved(node, &[*switch]).is_some());
         let moved = switches.iter().any(moves_source).then(|| direct_light(&self.tracer, &self.sites, source, &on));
         let present = self.tracer.present(&on);
@@ -122,12 +146,24 @@ impl Transport {
             arriving = next;
         }
         let peak = total.iter().copied().fold(0.0, f32::max);
-        let threshold = threshold.unwrap_or((THRESHOLD / exposure).min(SHARE_OF_PEAK * peak).max(0.01 * THRESHOLD / exposure));
-        let lit_parts = total.iter().zip(&self.sites.sites).filter(|(light, site)| **light > VISIBLE * threshold && site.part != FIXED);
-        let lit_nodes: BTreeSet<usize> = lit_parts.map(|(_, site)| self.tracer.parts[site.part as usize].0).chain(nodes()).collect();
+        let threshold =
+            threshold.unwrap_or((THRESHOLD / exposure).min(SHARE_OF_PEAK * peak).max(0.01 * THRESHOLD / exposure));
+        let lit_parts = total
+            .iter()
+            .zip(&self.sites.sites)
+            .filter(|(light, site)| **light > VISIBLE * threshold && site.part != FIXED);
+        let lit_nodes: BTreeSet<usize> =
+            lit_parts.map(|(_, site)| self.tracer.parts[site.part as usize].0).chain(nodes()).collect();
         let touches = |switch: &usize| level.switches[*switch].moves.iter().any(|(node, _)| lit_nodes.contains(node));
         let lit = (0..).zip(total).filter(|(site, light)| *light > 0.01 * threshold && is_present(*site as usize));
-        Estimate { switches, threshold, changes_the_level: true, on, touched: (0..level.switches.len()).filter(touches).collect(), light: lit.collect() }
+        Estimate {
+            switches,
+            threshold,
+            changes_the_level: true,
+            on,
+            touched: (0..level.switches.len()).filter(touches).collect(),
+            light: lit.collect(),
+        }
     }
 }
 
@@ -145,11 +181,17 @@ mod tests {
             [[out - u - v, out + u - v, out + u + v], [out - u - v, out + u + v, out - u + v]]
         });
         let surfaces = vec![Surface { triangles: faces.collect(), albedo: 0.5, ..Surface::default() }];
-        let transport = Transport::new(Level { places: vec![Some(Affine3A::IDENTITY)], surfaces, switches: Vec::new(), bounces: 3 });
+        let transport = Transport::new(Level {
+            places: vec![Some(Affine3A::IDENTITY)],
+            surfaces,
+            switches: Vec::new(),
+            bounces: 3,
+        });
         let kind = LightKind::Point { range: 1e3, decay: 2.0, cone: -1.0 };
         let lights = vec![Light { node: None, place: Affine3A::from_translation(Vec3::splat(0.5)), energy: 1.0, kind }];
         let estimate = &transport.estimate(&Source { lights, ..Source::default() }, 1.0)[0];
-        let flux: f32 = estimate.light.iter().map(|(site, light)| light * transport.sites.sites[*site as usize].area).sum();
+        let flux: f32 =
+            estimate.light.iter().map(|(site, light)| light * transport.sites.sites[*site as usize].area).sum();
         // The estimate has one bounce more than the level.
         let expected = 4.0 * std::f32::consts::PI * (0..5).map(|bounce| 0.5_f32.powi(bounce)).sum::<f32>();
         assert!((flux / expected - 1.0).abs() < 0.05, "{flux} for {expected}");

@@ -56,7 +56,8 @@ impl Triangle {
     fn distance(&self, from: Vec3, way: Vec3) -> Option<f32> {
         let [a, b, c] = self.corners;
         let (across, turned) = (way.cross(c - a), (from - a).cross(b - a));
-        let [u, v, distance] = [(from - a).dot(across), way.dot(turned), (c - a).dot(turned)].map(|part| part / (b - a).dot(across));
+        let [u, v, distance] =
+            [(from - a).dot(across), way.dot(turned), (c - a).dot(turned)].map(|part| part / (b - a).dot(across));
         (u >= -1e-5 && v >= -1e-5 && u + v <= 1.0 + 1e-5).then_some(distance)
     }
 }
@@ -65,7 +66,9 @@ impl Tracer {
     pub fn new(level: Level) -> Self {
         let mut parts = vec![(usize::MAX, None)];
         let mut places: FxHashMap<usize, Vec<(u32, Option<Affine3A>)>> = FxHashMap::default();
-        for (switch, (node, place)) in (level.switches.iter().enumerate()).flat_map(|(index, switch)| switch.moves.iter().map(move |each| (index, *each))) {
+        for (switch, (node, place)) in (level.switches.iter().enumerate())
+            .flat_map(|(index, switch)| switch.moves.iter().map(move |each| (index, *each)))
+        {
             let mut add = |switch, place| {
                 parts.push((node, switch));
                 (parts.len() as u32 - 1, place)
@@ -80,7 +83,9 @@ impl Tracer {
                 let Some(place) = place.filter(Affine3A::is_finite) else { continue };
                 let (first, side) = (triangles.len(), place.matrix3.determinant().signum());
                 triangles.extend(surface.triangles.iter().map(|corners| {
-                    let corners = corners.map(|corner| Some(place.transform_point3(corner)).filter(|corner| corner.is_finite()).unwrap_or_default());
+                    let corners = corners.map(|corner| {
+                        Some(place.transform_point3(corner)).filter(|corner| corner.is_finite()).unwrap_or_default()
+                    });
                     let normal = (corners[2] - corners[0]).cross(corners[1] - corners[0]).normalize_or_zero() * side;
                     Triangle { corners, normal, instance: instances.len() as u32 }
                 }));
@@ -98,7 +103,10 @@ impl Tracer {
 
     /// Which parts are there while the switches in `on` are.
     pub fn present(&self, on: &[usize]) -> Vec<bool> {
-        self.parts.iter().map(|(node, switch)| self.level.moved(*node, on).map(|(switch, _)| switch) == *switch).collect()
+        self.parts
+            .iter()
+            .map(|(node, switch)| self.level.moved(*node, on).map(|(switch, _)| switch) == *switch)
+            .collect()
     }
 
     pub fn instance_of(&self, triangle: &Triangle) -> &Instance {
@@ -107,17 +115,28 @@ impl Tracer {
 
     /// Hands `visit` each triangle that a ray may meet, with the distance and what may stop it sooner. A ray that starts
     /// on the part `own` passes that node's other places. Returns what may stop it, if it can get to its end.
-    pub fn trace(&self, from: Vec3, way: Vec3, length: f32, own: u32, mut visit: impl FnMut(&Triangle, f32, &Blockers)) -> Option<Blockers> {
+    pub fn trace(
+        &self,
+        from: Vec3,
+        way: Vec3,
+        length: f32,
+        own: u32,
+        mut visit: impl FnMut(&Triangle, f32, &Blockers),
+    ) -> Option<Blockers> {
         let (ray, mut start, mut blockers) = (Ray::new(from.as_dvec3(), way.as_dvec3()), 0.0, Blockers::new());
         for _ in 0..MAX_HITS {
             let distance = |index: u32, best: f64| {
                 let triangle = &self.triangles[index as usize];
                 let part = self.instance_of(triangle).part;
                 let is_elsewhere = part != own && self.parts[part as usize].0 == self.parts[own as usize].0;
-                let distance = triangle.distance(from, way).filter(|distance| *distance > start && !is_elsewhere && !blockers.contains(&part));
+                let distance = triangle
+                    .distance(from, way)
+                    .filter(|distance| *distance > start && !is_elsewhere && !blockers.contains(&part));
                 distance.map(f64::from).filter(|distance| *distance < best)
             };
-            let Some((index, distance)) = self.tree.cast_ray(&ray, length.into(), distance) else { return Some(blockers) };
+            let Some((index, distance)) = self.tree.cast_ray(&ray, length.into(), distance) else {
+                return Some(blockers);
+            };
             let triangle = &self.triangles[index as usize];
             visit(triangle, distance as f32, &blockers);
             let instance = self.instance_of(triangle);

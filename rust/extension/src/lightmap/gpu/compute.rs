@@ -67,7 +67,8 @@ impl ComputePrograms {
             device.compute_list_bind_compute_pipeline(list, program.pipeline);
             device.compute_list_bind_uniform_set(list, set, 0);
             for first in (0..pass.row_count()).step_by(ROWS_PER_DISPATCH as usize) {
-                let constants = [pass.row_index(first), (target.content == AtlasContent::DirectionalLight).into(), 0, 0];
+                let constants =
+                    [pass.row_index(first), (target.content == AtlasContent::DirectionalLight).into(), 0, 0];
                 let bytes: &[u8] = bytemuck::cast_slice(&constants);
                 device.compute_list_set_push_constant(list, &bytes.into(), bytes.len() as u32);
                 device.compute_list_dispatch(list, (pass.row_count() - first).min(ROWS_PER_DISPATCH), 1, 1);
@@ -102,7 +103,9 @@ impl ComputePrograms {
         table.job = Arc::downgrade(&run.job);
         let rest = if is_held { &[] } else { &run.job.table[run.weights.len()..] };
         let mut offset = 0;
-        for bytes in [&run.weights[..], rest].map(bytemuck::cast_slice::<_, u8>).into_iter().filter(|bytes| !bytes.is_empty()) {
+        for bytes in
+            [&run.weights[..], rest].map(bytemuck::cast_slice::<_, u8>).into_iter().filter(|bytes| !bytes.is_empty())
+        {
             device.buffer_update(table.buffer, offset, bytes.len() as u32, &bytes.into());
             offset += bytes.len() as u32;
         }
@@ -123,7 +126,10 @@ impl ComputePrograms {
         let mut bound = [image(target.textures[0]); SOURCES_PER_PASS + 3];
         (bound[0], bound[1]) = (image(target.atlas(pass.target)), table);
         bound[2] = pass.earlier.map_or(bound[2], |earlier| image(target.atlas(earlier)));
-        bound[3..].iter_mut().zip(&pass.textures).for_each(|(slot, texture)| *slot = image(target.textures[*texture as usize]));
+        bound[3..]
+            .iter_mut()
+            .zip(&pass.textures)
+            .for_each(|(slot, texture)| *slot = image(target.textures[*texture as usize]));
         if let Some(&set) = self.uniform_sets.get(&bound).filter(|set| device.uniform_set_is_valid(**set)) {
             return Some(set);
         }

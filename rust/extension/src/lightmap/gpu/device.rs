@@ -39,7 +39,13 @@ impl GpuDevice {
             let compiled = ComputePrograms::compile();
             *programs() = compiled.map(Box::new).map(Programs::Compute);
         };
-        Some(COMPILING.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| BackgroundTask::new(compile)).clone())
+        Some(
+            COMPILING
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .get_or_insert_with(|| BackgroundTask::new(compile))
+                .clone(),
+        )
     }
 
     /// The device, once its shaders are compiled. `None` where nothing is drawn, or OpenGL is out of reach.
@@ -67,7 +73,9 @@ impl GpuDevice {
         let name = |texture| RenderingServer::singleton().texture_get_native_handle(texture) as u32;
         on_render_thread(move || match &mut *programs() {
             Some(Programs::Compute(programs)) => runs.iter().for_each(|run| programs.fill(&target, run)),
-            Some(Programs::OpenGl(program)) => runs.iter().for_each(|run| program.fill(&target, target.shown.to_u64(), run, name)),
+            Some(Programs::OpenGl(program)) => {
+                runs.iter().for_each(|run| program.fill(&target, target.shown.to_u64(), run, name))
+            }
             None => {}
         });
     }

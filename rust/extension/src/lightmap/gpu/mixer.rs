@@ -5,7 +5,9 @@ use std::sync::Arc;
 use glam::{UVec2, Vec3};
 use godot::classes::image::Format;
 use godot::classes::rendering_device::{DataFormat, TextureType, TextureUsageBits};
-use godot::classes::{Image, RdTextureFormat, RdTextureView, RenderingServer, Texture2DArray, Texture2DArrayRd, TextureLayered};
+use godot::classes::{
+    Image, RdTextureFormat, RdTextureView, RenderingServer, Texture2DArray, Texture2DArrayRd, TextureLayered,
+};
 use godot::prelude::*;
 use setpiece_lightmap::{AtlasContent, AtlasLayout, AtlasRole, AtlasTarget, Contribution, Scheduler};
 
@@ -29,20 +31,33 @@ struct WritableAtlas {
 
 impl AtlasMixer {
     /// The caller keeps the `textures` alive, which are numbered as in the scheduler's table.
-    pub async fn new(device: GpuDevice, layout: &AtlasLayout, scheduler: Scheduler, textures: Vec<Rid>, budget: &Budget) -> Option<Self> {
+    pub async fn new(
+        device: GpuDevice,
+        layout: &AtlasLayout,
+        scheduler: Scheduler,
+        textures: Vec<Rid>,
+        budget: &Budget,
+    ) -> Option<Self> {
         let (content, size) = (scheduler.table().content(), layout.size);
         let layers = layout.slices * content.layers_per_slice();
         let (mut atlases, mut rids) = (Vec::new(), [Rid::Invalid; 3]);
         for (role, rid) in [AtlasRole::Shown, AtlasRole::Cache, AtlasRole::Scratch].into_iter().zip(&mut rids) {
             if scheduler.needs(role) {
                 // Compatibility uploads a blank image.
-                budget.spend(if device.has_compute { 0 } else { size.element_product() as usize * layers as usize / 500 }).await;
+                budget
+                    .spend(if device.has_compute { 0 } else { size.element_product() as usize * layers as usize / 500 })
+                    .await;
                 atlases.push(WritableAtlas::new(content, size, layers)?);
                 *rid = atlases.last()?.texture.get_rid();
             }
         }
         let [shown, cache, scratch] = rids;
-        Some(Self { device, target: Arc::new(AtlasTarget { content, size, shown, cache, scratch, textures }), scheduler, atlases })
+        Some(Self {
+            device,
+            target: Arc::new(AtlasTarget { content, size, shown, cache, scratch, textures }),
+            scheduler,
+            atlases,
+        })
     }
 
     pub fn textures(&self) -> Array<Gd<TextureLayered>> {

@@ -19,9 +19,13 @@ pub fn read(textures: &[Gd<TextureLayered>], is_directional: bool) -> Option<Atl
     for texture in textures {
         atlas.size = UVec2::new(texture.get_width() as u32, texture.get_height() as u32);
         let image = Image::load_from_file(&ProjectSettings::singleton().globalize_path(&texture.get_path()));
-        let mut image = image.filter(|image| image.get_size() == Vector2i::new(texture.get_width(), texture.get_height() * texture.get_layers()))?;
+        let mut image = image.filter(|image| {
+            image.get_size() == Vector2i::new(texture.get_width(), texture.get_height() * texture.get_layers())
+        })?;
         image.convert(Format::RGBH);
-        atlas.texels.extend(image.get_data().as_slice().as_chunks::<6>().0.iter().map(|bytes| bytemuck::cast::<_, [u16; 3]>(*bytes)));
+        atlas.texels.extend(
+            image.get_data().as_slice().as_chunks::<6>().0.iter().map(|bytes| bytemuck::cast::<_, [u16; 3]>(*bytes)),
+        );
     }
     Some(atlas)
 }
@@ -31,7 +35,13 @@ pub fn write(atlas: &Atlas, path: &str, model: Option<&str>) -> Option<()> {
     let rows = (atlas.texels.len() / atlas.size.x as usize) as i32;
     let bytes = PackedByteArray::from(bytemuck::cast_slice::<_, u8>(&atlas.texels));
     let image = Image::create_from_data(atlas.size.x as i32, rows, false, Format::RGBH, &bytes)?;
-    let mode_of = |path: &str| Some(settings(path)).filter(|file| file.has_section_key("params", COMPRESSION))?.get_value("params", COMPRESSION).try_to().ok();
+    let mode_of = |path: &str| {
+        Some(settings(path))
+            .filter(|file| file.has_section_key("params", COMPRESSION))?
+            .get_value("params", COMPRESSION)
+            .try_to()
+            .ok()
+    };
     let mode = mode_of(path).or_else(|| mode_of(model?)).unwrap_or(VRAM_COMPRESSED);
     write_settings(path, mode, rows / atlas.size.y as i32)?;
     (image.save_exr(path) == Error::OK).then_some(())
@@ -53,7 +63,12 @@ fn write_settings(path: &str, mode: i64, layers: i32) -> Option<()> {
     file.set_value("remap", "importer", &"2d_array_texture".to_variant());
     file.set_value("remap", "type", &"CompressedTexture2DArray".to_variant());
     file.set_value("params", "mipmaps/generate", &false.to_variant());
-    for (key, value) in [(COMPRESSION, mode), ("compress/channel_pack", 1), ("slices/horizontal", 1), ("slices/vertical", layers.into())] {
+    for (key, value) in [
+        (COMPRESSION, mode),
+        ("compress/channel_pack", 1),
+        ("slices/horizontal", 1),
+        ("slices/vertical", layers.into()),
+    ] {
         file.set_value("params", key, &value.to_variant());
     }
     (file.save(&format!("{path}.import")) == Error::OK).then_some(())

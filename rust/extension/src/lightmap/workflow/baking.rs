@@ -193,7 +193,11 @@ fn outdated_grid_maps(scene: &BakeScene) -> Vec<Gd<GridMap>> {
         true => Setting { open_doors: vec![state.index], ..Setting::default() },
         false => Setting::of(state.index),
     };
-    let poses = scene.states.iter().filter(|state| !state.was_baked_by_hand()).filter_map(|state| poser.pose(&setting(state)).ok());
+    let poses = scene
+        .states
+        .iter()
+        .filter(|state| !state.was_baked_by_hand())
+        .filter_map(|state| poser.pose(&setting(state)).ok());
     let visible: IndexSet<_> = poses.flat_map(|pose| fingerprinter.visible_grid_maps(&pose)).collect();
     visible
         .into_iter()

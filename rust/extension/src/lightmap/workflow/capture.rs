@@ -14,8 +14,8 @@ use super::bake_node::BakeNode;
 use super::fingerprint::to_text;
 use super::{CaptureScene, PropertyValues};
 use crate::lightmap::blender::LightmapBlender;
-use crate::lightmap::scene::property::PropertyRef;
 use crate::lightmap::scene::given::usable_values;
+use crate::lightmap::scene::property::PropertyRef;
 use crate::lightmap::state::{AnimationTime, LightmapState, StateSettings, by_path, to_dictionary};
 use crate::util::report::{self, listed};
 

@@ -41,7 +41,12 @@ impl<'a> Fingerprinter<'a> {
     }
 
     /// Of all the scene, or of what is within a lamp's reach. `outside_lights` are baked with it too.
-    pub fn fingerprint(&mut self, pose: &PropertyValues, outside_lights: &[BakeNode], reach: Option<&Reach>) -> VarDictionary {
+    pub fn fingerprint(
+        &mut self,
+        pose: &PropertyValues,
+        outside_lights: &[BakeNode],
+        reach: Option<&Reach>,
+    ) -> VarDictionary {
         let scene = self.scene;
         let values = self.values_in(pose);
         let value = |path: &str, node: &Gd<Node>, name: &str| {
@@ -55,7 +60,13 @@ impl<'a> Fingerprinter<'a> {
         let counts = |(node, place): &(usize, Option<Transform3D>)| {
             reach.is_none_or(|reach| reach.has(&self.placer, *node, *place) || Some(*node) == lightmap_node)
         };
-        let inside = self.placer.places(pose).into_iter().enumerate().filter(counts).map(|(node, place)| (&scene.bake_nodes[node], place));
+        let inside = self
+            .placer
+            .places(pose)
+            .into_iter()
+            .enumerate()
+            .filter(counts)
+            .map(|(node, place)| (&scene.bake_nodes[node], place));
         let outside = outside_lights.iter().map(|entry| (entry, self.placer.outside_place(entry, pose)));
         for (entry, transform) in inside.chain(outside).collect::<Vec<_>>() {
             let get = |name| value(&entry.path, &entry.node, name);

@@ -6,7 +6,9 @@ use glam::{Vec2, Vec3};
 use godot::classes::base_material_3d::{CullMode, Transparency};
 use godot::classes::lightmap_gi::EnvironmentMode;
 use godot::classes::mesh::ArrayType;
-use godot::classes::{BaseMaterial3D, CameraAttributesPhysical, Material, Mesh, MeshInstance3D, ProjectSettings, ShaderMaterial};
+use godot::classes::{
+    BaseMaterial3D, CameraAttributesPhysical, Material, Mesh, MeshInstance3D, ProjectSettings, ShaderMaterial,
+};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -40,7 +42,12 @@ pub struct LevelReader<'a> {
 
 impl<'a> LevelReader<'a> {
     /// The level's meshes get their numbers in `meshes`. Their vertices are read back from the GPU.
-    pub fn read(poser: &'a Poser, placer: &'a Placer, switches: &'a Switches, meshes: &mut BakedMeshes) -> (Self, Level) {
+    pub fn read(
+        poser: &'a Poser,
+        placer: &'a Placer,
+        switches: &'a Switches,
+        meshes: &mut BakedMeshes,
+    ) -> (Self, Level) {
         let scene = poser.scene;
         let mut reader = Self { poser, placer, switches, materials: Vec::new() };
         let to_glam = |place: Option<Transform3D>| place.map(ToGlam::to_glam);
@@ -56,16 +63,32 @@ impl<'a> LevelReader<'a> {
         };
         let mut known: FxHashMap<(InstanceId, i32), Geometry> = FxHashMap::default();
         for (node, entry) in scene.bake_nodes.iter().enumerate() {
-            let is_shown = switches.places[node].is_some() || switches.all.iter().flat_map(|switch| &switch.moves).any(|moved| moved.0 == node);
+            let is_shown = switches.places[node].is_some()
+                || switches.all.iter().flat_map(|switch| &switch.moves).any(|moved| moved.0 == node);
             for (sub_instance, mesh, transform) in if is_shown { meshes_of(entry) } else { Vec::new() } {
-                let number = meshes.insert_full(BakedMesh { node: scene.lightmap.get_path_to(&entry.node).to_string(), sub_instance }).0;
+                let number = meshes
+                    .insert_full(BakedMesh { node: scene.lightmap.get_path_to(&entry.node).to_string(), sub_instance })
+                    .0;
                 for surface in 0..mesh.get_surface_count() {
                     let instance = entry.as_class::<MeshInstance3D>();
-                    let material = instance.as_ref().map_or_else(|| mesh.surface_get_material(surface), |node| node.get_active_material(surface));
-                    let (triangles, uvs) = known.entry((mesh.instance_id(), surface)).or_insert_with(|| geometry(&mesh, surface)).clone();
-                    let triangles = triangles.into_iter().map(|corners| corners.map(|corner| transform.to_glam().transform_point3(corner))).collect();
-                    level.surfaces.push(Surface { node, mesh: number, triangles, uvs, ..look_of(material.as_ref(), scene) });
-                    let slot = if instance.is_some_and(|node| node.get_material_override().is_some()) { 0 } else { surface };
+                    let material = instance
+                        .as_ref()
+                        .map_or_else(|| mesh.surface_get_material(surface), |node| node.get_active_material(surface));
+                    let (triangles, uvs) =
+                        known.entry((mesh.instance_id(), surface)).or_insert_with(|| geometry(&mesh, surface)).clone();
+                    let triangles = triangles
+                        .into_iter()
+                        .map(|corners| corners.map(|corner| transform.to_glam().transform_point3(corner)))
+                        .collect();
+                    level.surfaces.push(Surface {
+                        node,
+                        mesh: number,
+                        triangles,
+                        uvs,
+                        ..look_of(material.as_ref(), scene)
+                    });
+                    let slot =
+                        if instance.is_some_and(|node| node.get_material_override().is_some()) { 0 } else { surface };
                     reader.materials.push((node, format!("{}:{ACTIVE_MATERIAL}{slot}", entry.path), material));
                 }
             }
@@ -77,11 +100,17 @@ impl<'a> LevelReader<'a> {
     pub fn source(&self, state: &StateSettings, pose: &PropertyValues) -> Source {
         let (scene, places) = (self.poser.scene, self.placer.places(pose));
         let inside = self.placer.lights().iter().map(|node| (Some(*node), &scene.bake_nodes[*node], places[*node]));
-        let outside = self.poser.outside_lights.iter().map(|entry| (None, entry, self.placer.outside_place(entry, pose)));
-        let light = |(node, entry, place): (Option<usize>, &BakeNode, Option<Transform3D>)| self.light(entry, node, place?, pose);
+        let outside =
+            self.poser.outside_lights.iter().map(|entry| (None, entry, self.placer.outside_place(entry, pose)));
+        let light = |(node, entry, place): (Option<usize>, &BakeNode, Option<Transform3D>)| {
+            self.light(entry, node, place?, pose)
+        };
         let own = &self.switches.own_nodes[state.index];
-        let may_glow = self.materials.iter().enumerate().filter(|(_, (node, ..))| !state.is_additive || own.contains(node));
-        let glows = may_glow.filter_map(|(surface, (_, path, material))| Some((surface, radiance(material.as_ref()?, path, pose)? * exposure(scene))));
+        let may_glow =
+            self.materials.iter().enumerate().filter(|(_, (node, ..))| !state.is_additive || own.contains(node));
+        let glows = may_glow.filter_map(|(surface, (_, path, material))| {
+            Some((surface, radiance(material.as_ref()?, path, pose)? * exposure(scene)))
+        });
         let mode = pose.get(&format!("{}:environment_mode", scene.path_to(&scene.lightmap))).map(Variant::booleanize);
         let has_sky = mode.unwrap_or(scene.lightmap.get_environment_mode() != EnvironmentMode::DISABLED);
         Source {
@@ -99,15 +128,22 @@ impl<'a> LevelReader<'a> {
         let color = to_linear(self.placer.value(entry, "light_color", pose).try_to().ok()?).max_element();
         let point = |kind: &str| {
             let cone = number(&format!("{kind}_angle")).map_or(-1.0, |angle| angle.to_radians().cos());
-            Some(LightKind::Point { range: number(&format!("{kind}_range"))?, decay: number(&format!("{kind}_attenuation"))?, cone })
+            Some(LightKind::Point {
+                range: number(&format!("{kind}_range"))?,
+                decay: number(&format!("{kind}_attenuation"))?,
+                cone,
+            })
         };
         let kind = ["omni", "spot", "area"].into_iter().find_map(point).unwrap_or(LightKind::Directional);
         let intensity = match kind {
             _ if !has_physical_units() => Some(1.0),
             LightKind::Directional => number("light_intensity_lux"),
-            LightKind::Point { cone, .. } => number("light_intensity_lumens").map(|lumens| lumens / if cone > -1.0 { PI } else { 4.0 * PI }),
+            LightKind::Point { cone, .. } => {
+                number("light_intensity_lumens").map(|lumens| lumens / if cone > -1.0 { PI } else { 4.0 * PI })
+            }
         };
-        let energy = energy.abs() * color * intensity? * number("light_indirect_energy")?.max(1.0) * exposure(self.poser.scene);
+        let energy =
+            energy.abs() * color * intensity? * number("light_indirect_energy")?.max(1.0) * exposure(self.poser.scene);
         Some(Light { node, place: place.to_glam(), energy, kind })
     }
 }
@@ -130,12 +166,16 @@ fn exposure(scene: &BakeScene) -> f32 {
 /// The most that a picture multiplies the baked light by, in any state.
 pub fn greatest_exposure(scene: &BakeScene) -> f32 {
     let world = scene.lightmap.get_world_3d();
-    let of_environment = world.as_ref().and_then(|world| world.get_environment()).map(|environment| environment.get_tonemap_exposure());
-    let of_camera = world.and_then(|world| world.get_camera_attributes()).map(|camera| camera.get_exposure_multiplier());
-    let states = scene.blender.bind().leaders().flat_map(|leader| leader.bind().state_settings()).chain(scene.states.clone());
+    let of_environment =
+        world.as_ref().and_then(|world| world.get_environment()).map(|environment| environment.get_tonemap_exposure());
+    let of_camera =
+        world.and_then(|world| world.get_camera_attributes()).map(|camera| camera.get_exposure_multiplier());
+    let states =
+        scene.blender.bind().leaders().flat_map(|leader| leader.bind().state_settings()).chain(scene.states.clone());
     let given: Vec<(String, Variant)> = states.flat_map(|state| state.properties()).collect();
     let greatest = |name: &str, own: Option<f32>| {
-        let values = given.iter().filter(|(path, _)| path.ends_with(name)).filter_map(|(_, value)| value.try_to_relaxed().ok());
+        let values =
+            given.iter().filter(|(path, _)| path.ends_with(name)).filter_map(|(_, value)| value.try_to_relaxed().ok());
         values.chain(own).fold(1.0, f32::max)
     };
     (greatest(":tonemap_exposure", of_environment) * greatest(":exposure_multiplier", of_camera)).min(100.0)
@@ -146,8 +186,18 @@ fn meshes_of(entry: &BakeNode) -> Vec<(i32, Gd<Mesh>, Transform3D)> {
     if !entry.makes_bake_meshes() {
         return entry.baked_mesh().map(|mesh| (-1, mesh, Transform3D::IDENTITY)).into_iter().collect();
     }
-    let listed: Vec<Variant> = entry.node.clone().call("get_bake_meshes", &[]).try_to::<AnyArray>().iter().flat_map(AnyArray::iter_shared).collect();
-    (0..).zip(listed.as_chunks().0).filter_map(|(index, [mesh, transform])| Some((index, mesh.try_to().ok()?, transform.try_to().ok()?))).collect()
+    let listed: Vec<Variant> = entry
+        .node
+        .clone()
+        .call("get_bake_meshes", &[])
+        .try_to::<AnyArray>()
+        .iter()
+        .flat_map(AnyArray::iter_shared)
+        .collect();
+    (0..)
+        .zip(listed.as_chunks().0)
+        .filter_map(|(index, [mesh, transform])| Some((index, mesh.try_to().ok()?, transform.try_to().ok()?)))
+        .collect()
 }
 
 fn geometry(mesh: &Gd<Mesh>, surface: i32) -> Geometry {
@@ -155,10 +205,14 @@ fn geometry(mesh: &Gd<Mesh>, surface: i32) -> Geometry {
     let array = |kind: ArrayType| arrays.get(kind.to_index()).unwrap_or_default();
     let points = array(ArrayType::VERTEX).try_to::<PackedVector3Array>().unwrap_or_default().to_vec();
     let uvs = array(ArrayType::TEX_UV2).try_to::<PackedVector2Array>().unwrap_or_default().to_vec();
-    let indices = array(ArrayType::INDEX).try_to::<PackedInt32Array>().map_or_else(|_| (0..points.len() as i32).collect(), |indices| indices.to_vec());
+    let indices = array(ArrayType::INDEX)
+        .try_to::<PackedInt32Array>()
+        .map_or_else(|_| (0..points.len() as i32).collect(), |indices| indices.to_vec());
     let triangles = indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|corner| corner as usize));
     let whole = triangles.filter(|corners| corners.iter().all(|corner| *corner < points.len().min(uvs.len())));
-    whole.map(|corners| (corners.map(|corner| points[corner].to_glam()), corners.map(|corner| uvs[corner].to_glam()))).unzip()
+    whole
+        .map(|corners| (corners.map(|corner| points[corner].to_glam()), corners.map(|corner| uvs[corner].to_glam())))
+        .unzip()
 }
 
 /// A surface with no triangles yet.
@@ -167,7 +221,12 @@ fn look_of(material: Option<&Gd<Material>>, scene: &BakeScene) -> Surface {
     let Some(standard) = material.and_then(|material| material.clone().try_cast::<BaseMaterial3D>().ok()) else {
         let shader = material.and_then(|material| material.clone().try_cast::<ShaderMaterial>().ok()?.get_shader());
         let has = |word: &str| shader.as_ref().is_some_and(|shader| shader.get_code().contains(word));
-        return Surface { albedo: UNKNOWN_ALBEDO * bounce, is_transparent: has("ALPHA"), is_two_sided: has("cull_disabled"), ..Surface::default() };
+        return Surface {
+            albedo: UNKNOWN_ALBEDO * bounce,
+            is_transparent: has("ALPHA"),
+            is_two_sided: has("cull_disabled"),
+            ..Surface::default()
+        };
     };
     let of_texture = if standard.get("albedo_texture").booleanize() { UNKNOWN_ALBEDO } else { 1.0 };
     Surface {
@@ -182,9 +241,12 @@ fn radiance(material: &Gd<Material>, path: &str, pose: &PropertyValues) -> Optio
     let value = |name: &str| pose.get(&format!("{path}:{name}")).cloned().unwrap_or_else(|| material.get(name));
     if emissive_code(material).is_some() {
         let own = pose.range(format!("{path}:")..format!("{path};")).filter(|(path, _)| is_strength(path));
-        return Some(UNKNOWN_RADIANCE * own.filter_map(|(_, strength)| strength.try_to().ok()).reduce(f32::max).unwrap_or(1.0));
+        return Some(
+            UNKNOWN_RADIANCE * own.filter_map(|(_, strength)| strength.try_to().ok()).reduce(f32::max).unwrap_or(1.0),
+        );
     }
     let of_texture = if value("emission_texture").booleanize() { UNKNOWN_RADIANCE } else { 0.0 };
-    let color = to_linear(value("emission").try_to().ok().filter(|_| value("emission_enabled").booleanize())?).max_element();
+    let color =
+        to_linear(value("emission").try_to().ok().filter(|_| value("emission_enabled").booleanize())?).max_element();
     Some((color + of_texture) * value("emission_energy_multiplier").try_to::<f32>().ok()?)
 }

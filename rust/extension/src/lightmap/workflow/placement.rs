@@ -26,7 +26,8 @@ pub struct Placer<'a> {
 
 impl<'a> Placer<'a> {
     pub fn new(scene: &'a BakeScene) -> Self {
-        let overridden = scene.blenders().into_iter().flat_map(|blender| blender.bind().output.driver.overrides.own_values());
+        let overridden =
+            scene.blenders().into_iter().flat_map(|blender| blender.bind().output.driver.overrides.own_values());
         let own = overridden.filter_map(|(setting, value)| {
             let node = setting.owner.node.get().filter(|node| node.is_inside_tree())?;
             Some((format!("{}{}", scene.path_to(&node), setting.property), value))
@@ -37,7 +38,9 @@ impl<'a> Placer<'a> {
             own: own.collect(),
             indices: scene.bake_nodes.iter().map(|entry| entry.path.as_str()).zip(0..).collect(),
             locals: scene.bake_nodes.iter().map(local).collect(),
-            lights: (0..scene.bake_nodes.len()).filter(|node| scene.bake_nodes[*node].as_class::<Light3D>().is_some()).collect(),
+            lights: (0..scene.bake_nodes.len())
+                .filter(|node| scene.bake_nodes[*node].as_class::<Light3D>().is_some())
+                .collect(),
             bounds: OnceCell::new(),
         };
         placer.locals = placer.locals_in(&placer.own);
@@ -71,7 +74,8 @@ impl<'a> Placer<'a> {
         let value = |name: &str| self.value(entry, name, pose);
         let global = |node: Option<Gd<Node3D>>| node.map(|node| node.get_global_transform()).unwrap_or_default();
         let parent = nodes::parent::<Node3D>(&entry.node);
-        let is_shown = value("visible").booleanize() && parent.as_ref().is_none_or(|parent| parent.is_visible_in_tree());
+        let is_shown =
+            value("visible").booleanize() && parent.as_ref().is_none_or(|parent| parent.is_visible_in_tree());
         let from_world = global(self.scene.root.clone().try_cast().ok()).affine_inverse();
         Some(from_world * global(parent) * value("transform").try_to::<Transform3D>().ok().filter(|_| is_shown)?)
     }
@@ -86,7 +90,9 @@ impl<'a> Placer<'a> {
     pub fn bounds(&self, node: usize) -> Option<Aabb> {
         let bounds = |entry: &BakeNode| match entry.baked_mesh() {
             Some(mesh) => Some(mesh.get_aabb()),
-            None if entry.makes_bake_meshes() => Some(entry.as_class().and_then(grid_bounds).unwrap_or(Aabb::default().grow(1e9))),
+            None if entry.makes_bake_meshes() => {
+                Some(entry.as_class().and_then(grid_bounds).unwrap_or(Aabb::default().grow(1e9)))
+            }
             None => entry.as_class::<LightmapProbe>().map(|_| Aabb::default()),
         };
         self.bounds.get_or_init(|| self.scene.bake_nodes.iter().map(bounds).collect())[node]
@@ -95,7 +101,8 @@ impl<'a> Placer<'a> {
     fn locals_in(&self, pose: &PropertyValues) -> Vec<Option<(Transform3D, bool)>> {
         let mut locals = self.locals.clone();
         for ((node, name), value) in pose.iter().filter_map(|(path, value)| Some((path.split_once(':')?, value))) {
-            let local = matches!(name, "transform" | "visible").then(|| locals[self.index_of(node)?].as_mut()).flatten();
+            let local =
+                matches!(name, "transform" | "visible").then(|| locals[self.index_of(node)?].as_mut()).flatten();
             match (local, name) {
                 (Some((_, is_visible)), "visible") => *is_visible = value.booleanize(),
                 (Some((transform, _)), _) => *transform = value.try_to().unwrap_or(*transform),
@@ -109,7 +116,9 @@ impl<'a> Placer<'a> {
         let mut places = Places::with_capacity(locals.len());
         for (entry, local) in self.scene.bake_nodes.iter().zip(locals) {
             places.push(match entry.parent.zip(local) {
-                Some((parent, (transform, is_visible))) => places[parent].filter(|_| is_visible).map(|above| above * transform),
+                Some((parent, (transform, is_visible))) => {
+                    places[parent].filter(|_| is_visible).map(|above| above * transform)
+                }
                 None => Some(Transform3D::IDENTITY),
             });
         }
@@ -119,7 +128,10 @@ impl<'a> Placer<'a> {
 
 fn grid_bounds(grid: Gd<GridMap>) -> Option<Aabb> {
     let meshes = grid.get("baked_meshes").try_to::<VarArray>().ok()?;
-    meshes.iter_shared().filter_map(|mesh| Some(mesh.try_to::<Gd<godot::classes::Mesh>>().ok()?.get_aabb())).reduce(Aabb::merge)
+    meshes
+        .iter_shared()
+        .filter_map(|mesh| Some(mesh.try_to::<Gd<godot::classes::Mesh>>().ok()?.get_aabb()))
+        .reduce(Aabb::merge)
 }
 
 /// The space that a lamp lights, and the nodes that it is made of.

@@ -59,7 +59,8 @@ impl PlannedState {
     }
 
     pub fn has_baked(&self, estimate: &Estimate) -> bool {
-        estimate.switches.is_empty() && self.is_whole || self.light.as_ref().is_some_and(|light| light.has_term(&self.switches_of(estimate)))
+        estimate.switches.is_empty() && self.is_whole
+            || self.light.as_ref().is_some_and(|light| light.has_term(&self.switches_of(estimate)))
     }
 
     /// Takes over what is still good of its last bake. `None` if the files cannot be read.
@@ -90,7 +91,10 @@ impl PlannedState {
 /// A bake with the texels of its files.
 pub fn read_bake(data: &Gd<LightmapGiData>, meshes: &mut BakedMeshes) -> Option<(BakedAtlas, Bake)> {
     let bake = Bake::read(data.clone(), meshes)?;
-    Some((BakedAtlas { atlas: atlas_files::read(&bake.textures, bake.is_directional())?, layout: bake.layout.clone() }, bake))
+    Some((
+        BakedAtlas { atlas: atlas_files::read(&bake.textures, bake.is_directional())?, layout: bake.layout.clone() },
+        bake,
+    ))
 }
 
 impl BakePlan {
@@ -102,7 +106,8 @@ impl BakePlan {
             Some(data) => !Patches::are_all_of(data),
             None => switches.is_whole(&poser, state),
         };
-        let poses: Vec<PropertyValues> = chosen.iter().map(|(state, _)| poser.pose(&Setting::of(state.index))).collect::<Result<_, _>>()?;
+        let poses: Vec<PropertyValues> =
+            chosen.iter().map(|(state, _)| poser.pose(&Setting::of(state.index))).collect::<Result<_, _>>()?;
         let lightmap = fingerprinter.placer.index_of(&scene.path_to(&scene.lightmap));
         let mut plan = Self {
             states: Vec::new(),
@@ -121,15 +126,26 @@ impl BakePlan {
         let exposure = greatest_exposure(scene);
         for (place, ((settings, is_kept), pose)) in chosen.iter().zip(&poses).enumerate() {
             let (is_whole, estimated) = (is_whole(&chosen[place]), plan.transport.as_ref().zip(sources.get(place)));
-            let mut estimates = estimated.map(|(transport, source)| transport.estimate(source, exposure)).unwrap_or_default();
+            let mut estimates =
+                estimated.map(|(transport, source)| transport.estimate(source, exposure)).unwrap_or_default();
             let boxes = estimated.filter(|_| !is_whole).map(|(transport, source)| transport.reach(source, &estimates));
-            let corners: Vec<_> = boxes.iter().flatten().map(|corners| corners.map(|corner| corner.to_array())).collect();
+            let corners: Vec<_> =
+                boxes.iter().flatten().map(|corners| corners.map(|corner| corner.to_array())).collect();
             let reach = boxes.map(|_| Reach::new(&corners, switches.own_nodes[settings.index].clone()));
             let describe = |switch| Some((switch, switches.describe(switch, reach.as_ref(), &mut fingerprinter)?));
             let met: BTreeMap<usize, Switch> = switches.others_of(settings).into_iter().filter_map(describe).collect();
             estimates.retain(|estimate| estimate.switches.iter().all(|switch| met.contains_key(switch)));
             let fingerprint = fingerprinter.fingerprint(pose, &poser.outside_lights, reach.as_ref());
-            let mut state = PlannedState { settings: settings.clone(), is_whole, fingerprint, reach: corners, switches: met, estimates, light: None, exposure: 1.0 };
+            let mut state = PlannedState {
+                settings: settings.clone(),
+                is_whole,
+                fingerprint,
+                reach: corners,
+                switches: met,
+                estimates,
+                light: None,
+                exposure: 1.0,
+            };
             settings.light_data.as_ref().filter(|_| *is_kept).and_then(|data| state.resume(data, &mut plan.meshes));
             if is_whole && state.light.is_none() {
                 plan.bakes.push(PlannedBake { members: vec![(place, None)], setting: Setting::of(settings.index) });
@@ -143,25 +159,43 @@ impl BakePlan {
 
     fn add_shared_bakes(&mut self, switches: &Switches) {
         let Some(transport) = &self.transport else { return };
-        let terms = self.states.iter().enumerate().flat_map(|(place, state)| (0..state.estimates.len()).map(move |term| (place, term)));
-        let terms: Vec<_> = terms.filter(|(place, term)| !self.states[*place].has_baked(&self.states[*place].estimates[*term])).collect();
-        let request = |&(place, term): &(usize, usize)| BakeRequest { state: place, estimate: &self.states[place].estimates[term], is_alone: self.states[place].is_whole };
+        let terms = self
+            .states
+            .iter()
+            .enumerate()
+            .flat_map(|(place, state)| (0..state.estimates.len()).map(move |term| (place, term)));
+        let terms: Vec<_> = terms
+            .filter(|(place, term)| !self.states[*place].has_baked(&self.states[*place].estimates[*term]))
+            .collect();
+        let request = |&(place, term): &(usize, usize)| BakeRequest {
+            state: place,
+            estimate: &self.states[place].estimates[term],
+            is_alone: self.states[place].is_whole,
+        };
         let requests: Vec<BakeRequest> = terms.iter().map(request).collect();
         for members in batch(transport, &requests) {
             let on = |kind| {
-                let on = members.iter().flat_map(|member| &requests[*member].estimate.switches).map(|switch| &switches.all[*switch]);
+                let on = members
+                    .iter()
+                    .flat_map(|member| &requests[*member].estimate.switches)
+                    .map(|switch| &switches.all[*switch]);
                 on.filter(move |switch| switch.kind == kind).map(|switch| switch.states[0])
             };
             let lit = members.iter().map(|member| self.states[terms[*member].0].settings.index).collect();
-            let setting = Setting { lit, lighting: on(SwitchKind::Lighting).next(), open_doors: on(SwitchKind::Door).collect() };
-            self.bakes.push(PlannedBake { members: members.iter().map(|member| (terms[*member].0, Some(terms[*member].1))).collect(), setting });
+            let setting =
+                Setting { lit, lighting: on(SwitchKind::Lighting).next(), open_doors: on(SwitchKind::Door).collect() };
+            self.bakes.push(PlannedBake {
+                members: members.iter().map(|member| (terms[*member].0, Some(terms[*member].1))).collect(),
+                setting,
+            });
         }
     }
 
     fn warn_of_doors(&mut self, scene: &BakeScene, switches: &Switches) {
         let has_all_light = self.states.len() == scene.states.iter().filter(|state| !state.is_door).count();
         for door in scene.states.iter().filter(|state| state.is_door && state.missing_end().is_none()) {
-            let mut changes = self.states.iter().flat_map(|state| &state.estimates).filter(|estimate| estimate.changes_the_level);
+            let mut changes =
+                self.states.iter().flat_map(|state| &state.estimates).filter(|estimate| estimate.changes_the_level);
             let cause = match switches.own_of(door.index).first() {
                 None => "it moves no mesh that is baked. Give its meshes UV2 and the `gi_mode` Static",
                 Some(switch) if has_all_light && !changes.any(|estimate| estimate.switches.contains(switch)) => {

@@ -14,7 +14,12 @@ use crate::util::nodes;
 impl CaptureScene {
     pub(super) fn group_of(&self, state: &StateSettings) -> Vec<Gd<Node>> {
         let candidates = if state.visible_group.is_empty() { &[] } else { &self.bake_nodes[..] };
-        candidates.iter().map(|entry| &entry.node).filter(|node| node.is_in_group(&state.visible_group)).cloned().collect()
+        candidates
+            .iter()
+            .map(|entry| &entry.node)
+            .filter(|node| node.is_in_group(&state.visible_group))
+            .cloned()
+            .collect()
     }
 
     /// Whether the node shows and hides with the state's group.

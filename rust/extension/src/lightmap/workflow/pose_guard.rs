@@ -6,8 +6,8 @@ use godot::classes::light_3d::BakeMode;
 use godot::classes::lightmap_gi_data::ShadowmaskMode;
 use godot::classes::sub_viewport::UpdateMode;
 use godot::classes::{
-    Camera3D, ClassDb, DirectionalLight3D, EditorInterface, GridMap, Light3D, Material, Mesh, MeshInstance3D, RenderingServer,
-    Shader, SubViewport,
+    Camera3D, ClassDb, DirectionalLight3D, EditorInterface, GridMap, Light3D, Material, Mesh, MeshInstance3D,
+    RenderingServer, Shader, SubViewport,
 };
 use godot::prelude::*;
 use setpiece_lightmap::paths::ACTIVE_MATERIAL;
@@ -91,9 +91,19 @@ impl PoseGuard {
     fn bring_in_lights(&mut self, poser: &Poser, placer: &Placer, values: &PropertyValues) {
         let mut root = poser.scene.root.clone();
         for entry in poser.outside_lights.iter().filter(|entry| entry.node.get("light_energy").booleanize()) {
-            let copy = || ClassDb::singleton().instantiate(&StringName::from(&entry.node.get_class())).try_to::<Gd<Light3D>>().ok();
-            let Some((place, mut light)) = placer.outside_place(entry, values).and_then(|place| Some((place, copy()?))) else { continue };
-            stored_properties(&light.clone().upcast()).into_iter().for_each(|(name, _)| light.set(&name, &entry.node.get(&name)));
+            let copy = || {
+                ClassDb::singleton()
+                    .instantiate(&StringName::from(&entry.node.get_class()))
+                    .try_to::<Gd<Light3D>>()
+                    .ok()
+            };
+            let Some((place, mut light)) = placer.outside_place(entry, values).and_then(|place| Some((place, copy()?)))
+            else {
+                continue;
+            };
+            stored_properties(&light.clone().upcast())
+                .into_iter()
+                .for_each(|(name, _)| light.set(&name, &entry.node.get(&name)));
             light.set_transform(place);
             root.add_child(&light);
             light.set_owner(&root);
@@ -133,10 +143,9 @@ impl PoseGuard {
     /// A shader's emission need not depend on any uniform, so it is cut from a copy of the code.
     fn disable_shader_emission(&mut self, scene: &BakeScene, lamps: &[&StateSettings]) {
         let own: PropertyValues = lamps.iter().flat_map(|lamp| lamp.properties()).collect();
-        let others = scene
-            .bake_nodes
-            .iter()
-            .filter(|entry| entry.baked_mesh().is_some() && !lamps.iter().any(|lamp| scene.is_in_group(&entry.node, lamp)));
+        let others = scene.bake_nodes.iter().filter(|entry| {
+            entry.baked_mesh().is_some() && !lamps.iter().any(|lamp| scene.is_in_group(&entry.node, lamp))
+        });
         for (path, material) in others.flat_map(|entry| entry.materials()) {
             let is_own = own.keys().any(|own| own.starts_with(&format!("{path}:")));
             if !is_own && let Some(shader) = unlit_shader(&material) {

@@ -50,7 +50,8 @@ impl Setting {
 
 impl<'a> Poser<'a> {
     pub fn new(scene: &'a BakeScene) -> Self {
-        let (mut values, mut strengths, mut outside_lights) = (vec![Vec::new(); scene.states.len()], Vec::new(), Vec::new());
+        let (mut values, mut strengths, mut outside_lights) =
+            (vec![Vec::new(); scene.states.len()], Vec::new(), Vec::new());
         for leader in scene.blender.bind().leaders().collect::<Vec<_>>().into_iter().rev() {
             let Some(root) = leader.bind().paths_root() else { continue };
             let own_path = |path: &str| {
@@ -58,14 +59,28 @@ impl<'a> Poser<'a> {
                 Some(format!("{}:{names}", scene.path_to(&root.get_node_or_null(node)?)))
             };
             for led in leader.bind().state_settings().iter().filter(|led| !led.is_door) {
-                let given: Vec<_> = usable_values(&root, led).0.into_iter().filter_map(|(path, value)| Some((own_path(&path)?, value))).collect();
+                let given: Vec<_> = usable_values(&root, led)
+                    .0
+                    .into_iter()
+                    .filter_map(|(path, value)| Some((own_path(&path)?, value)))
+                    .collect();
                 strengths.extend(given.iter().map(|(path, _)| path.clone()));
-                scene.states.iter().filter(|state| state.name == led.name).for_each(|state| values[state.index].extend(given.clone()));
+                scene
+                    .states
+                    .iter()
+                    .filter(|state| state.name == led.name)
+                    .for_each(|state| values[state.index].extend(given.clone()));
             }
-            for light in nodes::descendants::<Light3D>(&root).into_iter().filter(|light| !scene.root.is_ancestor_of(light)) {
+            for light in
+                nodes::descendants::<Light3D>(&root).into_iter().filter(|light| !scene.root.is_ancestor_of(light))
+            {
                 let entry = BakeNode { path: scene.path_to(&light), node: light.upcast(), parent: None };
-                let is_shared = entry.as_class::<DirectionalLight3D>().is_some() || strengths.contains(&format!("{}:light_energy", entry.path));
-                if is_shared && entry.baked_light().is_some() && outside_lights.iter().all(|known: &BakeNode| known.node != entry.node) {
+                let is_shared = entry.as_class::<DirectionalLight3D>().is_some()
+                    || strengths.contains(&format!("{}:light_energy", entry.path));
+                if is_shared
+                    && entry.baked_light().is_some()
+                    && outside_lights.iter().all(|known: &BakeNode| known.node != entry.node)
+                {
                     outside_lights.push(entry);
                 }
             }
@@ -78,13 +93,23 @@ impl<'a> Poser<'a> {
         }
         strengths.extend(values.iter().flatten().map(|(path, _)| path.clone()));
         strengths.retain(|path| is_strength(path));
-        let group = |state| scene.group_of(state).iter().map(|node| format!("{}:visible", scene.path_to(node))).collect();
-        Self { scene, values, shut, groups: scene.states.iter().map(group).collect(), strengths, emitters: OnceCell::new(), outside_lights }
+        let group =
+            |state| scene.group_of(state).iter().map(|node| format!("{}:visible", scene.path_to(node))).collect();
+        Self {
+            scene,
+            values,
+            shut,
+            groups: scene.states.iter().map(group).collect(),
+            strengths,
+            emitters: OnceCell::new(),
+            outside_lights,
+        }
     }
 
     /// Whether a lamp gives any light.
     pub fn has_light(&self, lamp: usize) -> bool {
-        !self.groups[lamp].is_empty() || self.values[lamp].iter().any(|(path, value)| is_strength(path) && value.booleanize())
+        !self.groups[lamp].is_empty()
+            || self.values[lamp].iter().any(|(path, value)| is_strength(path) && value.booleanize())
     }
 
     /// The paths of the nodes that a state gives values for.
@@ -107,7 +132,10 @@ impl<'a> Poser<'a> {
             values.extend(scene.animated(&states[lighting])?);
             add(&mut values, lighting);
         }
-        setting.lit.iter().try_for_each(|state| scene.animated(&states[*state]).map(|animated| values.extend(animated)))?;
+        setting
+            .lit
+            .iter()
+            .try_for_each(|state| scene.animated(&states[*state]).map(|animated| values.extend(animated)))?;
         if is_dark {
             self.darken(&mut values, &setting.lit.iter().map(|state| &states[*state]).collect::<Vec<_>>());
         }
@@ -124,7 +152,8 @@ impl<'a> Poser<'a> {
         values.extend(self.shut.clone());
         setting.open_doors.iter().for_each(|door| add(&mut values, *door));
         values.extend(self.groups.iter().flatten().map(|path| (path.clone(), false.to_variant())));
-        let shown = lighting.iter().chain(&setting.lit).chain(&setting.open_doors).flat_map(|state| &self.groups[*state]);
+        let shown =
+            lighting.iter().chain(&setting.lit).chain(&setting.open_doors).flat_map(|state| &self.groups[*state]);
         values.extend(shown.map(|path| (path.clone(), true.to_variant())));
         Ok(values)
     }
@@ -132,13 +161,21 @@ impl<'a> Poser<'a> {
     /// Turns off the sky, and all that shines outside the lamps' groups.
     fn darken(&self, values: &mut PropertyValues, lamps: &[&StateSettings]) {
         let scene = self.scene;
-        let strengths = |entry: &BakeNode| entry.emission_paths().into_iter().filter(|path| is_strength(path)).collect::<Vec<_>>();
-        let emitters = self.emitters.get_or_init(|| scene.bake_nodes.iter().map(strengths).enumerate().filter(|(_, paths)| !paths.is_empty()).collect());
+        let strengths =
+            |entry: &BakeNode| entry.emission_paths().into_iter().filter(|path| is_strength(path)).collect::<Vec<_>>();
+        let emitters = self.emitters.get_or_init(|| {
+            scene.bake_nodes.iter().map(strengths).enumerate().filter(|(_, paths)| !paths.is_empty()).collect()
+        });
         let grouped: Vec<_> = lamps.iter().filter(|lamp| !lamp.visible_group.is_empty()).collect();
-        let others = emitters.iter().filter(|(node, _)| !grouped.iter().any(|lamp| scene.is_in_group(&scene.bake_nodes[*node].node, lamp)));
+        let others = emitters
+            .iter()
+            .filter(|(node, _)| !grouped.iter().any(|lamp| scene.is_in_group(&scene.bake_nodes[*node].node, lamp)));
         values.retain(|path, _| !path.contains(":environment"));
         let dark = others.flat_map(|(_, paths)| paths.clone()).chain(self.outside_lights.iter().flat_map(strengths));
         values.extend(dark.map(|path| (path, 0.0.to_variant())));
-        values.insert(format!("{}:environment_mode", scene.path_to(&scene.lightmap)), EnvironmentMode::DISABLED.ord().to_variant());
+        values.insert(
+            format!("{}:environment_mode", scene.path_to(&scene.lightmap)),
+            EnvironmentMode::DISABLED.ord().to_variant(),
+        );
     }
 }

@@ -37,7 +37,12 @@ pub struct BakeRun<'a> {
 
 impl<'a> BakeRun<'a> {
     /// Returns whether it got to the end.
-    pub fn run(scene: &'a BakeScene, lightmapper: &'a mut Lightmapper, plan: BakePlan, store: BakeStore) -> Result<bool, String> {
+    pub fn run(
+        scene: &'a BakeScene,
+        lightmapper: &'a mut Lightmapper,
+        plan: BakePlan,
+        store: BakeStore,
+    ) -> Result<bool, String> {
         let unsaved = (0..plan.states.len()).filter(|place| plan.states[*place].light.is_some()).collect();
         let mut run = Self { scene, lightmapper, plan, store, unsaved, shared: None };
         let result = run.bake_all();
@@ -51,23 +56,42 @@ impl<'a> BakeRun<'a> {
         let mut banner = ProgressBanner::new(count);
         for done in 0..count {
             let setting = &self.plan.bakes[done].setting;
-            let keys = |states: &[usize]| listed(states.iter().map(|state| self.scene.states[*state].key()).collect::<indexmap::IndexSet<_>>());
-            let doors = if setting.open_doors.is_empty() { String::new() } else { format!(" with {} open", keys(&setting.open_doors)) };
-            let lighting = setting.lighting.map(|lighting| format!(" among the meshes of {}", keys(&[lighting]))).unwrap_or_default();
+            let keys = |states: &[usize]| {
+                listed(states.iter().map(|state| self.scene.states[*state].key()).collect::<indexmap::IndexSet<_>>())
+            };
+            let doors = if setting.open_doors.is_empty() {
+                String::new()
+            } else {
+                format!(" with {} open", keys(&setting.open_doors))
+            };
+            let lighting = setting
+                .lighting
+                .map(|lighting| format!(" among the meshes of {}", keys(&[lighting])))
+                .unwrap_or_default();
             let text = format!("Baking {}{doors}{lighting} ({} of {count})", keys(&setting.lit), done + 1);
             godot_print!("{text}");
             banner.iter_mut().for_each(|banner| banner.show(&text, done));
             for state in setting.lit.iter().take_while(|_| self.scene.blender.is_instance_valid()) {
-                let progress = [self.scene.states[*state].name.to_variant(), (done as i64).to_variant(), (count as i64).to_variant()];
+                let progress = [
+                    self.scene.states[*state].name.to_variant(),
+                    (done as i64).to_variant(),
+                    (count as i64).to_variant(),
+                ];
                 self.scene.blender.clone().emit_signal("bake_progressed", &progress);
             }
             if bake_lock::is_cancelled() || !self.is_scene_intact() || !self.bake(done)? {
-                let left = self.plan.bakes[done..].iter().flat_map(|bake| &bake.setting.lit).map(|state| self.scene.states[*state].key());
+                let left = self.plan.bakes[done..]
+                    .iter()
+                    .flat_map(|bake| &bake.setting.lit)
+                    .map(|state| self.scene.states[*state].key());
                 let left = listed(left.collect::<indexmap::IndexSet<_>>());
-                godot_print!("Baking was cancelled, and {left} are not finished. What was done is kept: Bake out of date does the rest.");
+                godot_print!(
+                    "Baking was cancelled, and {left} are not finished. What was done is kept: Bake out of date does the rest."
+                );
                 return Ok(false);
             }
-            let later: BTreeSet<usize> = self.plan.bakes[done + 1..].iter().flat_map(|bake| &bake.members).map(|member| member.0).collect();
+            let later: BTreeSet<usize> =
+                self.plan.bakes[done + 1..].iter().flat_map(|bake| &bake.members).map(|member| member.0).collect();
             self.save(|place| !later.contains(&place))?;
         }
         Ok(true)
@@ -108,7 +132,9 @@ impl<'a> BakeRun<'a> {
             Ok(_) if !self.scene.blender.is_instance_valid() => return Ok(false),
             Ok(data) if term.is_none() => {
                 self.store.keep_whole(self.scene, &self.plan, first, data)?;
-                if self.plan.states[first].settings.is_additive && self.scene.states.iter().any(|state| !state.is_additive) {
+                if self.plan.states[first].settings.is_additive
+                    && self.scene.states.iter().any(|state| !state.is_additive)
+                {
                     self.note_lamp_of_everything(first);
                 }
             }
@@ -125,20 +151,30 @@ impl<'a> BakeRun<'a> {
     fn cut_patches(&mut self, index: usize, data: &Gd<LightmapGiData>) -> Option<()> {
         let (baked, bake) = read_bake(data, &mut self.plan.meshes)?;
         let (probes, members) = (bake.light_probes(), self.plan.bakes[index].members.clone());
-        let estimates: Vec<_> = members.iter().filter_map(|(place, term)| Some(&self.plan.states[*place].estimates[(*term)?])).collect();
-        let points: Vec<_> = probes.points.iter().map(|point| self.plan.lightmap_place.to_glam().transform_point3(*point)).collect();
+        let estimates: Vec<_> =
+            members.iter().filter_map(|(place, term)| Some(&self.plan.states[*place].estimates[(*term)?])).collect();
+        let points: Vec<_> =
+            probes.points.iter().map(|point| self.plan.lightmap_place.to_glam().transform_point3(*point)).collect();
         let transport = self.plan.transport.as_ref().filter(|_| members.len() > 1);
         let owners = transport.map(|transport| SharedBake::new(transport, &estimates, &baked.layout, &points));
         for (member, (place, term)) in members.into_iter().enumerate() {
             let state = &mut self.plan.states[place];
             let mut light = match state.light.take() {
                 Some(light) => light,
-                None if state.is_whole => state.read_whole(self.store.destinations[place].data.as_ref()?, &mut self.plan.meshes)?,
+                None if state.is_whole => {
+                    state.read_whole(self.store.destinations[place].data.as_ref()?, &mut self.plan.meshes)?
+                }
                 None => TiledLight::new(bake.is_directional()),
             };
             let estimate = &state.estimates[term?];
             match &owners {
-                Some(owners) => light.add_term(state.switches_of(estimate), &baked, &probes, &owners.owned_by(member), estimate.threshold),
+                Some(owners) => light.add_term(
+                    state.switches_of(estimate),
+                    &baked,
+                    &probes,
+                    &owners.owned_by(member),
+                    estimate.threshold,
+                ),
                 None => light.add_term(state.switches_of(estimate), &baked, &probes, &(), estimate.threshold),
             }
             let lights_everything = estimate.switches.is_empty() && light.share_of(&baked) >= EVERYTHING;
@@ -163,15 +199,22 @@ impl<'a> BakeRun<'a> {
 
     /// No state's file has a hyphen there.
     fn shared_path(&self, extension: &str) -> String {
-        format!("{}/shared-bake.{extension}", GString::from(&self.store.destinations[0].path).get_base_dir().trim_suffix("/"))
+        format!(
+            "{}/shared-bake.{extension}",
+            GString::from(&self.store.destinations[0].path).get_base_dir().trim_suffix("/")
+        )
     }
 
     fn remove_shared_files(&mut self) {
         let data = self.shared.take();
         let textures = data.iter().flat_map(|data| [data.get_lightmap_textures(), data.get_shadowmask_textures()]);
         let path = |texture: Gd<TextureLayered>| texture.get_path().to_string();
-        let paths: Vec<String> = textures.flat_map(|textures| textures.iter_shared().map(path).collect::<Vec<_>>()).collect();
+        let paths: Vec<String> =
+            textures.flat_map(|textures| textures.iter_shared().map(path).collect::<Vec<_>>()).collect();
         drop(data);
-        paths.into_iter().chain(["exr", "lmbake"].map(|end| self.shared_path(end))).for_each(|path| atlas_files::remove(&path));
+        paths
+            .into_iter()
+            .chain(["exr", "lmbake"].map(|end| self.shared_path(end)))
+            .for_each(|path| atlas_files::remove(&path));
     }
 }

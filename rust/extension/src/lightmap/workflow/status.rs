@@ -55,10 +55,12 @@ fn status_of(
     fingerprinter: &mut Fingerprinter,
     lacking: &mut Vec<String>,
 ) -> BakeStatus {
-    let Some(data) = state.light_data.as_ref().filter(|data| data.get_user_count() > 0 || Patches::are_all_of(data)) else {
+    let Some(data) = state.light_data.as_ref().filter(|data| data.get_user_count() > 0 || Patches::are_all_of(data))
+    else {
         return BakeStatus::Unbaked;
     };
-    let stored = data.has_meta(FINGERPRINT).then(|| data.get_meta(FINGERPRINT).try_to::<VarDictionary>().ok()).flatten();
+    let stored =
+        data.has_meta(FINGERPRINT).then(|| data.get_meta(FINGERPRINT).try_to::<VarDictionary>().ok()).flatten();
     let Some(stored) = stored.filter(|stored| stored.get("format") == Some(FORMAT.to_variant())) else {
         return if state.was_baked_by_hand() || data.has_meta(FINGERPRINT) {
             BakeStatus::Unknown
@@ -80,7 +82,11 @@ fn status_of(
     };
     let mut changed: Vec<&str> = ASPECTS.into_iter().filter(has_changed).collect();
 
-    let met: Vec<_> = switches.others_of(state).into_iter().filter_map(|switch| switches.describe(switch, reach.as_ref(), fingerprinter)).collect();
+    let met: Vec<_> = switches
+        .others_of(state)
+        .into_iter()
+        .filter_map(|switch| switches.describe(switch, reach.as_ref(), fingerprinter))
+        .collect();
     let (wanted, baked) = (by_path(&to_dictionary(&met)), by_path(&field(&stored, SWITCHES)));
     lacking.extend(wanted.iter().filter(|(key, hash)| baked.get(*key) != Some(hash)).map(|(key, _)| key.clone()));
     changed.extend((wanted != baked).then_some(SWITCHES_CHANGED));

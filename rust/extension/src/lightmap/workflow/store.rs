@@ -28,11 +28,21 @@ pub struct BakeStore {
 }
 
 fn cannot_write(state: &PlannedState, path: &str) -> String {
-    format!("{} cannot be saved as '{path}'. Set `bake_folder` to a writable folder that Godot imports from.", state.settings.label())
+    format!(
+        "{} cannot be saved as '{path}'. Set `bake_folder` to a writable folder that Godot imports from.",
+        state.settings.label()
+    )
 }
 
 fn texture_path(data: &LightmapGiData) -> Option<String> {
-    Some(data.has_meta(PATCH_TEXTURE).then(|| data.get_meta(PATCH_TEXTURE))?.try_to::<Gd<TextureLayered>>().ok()?.get_path().to_string())
+    Some(
+        data.has_meta(PATCH_TEXTURE)
+            .then(|| data.get_meta(PATCH_TEXTURE))?
+            .try_to::<Gd<TextureLayered>>()
+            .ok()?
+            .get_path()
+            .to_string(),
+    )
 }
 
 impl BakeStore {
@@ -42,9 +52,13 @@ impl BakeStore {
         for state in &plan.states {
             let data = files.own_bake(&state.settings, &scene.states);
             let is_taken = |path: &str| destinations.iter().any(|other| other.path == path);
-            let path = data.as_ref().map_or_else(|| files.new_path(&state.settings, is_taken), |data| data.get_path().to_string());
+            let path = data
+                .as_ref()
+                .map_or_else(|| files.new_path(&state.settings, is_taken), |data| data.get_path().to_string());
             let folder = GString::from(&path).get_base_dir();
-            if !destinations.iter().any(|other| GString::from(&other.path).get_base_dir() == folder) && !prepare_folder(&folder)? {
+            if !destinations.iter().any(|other| GString::from(&other.path).get_base_dir() == folder)
+                && !prepare_folder(&folder)?
+            {
                 return Err(cannot_write(state, &path));
             }
             destinations.push(Destination { path, data });
@@ -53,7 +67,13 @@ impl BakeStore {
     }
 
     /// Keeps the whole atlas that the lightmapper has made for a state. Its earlier patches do not fit that.
-    pub fn keep_whole(&mut self, scene: &BakeScene, plan: &BakePlan, place: usize, mut data: Gd<LightmapGiData>) -> Result<(), String> {
+    pub fn keep_whole(
+        &mut self,
+        scene: &BakeScene,
+        plan: &BakePlan,
+        place: usize,
+        mut data: Gd<LightmapGiData>,
+    ) -> Result<(), String> {
         texture_path(&data).filter(|path| path.ends_with("-doors.exr")).inspect(|path| atlas_files::remove(path));
         [PATCHES, PATCH_TEXTURE].into_iter().for_each(|name| data.remove_meta(name));
         let probes = data.get("probe_data");
@@ -63,24 +83,54 @@ impl BakeStore {
 
     /// Keeps the patches of some states.
     pub fn keep_patches(&mut self, scene: &BakeScene, plan: &BakePlan, places: &[usize]) -> Result<(), String> {
-        let wholes = scene.blender.bind().state_settings().into_iter().filter_map(|state| state.light_data).filter(|data| data.get_user_count() > 0);
-        let model = wholes.filter_map(|data| Some(data.get("lightmap_textures").try_to::<AnyArray>().ok()?.get(0)?.try_to::<Gd<Resource>>().ok()?.get_path().to_string())).next();
+        let wholes = scene
+            .blender
+            .bind()
+            .state_settings()
+            .into_iter()
+            .filter_map(|state| state.light_data)
+            .filter(|data| data.get_user_count() > 0);
+        let model = wholes
+            .filter_map(|data| {
+                Some(
+                    data.get("lightmap_textures")
+                        .try_to::<AnyArray>()
+                        .ok()?
+                        .get(0)?
+                        .try_to::<Gd<Resource>>()
+                        .ok()?
+                        .get_path()
+                        .to_string(),
+                )
+            })
+            .next();
         let mut written = Vec::new();
         for &place in places {
             let (state, Destination { path, data }) = (&plan.states[place], &self.destinations[place]);
             let Some(light) = &state.light else { continue };
             if !state.is_whole && light.is_dark() {
                 let kept = if data.is_some() { " Its last bake stays." } else { "" };
-                let fix = "See that its light is shown, is outside every mesh, reaches one, and has the bake mode Static.";
-                report::warning(scene.blender.upcast_ref(), format_args!("{} lights nothing.{kept} {fix}", state.settings.label()));
-                if data.is_some() && !data.as_ref().and_then(|data| Patches::read(data, &state.settings.info()).ok()?).is_some_and(|old| old.texture.is_none()) {
+                let fix =
+                    "See that its light is shown, is outside every mesh, reaches one, and has the bake mode Static.";
+                report::warning(
+                    scene.blender.upcast_ref(),
+                    format_args!("{} lights nothing.{kept} {fix}", state.settings.label()),
+                );
+                if data.is_some()
+                    && !data
+                        .as_ref()
+                        .and_then(|data| Patches::read(data, &state.settings.info()).ok()?)
+                        .is_some_and(|old| old.texture.is_none())
+                {
                     continue;
                 }
             }
-            let (mut bake, atlas) = light.pack(state.exposure, |mesh| (plan.meshes[mesh].node.clone(), plan.meshes[mesh].sub_instance));
+            let (mut bake, atlas) =
+                light.pack(state.exposure, |mesh| (plan.meshes[mesh].node.clone(), plan.meshes[mesh].sub_instance));
             bake.reach.clone_from(&state.reach);
             let stem = GString::from(path).get_basename();
-            let texture = Some(format!("{stem}{}.exr", if state.is_whole { "-doors" } else { "" })).filter(|_| bake.slices > 0);
+            let texture =
+                Some(format!("{stem}{}.exr", if state.is_whole { "-doors" } else { "" })).filter(|_| bake.slices > 0);
             if let Some(texture) = &texture {
                 atlas_files::write(&atlas, texture, model.as_deref()).ok_or_else(|| cannot_write(state, texture))?;
             }
@@ -90,11 +140,18 @@ impl BakeStore {
         for (place, bake, texture) in written {
             let (state, Destination { path, data }) = (&plan.states[place], &self.destinations[place]);
             // Compatibility cannot take the textures out of a bake, so a whole atlas gives way to a new resource.
-            let kept = if state.is_whole { data.clone().or(state.settings.light_data.as_ref().map(Gd::duplicate_resource)) } else { data.clone().filter(|data| Patches::are_all_of(data)) };
+            let kept = if state.is_whole {
+                data.clone().or(state.settings.light_data.as_ref().map(Gd::duplicate_resource))
+            } else {
+                data.clone().filter(|data| Patches::are_all_of(data))
+            };
             let mut data = kept.unwrap_or_else(LightmapGiData::new_gd);
             data.take_over_path(path);
-            texture_path(&data).filter(|_| texture.is_none() && self.destinations[place].data.is_some()).inspect(|old| atlas_files::remove(old));
-            let texture = texture.map(|path| atlas_files::load(&path).ok_or_else(|| cannot_write(state, &path))).transpose()?;
+            texture_path(&data)
+                .filter(|_| texture.is_none() && self.destinations[place].data.is_some())
+                .inspect(|old| atlas_files::remove(old));
+            let texture =
+                texture.map(|path| atlas_files::load(&path).ok_or_else(|| cannot_write(state, &path))).transpose()?;
             data.set_meta(PATCH_TEXTURE, &texture.to_variant());
             data.set_meta(PATCHES, &PackedByteArray::from(bake.to_bytes()).to_variant());
             self.save(scene, state, place, data)?;
@@ -102,13 +159,26 @@ impl BakeStore {
         Ok(())
     }
 
-    fn save(&mut self, scene: &BakeScene, state: &PlannedState, place: usize, mut data: Gd<LightmapGiData>) -> Result<(), String> {
-        let is_done = |switch: &usize| state.estimates.iter().all(|estimate| !estimate.switches.contains(switch) || state.has_baked(estimate));
+    fn save(
+        &mut self,
+        scene: &BakeScene,
+        state: &PlannedState,
+        place: usize,
+        mut data: Gd<LightmapGiData>,
+    ) -> Result<(), String> {
+        let is_done = |switch: &usize| {
+            state.estimates.iter().all(|estimate| !estimate.switches.contains(switch) || state.has_baked(estimate))
+        };
         let mut fingerprint = state.fingerprint.duplicate_shallow();
-        fingerprint.set(SWITCHES, &to_dictionary(state.switches.iter().filter(|(switch, _)| is_done(switch)).map(|(_, switch)| switch)));
+        fingerprint.set(
+            SWITCHES,
+            &to_dictionary(state.switches.iter().filter(|(switch, _)| is_done(switch)).map(|(_, switch)| switch)),
+        );
         data.set_meta(FINGERPRINT, &fingerprint.to_variant());
         self.files.mark_source_scene(&mut data);
-        if ResourceSaver::singleton().save_ex(&data).flags(godot::classes::resource_saver::SaverFlags::COMPRESS).done() != Error::OK {
+        if ResourceSaver::singleton().save_ex(&data).flags(godot::classes::resource_saver::SaverFlags::COMPRESS).done()
+            != Error::OK
+        {
             return Err(cannot_write(state, &self.destinations[place].path));
         }
         self.destinations[place].data = Some(data.clone());

@@ -39,7 +39,8 @@ pub struct Switches {
 }
 
 fn are_alike(one: Option<Transform3D>, other: Option<Transform3D>) -> bool {
-    one == other || one.zip(other).is_some_and(|(one, other)| to_text(&one.to_variant()) == to_text(&other.to_variant()))
+    one == other
+        || one.zip(other).is_some_and(|(one, other)| to_text(&one.to_variant()) == to_text(&other.to_variant()))
 }
 
 impl Switches {
@@ -48,7 +49,8 @@ impl Switches {
         let is_lamp = |state: &StateSettings| state.is_additive && !state.is_door;
         let own_nodes = |state: &StateSettings| {
             let count = if is_lamp(state) && !state.visible_group.is_empty() { scene.bake_nodes.len() } else { 0 };
-            let named = poser.named_nodes(state.index).filter(|_| is_lamp(state)).filter_map(|path| placer.index_of(path));
+            let named =
+                poser.named_nodes(state.index).filter(|_| is_lamp(state)).filter_map(|path| placer.index_of(path));
             named.chain((0..count).filter(|node| scene.is_in_group(&scene.bake_nodes[*node].node, state))).collect()
         };
         let own_nodes: Vec<Vec<usize>> = scene.states.iter().map(own_nodes).collect();
@@ -61,10 +63,15 @@ impl Switches {
                 (false, true) => (SwitchKind::Lamp, Setting::of(state.index)),
                 (false, false) => (SwitchKind::Lighting, Setting { lighting: Some(state.index), ..Setting::default() }),
             };
-            let counts = |node: &usize| placer.bounds(*node).is_some() || kind != SwitchKind::Lamp && own_nodes.iter().any(|own| own.contains(node));
+            let counts = |node: &usize| {
+                placer.bounds(*node).is_some()
+                    || kind != SwitchKind::Lamp && own_nodes.iter().any(|own| own.contains(node))
+            };
             let moved = places_in(&setting).unwrap_or_default().into_iter().enumerate();
-            let moves: Vec<_> = moved.filter(|(node, place)| !are_alike(*place, places[*node]) && counts(node)).collect();
-            let is_same = |other: &&mut SceneSwitch| kind == SwitchKind::Lighting && other.kind == kind && other.moves == moves;
+            let moves: Vec<_> =
+                moved.filter(|(node, place)| !are_alike(*place, places[*node]) && counts(node)).collect();
+            let is_same =
+                |other: &&mut SceneSwitch| kind == SwitchKind::Lighting && other.kind == kind && other.moves == moves;
             match all.iter_mut().find(is_same) {
                 Some(same) => same.states.push(state.index),
                 None if moves.is_empty() => {}
@@ -89,9 +96,11 @@ impl Switches {
     /// Whether a state is to have a whole atlas: a whole lighting, a lamp with a sun, or the first of only lamps.
     pub fn is_whole(&self, poser: &Poser, state: &StateSettings) -> bool {
         let (states, nodes) = (&poser.scene.states, &poser.scene.bake_nodes);
-        let outside = poser.outside_lights.iter().filter(|light| poser.named_nodes(state.index).any(|path| path == light.path));
+        let outside =
+            poser.outside_lights.iter().filter(|light| poser.named_nodes(state.index).any(|path| path == light.path));
         let mut own = self.own_nodes[state.index].iter().map(|node| &nodes[*node]).chain(outside);
-        let is_first = states.iter().all(|other| other.is_additive) && states[..state.index].iter().all(|other| other.is_door);
+        let is_first =
+            states.iter().all(|other| other.is_additive) && states[..state.index].iter().all(|other| other.is_door);
         !state.is_additive || is_first || own.any(|entry| entry.as_class::<DirectionalLight3D>().is_some())
     }
 
@@ -100,10 +109,15 @@ impl Switches {
         let (SceneSwitch { states, moves, .. }, scene) = (&self.all[switch], fingerprinter.scene);
         let mut entries = BTreeMap::new();
         for &(node, place) in moves {
-            if reach.is_none_or(|reach| [place, self.places[node]].iter().any(|place| reach.has(&fingerprinter.placer, node, *place))) {
+            if reach.is_none_or(|reach| {
+                [place, self.places[node]].iter().any(|place| reach.has(&fingerprinter.placer, node, *place))
+            }) {
                 let entry = &scene.bake_nodes[node];
                 let shape = entry.baked_mesh().map(|mesh| fingerprinter.shape(&mesh)).unwrap_or_default();
-                entries.insert(entry.path.clone(), place.map(|place| to_text(&place.to_variant())).unwrap_or_default() + &shape);
+                entries.insert(
+                    entry.path.clone(),
+                    place.map(|place| to_text(&place.to_variant())).unwrap_or_default() + &shape,
+                );
             }
         }
         let states = states.iter().map(|state| scene.states[*state].key()).collect();

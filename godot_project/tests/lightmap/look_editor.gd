@@ -29,3 +29,4 @@ func test_a_scene_is_saved_with_its_own_resources_and_with_edits_to_them():
 	EditorInterface.call("close_scene")
 	await frames(2)
 	remove_folder(FOLDER)
+	await frames(5)

@@ -48,8 +48,9 @@ func test_fog_fades_in_from_none():
 	await _check_quarter({}, fog, fog.merged({"fog_density": 0.2, "fog_sky_affect": 0.25}, true))
 	var depth = {"fog_enabled": true, "fog_mode": 1, "fog_density": 0.8, "fog_depth_begin": 0.0, "fog_depth_end": 3.0}
 	await _check_quarter({}, depth, depth.merged({"fog_density": 0.2, "fog_sky_affect": 0.25}, true))
-	var thin = {"fog_enabled": true, "fog_density": 0.4}
-	await _check_quarter(thin, depth, {"fog_enabled": true, "fog_density": 0.3})
+	_room.get_node("Panel").scale = Vector3.ONE * 9
+	var thin = {"fog_enabled": true, "fog_density": 0.4, "fog_light_color": Color.CYAN, "fog_light_energy": 1.5}
+	await _check_quarter(thin, thin.merged(depth, true), thin.merged({"fog_density": 0.3}, true))
 
 
 func test_exposure_adjustment_and_glow_fade():

@@ -20,7 +20,7 @@ use rustc_hash::FxHashSet;
 use setpiece_lightmap::Contribution;
 
 use super::state::StateSettings;
-use crate::util::{nodes, report};
+use crate::util::nodes;
 use claims::EnvironmentClaim;
 pub use copies::original;
 use environment::AmbientOverride;
@@ -64,9 +64,6 @@ impl SceneDriver {
         self.ambient = AmbientOverride::new(blender, states);
         let (tracks, errors) =
             root.as_ref().map(|root| reading::read_tracks(root, states, follows, &self.overrides)).unwrap_or_default();
-        if !nodes::in_editor() {
-            errors.iter().filter(|error| !self.errors.contains(error)).for_each(|error| report::error(blender, error));
-        }
         self.errors = errors;
         self.tracks_of_states = vec![Vec::new(); states.len()];
         for (index, track) in tracks.iter().enumerate() {

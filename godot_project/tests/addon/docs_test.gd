@@ -11,6 +11,7 @@ const COUNTS = {
 	"water.md": 1,
 	"boats.md": 1,
 	"lightmaps.md": 1,
+	"lightmap-levels.md": 3,
 	"dismemberment.md": 1,
 	"cutting.md": 2,
 	"wounds.md": 1,
@@ -164,6 +165,30 @@ func test_lightmaps():
 	_scripted(room, _snippets("lightmaps.md")[0]).call("_on_sunset")
 	await seconds(3.5)
 	check_equal(blender.get_weights(), PackedFloat32Array([0, 1, 1]), "the weights")
+
+
+func test_lightmap_levels():
+	var new_states = func(): return [state("day", bake([Color.WHITE])), state("night", bake([Color.BLUE]))]
+	var room = add_room(null, new_states.call())
+	var blender = _named(room.get_node("Blender"), "LightmapBlender")
+	for child in room.get_children():
+		child.owner = room
+	var scene = PackedScene.new()
+	scene.pack(room)
+	add_owned(MeshInstance3D.new(), {"name": "Gate", "mesh": make(BoxMesh.new(), {"add_uv2": true})}, room)
+	var leader = add(LightmapBlender.new(), {"name": "LightmapBlender"}, add(Node3D.new(), {"name": "Sky"}, room))
+	leader.states.assign([state("day", null), state("night", null)])
+	leader.blend = 0.25
+	add(Node3D.new(), {"name": "Player"}, room)
+	var meter = add(ProgressBar.new(), {"name": "Meter", "step": 0.0}, room)
+	add(DirectionalLight3D.new(), {"light_energy": 2.0}, room)
+	_scripted(room, "\n".join(_snippets("lightmap-levels.md"))).call("capture_gate")
+	check_equal([blender.states[2].door, blender.get_weight("gate")], [true, 1.0], "the gate")
+	room.call("add_room", scene)
+	check_equal(room.get_child(-1).get_node("LightmapBlender").get_weight("night"), 0.25, "the new room's night")
+	tolerate("0.1.0")
+	room.call("_physics_process", 0.0)
+	check_near(meter.value, 0.5, 0.001, "the meter in a sun of energy 2")
 
 
 func test_dismemberment():

@@ -56,6 +56,10 @@ func _saved_text():
 ## The light in the middle of the floor, from the bake's own file.
 func _floor_light(data):
 	var users = data.user_data
+	if users.is_empty():
+		# A lamp's first patch is the floor, whose frame is 14 texels wide.
+		var patches = Image.load_from_file(ProjectSettings.globalize_path(data.resource_path.get_basename() + ".exr"))
+		return Vector3(patches.get_pixel(7, 7).r, patches.get_pixel(7, 7).g, patches.get_pixel(7, 7).b)
 	var rect = users[users.find(^"../Floor") + 1]
 	var image = Image.load_from_file(ProjectSettings.globalize_path(data.resource_path.get_basename() + ".exr"))
 	var slice = Vector2(image.get_width(), image.get_height() / data.lightmap_textures[0].get_layers())
@@ -105,9 +109,10 @@ func test_each_state_is_baked_as_captured_and_the_scene_is_left_alone():
 	var progress = []
 	_blender.bake_progressed.connect(func(state_name, done, count): progress.append([state_name, done, count]))
 	check_equal(_stale(), ["lamp", "red", "blue", "roofed"], "before baking")
-	expect_bakes(4)
+	expect_bakes(5)
 	check_equal(_blender.bake_all_states(), OK, "the result")
-	check_equal(progress, [[&"lamp", 0, 4], [&"red", 1, 4], [&"blue", 2, 4], [&"roofed", 3, 4]], "progress")
+	# The lamp is baked under the roof too.
+	check_equal(progress, [[&"red", 0, 5], [&"blue", 1, 5], [&"roofed", 2, 5], [&"lamp", 3, 5], [&"lamp", 4, 5]], "progress")
 
 	var lights = _blender.states.map(func(each): return _floor_light(each.light_data))
 	for index in 3:
@@ -128,7 +133,7 @@ func test_each_state_is_baked_as_captured_and_the_scene_is_left_alone():
 		[_yard.get_node("Bulb"), "area_size", Vector2(2, 3), ["lamp"]],
 		[_yard.get_node("Bulb"), "area_texture", GradientTexture2D.new(), ["lamp"]],
 		[_sky(), "ground_bottom_color", Color.WHITE, ["red", "blue", "roofed"]],
-		[_blender.states[3], "animation_time", 0.6, ["roofed"]],
+		[_blender.states[3], "animation_time", 0.6, ["lamp", "roofed"]],
 		[_blender.states[0], "tint", Color.RED, []],
 		[_blender, "blend", 1.0, []],
 	]:
@@ -141,20 +146,20 @@ func test_each_state_is_baked_as_captured_and_the_scene_is_left_alone():
 	var lamp_bake = _blender.states[0].light_data
 	_blender.states[0].properties["Bulb:light_energy"] = 2.0
 	progress.clear()
-	expect_bakes(1)
-	check_equal([_blender.bake_all_states(true), progress.size(), _stale()], [OK, 1, []], "baking what is out of date")
+	expect_bakes(2)
+	check_equal([_blender.bake_all_states(true), progress.size(), _stale()], [OK, 2, []], "baking what is out of date")
 	check_equal(_blender.states[0].light_data, lamp_bake, "the same resource")
 	check_near(_floor_light(lamp_bake), 2.0 * lights[0], 0.01, "the brighter lamp")
 
 	var cancel = func():
 		for dialog in get_tree().root.find_children("*", "ProgressDialog", true, false):
 			_press("Cancel", dialog)
-	var users = lamp_bake.user_data
+	var users = _blender.states[1].light_data.user_data
 	get_tree().process_frame.connect(cancel)
 	progress.clear()
 	check_equal([_blender.bake_all_states(), progress.size()], [ERR_SKIP, 1], "cancelled in the editor's dialog")
 	get_tree().process_frame.disconnect(cancel)
-	check_equal([lamp_bake.user_data, _stale()], [users, []], "the old bake is whole")
+	check_equal([_blender.states[1].light_data.user_data, _stale()], [users, []], "the old bake is whole")
 	_blender.bake_progressed.connect(func(_state_name, _done, _count): _blender.cancel_bake())
 	check_equal(_blender.bake_all_states(), ERR_SKIP, "cancelled by a script")
 	_blender.free()

@@ -20,14 +20,12 @@ func _ready():
 
 
 func _capture_gate():
-	tolerate("State 'gate' has no `light_data`")
 	_blender.capture_door("gate", [_hinge], false)
 	_hinge.transform = OPEN
 	return _blender.capture_door("gate", [_hinge], true)
 
 
 func test_a_door_holds_what_differs_between_its_ends():
-	tolerate("State 'gate' has no `light_data`")
 	var gate = _blender.capture_door("gate", [_hinge], false)
 	check_equal([gate.door, gate.additive, _blender.get_weight("gate")], [true, true, 0.0], "shut")
 	expect_message("State 'gate' is a door that has not been captured open")

@@ -72,6 +72,26 @@ func _add_waterfalls():
 	await seconds(1.5)
 
 
+func _add_splashes():
+	add(WaterVolume.new(), {"size": Vector3(60, 10, 12), "auto_float": true, "show_surface": false})
+	for x in PLACES:
+		add_box(Vector3(x, 2, 0), Vector3.ONE * 2.0, RigidBody3D.new()).linear_velocity = Vector3.DOWN * 10.0
+	await seconds(0.5)
+
+
+func _add_storm():
+	add(WaterVolume.new(), {"size": Vector3(60, 10, 6), "waves": make(WaveSet.new(), {"wind_speed": 12.0})})
+	await frames(3)
+
+
+func test_spray_of_splashes():
+	await _check_lit_by_place("spray", _add_splashes)
+
+
+func test_spray_and_waves_of_a_storm():
+	await _check_lit_by_place("a sea", _add_storm)
+
+
 func test_a_river_through_two_rooms_and_out():
 	await _check_lit_by_place("a river", _add_river)
 

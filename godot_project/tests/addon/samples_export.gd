@@ -3,7 +3,7 @@ extends "../case.gd"
 
 func test_every_sample_runs_and_is_drawn():
 	check(not OS.is_debug_build(), "it is a release build")
-	check_equal(sample_names().size(), 19, "samples")
+	check_equal(sample_names().size(), 20, "samples")
 	# Release templates say this of their own nodes, such as a BoneAttachment3D that is freed or moved.
 	tolerate("callable: ''")
 	tolerate("already connected to given callable ''")

@@ -2,7 +2,7 @@ extends "../case.gd"
 
 
 func test_every_sample_runs_from_the_zip():
-	check_equal(sample_names().size(), 19, "samples")
+	check_equal(sample_names().size(), 20, "samples")
 	for sample in sample_names():
 		var scene = await add_sample(sample)
 		if scene.has_method("play_tour"):

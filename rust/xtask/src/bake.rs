@@ -11,9 +11,10 @@ use crate::project::{self, FORWARD_PLUS, Project};
 /// A bake is silent while it runs, and may take hours on a software renderer.
 const BAKE_TIMEOUT: Duration = Duration::from_secs(12 * 3600);
 
-const OWN_SCENES: [&str; 5] = [
+const OWN_SCENES: [&str; 6] = [
     "samples/lightmap/lightmap.tscn",
     "samples/lightmap_house/lightmap_house.tscn",
+    "samples/lightmap_manor/lightmap_manor.tscn",
     "samples/mill/mill.tscn",
     "tests/lightmap/booths/plain.tscn",
     "tests/lightmap/booths/directional.tscn",

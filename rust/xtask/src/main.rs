@@ -65,6 +65,8 @@ enum Task {
     Sea,
     /// Model the parts of the sample mill again.
     Mill,
+    /// Write the sample manor again.
+    Manor,
     /// Print the path of the Godot that the other commands use, fetching it if need be.
     Godot,
 }
@@ -82,6 +84,7 @@ fn run(task: Task) -> Result<()> {
         Task::Characters => sample_art::model("characters"),
         Task::Sea => sample_art::model("sea"),
         Task::Mill => sample_art::model("mill"),
+        Task::Manor => sample_art::model("manor"),
         Task::Godot => engine::locate().map(|godot| println!("{}", godot.display())),
     }
 }

@@ -1,4 +1,4 @@
-//! Models the sample characters, the mill and the sea again.
+//! Models the sample characters, the mill, the manor and the sea again.
 
 use anyhow::Result;
 

@@ -31,11 +31,13 @@ func open_rooms(settings = {}):
 		_add_quad(root, "End%d" % side, Vector2(3, 2), Vector3(4.5 + 4.5 * side, 1, 0), Vector3.LEFT * side)
 	add_block(root, "FirstWall", Vector3(0.4, 2.2, 2.1), Vector3(3, 1, 0.55))
 	add_block(root, "SecondWall", Vector3(0.4, 2.2, 3.2), Vector3(6, 1, 0))
-	add_block(root, "Door", Vector3(0.2, 2.2, 1.2), Vector3(3, 1, -1))
+	add_block(root, "Door", Vector3(0.2, 2.2, 1.2), Vector3(3.03, 1, -1))
 	add_block(root, "Chest", Vector3(0.6, 0.6, 0.6), Vector3(7.5, 0.3, 0.5))
 	for lamp in LAMPS:
 		var light = {"name": lamp, "light_bake_mode": 1, "light_color": LAMPS[lamp][1], "omni_range": 5.0}
 		add(OmniLight3D.new(), light.merged({"position": Vector3(LAMPS[lamp][0], 1.3, -0.6)}), root)
+	# The editor's own sun gives way to any other.
+	add(DirectionalLight3D.new(), {"name": "NoSun", "light_energy": 0.0, "light_bake_mode": 0}, root)
 	var sky = {"environment_mode": 3, "environment_custom_color": Color(0, 0.2, 0), "generate_probes_subdiv": 2}
 	add(LightmapGI.new(), settings.merged(sky).merged({"bounces": 2}).merged(QUICK), root)
 	add(LightmapBlender.new(), {"name": "Blender"}, root)
@@ -117,23 +119,29 @@ func blended_and_direct(weights, count):
 	var lightmap = level.get_node("LightmapGI")
 	var shown = level.find_children("*", "VisualInstance3D").map(func(node): return [node, node.transform, node.visible])
 	level.remove_child(blender)
+	await frames(1)
 	var own = shown.map(func(each): return [each[0], each[0].transform, each[0].visible])
 	for each in shown:
 		make(each[0], {"transform": each[1], "visible": each[2]})
 	for lamp in LAMPS:
 		level.get_node(lamp).light_bake_mode = int(level.get_node(lamp).visible)
 	for index in count:
-		lightmap.denoiser_range = 9 - index
+		# Each moves all the charts, from inside a wall.
+		var spacer = add_block(level, "Spacer", Vector3.ONE * 0.1, Vector3(6, 1, 0))
+		make(spacer, {"owner": level, "gi_lightmap_texel_scale": 9.0 + 1.5 * index})
+		lightmap.denoiser_range = 10 - 3 * index
 		EditorInterface.edit_node(lightmap)
 		for dialog in get_tree().root.find_children("*", "EditorFileDialog", true, false):
 			if "lmbake" in "".join(dialog.filters) and dialog.get_parent() is Button:
 				dialog.file_selected.emit(FOLDER + "/rooms_bakes/direct%d.lmbake" % Time.get_ticks_msec())
 		pictures.append(await room_pictures())
 		lightmap.light_data = null
+		spacer.free()
 	lightmap.denoiser_range = 10
 	for each in own:
 		make(each[0], {"transform": each[1], "visible": each[2]})
 	for lamp in LAMPS:
 		level.get_node(lamp).light_bake_mode = Light3D.BAKE_STATIC
 	add(blender, {}, level).owner = level
+	await frames(2)
 	return pictures

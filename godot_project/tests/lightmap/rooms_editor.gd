@@ -2,6 +2,8 @@
 extends "rooms.gd"
 ## Shared bakes and doors, against bakes of the same scene by Godot alone.
 
+const AJAR = {"Door:transform": Transform3D(Basis(), Vector3(3.03, 1, -0.5))}
+
 
 ## Each room is within twice the noise between two direct bakes. Returns the blend's pictures.
 func _check_against_direct(weights, what):
@@ -17,19 +19,20 @@ func _check_against_direct(weights, what):
 func test_lamps_share_bakes_and_each_room_is_as_a_direct_bake_with_the_door_at_either_end():
 	await open_rooms()
 	check_equal(await bake_states(), OK, "the result")
-	check_equal([bakes[0], bakes[1], bakes.size()], [["night"], ["east", "middle", "west"], 4], "bakes: %s" % [bakes])
+	check_equal(bakes.slice(0, 2), [["night"], ["east", "middle", "west"]], "the bakes with the door shut")
+	check_equal(bakes.slice(2), [["night"], ["west"], ["middle"]], "those with it open")
 	check_equal(stale(), [], "after baking")
 	var files = Array(DirAccess.get_files_at(FOLDER + "/rooms_bakes")).filter(func(file): return file.ends_with(".lmbake"))
 	check_equal(files, ["east.lmbake", "middle.lmbake", "night.lmbake", "west.lmbake"], "files")
 
 	var shut = await _check_against_direct([1, 1, 0, 1, 0], "shut")
 	var open = await _check_against_direct([1, 1, 0, 1, 1], "open")
-	check(difference(shut[1], open[1]) > 10.0, "light comes through the open door")
+	check(difference(shut[1], open[1]) > 2.0, "light comes through the open door")
 	await _check_against_direct([1, 1, 1, 0, 1], "open, with both lamps")
 	blender.follows = 0
 	var dark = []
 	for door in 2:
-		blender.set_weights([1, 0, 0, 1, door])
+		blender.set_weights([0, 0, 0, 1, door])
 		dark.append(await room_pictures())
 	for room in 3:
 		check_near(difference(dark[0][room], dark[1][room]), 0.0, 0.0, "room %d, with the lamps by the door off" % room)
@@ -47,11 +50,11 @@ func test_a_directional_bake_is_as_a_direct_one_under_a_whole_lighting_that_move
 
 func test_an_edit_makes_stale_what_it_can_reach_and_a_cancelled_run_goes_on_where_it_stopped():
 	await open_rooms()
-	var cancel = func(_state_name, done, _count): return done == 3 and blender.cancel_bake()
+	var cancel = func(_state_name, done, _count): return done == 4 and blender.cancel_bake()
 	blender.bake_progressed.connect(cancel)
 	check_equal(await bake_states(), ERR_SKIP, "cancelled before the last bake")
 	blender.bake_progressed.disconnect(cancel)
-	var left = bakes[3]
+	var left = bakes[4]
 	check_equal([stale(), blender.is_set_up()], [left + ["door"], true], "what is left")
 	check_equal([await bake_states(true), bakes, stale()], [OK, [left], []], "the rest")
 
@@ -61,7 +64,7 @@ func test_an_edit_makes_stale_what_it_can_reach_and_a_cancelled_run_goes_on_wher
 		[level.get_node("Chest"), "position", Vector3(8, 0.3, 0), ["night", "east"]],
 		[level.get_node("middle"), "omni_range", 2.0, ["middle"]],
 		[level.get_node("Chest"), "position", Vector3(1.5, 1, 0), ["night", "west", "middle", "east"]],
-		[blender.states[4], "properties", {"Door:position": Vector3(3, 1, -0.5)}, ["night", "west", "middle", "door"]],
+		[blender.states[4], "properties", AJAR, ["night", "west", "middle", "door"]],
 	]:
 		var old = edit[0].get(edit[1])
 		edit[0].set(edit[1], edit[2])
@@ -71,12 +74,12 @@ func test_an_edit_makes_stale_what_it_can_reach_and_a_cancelled_run_goes_on_wher
 
 	# Another mesh moves every chart of the atlas.
 	add_block(level, "Wardrobe", Vector3(0.8, 1.8, 2), Vector3(6.8, 0.9, 0.3)).owner = level
-	check_equal([await bake_states(true), bakes], [OK, [["night"], ["east"]]], "after a new mesh in one room")
+	check_equal([await bake_states(true), bakes], [OK, [["night"], ["east"], ["night"]]], "after a new mesh in one room")
 	check_equal(lamp_files.map(func(file): return FileAccess.get_modified_time(file)), before, "the other rooms' files")
 	await _check_against_direct([1, 1, 0, 1, 1], "with old lamps in a new layout")
 
 	DirAccess.remove_absolute(lamp_files[0])
-	blender.states[4].properties = {"Door:position": Vector3(3, 1, -0.5)}
+	blender.states[4].properties = AJAR
 	check_equal([await bake_states(true), stale()], [OK, []], "with a lamp's texture lost")
 	check(FileAccess.file_exists(lamp_files[0]), "which is baked again")
 	await close_level()

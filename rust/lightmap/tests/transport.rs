@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, UVec2, Vec2, Vec3};
 use setpiece_lightmap::transport::*;
-use setpiece_lightmap::{AtlasLayout, Chart, Owners};
+use setpiece_lightmap::{Atlas, AtlasLayout, BakedAtlas, Chart, Owners};
 
 const ROOM: Vec3 = Vec3::new(4.0, 3.0, 4.0);
 
@@ -94,10 +94,12 @@ fn one_floor_is_divided_at_the_walls_and_so_is_the_air() {
     let chart = Chart { position: Vec2::ZERO, size: Vec2::ONE, slice: 0 };
     let layout = AtlasLayout { size: UVec2::new(120, 40), slices: 1, charts: [(0, chart)].into() };
     let probes = [0.1, 3.9, 4.1, 7.9, 8.1].map(|x| Vec3::new(x, 1.0, 1.0));
-    let shared = SharedBake::new(&transport, &estimates.each_ref(), &layout, &probes);
+    let atlas = Atlas { size: layout.size, ..Atlas::default() };
+    let shared = SharedBake::new(&transport, &estimates.each_ref(), &BakedAtlas { atlas, layout }, &probes);
     for room in 0..3 {
         let owned = shared.owned_by(room);
-        for texel in (0..120 * 40).map(|index| UVec2::new(index % 120, index / 120)) {
+        // The far corners of the others lie in a wall.
+        for texel in (0..120 * 40).map(|index| UVec2::new(index % 120, index / 120)).filter(|texel| texel.x % 40 != 39) {
             assert_eq!(owned.has_texel(0, texel.as_vec2() + 2.5), texel.x as usize / 40 == room, "{texel}");
         }
         assert!((0..5).all(|probe| owned.has_probe(probe) == (probe / 2 == room)));

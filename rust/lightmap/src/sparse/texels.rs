@@ -81,7 +81,7 @@ impl Atlas {
 
 impl BakedAtlas {
     /// What gives the light at a point of `frame`, if this has the mesh.
-    pub(super) fn sampler(&self, mesh: usize, frame: ChartFrame) -> Option<impl Fn(Vec2) -> Linear> {
+    pub(crate) fn sampler(&self, mesh: usize, frame: ChartFrame) -> Option<impl Fn(Vec2) -> Linear> {
         let chart = self.layout.charts.get(&mesh)?;
         let placed =
             ChartFrame { inset: chart.position * self.layout.size.as_vec2(), texels: self.layout.texels_of(chart) };

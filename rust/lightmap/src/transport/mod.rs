@@ -12,6 +12,7 @@ mod parallel;
 mod reach;
 mod sites;
 mod solve;
+mod texel_points;
 mod tracer;
 
 pub use batches::{BakeRequest, batch};

@@ -1,18 +1,21 @@
 //! Tells whose light each texel and probe of a shared bake is: that of the state with the highest estimate there.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
-use glam::{IVec2, Mat2, UVec2, Vec2, Vec3};
+use glam::{IVec2, UVec2, Vec2, Vec3};
 
 use super::links::sites_along;
 use super::parallel::parallel_map;
 use super::sites::sphere_direction;
 use super::solve::{Estimate, Transport};
-use super::tracer::{BIAS, Blockers, FIXED, Instance};
-use crate::layout::{AtlasLayout, ChartFrame};
-use crate::sparse::Owners;
+use super::texel_points::rasterise;
+use super::tracer::{Blockers, FIXED, Instance};
+use crate::sparse::{BakedAtlas, Owners};
 
 const RAYS_PER_PROBE: usize = 48;
+/// A texel with more than this many times its site's estimate has its light from elsewhere, as one inside a wall has.
+const MAX_SURPRISE: f32 = 16.0;
 const NOBODY: u16 = u16::MAX;
 
 /// A bake of several states at once.
@@ -30,8 +33,8 @@ struct MeshOwners {
 struct Member<'a>(&'a SharedBake, u16);
 
 impl SharedBake {
-    /// `members` were baked together into `layout`, with probes at `points` of the level.
-    pub fn new(transport: &Transport, members: &[&Estimate], layout: &AtlasLayout, points: &[Vec3]) -> Self {
+    /// `members` were baked together, with probes at `points` of the level.
+    pub fn new(transport: &Transport, members: &[&Estimate], baked: &BakedAtlas, points: &[Vec3]) -> Self {
         let (tracer, sites) = (&transport.tracer, &transport.sites);
         let present = tracer.present(&members.iter().flat_map(|member| member.on.clone()).collect::<Vec<_>>());
         let mut strongest = vec![(NOBODY, 0.0); sites.sites.len()];
@@ -41,28 +44,31 @@ impl SharedBake {
             let best = &mut strongest[*site as usize];
             *best = if *light > best.1 { (member, *light) } else { *best };
         }
-        let mut of_mesh: BTreeMap<usize, (Vec<&Instance>, BTreeSet<u16>)> = BTreeMap::new();
+        let mut of_mesh: BTreeMap<usize, (Vec<&Instance>, Vec<(u16, f32)>)> = BTreeMap::new();
         for surfels in sites.surfels.chunk_by(|a, b| a.instance == b.instance) {
             let instance = &tracer.instances[surfels[0].instance as usize];
             if present[instance.part as usize] {
                 let (instances, owners) = of_mesh.entry(tracer.level.surfaces[instance.surface].mesh).or_default();
                 instances.push(instance);
-                owners.extend(surfels.iter().map(|surfel| strongest[surfel.site as usize].0));
+                owners.extend(surfels.iter().map(|surfel| strongest[surfel.site as usize]).filter(|best| best.0 != NOBODY));
             }
         }
-        let mesh_owners = |(mesh, (instances, owners)): (usize, (Vec<&Instance>, BTreeSet<u16>))| {
-            let frame = layout.frame_of(layout.charts.get(&mesh)?);
-            let owner = |point: &Option<(Vec3, u32)>| {
-                point
-                    .and_then(|(point, part)| sites.find(tracer, point, part))
-                    .map_or(NOBODY, |site| strongest[site as usize].0)
+        let mesh_owners = |(mesh, (instances, owners)): (usize, (Vec<&Instance>, Vec<(u16, f32)>))| {
+            let frame = baked.layout.frame_of(baked.layout.charts.get(&mesh)?);
+            let sample = baked.sampler(mesh, frame)?;
+            let light = |texel: UVec2| sample(texel.as_vec2() + 0.5)[0];
+            let site = |texel: &Option<(Vec3, u32)>| texel.and_then(|(point, part)| sites.find(tracer, point, part));
+            let owner = |(index, site): (u32, Option<u32>)| {
+                let baked = light(UVec2::new(index % frame.size().x, index / frame.size().x)).max_element();
+                let best = site.map(|site| strongest[site as usize]);
+                best.filter(|(_, estimate)| baked <= MAX_SURPRISE * estimate).map_or(NOBODY, |best| best.0)
             };
-            let mut texels = parallel_map(&rasterise(transport, &instances, frame), owner);
+            let mut texels: Vec<u16> = (0..).zip(parallel_map(&rasterise(tracer, &instances, frame), site)).map(owner).collect();
             // A mesh that sees no point of the grid is known by its samples alone.
             if texels.iter().all(|owner| *owner == NOBODY) {
-                texels.fill(*owners.first()?);
+                texels.fill(owners.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?.0);
             }
-            Some((mesh, MeshOwners::new(frame.size(), texels)))
+            Some((mesh, MeshOwners::new(frame.size(), texels, light)))
         };
         let probe_owner = |point: &Vec3| {
             let mut light = vec![0.0; members.len()];
@@ -80,7 +86,7 @@ impl SharedBake {
                 .max_by(|a, b| a.1.total_cmp(&b.1))
                 .map_or(NOBODY, |best| best.0)
         };
-        let lit = of_mesh.into_iter().filter(|(_, (_, owners))| owners.first().is_some_and(|owner| *owner != NOBODY));
+        let lit = of_mesh.into_iter().filter(|(_, (_, owners))| !owners.is_empty());
         Self { meshes: lit.filter_map(mesh_owners).collect(), probes: parallel_map(points, probe_owner) }
     }
 
@@ -91,59 +97,34 @@ impl SharedBake {
 }
 
 impl MeshOwners {
-    /// Texels of no owner, as between islands and under walls, take that of the nearest one that has any.
-    fn new(size: UVec2, mut texels: Vec<u16>) -> Self {
+    /// Texels of no owner, as between islands and inside walls, hold the light of one side or another. So each takes
+    /// the owner of the neighbour whose `light` is most like its own, which is the watershed method.
+    fn new(size: UVec2, mut texels: Vec<u16>, light: impl Fn(UVec2) -> Vec3) -> Self {
         let owners: BTreeSet<u16> = texels.iter().copied().filter(|owner| *owner != NOBODY).collect();
-        let place = |index: usize| IVec2::new((index % size.x as usize) as i32, (index / size.x as usize) as i32);
-        let mut queue: VecDeque<usize> = (0..texels.len()).filter(|index| texels[*index] != NOBODY).collect();
-        while let Some(index) = queue.pop_front() {
-            let around = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].map(|step| (place(index) + step).as_uvec2());
-            for next in
-                around.into_iter().filter(|next| next.cmplt(size).all()).map(|next| (next.y * size.x + next.x) as usize)
-            {
-                if texels[next] == NOBODY {
-                    texels[next] = texels[index];
-                    queue.push_back(next);
+        if let (1, Some(only)) = (owners.len(), owners.first()) {
+            texels.fill(*only);
+        }
+        let place = |index: usize| UVec2::new((index % size.x as usize) as u32, (index / size.x as usize) as u32);
+        let mut queue = BinaryHeap::new();
+        let mut count = 0_u32;
+        let mut offer = |queue: &mut BinaryHeap<_>, texels: &[u16], from: usize| {
+            let around = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].map(|step| place(from).wrapping_add_signed(step));
+            for to in around.into_iter().filter(|to| to.cmplt(size).all()).map(|to| (to.y * size.x + to.x) as usize) {
+                if texels[to] == NOBODY {
+                    count += 1;
+                    queue.push(Reverse((light(place(from)).distance(light(place(to))).to_bits(), count, to, texels[from])));
                 }
+            }
+        };
+        (0..texels.len()).filter(|index| texels[*index] != NOBODY).for_each(|index| offer(&mut queue, &texels, index));
+        while let Some(Reverse((_, _, index, owner))) = queue.pop() {
+            if texels[index] == NOBODY {
+                texels[index] = owner;
+                offer(&mut queue, &texels, index);
             }
         }
         Self { owners, size, texels }
     }
-}
-
-/// For each texel of a mesh's frame, the point just off its surface, and the part.
-fn rasterise(transport: &Transport, instances: &[&Instance], frame: ChartFrame) -> Vec<Option<(Vec3, u32)>> {
-    let (tracer, size) = (&transport.tracer, frame.size());
-    // With how far outside its triangle it is, since one that is smaller than a texel may hold no texel's middle.
-    let mut points = vec![(f32::INFINITY, None); size.element_product() as usize];
-    for instance in instances {
-        for (triangle, uvs) in
-            tracer.triangles[instance.triangles.clone()].iter().zip(&tracer.level.surfaces[instance.surface].uvs)
-        {
-            let corners = uvs.map(|uv| frame.inset + uv * frame.texels);
-            let Some(inverse) = Mat2::from_cols(corners[1] - corners[0], corners[2] - corners[0]).try_inverse() else {
-                continue;
-            };
-            let min = (corners[0].min(corners[1]).min(corners[2]) - 0.5).as_uvec2();
-            let max = (corners[0].max(corners[1]).max(corners[2]) + 0.5).as_uvec2().min(size - 1);
-            for texel in (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| UVec2::new(x, y))) {
-                let along = inverse * (texel.as_vec2() + 0.5 - corners[0]);
-                let weights = Vec3::new(1.0 - along.element_sum(), along.x, along.y).max(Vec3::splat(1e-4));
-                let weights = weights / weights.element_sum();
-                let outside = (corners[0] * weights.x + corners[1] * weights.y + corners[2] * weights.z)
-                    .distance(texel.as_vec2() + 0.5);
-                let best = &mut points[(texel.y * size.x + texel.x) as usize];
-                if outside < best.0.min(1.0) {
-                    let [a, b, c] = triangle.corners;
-                    // Pulled in from the edge, behind which another surface may stand.
-                    let point =
-                        (a * weights.x + b * weights.y + c * weights.z).move_towards((a + b + c) / 3.0, 2.0 * BIAS);
-                    *best = (outside, Some((point + triangle.normal * BIAS, instance.part)));
-                }
-            }
-        }
-    }
-    points.into_iter().map(|(_, point)| point).collect()
 }
 
 impl Owners for Member<'_> {
@@ -160,5 +141,19 @@ impl Owners for Member<'_> {
 
     fn has_probe(&self, probe: usize) -> bool {
         self.0.probes.get(probe) == Some(&self.1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texels_inside_a_wall_go_to_the_side_whose_light_they_have() {
+        for last_red in 1..5 {
+            let light = |texel: UVec2| if texel.x <= last_red { Vec3::X } else { Vec3::Z };
+            let found = MeshOwners::new(UVec2::new(7, 1), vec![0, 0, NOBODY, NOBODY, NOBODY, 1, 1], light);
+            assert_eq!(found.texels, (0..7).map(|x| u16::from(x > last_red)).collect::<Vec<_>>());
+        }
     }
 }

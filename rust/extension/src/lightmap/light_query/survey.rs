@@ -12,6 +12,7 @@ use rustc_hash::FxBuildHasher;
 use super::ambient::AmbientLight;
 use super::lights::{LightKind, Lights};
 use super::shadows::{DeferredShadows, Queries, Shadows, Sighting};
+use crate::lightmap::bake::{PROBES, Patches};
 use crate::lightmap::blender::LightmapBlender;
 use crate::util::connections::Connections;
 use crate::util::nodes::{self, Handle};
@@ -180,7 +181,7 @@ impl Members {
 fn check_probes(blender: &Gd<LightmapBlender>) -> bool {
     let states = blender.bind().state_settings();
     let lacking =
-        states.iter().filter(|state| state.light_data.as_ref().is_some_and(|it| !it.has_meta("setpiece_probes")));
+        states.iter().filter(|state| state.light_data.as_ref().is_some_and(|it| !it.has_meta(PROBES) && !Patches::are_all_of(it)));
     let names: Vec<String> = lacking.map(|state| state.key()).collect();
     if !names.is_empty() && DisplayServer::singleton().get_name() == "headless" {
         let message = format_args!(

@@ -3,7 +3,7 @@
 use glam::UVec2;
 use godot::classes::image::Format;
 use godot::classes::resource_loader::CacheMode;
-use godot::classes::{ConfigFile, DirAccess, EditorInterface, Image, ProjectSettings, ResourceLoader, TextureLayered};
+use godot::classes::{ConfigFile, DirAccess, EditorInterface, FileAccess, Image, ProjectSettings, ResourceLoader, TextureLayered};
 use godot::global::Error;
 use godot::prelude::*;
 use setpiece_lightmap::Atlas;
@@ -18,7 +18,8 @@ pub fn read(textures: &[Gd<TextureLayered>], is_directional: bool) -> Option<Atl
     let mut atlas = Atlas { is_directional, ..Atlas::default() };
     for texture in textures {
         atlas.size = UVec2::new(texture.get_width() as u32, texture.get_height() as u32);
-        let image = Image::load_from_file(&ProjectSettings::singleton().globalize_path(&texture.get_path()));
+        let file = Some(texture.get_path()).filter(|file| FileAccess::file_exists(file))?;
+        let image = Image::load_from_file(&ProjectSettings::singleton().globalize_path(&file));
         let mut image = image.filter(|image| {
             image.get_size() == Vector2i::new(texture.get_width(), texture.get_height() * texture.get_layers())
         })?;

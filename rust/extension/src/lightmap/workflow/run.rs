@@ -156,7 +156,7 @@ impl<'a> BakeRun<'a> {
         let points: Vec<_> =
             probes.points.iter().map(|point| self.plan.lightmap_place.to_glam().transform_point3(*point)).collect();
         let transport = self.plan.transport.as_ref().filter(|_| members.len() > 1);
-        let owners = transport.map(|transport| SharedBake::new(transport, &estimates, &baked.layout, &points));
+        let owners = transport.map(|transport| SharedBake::new(transport, &estimates, &baked, &points));
         for (member, (place, term)) in members.into_iter().enumerate() {
             let state = &mut self.plan.states[place];
             let mut light = match state.light.take() {

@@ -112,7 +112,7 @@ impl MeshOwners {
             for to in around.into_iter().filter(|to| to.cmplt(size).all()).map(|to| (to.y * size.x + to.x) as usize) {
                 if texels[to] == NOBODY {
                     count += 1;
-                    queue.push(Reverse((light(place(from)).distance(light(place(to))).to_bits(), count, to, texels[from])));
+                    queue.push(Reverse((unlikeness(light(place(from)), light(place(to))).to_bits(), count, to, texels[from])));
                 }
             }
         };
@@ -125,6 +125,12 @@ impl MeshOwners {
         }
         Self { owners, size, texels }
     }
+}
+
+/// Mostly of the colours, since light near a wall's foot varies far more in strength.
+fn unlikeness(one: Vec3, other: Vec3) -> f32 {
+    let [(one, one_strength), (other, other_strength)] = [one, other].map(|light| (light.abs() + 1e-6).normalize_and_length());
+    one.distance(other) + 0.05 * (one_strength / other_strength).ln().abs()
 }
 
 impl Owners for Member<'_> {

@@ -97,7 +97,7 @@ func add_sample(sample):
 ## Waits for each LightmapBlender, since a large one and the first of a run take some frames.
 func blends_set_up():
 	for blender in get_tree().root.find_children("*", "LightmapBlender", true, false):
-		while is_instance_valid(blender) and blender.can_process() and not blender.is_set_up():
+		while is_instance_valid(blender) and blender.is_inside_tree() and not blender.is_set_up():
 			await frames(1)
 
 

@@ -11,7 +11,9 @@ func _run() -> void:
 	var upload := _time_upload(images[0])
 	var in_rust := OS.get_environment("SETPIECE_RUST_BLEND_MS").to_float()
 	var times := await _time_blend(level_of(images, 400))
-	print("lightmaps: 400 meshes, 10 still dynamic ones, %d probes; the target is %s ms" % [probes.points.size(), TARGET])
+	print(
+		"lightmaps: 400 meshes, 10 still dynamic ones, %d probes; the target is %s ms" % [probes.points.size(), TARGET]
+	)
 	compare("  a changing blend at 2048², against GDScript", times.changing, in_gdscript + upload)
 	compare("  against Rust", times.changing, in_rust + upload)
 	note("  the upload in both baselines", upload)

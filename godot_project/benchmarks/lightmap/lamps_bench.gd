@@ -26,7 +26,9 @@ func _run() -> void:
 	compare("    fading, in the renderer", many.drawn_fading, few.drawn_fading)
 	compare("    switched once, on the main thread", many.switched, few.switched)
 	compare("    switched once, in the renderer", many.drawn_switched, few.drawn_switched)
-	compare("    fading, against a whole atlas among 50, in the renderer", many.drawn_fading, await _time_whole_lamps(50))
+	compare(
+		"    fading, against a whole atlas among 50, in the renderer", many.drawn_fading, await _time_whole_lamps(50)
+	)
 	compare("  20 flickering, against a changing blend of two", many.flickering, await _time_two_states())
 	compare("  one lamp with 3,600 more meshes out of its reach", wide.fading, many.fading)
 	note("  one lamp with 4,000 meshes, of which it reaches 200", large.fading)
@@ -35,7 +37,9 @@ func _run() -> void:
 	for times: Dictionary in [many, large]:
 		note("  the longest of %d frames of setting up, with %d meshes" % [times.frames, times.meshes], times.longest)
 	var atlas := SIZE * SIZE * 8.0
-	var shares: Array[float] = [many.lamp_bytes / LAMPS / atlas, (many.lamp_bytes + many.blend_bytes - few.blend_bytes) / LAMPS / atlas]
+	var shares: Array[float] = [
+		many.lamp_bytes / LAMPS / atlas, (many.lamp_bytes + many.blend_bytes - few.blend_bytes) / LAMPS / atlas
+	]
 	print("  video memory for each lamp: %.3f of an atlas, or %.3f with the cache; the target is 0.1" % shares)
 
 

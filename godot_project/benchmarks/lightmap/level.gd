@@ -61,7 +61,7 @@ func level_of(images: Array[Image], meshes: int) -> Node:
 	return level
 
 
-## Adds a level, and then its blender. Returns a frame's time without that, and the longest and the number of its set-up.
+## Adds a level, and then its blender. Returns a frame's time without that, and the frames of its set-up.
 func set_up(level: Node) -> Dictionary:
 	var blender: LightmapBlender = level.get_node("LightmapBlender")
 	blender.owner = null

@@ -112,7 +112,8 @@ func test_each_state_is_baked_as_captured_and_the_scene_is_left_alone():
 	expect_bakes(5)
 	check_equal(_blender.bake_all_states(), OK, "the result")
 	# The lamp is baked under the roof too.
-	check_equal(progress, [[&"red", 0, 5], [&"blue", 1, 5], [&"roofed", 2, 5], [&"lamp", 3, 5], [&"lamp", 4, 5]], "progress")
+	var order = [&"red", &"blue", &"roofed", &"lamp", &"lamp"]
+	check_equal(progress, range(5).map(func(done): return [order[done], done, 5]), "progress")
 
 	var lights = _blender.states.map(func(each): return _floor_light(each.light_data))
 	for index in 3:
@@ -135,6 +136,7 @@ func test_each_state_is_baked_as_captured_and_the_scene_is_left_alone():
 		[_sky(), "ground_bottom_color", Color.WHITE, ["red", "blue", "roofed"]],
 		[_blender.states[3], "animation_time", 0.6, ["lamp", "roofed"]],
 		[_blender.states[0], "tint", Color.RED, []],
+		[_yard.get_node("World").environment, "fog_enabled", true, []],
 		[_blender, "blend", 1.0, []],
 	]:
 		var old = edit[0].get(edit[1])
@@ -164,7 +166,7 @@ func test_each_state_is_baked_as_captured_and_the_scene_is_left_alone():
 	check_equal(_blender.bake_all_states(), ERR_SKIP, "cancelled by a script")
 	_blender.free()
 	# The bulb is 1 m over the floor's middle, and the texel is a little off that.
-	check_near(_floor_light(_bake_by_hand()), lights[2] + 0.9 * Vector3.UP, 0.1, "the user's own scene: the lamp and a blue sky")
+	check_near(_floor_light(_bake_by_hand()), lights[2] + 0.9 * Vector3.UP, 0.1, "the user's lamp and blue sky")
 	await _close_yard()
 
 

@@ -106,6 +106,9 @@ func test_a_lamp_lights_its_own_probes_and_a_still_mesh_among_them():
 	for weight in [1.0, 0.25, 0.5]:
 		blender.set_weight("lamp", weight)
 		check_near(await light_at(5), Vector3(0.6 * weight, 0.3 * weight, 0.2), 0.02, "at %s" % weight)
+	blender.get_node("../LightmapGI").position.y = 50.0
+	set_ambient(Vector3(0, 0.5, 0))
+	check_near(await light_at(5), Vector3(0, 0.5, 0), 0.02, "once the probes have moved away")
 	Engine.time_scale = 1.0
 
 
@@ -122,7 +125,9 @@ func test_a_lamp_that_cannot_be_read_is_named_and_keeps_its_last_light_while_the
 	bad[2].set_meta("setpiece_patch_texture", atlas_of([Color.GREEN]))
 	bad[3] = null
 	for index in 4:
-		expect_message("State 'lamp' " + ["has a damaged", "was baked by a later", "has a damaged", "has no `light_data`"][index])
+		expect_message(
+			"State 'lamp' " + ["has a damaged", "was baked by a later", "has a damaged", "has no `light_data`"][index]
+		)
 		states[1].light_data = bad[index]
 		blender.set_weights([0.25 * index, 1.0])
 		check_near(await light_at(-0.3), Vector3(0.5, 0, 0.1 * index), 0.015, "case %d" % index)
@@ -135,7 +140,7 @@ func test_a_large_level_shows_its_strongest_lighting_until_it_is_set_up():
 	var states = [_lighting("day", [Color.GREEN]), _lighting("night", [Color(0, 0, 0.4)])]
 	states += range(120).map(func(index): return _lamp(str(index), [[[], ALL, Color(0.005, 0, 0)]]))
 	var blender = _add_blender(states)
-	blender.blend = 0.75
+	make(blender, {"blend": 0.75, "process_mode": PROCESS_MODE_DISABLED})
 	await frames(1)
 	var shown = blender.get_node("../LightmapGI").get_base()
 	check_equal([blender.is_set_up(), shown], [false, states[1].light_data.get_rid()], "in its first frame")

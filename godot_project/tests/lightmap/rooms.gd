@@ -117,7 +117,9 @@ func blended_and_direct(weights, count):
 	blender.set_weights(weights)
 	var pictures = [await room_pictures()]
 	var lightmap = level.get_node("LightmapGI")
-	var shown = level.find_children("*", "VisualInstance3D").map(func(node): return [node, node.transform, node.visible])
+	var shown = level.find_children("*", "VisualInstance3D").map(
+		func(node): return [node, node.transform, node.visible]
+	)
 	level.remove_child(blender)
 	await frames(1)
 	var own = shown.map(func(each): return [each[0], each[0].transform, each[0].visible])

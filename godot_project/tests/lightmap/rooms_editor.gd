@@ -22,7 +22,9 @@ func test_lamps_share_bakes_and_each_room_is_as_a_direct_bake_with_the_door_at_e
 	check_equal(bakes.slice(0, 2), [["night"], ["east", "middle", "west"]], "the bakes with the door shut")
 	check_equal(bakes.slice(2), [["night"], ["west"], ["middle"]], "those with it open")
 	check_equal(stale(), [], "after baking")
-	var files = Array(DirAccess.get_files_at(FOLDER + "/rooms_bakes")).filter(func(file): return file.ends_with(".lmbake"))
+	var files = Array(DirAccess.get_files_at(FOLDER + "/rooms_bakes")).filter(
+		func(file): return file.ends_with(".lmbake")
+	)
 	check_equal(files, ["east.lmbake", "middle.lmbake", "night.lmbake", "west.lmbake"], "files")
 
 	var shut = await _check_against_direct([1, 1, 0, 1, 0], "shut")
@@ -74,7 +76,9 @@ func test_an_edit_makes_stale_what_it_can_reach_and_a_cancelled_run_goes_on_wher
 
 	# Another mesh moves every chart of the atlas.
 	add_block(level, "Wardrobe", Vector3(0.8, 1.8, 2), Vector3(6.8, 0.9, 0.3)).owner = level
-	check_equal([await bake_states(true), bakes], [OK, [["night"], ["east"], ["night"]]], "after a new mesh in one room")
+	check_equal(
+		[await bake_states(true), bakes], [OK, [["night"], ["east"], ["night"]]], "after a new mesh in one room"
+	)
 	check_equal(lamp_files.map(func(file): return FileAccess.get_modified_time(file)), before, "the other rooms' files")
 	await _check_against_direct([1, 1, 0, 1, 1], "with old lamps in a new layout")
 

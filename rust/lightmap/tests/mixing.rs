@@ -258,3 +258,27 @@ fn a_lamp_is_stored_where_it_is_and_is_the_same_when_it_is_read_back() {
     let again = kept.pack(1.0, name);
     assert!(again.0 == bake && again.1.texels == atlas.texels);
 }
+
+#[test]
+fn a_lamp_on_a_twentieth_of_a_large_atlas_takes_under_a_tenth_of_its_memory() {
+    let (size, side) = (UVec2::splat(2048), 102);
+    let radius = 2048.0 * (0.05 / std::f32::consts::PI).sqrt();
+    let texel = |index: u32| {
+        let distance = UVec2::new(index % size.x, index / size.x).as_vec2().distance(Vec2::new(700.0, 900.0));
+        [f16::from_f32((1.0 - distance / radius).max(0.0)).to_bits(); 3]
+    };
+    let chart = |mesh: u32| {
+        let corner = UVec2::new(mesh % 20, mesh / 20) * side + 2;
+        (mesh as usize, Chart { position: corner.as_vec2() / 2048.0, size: Vec2::splat(98.0 / 2048.0), slice: 0 })
+    };
+    let baked = BakedAtlas {
+        atlas: Atlas { size, is_directional: false, texels: (0..size.element_product()).map(texel).collect() },
+        layout: AtlasLayout { size, slices: 1, charts: (0..400).map(chart).collect() },
+    };
+    let mut light = TiledLight::new(false);
+    light.add_term(Vec::new(), &baked, &LightProbes::default(), &(), THRESHOLD);
+    let share =
+        light.pack(1.0, |mesh| (String::new(), mesh as i32)).1.texels.len() as f32 / baked.atlas.texels.len() as f32;
+    println!("{share} of the atlas");
+    assert!((0.05..0.1).contains(&share), "{share}");
+}

@@ -99,7 +99,8 @@ fn one_floor_is_divided_at_the_walls_and_so_is_the_air() {
     for room in 0..3 {
         let owned = shared.owned_by(room);
         // The far corners of the others lie in a wall.
-        for texel in (0..120 * 40).map(|index| UVec2::new(index % 120, index / 120)).filter(|texel| texel.x % 40 != 39) {
+        for texel in (0..120 * 40).map(|index| UVec2::new(index % 120, index / 120)).filter(|texel| texel.x % 40 != 39)
+        {
             assert_eq!(owned.has_texel(0, texel.as_vec2() + 2.5), texel.x as usize / 40 == room, "{texel}");
         }
         assert!((0..5).all(|probe| owned.has_probe(probe) == (probe / 2 == room)));

@@ -14,7 +14,7 @@ pub fn is_running() -> bool {
     IS_RUNNING.load(Ordering::Relaxed)
 }
 
-/// Asks a running bake to stop before its next state.
+/// Asks a running bake to stop before its next run of the lightmapper.
 pub fn cancel() {
     IS_CANCELLED.store(true, Ordering::Relaxed);
 }

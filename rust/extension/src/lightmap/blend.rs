@@ -20,6 +20,9 @@ use super::proxy::{ProxyLightmap, assign_chart};
 use crate::util::connections::Connections;
 use crate::util::convert::ToEngine;
 
+/// Picks a bake's light or its shadowmasks.
+type TexturesOf = fn(&Bake) -> &[Gd<TextureLayered>];
+
 /// A blend that is ready to be shown.
 pub struct PreparedBlend {
     bakes: Bakes,
@@ -115,7 +118,7 @@ impl PreparedBlend {
             Terms::new(&bakes.sources.iter().map(|(state, _)| state.clone()).collect::<Vec<_>>(), &bakes.patched);
 
         let has_shadowmasks = bakes.whole.iter().any(|(_, bake)| !bake.shadowmasks.is_empty());
-        let kinds: &[fn(&Bake) -> &[Gd<TextureLayered>]] = &[|bake| &bake.textures, |bake| &bake.shadowmasks];
+        let kinds: &[TexturesOf] = &[|bake| &bake.textures, |bake| &bake.shadowmasks];
         let kinds = &kinds[..1 + usize::from(has_shadowmasks)];
         let layers =
             |textures: &[Gd<TextureLayered>]| textures.iter().map(|texture| texture.get_layers() as u32).collect();

@@ -192,7 +192,7 @@ impl LightmapBlender {
     #[signal]
     fn transition_finished();
 
-    /// [method bake_all_states] is about to bake a state, with `done` of `count` behind it.
+    /// [method bake_all_states] is about to bake a state, maybe with others. `done` of `count` bakes are behind it.
     #[signal]
     fn bake_progressed(state_name: StringName, done: i64, count: i64);
 

@@ -86,7 +86,7 @@ impl ProbeMixer {
             &self.tree,
         );
         self.field.iter().for_each(|field| field.set_light(light, all));
-        if node.is_inside_tree() {
+        if node.is_inside_tree() && node.is_visible_in_tree() {
             self.refresher
                 .refresh(node, boxes().filter_map(|area| area.intersect(self.bounds)).filter(|area| area.has_volume()));
         }

@@ -21,7 +21,7 @@ impl LightmapBlender {
         let has_finished = weights.controls.advance(dt);
         let has_new_gains = !self.output.has_gains(weights.list.gains());
         drop(weights);
-        if is_fading || has_new_gains || self.output.is_setting_up() || self.is_out_of_date(revision) {
+        if is_fading || has_new_gains || self.is_out_of_date(revision) {
             self.queue_update();
         }
         if has_finished {
@@ -70,6 +70,10 @@ impl LightmapBlender {
             report::warning_once(&node, "blend", fault);
         }
         let writes = blender.output.show(&node, contributions, gains);
+        if blender.output.is_setting_up() {
+            // Not from `process`, since a game may load its level while it is paused.
+            nodes::next_frame(&node, |blender| blender.cast::<Self>().bind_mut().queue_update());
+        }
         let has_new_lamps = lamps_before.as_ref().map(|before| *before != blender.output.lamp_keys());
         drop(blender);
         if let Some(has_new_lamps) = has_new_lamps

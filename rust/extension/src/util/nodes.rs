@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use godot::classes::base_material_3d::{Flags, ShadingMode, Transparency};
 use godot::classes::geometry_instance_3d::{GiMode, ShadowCastingSetting};
 use godot::classes::node::InternalMode;
+use godot::classes::object::ConnectFlags;
 use godot::classes::{MeshInstance3D, StandardMaterial3D};
 use godot::prelude::*;
 
@@ -173,6 +174,14 @@ pub fn overlay_material() -> Gd<StandardMaterial3D> {
 pub fn later<T: GodotClass>(object: &Gd<T>, action: impl Fn(Gd<T>) + 'static) {
     let handle = Handle::new(object);
     Callable::from_fn("later", move |_| handle.get().into_iter().for_each(&action)).call_deferred(&[]);
+}
+
+/// Runs `action` at the start of the next frame, even a paused one, if the node still exists. It must be in the tree.
+pub fn next_frame(node: &Gd<Node>, action: impl Fn(Gd<Node>) + 'static) {
+    let handle = Handle::new(node);
+    let callable = Callable::from_fn("next frame", move |_| handle.get().into_iter().for_each(&action));
+    let once = ConnectFlags::ONE_SHOT.to_variant();
+    node.get_tree().call("connect", &["process_frame".to_variant(), callable.to_variant(), once]);
 }
 
 /// As [`later`], from a worker thread too. `action` runs on the main one.

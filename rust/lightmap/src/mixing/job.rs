@@ -155,7 +155,7 @@ impl Job {
             let mut earlier = sum.start;
             for (index, (group, entries)) in groups.iter().enumerate() {
                 let left = groups.len() - 1 - index;
-                let target = if adds_in_place || left % 2 == 0 { sum.target } else { AtlasRole::Scratch };
+                let target = if adds_in_place || left.is_multiple_of(2) { sum.target } else { AtlasRole::Scratch };
                 let start = earlier.map_or(0, |earlier| if earlier == target { 2 } else { 1 });
                 let is_encoded = left == 0 && target == AtlasRole::Shown;
                 let key = (*group, target, if adds_in_place { sum.start } else { earlier });

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::cells::{AtlasContent, CellTable};
+use super::cells::{AtlasContent, Cell, CellTable};
 use super::job::{AtlasRole, Job, Sum};
 use crate::shaders::SOURCES_PER_PASS;
 
@@ -45,7 +45,7 @@ pub struct Scheduler {
 impl Scheduler {
     /// `adds_in_place` tells whether a pass can read the atlas that it writes.
     pub fn new(table: CellTable, adds_in_place: bool) -> Self {
-        let area = |cell: &super::cells::Cell| u64::from(cell.size.element_product());
+        let area = |cell: &Cell| u64::from(cell.size.element_product());
         let reads: u64 = table.cells.iter().map(|cell| area(cell) * cell.entries.len() as u64).sum();
         let is_deep = reads > MAX_ENTRIES_UNCACHED * table.cells.iter().map(area).sum::<u64>();
         // A few whole atlases are deep too, but mostly have no weight.

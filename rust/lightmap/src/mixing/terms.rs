@@ -4,8 +4,9 @@
 //! the product of their values. So nothing passes a door while the lamp behind it is off.
 
 use glam::Vec3;
+use rustc_hash::FxHashMap;
 
-use crate::sparse::SparseBake;
+use crate::sparse::{SparseBake, SparseTerm};
 use crate::state::StateInfo;
 use crate::weights::Contribution;
 
@@ -37,12 +38,10 @@ pub struct Terms {
 impl Terms {
     /// A switch that no state of `states` turns on stays off.
     pub fn new(states: &[StateInfo], patched: &[PatchedState]) -> Self {
-        let indices: rustc_hash::FxHashMap<_, _> =
-            states.iter().rev().map(|state| (state.key(), state.index)).collect();
+        let indices: FxHashMap<_, _> = states.iter().rev().map(|state| (state.key(), state.index)).collect();
         let find = |names: &[String]| names.iter().filter_map(|name| indices.get(name.as_str()).copied()).collect();
         let terms = patched.iter().flat_map(|patched| {
-            let switches =
-                |term: &crate::sparse::SparseTerm| term.switches.iter().map(|switch| find(&switch.states)).collect();
+            let switches = |term: &SparseTerm| term.switches.iter().map(|switch| find(&switch.states)).collect();
             patched.bake.terms.iter().map(move |term| (patched.state, switches(term)))
         });
         Self { terms: terms.collect(), is_door: states.iter().map(|state| state.is_door).collect() }

@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 
-use super::level::Source;
+use super::level::{Light, Source};
 use super::parallel::parallel_map;
 use super::sites::{Sites, Surfel, spread};
 use super::tracer::{BIAS, Blockers, Tracer};
@@ -93,7 +93,7 @@ impl Links {
 
 /// The light that comes straight from a state's lights and emissive surfaces, placed as the switches in `on` have them.
 pub fn direct_light(tracer: &Tracer, sites: &Sites, source: &Source, on: &[usize]) -> Vec<Link> {
-    let place = |light: &super::level::Light| {
+    let place = |light: &Light| {
         let moved = light.node.and_then(|node| tracer.level.moved(node, on));
         moved.map_or(Some(light.place), |(_, place)| place)
     };

@@ -30,6 +30,9 @@ struct MeshOwners {
     texels: Vec<u16>,
 }
 
+/// A mesh's surfaces, and the strongest member and its light at each of their samples that has any.
+type MeshSamples<'a> = (Vec<&'a Instance>, Vec<(u16, f32)>);
+
 struct Member<'a>(&'a SharedBake, u16);
 
 impl SharedBake {
@@ -44,16 +47,18 @@ impl SharedBake {
             let best = &mut strongest[*site as usize];
             *best = if *light > best.1 { (member, *light) } else { *best };
         }
-        let mut of_mesh: BTreeMap<usize, (Vec<&Instance>, Vec<(u16, f32)>)> = BTreeMap::new();
+        let mut of_mesh: BTreeMap<usize, MeshSamples> = BTreeMap::new();
         for surfels in sites.surfels.chunk_by(|a, b| a.instance == b.instance) {
             let instance = &tracer.instances[surfels[0].instance as usize];
             if present[instance.part as usize] {
                 let (instances, owners) = of_mesh.entry(tracer.level.surfaces[instance.surface].mesh).or_default();
                 instances.push(instance);
-                owners.extend(surfels.iter().map(|surfel| strongest[surfel.site as usize]).filter(|best| best.0 != NOBODY));
+                owners.extend(
+                    surfels.iter().map(|surfel| strongest[surfel.site as usize]).filter(|best| best.0 != NOBODY),
+                );
             }
         }
-        let mesh_owners = |(mesh, (instances, owners)): (usize, (Vec<&Instance>, Vec<(u16, f32)>))| {
+        let mesh_owners = |(mesh, (instances, owners)): (usize, MeshSamples)| {
             let frame = baked.layout.frame_of(baked.layout.charts.get(&mesh)?);
             let sample = baked.sampler(mesh, frame)?;
             let light = |texel: UVec2| sample(texel.as_vec2() + 0.5)[0];
@@ -63,7 +68,8 @@ impl SharedBake {
                 let best = site.map(|site| strongest[site as usize]);
                 best.filter(|(_, estimate)| baked <= MAX_SURPRISE * estimate).map_or(NOBODY, |best| best.0)
             };
-            let mut texels: Vec<u16> = (0..).zip(parallel_map(&rasterise(tracer, &instances, frame), site)).map(owner).collect();
+            let mut texels: Vec<u16> =
+                (0..).zip(parallel_map(&rasterise(tracer, &instances, frame), site)).map(owner).collect();
             // A mesh that sees no point of the grid is known by its samples alone.
             if texels.iter().all(|owner| *owner == NOBODY) {
                 texels.fill(owners.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?.0);
@@ -108,11 +114,17 @@ impl MeshOwners {
         let mut queue = BinaryHeap::new();
         let mut count = 0_u32;
         let mut offer = |queue: &mut BinaryHeap<_>, texels: &[u16], from: usize| {
-            let around = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].map(|step| place(from).wrapping_add_signed(step));
+            let around =
+                [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].map(|step| place(from).wrapping_add_signed(step));
             for to in around.into_iter().filter(|to| to.cmplt(size).all()).map(|to| (to.y * size.x + to.x) as usize) {
                 if texels[to] == NOBODY {
                     count += 1;
-                    queue.push(Reverse((unlikeness(light(place(from)), light(place(to))).to_bits(), count, to, texels[from])));
+                    queue.push(Reverse((
+                        unlikeness(light(place(from)), light(place(to))).to_bits(),
+                        count,
+                        to,
+                        texels[from],
+                    )));
                 }
             }
         };
@@ -129,7 +141,8 @@ impl MeshOwners {
 
 /// Mostly of the colours, since light near a wall's foot varies far more in strength.
 fn unlikeness(one: Vec3, other: Vec3) -> f32 {
-    let [(one, one_strength), (other, other_strength)] = [one, other].map(|light| (light.abs() + 1e-6).normalize_and_length());
+    let [(one, one_strength), (other, other_strength)] =
+        [one, other].map(|light| (light.abs() + 1e-6).normalize_and_length());
     one.distance(other) + 0.05 * (one_strength / other_strength).ln().abs()
 }
 

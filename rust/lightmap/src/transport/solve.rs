@@ -71,7 +71,7 @@ impl Transport {
         while let Some(lower) = found.get(next).filter(|lower| lower.switches.len() < MAX_ORDER) {
             let is_lighting = |switch: &usize| self.tracer.level.switches[*switch].is_lighting;
             let can_join = |switch: &&usize| {
-                !lower.on.contains(switch) && !(is_lighting(switch) && lower.on.iter().any(is_lighting))
+                !(lower.on.contains(switch) || is_lighting(switch) && lower.on.iter().any(is_lighting))
             };
             let added = source.others.iter().filter(|switch| lower.touched.contains(switch)).filter(can_join);
             let joined = |switch: &usize| {

@@ -40,4 +40,3 @@ pub fn rasterise(tracer: &Tracer, instances: &[&Instance], frame: ChartFrame) ->
     }
     points.into_iter().map(|(_, point)| point).collect()
 }
-

@@ -1,7 +1,6 @@
 //! The top of a blender's inspector: its states, whether they are baked, and the buttons.
 
 use godot::classes::control::SizeFlags;
-use godot::classes::object::ConnectFlags;
 use godot::classes::scroll_container::ScrollMode;
 use godot::classes::text_server::{AutowrapMode, OverrunBehavior};
 use godot::classes::{
@@ -59,18 +58,14 @@ fn offer_bake(blender: Handle<LightmapBlender>, only_out_of_date: bool) {
 
 /// Baking rebuilds the inspector, so it must not run inside the signal of one of its buttons.
 fn bake_next_frame(blender: Handle<LightmapBlender>, only_out_of_date: bool) {
-    let bake = Callable::from_fn("bake", move |_| {
-        let result = blender.get().map(|mut blender| blender.call("bake_all_states", &[only_out_of_date.to_variant()]));
-        if result == Some(Error::FAILED.to_variant())
+    let Some(blender) = blender.get().filter(|blender| blender.is_inside_tree()) else { return };
+    nodes::next_frame(&blender.upcast(), move |mut blender| {
+        if blender.call("bake_all_states", &[only_out_of_date.to_variant()]) == Error::FAILED.to_variant()
             && let Some(mut toaster) = EditorInterface::singleton().get_editor_toaster()
         {
             toaster.push_toast("The states were not all baked. The Output panel says why.");
         }
     });
-    if let Some(blender) = blender.get().filter(|blender| blender.is_inside_tree()) {
-        let once = ConnectFlags::ONE_SHOT.to_variant();
-        blender.get_tree().call("connect", &["process_frame".to_variant(), bake.to_variant(), once]);
-    }
 }
 
 impl SetpieceStatesPanel {

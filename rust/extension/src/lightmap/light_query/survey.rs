@@ -180,8 +180,9 @@ impl Members {
 /// Warns of bakes whose probes the headless renderer has dropped. Returns whether there were states to check.
 fn check_probes(blender: &Gd<LightmapBlender>) -> bool {
     let states = blender.bind().state_settings();
-    let lacking =
-        states.iter().filter(|state| state.light_data.as_ref().is_some_and(|it| !it.has_meta(PROBES) && !Patches::are_all_of(it)));
+    let lacking = states
+        .iter()
+        .filter(|state| state.light_data.as_ref().is_some_and(|it| !it.has_meta(PROBES) && !Patches::are_all_of(it)));
     let names: Vec<String> = lacking.map(|state| state.key()).collect();
     if !names.is_empty() && DisplayServer::singleton().get_name() == "headless" {
         let message = format_args!(

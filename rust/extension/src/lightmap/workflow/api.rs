@@ -69,7 +69,7 @@ impl LightmapBlender {
         result
     }
 
-    /// Stops [method bake_all_states] before its next state.
+    /// Stops [method bake_all_states] before its next bake.
     #[func]
     fn cancel_bake(&self) {
         bake_lock::cancel();

@@ -3,7 +3,9 @@
 use glam::UVec2;
 use godot::classes::image::Format;
 use godot::classes::resource_loader::CacheMode;
-use godot::classes::{ConfigFile, DirAccess, EditorInterface, FileAccess, Image, ProjectSettings, ResourceLoader, TextureLayered};
+use godot::classes::{
+    ConfigFile, DirAccess, EditorInterface, FileAccess, Image, ProjectSettings, ResourceLoader, TextureLayered,
+};
 use godot::global::Error;
 use godot::prelude::*;
 use setpiece_lightmap::Atlas;

@@ -18,7 +18,7 @@ use setpiece_lightmap::transport::{Level, LevelSwitch, Light, LightKind, Source,
 use super::bake_node::{BakeNode, emissive_code};
 use super::placement::Placer;
 use super::poser::Poser;
-use super::switches::{SwitchKind, Switches};
+use super::switches::{SceneSwitch, SwitchKind, Switches};
 use super::{BakeScene, PropertyValues};
 use crate::lightmap::bake::{BakedMesh, BakedMeshes};
 use crate::lightmap::state::StateSettings;
@@ -51,7 +51,7 @@ impl<'a> LevelReader<'a> {
         let scene = poser.scene;
         let mut reader = Self { poser, placer, switches, materials: Vec::new() };
         let to_glam = |place: Option<Transform3D>| place.map(ToGlam::to_glam);
-        let switch = |switch: &super::switches::SceneSwitch| LevelSwitch {
+        let switch = |switch: &SceneSwitch| LevelSwitch {
             moves: switch.moves.iter().map(|(node, place)| (*node, to_glam(*place))).collect(),
             is_lighting: switch.kind == SwitchKind::Lighting,
         };

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use godot::classes::{GridMap, Light3D, LightmapProbe};
+use godot::classes::{GridMap, Light3D, LightmapProbe, Mesh};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -128,10 +128,7 @@ impl<'a> Placer<'a> {
 
 fn grid_bounds(grid: Gd<GridMap>) -> Option<Aabb> {
     let meshes = grid.get("baked_meshes").try_to::<VarArray>().ok()?;
-    meshes
-        .iter_shared()
-        .filter_map(|mesh| Some(mesh.try_to::<Gd<godot::classes::Mesh>>().ok()?.get_aabb()))
-        .reduce(Aabb::merge)
+    meshes.iter_shared().filter_map(|mesh| Some(mesh.try_to::<Gd<Mesh>>().ok()?.get_aabb())).reduce(Aabb::merge)
 }
 
 /// The space that a lamp lights, and the nodes that it is made of.

@@ -88,7 +88,7 @@ impl<'a> Poser<'a> {
         let mut shut = PropertyValues::new();
         for state in &scene.states {
             values[state.index].extend(usable_values(&scene.root, state).0);
-            let given = state.is_door.then(|| check(&scene.root, &state.shut_properties()).0).unwrap_or_default();
+            let given = if state.is_door { check(&scene.root, &state.shut_properties()).0 } else { Vec::new() };
             given.into_iter().for_each(|given| scene.insert(&mut shut, given.path, given.value));
         }
         strengths.extend(values.iter().flatten().map(|(path, _)| path.clone()));

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use godot::classes::{LightmapGiData, TextureLayered};
 use godot::prelude::*;
+use indexmap::IndexSet;
 use setpiece_lightmap::TiledLight;
 use setpiece_lightmap::transport::SharedBake;
 
@@ -57,7 +58,7 @@ impl<'a> BakeRun<'a> {
         for done in 0..count {
             let setting = &self.plan.bakes[done].setting;
             let keys = |states: &[usize]| {
-                listed(states.iter().map(|state| self.scene.states[*state].key()).collect::<indexmap::IndexSet<_>>())
+                listed(states.iter().map(|state| self.scene.states[*state].key()).collect::<IndexSet<_>>())
             };
             let doors = if setting.open_doors.is_empty() {
                 String::new()
@@ -84,7 +85,7 @@ impl<'a> BakeRun<'a> {
                     .iter()
                     .flat_map(|bake| &bake.setting.lit)
                     .map(|state| self.scene.states[*state].key());
-                let left = listed(left.collect::<indexmap::IndexSet<_>>());
+                let left = listed(left.collect::<IndexSet<_>>());
                 godot_print!(
                     "Baking was cancelled, and {left} are not finished. What was done is kept: Bake out of date does the rest."
                 );

@@ -1,5 +1,6 @@
 //! Saves what has been baked of each state into its files.
 
+use godot::classes::resource_saver::SaverFlags;
 use godot::classes::{LightmapGiData, ResourceSaver, TextureLayered};
 use godot::global::Error;
 use godot::prelude::*;
@@ -109,19 +110,16 @@ impl BakeStore {
             let (state, Destination { path, data }) = (&plan.states[place], &self.destinations[place]);
             let Some(light) = &state.light else { continue };
             if !state.is_whole && light.is_dark() {
-                let kept = if data.is_some() { " Its last bake stays." } else { "" };
+                let has_light =
+                    data.as_ref().is_some_and(|old| !Patches::are_all_of(old) || old.has_meta(PATCH_TEXTURE));
+                let kept = if has_light { " Its last bake stays." } else { "" };
                 let fix =
                     "See that its light is shown, is outside every mesh, reaches one, and has the bake mode Static.";
                 report::warning(
                     scene.blender.upcast_ref(),
                     format_args!("{} lights nothing.{kept} {fix}", state.settings.label()),
                 );
-                if data.is_some()
-                    && !data
-                        .as_ref()
-                        .and_then(|data| Patches::read(data, &state.settings.info()).ok()?)
-                        .is_some_and(|old| old.texture.is_none())
-                {
+                if has_light {
                     continue;
                 }
             }
@@ -176,9 +174,7 @@ impl BakeStore {
         );
         data.set_meta(FINGERPRINT, &fingerprint.to_variant());
         self.files.mark_source_scene(&mut data);
-        if ResourceSaver::singleton().save_ex(&data).flags(godot::classes::resource_saver::SaverFlags::COMPRESS).done()
-            != Error::OK
-        {
+        if ResourceSaver::singleton().save_ex(&data).flags(SaverFlags::COMPRESS).done() != Error::OK {
             return Err(cannot_write(state, &self.destinations[place].path));
         }
         self.destinations[place].data = Some(data.clone());

@@ -67,6 +67,9 @@ func test_a_probe_behind_a_wall_does_not_count():
 	check_near(await _light_in_a_tick(), lerpf(0.1, 8.0, 5.0 / 35.0), 1e-3, "with no wall")
 	add_box(Vector3(4, 0, 0), Vector3(0.2, 20, 20))
 	check_near(await _light_in_a_tick(), 0.1, 1e-3, "with one")
+	for side in [Vector3.LEFT, Vector3.UP, Vector3.DOWN, Vector3.BACK, Vector3.FORWARD]:
+		add_box(Vector3.UP + 0.9 * side, Vector3.ONE * 20.0 - side.abs() * 19.9)
+	check_near(await _light_in_a_tick(), 0.1, 1e-3, "shut in, where the darkest counts")
 
 
 func test_calls_outside_a_tick_see_a_door_shut():

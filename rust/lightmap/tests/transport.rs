@@ -5,6 +5,7 @@ use setpiece_lightmap::transport::*;
 use setpiece_lightmap::{Atlas, AtlasLayout, BakedAtlas, Chart, Owners};
 
 const ROOM: Vec3 = Vec3::new(4.0, 3.0, 4.0);
+const TEXEL: f32 = 0.2;
 
 /// A rectangle that is a node and a mesh of its own. Its front is where `up × across` points.
 fn add_quad(level: &mut Level, corner: Vec3, across: Vec3, up: Vec3, is_two_sided: bool) -> usize {
@@ -12,7 +13,16 @@ fn add_quad(level: &mut Level, corner: Vec3, across: Vec3, up: Vec3, is_two_side
     let triangles = uvs.iter().map(|uvs| uvs.map(|uv| corner + across * uv.x + up * uv.y)).collect();
     let node = level.places.len();
     level.places.push(Some(Affine3A::IDENTITY));
-    level.surfaces.push(Surface { node, mesh: node, triangles, uvs, albedo: 0.5, is_transparent: false, is_two_sided });
+    level.surfaces.push(Surface {
+        node,
+        mesh: node,
+        triangles,
+        uvs,
+        texels: Vec2::new(across.length(), up.length()) / TEXEL,
+        albedo: 0.5,
+        is_transparent: false,
+        is_two_sided,
+    });
     node
 }
 
@@ -115,5 +125,33 @@ fn one_floor_is_divided_at_the_walls_and_so_is_the_air() {
                 || holds(point) == (4.0..8.0).contains(&point.x),
             "{point}"
         );
+    }
+}
+
+#[test]
+fn lamps_on_two_sides_of_a_wall_that_is_thinner_than_a_texel_share_no_bake() {
+    for (thickness, most_bakes) in [(0.4, 5), (0.2, 12)] {
+        let corner = |room: usize| Vec3::new((room % 4) as f32, 0.0, (room / 4) as f32) * (ROOM + thickness);
+        let mut level = Level { bounces: 3, ..Level::default() };
+        let (x, y, z) = (Vec3::X * ROOM.x, Vec3::Y * ROOM.y, Vec3::Z * ROOM.z);
+        for room in 0..12 {
+            let faces = [(Vec3::ZERO, x, z), (y, z, x), (Vec3::ZERO, y, x), (z, x, y), (Vec3::ZERO, z, y), (x, y, z)];
+            faces
+                .into_iter()
+                .for_each(|(start, across, up)| _ = add_quad(&mut level, corner(room) + start, across, up, false));
+        }
+        let transport = Transport::new(level);
+        let estimate = |index: usize| {
+            let mut source = lamp(0, index / 12, 0);
+            source.lights[0].place.translation += glam::Vec3A::from(corner(index % 12));
+            transport.estimate(&source, 1.0).remove(0)
+        };
+        let estimates: Vec<Estimate> = (0..50).map(estimate).collect();
+        let request = |(state, estimate)| BakeRequest { state, estimate, is_alone: false };
+        let bakes = batch(&transport, &estimates.iter().enumerate().map(request).collect::<Vec<_>>());
+        assert!(bakes.len() <= most_bakes, "{} bakes with walls of {thickness} m", bakes.len());
+        let are_neighbours = |a: &usize, b: &usize| a != b && corner(a % 12).distance(corner(b % 12)) < 5.0;
+        let has_neighbours = bakes.iter().any(|bake| bake.iter().any(|a| bake.iter().any(|b| are_neighbours(a, b))));
+        assert_eq!(has_neighbours, thickness > TEXEL * 2_f32.sqrt());
     }
 }

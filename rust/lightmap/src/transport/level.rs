@@ -26,6 +26,8 @@ pub struct Surface {
     pub triangles: Vec<[Vec3; 3]>,
     /// Their corners in the mesh's chart, from 0 to 1.
     pub uvs: Vec<[Vec2; 3]>,
+    /// The size of that chart, in texels.
+    pub texels: Vec2,
     /// The most of any colour that it reflects.
     pub albedo: f32,
     /// Whether light may pass it.

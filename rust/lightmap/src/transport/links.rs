@@ -2,12 +2,12 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::level::{Light, Source};
 use super::parallel::parallel_map;
 use super::sites::{Sites, Surfel, spread};
-use super::tracer::{BIAS, Blockers, Tracer};
+use super::tracer::{BIAS, Blockers, FIXED, Instance, Tracer};
 
 const RAYS_PER_SURFEL: usize = 24;
 /// Light from an emissive surface that is weaker than this is not traced.
@@ -25,6 +25,9 @@ pub struct Links {
     pub from_site: Vec<Vec<Link>>,
     /// What a sky of 1 gives.
     pub from_sky: Vec<Link>,
+    /// For each site, those on the other side of a wall that is thinner than a texel's diagonal. The lightmapper
+    /// lets light through such a wall along its edges.
+    pub behind: Vec<Vec<u32>>,
 }
 
 /// The directions that a surfel gathers light from, by the cosine's weight.
@@ -70,6 +73,34 @@ fn link(sites: &Sites, surfel: &Surfel, amount: f32, blockers: Blockers) -> Link
     Link { site: surfel.site, amount: amount * surfel.area / sites.sites[surfel.site as usize].area, blockers }
 }
 
+/// The diagonal of an instance's texels, in metres.
+fn texel_diagonal(tracer: &Tracer, instance: &Instance) -> f32 {
+    let surface = &tracer.level.surfaces[instance.surface];
+    let in_chart =
+        surface.uvs.iter().map(|[a, b, c]| 0.5 * (b - a).perp_dot(c - a).abs() * surface.texels.element_product());
+    let areas = tracer.triangles[instance.triangles.clone()].iter().zip(in_chart).filter(|(_, texels)| *texels > 0.0);
+    let total: Vec2 = areas.map(|(triangle, texels)| Vec2::new(triangle.area(), texels)).sum();
+    if total.y > 0.0 { (2.0 * total.x / total.y).sqrt() } else { 0.0 }
+}
+
+fn behind(tracer: &Tracer, sites: &Sites) -> Vec<Vec<u32>> {
+    let diagonals: Vec<f32> = tracer.instances.iter().map(|instance| texel_diagonal(tracer, instance)).collect();
+    let other_side = |surfel: &Surfel| {
+        let (from, way, mut first) = (surfel.point - surfel.normal * 2.0 * BIAS, -surfel.normal, None);
+        tracer.trace(from, way, diagonals[surfel.instance as usize], FIXED, |triangle, distance, _| {
+            let is_way_out = triangle.normal.dot(way) > 0.0 && tracer.instance_of(triangle).part == FIXED;
+            first = first.or(Some(is_way_out.then_some(from + way * distance + triangle.normal * BIAS)));
+        });
+        sites.find(tracer, first??, FIXED)
+    };
+    let mut behind = vec![Vec::new(); sites.sites.len()];
+    for (surfel, other) in sites.surfels.iter().zip(parallel_map(&sites.surfels, other_side)) {
+        let known = &mut behind[surfel.site as usize];
+        known.extend(other.filter(|other| !known.contains(other)));
+    }
+    behind
+}
+
 impl Links {
     pub fn new(tracer: &Tracer, sites: &Sites) -> Self {
         let gather = |surfel: &Surfel| {
@@ -82,7 +113,11 @@ impl Links {
             }
             found
         };
-        let mut links = Self { from_site: sites.sites.iter().map(|_| Vec::new()).collect(), from_sky: Vec::new() };
+        let mut links = Self {
+            from_site: sites.sites.iter().map(|_| Vec::new()).collect(),
+            from_sky: Vec::new(),
+            behind: behind(tracer, sites),
+        };
         for (from, link) in sites.surfels.chunks(16_384).flat_map(|surfels| parallel_map(surfels, gather)).flatten() {
             from.map_or(&mut links.from_sky, |site| &mut links.from_site[site as usize]).push(link);
         }

@@ -23,7 +23,7 @@ const LEAST_JOINT_CHANGE: (f32, f32) = (30.0, 0.1);
 pub struct Transport {
     pub(super) tracer: Tracer,
     pub(super) sites: Sites,
-    links: Links,
+    pub(super) links: Links,
 }
 
 /// A state's light with some switches on.

@@ -5,7 +5,7 @@ mod lights;
 mod shadows;
 mod survey;
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use godot::prelude::*;
 use setpiece_lightmap::weigh_bakes;
 
@@ -20,8 +20,8 @@ use crate::util::report;
 
 /// In metres. A place so near a bake's box, as on its floor, still takes some of its light.
 const FADE: f32 = 0.5;
-/// The weight of a probe that no ray reaches, beside one that a ray does. Such probes count if all four are so.
-const HIDDEN_WEIGHT: f32 = 1e-4;
+/// Where the probes round a place are all hidden, so many of the nearest are tried.
+const NEAREST_PROBES: usize = 16;
 
 #[godot_api(secondary)]
 impl LightmapBlender {
@@ -71,13 +71,20 @@ fn light_in(survey: &Survey, position: Vector3, shadows: &mut Shadows) -> Vec3 {
 /// Probes know of no walls, so those behind one are left out. `point` is in the LightmapGI's space.
 fn probe_light_at(PlacedProbes { light, transform }: &PlacedProbes, point: Vec3, shadows: &mut Shadows) -> Vec3 {
     let corners = light.probes.corners_near(point, light.bounds.center().to_glam());
-    let (mut sum, mut total) = (Vec3::ZERO, 0.0);
-    for (probe, weight) in corners.into_iter().flatten().filter(|(_, weight)| *weight > 0.0) {
+    let mut is_reached = |probe: usize| {
         let target = Target { node: light.lightmap.id(), probe };
-        let is_reached = shadows.reaches(target, *transform * light.probes.points[probe].to_engine(), None);
-        let weight = weight * if is_reached { 1.0 } else { HIDDEN_WEIGHT };
-        sum += weight * light.mean_irradiance(probe);
-        total += weight;
+        shadows.reaches(target, *transform * light.probes.points[probe].to_engine(), None)
+    };
+    let corners = || corners.into_iter().flatten().filter(|(_, weight)| *weight > 0.0);
+    let reached = corners().filter(|(probe, _)| is_reached(*probe));
+    let sum: Vec4 = reached.map(|(probe, weight)| light.mean_irradiance(probe).extend(1.0) * weight).sum();
+    if sum.w > 0.0 {
+        return sum.truncate() / sum.w;
     }
-    if total > 0.0 { sum / total } else { Vec3::ZERO }
+    let mut nearest: Vec<usize> = (0..light.probes.points.len()).collect();
+    nearest.sort_by_cached_key(|probe| light.probes.points[*probe].distance_squared(point).to_bits());
+    // With none in sight the place is shut in, and the darkest is most like it.
+    let darkest = || corners().map(|(probe, _)| light.mean_irradiance(probe)).reduce(Vec3::min).unwrap_or_default();
+    let seen = nearest.into_iter().take(NEAREST_PROBES).find(|probe| is_reached(*probe));
+    seen.map_or_else(darkest, |probe| light.mean_irradiance(probe))
 }

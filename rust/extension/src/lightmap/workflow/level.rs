@@ -85,6 +85,7 @@ impl<'a> LevelReader<'a> {
                         mesh: number,
                         triangles,
                         uvs,
+                        texels: chart_size(entry, &mesh, scene),
                         ..look_of(material.as_ref(), scene)
                     });
                     let slot =
@@ -198,6 +199,14 @@ fn meshes_of(entry: &BakeNode) -> Vec<(i32, Gd<Mesh>, Transform3D)> {
         .zip(listed.as_chunks().0)
         .filter_map(|(index, [mesh, transform])| Some((index, mesh.try_to().ok()?, transform.try_to().ok()?)))
         .collect()
+}
+
+/// The size of a mesh's chart, in texels.
+fn chart_size(entry: &BakeNode, mesh: &Gd<Mesh>, scene: &BakeScene) -> Vec2 {
+    let hint =
+        Some(mesh.get_lightmap_size_hint()).filter(|hint| *hint != Vector2i::ZERO).unwrap_or(Vector2i::splat(64));
+    let scale = entry.as_class::<MeshInstance3D>().map_or(1.0, |node| node.get_lightmap_texel_scale());
+    hint.to_vector2().to_glam() * scale * scene.lightmap.get_texel_scale()
 }
 
 fn geometry(mesh: &Gd<Mesh>, surface: i32) -> Geometry {

@@ -11,7 +11,7 @@ const LOOKS: Dictionary[String, Array] = {
 	"House/Glass:material/0:albedo_color": [Color(1.1, 1.1, 1.1), Color(2.2, 1.45, 0.85)],
 	"WorldEnvironment:environment:ambient_light_color": [Color("4a5c94"), Color("b0a0b0")],
 	"WorldEnvironment:environment:fog_light_color": [Color("101a38"), Color("c9958a")],
-	"WorldEnvironment:environment:fog_density": [0.003, 0.004],
+	"WorldEnvironment:environment:fog_density": [0.003, 0.0008],
 	"WorldEnvironment:environment:tonemap_exposure": [1.15, 1.0],
 	"WorldEnvironment:environment:glow_intensity": [0.7, 0.3],
 }

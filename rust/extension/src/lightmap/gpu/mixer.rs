@@ -101,9 +101,18 @@ impl WritableAtlas {
         // The RenderingServer refuses an array of one layer.
         format.set_array_layers(layers.max(2));
         format.set_usage_bits(
-            TextureUsageBits::SAMPLING_BIT | TextureUsageBits::STORAGE_BIT | TextureUsageBits::CAN_COPY_FROM_BIT,
+            TextureUsageBits::SAMPLING_BIT
+                | TextureUsageBits::STORAGE_BIT
+                | TextureUsageBits::CAN_COPY_FROM_BIT
+                | TextureUsageBits::CAN_COPY_TO_BIT,
         );
         let image = Some(device.texture_create(&format, &RdTextureView::new_gd())).filter(Rid::is_valid)?;
+        // No cell covers the space between charts, which MSAA may read at the edge of a triangle.
+        on_render_thread(move || {
+            rendering_device()
+                .iter_mut()
+                .for_each(|device| _ = device.texture_clear(image, Color::BLACK, 0, 1, 0, layers.max(2)));
+        });
         let mut texture = Texture2DArrayRd::new_gd();
         texture.set_texture_rd_rid(image);
         // That is finished on the render thread.

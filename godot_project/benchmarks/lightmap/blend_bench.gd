@@ -22,7 +22,9 @@ func _run() -> void:
 	note("  the longest frame of setting up", times.longest)
 	for size: int in [512, 4096]:
 		note("  changing, at %d²" % size, (await _time_blend(level_of(images_of(size), 400))).changing)
-	note("  changing, with 4,000 meshes", (await _time_blend(level_of(images, 4000))).changing)
+	var large := await _time_blend(level_of(images, 4000))
+	note("  changing, with 4,000 meshes", large.changing)
+	compare("  the mean of those frames, against that with 400", large.mean, times.mean)
 	var house: Node = (load(HOUSE) as PackedScene).instantiate()
 	house.set_script(null)
 	times = await _time_blend(house)
@@ -38,6 +40,9 @@ func _time_blend(level: Node) -> Dictionary:
 	blender.transition_to(blender.states[1].state_name, 60.0)
 	times.first = await time_scripts(1) - times.empty
 	times.changing = await time_scripts(FRAMES) - times.empty
+	times.mean = -times.empty
+	for frame: int in FRAMES:
+		times.mean += await time_scripts(1) / FRAMES
 	free_level(level)
 	return times
 

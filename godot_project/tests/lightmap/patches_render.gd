@@ -145,3 +145,23 @@ func test_a_large_level_shows_its_strongest_lighting_until_it_is_set_up():
 	var shown = blender.get_node("../LightmapGI").get_base()
 	check_equal([blender.is_set_up(), shown], [false, states[1].light_data.get_rid()], "in its first frame")
 	check_near(await light_at(0), Vector3(0.6, 0.25, 0.3), 0.015, "once it is set up")
+
+
+func test_among_many_meshes_a_still_one_ends_in_the_last_light():
+	var bounds = AABB(Vector3(-1, -1, -1), Vector3(8, 2, 2))
+	var states = [Vector3(0.6, 0, 0), Vector3(0, 0, 0.6)].map(
+		func(light): return state("", probed_bake(bounds, func(_point): return light))
+	)
+	for each in states:
+		for index in 1500:
+			each.light_data.add_user("../Gone%d" % index, Rect2(0, 0, 0.1, 0.1), 0, -1)
+	var blender = _add_blender(states)
+	await picture()
+	add(blender.get_node("../Panel").duplicate(), {"position": Vector3(5, 0, 0), "gi_mode": 2})
+	Engine.time_scale = 8.0
+	for blend in [0.25, 0.5, 1.0]:
+		blender.blend = blend
+		await picture()
+	await picture()
+	check_near(await light_at(5), Vector3(0, 0, 0.6), 0.02, "the still mesh")
+	Engine.time_scale = 1.0

@@ -216,7 +216,7 @@ impl Blend {
         weights.extend(self.terms.weights(exposed));
         *is_wanted = true;
         let whole = || self.bakes.whole.iter().map(|(state, _)| exposed[*state]);
-        self.probes.show(node, weights.iter().copied().chain(whole().map(|state| state.light())));
+        self.probes.show(weights.iter().copied().chain(whole().map(|state| state.light())));
         if mixers.is_empty() {
             self.show_alone(node, dominant_state(&whole().collect::<Vec<_>>()));
         }

@@ -65,13 +65,13 @@ impl ProbeMixer {
             bounds: all,
             sum,
             coefficients: [blank.clone(), blank],
-            refresher: ProbeRefresher::new(),
+            refresher: ProbeRefresher::new(node, widest.layout.charts.len() as f32 / all.volume().max(1e-6)),
             field,
         }
     }
 
     /// Takes the weights of the patches' terms, and then those of the whole states.
-    pub fn show(&mut self, node: &Gd<LightmapGi>, weights: impl Iterator<Item = Vec3>) {
+    pub fn show(&mut self, weights: impl Iterator<Item = Vec3>) {
         let changed = self.sum.update(weights);
         let boxes = || changed.iter().map(|[min, max]| Aabb::new(min.to_engine(), (max - min).to_engine()));
         let Some(all) = boxes().reduce(Aabb::merge) else { return };
@@ -86,9 +86,6 @@ impl ProbeMixer {
             &self.tree,
         );
         self.field.iter().for_each(|field| field.set_light(light, all));
-        if node.is_inside_tree() && node.is_visible_in_tree() {
-            self.refresher
-                .refresh(node, boxes().filter_map(|area| area.intersect(self.bounds)).filter(|area| area.has_volume()));
-        }
+        self.refresher.refresh(boxes().filter_map(|area| area.intersect(self.bounds)).filter(|area| area.has_volume()));
     }
 }

@@ -119,8 +119,12 @@ impl INode for LightmapBlender {
             NodeNotification::EDITOR_POST_SAVE => std::mem::take(&mut self.after_saving),
             _ => return,
         };
-        let _may_reenter = self.base_mut();
-        writes.apply();
+        let may_reenter = self.base_mut();
+        let has_set_mesh = writes.apply();
+        drop(may_reenter);
+        if has_set_mesh {
+            self.output.restore_meshes();
+        }
     }
 
     fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
@@ -340,7 +344,14 @@ impl LightmapBlender {
     /// Puts the scene back as the user has it, until the next update.
     pub fn release(mut this: Gd<Self>) {
         let writes = this.bind_mut().output.release();
-        writes.apply();
+        Self::apply(&this, writes);
+    }
+
+    /// The blender must not be bound, since the writes run signal handlers.
+    pub(super) fn apply(this: &Gd<Self>, writes: PendingWrites) {
+        if writes.apply() && this.is_instance_valid() {
+            this.bind().output.restore_meshes();
+        }
     }
 
     /// For the editor to call when the user may have edited a material, the environment or the tree.

@@ -85,7 +85,7 @@ impl LightmapBlender {
             }
         }
         let followers = Self::followers(&this);
-        writes.apply();
+        Self::apply(&this, writes);
         // The writes run signal handlers, which may free any blender.
         followers.into_iter().filter(Gd::is_instance_valid).for_each(Self::update);
     }

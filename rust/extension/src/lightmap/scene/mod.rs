@@ -20,7 +20,6 @@ use rustc_hash::FxHashSet;
 use setpiece_lightmap::Contribution;
 
 use super::state::StateSettings;
-use crate::util::nodes;
 use claims::EnvironmentClaim;
 pub use copies::original;
 use environment::AmbientOverride;
@@ -58,7 +57,6 @@ impl SceneDriver {
         states: &[StateSettings],
         follows: u32,
     ) -> Vec<String> {
-        self.overrides.blender = blender.clone().try_cast().ok().as_ref().map(nodes::Handle::new);
         // The old one first takes its fallback environment away.
         self.ambient = None;
         self.ambient = AmbientOverride::new(blender, states);

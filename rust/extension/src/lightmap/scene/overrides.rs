@@ -11,8 +11,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::copies::{ResourceCopy, ShownValue};
 use super::property::{PropertyOwner, PropertyRef, PropertySlot};
-use crate::lightmap::blender::LightmapBlender;
-use crate::util::nodes::Handle;
 
 /// A property's value as the user has it, and as the blender shows it.
 struct OverriddenValue {
@@ -35,13 +33,11 @@ struct Swap {
 #[must_use]
 pub struct PendingWrites {
     values: Vec<(PropertyRef, Variant)>,
-    blender: Option<Handle<LightmapBlender>>,
 }
 
 /// The properties that a blender drives.
 #[derive(Default)]
 pub struct Overrides {
-    pub blender: Option<Handle<LightmapBlender>>,
     overridden: FxHashMap<PropertyOwner, Vec<OverriddenValue>>,
     swaps: FxHashMap<PropertyOwner, Swap>,
     writes: Vec<(PropertyRef, Variant)>,
@@ -52,7 +48,9 @@ pub struct Overrides {
 }
 
 impl PendingWrites {
-    pub fn apply(self) {
+    /// Returns whether it set a node's mesh, which makes Godot forget that node's lightmap and blended materials.
+    #[must_use]
+    pub fn apply(self) -> bool {
         let is_mesh = |value: &Variant| value.get_type() == VariantType::OBJECT && value.try_to::<Gd<Mesh>>().is_ok();
         let sets_mesh = self.values.iter().any(|(_, value)| is_mesh(value));
         for (setting, value) in self.values {
@@ -60,9 +58,7 @@ impl PendingWrites {
                 node.set_indexed(&setting.property, &value);
             }
         }
-        if sets_mesh && let Some(blender) = self.blender.and_then(Handle::get) {
-            blender.bind().output.restore_meshes();
-        }
+        sets_mesh
     }
 }
 
@@ -147,7 +143,7 @@ impl Overrides {
 
     pub fn take_writes(&mut self) -> PendingWrites {
         self.incoming.clear();
-        PendingWrites { values: std::mem::take(&mut self.writes), blender: self.blender }
+        PendingWrites { values: std::mem::take(&mut self.writes) }
     }
 
     /// What puts the nodes' own values back for a moment, and what then shows the blend again.
@@ -161,7 +157,7 @@ impl Overrides {
             own.insert(0, (swap.setting.clone(), swap.source.clone()));
             shown.push((swap.setting.clone(), swap.copy.clone()));
         }
-        let writes = |values| PendingWrites { values, blender: self.blender };
+        let writes = |values| PendingWrites { values };
         (writes(own), writes(shown))
     }
 

@@ -53,13 +53,15 @@ func _saved_text():
 	return FileAccess.get_file_as_string(SCENE)
 
 
-## The light in the middle of the floor, from the bake's own file. For a lamp, the mean of its patches.
+## The light in the middle of the floor, from the bake's own file. For a lamp, the sum of its patches.
 func _floor_light(data):
 	var users = data.user_data
 	if users.is_empty():
 		var patches = Image.load_from_file(ProjectSettings.globalize_path(data.resource_path.get_basename() + ".exr"))
-		patches.resize(1, 1, Image.INTERPOLATE_TRILINEAR)
-		return Vector3(patches.get_pixel(0, 0).r, patches.get_pixel(0, 0).g, patches.get_pixel(0, 0).b)
+		var sum = Color.BLACK
+		for index in patches.get_width() * patches.get_height():
+			sum += patches.get_pixel(index % patches.get_width(), floori(float(index) / patches.get_width()))
+		return Vector3(sum.r, sum.g, sum.b)
 	var rect = users[users.find(^"../Floor") + 1]
 	var image = Image.load_from_file(ProjectSettings.globalize_path(data.resource_path.get_basename() + ".exr"))
 	var slice = Vector2(image.get_width(), image.get_height() / data.lightmap_textures[0].get_layers())

@@ -181,14 +181,17 @@ func test_lightmap_levels():
 	leader.blend = 0.25
 	add(Node3D.new(), {"name": "Player"}, room)
 	var meter = add(ProgressBar.new(), {"name": "Meter", "step": 0.0}, room)
-	add(DirectionalLight3D.new(), {"light_energy": 2.0}, room)
+	var sun = add(DirectionalLight3D.new(), {"light_energy": 2.0}, room)
 	_scripted(room, "\n".join(_snippets("lightmap-levels.md"))).call("capture_gate")
 	check_equal([blender.states[2].door, blender.get_weight("gate")], [true, 1.0], "the gate")
 	room.call("add_room", scene)
 	check_equal(room.get_child(-1).get_node("LightmapBlender").get_weight("night"), 0.25, "the new room's night")
 	tolerate("0.1.0")
 	room.call("_physics_process", 0.0)
-	check_near(meter.value, 0.5, 0.001, "the meter in a sun of energy 2")
+	var in_sun = meter.value
+	sun.hide()
+	room.call("_physics_process", 0.0)
+	check_near(in_sun - meter.value, 0.5, 0.001, "what a sun of energy 2 adds to the meter")
 
 
 func test_dismemberment():

@@ -46,15 +46,16 @@ func test_a_hull_has_up_to_a_million_triangles():
 	check_equal(volumes[1], 0.0, "that of the refused one")
 
 
-func test_a_blender_has_up_to_256_states():
+func test_a_blender_has_up_to_1024_states():
 	var data = bake([Color.WHITE])
-	var blender = add_room(null, range(256).map(func(index): return state(str(index), data))).get_node("Blender")
-	blender.blend = 254.5
-	await frames(2)
-	check_equal(blender.get_weight("255"), 0.5, "the last weight")
-	expect_message("257 states")
+	var blender = add_room(null, range(1024).map(func(index): return state(str(index), data))).get_node("Blender")
+	blender.blend = 1022.5
+	await blends_set_up()
+	check_equal(blender.get_weight("1023"), 0.5, "the last weight")
+	expect_message("1025 states")
 	blender.states.append(state("one more", data))
-	await frames(3)
+	await frames(1)
+	await blends_set_up()
 
 
 func test_a_3d_world_has_up_to_1024_roots_and_the_next_waits_for_room():

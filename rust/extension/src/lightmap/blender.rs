@@ -59,7 +59,7 @@ pub struct LightmapBlender {
     #[export_group(name = "Light Queries")]
     #[export(flags_3d_physics)]
     #[init(val = 1)]
-    pub(super) shadow_collision_mask: u32,
+    pub(super) shadow_collision_mask: i64,
 
     /// Where new bakes go. With none: a folder beside the scene, named after it.
     #[export_group(name = "Baking")]

@@ -52,7 +52,7 @@ fn light_at(blender: &Gd<LightmapBlender>, position: Vector3) -> Result<Vec3, &'
     let world =
         world.ok_or("was called outside the scene tree, so it gives black. Add the blender to the level first.")?;
     let survey = Survey::of(&node, &world);
-    let mask = blender.bind().shadow_collision_mask;
+    let mask = blender.bind().shadow_collision_mask as u32;
     let shadows = &mut survey.shadows_at(&node, position, mask);
     Ok(light_in(&survey, position, shadows))
 }

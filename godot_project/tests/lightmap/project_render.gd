@@ -1,12 +1,16 @@
 extends "../case.gd"
 
+## They stay loaded, so that no shader is freed while the engine is still compiling its pipelines.
+static var _loaded = []
+
 
 func test_no_bake_in_the_project_is_out_of_date():
 	var scenes = ["plain", "directional"].map(func(kind): return "res://tests/lightmap/booths/%s.tscn" % kind)
 	for sample in sample_names().filter(func(each): return each.begins_with("lightmap")):
 		scenes.append("res://samples/%s/%s.tscn" % [sample, sample])
 	for path in scenes:
-		var scene = add(load(path).instantiate())
+		_loaded.append(load(path))
+		var scene = add(_loaded[-1].instantiate())
 		var blender = scene.find_children("*", "LightmapBlender")[0]
 		# Its materials need not be compiled for this.
 		get_viewport().get_camera_3d().cull_mask = 0

@@ -5,6 +5,8 @@ static var _loaded = []
 
 
 func test_no_bake_in_the_project_is_out_of_date():
+	if RenderingServer.get_current_rendering_method() == "mobile":
+		return skip("on Mobile, Godot hangs here after the other lightmap tests, for a cause that is not known")
 	var scenes = ["plain", "directional"].map(func(kind): return "res://tests/lightmap/booths/%s.tscn" % kind)
 	for sample in sample_names().filter(func(each): return each.begins_with("lightmap")):
 		scenes.append("res://samples/%s/%s.tscn" % [sample, sample])

@@ -108,7 +108,15 @@ func picture(viewport = get_viewport()):
 	await frames(2)
 	await RenderingServer.frame_post_draw
 	RenderingServer.render_loop_enabled = false
+	finish_queued_pipelines()
 	return viewport.get_texture().get_image()
+
+
+## Mobile deadlocks if a new shader is needed while every worker has a pipeline to compile (godotengine/godot#123060).
+## The pool takes tasks in order, so a worker is free once this one is done.
+func finish_queued_pipelines():
+	if RenderingServer.get_current_rendering_method() == "mobile":
+		WorkerThreadPool.wait_for_task_completion(WorkerThreadPool.add_task(func(): pass, true))
 
 
 ## The mean difference between two pictures, in steps of 1/255.

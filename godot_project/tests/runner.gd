@@ -13,6 +13,9 @@ func _ready():
 	tree.current_scene = null
 	# Drawing is slow on a software renderer, so only `picture` does it.
 	RenderingServer.render_loop_enabled = false
+	if OS.has_feature("threaded"):
+		# A test that asks the physics server first in a tick may else deadlock Godot (godotengine/godot#120941).
+		tree.physics_frame.connect(OS.delay_usec.bind(1))
 	var arguments = OS.get_cmdline_user_args()
 	for test in arguments.slice(1):
 		Case.report("begin", arguments[0].path_join(test))

@@ -1,18 +1,12 @@
 extends "../case.gd"
 
-## They stay loaded, so that no shader is freed while the engine is still compiling its pipelines.
-static var _loaded = []
-
 
 func test_no_bake_in_the_project_is_out_of_date():
-	if RenderingServer.get_current_rendering_method() == "mobile":
-		return skip("on Mobile, Godot hangs here after the other lightmap tests, for a cause that is not known")
 	var scenes = ["plain", "directional"].map(func(kind): return "res://tests/lightmap/booths/%s.tscn" % kind)
 	for sample in sample_names().filter(func(each): return each.begins_with("lightmap")):
 		scenes.append("res://samples/%s/%s.tscn" % [sample, sample])
 	for path in scenes:
-		_loaded.append(load(path))
-		var scene = add(_loaded[-1].instantiate())
+		var scene = add(load(path).instantiate())
 		var blender = scene.find_children("*", "LightmapBlender")[0]
 		# Its materials need not be compiled for this.
 		get_viewport().get_camera_3d().cull_mask = 0

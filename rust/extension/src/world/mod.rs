@@ -2,6 +2,7 @@
 
 pub mod bodies;
 pub mod colliders;
+pub mod physics_thread;
 mod registry;
 pub mod schedule;
 pub mod shapes;

@@ -8,6 +8,7 @@ use godot::prelude::*;
 use setpiece_physics::Tick;
 use smallvec::SmallVec;
 
+use super::physics_thread;
 use crate::util::connections::Connections;
 use crate::util::monitor::{self, Effect};
 use crate::util::nodes::{self, Handle};
@@ -78,6 +79,7 @@ impl Schedule {
             let rest = Callable::from_fn("setpiece_tick", move |_| rest());
             let mut connections = Connections::default();
             connections.add(tree, "physics_frame", move || {
+                physics_thread::wait_for_handover();
                 advance();
                 rest.call_deferred(&[]);
             });

@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
 use glam::Vec3;
-use godot::classes::{DisplayServer, Engine, Light3D, ProjectSettings, World3D};
+use godot::classes::{DisplayServer, Engine, Light3D, World3D};
 use godot::prelude::*;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -19,6 +19,7 @@ use crate::util::nodes::{self, Handle};
 use crate::util::probe_light::PlacedProbes;
 use crate::util::report;
 use crate::util::shared::while_alive;
+use crate::world::physics_thread;
 
 thread_local! {
     static WORLDS: RefCell<Vec<Rc<TrackedWorld>>> = RefCell::default();
@@ -103,9 +104,7 @@ impl TrackedWorld {
         let [joined, left] = [(); 2].map(|()| Rc::clone(&members));
         connections.add_for_nodes(tree, "node_added", move |node| joined.borrow_mut().add(node, world));
         connections.add_for_nodes(tree, "node_removed", move |node| left.borrow_mut().remove(node));
-        let has_physics_thread =
-            ProjectSettings::singleton().get_setting_with_override("physics/3d/run_on_separate_thread");
-        let has_physics_thread = has_physics_thread.booleanize() && !nodes::in_editor();
+        let has_physics_thread = physics_thread::is_used("3d");
         Rc::new_cyclic(|this| {
             if has_physics_thread {
                 connections.add(tree, "physics_frame", while_alive(this, Self::cast_deferred));
@@ -139,6 +138,7 @@ impl TrackedWorld {
         let asked = self.deferred.asked.take();
         let blender = self.members.borrow().blenders.keys().next().copied();
         let Some((blender, world)) = blender.zip(self.world.get()).filter(|_| !asked.is_empty()) else { return };
+        physics_thread::wait_for_handover();
         let survey = self.survey(blender.upcast(), &world);
         let look = |(position, mask)| {
             let mut shadows = self.cast(position, mask);

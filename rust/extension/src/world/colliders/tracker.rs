@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use glam::Vec3A;
-use godot::classes::ProjectSettings;
 use godot::prelude::*;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -16,7 +15,7 @@ use super::shape_cache::ShapeCache;
 use super::space::{Query, Space};
 use super::watcher::ColliderId;
 use crate::util::nodes::Handle;
-use crate::world::World;
+use crate::world::{World, physics_thread};
 
 /// A tick takes more than one phase while that keeps it under so many queries and shapes.
 const MIN_WORK: usize = 12;
@@ -53,7 +52,6 @@ pub struct Colliders<S: Space, P> {
 
 impl<S: Space, P> Colliders<S, P> {
     pub fn new(world: Rc<World>, prepare: fn(&S::Geometry) -> Option<P>) -> Self {
-        let setting = format!("physics/{}/run_on_separate_thread", S::SETTINGS);
         Self {
             search: Search::new(S::LATTICE, || S::Query::new(world.space)),
             generated_bodies: 0,
@@ -66,7 +64,7 @@ impl<S: Space, P> Colliders<S, P> {
             shape_count: 0,
             phase: 0,
             ticks: 0,
-            is_threaded: ProjectSettings::singleton().get_setting_with_override(&setting).booleanize(),
+            is_threaded: physics_thread::is_used(S::SETTINGS),
             is_in_tick: false,
         }
     }

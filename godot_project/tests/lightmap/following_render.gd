@@ -38,6 +38,40 @@ func test_two_rooms_fade_the_emission_of_one_shared_material_apart():
 		check_near(await light_at(5 * index), Vector3.ZERO, 0.01, "with no blender")
 
 
+func test_a_games_edits_to_a_material_show_while_its_lamp_is_off():
+	var glow = {"emission_enabled": true, "emission": Color.GREEN, "metallic_specular": 0.0}
+	var materials = range(9).map(func(_index): return make(StandardMaterial3D.new(), glow))
+	var off = {}
+	var room = add_room(null, [state("", bake([Color.WHITE]))])
+	for index in 9:
+		var mesh = {"name": "Bulb%d" % index, "mesh": QuadMesh.new(), "material_override": materials[index]}
+		var bulb = add(MeshInstance3D.new(), mesh.merged({"position": Vector3.UP * 9}), room)
+		off["%s:material/0:emission_energy_multiplier" % bulb.name] = 0.0
+	var panel = room.get_node("Panel")
+	panel.material_override = materials[8]
+	off["Panel:material/0:emission_energy_multiplier"] = 0.0
+	room.get_node("Blender").states[0].properties = off
+	check_near(await light_at(0), Vector3.ONE, 0.02, "off")
+	materials[8].albedo_color = Color.RED
+	await _check_within_a_round(Vector3(1, 0, 0), "edited")
+	materials[8].albedo_color = Color.BLUE
+	check_near(await light_at(0), Vector3(0, 0, 1), 0.02, "edited again, at once")
+	panel.material_override = materials[0]
+	await _check_within_a_round(Vector3.ONE, "with another material")
+	panel.material_override = null
+	panel.material_override = materials[0]
+	await _check_within_a_round(Vector3.ONE, "with that material set again")
+	materials[0].albedo_color = Color.RED
+	materials[0].emit_changed()
+	check_near(await light_at(0), Vector3(1, 0, 0), 0.02, "signalled")
+
+
+func _check_within_a_round(expected, what):
+	for turn in 10:
+		RenderingServer.frame_pre_draw.emit()
+	check_near(await light_at(0), expected, 0.02, what)
+
+
 func _add_world(properties, states):
 	camera.environment = null
 	var room = add_room(null, _dark_states(states))

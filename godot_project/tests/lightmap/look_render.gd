@@ -49,8 +49,9 @@ func test_fog_fades_in_from_none():
 	var depth = {"fog_enabled": true, "fog_mode": 1, "fog_density": 0.8, "fog_depth_begin": 0.0, "fog_depth_end": 3.0}
 	await _check_quarter({}, depth, depth.merged({"fog_density": 0.2, "fog_sky_affect": 0.25}, true))
 	_room.get_node("Panel").scale = Vector3.ONE * 9
+	# Where the mode changes, half way, the fog has no density.
 	var thin = {"fog_enabled": true, "fog_density": 0.4, "fog_light_color": Color.CYAN, "fog_light_energy": 1.5}
-	await _check_quarter(thin, thin.merged(depth, true), thin.merged({"fog_density": 0.3}, true))
+	await _check_quarter(thin, thin.merged(depth, true), thin.merged({"fog_density": 0.2}, true))
 
 
 func test_exposure_adjustment_and_glow_fade():
@@ -59,6 +60,64 @@ func test_exposure_adjustment_and_glow_fade():
 	await _check_quarter({}, dull, dull.merged({"adjustment_brightness": 0.8, "adjustment_saturation": 0.75}, true))
 	var glow = {"glow_enabled": true, "glow_bloom": 1.0, "glow_intensity": 4.0, "glow_levels/1": 1.0}
 	await _check_quarter({}, glow, glow.merged({"glow_intensity": 1.0}, true))
+
+
+## A cube of 32 texels a side, which maps a colour by `correct`.
+func _color_cube(correct):
+	var slices = []
+	for blue in 32:
+		slices.append(Image.create_empty(32, 32, false, Image.FORMAT_RGB8))
+		for texel in 32 * 32:
+			var color = (Vector3(texel % 32, texel >> 5, blue) + Vector3.ONE * 0.5) / 32.0
+			color = correct.call(color) + Vector3.ONE * 0.5 / 255.0
+			slices[-1].set_pixel(texel % 32, texel >> 5, Color(color.x, color.y, color.z))
+	var cube = ImageTexture3D.new()
+	cube.create(Image.FORMAT_RGB8, 32, 32, 32, false, slices)
+	return cube
+
+
+func test_a_colour_correction_fades_in_and_into_another():
+	_room.get_node("Panel").scale = Vector3.ONE * 9
+	var plain = await _shown_color(0.0)
+	var negative = make(GradientTexture1D.new(), {"gradient": Gradient.new()})
+	negative.gradient.reverse()
+	var swap = _color_cube(func(color): return Vector3(color.z, color.y, color.x))
+	var corrected = {null: plain, negative: Vector3.ONE - plain, swap: Vector3(plain.z, plain.y, plain.x)}
+	for pair in [[null, negative], [null, swap], [negative, swap]]:
+		for index in 2:
+			_give(index, {"adjustment_enabled": pair[index] != null, "adjustment_color_correction": pair[index]})
+		for blend in [0.25, 0.75, 1.0]:
+			var expected = corrected[pair[0]].lerp(corrected[pair[1]], blend)
+			check_near(await _shown_color(blend), expected, 3.0 / 255.0, "%s at %s" % [pair, blend])
+	check_equal(environment.adjustment_color_correction, null, "the user's own")
+
+
+func _shown_color(blend):
+	_blender.blend = blend
+	var color = (await picture()).get_pixel(320, 180)
+	return Vector3(color.r, color.g, color.b)
+
+
+func test_a_glow_that_replaces_the_picture_does_not_fade_in_from_black():
+	_give(1, {"glow_enabled": true, "glow_blend_mode": Environment.GLOW_BLEND_MODE_REPLACE})
+	_blender.blend = 0.05
+	check_near(await light_at(0), BAKED, 0.02, "at the start of the fade")
+
+
+func test_two_blenders_drive_one_environment_together():
+	_give(1, {"tonemap_exposure": 2.0})
+	_blender.blend = 1.0
+	var weather = add(LightmapBlender.new(), {}, add(Node.new()))
+	var path = "%s:environment:background_color" % weather.get_parent().get_path_to(_world)
+	weather.states.assign([state("green", null, {"properties": {path: Color.GREEN}})])
+	check_near(await light_at(0), 2.0 * BAKED, 0.03, "the first one's exposure")
+	check_near(await light_at(9), Vector3(0, 1, 0), 0.02, "the second one's background")
+	_world.environment = environment.duplicate()
+	_blender.blend = 0.5
+	check_near(await light_at(9), Vector3(0, 1, 0), 0.02, "after a change of the first, in another environment")
+	weather.free()
+	check_near(await light_at(9), Vector3.ZERO, 0.01, "the background, with the first alone")
+	check_near(await light_at(0), 1.5 * BAKED, 0.03, "the exposure, with the first alone")
 
 
 func test_a_paused_games_edits_show_and_the_blender_leaves_nothing():

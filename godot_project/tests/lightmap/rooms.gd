@@ -57,6 +57,17 @@ func open_level(root):
 	remove_folder(FOLDER)
 	DirAccess.make_dir_recursive_absolute(FOLDER)
 	save_scene(root, SCENE)
+	await _open_scene()
+
+
+## Saves and closes the level, calls `action`, and opens the level again.
+func reopen_level(action):
+	await _close_scene()
+	action.call()
+	await _open_scene()
+
+
+func _open_scene():
 	EditorInterface.open_scene_from_path(SCENE)
 	await frames(5)
 	# With no GPU, drawing the scene at each step of progress takes longer than the bake.
@@ -85,13 +96,17 @@ func stale():
 
 
 func close_level():
+	await _close_scene()
+	remove_folder(FOLDER)
+
+
+func _close_scene():
 	EditorInterface.inspect_object(null)
 	EditorInterface.save_scene_as(SCENE, false)
 	EditorInterface.set_main_screen_editor("3D")
 	await frames(2)
 	EditorInterface.call("close_scene")
 	await frames(2)
-	remove_folder(FOLDER)
 
 
 ## One picture of each room, from a corner.
@@ -117,14 +132,18 @@ func blended_and_direct(weights, count):
 	blender.set_weights(weights)
 	var pictures = [await room_pictures()]
 	var lightmap = level.get_node("LightmapGI")
-	var shown = level.find_children("*", "VisualInstance3D").map(
-		func(node): return [node, node.transform, node.visible]
-	)
+	var values_of = func(node):
+		var values = {}
+		for property in ["transform", "visible", "material_override", "light_color"]:
+			if property in node:
+				values[property] = node.get(property)
+		return [node, values]
+	var nodes = level.find_children("*", "VisualInstance3D")
+	var shown = nodes.map(values_of)
 	level.remove_child(blender)
 	await frames(1)
-	var own = shown.map(func(each): return [each[0], each[0].transform, each[0].visible])
-	for each in shown:
-		make(each[0], {"transform": each[1], "visible": each[2]})
+	var own = nodes.map(values_of)
+	shown.map(func(each): make(each[0], each[1]))
 	for lamp in LAMPS:
 		level.get_node(lamp).light_bake_mode = int(level.get_node(lamp).visible)
 	for index in count:
@@ -140,8 +159,7 @@ func blended_and_direct(weights, count):
 		lightmap.light_data = null
 		spacer.free()
 	lightmap.denoiser_range = 10
-	for each in own:
-		make(each[0], {"transform": each[1], "visible": each[2]})
+	own.map(func(each): make(each[0], each[1]))
 	for lamp in LAMPS:
 		level.get_node(lamp).light_bake_mode = Light3D.BAKE_STATIC
 	add(blender, {}, level).owner = level

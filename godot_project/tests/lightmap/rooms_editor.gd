@@ -50,6 +50,25 @@ func test_a_directional_bake_is_as_a_direct_one_under_a_whole_lighting_that_move
 	await close_level()
 
 
+func test_a_lamp_is_as_a_direct_bake_under_a_whole_lighting_that_gives_a_wall_another_material():
+	await open_rooms()
+	# Lamps of one colour, so that no colour tells their light apart.
+	for lamp in LAMPS:
+		blender.states[1 + LAMPS.keys().find(lamp)].properties[lamp + ":light_color"] = Color.WHITE
+	blender.states = blender.states.slice(0, 4)
+	var paint = {"albedo_color": Color.BLUE, "emission_enabled": true, "emission": Color(0.3, 0, 0)}
+	var painted = {"End1:material_override": make(StandardMaterial3D.new(), paint)}
+	blender.states.append(make(LightmapState.new(), {"state_name": "painted", "properties": painted}))
+	check_equal(await bake_states(), OK, "the result")
+	var counts = LAMPS.keys().map(func(lamp): return bakes.filter(func(states): return lamp in states).size())
+	check_equal([counts, bakes.size()], [[1, 1, 2], 4], "the bakes of each lamp, and all bakes")
+	await _check_against_direct([0, 1, 1, 1, 1], "with the wall painted")
+	check_equal(stale(), [], "with that lighting on view")
+	painted["End1:material_override"].albedo_color = Color.GREEN
+	check_equal(stale(), ["east", "painted"], "after a change of the paint")
+	await close_level()
+
+
 func test_an_edit_makes_stale_what_it_can_reach_and_a_cancelled_run_goes_on_where_it_stopped():
 	await open_rooms()
 	var cancel = func(_state_name, done, _count): return done == 4 and blender.cancel_bake()
@@ -86,6 +105,11 @@ func test_an_edit_makes_stale_what_it_can_reach_and_a_cancelled_run_goes_on_wher
 	blender.states[4].properties = AJAR
 	check_equal([await bake_states(true), stale()], [OK, []], "with a lamp's texture lost")
 	check(FileAccess.file_exists(lamp_files[0]), "which is baked again")
+
+	tolerate("east.lmbake")
+	await reopen_level(func(): DirAccess.remove_absolute(FOLDER + "/rooms_bakes/east.lmbake"))
+	check_equal([stale(), await bake_states(true), stale()], [["east"], OK, []], "opened with a lamp's file lost")
+	check(FileAccess.file_exists(FOLDER + "/rooms_bakes/east.lmbake"), "which is baked again")
 	await close_level()
 
 

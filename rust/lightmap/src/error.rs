@@ -112,7 +112,7 @@ impl fmt::Display for BakeError {
                 write!(f, "{} has no `light_data`. Bake all states, or give it a .lmbake file.", state.label())
             }
             Self::Empty(state) => {
-                write!(f, "{} holds no baked light, or its textures are lost. Bake it again.", state.label())
+                write!(f, "{} holds no baked light, or its files are lost or damaged. Bake it again.", state.label())
             }
             Self::Damaged(state) => {
                 write!(f, "{} has a damaged bake, or its texture is lost. Bake it again.", state.label())

@@ -38,6 +38,7 @@
 
 #![warn(missing_docs)]
 
+mod color_table;
 mod compatibility;
 mod controls;
 mod error;
@@ -56,6 +57,7 @@ pub mod transport;
 mod values;
 mod weights;
 
+pub use color_table::{ColorTable, ColorTableMixer};
 pub use compatibility::{ChartMismatch, chart_mismatch, check_bakes, check_state_count, is_reshaped};
 pub use controls::BlendControls;
 pub use error::{BakeError, BlendError};

@@ -1,5 +1,7 @@
 //! The paths by which states name properties, such as `Lamp:material/0:emission`, and the properties that count.
 
+use crate::fingerprint::MATERIAL;
+
 /// In a path, this and a number stand for the material that a mesh's surface is drawn with.
 pub const ACTIVE_MATERIAL: &str = "material/";
 /// The names that lead from a WorldEnvironment to the material of its sky.
@@ -98,6 +100,29 @@ pub fn color_of(strength: &str) -> Option<String> {
         "light_energy" => Some(format!("{owner}:light_color")),
         "emission_energy_multiplier" => Some(format!("{owner}:emission")),
         _ => None,
+    }
+}
+
+/// What a property of a baked mesh's node changes for the lightmapper.
+#[derive(Debug, PartialEq)]
+pub enum MeshChange {
+    /// Where light can pass.
+    Shape,
+    /// How much of it is reflected.
+    Material,
+}
+
+/// `names` is a path without its node. Emission is no such change: it is a state's own light.
+pub fn mesh_change(names: &str) -> Option<MeshChange> {
+    let (slot, property) = names.split_once(':').unwrap_or((names, ""));
+    let is_material = ["material_override", "surface_material_override/", ACTIVE_MATERIAL]
+        .iter()
+        .any(|start| slot.starts_with(start));
+    let is_read = property.is_empty() || MATERIAL.iter().chain(&["shader"]).any(|start| property.starts_with(start));
+    if slot == "mesh" || is_material && property == "transparency" {
+        Some(MeshChange::Shape)
+    } else {
+        (is_material && is_read && !property.starts_with("emission")).then_some(MeshChange::Material)
     }
 }
 

@@ -99,13 +99,16 @@ impl LightProbes {
         }
         let corners = self.tetrahedra.chunks_exact(4).nth(!index as usize)?;
         let at = |corner: usize| self.points.get(corners[corner] as usize).copied();
-        let origin = at(0)?;
-        let along =
-            Mat3::from_cols(at(1)? - origin, at(2)? - origin, at(3)? - origin).try_inverse()? * (point - origin);
-        let weights = [1.0 - along.element_sum(), along.x, along.y, along.z];
+        let weights = barycentric([at(0)?, at(1)?, at(2)?, at(3)?], point)?;
         let is_inside = weights.iter().all(|weight| *weight > -0.01);
         is_inside.then(|| std::array::from_fn(|corner| (corners[corner] as usize, weights[corner])))
     }
+}
+
+/// The weights of a tetrahedron's corners at a point. `None` if it is flat.
+pub fn barycentric([a, b, c, d]: [Vec3; 4], point: Vec3) -> Option<[f32; 4]> {
+    let along = Mat3::from_cols(b - a, c - a, d - a).try_inverse()? * (point - a);
+    Some([1.0 - along.element_sum(), along.x, along.y, along.z])
 }
 
 fn only(probe: usize) -> Corners {

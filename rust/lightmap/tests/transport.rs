@@ -38,7 +38,7 @@ fn house(rooms: usize, doors: &[usize]) -> Level {
         add_quad(&mut level, start, z * if doors.contains(&wall) { 0.75 } else { 1.0 }, y, true);
         for (index, _) in doors.iter().enumerate().filter(|(_, door)| **door == wall) {
             let leaf = add_quad(&mut level, start + z * 0.75 + Vec3::X * 1e-3 * index as f32, z * 0.25, y, true);
-            level.switches.push(LevelSwitch { moves: vec![(leaf, None)], is_lighting: false });
+            level.switches.push(LevelSwitch { moves: vec![(leaf, None)], ..LevelSwitch::default() });
         }
     }
     level
@@ -78,6 +78,16 @@ fn a_lamp_meets_the_doors_of_its_room_and_two_that_close_one_opening_are_baked_t
     assert_eq!(sets(0), [vec![], vec![0]]);
     assert_eq!(sets(4), [Vec::<usize>::new()]);
     assert!(sets(2).contains(&vec![1, 2]) && sets(2).iter().all(|set| !set.contains(&0)), "{:?}", sets(2));
+}
+
+#[test]
+fn another_material_takes_a_bake_only_of_the_lamps_that_shine_on_it() {
+    let mut level = house(3, &[]);
+    let last_wall = level.places.len() - 1;
+    level.switches.push(LevelSwitch { restyles: vec![last_wall], is_lighting: true, ..LevelSwitch::default() });
+    let transport = Transport::new(level);
+    let sets = |room| switch_sets(&transport.estimate(&lamp(room, 2, 1), 1.0));
+    assert_eq!([sets(0), sets(2)], [vec![vec![]], vec![vec![], vec![0]]]);
 }
 
 #[test]

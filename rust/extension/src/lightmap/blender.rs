@@ -359,7 +359,7 @@ impl LightmapBlender {
         if self.follow_renames() {
             self.output.forget_set_up();
         }
-        self.output.driver.copy_resources_again();
+        self.output.driver.show_all_again();
         self.queue_update();
     }
 

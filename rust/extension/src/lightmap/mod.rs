@@ -10,6 +10,7 @@ mod budget;
 pub mod gpu;
 mod leading;
 pub mod light_query;
+pub mod lost_bakes;
 mod output;
 mod probe_refresh;
 mod probes;

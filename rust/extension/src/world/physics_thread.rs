@@ -1,15 +1,15 @@
 //! Physics that runs on a thread of its own.
 
 use std::cell::Cell;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use godot::classes::{Engine, ProjectSettings};
 use godot::obj::Singleton;
 
 use crate::util::nodes;
 
-/// Several times what the physics thread needs to go to sleep after it has woken the main one.
-const HANDOVER: Duration = Duration::from_micros(50);
+/// The system rounds this up, to about 0.06 ms on Linux.
+const HANDOVER: Duration = Duration::from_micros(10);
 
 /// `dimension` is `2d` or `3d`. The editor's physics never has a thread.
 pub fn is_used(dimension: &str) -> bool {
@@ -20,7 +20,7 @@ pub fn is_used(dimension: &str) -> bool {
 /// For the start of a tick, before the first call to a physics server.
 ///
 /// Godot deadlocks if that call comes just as the physics thread leaves its command queue (godotengine/godot#120941).
-/// Nothing tells when it has left. This does not sleep, which takes a millisecond on Windows.
+/// Nothing tells when it has left. Spinning or yielding still hangs on a busy machine, and a sleep does not.
 pub fn wait_for_handover() {
     thread_local! {
         static IS_USED: bool = is_used("2d") || is_used("3d");
@@ -31,9 +31,6 @@ pub fn wait_for_handover() {
     }
     let tick = Some(Engine::singleton().get_physics_frames());
     if LAST_TICK.replace(tick) != tick {
-        let start = Instant::now();
-        while start.elapsed() < HANDOVER {
-            std::thread::yield_now();
-        }
+        std::thread::sleep(HANDOVER);
     }
 }

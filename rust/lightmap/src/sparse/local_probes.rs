@@ -1,10 +1,10 @@
 //! The probes that one term lights, with enough of their surroundings to be read at any other bake's points.
 
-use glam::{Mat3, Vec3};
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::probes::{COEFFICIENTS_PER_PROBE, LightProbes};
+use crate::probes::{COEFFICIENTS_PER_PROBE, LightProbes, barycentric};
 
 /// One probe's spherical harmonics.
 pub type Harmonics = [Vec3; COEFFICIENTS_PER_PROBE];
@@ -60,9 +60,7 @@ impl LocalProbes {
     }
 
     fn interpolate(&self, corners: [u32; 4], point: Vec3) -> Option<Harmonics> {
-        let [a, b, c, d] = corners.map(|corner| Vec3::from(self.points[corner as usize]));
-        let along = Mat3::from_cols(b - a, c - a, d - a).try_inverse()? * (point - a);
-        let weights = [1.0 - along.element_sum(), along.x, along.y, along.z];
+        let weights = barycentric(corners.map(|corner| self.points[corner as usize].into()), point)?;
         let lit = || {
             corners.iter().zip(weights).filter_map(|(corner, weight)| Some((self.light.get(*corner as usize)?, weight)))
         };

@@ -36,10 +36,13 @@ pub struct Surface {
     pub is_two_sided: bool,
 }
 
-/// A change of the level's shape.
+/// A change of the level's shape, or of its materials.
+#[derive(Default)]
 pub struct LevelSwitch {
     /// The nodes that it moves, shows or hides, each with its new place.
     pub moves: Vec<(usize, Option<Affine3A>)>,
+    /// The nodes whose materials it changes, in order.
+    pub restyles: Vec<usize>,
     /// Whether it is a whole lighting's, of which only one can be on.
     pub is_lighting: bool,
 }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::level::{Level, Source};
+use super::level::{Level, LevelSwitch, Source};
 use super::links::{Link, Links, direct_light};
-use super::sites::Sites;
+use super::sites::{Sites, Surfel};
 use super::tracer::{FIXED, Tracer};
 use crate::sparse::{MAX_ORDER, inclusion_factors};
 
@@ -18,12 +18,16 @@ const VISIBLE: f32 = 3.0;
 const LEAST_CHANGE: f32 = 0.01;
 /// Several get one if, together, they differ from the sum of their changes by so many times the threshold and this share.
 const LEAST_JOINT_CHANGE: (f32, f32) = (30.0, 0.1);
+/// Another material is taken to reflect so many times the light.
+const RESTYLED: f32 = 1.5;
 
 /// A level, prepared for estimates.
 pub struct Transport {
     pub(super) tracer: Tracer,
     pub(super) sites: Sites,
     pub(super) links: Links,
+    /// For each switch, the sites whose materials it changes.
+    restyled: Vec<BTreeSet<usize>>,
 }
 
 /// A state's light with some switches on.
@@ -36,7 +40,7 @@ pub struct Estimate {
     pub changes_the_level: bool,
     /// The switches with the state's own.
     pub(super) on: Vec<usize>,
-    /// The switches that move something which it lights, or would light there.
+    /// The switches that move or restyle something which it lights, or would light there.
     pub(super) touched: BTreeSet<usize>,
     /// By site, where it has any.
     pub(super) light: BTreeMap<u32, f32>,
@@ -58,7 +62,13 @@ impl Transport {
     pub fn new(level: Level) -> Self {
         let tracer = Tracer::new(level);
         let sites = Sites::new(&tracer);
-        Self { links: Links::new(&tracer, &sites), tracer, sites }
+        let node_of = |surfel: &Surfel| tracer.level.surfaces[tracer.instances[surfel.instance as usize].surface].node;
+        let restyled = |switch: &LevelSwitch| {
+            let surfels = sites.surfels.iter().filter(|surfel| switch.restyles.binary_search(&node_of(surfel)).is_ok());
+            surfels.map(|surfel| surfel.site as usize).collect()
+        };
+        let restyled = tracer.level.switches.iter().map(restyled).collect();
+        Self { links: Links::new(&tracer, &sites), restyled, tracer, sites }
     }
 
     /// The state's light with no other switch on, and then with each set that needs a bake, the smaller first.
@@ -140,6 +150,7 @@ impl Transport {
         // One bounce more than the lightmapper's fills the sites that few rays reach.
         for _ in 0..=level.bounces.max(1) {
             let mut next = vec![0.0; arriving.len()];
+            on.iter().flat_map(|switch| &self.restyled[*switch]).for_each(|site| arriving[*site] *= RESTYLED);
             let lit = arriving.iter().enumerate().filter(|(site, light)| **light > 0.0 && is_present(*site));
             lit.for_each(|(site, light)| add(&mut next, &self.links.from_site[site], *light));
             total.iter_mut().zip(&next).for_each(|(total, next)| *total += next);
@@ -154,16 +165,13 @@ impl Transport {
             .filter(|(light, site)| **light > VISIBLE * threshold && site.part != FIXED);
         let lit_nodes: BTreeSet<usize> =
             lit_parts.map(|(_, site)| self.tracer.parts[site.part as usize].0).chain(nodes()).collect();
-        let touches = |switch: &usize| level.switches[*switch].moves.iter().any(|(node, _)| lit_nodes.contains(node));
+        let touches = |switch: &usize| {
+            level.switches[*switch].moves.iter().any(|(node, _)| lit_nodes.contains(node))
+                || self.restyled[*switch].iter().any(|site| total[*site] > VISIBLE * threshold)
+        };
+        let touched = (0..level.switches.len()).filter(touches).collect();
         let lit = (0..).zip(total).filter(|(site, light)| *light > 0.01 * threshold && is_present(*site as usize));
-        Estimate {
-            switches,
-            threshold,
-            changes_the_level: true,
-            on,
-            touched: (0..level.switches.len()).filter(touches).collect(),
-            light: lit.collect(),
-        }
+        Estimate { switches, threshold, changes_the_level: true, on, touched, light: lit.collect() }
     }
 }
 

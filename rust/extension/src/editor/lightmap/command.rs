@@ -95,7 +95,7 @@ impl BakeCommand {
         let root = editor
             .get_edited_scene_root()
             .filter(|root| root.get_scene_file_path() == scene)
-            .ok_or_else(|| why_not_open(scene))?;
+            .ok_or("It cannot be opened. Check its path.")?;
         let blenders = Some(edited_blenders())
             .filter(|blenders| !blenders.is_empty())
             .ok_or("It has no LightmapBlender of its own.")?;
@@ -111,20 +111,6 @@ impl BakeCommand {
         }
         if failures == 0 { Ok(()) } else { Err("The messages above say why.".into()) }
     }
-}
-
-/// Godot opens no scene that names a file which cannot be loaded.
-fn why_not_open(scene: &str) -> String {
-    let mut loader = ResourceLoader::singleton();
-    let named = if loader.exists(scene) { loader.get_dependencies(scene).to_vec() } else { Vec::new() };
-    let files = named.iter().filter_map(|entry| entry.to_string().rsplit("::").next().map(String::from));
-    let lost: Vec<String> =
-        files.filter(|file| file.ends_with(".lmbake") && try_load::<Resource>(file).is_err()).collect();
-    if lost.is_empty() {
-        return "It cannot be opened. Check its path.".into();
-    }
-    let fix = "Put the files back, or open the scene in the editor with Open Anyway, and bake it there.";
-    format!("The bake {} or a texture of it is lost or damaged. {fix}", report::listed(lost))
 }
 
 /// Saves the edited scene if its file lacks one of the `changes`. The editor does not tell whether it could.

@@ -1,4 +1,4 @@
-//! Tells when two blenders draw one environment or sky, of which only the last to change can show.
+//! Tells when two blenders drive one property of an environment, where only the last to change can show.
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
@@ -11,15 +11,18 @@ thread_local! {
     static CLAIMS: RefCell<Vec<Weak<EnvironmentClaim>>> = RefCell::default();
 }
 
-/// The resources that a blender draws with its own values, for as long as it keeps this.
+/// An environment, and how a message names a property of it.
+pub type Claimed = (InstanceId, String);
+
+/// The properties that a blender drives, for as long as it keeps this.
 pub struct EnvironmentClaim {
     blender: Handle<Node>,
-    resources: Vec<InstanceId>,
+    properties: Vec<Claimed>,
 }
 
 impl EnvironmentClaim {
-    pub fn new(blender: &Gd<Node>, resources: Vec<InstanceId>) -> Rc<Self> {
-        let claim = Rc::new(Self { blender: Handle::new(blender), resources });
+    pub fn new(blender: &Gd<Node>, properties: Vec<Claimed>) -> Rc<Self> {
+        let claim = Rc::new(Self { blender: Handle::new(blender), properties });
         CLAIMS.with_borrow_mut(|claims| {
             claims.retain(|claim| claim.strong_count() > 0);
             claims.push(Rc::downgrade(&claim));
@@ -27,15 +30,15 @@ impl EnvironmentClaim {
         claim
     }
 
-    /// Another blender that draws one of the same resources, unless its level is about to be freed.
-    pub fn competitor(&self) -> Option<Gd<Node>> {
-        let overlaps = |other: &Rc<Self>| {
-            other.blender != self.blender && other.resources.iter().any(|resource| self.resources.contains(resource))
+    /// Another blender that drives one of the same properties, and that property. A level that is about to be freed
+    /// does not count.
+    pub fn competitor(&self) -> Option<(Gd<Node>, String)> {
+        let competes = |other: Rc<Self>| {
+            let (_, property) = other.properties.iter().find(|property| self.properties.contains(property))?;
+            let blender = other.blender.get().filter(|_| other.blender != self.blender)?;
+            let is_leaving = nodes::lineage(&blender).any(|node| node.is_queued_for_deletion());
+            (!is_leaving).then(|| (blender, property.clone()))
         };
-        CLAIMS.with_borrow(|claims| {
-            let mut competitors =
-                claims.iter().filter_map(Weak::upgrade).filter(overlaps).filter_map(|other| other.blender.get());
-            competitors.find(|competitor| !nodes::lineage(competitor).any(|node| node.is_queued_for_deletion()))
-        })
+        CLAIMS.with_borrow(|claims| claims.iter().filter_map(Weak::upgrade).find_map(competes))
     }
 }

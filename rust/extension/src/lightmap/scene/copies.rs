@@ -27,11 +27,14 @@ pub fn original<T: Inherits<Resource>>(resource: Gd<T>) -> Gd<T> {
 pub struct ShownValue {
     pub names: Rc<[StringName]>,
     pub value: Variant,
+    /// Which of the blenders that share a copy has given it. Of two values for one property, the later holds.
+    pub author: u64,
 }
 
 /// Which later edits a copy keeps up with.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mirroring {
+    /// It is told of them.
     None,
     /// Edits to the source are made to the copy.
     OneWay,
@@ -66,16 +69,33 @@ pub struct Duplicator {
 }
 
 impl Duplicator {
-    fn duplicate(&mut self, source: &Gd<Resource>) -> Option<Gd<Resource>> {
+    /// The properties that a copy can keep up with.
+    pub fn names(&mut self, source: &Gd<Resource>) -> Vec<StringName> {
+        match self.defaults_of(source) {
+            Some(defaults) => defaults.iter().map(|(name, _)| name.clone()).collect(),
+            None => plain_properties(&source.get_property_list()),
+        }
+    }
+
+    /// `None` unless it is a plain StandardMaterial3D.
+    fn defaults_of(&mut self, source: &Gd<Resource>) -> Option<&[(StringName, Variant)]> {
         if source.clone().try_cast::<StandardMaterial3D>().is_err() || source.get("script").booleanize() {
-            return source.clone().call("duplicate", &[]).try_to().ok();
+            return None;
         }
-        let mut copy = StandardMaterial3D::new_gd();
         if self.defaults.is_empty() {
+            let new = StandardMaterial3D::new_gd();
             let names = plain_properties(&ClassDb::singleton().class_get_property_list("StandardMaterial3D"));
-            self.defaults = names.into_iter().map(|name| (name.clone(), copy.get(&name))).collect();
+            self.defaults = names.into_iter().map(|name| (name.clone(), new.get(&name))).collect();
         }
-        for (name, default) in &self.defaults {
+        Some(&self.defaults)
+    }
+
+    fn duplicate(&mut self, source: &Gd<Resource>) -> Option<Gd<Resource>> {
+        let Some(defaults) = self.defaults_of(source) else {
+            return source.clone().call("duplicate", &[]).try_to().ok();
+        };
+        let mut copy = StandardMaterial3D::new_gd();
+        for (name, default) in defaults {
             let value = source.get(name);
             if value != *default {
                 copy.set(name, &value);
@@ -143,6 +163,12 @@ impl ResourceCopy {
         if edited.iter().any(|name| *name == "shader") {
             self.list_properties();
         }
+        self.take_over(&edited);
+    }
+
+    /// Gives the copy the source's values of these properties, also of those that it was to show others for.
+    pub fn take_over(&mut self, edited: &[StringName]) {
+        edited.iter().for_each(|name| self.copy.set(name, &self.source.get(name)));
         let is_kept = |value: &&ShownValue| !matches!(&value.names[self.depth..], [name] if edited.contains(name));
         self.show(self.values.iter().filter(is_kept).cloned().collect());
     }
@@ -181,7 +207,7 @@ impl ResourceCopy {
             if self.inner.iter().any(|(other, _)| other == name) {
                 continue;
             }
-            let given = self.values.iter().find(|value| matches!(&value.names[depth..], [other] if other == name));
+            let given = self.values.iter().rfind(|value| matches!(&value.names[depth..], [other] if other == name));
             let source = given.map_or_else(|| self.source.get(name), |given| given.value.clone());
             let Ok(source) = source.try_to::<Gd<Resource>>() else { continue };
             let kept = old.iter().position(|(other, inner)| other == name && inner.source == source);
@@ -195,7 +221,7 @@ impl ResourceCopy {
     }
 
     fn write_values(&mut self) {
-        for ShownValue { names, value } in &self.values {
+        for ShownValue { names, value, .. } in &self.values {
             let name = &names[self.depth];
             let inner = self.inner.iter().find(|(other, _)| other == name).map(|(_, inner)| inner.copy.to_variant());
             let present = self.copy.get(name);

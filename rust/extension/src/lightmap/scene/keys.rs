@@ -84,6 +84,21 @@ impl Keys {
         }
         Some(result)
     }
+
+    /// Each value that occurs, with the share that it would have if such values could be averaged.
+    pub fn shares<'a>(&'a self, contributions: &[Contribution], own: Option<&'a Variant>) -> Vec<(&'a Variant, f32)> {
+        let of_doors = self.doors.iter().flat_map(|door| [&door.shut, &door.open]);
+        let mut shares: Vec<(&Variant, f32)> = Vec::new();
+        let [zero, one] = [0.0, 1.0].map(|share| share.to_variant());
+        for value in self.values.iter().map(|(_, key)| key).chain(of_doors).filter_map(|key| key.or_own(own)) {
+            if shares.iter().all(|(other, _)| *other != value) {
+                let share =
+                    self.blend(contributions, |_, key| Some(if key.or_own(own)? == value { &one } else { &zero }));
+                shares.push((value, share.and_then(|share| share.try_to().ok()).unwrap_or(0.0)));
+            }
+        }
+        shares
+    }
 }
 
 impl Key {

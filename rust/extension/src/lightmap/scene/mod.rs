@@ -1,11 +1,13 @@
 //! Everything beside the baked light that follows a blend.
 
 mod claims;
+mod color_correction;
 mod copies;
 pub mod environment;
 pub mod given;
 pub mod groups;
 mod keys;
+mod materials;
 mod overrides;
 pub mod property;
 mod reading;
@@ -20,7 +22,7 @@ use rustc_hash::FxHashSet;
 use setpiece_lightmap::Contribution;
 
 use super::state::StateSettings;
-use claims::EnvironmentClaim;
+use claims::{Claimed, EnvironmentClaim};
 pub use copies::original;
 use environment::AmbientOverride;
 use groups::VisibilityGroups;
@@ -70,27 +72,28 @@ impl SceneDriver {
         self.reflections = root.map(|root| ReflectionRefresher::new(&root, states, &tracks)).unwrap_or_default();
         self.tracks = tracks;
         self.groups = VisibilityGroups::default();
-        self.copy_resources_again();
-        let drawn = self.claimed_resources();
-        let warn = |competitor: Gd<Node>| {
+        self.show_all_again();
+        let drawn = self.claimed_properties();
+        let warn = |(competitor, property): (Gd<Node>, String)| {
             format!(
-                "It shares its environment with '{}', so each overwrites the other's sky, fog or ambient light. \
-                In one of them, untick Environment in `follows` and make the states' `ambient_color` black.",
+                "It shares its environment with '{}', and both drive {property}, so the last to change is shown. \
+                Make one the other's `leader`, or take that out of its states.",
                 blender.get_path_to(&competitor)
             )
         };
         self.claim.insert(EnvironmentClaim::new(blender, drawn)).competitor().map(warn).into_iter().collect()
     }
 
-    /// The nodes whose environment it draws from a copy, and the environments whose ambient light it sets.
-    fn claimed_resources(&self) -> Vec<InstanceId> {
-        let mut claimed: Vec<_> = self.ambient.iter().map(|ambient| ambient.environment.instance_id()).collect();
+    /// What it drives of environments.
+    fn claimed_properties(&self) -> Vec<Claimed> {
+        let ambient = |environment: InstanceId| (environment, "the ambient light".to_owned());
+        let mut claimed: Vec<_> = self.ambient.iter().map(|own| ambient(own.environment.instance_id())).collect();
         for setting in self.tracks.iter().flat_map(PropertyTrack::settings) {
-            if setting.owner.is_environment() {
-                claimed.push(setting.owner.node.id());
-                if setting.name().starts_with("ambient_") {
-                    claimed.extend(setting.owner.object().map(|environment| environment.instance_id()));
-                }
+            if let Some(environment) = setting.owner.object().filter(|_| setting.owner.is_environment()) {
+                claimed.push(match setting.name().starts_with("ambient_") {
+                    true => ambient(environment.instance_id()),
+                    false => (environment.instance_id(), format!("`{}`", &setting.property.to_string()[1..])),
+                });
             }
         }
         claimed
@@ -144,14 +147,14 @@ impl SceneDriver {
     }
 
     /// So that the next [`Self::show`] has the user's edits to materials, and shows everything.
-    pub fn copy_resources_again(&mut self) {
-        self.resources.forget_materials();
+    pub fn show_all_again(&mut self) {
+        self.resources.materials = Default::default();
         self.overrides.mark_resources_changed();
         self.shown.clear();
     }
 
     pub fn draw_materials_again(&self) {
-        self.resources.draw_materials_again();
+        self.resources.materials.draw_again();
     }
 
     /// Puts everything back.

@@ -173,7 +173,7 @@ impl Overrides {
             None => owner.object()?,
         };
         let shown = |value: &OverriddenValue| {
-            Some(ShownValue { names: Rc::clone(&value.source.as_ref()?.1), value: value.shown.clone() })
+            Some(ShownValue { names: Rc::clone(&value.source.as_ref()?.1), value: value.shown.clone(), author: 0 })
         };
         let values = all.iter().filter(|value| value.is_active_on(&object)).filter_map(shown).collect();
         Some((object.try_cast().ok()?, values))

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use godot::classes::environment::GlowBlendMode;
 use godot::prelude::*;
 use rustc_hash::FxHashSet;
 use setpiece_lightmap::paths::{Effect, color_of, is_strength};
@@ -123,6 +124,7 @@ impl Reader<'_> {
         let setting = given.setting.clone();
         let mut fade = None;
         if let Some((owner, effect)) = effect_of(path, given)
+            && !(effect.switch == "glow_enabled" && self.has_replacing_glow(owner))
             && let Some(switch) = self.paths.get(&format!("{owner}:{}", effect.switch))
         {
             if switch.setting == setting {
@@ -137,10 +139,19 @@ impl Reader<'_> {
         PropertyTrack::Mean(MeanTrack {
             keys: self.keys(&[given], |pose| self.key(given, pose)),
             may_be_null: own.is_nil() && given.values.iter().any(is_resource),
+            color_correction: path.ends_with(":adjustment_color_correction").then(Box::default),
             own,
             setting,
             fade,
         })
+    }
+
+    /// Such a glow is all of the picture, so with no intensity it would be black.
+    fn has_replacing_glow(&self, environment: &str) -> bool {
+        let path = format!("{environment}:glow_blend_mode");
+        let given = self.paths.get(&path).into_iter().flat_map(|given| &given.values).map(|(_, mode)| mode.clone());
+        let own = PropertyRef::find(self.root, &path).map(|setting| setting.read());
+        given.chain(own).any(|mode| mode == GlowBlendMode::REPLACE.ord().to_variant())
     }
 
     fn fade(&self, given: &PathValues, effect: &Effect, switch: &PathValues, modes: Option<&PathValues>) -> EffectFade {

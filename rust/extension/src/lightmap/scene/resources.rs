@@ -1,36 +1,40 @@
 //! Has the copies of the user's resources drawn in their place.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use godot::classes::{
-    Camera3D, CameraAttributesPhysical, Environment, Material, MeshInstance3D, RenderingServer, World3D,
-};
+use godot::classes::{Camera3D, CameraAttributesPhysical, Environment, World3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::copies::{Duplicator, Mirroring, ResourceCopy, ShownValue};
+use super::materials::BlendedMaterials;
 use super::overrides::Overrides;
 use super::property::{PropertyOwner, PropertySlot};
 use crate::util::connections::Connections;
 use crate::util::drawn::Substitution;
 use crate::util::nodes;
+use crate::util::shared::Shared;
+
+thread_local! {
+    /// All blenders draw an environment from one copy, so that one may drive its fog and another its sky.
+    static ENVIRONMENTS: Shared<PropertyOwner, RefCell<MirroredResource>> = Shared::default();
+    static LAST_AUTHOR: Cell<u64> = const { Cell::new(0) };
+}
 
 /// The copies that one blender draws.
 #[derive(Default)]
 pub struct BlendedResources {
-    /// Surfaces' materials. There are too many to look for edits in each frame.
-    materials: FxHashMap<PropertyOwner, BlendedMaterial>,
-    mirrored: Rc<RefCell<FxHashMap<PropertyOwner, MirroredResource>>>,
+    pub materials: BlendedMaterials,
+    mirrored: Rc<RefCell<FxHashMap<PropertyOwner, ResourceShare>>>,
     /// Looks for edits before each frame, in a paused game too. Few resources signal theirs.
     hook: Option<Connections>,
-    duplicator: Duplicator,
 }
 
-/// A copy of a surface's material, which only the RenderingServer knows of.
-struct BlendedMaterial {
-    owner: PropertyOwner,
-    copy: ResourceCopy,
+/// One blender's values on a copy, which are taken off when this is dropped.
+struct ResourceShare {
+    resource: Rc<RefCell<MirroredResource>>,
+    author: u64,
 }
 
 /// An environment's copy is set in the RenderingServer only. Any other is set on its node.
@@ -47,7 +51,7 @@ impl BlendedResources {
         let mut has_environment = false;
         for owner in std::mem::take(&mut overrides.changed) {
             if matches!(owner.slot, PropertySlot::Surface(_)) {
-                self.show_material(owner, overrides);
+                self.materials.show(owner, overrides);
             } else {
                 has_environment |= owner.is_environment();
                 self.show_mirrored(owner, overrides);
@@ -56,52 +60,20 @@ impl BlendedResources {
         has_environment
     }
 
-    /// So that they are copied again, with the user's edits.
-    pub fn forget_materials(&mut self) {
-        self.materials.clear();
-    }
-
-    pub fn draw_materials_again(&self) {
-        for material in self.materials.values() {
-            material.draw_with(Some(material.copy.copy.get_rid()));
-        }
-    }
-
-    fn show_material(&mut self, owner: PropertyOwner, overrides: &Overrides) -> Option<()> {
-        let Some((source, values)) = overrides.shown_on(&owner) else {
-            self.materials.remove(&owner);
-            return None;
-        };
-        if let Some(old) = self.materials.get_mut(&owner).filter(|old| old.copy.source == source) {
-            old.copy.show(values);
-            return Some(());
-        }
-        self.materials.remove(&owner);
-        // A lamp that is fully on mostly has its material's own values, and needs no copy yet.
-        if values.iter().all(|value| is_own(&source, value)) {
-            return None;
-        }
-        let mut copy = ResourceCopy::new(source, Mirroring::None, &mut self.duplicator)?;
-        copy.show(values);
-        let material = BlendedMaterial { owner: owner.clone(), copy };
-        material.draw_with(Some(material.copy.copy.get_rid()));
-        self.materials.insert(owner, material);
-        Some(())
-    }
-
     fn show_mirrored(&mut self, owner: PropertyOwner, overrides: &mut Overrides) {
         let mut old = self.mirrored.borrow_mut().remove(&owner);
-        old.iter_mut().for_each(|old| old.copy.return_edits());
+        old.iter().for_each(|old| old.resource.borrow_mut().copy.return_edits());
         let new = overrides.shown_on(&owner).and_then(|(source, values)| {
-            let kept = old.take_if(|old| old.copy.source == source);
-            let mut new = kept.or_else(|| MirroredResource::new(&owner, source))?;
-            new.copy.show(values);
+            let kept = old.take_if(|old| old.resource.borrow().copy.source == source);
+            let new = kept.or_else(|| ResourceShare::new(&owner, source))?;
+            new.show(values);
             Some(new)
         });
-        overrides.swap(&owner, new.as_ref().filter(|new| !new.is_environment).map(|new| &new.copy));
-        drop(old);
-        if let Some(mut new) = new {
-            new.substitute(&owner);
+        let on_node = new.as_ref().map(|new| new.resource.borrow()).filter(|new| !new.is_environment);
+        overrides.swap(&owner, on_node.as_ref().map(|new| &new.copy));
+        drop((on_node, old));
+        if let Some(new) = new {
+            new.resource.borrow_mut().substitute(&owner);
             self.mirrored.borrow_mut().insert(owner, new);
             self.hook_up();
         }
@@ -115,20 +87,38 @@ impl BlendedResources {
         self.hook.insert(Connections::default()).add_before_drawing(move || {
             let Some(mirrored) = mirrored.upgrade() else { return };
             // A handler of a resource's `changed` may free the blender, which then needs the list.
-            let mut all = mirrored.take();
-            all.iter_mut().for_each(|(owner, resource)| resource.mirror_edits(owner));
+            let all = mirrored.take();
+            all.iter().for_each(|(owner, share)| share.resource.borrow_mut().mirror_edits(owner));
             mirrored.borrow_mut().extend(all);
         });
     }
 }
 
-fn is_own(source: &Gd<Resource>, shown: &ShownValue) -> bool {
-    let [name] = &shown.names[..] else { return false };
-    let own = source.get(name);
-    if own.get_type() == VariantType::COLOR && shown.value.get_type() == VariantType::COLOR {
-        return godot::builtin::math::ApproxEq::approx_eq(&own.to::<Color>(), &shown.value.to());
+impl ResourceShare {
+    fn new(owner: &PropertyOwner, source: Gd<Resource>) -> Option<Self> {
+        let known = ENVIRONMENTS.with(|all| all.get(owner)).inspect(|known| known.borrow_mut().mirror_edits(owner));
+        let known = known.filter(|known| known.borrow().copy.source == source);
+        let resource = known.or_else(|| Some(Rc::new(RefCell::new(MirroredResource::new(owner, source)?))))?;
+        if resource.borrow().is_environment {
+            ENVIRONMENTS.with(|all| all.insert(owner.clone(), Rc::clone(&resource)));
+        }
+        LAST_AUTHOR.set(LAST_AUTHOR.get() + 1);
+        Some(Self { resource, author: LAST_AUTHOR.get() })
     }
-    own == shown.value
+
+    fn show(&self, values: Vec<ShownValue>) {
+        let (copy, author) = (&mut self.resource.borrow_mut().copy, self.author);
+        let of_others = copy.values().iter().filter(|value| value.author != author).cloned();
+        copy.show(of_others.chain(values.into_iter().map(|value| ShownValue { author, ..value })).collect());
+    }
+}
+
+impl Drop for ResourceShare {
+    fn drop(&mut self) {
+        if Rc::strong_count(&self.resource) > 1 {
+            self.show(Vec::new());
+        }
+    }
 }
 
 impl MirroredResource {
@@ -183,27 +173,4 @@ fn viewers(node: &Gd<Node>, resource: &Gd<Resource>) -> Vec<Gd<Object>> {
     };
     let world = world.and_then(|world| has_it(world.upcast(), "camera_attributes"));
     world.into_iter().chain(camera.and_then(|camera| has_it(camera.upcast(), "attributes"))).collect()
-}
-
-impl BlendedMaterial {
-    /// Has the surface drawn with `material`, or with the user's own if that is `None`.
-    fn draw_with(&self, material: Option<Rid>) -> Option<()> {
-        let mut server = RenderingServer::singleton();
-        let chosen = |own: Option<Gd<Material>>| material.or(own.map(|own| own.get_rid())).unwrap_or(Rid::Invalid);
-        let PropertySlot::Surface(surface) = self.owner.slot else { return None };
-        let node = self.owner.node.get()?.try_cast::<MeshInstance3D>().ok()?;
-        if let Some(own) = node.get_material_override() {
-            server.instance_geometry_set_material_override(node.get_instance(), chosen(Some(own)));
-        } else if surface < node.get_surface_override_material_count() {
-            let material = chosen(node.get_surface_override_material(surface));
-            server.instance_set_surface_override_material(node.get_instance(), surface, material);
-        }
-        Some(())
-    }
-}
-
-impl Drop for BlendedMaterial {
-    fn drop(&mut self) {
-        self.draw_with(None);
-    }
 }

@@ -1,9 +1,12 @@
 //! Fades the values that the states give for lights, emission, the environment and the rest.
 
+use std::cell::RefCell;
+
 use glam::Vec3;
 use godot::prelude::*;
 use setpiece_lightmap::{Contribution, sum_light};
 
+use super::color_correction::ColorCorrectionMix;
 use super::keys::{Key, Keys};
 use super::property::{PropertyRef, PropertySlot};
 use crate::util::convert::from_linear;
@@ -37,6 +40,8 @@ pub struct MeanTrack {
     /// Whether null is a value of it, as it is of a texture.
     pub may_be_null: bool,
     pub fade: Option<Box<EffectFade>>,
+    /// For the colour correction, which has a mix of its textures during a fade.
+    pub color_correction: Option<Box<RefCell<Option<ColorCorrectionMix>>>>,
 }
 
 /// What holds for a property of an effect, such as fog, that is on in some states only.
@@ -44,7 +49,7 @@ pub struct EffectFade {
     pub switch: Keys,
     /// The values while the effect shows. States in which it is off have the neutral value, or no say.
     pub keys: Keys,
-    /// The fog's mode, for its density. A density means nothing in another mode, and counts as 0 there.
+    /// The fog's mode, for its density. Godot draws one mode at a time, so the density is 0 where that changes.
     pub modes: Option<Keys>,
 }
 
@@ -114,22 +119,42 @@ impl MeanTrack {
             own = self.setting.default_value();
         }
         let own = (self.may_be_null || !own.is_nil()).then_some(&own);
-        let faded = self.fade.as_ref().and_then(|fade| fade.blend(contributions, own));
-        faded.or_else(|| self.keys.blend(contributions, |_, key| key.or_own(own)))
+        // While an effect is off, its properties have the states' own values, for a capture to find.
+        let fade = self.fade.as_ref().filter(|fade| fade.is_on(contributions));
+        let faded = fade.and_then(|fade| fade.blend(contributions, own));
+        let keys = fade.filter(|_| faded.is_some()).map_or(&self.keys, |fade| &fade.keys);
+        let mixed = self.color_correction.as_ref().and_then(|mix| mix_textures(mix, keys.shares(contributions, own)));
+        mixed.or(faded).or_else(|| self.keys.blend(contributions, |_, key| key.or_own(own)))
     }
 }
 
+/// `None` unless more than one texture has a share.
+fn mix_textures(mix: &RefCell<Option<ColorCorrectionMix>>, shares: Vec<(&Variant, f32)>) -> Option<Variant> {
+    let (textures, shares): (Vec<Variant>, Vec<f32>) =
+        shares.into_iter().filter(|(_, share)| *share > 0.0).map(|(texture, share)| (texture.clone(), share)).unzip();
+    let mut mix = mix.borrow_mut();
+    mix.take_if(|mix| !mix.is_of(&textures));
+    (textures.len() > 1).then(|| mix.get_or_insert_with(|| ColorCorrectionMix::new(textures)).show(&shares))?
+}
+
 impl EffectFade {
-    /// `None` while the effect is off, so that a capture finds the states' own values.
+    fn is_on(&self, contributions: &[Contribution]) -> bool {
+        blend_given(&self.switch, contributions).is_some_and(|share| share.booleanize())
+    }
+
     fn blend(&self, contributions: &[Contribution], own: Option<&Variant>) -> Option<Variant> {
-        blend_given(&self.switch, contributions).filter(Variant::booleanize)?;
-        let shown_mode = self.modes.as_ref().and_then(|modes| blend_given(modes, contributions));
-        let has_other_mode = |state: usize| {
-            let mode = self.modes.as_ref().and_then(|modes| modes.of_state(state));
-            matches!(mode, Some(Key::Value(mode)) if Some(mode) != shown_mode.as_ref())
+        let Some((modes, shown_mode)) =
+            self.modes.as_ref().and_then(|modes| Some((modes, blend_given(modes, contributions)?)))
+        else {
+            return self.keys.blend(contributions, |_, key| key.or_own(own));
         };
+        let has_other_mode = |state| matches!(modes.of_state(state), Some(Key::Value(mode)) if *mode != shown_mode);
         let zero = 0.0.to_variant();
-        self.keys.blend(contributions, |state, key| if has_other_mode(state) { Some(&zero) } else { key.or_own(own) })
+        let density = self
+            .keys
+            .blend(contributions, |state, key| if has_other_mode(state) { Some(&zero) } else { key.or_own(own) });
+        let (_, share) = modes.shares(contributions, None).into_iter().find(|(mode, _)| **mode == shown_mode)?;
+        Some((density?.try_to::<f32>().ok()? * (2.0 - 1.0 / share).max(0.0)).to_variant())
     }
 }
 

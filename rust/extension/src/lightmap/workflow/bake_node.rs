@@ -63,14 +63,20 @@ impl BakeNode {
 
     /// Each surface's path and material.
     pub fn materials(&self) -> Vec<(String, Gd<Material>)> {
-        let Some(node) = self.as_class::<MeshInstance3D>() else { return Vec::new() };
-        let count = node.get_surface_override_material_count();
-        let surfaces = 0..if node.get_material_override().is_some() { count.min(1) } else { count };
-        surfaces
-            .filter_map(|at| {
-                Some((format!("{}:{ACTIVE_MATERIAL}{at}", self.path), original(node.get_active_material(at)?)))
-            })
-            .collect()
+        self.materials_by(|name| self.node.get(name))
+    }
+
+    /// The same, if the node's properties are those that `get` gives.
+    pub fn materials_by(&self, get: impl Fn(&str) -> Variant) -> Vec<(String, Gd<Material>)> {
+        let mesh = self.as_class::<MeshInstance3D>().and_then(|_| get("mesh").try_to::<Gd<Mesh>>().ok());
+        let Some(mesh) = mesh else { return Vec::new() };
+        let (count, whole) = (mesh.get_surface_count(), get("material_override").try_to::<Gd<Material>>().ok());
+        let material = |at: i32| {
+            let of_surface = || get(&format!("surface_material_override/{at}")).try_to().ok();
+            let material = whole.clone().or_else(of_surface).or_else(|| mesh.surface_get_material(at))?;
+            Some((format!("{}:{ACTIVE_MATERIAL}{at}", self.path), original(material)))
+        };
+        (0..if whole.is_some() { count.min(1) } else { count }).filter_map(material).collect()
     }
 
     /// The paths that say how it shines. A material counts only while it emits.

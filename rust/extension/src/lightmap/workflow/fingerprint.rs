@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use godot::classes::lightmap_gi::EnvironmentMode;
-use godot::classes::{ArrayMesh, BaseMaterial3D, ClassDb, GridMap, LightmapProbe, Material, Mesh, Shader, Texture};
+use godot::classes::{ArrayMesh, BaseMaterial3D, ClassDb, GridMap, LightmapProbe, Mesh, Shader, Texture};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use setpiece_lightmap::fingerprint::{ASPECTS, FORMAT, LIGHT, MATERIAL, SETTINGS, hash_entries, rounded};
@@ -12,6 +12,7 @@ use setpiece_lightmap::paths::{BAKED_SKY, ENVIRONMENT_LIGHTING};
 use super::bake_node::{BakeNode, stored_properties, value_of};
 use super::placement::{Placer, Reach};
 use super::{BakeScene, PropertyValues, grid_maps};
+use crate::lightmap::scene::original;
 use crate::util::convert::ToGlam;
 
 /// A value as a text that is the same after saving and loading.
@@ -69,16 +70,17 @@ impl<'a> Fingerprinter<'a> {
             .map(|(node, place)| (&scene.bake_nodes[node], place));
         let outside = outside_lights.iter().map(|entry| (entry, self.placer.outside_place(entry, pose)));
         for (entry, transform) in inside.chain(outside).collect::<Vec<_>>() {
-            let get = |name| value(&entry.path, &entry.node, name);
+            let get = |name: &str| value(&entry.path, &entry.node, name);
             let Some(transform) = transform.map(|transform| to_text(&transform.to_variant())) else { continue };
             if let Some(mesh) = entry.baked_mesh() {
+                let mesh = get("mesh").try_to().map_or(mesh, original);
                 meshes.insert(
                     entry.path.clone(),
                     transform + &self.shape(&mesh) + &to_text(&get("gi_lightmap_texel_scale")),
                 );
                 materials.extend(
                     entry
-                        .materials()
+                        .materials_by(get)
                         .into_iter()
                         .map(|(path, material)| (path.clone(), self.describe(&material.to_variant(), &path, &values))),
                 );
@@ -122,9 +124,12 @@ impl<'a> Fingerprinter<'a> {
         bake_nodes.filter(|(_, transform)| transform.is_some()).filter_map(|(entry, _)| entry.as_class()).collect()
     }
 
-    /// What the lightmapper reads of a material that no pose changes.
-    pub fn material(&mut self, material: Option<Gd<Material>>) -> String {
-        self.describe(&material.to_variant(), "", &PropertyValues::new())
+    /// What the lightmapper reads of a material, a mesh or another value that no pose changes.
+    pub fn value(&mut self, value: &Variant) -> String {
+        match value.try_to::<Gd<Mesh>>() {
+            Ok(mesh) => self.shape(&mesh),
+            Err(_) => self.describe(value, "", &PropertyValues::new()),
+        }
     }
 
     fn values_in(&self, pose: &PropertyValues) -> PropertyValues {

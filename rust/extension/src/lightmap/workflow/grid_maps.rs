@@ -7,14 +7,15 @@ use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault};
 
 use fnv::FnvHasher;
+use glam::{Vec2, Vec3};
 use godot::classes::mesh::ArrayType;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{GridMap, Mesh};
-use godot::obj::IndexEnum;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::fingerprint::{Fingerprinter, to_text};
+use super::triangles::triangles_of;
 
 pub const BAKED_MESHES: &str = "baked_meshes";
 /// The metadata of a baked mesh that tells it from any other unwrapping.
@@ -55,8 +56,9 @@ pub fn unwrap(grid: &mut Gd<GridMap>, fingerprinter: &mut Fingerprinter) {
     grid.get_bake_meshes();
     refresh_visibility(&mut grid.clone().upcast());
     for mut mesh in baked_meshes(grid) {
-        let surface =
-            |at| (mesh.surface_get_arrays(at).hash_u32(), fingerprinter.material(mesh.surface_get_material(at)));
+        let surface = |at| {
+            (mesh.surface_get_arrays(at).hash_u32(), fingerprinter.value(&mesh.surface_get_material(at).to_variant()))
+        };
         let surfaces: Vec<_> = (0..mesh.get_surface_count()).map(surface).collect();
         mesh.set_meta(CHECKSUM, &format!("{:x}", hash(surfaces)).to_variant());
     }
@@ -84,26 +86,16 @@ pub fn is_made_of(grid: &Gd<GridMap>, meshes: &[Gd<Mesh>], fingerprinter: &mut F
 fn triangles(meshes: &[Gd<Mesh>], fingerprinter: &mut Fingerprinter) -> FxHashMap<u64, f32> {
     let mut triangles = FxHashMap::default();
     for (mesh, surface) in meshes.iter().flat_map(|mesh| (0..mesh.get_surface_count()).map(move |at| (mesh, at))) {
-        let material = hash(fingerprinter.material(mesh.surface_get_material(surface)));
-        let arrays = mesh.surface_get_arrays(surface);
-        let array = |kind: ArrayType| arrays.get(kind.to_index()).unwrap_or_default();
-        let points = array(ArrayType::VERTEX).try_to::<PackedVector3Array>().unwrap_or_default().to_vec();
-        let uvs = array(ArrayType::TEX_UV).try_to::<PackedVector2Array>().unwrap_or_default().to_vec();
-        let indices: Vec<usize> = match array(ArrayType::INDEX).try_to::<PackedInt32Array>() {
-            Ok(indices) => indices.as_slice().iter().map(|index| *index as usize).collect(),
-            Err(_) => (0..points.len()).collect(),
-        };
-        let corner = |index: usize| {
-            let (point, uv) =
-                (points.get(index).copied().unwrap_or_default(), uvs.get(index).copied().unwrap_or_default());
-            // Adding zero makes -0 into 0.
+        let material = hash(fingerprinter.value(&mesh.surface_get_material(surface).to_variant()));
+        // Adding zero makes -0 into 0.
+        let corner = |(point, uv): (Vec3, Vec2)| {
             (point, [point.x, point.y, point.z, uv.x, uv.y].map(|number| (number + 0.0).to_bits()))
         };
-        for triangle in indices.as_chunks::<3>().0 {
+        for triangle in triangles_of(mesh, surface, ArrayType::TEX_UV) {
             let mut corners = triangle.map(corner);
             corners.sort_by_key(|(_, bits)| *bits);
             let [a, b, c] = corners.map(|(point, _)| point);
-            let shortest_edge = a.distance_to(b).min(b.distance_to(c)).min(c.distance_to(a));
+            let shortest_edge = a.distance(b).min(b.distance(c)).min(c.distance(a));
             triangles.insert(hash((material, corners.map(|(_, bits)| bits))), shortest_edge);
         }
     }
@@ -131,7 +123,9 @@ pub fn describe(grid: &Gd<GridMap>, fingerprinter: &mut Fingerprinter) -> String
     let mut text = GEOMETRY.map(|name| to_text(&grid.get(name))).concat();
     for item in used_items(grid) {
         text += &fingerprinter.shape(&item);
-        text.extend((0..item.get_surface_count()).map(|at| fingerprinter.material(item.surface_get_material(at))));
+        text.extend(
+            (0..item.get_surface_count()).map(|at| fingerprinter.value(&item.surface_get_material(at).to_variant())),
+        );
     }
     for mesh in baked_meshes(grid) {
         text += &checksum(&mesh).map_or_else(|| fingerprinter.shape(&mesh), |checksum| checksum.to_string());

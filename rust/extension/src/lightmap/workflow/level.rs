@@ -9,7 +9,6 @@ use godot::classes::mesh::ArrayType;
 use godot::classes::{
     BaseMaterial3D, CameraAttributesPhysical, Material, Mesh, MeshInstance3D, ProjectSettings, ShaderMaterial,
 };
-use godot::obj::IndexEnum;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use setpiece_lightmap::paths::{ACTIVE_MATERIAL, is_strength};
@@ -19,6 +18,7 @@ use super::bake_node::{BakeNode, emissive_code};
 use super::placement::Placer;
 use super::poser::Poser;
 use super::switches::{SceneSwitch, SwitchKind, Switches};
+use super::triangles::triangles_of;
 use super::{BakeScene, PropertyValues};
 use crate::lightmap::bake::{BakedMesh, BakedMeshes};
 use crate::lightmap::state::StateSettings;
@@ -53,6 +53,7 @@ impl<'a> LevelReader<'a> {
         let to_glam = |place: Option<Transform3D>| place.map(ToGlam::to_glam);
         let switch = |switch: &SceneSwitch| LevelSwitch {
             moves: switch.moves.iter().map(|(node, place)| (*node, to_glam(*place))).collect(),
+            restyles: switch.restyles.keys().copied().collect(),
             is_lighting: switch.kind == SwitchKind::Lighting,
         };
         let mut level = Level {
@@ -210,18 +211,8 @@ fn chart_size(entry: &BakeNode, mesh: &Gd<Mesh>, scene: &BakeScene) -> Vec2 {
 }
 
 fn geometry(mesh: &Gd<Mesh>, surface: i32) -> Geometry {
-    let arrays = mesh.surface_get_arrays(surface);
-    let array = |kind: ArrayType| arrays.get(kind.to_index()).unwrap_or_default();
-    let points = array(ArrayType::VERTEX).try_to::<PackedVector3Array>().unwrap_or_default().to_vec();
-    let uvs = array(ArrayType::TEX_UV2).try_to::<PackedVector2Array>().unwrap_or_default().to_vec();
-    let indices = array(ArrayType::INDEX)
-        .try_to::<PackedInt32Array>()
-        .map_or_else(|_| (0..points.len() as i32).collect(), |indices| indices.to_vec());
-    let triangles = indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|corner| corner as usize));
-    let whole = triangles.filter(|corners| corners.iter().all(|corner| *corner < points.len().min(uvs.len())));
-    whole
-        .map(|corners| (corners.map(|corner| points[corner].to_glam()), corners.map(|corner| uvs[corner].to_glam())))
-        .unzip()
+    let split = |corners: [(Vec3, Vec2); 3]| (corners.map(|corner| corner.0), corners.map(|corner| corner.1));
+    triangles_of(mesh, surface, ArrayType::TEX_UV2).into_iter().map(split).unzip()
 }
 
 /// A surface with no triangles yet.

@@ -26,6 +26,7 @@ mod snapshot;
 mod status;
 mod store;
 mod switches;
+mod triangles;
 
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};

@@ -48,7 +48,7 @@ impl PoseGuard {
         }
         pose_guard.bring_in_lights(poser, placer, values);
         if is_dark {
-            pose_guard.disable_shader_emission(scene, &lit);
+            pose_guard.disable_emission(scene, &lit);
         }
         for (entry, grid) in scene.bake_nodes.iter().filter_map(|entry| Some((entry, entry.as_class::<GridMap>()?))) {
             // Godot bakes hidden GridMaps too.
@@ -140,16 +140,17 @@ impl PoseGuard {
         Some(())
     }
 
-    /// A shader's emission need not depend on any uniform, so it is cut from a copy of the code.
-    fn disable_shader_emission(&mut self, scene: &BakeScene, lamps: &[&StateSettings]) {
+    /// For the emission that the pose's strengths do not reach: that of a material which the pose has put on, and that
+    /// of a shader, which need not depend on any uniform.
+    fn disable_emission(&mut self, scene: &BakeScene, lamps: &[&StateSettings]) {
         let own: PropertyValues = lamps.iter().flat_map(|lamp| lamp.properties()).collect();
         let others = scene.bake_nodes.iter().filter(|entry| {
             entry.baked_mesh().is_some() && !lamps.iter().any(|lamp| scene.is_in_group(&entry.node, lamp))
         });
         for (path, material) in others.flat_map(|entry| entry.materials()) {
             let is_own = own.keys().any(|own| own.starts_with(&format!("{path}:")));
-            if !is_own && let Some(shader) = unlit_shader(&material) {
-                self.set_value(&scene.root, &format!("{path}:shader"), &shader.to_variant());
+            if !is_own && let Some((property, value)) = unlit_value(&material) {
+                self.set_value(&scene.root, &format!("{path}:{property}"), &value);
             }
         }
     }
@@ -160,11 +161,7 @@ fn unlit_mesh(mesh: &Gd<Mesh>) -> Gd<Mesh> {
     let mut unlit = mesh.clone();
     for surface in 0..mesh.get_surface_count() {
         let Some(material) = mesh.surface_get_material(surface) else { continue };
-        let (property, value) = match unlit_shader(&material) {
-            Some(shader) => ("shader", shader.to_variant()),
-            None if material.get("emission_enabled").booleanize() => ("emission_enabled", false.to_variant()),
-            None => continue,
-        };
+        let Some((property, value)) = unlit_value(&material) else { continue };
         let mut copy = material.duplicate_resource();
         copy.set(property, &value);
         if unlit == *mesh {
@@ -175,12 +172,15 @@ fn unlit_mesh(mesh: &Gd<Mesh>) -> Gd<Mesh> {
     unlit
 }
 
-/// A copy of the material's own shader with no emission, if that has any.
-fn unlit_shader(material: &Gd<Material>) -> Option<Gd<Shader>> {
+/// The property and the value that take a material's emission away, if it has any.
+fn unlit_value(material: &Gd<Material>) -> Option<(&'static str, Variant)> {
+    if ["emission_enabled", "emission_energy_multiplier"].iter().all(|name| material.get(*name).booleanize()) {
+        return Some(("emission_energy_multiplier", 0.0.to_variant()));
+    }
     let code = without_emission(&emissive_code(material)?)?;
     let mut shader = Shader::new_gd();
     shader.set_code(&code);
-    Some(shader)
+    Some(("shader", shader.to_variant()))
 }
 
 /// The lightmapper reads the sky as it was last drawn, and the editor may not be showing the scene.

@@ -14,7 +14,7 @@ use crate::lightmap::state::{FINGERPRINT, StateSettings, by_path};
 use crate::util::convert::field;
 
 /// What has changed for a state whose own bake is good, and which lacks that with some door or whole lighting.
-const SWITCHES_CHANGED: &str = "doors, or meshes that whole lightings move";
+const SWITCHES_CHANGED: &str = "doors, or meshes that whole lightings change";
 
 /// Whether a state's bake fits the scene.
 #[derive(PartialEq)]

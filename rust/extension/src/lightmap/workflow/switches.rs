@@ -1,4 +1,4 @@
-//! What changes the shape of a level between bakes: its doors, and the states that move or hide meshes.
+//! What changes a level between bakes: its doors, and the states that move, hide or restyle meshes.
 
 use std::collections::BTreeMap;
 
@@ -6,10 +6,14 @@ use godot::classes::DirectionalLight3D;
 use godot::prelude::*;
 use setpiece_lightmap::Switch;
 use setpiece_lightmap::fingerprint::hash_entries;
+use setpiece_lightmap::paths::{MeshChange, mesh_change};
 
+use super::PropertyValues;
+use super::capture::is_same;
 use super::fingerprint::{Fingerprinter, to_text};
 use super::placement::{Placer, Places, Reach};
 use super::poser::{Poser, Setting};
+use crate::lightmap::scene::property::PropertyRef;
 use crate::lightmap::state::StateSettings;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +31,8 @@ pub struct SceneSwitch {
     pub states: Vec<usize>,
     /// The nodes that it moves, shows or hides, each with its new place.
     pub moves: Vec<(usize, Option<Transform3D>)>,
+    /// The nodes that it gives another mesh or material, each with the values that differ.
+    pub restyles: BTreeMap<usize, PropertyValues>,
 }
 
 pub struct Switches {
@@ -43,6 +49,27 @@ fn are_alike(one: Option<Transform3D>, other: Option<Transform3D>) -> bool {
         || one.zip(other).is_some_and(|(one, other)| to_text(&one.to_variant()) == to_text(&other.to_variant()))
 }
 
+/// By node, the values of baked meshes and of their materials that are not the same in `pose` as in `base`.
+fn restyles(
+    poser: &Poser,
+    placer: &Placer,
+    base: &PropertyValues,
+    pose: &PropertyValues,
+) -> BTreeMap<usize, PropertyValues> {
+    let mut found: BTreeMap<usize, PropertyValues> = BTreeMap::new();
+    for path in base.keys().chain(pose.keys()).filter(|path| base.get(*path) != pose.get(*path)) {
+        let node = path.split_once(':').filter(|(_, names)| mesh_change(names).is_some());
+        let node = node.and_then(|(node, _)| placer.index_of(node)).filter(|node| placer.bounds(*node).is_some());
+        let Some(node) = node else { continue };
+        let own = || placer.own.get(path).cloned().or_else(|| Some(PropertyRef::find(&poser.scene.root, path)?.read()));
+        let [before, after] = [base, pose].map(|values| values.get(path).cloned().or_else(own).unwrap_or_default());
+        if !is_same(&before, &after) {
+            found.entry(node).or_default().insert(path.clone(), after);
+        }
+    }
+    found
+}
+
 impl Switches {
     pub fn new(poser: &Poser, placer: &Placer) -> Self {
         let scene = poser.scene;
@@ -54,8 +81,8 @@ impl Switches {
             named.chain((0..count).filter(|node| scene.is_in_group(&scene.bake_nodes[*node].node, state))).collect()
         };
         let own_nodes: Vec<Vec<usize>> = scene.states.iter().map(own_nodes).collect();
-        let places_in = |setting: &Setting| poser.pose(setting).ok().map(|pose| placer.places_with_lights(&pose));
-        let places = places_in(&Setting::default()).unwrap_or_else(|| placer.places_with_lights(&Default::default()));
+        let base = poser.pose(&Setting::default()).unwrap_or_default();
+        let places = placer.places_with_lights(&base);
         let mut all: Vec<SceneSwitch> = Vec::new();
         for state in &scene.states {
             let (kind, setting) = match (state.is_door, state.is_additive) {
@@ -67,15 +94,25 @@ impl Switches {
                 placer.bounds(*node).is_some()
                     || kind != SwitchKind::Lamp && own_nodes.iter().any(|own| own.contains(node))
             };
-            let moved = places_in(&setting).unwrap_or_default().into_iter().enumerate();
-            let moves: Vec<_> =
-                moved.filter(|(node, place)| !are_alike(*place, places[*node]) && counts(node)).collect();
-            let is_same =
-                |other: &&mut SceneSwitch| kind == SwitchKind::Lighting && other.kind == kind && other.moves == moves;
-            match all.iter_mut().find(is_same) {
-                Some(same) => same.states.push(state.index),
-                None if moves.is_empty() => {}
-                None => all.push(SceneSwitch { kind, states: vec![state.index], moves }),
+            let Ok(pose) = poser.pose(&setting) else { continue };
+            // A lamp's own materials are in its own bake alone.
+            let restyles =
+                if kind == SwitchKind::Lamp { BTreeMap::new() } else { restyles(poser, placer, &base, &pose) };
+            let is_reshaped = |node: &usize| {
+                let mut names = restyles.get(node).into_iter().flatten().filter_map(|(path, _)| path.split_once(':'));
+                names.any(|(_, names)| mesh_change(names) == Some(MeshChange::Shape))
+            };
+            let moved = placer.places_with_lights(&pose).into_iter().enumerate();
+            let moves: Vec<_> = moved
+                .filter(|(node, place)| !are_alike(*place, places[*node]) && counts(node) || is_reshaped(node))
+                .collect();
+            let is_alike = |other: &&mut SceneSwitch| {
+                kind == SwitchKind::Lighting && other.kind == kind && other.moves == moves && other.restyles == restyles
+            };
+            match all.iter_mut().find(is_alike) {
+                Some(alike) => alike.states.push(state.index),
+                None if moves.is_empty() && restyles.is_empty() => {}
+                None => all.push(SceneSwitch { kind, states: vec![state.index], moves, restyles }),
             }
         }
         all.sort_by_key(|switch| switch.kind as u8);
@@ -104,9 +141,9 @@ impl Switches {
         !state.is_additive || is_first || own.any(|entry| entry.as_class::<DirectionalLight3D>().is_some())
     }
 
-    /// How a bake names a switch, by what it moves within a reach, or anywhere. `None` if that is nothing.
+    /// How a bake names a switch, by what it changes within a reach, or anywhere. `None` if that is nothing.
     pub fn describe(&self, switch: usize, reach: Option<&Reach>, fingerprinter: &mut Fingerprinter) -> Option<Switch> {
-        let (SceneSwitch { states, moves, .. }, scene) = (&self.all[switch], fingerprinter.scene);
+        let (SceneSwitch { states, moves, restyles, .. }, scene) = (&self.all[switch], fingerprinter.scene);
         let mut entries = BTreeMap::new();
         for &(node, place) in moves {
             if reach.is_none_or(|reach| {
@@ -118,6 +155,11 @@ impl Switches {
                     entry.path.clone(),
                     place.map(|place| to_text(&place.to_variant())).unwrap_or_default() + &shape,
                 );
+            }
+        }
+        for (&node, values) in restyles {
+            if reach.is_none_or(|reach| reach.has(&fingerprinter.placer, node, self.places[node])) {
+                entries.extend(values.iter().map(|(path, value)| (path.clone(), fingerprinter.value(value))));
             }
         }
         let states = states.iter().map(|state| scene.states[*state].key()).collect();

@@ -34,6 +34,7 @@ func _run() -> void:
 	note("  one lamp with 4,000 meshes, of which it reaches 200", large.fading)
 	note("  a still blend of 200 lamps", many.still)
 	note("  day to night under 200 lamps", many.transition)
+	note("  the same with 4,000 meshes", large.transition)
 	for times: Dictionary in [many, large]:
 		note("  the longest of %d frames of setting up, with %d meshes" % [times.frames, times.meshes], times.longest)
 	var atlas := SIZE * SIZE * 8.0
@@ -100,9 +101,9 @@ func _time_lamps(count: int, meshes: int, far_meshes := 0) -> Dictionary:
 	var times := await set_up(level)
 	var idle := await _time_drawing(func() -> void: pass)
 	times.merge({"meshes": meshes, "lamp_bytes": with_lamps - before, "blend_bytes": _video_memory() - with_lamps})
-	times.still = await time_scripts(FRAMES) - times.empty
+	times.still = await _time_steady() - times.empty
 	var fade := func() -> void: blender.set_weight(&"lamp0", _random.randf())
-	times.fading = await time_scripts(FRAMES, fade) - times.empty
+	times.fading = await _time_steady(fade) - times.empty
 	times.drawn_fading = await _time_drawing(fade) - idle
 	var main: Array[float] = []
 	var drawn: Array[float] = []
@@ -121,9 +122,9 @@ func _time_lamps(count: int, meshes: int, far_meshes := 0) -> Dictionary:
 	var flicker := func() -> void:
 		for state: LightmapState in flickering:
 			state.energy = _random.randf()
-	times.flickering = await time_scripts(FRAMES, flicker) - times.empty
+	times.flickering = await _time_steady(flicker) - times.empty
 	blender.transition_to("1", 60.0)
-	times.transition = await time_scripts(2 * FRAMES) - times.empty
+	times.transition = await _time_steady() - times.empty
 	free_level(level)
 	return times
 
@@ -132,7 +133,7 @@ func _time_two_states() -> float:
 	var level := level_of(_images, 400)
 	var empty: float = (await set_up(level)).empty
 	(level.get_node("LightmapBlender") as LightmapBlender).transition_to("1", 60.0)
-	var time := await time_scripts(FRAMES) - empty
+	var time := await _time_steady() - empty
 	free_level(level)
 	return time
 
@@ -147,6 +148,15 @@ func _time_whole_lamps(count: int) -> float:
 	var time := await _time_drawing(func() -> void: blender.set_weight(&"lamp0", _random.randf()), 10) - idle
 	free_level(level)
 	return time
+
+
+## The main thread's time in the median of three rounds. An earlier one grows the engine's buffers, and is left out.
+func _time_steady(action := Callable()) -> float:
+	var times: Array[float] = []
+	for repeat: int in 4:
+		times.append(await time_scripts(FRAMES, action))
+		await _time_drawing(func() -> void: pass, 3, 0)
+	return median(times.slice(1))
 
 
 ## The mean time of a frame that is drawn with no camera. The renderer waits for the GPU two frames later.

@@ -16,7 +16,7 @@ use super::bakes::Bakes;
 use super::budget::Budget;
 use super::gpu::{AtlasMixer, GpuDevice};
 use super::probes::{self, ProbeMixer};
-use super::proxy::{ProxyLightmap, assign_chart};
+use super::proxy::{ProxyLightmap, chart_assigner};
 use crate::util::connections::Connections;
 use crate::util::convert::ToEngine;
 
@@ -236,10 +236,11 @@ impl Blend {
 
     pub fn assign_charts(&self, node: &Gd<LightmapGi>) {
         let layout = self.layout.as_ref().or_else(|| Some(&self.bakes.whole[self.dominant?].1.layout));
+        let mut assign_chart = chart_assigner(node);
         for (&mesh, chart) in layout.into_iter().flat_map(|layout| &layout.charts) {
             if let Some(user) = self.bakes.nodes[mesh].and_then(|user| user.get()) {
                 let rect = Rect2::new(chart.position.to_engine(), chart.size.to_engine());
-                assign_chart(node, user, &self.bakes.meshes[mesh], rect, chart.slice as i32);
+                assign_chart(user, &self.bakes.meshes[mesh], rect, chart.slice as i32);
             }
         }
     }

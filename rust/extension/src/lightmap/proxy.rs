@@ -46,12 +46,11 @@ impl ProxyLightmap {
     /// Shows a bake as it is.
     pub fn of_bake(node: &mut Gd<LightmapGi>, data: &Gd<LightmapGiData>) -> Self {
         let proxy = Self::new(node, data.clone(), None);
-        let users: Vec<Variant> =
-            data.get("user_data").try_to::<VarArray>().unwrap_or_default().iter_shared().collect();
-        for [path, rect, slice, sub_instance] in users.as_chunks().0 {
+        let users: Vec<Variant> = Vec::from(&data.get("user_data").try_to::<VarArray>().unwrap_or_default());
+        let mut assign_chart = chart_assigner(node);
+        for [path, rect, slice, sub_instance] in users.as_chunks::<4>().0 {
             let Some(user) = node.get_node_or_null(&path.to::<NodePath>()) else { continue };
             assign_chart(
-                node,
                 user,
                 &BakedMesh { node: String::new(), sub_instance: sub_instance.to() },
                 rect.to(),
@@ -81,17 +80,20 @@ impl ProxyLightmap {
     }
 }
 
-/// Has a mesh of `user` drawn with a rectangle of the bake that `node` shows.
-pub fn assign_chart(node: &Gd<LightmapGi>, user: Gd<Node>, mesh: &BakedMesh, rect: Rect2, slice: i32) {
-    let instance = match user.try_cast::<VisualInstance3D>() {
-        Ok(visual) => visual.get_instance(),
-        Err(mut user) if user.has_method("get_bake_mesh_instance") && !mesh.is_missing_from(&user) => {
-            user.call("get_bake_mesh_instance", &[mesh.sub_instance.to_variant()]).try_to().unwrap_or(Rid::Invalid)
+/// What has a mesh of a node drawn with a rectangle and a slice of the bake that `lightmap` shows.
+pub fn chart_assigner(lightmap: &Gd<LightmapGi>) -> impl FnMut(Gd<Node>, &BakedMesh, Rect2, i32) + use<> {
+    let (mut server, lightmap) = (RenderingServer::singleton(), lightmap.get_instance());
+    move |user, mesh, rect, slice| {
+        let instance = match user.try_cast::<VisualInstance3D>() {
+            Ok(visual) => visual.get_instance(),
+            Err(mut user) if user.has_method("get_bake_mesh_instance") && !mesh.is_missing_from(&user) => {
+                user.call("get_bake_mesh_instance", &[mesh.sub_instance.to_variant()]).try_to().unwrap_or(Rid::Invalid)
+            }
+            Err(_) => Rid::Invalid,
+        };
+        if instance.is_valid() {
+            server.instance_geometry_set_lightmap(instance, lightmap, rect, slice);
         }
-        Err(_) => Rid::Invalid,
-    };
-    if instance.is_valid() {
-        RenderingServer::singleton().instance_geometry_set_lightmap(instance, node.get_instance(), rect, slice);
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Scheduler {
     adds_in_place: bool,
     has_cache: bool,
     /// What fills all cells, until that has been done.
-    first: Option<Job>,
+    first: Option<Arc<Job>>,
     weights: Vec<Vec3>,
     updates: u64,
     /// For each term, the update in which it last changed.
@@ -63,14 +63,19 @@ impl Scheduler {
             is_live: vec![false; terms],
             live_job: Arc::default(),
         };
-        scheduler.first =
-            Some(scheduler.job_for(&(0..scheduler.table.cells.len() as u32).collect::<Vec<_>>(), |_| true));
+        let cells: Vec<u32> = (0..scheduler.table.cells.len() as u32).collect();
+        scheduler.first = Some(Arc::new(scheduler.job_for(&cells, |_| true)));
         scheduler
     }
 
     /// The cells and their terms.
     pub fn table(&self) -> &CellTable {
         &self.table
+    }
+
+    /// What the first update will run, but for its weights. `None` after that.
+    pub fn first_run(&self) -> Option<Run> {
+        Some(self.run(self.first.clone()?, false))
     }
 
     /// Whether its jobs use the atlas.
@@ -86,7 +91,7 @@ impl Scheduler {
     pub fn update(&mut self, weights: &[Vec3]) -> Vec<Run> {
         if let Some(job) = self.first.take() {
             self.weights.copy_from_slice(weights);
-            return vec![self.run(Arc::new(job), false)];
+            return vec![self.run(job, false)];
         }
         self.updates += 1;
         let (mut stale, mut has_new_live_set, mut has_live_change) = (Vec::new(), false, false);

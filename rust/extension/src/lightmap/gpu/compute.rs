@@ -92,7 +92,7 @@ impl ComputePrograms {
     }
 
     /// The buffer that holds the run's table. Of a job that it holds already, only the weights are sent.
-    fn upload(&mut self, device: &mut RenderingDevice, atlas: Rid, run: &Run) -> Rid {
+    pub fn upload(&mut self, device: &mut RenderingDevice, atlas: Rid, run: &Run) -> Rid {
         let (key, size) = ((atlas, run.is_repeated), size_of_val(&run.job.table[..]).next_power_of_two());
         if self.tables.get(&key).is_some_and(|table| table.size < size) {
             self.free_table(key);

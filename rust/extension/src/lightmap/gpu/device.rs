@@ -69,6 +69,15 @@ impl GpuDevice {
         }
     }
 
+    /// Sends a run's table ahead, so that filling sends only its weights.
+    pub fn upload(self, atlas: Rid, run: Run) {
+        on_render_thread(move || {
+            if let (Some(Programs::Compute(programs)), Some(mut device)) = (&mut *programs(), rendering_device()) {
+                programs.upload(&mut device, atlas, &run);
+            }
+        });
+    }
+
     pub fn fill(self, target: Arc<AtlasTarget<Rid>>, runs: Vec<Run>) {
         let name = |texture| RenderingServer::singleton().texture_get_native_handle(texture) as u32;
         on_render_thread(move || match &mut *programs() {

@@ -52,12 +52,12 @@ impl AtlasMixer {
             }
         }
         let [shown, cache, scratch] = rids;
-        Some(Self {
-            device,
-            target: Arc::new(AtlasTarget { content, size, shown, cache, scratch, textures }),
-            scheduler,
-            atlases,
-        })
+        let target = Arc::new(AtlasTarget { content, size, shown, cache, scratch, textures });
+        let mixer = Self { device, target, scheduler, atlases };
+        let first = mixer.scheduler.first_run()?;
+        budget.spend(size_of_val(&first.job.table[..]) / 500).await;
+        device.upload(shown, first);
+        Some(mixer)
     }
 
     pub fn textures(&self) -> Array<Gd<TextureLayered>> {

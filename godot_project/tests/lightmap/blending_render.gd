@@ -52,7 +52,8 @@ func test_directional_bakes_add_as_their_light_does():
 func test_more_states_than_one_pass_takes_add_up():
 	for count in [7, 16, 31]:
 		var states = range(count).map(
-			func(index): return state("", bake(_grays([(index + 1.0) / count, 0.5, 0.5 + 0.02 * (index % 3), 0.5]), true))
+			func(index):
+				return state("", bake(_grays([(index + 1.0) / count, 0.5, 0.5 + 0.02 * (index % 3), 0.5]), true))
 		)
 		var room = add_room(null, states)
 		room.get_node("Blender").set_weights(range(count).map(func(_index): return 0.5 / count))
@@ -119,7 +120,9 @@ func test_shadowmasks_are_averaged_over_the_states_that_have_one():
 func test_a_users_shader_is_lit_by_the_blend():
 	var room = add_room(null, [Color.RED, Color.BLUE].map(func(color): return state("", bake([color]))))
 	var code = "shader_type spatial; void fragment() { ALBEDO = vec3(1.0); SPECULAR = 0.0; }"
-	room.get_node("Panel").material_override = make(ShaderMaterial.new(), {"shader": make(Shader.new(), {"code": code})})
+	room.get_node("Panel").material_override = make(
+		ShaderMaterial.new(), {"shader": make(Shader.new(), {"code": code})}
+	)
 	room.get_node("Blender").blend = 0.25
 	check_near(await light_at(0), Vector3(0.75, 0, 0.25), 0.02, "the panel")
 
@@ -135,6 +138,17 @@ func test_the_last_good_light_stays_through_a_bad_state():
 	check_near(await light_at(0), Vector3(0.5, 0, 0.5), 0.02, "with the bad state")
 	blender.states[2].light_data = bake([Color.GREEN])
 	check_near(await light_at(0), Vector3(1, 0, 0), 0.02, "mended")
+
+
+func test_a_whole_lighting_whose_bake_is_lost_takes_anothers_and_the_lamps_go_on():
+	expect_message("State 'night' holds no baked light")
+	var lamp = state("lamp", bake([Color.BLUE]), {"additive": true})
+	var room = add_room(null, [state("night", LightmapGIData.new()), state("day", bake([Color.RED])), lamp])
+	check_near(await light_at(0), Vector3(1, 0, 1), 0.02, "with the lamp on")
+	room.get_node("Blender").set_weight("lamp", 0.0)
+	check_near(await light_at(0), Vector3(1, 0, 0), 0.02, "with the lamp off")
+	room.get_node("Blender").states[0].light_data = bake([Color.GREEN])
+	check_near(await light_at(0), Vector3(0, 1, 0), 0.02, "mended")
 
 
 func test_two_instances_of_a_room_blend_apart_and_removal_restores():

@@ -193,20 +193,16 @@ func test_a_scene_loads_with_a_lost_or_damaged_bake_which_is_named_and_stays_in_
 	tolerate("night.lmbake")
 	var night = LightmapGIData.new()
 	night.take_over_path("user://night.lmbake")
-	_save_room(add_room(null, [state("day", null), state("night", night)]))
+	_save_room(add_room(null, [state("night", night)]))
 	night = null
 	for contents in ["", "Nothing of use"]:
 		DirAccess.remove_absolute("user://night.lmbake")
 		if contents:
 			FileAccess.open("user://night.lmbake", FileAccess.WRITE).store_string(contents)
 		var room = load("user://lost.tscn").instantiate()
-		var day = room.get_node("Blender").states[0]
-		day.light_data = bake([Color.GRAY])
 		expect_message("State 'night' holds no baked light, or its files are lost or damaged")
 		add(room)
 		await frames(3)
-		check_equal(room.get_node("LightmapGI").get_base(), day.light_data.get_rid(), "the bake that is shown")
-		day.light_data = null
 		_save_room(room)
 		check("user://night.lmbake" in FileAccess.get_file_as_string("user://lost.tscn"), "the scene names the file")
 	check_equal(load("user://night.lmbake"), null, "what a script loads")

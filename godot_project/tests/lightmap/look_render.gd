@@ -98,6 +98,38 @@ func _shown_color(blend):
 	return Vector3(color.r, color.g, color.b)
 
 
+func test_volumetric_fog_dies_away_with_no_flash_of_the_sky():
+	var viewport = add(SubViewport.new(), {"size": Vector2i(32, 32), "render_target_update_mode": 4})
+	add(Camera3D.new(), {"position": Vector3(9, 0, 1)}, viewport)
+	get_viewport().disable_3d = true
+	RenderingServer.environment_set_volumetric_fog_volume_size(16, 16)
+	tolerate("Volumetric fog")
+	make(
+		environment, {"background_mode": Environment.BG_SKY, "sky": _black_sky(), "volumetric_fog_emission": Color.RED}
+	)
+	_give(1, {"volumetric_fog_enabled": true})
+	_blender.blend = 1.0
+	var last = (await picture(viewport)).get_pixel(16, 16)
+	check_equal(last.r > 0.2, RenderingServer.get_current_rendering_method() == "forward_plus", "whether fog shows")
+	_blender.blend = 0.0
+	RenderingServer.render_loop_enabled = true
+	for frame in 70:
+		await RenderingServer.frame_post_draw
+		var color = viewport.get_texture().get_image().get_pixel(16, 16)
+		check_near(color.r, last.r - 0.04, 0.05, "the fog in frame %d" % frame)
+		check_near(color.g, 0.0, 0.01, "the sky in frame %d" % frame)
+		last = color
+	check_near(last.r, 0.0, 0.005, "at the end")
+	RenderingServer.render_loop_enabled = false
+	get_viewport().disable_3d = false
+	RenderingServer.environment_set_volumetric_fog_volume_size(64, 64)
+
+
+func _black_sky():
+	var black = make(PanoramaSkyMaterial.new(), {"energy_multiplier": 0.0})
+	return make(Sky.new(), {"sky_material": black, "radiance_size": Sky.RADIANCE_SIZE_32})
+
+
 func test_a_glow_that_replaces_the_picture_does_not_fade_in_from_black():
 	_give(1, {"glow_enabled": true, "glow_blend_mode": Environment.GLOW_BLEND_MODE_REPLACE})
 	_blender.blend = 0.05
@@ -107,9 +139,9 @@ func test_a_glow_that_replaces_the_picture_does_not_fade_in_from_black():
 func test_two_blenders_drive_one_environment_together():
 	_give(1, {"tonemap_exposure": 2.0})
 	_blender.blend = 1.0
-	var weather = add(LightmapBlender.new(), {}, add(Node.new()))
-	var path = "%s:environment:background_color" % weather.get_parent().get_path_to(_world)
-	weather.states.assign([state("green", null, {"properties": {path: Color.GREEN}})])
+	var weather = add(LightmapBlender.new(), {}, _room)
+	_room.move_child(weather, 0)
+	weather.states.assign([state("green", null, {"properties": {"World:environment:background_color": Color.GREEN}})])
 	check_near(await light_at(0), 2.0 * BAKED, 0.03, "the first one's exposure")
 	check_near(await light_at(9), Vector3(0, 1, 0), 0.02, "the second one's background")
 	_world.environment = environment.duplicate()

@@ -102,14 +102,16 @@ func test_an_edit_makes_stale_what_it_can_reach_and_a_cancelled_run_goes_on_wher
 	await _check_against_direct([1, 1, 0, 1, 1], "with old lamps in a new layout")
 
 	DirAccess.remove_absolute(lamp_files[0])
+	check_equal(stale(), ["west"], "with a lamp's texture lost")
 	blender.states[4].properties = AJAR
-	check_equal([await bake_states(true), stale()], [OK, []], "with a lamp's texture lost")
+	check_equal([await bake_states(true), stale()], [OK, []], "with that and a door changed")
 	check(FileAccess.file_exists(lamp_files[0]), "which is baked again")
 
 	tolerate("east.lmbake")
-	await reopen_level(func(): DirAccess.remove_absolute(FOLDER + "/rooms_bakes/east.lmbake"))
-	check_equal([stale(), await bake_states(true), stale()], [["east"], OK, []], "opened with a lamp's file lost")
-	check(FileAccess.file_exists(FOLDER + "/rooms_bakes/east.lmbake"), "which is baked again")
+	for file in [FOLDER + "/rooms_bakes/east.lmbake", FOLDER + "/rooms_bakes/east.exr"]:
+		await reopen_level(func(): DirAccess.remove_absolute(file))
+		check_equal([stale(), await bake_states(true), stale()], [["east"], OK, []], "opened with no " + file)
+		check(FileAccess.file_exists(file), "which is baked again")
 	await close_level()
 
 

@@ -23,7 +23,7 @@ mod entry {
                 godot::classes::TextureLayered::class_id();
                 crate::buoyancy::install();
                 crate::dismember::register_setting();
-                crate::lightmap::lost_bakes::add_loader();
+                crate::lightmap::lost_bakes::add_loaders();
             }
         }
 
@@ -31,7 +31,7 @@ mod entry {
             if stage == InitStage::Scene {
                 crate::util::monitor::remove_all();
                 crate::util::shaders::unload_all();
-                crate::lightmap::lost_bakes::remove_loader();
+                crate::lightmap::lost_bakes::remove_loaders();
                 crate::lightmap::light_query::end_surveys();
                 crate::lightmap::gpu::GpuDevice::free_programs();
             }

@@ -91,14 +91,16 @@ impl BakedLight {
         self.budget.renew();
         let Poll::Ready((outcome, mut faults)) = set_up.work.as_mut().poll(&mut Context::from_waker(Waker::noop()))
         else {
-            show_alone(node, &set_up.bakes, contributions, &mut self.proxy);
+            let dominant = set_up.bakes.get(dominant_state(contributions)).cloned().flatten();
+            if let Some(data) = dominant
+                .filter(|data| self.proxy.is_none() && data.get_user_count() > 0 && data.get_rid() != node.get_base())
+            {
+                self.proxy = Some(ProxyLightmap::of_bake(node, &data));
+            }
             return None;
         };
-        self.is_current = !matches!(outcome, Outcome::Failed);
-        if !self.is_current && node.get_light_data().is_none_or(|own| own.get_user_count() == 0) {
-            show_alone(node, &set_up.bakes, contributions, &mut self.proxy);
-        }
         self.set_up = None;
+        self.is_current = !matches!(outcome, Outcome::Failed);
         if let Outcome::Ready(prepared) = outcome {
             self.blend = Some(prepared.show_on(node, &mut self.proxy));
         }
@@ -111,20 +113,6 @@ impl BakedLight {
             ));
         }
         Some(faults)
-    }
-}
-
-/// Unless `proxy` shows something already, shows the bake with the most weight, or else the first that has light.
-fn show_alone(
-    node: &mut Gd<LightmapGi>,
-    bakes: &[Option<Gd<LightmapGiData>>],
-    contributions: &[Contribution],
-    proxy: &mut Option<ProxyLightmap>,
-) {
-    let mut candidates = bakes.get(dominant_state(contributions)).into_iter().chain(bakes).flatten();
-    let chosen = candidates.find(|data| data.get_user_count() > 0);
-    if let Some(data) = chosen.filter(|data| proxy.is_none() && data.get_rid() != node.get_base()) {
-        *proxy = Some(ProxyLightmap::of_bake(node, data));
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Bakes {
     pub nodes: Vec<Option<Handle<Node>>>,
     /// For each state, its name and what was read for it.
     pub sources: Vec<(StateInfo, Option<Gd<LightmapGiData>>)>,
-    /// Why some lamps, or the doors' light in some states, are left out.
+    /// Why some states, or the doors' light in some, are left out.
     pub errors: Vec<BakeError>,
 }
 
@@ -39,7 +39,8 @@ pub fn reading_cost(data: &Option<Gd<LightmapGiData>>) -> usize {
 }
 
 impl Bakes {
-    /// Fails if a whole lighting cannot be blended. A lamp that cannot has what `earlier` has under its name, or no light.
+    /// A lamp that cannot be blended has what `earlier` has under its name, or else no light. A whole lighting whose files
+    /// are lost has that too, or else the bake of another. It fails if anything else is wrong with one.
     pub async fn read(
         states: &[StateSettings],
         lightmap: Handle<LightmapGi>,
@@ -54,12 +55,15 @@ impl Bakes {
             if !state.is_door
                 && let Err(fault) = bakes.add(&info, data.clone())
             {
-                if !state.is_additive {
+                let last = earlier.iter().filter(|(other, _)| *other == info).map(|(_, data)| data);
+                let others = states.iter().filter(|other| !other.is_additive && !state.is_additive);
+                let mut stand_ins = last.chain(others.map(|other| &other.light_data)).flatten();
+                let may_go_on = state.is_additive || matches!(fault, BakeError::Empty(_));
+                data = stand_ins.find(|data| may_go_on && bakes.add(&info, Some((*data).clone())).is_ok()).cloned();
+                if data.is_none() && !state.is_additive {
                     return Err(fault);
                 }
                 bakes.errors.push(fault);
-                data = earlier.iter().find(|(other, _)| *other == info).and_then(|(_, data)| data.clone());
-                data = data.filter(|data| bakes.add(&info, Some(data.clone())).is_ok());
             }
             bakes.sources.push((info, data));
         }

@@ -36,8 +36,28 @@ impl LightmapBlender {
 
     pub(crate) fn require_lightmap(&self) -> Result<Gd<LightmapGi>, String> {
         let chosen = self.chosen_lightmap.and_then(Handle::get);
-        let found = chosen.or_else(|| nodes::parent(&self.base())).or_else(|| self.free_lightmap());
+        let found = chosen.or_else(|| {
+            let found = nodes::parent(&self.base()).or_else(|| self.free_lightmap());
+            found.filter(|lightmap| !self.leaves_to_sibling(lightmap))
+        });
         found.ok_or_else(|| "It has no LightmapGI. Set `lightmap`, or put this node under one.".into())
+    }
+
+    /// Whether it has no bakes, and a blender beside it has that LightmapGI: one that has bakes, or that comes before it.
+    fn leaves_to_sibling(&self, lightmap: &Gd<LightmapGi>) -> bool {
+        let has_bakes =
+            |blender: &Self| blender.states.iter_shared().flatten().any(|it| it.bind().light_data.is_some());
+        let (this, Some(parent)) = (self.to_gd(), self.base().get_parent().filter(|_| !has_bakes(self))) else {
+            return false;
+        };
+        nodes::children::<Self>(&parent).into_iter().filter(|other| *other != this).any(|other| {
+            let is_earlier = other.get_index() < this.get_index();
+            let is_staying = !other.is_queued_for_deletion() && self.chosen_leader != Some(Handle::new(&other));
+            let other = other.bind();
+            is_staying
+                && other.chosen_lightmap.is_none_or(|chosen| chosen == Handle::new(lightmap))
+                && (has_bakes(&other) || is_earlier && !other.states.is_empty())
+        })
     }
 
     /// The first LightmapGI under the parent that has no blender of its own.

@@ -95,7 +95,7 @@ impl BakeCommand {
         let root = editor
             .get_edited_scene_root()
             .filter(|root| root.get_scene_file_path() == scene)
-            .ok_or("It cannot be opened. Check its path.")?;
+            .ok_or("It cannot be opened. Check its path, and that no file which it needs is missing.")?;
         let blenders = Some(edited_blenders())
             .filter(|blenders| !blenders.is_empty())
             .ok_or("It has no LightmapBlender of its own.")?;

@@ -14,6 +14,7 @@ mod reading;
 mod reflections;
 mod resources;
 pub mod tracks;
+mod volumetric_fog;
 
 use std::rc::Rc;
 

@@ -11,6 +11,7 @@ use super::copies::{Duplicator, Mirroring, ResourceCopy, ShownValue};
 use super::materials::BlendedMaterials;
 use super::overrides::Overrides;
 use super::property::{PropertyOwner, PropertySlot};
+use super::volumetric_fog::VolumetricFadeOut;
 use crate::util::connections::Connections;
 use crate::util::drawn::Substitution;
 use crate::util::nodes;
@@ -43,6 +44,7 @@ struct MirroredResource {
     substitutions: Vec<Substitution>,
     is_environment: bool,
     copy: ResourceCopy,
+    volumetric_fog: VolumetricFadeOut,
 }
 
 impl BlendedResources {
@@ -88,7 +90,11 @@ impl BlendedResources {
             let Some(mirrored) = mirrored.upgrade() else { return };
             // A handler of a resource's `changed` may free the blender, which then needs the list.
             let all = mirrored.take();
-            all.iter().for_each(|(owner, share)| share.resource.borrow_mut().mirror_edits(owner));
+            for (owner, share) in &all {
+                let resource = &mut *share.resource.borrow_mut();
+                resource.mirror_edits(owner);
+                resource.volumetric_fog.apply(&mut resource.copy);
+            }
             mirrored.borrow_mut().extend(all);
         });
     }
@@ -129,7 +135,7 @@ impl MirroredResource {
         let is_environment = owner.is_environment() && !is_lens;
         let mirroring = if is_environment { Mirroring::OneWay } else { Mirroring::BothWays };
         let copy = ResourceCopy::new(source, mirroring, &mut Duplicator::default())?;
-        Some(Self { substitutions: Vec::new(), is_environment, copy })
+        Some(Self { substitutions: Vec::new(), is_environment, copy, volumetric_fog: VolumetricFadeOut::default() })
     }
 
     fn mirror_edits(&mut self, owner: &PropertyOwner) {

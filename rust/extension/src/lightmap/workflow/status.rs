@@ -10,6 +10,7 @@ use super::placement::Reach;
 use super::poser::{Poser, Setting};
 use super::switches::{Switches, to_dictionary};
 use crate::lightmap::bake::Patches;
+use crate::lightmap::lost_bakes::lacks_texture;
 use crate::lightmap::state::{FINGERPRINT, StateSettings, by_path};
 use crate::util::convert::field;
 
@@ -68,7 +69,8 @@ fn status_of(
             BakeStatus::Stale("captured values".into())
         };
     };
-    let Ok(patches) = Patches::read(data, &state.info()) else { return BakeStatus::Stale("its files".into()) };
+    let patches = Patches::read(data, &state.info()).ok().filter(|_| !lacks_texture(&data.get_path()));
+    let Some(patches) = patches else { return BakeStatus::Stale("its files".into()) };
     let Ok(pose) = poser.pose(&Setting::of(state.index)) else { return BakeStatus::Stale("animation".into()) };
     let patches = patches.filter(|_| Patches::are_all_of(data));
     if patches.is_some() && switches.is_whole(poser, state) {

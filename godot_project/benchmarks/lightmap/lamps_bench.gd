@@ -7,6 +7,7 @@ const SHARE := 1.0 / 20.0
 const PATCH := 64
 const PAGE := 128
 const DRAWN_FRAMES := 120
+const ROUNDS := 7
 
 var _images := images_of(SIZE)
 var _random := RandomNumberGenerator.new()
@@ -20,21 +21,21 @@ func _run() -> void:
 	var few := await _time_lamps(3, 400)
 	var many := await _time_lamps(LAMPS, 400)
 	var large := await _time_lamps(LAMPS, 4000)
-	var wide := await _time_lamps(LAMPS, 400, 3600)
+	var steady := await _time_in_turns()
 	print("  one lamp among 200, against one among 3; the target is at least 0.5×")
-	compare("    fading, on the main thread", many.fading, few.fading)
+	compare("    fading, on the main thread", steady.many, steady.few)
 	compare("    fading, in the renderer", many.drawn_fading, few.drawn_fading)
 	compare("    switched once, on the main thread", many.switched, few.switched)
 	compare("    switched once, in the renderer", many.drawn_switched, few.drawn_switched)
 	compare(
 		"    fading, against a whole atlas among 50, in the renderer", many.drawn_fading, await _time_whole_lamps(50)
 	)
-	compare("  20 flickering, against a changing blend of two", many.flickering, await _time_two_states())
-	compare("  one lamp with 3,600 more meshes out of its reach", wide.fading, many.fading)
-	note("  one lamp with 4,000 meshes, of which it reaches 200", large.fading)
-	note("  a still blend of 200 lamps", many.still)
-	note("  day to night under 200 lamps", many.transition)
-	note("  the same with 4,000 meshes", large.transition)
+	compare("  20 flickering, against a changing blend of two", steady.flickering, steady.two)
+	compare("  one lamp with 3,600 more meshes out of its reach", steady.wide, steady.many)
+	note("  one lamp with 4,000 meshes, of which it reaches 200", steady.large)
+	note("  a still blend of 200 lamps", steady.still)
+	note("  day to night under 200 lamps", steady.transition)
+	note("  the same with 4,000 meshes", steady.large_transition)
 	for times: Dictionary in [many, large]:
 		note("  the longest of %d frames of setting up, with %d meshes" % [times.frames, times.meshes], times.longest)
 	var atlas := SIZE * SIZE * 8.0
@@ -82,15 +83,9 @@ func _add_lamp(blender: LightmapBlender, data: LightmapGIData) -> void:
 	blender.states.append(state)
 
 
-## The `far_meshes` are within the bake's box, under the others.
-func _time_lamps(count: int, meshes: int, far_meshes := 0) -> Dictionary:
+func _time_lamps(count: int, meshes: int) -> Dictionary:
 	var level := level_of(_images, meshes)
 	var blender: LightmapBlender = level.get_node("LightmapBlender")
-	var bounds: AABB = probes.bounds
-	for index: int in far_meshes:
-		var mesh: MeshInstance3D = level.get_node("Mesh0").duplicate()
-		mesh.position = bounds.position + bounds.size * Vector3(0.99, _random.randf(), _random.randf())
-		level.add_child(mesh)
 	RenderingServer.force_draw()
 	var before := _video_memory()
 	_random.seed = 1
@@ -101,9 +96,7 @@ func _time_lamps(count: int, meshes: int, far_meshes := 0) -> Dictionary:
 	var times := await set_up(level)
 	var idle := await _time_drawing(func() -> void: pass)
 	times.merge({"meshes": meshes, "lamp_bytes": with_lamps - before, "blend_bytes": _video_memory() - with_lamps})
-	times.still = await _time_steady() - times.empty
 	var fade := func() -> void: blender.set_weight(&"lamp0", _random.randf())
-	times.fading = await _time_steady(fade) - times.empty
 	times.drawn_fading = await _time_drawing(fade) - idle
 	var main: Array[float] = []
 	var drawn: Array[float] = []
@@ -118,24 +111,72 @@ func _time_lamps(count: int, meshes: int, far_meshes := 0) -> Dictionary:
 			switch.call()
 			drawn.append(4.0 * (await _time_drawing(func() -> void: pass, 4, 0) - idle))
 	times.merge({"switched": median(main), "drawn_switched": median(drawn)})
-	var flickering := blender.states.slice(2, 22)
-	var flicker := func() -> void:
-		for state: LightmapState in flickering:
-			state.energy = _random.randf()
-	times.flickering = await _time_steady(flicker) - times.empty
-	blender.transition_to("1", 60.0)
-	times.transition = await _time_steady() - times.empty
 	free_level(level)
 	return times
 
 
-func _time_two_states() -> float:
-	var level := level_of(_images, 400)
-	var empty: float = (await set_up(level)).empty
-	(level.get_node("LightmapBlender") as LightmapBlender).transition_to("1", 60.0)
-	var time := await _time_steady() - empty
-	free_level(level)
-	return time
+## A level that stands apart from the others, and whose blender rests. The `far_meshes` are within the bake's box.
+func _resting_blender(lamps: int, meshes: int, far_meshes := 0) -> LightmapBlender:
+	var level: Node3D = level_of(_images, meshes)
+	var blender: LightmapBlender = level.get_node("LightmapBlender")
+	level.position.x = 100.0 * root.get_child_count()
+	var bounds: AABB = probes.bounds
+	for index: int in far_meshes:
+		var mesh: MeshInstance3D = level.get_node("Mesh0").duplicate()
+		mesh.position = bounds.position + bounds.size * Vector3(0.99, _random.randf(), _random.randf())
+		level.add_child(mesh)
+	_random.seed = 1
+	for lamp: int in lamps:
+		_add_lamp(blender, _lamp(meshes))
+	await set_up(level)
+	blender.set_process(false)
+	return blender
+
+
+## The main thread's time for steady changes. The cases take turns, so that a change in the machine's speed hits all.
+func _time_in_turns() -> Dictionary:
+	var blenders := {
+		"two": await _resting_blender(0, 400),
+		"few": await _resting_blender(3, 400),
+		"many": await _resting_blender(LAMPS, 400),
+		"wide": await _resting_blender(LAMPS, 400, 3600),
+		"large": await _resting_blender(LAMPS, 4000),
+	}
+	var flickering: Array[LightmapState] = blenders.many.states.slice(2, 22)
+	var flicker := func() -> void:
+		for state: LightmapState in flickering:
+			state.energy = _random.randf()
+	var cases := {"still": [blenders.many, Callable()], "flickering": [blenders.many, flicker]}
+	for key: String in ["few", "many", "wide", "large"]:
+		var blender: LightmapBlender = blenders[key]
+		cases[key] = [blender, func() -> void: blender.set_weight(&"lamp0", _random.randf())]
+	blenders.two.transition_to("1", 60.0)
+	cases.two = [blenders.two, Callable()]
+	var times := await _medians(cases)
+	blenders.many.transition_to("1", 60.0)
+	blenders.large.transition_to("1", 60.0)
+	times.merge(
+		await _medians({"transition": [blenders.many, Callable()], "large_transition": [blenders.large, Callable()]})
+	)
+	for blender: LightmapBlender in blenders.values():
+		free_level(blender.get_parent())
+	return times
+
+
+## Each case is a blender, and what a script does in each frame. Its time is the median of its rounds.
+func _medians(cases: Dictionary) -> Dictionary:
+	var times := {}
+	for repeat: int in ROUNDS:
+		var empty := await time_scripts(FRAMES)
+		for key: String in cases:
+			var blender: LightmapBlender = cases[key][0]
+			blender.set_process(true)
+			times.get_or_add(key, []).append(await time_scripts(FRAMES, cases[key][1]) - empty)
+			blender.set_process(false)
+			await _time_drawing(func() -> void: pass, 3, 0)
+	for key: String in cases:
+		times[key] = median(Array(times[key], TYPE_FLOAT, "", null))
+	return times
 
 
 func _time_whole_lamps(count: int) -> float:
@@ -148,15 +189,6 @@ func _time_whole_lamps(count: int) -> float:
 	var time := await _time_drawing(func() -> void: blender.set_weight(&"lamp0", _random.randf()), 10) - idle
 	free_level(level)
 	return time
-
-
-## The main thread's time in the median of three rounds. An earlier one grows the engine's buffers, and is left out.
-func _time_steady(action := Callable()) -> float:
-	var times: Array[float] = []
-	for repeat: int in 4:
-		times.append(await time_scripts(FRAMES, action))
-		await _time_drawing(func() -> void: pass, 3, 0)
-	return median(times.slice(1))
 
 
 ## The mean time of a frame that is drawn with no camera. The renderer waits for the GPU two frames later.

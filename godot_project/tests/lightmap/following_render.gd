@@ -60,14 +60,14 @@ func test_a_games_edits_to_a_material_show_while_its_lamp_is_off():
 	await _check_within_a_round(Vector3.ONE, "with another material")
 	panel.material_override = null
 	panel.material_override = materials[0]
-	await _check_within_a_round(Vector3.ONE, "with that material set again")
+	await _check_within_a_round(Vector3.ONE, "with that material set again", 160)
 	materials[0].albedo_color = Color.RED
 	materials[0].emit_changed()
 	check_near(await light_at(0), Vector3(1, 0, 0), 0.02, "signalled")
 
 
-func _check_within_a_round(expected, what):
-	for turn in 10:
+func _check_within_a_round(expected, what, turns = 10):
+	for turn in turns:
 		RenderingServer.frame_pre_draw.emit()
 	check_near(await light_at(0), expected, 0.02, what)
 

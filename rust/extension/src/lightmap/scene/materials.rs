@@ -20,6 +20,9 @@ use crate::util::nodes;
 
 /// A material that was edited is compared in each of so many frames, since it may be animated.
 const BUSY_FRAMES: u32 = 120;
+/// A game that sets a node's own material again takes the copy off unseen. So one copy is put on again in so many
+/// frames, and no more often, since that has the shadows near it drawn anew.
+const RESEND_FRAMES: usize = 16;
 
 /// The materials that one blender draws.
 #[derive(Default)]
@@ -115,15 +118,15 @@ impl Materials {
                 self.pass_on_edits(index);
             }
         }
+        // In the editor, this would have it draw without end.
+        if self.turn.is_multiple_of(RESEND_FRAMES) && !nodes::in_editor() {
+            self.surfaces[self.turn / RESEND_FRAMES % self.surfaces.len()].draw();
+        }
         let surface = &self.surfaces[self.turn % self.surfaces.len()];
         let owner = surface.owner.clone();
         match owner.object().map(Gd::try_cast::<Resource>) {
-            Some(Ok(source)) if source != surface.copy.source => {
-                self.show(owner, source, surface.copy.values().to_vec());
-            }
-            // The game may have set its own again. In the editor, this would have it draw without end.
-            Some(Ok(_)) if !nodes::in_editor() => surface.draw(),
-            Some(Ok(_)) => {}
+            Some(Ok(source)) if source == surface.copy.source => {}
+            Some(Ok(source)) => self.show(owner, source, surface.copy.values().to_vec()),
             _ => self.remove(&owner),
         }
     }

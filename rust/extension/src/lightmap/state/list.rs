@@ -12,7 +12,7 @@ use super::{LightmapState, StateSettings};
 
 /// With a state's name, this is a property of the blender.
 pub const WEIGHTS: &str = "weights/";
-/// How many states are read in turn each frame, to find edits through a dictionary that a script has kept.
+/// How many states are checked in turn each frame, to find edits through a dictionary that a script has kept.
 const READS_PER_FRAME: usize = 2;
 
 pub type StateArray = Array<Option<Gd<LightmapState>>>;
@@ -128,7 +128,7 @@ impl StateList {
         }
         for _ in 0..READS_PER_FRAME.min(self.settings.len()) {
             self.next_in_turn = (self.next_in_turn + 1) % self.settings.len();
-            has_changed |= self.read(self.next_in_turn);
+            has_changed |= self.settings[self.next_in_turn].has_edited_values() && self.read(self.next_in_turn);
         }
         has_changed
     }

@@ -81,6 +81,11 @@ impl StateSettings {
         }
     }
 
+    /// Whether one of its dictionaries was edited in place since it was read.
+    pub fn has_edited_values(&self) -> bool {
+        [&self.properties, &self.shut_properties].iter().any(|values| values.0.hash_u32() != values.1)
+    }
+
     pub fn info(&self) -> StateInfo {
         StateInfo {
             index: self.index,

@@ -17,6 +17,7 @@ use super::overrides::Overrides;
 use super::property::{PropertyOwner, PropertySlot};
 use crate::util::connections::Connections;
 use crate::util::nodes;
+use crate::util::shared::while_alive;
 
 /// A material that was edited is compared in each of so many frames, since it may be animated.
 const BUSY_FRAMES: u32 = 120;
@@ -66,10 +67,16 @@ impl BlendedMaterials {
             None => self.all.borrow_mut().remove(&owner),
         }
         if self.hook.is_none() {
-            let all = Rc::downgrade(&self.all);
-            let follow = move || all.upgrade().iter().for_each(|all| all.borrow_mut().follow_edits());
+            let follow = while_alive(&Rc::downgrade(&self.all), |all| all.borrow_mut().follow_edits());
             self.hook.insert(Connections::default()).add_before_drawing(follow);
         }
+    }
+
+    /// Drops the copies, so that they are made anew.
+    pub fn clear(&mut self) {
+        let all = &mut *self.all.borrow_mut();
+        all.surfaces.clear();
+        all.sources.clear();
     }
 
     /// For nodes that were given a mesh, which makes Godot forget the copies.
@@ -155,8 +162,7 @@ impl WatchedMaterial {
         let (has_signalled, mut connections) = (Arc::new(AtomicBool::new(false)), Connections::default());
         let flag = Arc::clone(&has_signalled);
         connections.add_sync(source, "changed", move || flag.store(true, Ordering::Relaxed));
-        let seen = duplicator.names(source).into_iter().map(|name| (source.get(&name), name));
-        let seen = seen.map(|(value, name)| (name, value)).collect();
+        let seen = duplicator.names(source).into_iter().map(|name| (name.clone(), source.get(&name))).collect();
         Self { source: source.clone(), seen, copies: 0, busy_frames: 0, has_signalled, _connections: connections }
     }
 

@@ -149,7 +149,7 @@ impl SceneDriver {
 
     /// So that the next [`Self::show`] has the user's edits to materials, and shows everything.
     pub fn show_all_again(&mut self) {
-        self.resources.materials = Default::default();
+        self.resources.materials.clear();
         self.overrides.mark_resources_changed();
         self.shown.clear();
     }

@@ -181,6 +181,19 @@ func test_two_blenders_that_draw_one_environment_are_told_unless_one_is_leaving(
 	await frames(2)
 
 
+func test_blenders_that_drive_one_property_are_told_only_where_they_share_a_world():
+	var environment = Environment.new()
+	var foggy = {"properties": {"World:environment:fog_density": 0.5}}
+	var levels = [0, 1].map(func(_index): return add(SubViewport.new(), {"own_world_3d": true}))
+	for level in levels:
+		add(WorldEnvironment.new(), {"name": "World", "environment": environment}, level)
+		add(LightmapBlender.new(), {}, level).states.append(state("fog", null, foggy))
+	await frames(2)
+	expect_message("and both drive `fog_density`")
+	add(LightmapBlender.new(), {}, levels[0]).states.append(state("fog", null, foggy))
+	await frames(2)
+
+
 func test_a_grid_map_that_has_lost_its_baked_meshes_is_named_with_no_engine_error():
 	var data = bake([Color.GRAY])
 	data.add_user("../Grid", Rect2(0, 0, 1, 1), 0, 0)

@@ -11,7 +11,7 @@ thread_local! {
     static CLAIMS: RefCell<Vec<Weak<EnvironmentClaim>>> = RefCell::default();
 }
 
-/// An environment, and how a message names a property of it.
+/// The node that has an environment, or for ambient light the environment itself, and how a message names a property.
 pub type Claimed = (InstanceId, String);
 
 /// The properties that a blender drives, for as long as it keeps this.

@@ -93,7 +93,7 @@ impl SceneDriver {
             if let Some(environment) = setting.owner.object().filter(|_| setting.owner.is_environment()) {
                 claimed.push(match setting.name().starts_with("ambient_") {
                     true => ambient(environment.instance_id()),
-                    false => (environment.instance_id(), format!("`{}`", &setting.property.to_string()[1..])),
+                    false => (setting.owner.node.id(), format!("`{}`", &setting.property.to_string()[1..])),
                 });
             }
         }
